@@ -1,0 +1,96 @@
+package signal
+
+import (
+	"fmt"
+	"slices"
+	"unicode/utf8"
+)
+
+// Each check cleans what people type and refuses what programs got wrong.
+
+const maxCause = 32
+
+func checkCreate(m *Create) error {
+	m.Version, m.Name = Version, CleanName(m.Name)
+	return checkEntry(m.Game, m.Pick)
+}
+
+// checkJoin leaves the code to the room, which answers BadCode.
+func checkJoin(m *Join) error {
+	m.Version, m.Name = Version, CleanName(m.Name)
+	return checkEntry(m.Game, m.Pick)
+}
+
+func checkEntry(game, pick string) error {
+	if err := checkString("game name", game, MaxGame); err != nil {
+		return err
+	}
+	return checkString("pick", pick, MaxPick)
+}
+
+func checkChoose(m *Choose) error {
+	return checkString("pick", m.Pick, MaxPick)
+}
+
+func checkDismiss(m *Dismiss) error {
+	if m.Member == 0 {
+		return malformed("it names no member")
+	}
+	if m.Cause != LeftOut && m.Cause != Removed {
+		return malformed("a guest is dismissed as left out or as removed")
+	}
+	m.Text = clean(m.Text, MaxText)
+	return nil
+}
+
+func checkRelay(m *Relay) error {
+	if m.Peer == 0 {
+		return malformed("it names no member")
+	}
+	if len(m.Data) > MaxRelay {
+		return malformed("its data is too large")
+	}
+	if len(m.Data) == 0 {
+		m.Data = nil
+	}
+	return nil
+}
+
+func checkWelcome(m *Welcome) error {
+	if m.Self == 0 || !m.Code.valid() {
+		return malformed("it lacks a member or a code")
+	}
+	return nil
+}
+
+func checkRoster(m *Roster) error {
+	if len(m.Members) == 0 || len(m.Members) > MaxMembers || m.Members[0].ID != m.Host {
+		return malformed("a roster is its host and then the guests")
+	}
+	for i, member := range m.Members {
+		twin := slices.ContainsFunc(m.Members[:i], func(other Member) bool { return other.ID == member.ID })
+		if member.ID == 0 || twin {
+			return malformed("each member needs an id of its own")
+		}
+		if err := checkString("pick", member.Pick, MaxPick); err != nil {
+			return err
+		}
+		m.Members[i].Name = CleanName(member.Name)
+	}
+	return nil
+}
+
+func checkError(m *Error) error {
+	if m.Cause == "" {
+		return malformed("it has no cause")
+	}
+	m.Text = clean(m.Text, MaxText)
+	return checkString("cause", string(m.Cause), maxCause)
+}
+
+func checkString(what, s string, limit int) error {
+	if len(s) > limit || !utf8.ValidString(s) {
+		return malformed(fmt.Sprintf("a %s is at most %d bytes of UTF-8", what, limit))
+	}
+	return nil
+}

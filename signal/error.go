@@ -1,0 +1,68 @@
+package signal
+
+import "strconv"
+
+// Cause says why a seat ended. A later server may send causes that are not
+// listed here.
+type Cause string
+
+// The causes that the server sends.
+const (
+	UnknownCode  Cause = "unknownCode"  // no room of this game has the code
+	BadCode      Cause = "badCode"      // no room could have the code
+	Full         Cause = "full"         // the room has no place left
+	Started      Cause = "started"      // the room is closed to newcomers
+	HostLeft     Cause = "hostLeft"     // the room ended with its host's seat
+	LeftOut      Cause = "leftOut"      // the host started without this guest
+	Removed      Cause = "removed"      // the host took this guest out
+	WrongVersion Cause = "wrongVersion" // the server speaks another Version
+	BadMessage   Cause = "badMessage"   // a message was unreadable or out of place
+	TooSlow      Cause = "tooSlow"      // the client was silent, or stopped reading
+	ShuttingDown Cause = "shuttingDown" // the server is stopping
+	Unavailable  Cause = "unavailable"  // the server could not open a room
+)
+
+// The causes that a client finds by itself.
+const (
+	Unreachable Cause = "unreachable" // no connection could be made
+	Lost        Cause = "lost"        // the connection broke
+	NoLink      Cause = "noLink"      // no link to the host could be made
+)
+
+var defaultTexts = map[Cause]string{
+	UnknownCode:  "no room has that code",
+	BadCode:      "a room code is 6 letters and digits, without I, L, O, 0 or 1",
+	Full:         "the room is full",
+	Started:      "the game has already started",
+	HostLeft:     "the host left the room",
+	LeftOut:      "the game started without you",
+	Removed:      "the host removed you from the room",
+	WrongVersion: "this game and the server speak different versions of the protocol",
+	BadMessage:   "a signalling message was not understood",
+	TooSlow:      "the server stopped waiting for this connection",
+	ShuttingDown: "the server is shutting down",
+	Unavailable:  "the server cannot open a room just now",
+	Unreachable:  "the server could not be reached",
+	Lost:         "the connection to the server was lost",
+	NoLink:       "no link to the host could be made",
+}
+
+// Error is the server's last message before it closes a connection. The value
+// is the [Message] and the pointer is the error.
+type Error struct {
+	Cause Cause `cbor:"1,keyasint"`
+	// Text, if not empty, replaces the cause's own words. It may have been
+	// written by the host, so show it as plain text.
+	Text string `cbor:"2,keyasint,omitempty"`
+}
+
+// Error returns Text, or else plain English for the cause.
+func (e *Error) Error() string {
+	if e.Text != "" {
+		return e.Text
+	}
+	if text, ok := defaultTexts[e.Cause]; ok {
+		return text
+	}
+	return "the server closed the connection: " + strconv.Quote(string(e.Cause))
+}
