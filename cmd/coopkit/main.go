@@ -1,0 +1,16 @@
+// Command coopkit holds a game developer's tools.
+//
+//	coopkit hash PATH    print the hash of a JSON file, or of a folder of content
+package main
+
+import "github.com/coopkit/coopkit/internal/cli"
+
+const description = "Tools for making deterministic co-op games with coopkit."
+
+type commands struct {
+	Hash hashCommand `cmd:"" help:"Print the hash of a JSON file, or of a folder of content."`
+}
+
+func main() {
+	cli.Main("coopkit", description, &commands{})
+}
