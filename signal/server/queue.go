@@ -1,0 +1,103 @@
+package server
+
+import (
+	"slices"
+
+	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/signal"
+)
+
+const (
+	// queueBytes holds several times what a full room sends a host as it links.
+	queueBytes = 256 << 10
+	// itemCost is added to each frame's size, which bounds their number too.
+	itemCost = 256
+	// backlog is the length from which a queue counts as backed up.
+	backlog = 32
+)
+
+// A frame's first byte is its kind.
+var (
+	relayKind  = signal.Encode(signal.Relay{})[0]
+	rosterKind = signal.Encode(signal.Roster{})[0]
+	pingKind   = pingFrame[0]
+)
+
+type item struct {
+	frame  []byte
+	sender room.ConnID // whose message caused it
+}
+
+func (it item) cost() int { return len(it.frame) + itemCost }
+
+// queue is the bounded output of one connection. It never overflows in a way
+// that costs its reader the seat, since other members decide what goes in.
+// Instead a roster replaces the one before it, and relays are dropped from
+// whoever has queued the most. Welcome and Error, one of each, always fit.
+type queue struct {
+	items []item
+	cost  int
+}
+
+func (q *queue) push(it item) {
+	if kind := it.frame[0]; len(q.items) >= backlog && (kind == rosterKind || kind == pingKind) {
+		// In the old one's place, so that a newcomer is known before its relays.
+		if i := q.last(func(old item) bool { return old.frame[0] == kind }); i >= 0 {
+			q.cost += it.cost() - q.items[i].cost()
+			q.items[i] = it
+			q.shed()
+			return
+		}
+	}
+	q.items = append(q.items, it)
+	q.cost += it.cost()
+	q.shed()
+}
+
+// shed drops the newest relays of the heaviest senders until the rest fits.
+func (q *queue) shed() {
+	for q.cost > queueBytes {
+		heaviest := q.heaviestSender()
+		i := q.last(func(it item) bool { return it.frame[0] == relayKind && it.sender == heaviest })
+		if i < 0 {
+			return
+		}
+		q.cost -= q.items[i].cost()
+		q.items = slices.Delete(q.items, i, i+1)
+	}
+}
+
+func (q *queue) heaviestSender() (heaviest room.ConnID) {
+	costs := map[room.ConnID]int{}
+	for _, it := range q.items {
+		if it.frame[0] == relayKind {
+			costs[it.sender] += it.cost()
+			if costs[it.sender] > costs[heaviest] {
+				heaviest = it.sender
+			}
+		}
+	}
+	return heaviest
+}
+
+func (q *queue) last(match func(item) bool) int {
+	for i, it := range slices.Backward(q.items) {
+		if match(it) {
+			return i
+		}
+	}
+	return -1
+}
+
+// pop returns the oldest frame, or nil.
+func (q *queue) pop() []byte {
+	if len(q.items) == 0 {
+		q.items = nil // an idle connection keeps no array
+		return nil
+	}
+	it := q.items[0]
+	q.items[0] = item{}
+	q.items = q.items[1:]
+	q.cost -= it.cost()
+	return it.frame
+}
