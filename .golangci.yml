@@ -1,0 +1,135 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - forbidigo
+    - gocritic
+    - intrange
+    - misspell
+    - nolintlint
+    - revive
+    - testifylint
+    - unconvert
+    - unparam
+    - usetesting
+  settings:
+    errcheck:
+      exclude-functions:
+        - fmt.Fprint
+        - fmt.Fprintf
+        - fmt.Fprintln
+    testifylint:
+      disable: [require-error]
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$
+          msg: a pure package is given the time
+        - pattern: ^rand\.(Int|Uint|Float|Perm|Shuffle|N$|Read$|Text$)
+          msg: a pure package is given its randomness
+    # Each rule lists the packages of ours that a folder may stand on.
+    depguard:
+      rules:
+        content:
+          list-mode: lax
+          files: ["${base-path}/content/**", "!$test"]
+          deny: &ours
+            - pkg: github.com/coopkit/coopkit
+              desc: this folder may not stand on that one
+          allow:
+            - github.com/coopkit/coopkit/content
+        rules:
+          list-mode: lax
+          files: ["${base-path}/rules/**", "${base-path}/internal/save/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/internal/save
+            - github.com/coopkit/coopkit/rules$
+        on-rules:
+          list-mode: lax
+          files:
+            - "${base-path}/lockstep/*.go"
+            - "${base-path}/lobby/**"
+            - "${base-path}/testing/testgame/**"
+            - "${base-path}/internal/demo/*.go"
+            - "!$test"
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/rules
+        signal:
+          list-mode: lax
+          files: ["${base-path}/signal/*.go", "!$test"]
+          deny: *ours
+        server:
+          list-mode: lax
+          files: ["${base-path}/signal/server/**", "${base-path}/internal/room/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/internal/room
+            - github.com/coopkit/coopkit/signal$
+        coop:
+          list-mode: lax
+          files: ["${base-path}/coop/*.go", "!$test"]
+          deny:
+            - pkg: github.com/coopkit/coopkit
+              desc: this folder may not stand on that one
+            - pkg: github.com/pion
+              desc: transports belong in coop/rtc
+            - pkg: github.com/coder/websocket
+              desc: transports belong in coop/rtc
+          allow:
+            - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/lobby$
+            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/rules$
+            - github.com/coopkit/coopkit/signal$
+        rtc:
+          list-mode: lax
+          files: ["${base-path}/coop/rtc/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/signal$
+        cooptest:
+          list-mode: lax
+          files: ["${base-path}/testing/cooptest/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/internal/room
+            - github.com/coopkit/coopkit/rules$
+            - github.com/coopkit/coopkit/signal$
+        pure:
+          list-mode: lax
+          files:
+            - "${base-path}/lockstep/*.go"
+            - "${base-path}/lobby/**"
+            - "${base-path}/internal/room/**"
+            - "!$test"
+          deny:
+            - {pkg: sync, desc: a pure package holds no lock}
+            - {pkg: net, desc: a pure package holds no socket}
+            - {pkg: os, desc: a pure package does no I/O}
+            - {pkg: context, desc: a pure package never waits}
+            - {pkg: crypto/rand, desc: a pure package is given its randomness}
+  exclusions:
+    rules:
+      - linters: [forbidigo]
+        path-except: ^(lockstep|lobby|rules|internal/room|internal/demo|testing/testgame)/[^/]*\.go$
+      - linters: [forbidigo]
+        path: _test\.go$
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

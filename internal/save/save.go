@@ -1,0 +1,67 @@
+// Package save writes Go values as deterministic CBOR, and refuses the types
+// that would not come back exactly.
+package save
+
+import (
+	"math"
+	"reflect"
+
+	"github.com/fxamacker/cbor/v2"
+)
+
+// Saver saves and loads values of one type.
+type Saver[T any] struct {
+	// walked holds the types that the library would get wrong, because they
+	// contain a field that it should skip or that it would drop.
+	walked map[reflect.Type]bool
+}
+
+// For returns the saver of T, or names the field that stands in its way.
+func For[T any]() (*Saver[T], error) {
+	walked, err := survey(reflect.TypeFor[T]())
+	if err != nil {
+		return nil, err
+	}
+	return &Saver[T]{walked: walked}, nil
+}
+
+// Save returns the same bytes for equal values, on every machine.
+func (s *Saver[T]) Save(v *T) ([]byte, error) {
+	return encoder.Marshal(toTree(s.walked, reflect.ValueOf(v).Elem()))
+}
+
+// Load returns the value that data was saved from.
+func (s *Saver[T]) Load(data []byte) (*T, error) {
+	v := new(T)
+	if err := fill(s.walked, reflect.ValueOf(v).Elem(), data); err != nil {
+		return nil, err
+	}
+	return v, nil
+}
+
+var encoder = must(cbor.EncOptions{
+	Sort: cbor.SortCoreDeterministic,
+	// CPUs disagree on the bits of a NaN that they compute.
+	NaNConvert:    cbor.NaNConvert7e00,
+	Time:          cbor.TimeRFC3339Nano,
+	TextMarshaler: cbor.TextMarshalerTextString,
+}.EncMode())
+
+// The library checks that the data is whole before it allocates, so lifting
+// its limits still leaves memory in proportion to the input.
+var decoder = must(cbor.DecOptions{
+	MaxNestedLevels:   math.MaxUint16,
+	MaxArrayElements:  math.MaxInt32,
+	MaxMapPairs:       math.MaxInt32,
+	UTF8:              cbor.UTF8DecodeInvalid,
+	DupMapKey:         cbor.DupMapKeyEnforcedAPF,
+	FieldNameMatching: cbor.FieldNameMatchingCaseSensitive,
+	TextUnmarshaler:   cbor.TextUnmarshalerTextString,
+}.DecMode())
+
+func must[M any](mode M, err error) M {
+	if err != nil {
+		panic(err)
+	}
+	return mode
+}

@@ -1,0 +1,163 @@
+package save
+
+import (
+	"cmp"
+	"encoding"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/fxamacker/cbor/v2"
+)
+
+// surveyor checks every type that a root type contains.
+type surveyor struct {
+	// holders lists, for each type seen, the types that contain it directly.
+	holders map[reflect.Type][]reflect.Type
+	// awkward lists the structs that the library would not keep as they are.
+	awkward []reflect.Type
+	keys    []mapKey
+}
+
+type mapKey struct {
+	t    reflect.Type
+	path string
+}
+
+// survey returns the types that must be walked here: the awkward ones, and
+// all that contain one.
+func survey(root reflect.Type) (map[reflect.Type]bool, error) {
+	s := surveyor{holders: map[reflect.Type][]reflect.Type{}}
+	if err := s.visit(root, nil, cmp.Or(root.Name(), root.String())); err != nil {
+		return nil, err
+	}
+	walked := map[reflect.Type]bool{}
+	for todo := s.awkward; len(todo) > 0; todo = todo[1:] {
+		if t := todo[0]; t != nil && !walked[t] {
+			walked[t] = true
+			todo = append(todo, s.holders[t]...)
+		}
+	}
+	for _, key := range s.keys {
+		if walked[key.t] {
+			return nil, fmt.Errorf("%s has keys with an embedded, skipped or omitted field", key.path)
+		}
+	}
+	return walked, nil
+}
+
+func (s *surveyor) visit(t, holder reflect.Type, path string) error {
+	_, seen := s.holders[t]
+	s.holders[t] = append(s.holders[t], holder)
+	if seen {
+		return nil
+	}
+	if own, err := marshalsItself(t, path); own || err != nil {
+		return err
+	}
+	switch t.Kind() {
+	case reflect.Struct:
+		return s.visitStruct(t, path)
+	case reflect.Map:
+		s.keys = append(s.keys, mapKey{t.Key(), path})
+		if t.Key().Kind() == reflect.Pointer {
+			return fmt.Errorf("%s has pointers for keys", path)
+		}
+		if err := s.visit(t.Key(), t, path+"[key]"); err != nil {
+			return err
+		}
+		return s.visit(t.Elem(), t, path+"[]")
+	case reflect.Slice, reflect.Array:
+		return s.visit(t.Elem(), t, path+"[]")
+	case reflect.Pointer, reflect.UnsafePointer, reflect.Uintptr:
+		return fmt.Errorf("%s is a pointer", path)
+	case reflect.Interface:
+		return fmt.Errorf("%s is an interface", path)
+	case reflect.Func:
+		return fmt.Errorf("%s is a func", path)
+	case reflect.Chan:
+		return fmt.Errorf("%s is a channel", path)
+	case reflect.Complex64, reflect.Complex128:
+		return fmt.Errorf("%s is a complex number", path)
+	}
+	return nil
+}
+
+func (s *surveyor) visitStruct(t reflect.Type, path string) error {
+	names := map[string]bool{}
+	for field := range t.Fields() {
+		if field.Name == "_" {
+			continue
+		}
+		if skipped(field) {
+			s.awkward = append(s.awkward, t)
+			continue
+		}
+		at := path + "." + field.Name
+		tag := cmp.Or(field.Tag.Get("cbor"), field.Tag.Get("json"))
+		switch {
+		case !field.IsExported():
+			return fmt.Errorf("%s is unexported", at)
+		case tag == "-":
+			return fmt.Errorf("%s is hidden by its tag", at)
+		}
+		// The library drops a field whose name is taken, also by embedding,
+		// and omitting forgets whether a slice was nil or a zero negative.
+		parts := strings.Split(tag, ",")
+		name := cmp.Or(parts[0], field.Name)
+		omitted := slices.Contains(parts[1:], "omitempty") || slices.Contains(parts[1:], "omitzero")
+		if field.Anonymous || omitted || names[name] {
+			s.awkward = append(s.awkward, t)
+		}
+		names[name] = true
+		if err := s.visit(field.Type, t, at); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func skipped(field reflect.StructField) bool {
+	return field.Name == "_" || field.Tag.Get("coop") == "-"
+}
+
+// marshalers are in the order in which the library prefers them.
+var marshalers = [][2]reflect.Type{
+	{reflect.TypeFor[cbor.Marshaler](), reflect.TypeFor[cbor.Unmarshaler]()},
+	{reflect.TypeFor[encoding.BinaryMarshaler](), reflect.TypeFor[encoding.BinaryUnmarshaler]()},
+	{reflect.TypeFor[encoding.TextMarshaler](), reflect.TypeFor[encoding.TextUnmarshaler]()},
+}
+
+func marshalsItself(t reflect.Type, path string) (bool, error) {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	for _, pair := range marshalers {
+		writes, reads := reflect.PointerTo(t).Implements(pair[0]), reflect.PointerTo(t).Implements(pair[1])
+		switch {
+		case !writes && !reads:
+		case borrows(t, pair[0]):
+			return false, nil
+		case writes != reads:
+			return false, fmt.Errorf("%s has only one of %s and %s", path, pair[0].Method(0).Name, pair[1].Method(0).Name)
+		default:
+			return true, nil
+		}
+	}
+	return false, nil
+}
+
+// borrows reports whether a struct's marshaler may be that of an embedded
+// field, which would leave out all the other fields.
+func borrows(t, marshaler reflect.Type) bool {
+	if t.Kind() != reflect.Struct {
+		return false
+	}
+	for field := range t.Fields() {
+		if field.Anonymous && (field.Type.Implements(marshaler) || reflect.PointerTo(field.Type).Implements(marshaler)) {
+			return true
+		}
+	}
+	return false
+}

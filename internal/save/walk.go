@@ -1,0 +1,116 @@
+package save
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/fxamacker/cbor/v2"
+)
+
+var (
+	anyType = reflect.TypeFor[any]()
+	rawType = reflect.TypeFor[cbor.RawMessage]()
+)
+
+// toTree restates the walked parts of v as plain maps and slices, with structs
+// keyed by their Go field names, and leaves the rest to the library.
+func toTree(walked map[reflect.Type]bool, v reflect.Value) any {
+	t := v.Type()
+	if !walked[t] {
+		if v.CanAddr() {
+			return v.Addr().Interface()
+		}
+		return v.Interface()
+	}
+	if kind := t.Kind(); (kind == reflect.Slice || kind == reflect.Map) && v.IsNil() {
+		return nil
+	}
+	switch t.Kind() {
+	case reflect.Struct:
+		fields := make(map[string]any, t.NumField())
+		for field, value := range v.Fields() {
+			if !skipped(field) {
+				fields[field.Name] = toTree(walked, value)
+			}
+		}
+		return fields
+	case reflect.Map:
+		entries := reflect.MakeMapWithSize(reflect.MapOf(t.Key(), anyType), v.Len())
+		for key, value := range v.Seq2() {
+			tree := toTree(walked, value)
+			entries.SetMapIndex(key, reflect.ValueOf(&tree).Elem())
+		}
+		return entries.Interface()
+	default:
+		items := make([]any, v.Len())
+		for i := range items {
+			items[i] = toTree(walked, v.Index(i))
+		}
+		return items
+	}
+}
+
+// fill undoes toTree, into a zero v.
+func fill(walked map[reflect.Type]bool, v reflect.Value, data []byte) error {
+	if !walked[v.Type()] {
+		return decoder.Unmarshal(data, v.Addr().Interface())
+	}
+	switch v.Kind() {
+	case reflect.Struct:
+		return fillStruct(walked, v, data)
+	case reflect.Map:
+		return fillMap(walked, v, data)
+	default:
+		return fillList(walked, v, data)
+	}
+}
+
+func fillStruct(walked map[reflect.Type]bool, v reflect.Value, data []byte) error {
+	var fields map[string]cbor.RawMessage
+	if err := decoder.Unmarshal(data, &fields); err != nil {
+		return err
+	}
+	for field, value := range v.Fields() {
+		if raw, ok := fields[field.Name]; ok && !skipped(field) {
+			if err := fill(walked, value, raw); err != nil {
+				return fmt.Errorf("%s: %w", field.Name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func fillMap(walked map[reflect.Type]bool, v reflect.Value, data []byte) error {
+	entries := reflect.New(reflect.MapOf(v.Type().Key(), rawType))
+	if err := decoder.Unmarshal(data, entries.Interface()); err != nil || entries.Elem().IsNil() {
+		return err
+	}
+	v.Set(reflect.MakeMapWithSize(v.Type(), entries.Elem().Len()))
+	for key, raw := range entries.Elem().Seq2() {
+		value := reflect.New(v.Type().Elem()).Elem()
+		if err := fill(walked, value, raw.Bytes()); err != nil {
+			return err
+		}
+		v.SetMapIndex(key, value)
+	}
+	return nil
+}
+
+func fillList(walked map[reflect.Type]bool, v reflect.Value, data []byte) error {
+	var items []cbor.RawMessage
+	if err := decoder.Unmarshal(data, &items); err != nil || items == nil {
+		return err
+	}
+	if v.Kind() == reflect.Slice {
+		v.Set(reflect.MakeSlice(v.Type(), len(items), len(items)))
+	}
+	if len(items) != v.Len() {
+		return fmt.Errorf("%d items for an array of %d", len(items), v.Len())
+	}
+	for i, raw := range items {
+		if err := fill(walked, v.Index(i), raw); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package rules
+
+import "fmt"
+
+// Slot is a player's place in a run, from 0. A departure shifts no other slot.
+type Slot uint8
+
+// MaxSlots is the most players that any run has.
+const MaxSlots = 16
+
+// Step numbers the steps of a run from 0. Said of a state, it counts the steps
+// simulated: step 0 turns state 0 into state 1.
+type Step uint32
+
+// PlayerInputs is one confirmed step. Apply Left first, then Inputs.
+type PlayerInputs struct {
+	Step Step
+	// Left lists who leaves the run on this step.
+	Left []Departure
+	// Inputs[i] belongs to slot i.
+	Inputs []Input
+}
+
+// Input is one player's part of a step. Held, Answer and Commands have passed
+// the codecs of the [Spec], so [Codec.Read] reads them without error.
+type Input struct {
+	// Missing says that nobody supplied this input: the player has left or is
+	// a bot. The other fields are then empty.
+	Missing bool
+	// Held is the state of sticks and held keys, or empty if nothing is held.
+	Held []byte
+	// Pressed has one bit for each button. A press lands on exactly one step.
+	Pressed uint32
+	// Answer rides every step until it is settled, and a few steps beyond.
+	Answer []byte
+	// Paused says that the player holds the pause. Steps go on all the same:
+	// it is for Step to stand still.
+	Paused bool
+	// Commands each land on exactly one step, in the order they were given.
+	Commands [][]byte
+}
+
+// Paused reports whether any player holds the pause.
+func (p PlayerInputs) Paused() bool {
+	for i := range p.Inputs {
+		if p.Inputs[i].Paused {
+			return true
+		}
+	}
+	return false
+}
+
+// Solo makes a step of one player, for running a game with no network.
+func Solo(step Step, in Input) PlayerInputs {
+	return PlayerInputs{Step: step, Inputs: []Input{in}}
+}
+
+// Departure is a player leaving the run.
+type Departure struct {
+	Slot Slot
+	// Final says that the player will not be back.
+	Final bool
+	Cause Cause
+}
+
+// Cause is why a player left.
+type Cause uint8
+
+// The values travel on the wire.
+const (
+	// Quit is a goodbye or a closed link.
+	Quit Cause = iota + 1
+	// Stalled is the drop rule: the player held up the others for too long.
+	Stalled
+	// Unreadable is input that failed its codec or the wire format.
+	Unreadable
+	// NotReady is a player who refused the plan, or did not answer it in time.
+	NotReady
+)
+
+func (c Cause) String() string {
+	switch c {
+	case Quit:
+		return "quit"
+	case Stalled:
+		return "stalled"
+	case Unreadable:
+		return "unreadable input"
+	case NotReady:
+		return "not ready"
+	}
+	return fmt.Sprintf("cause %d", uint8(c))
+}

@@ -1,0 +1,98 @@
+package rules
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"unicode/utf8"
+)
+
+// Spec describes a game to the kit. Only Name is required: the zero value of
+// each other field is its default, and together they are classic lockstep.
+type Spec struct {
+	// Name keeps this game's room codes apart from those of others. At most
+	// 64 bytes.
+	Name string
+	// Version must change whenever the simulation does: players whose versions
+	// differ cannot start a run together. At most 64 bytes.
+	Version string
+
+	// MinPlayers must be linked before the host can start. Bots count, and
+	// offline one is enough. The default is 2, or 1 if MaxPlayers is.
+	MinPlayers int
+	// MaxPlayers is at most [MaxSlots]. The default is 4, or MinPlayers if
+	// that is more.
+	MaxPlayers int
+
+	// StepRate is in steps a second, at most 240. The default is 60.
+	StepRate int
+	// InputDelay is the number of steps between sampling an input and using
+	// it, at most 120. A run keeps full speed while every round trip fits in
+	// it. The default is 4.
+	InputDelay int
+	// HashInterval is the number of steps between comparisons of the state.
+	// The default is 60.
+	HashInterval int
+
+	// Held, Answer and Command are the codecs of the game's inputs. Nil means
+	// that the game has no input of that kind.
+	Held, Answer, Command AnyCodec
+}
+
+const maxSpecText = 64
+
+// Resolve returns the spec with its defaults filled in, or says what is wrong
+// with it.
+func (s Spec) Resolve() (Spec, error) {
+	s.MaxPlayers = cmp.Or(s.MaxPlayers, max(4, min(s.MinPlayers, MaxSlots)))
+	s.MinPlayers = cmp.Or(s.MinPlayers, max(1, min(2, s.MaxPlayers)))
+	s.StepRate = cmp.Or(s.StepRate, 60)
+	s.InputDelay = cmp.Or(s.InputDelay, 4)
+	s.HashInterval = cmp.Or(s.HashInterval, 60)
+
+	var unnamed error
+	if s.Name == "" {
+		unnamed = errors.New("rules: Spec.Name is empty")
+	}
+	err := cmp.Or(
+		unnamed,
+		checkText("Name", s.Name),
+		checkText("Version", s.Version),
+		checkRange("MaxPlayers", s.MaxPlayers, MaxSlots),
+		checkRange("MinPlayers", s.MinPlayers, s.MaxPlayers),
+		checkRange("StepRate", s.StepRate, 240),
+		checkRange("InputDelay", s.InputDelay, 120),
+		checkRange("HashInterval", s.HashInterval, 1<<20),
+		resolveCodec("Held", &s.Held),
+		resolveCodec("Answer", &s.Answer),
+		resolveCodec("Command", &s.Command),
+	)
+	if err != nil {
+		return Spec{}, err
+	}
+	return s, nil
+}
+
+func checkText(field, text string) error {
+	if len(text) > maxSpecText || !utf8.ValidString(text) {
+		return fmt.Errorf("rules: Spec.%s must be UTF-8 of at most %d bytes", field, maxSpecText)
+	}
+	return nil
+}
+
+func checkRange(field string, value, most int) error {
+	if value < 1 || value > most {
+		return fmt.Errorf("rules: Spec.%s is %d, and must be from 1 to %d", field, value, most)
+	}
+	return nil
+}
+
+func resolveCodec(field string, codec *AnyCodec) error {
+	if *codec == nil {
+		*codec = noCodec{field}
+	}
+	if err := (*codec).usable(); err != nil {
+		return fmt.Errorf("rules: Spec.%s: %w", field, err)
+	}
+	return nil
+}
