@@ -1,0 +1,225 @@
+package rtc
+
+import (
+	"context"
+	"errors"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/signal"
+)
+
+const (
+	inboxLength  = 256
+	outboxLength = 1024
+	// relayLength keeps the end of the outbox for other messages. Guests decide
+	// how much a host relays, and must not be able to cost it its connection.
+	relayLength = outboxLength - 128
+	// hangUpTimeout is how long Close lets queued messages go out.
+	hangUpTimeout = time.Second
+)
+
+var pongFrame = signal.Encode(signal.Pong{})
+
+// conn implements [coop.Conn]. Its goroutines are run, which writes, the reader
+// that run starts, and one for each link.
+type conn struct {
+	rooms *rooms
+	// life ends the socket. Its cause is the *signal.Error that Poll reports.
+	life context.Context
+	end  context.CancelCauseFunc
+
+	inbox  chan signal.Message // closed once life has ended and no more can come
+	outbox chan []byte
+	pinged chan struct{}
+
+	closeOnce sync.Once
+	closing   chan struct{}
+	running   sync.WaitGroup
+}
+
+// Dial implements [coop.Rooms].
+func (r *rooms) Dial() coop.Conn {
+	c := &conn{
+		rooms:   r,
+		inbox:   make(chan signal.Message, inboxLength),
+		outbox:  make(chan []byte, outboxLength),
+		pinged:  make(chan struct{}, 1),
+		closing: make(chan struct{}),
+	}
+	c.life, c.end = context.WithCancelCause(context.Background())
+	c.running.Go(c.run)
+	return c
+}
+
+func (c *conn) Send(m signal.Message) {
+	if _, relay := m.(signal.Relay); relay && len(c.outbox) >= relayLength {
+		return
+	}
+	select {
+	case c.outbox <- signal.Encode(m):
+	default:
+		c.fail(signal.Lost, errors.New("too many messages wait to be sent"))
+	}
+}
+
+func (c *conn) Poll() (signal.Message, error) {
+	select {
+	case m, ok := <-c.inbox:
+		if !ok {
+			return nil, context.Cause(c.life)
+		}
+		return m, nil
+	default:
+		return nil, nil
+	}
+}
+
+func (c *conn) NewLink(offer bool) coop.Link {
+	l := newLink(c.rooms, offer)
+	if isClosed(c.closing) {
+		l.events.close(nil)
+		return l
+	}
+	c.running.Go(func() { l.run(c.closing) })
+	return l
+}
+
+func (c *conn) Close(done func()) {
+	c.closeOnce.Do(func() { close(c.closing) })
+	go func() {
+		cutOff := time.AfterFunc(hangUpTimeout, func() { c.fail(signal.Lost, nil) })
+		c.running.Wait()
+		cutOff.Stop()
+		if done != nil {
+			done()
+		}
+	}()
+}
+
+// fail ends the connection. Of several causes the first stands.
+func (c *conn) fail(cause signal.Cause, detail error) {
+	err := &signal.Error{Cause: cause}
+	if socketErr, ok := errors.AsType[*net.OpError](detail); ok {
+		detail = socketErr // without the libraries' layers of "failed to"
+	}
+	if detail != nil {
+		err.Text = err.Error() + ": " + detail.Error()
+	}
+	c.end(err)
+}
+
+func (c *conn) run() {
+	defer close(c.inbox)
+	s, err := c.dial()
+	if err != nil {
+		c.fail(signal.Unreachable, err)
+	} else {
+		var reader sync.WaitGroup
+		reader.Go(func() { c.read(s) })
+		c.write(s)
+		s.hangUp()
+		reader.Wait()
+	}
+	c.rooms.Logger.Debug("signalling ended", "cause", context.Cause(c.life))
+}
+
+func (c *conn) dial() (*socket, error) {
+	dialled := make(chan struct{})
+	var watcher sync.WaitGroup
+	watcher.Go(func() {
+		select {
+		case <-dialled:
+		case <-c.closing:
+			c.fail(signal.Lost, nil)
+		case <-time.After(c.rooms.DialTimeout):
+			c.fail(signal.Unreachable, errors.New("no answer in "+c.rooms.DialTimeout.String()))
+		}
+	})
+	defer watcher.Wait()
+	defer close(dialled)
+	return dial(c.life, c.rooms.url)
+}
+
+// write sends until the connection ends, or is closed and has nothing queued.
+// After an error the reader finds the cause, which may be a last message.
+func (c *conn) write(s *socket) {
+	for {
+		var frame []byte
+		select {
+		case frame = <-c.outbox:
+		case <-c.pinged:
+			frame = pongFrame
+		case <-c.closing:
+			if len(c.outbox) == 0 {
+				return
+			}
+			continue
+		case <-c.life.Done():
+			return
+		}
+		if s.write(frame) != nil {
+			<-c.life.Done()
+			return
+		}
+	}
+}
+
+// read queues the server's messages, and ends the connection when it returns.
+func (c *conn) read(s *socket) {
+	silence := time.AfterFunc(c.rooms.SilenceTimeout, func() {
+		c.fail(signal.Lost, errors.New("it was silent for "+c.rooms.SilenceTimeout.String()))
+	})
+	defer silence.Stop()
+	for c.life.Err() == nil {
+		frame, err := s.read()
+		if err != nil {
+			c.rooms.Logger.Debug("reading from the signalling server", "error", err)
+			c.fail(signal.Lost, nil)
+			return
+		}
+		silence.Reset(c.rooms.SilenceTimeout)
+		m, err := signal.Decode(frame)
+		switch {
+		case err == nil:
+			c.receive(m)
+		case !errors.Is(err, signal.ErrUnknownKind):
+			c.end(err)
+		}
+	}
+}
+
+func (c *conn) receive(m signal.Message) {
+	switch m := m.(type) {
+	case signal.Ping:
+		notify(c.pinged)
+	case signal.Error:
+		c.end(&m)
+	default:
+		// Waiting for room pushes back on the server, which knows what it can
+		// leave out. Failing would let a guest's flood unseat its host.
+		select {
+		case c.inbox <- m:
+		case <-c.closing:
+		case <-c.life.Done():
+		}
+	}
+}
+
+func notify(ch chan<- struct{}) {
+	select {
+	case ch <- struct{}{}:
+	default:
+	}
+}
+
+func isClosed(ch <-chan struct{}) bool {
+	select {
+	case <-ch:
+		return true
+	default:
+		return false
+	}
+}

@@ -1,0 +1,132 @@
+// Package rtc is the real network of a [coop.Client]: a WebSocket to the
+// signalling server, and WebRTC data channels between the host and each guest.
+// It runs natively on pion, and under js/wasm on the browser's own WebRTC.
+//
+// It contacts no server but those that the app names.
+package rtc
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pion/stun/v4"
+	"github.com/pion/webrtc/v4"
+
+	"github.com/coopkit/coopkit/coop"
+)
+
+// Options say where the servers are. Only Server is required.
+type Options struct {
+	// Server is the signalling server: a ws, wss, http or https URL, or a bare
+	// "host:port", which means ws.
+	Server string
+	// ICEServers help players behind different routers to link. With none,
+	// links reach only as far as the players' own addresses do.
+	ICEServers []ICEServer
+	// LoopbackOnly keeps links on this machine and sends no multicast, for
+	// tests and local bots. A browser ignores it.
+	LoopbackOnly bool
+	// Logger gets this package's logs and pion's, all at debug level. Nil means
+	// no logs.
+	Logger *slog.Logger
+	// DialTimeout is how long the server has to accept a connection. The
+	// default is 10 s.
+	DialTimeout time.Duration
+	// SilenceTimeout is how long the server may say nothing before it counts as
+	// lost. The default of 35 s spans three of its pings.
+	SilenceTimeout time.Duration
+}
+
+// ICEServer is a STUN or TURN server.
+type ICEServer struct {
+	// URLs are such as "stun:example.com:3478" or "turn:example.com?transport=tcp".
+	URLs []string
+	// Username and Credential are required for TURN.
+	Username, Credential string
+}
+
+// rooms is checked options. It is never changed, so seats share it.
+type rooms struct {
+	Options
+
+	url        string
+	iceServers []webrtc.ICEServer
+}
+
+// New checks the options. It opens nothing: each seat does that for itself.
+func New(options Options) (coop.Rooms, error) {
+	if options.DialTimeout < 0 || options.SilenceTimeout < 0 {
+		return nil, errors.New("DialTimeout and SilenceTimeout cannot be negative")
+	}
+	options.DialTimeout = cmp.Or(options.DialTimeout, 10*time.Second)
+	options.SilenceTimeout = cmp.Or(options.SilenceTimeout, 35*time.Second)
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+
+	address, err := serverURL(options.Server)
+	if err != nil {
+		return nil, fmt.Errorf("signalling server %q: %w; write it as ws://host:port", options.Server, err)
+	}
+	r := &rooms{Options: options, url: address}
+	for _, server := range options.ICEServers {
+		if err := server.check(); err != nil {
+			return nil, err
+		}
+		ice := webrtc.ICEServer{URLs: slices.Clone(server.URLs), Username: server.Username}
+		if server.Credential != "" {
+			ice.Credential = server.Credential
+		}
+		r.iceServers = append(r.iceServers, ice)
+	}
+	return r, nil
+}
+
+var schemes = map[string]string{"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}
+
+func serverURL(server string) (string, error) {
+	server = strings.TrimSpace(server)
+	bare := !strings.Contains(server, "://")
+	if bare {
+		server = "ws://" + server
+	}
+	u, err := url.Parse(server)
+	if err != nil {
+		return "", errors.Unwrap(err) // the cause, without the URL once more
+	}
+	port, err := strconv.ParseUint(cmp.Or(u.Port(), "80"), 10, 16)
+	switch {
+	case schemes[u.Scheme] == "":
+		return "", errors.New("its scheme is not ws, wss, http or https")
+	case u.Hostname() == "":
+		return "", errors.New("it names no host")
+	case bare && u.Port() == "":
+		return "", errors.New("it has neither a scheme nor a port")
+	case err != nil || port == 0:
+		return "", errors.New("its port is not from 1 to 65535")
+	}
+	u.Scheme, u.Fragment = schemes[u.Scheme], "" // browsers refuse a fragment
+	return u.String(), nil
+}
+
+func (s ICEServer) check() error {
+	if len(s.URLs) == 0 {
+		return errors.New("an ICE server has no URL")
+	}
+	for _, raw := range s.URLs {
+		uri, err := stun.ParseURI(raw)
+		if err != nil {
+			return fmt.Errorf("ICE server %q: %w; write it as stun:host:port or turn:host:port", raw, err)
+		}
+		turn := uri.Scheme == stun.SchemeTypeTURN || uri.Scheme == stun.SchemeTypeTURNS
+		if turn && (s.Username == "" || s.Credential == "") {
+			return fmt.Errorf("ICE server %q: TURN needs a username and a credential", raw)
+		}
+	}
+	return nil
+}
