@@ -3,6 +3,7 @@ package content
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -10,10 +11,13 @@ import (
 	"slices"
 )
 
+// special is the kinds of file that can block for ever, even on being opened.
+const special = fs.ModeNamedPipe | fs.ModeDevice | fs.ModeSocket
+
 var (
-	errNoFS       = errors.New("the file system is nil")
-	errNotRegular = errors.New("not a regular file")
-	errLinkLoop   = errors.New("the link leads back to a folder that holds it")
+	errNoFS     = errors.New("the file system is nil")
+	errSpecial  = errors.New("a pipe, device or socket, not a file")
+	errLinkLoop = errors.New("the link leads back to a folder that holds it")
 )
 
 // FromFS makes a set from every file in fsys, at any depth, whose name ends in ".json" in any case.
@@ -70,7 +74,10 @@ func (w *walker) walk(folder string, parents []fs.FileInfo) error {
 			if err := w.walk(file, append(parents, info)); err != nil {
 				return err
 			}
-		case hasJSONSuffix(file):
+		case !hasJSONSuffix(file):
+		case entry.Type()&special != 0: // known from the listing, since fs.Stat may open the file
+			return pathError(file, errSpecial)
+		default:
 			w.files = append(w.files, file)
 		}
 	}
@@ -79,7 +86,7 @@ func (w *walker) walk(folder string, parents []fs.FileInfo) error {
 
 // isFolder takes a broken link for a file, which matters only if it is named like a document.
 func (w *walker) isFolder(file string, entry fs.DirEntry) bool {
-	if entry.IsDir() || entry.Type().IsRegular() {
+	if entry.Type()&(fs.ModeSymlink|fs.ModeIrregular) == 0 { // a Windows junction is irregular
 		return entry.IsDir()
 	}
 	target, err := fs.Stat(w.fsys, file)
@@ -91,8 +98,8 @@ func readFile(fsys fs.FS, file string, limit int) ([]byte, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case !info.Mode().IsRegular(): // merely opening a pipe can block for ever
-		return nil, errNotRegular
+	case info.Mode()&special != 0: // behind a link
+		return nil, errSpecial
 	case info.Size() > int64(limit):
 		return nil, errTooLarge
 	}
@@ -100,7 +107,7 @@ func readFile(fsys fs.FS, file string, limit int) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	defer f.Close()
+	defer f.Close() //nolint:errcheck // only read
 
 	// The size is only a hint: a file may grow, and an archive may lie.
 	data := bytes.NewBuffer(make([]byte, 0, max(info.Size(), 0)+bytes.MinRead))
@@ -110,7 +117,7 @@ func readFile(fsys fs.FS, file string, limit int) ([]byte, error) {
 
 func pathError(file string, err error) *Error {
 	if file == "." {
-		file = ""
+		return &Error{Err: fmt.Errorf("cannot read the folder: %w", withoutPath(err))}
 	}
 	return &Error{File: file, Err: withoutPath(err)}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"strconv"
-	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
@@ -16,7 +15,6 @@ const whiteSpace = " \t\r\n"
 var (
 	errEmptyDocument = errors.New("the document is empty")
 	errCutShort      = errors.New("unexpected end of file: a string, array or object is not closed")
-	errOpenComment   = errors.New("the comment is never closed")
 	errTrailingText  = errors.New("unexpected text after the document's one value")
 )
 
@@ -77,23 +75,28 @@ func explain(text []byte, err error) (offset int, cause error) {
 	return offset, withHint(syntax.Err, text[offset:])
 }
 
-// withHint adds the fix to an error, if the text at its place shows a common slip.
+// slips lists common mistakes by the text at which the parser stops.
+var slips = []struct {
+	prefixes []string
+	hint     string
+}{
+	{[]string{"/*"}, "the comment is never closed"},
+	{[]string{"#"}, "start a comment with //"},
+	{[]string{"'", "‘", "’", "“", "”", "„"}, "use straight double quotes"},
+	{[]string{`\`}, `write a backslash as \\`},
+	{[]string{"\r", "\n"}, "the line ends too soon"},
+	{[]string{"NaN", "Infinity"}, "JSON has no NaN or Infinity"},
+	{[]string{"<<<<<<<"}, "resolve the merge conflict"},
+	{[]string{"```"}, "remove the Markdown fence"},
+}
+
 func withHint(err error, rest []byte) error {
-	if bytes.HasPrefix(rest, []byte("/*")) {
-		return errOpenComment
-	}
-	if bytes.HasPrefix(rest, []byte("<<<<<<<")) {
-		return fmt.Errorf("%w: resolve the merge conflict", err)
-	}
-	switch first, _ := utf8.DecodeRune(rest); first {
-	case '\'', '‘', '’', '“', '”', '„':
-		return fmt.Errorf("%w: use straight double quotes", err)
-	case '#':
-		return fmt.Errorf("%w: start a comment with //", err)
-	case '\\':
-		return fmt.Errorf(`%w: write a backslash as \\`, err)
-	case '\r', '\n':
-		return fmt.Errorf("%w: the line ends too soon", err)
+	for _, slip := range slips {
+		for _, prefix := range slip.prefixes {
+			if bytes.HasPrefix(rest, []byte(prefix)) {
+				return fmt.Errorf("%w: %s", err, slip.hint)
+			}
+		}
 	}
 	return err
 }

@@ -33,10 +33,10 @@ func (c hashCommand) Run(env cli.Env) error {
 	switch {
 	case info.IsDir():
 		listing, err = hashFolder(c.Path)
-	case info.Mode().IsRegular():
+	case info.Mode()&(os.ModeNamedPipe|os.ModeDevice|os.ModeSocket) != 0: // these can block for ever
+		err = fmt.Errorf("%s: a pipe, device or socket, not a file", c.Path)
+	default:
 		listing, err = hashFile(c.Path)
-	default: // merely opening a pipe can block for ever
-		err = fmt.Errorf("%s: not a regular file or a folder", c.Path)
 	}
 	if err != nil {
 		return err
@@ -50,7 +50,7 @@ func hashFile(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	defer file.Close()
+	defer file.Close() //nolint:errcheck // only read
 	data, err := io.ReadAll(io.LimitReader(file, content.MaxBytes+1))
 	if err != nil {
 		return "", err
