@@ -1,0 +1,167 @@
+package signal
+
+import (
+	"bytes"
+	"encoding/hex"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+)
+
+// standard pins the bytes on the wire: a change here breaks released clients.
+var standard = []struct {
+	message Message
+	frame   string
+}{
+	{Create{Version: 1, Game: "g", Name: "n", Pick: "p"}, "01 01 a3 016167 02616e 036170"},
+	{Join{Version: 1, Game: "g", Code: "ABC234"}, "02 01 a2 016167 0466414243323334"},
+	{Choose{Pick: "p"}, "03 a1 016170"},
+	{Start{}, "04 a0"},
+	{Dismiss{Member: 2, Cause: Removed, Text: "t"}, "05 a3 0102 026772656d6f766564 036174"},
+	{Pong{}, "06 a0"},
+	{Relay{Peer: 1, Data: []byte{0xff}}, "07 a2 0101 0241ff"},
+	{Welcome{Code: "ABC234", Self: 2}, "08 a2 0166414243323334 0202"},
+	{Roster{Host: 1, Members: []Member{{1, "n", "p"}}, Started: true}, "09 a3 0101 0281a3010102616e036170 03f5"},
+	{Ping{}, "0a a0"},
+	{Error{Cause: Full, Text: "t"}, "0b a2 016466756c6c 026174"},
+}
+
+func unhex(spaced string) []byte {
+	return must(hex.DecodeString(strings.ReplaceAll(spaced, " ", "")))
+}
+
+func causeOf(frame []byte) Cause {
+	_, err := Decode(frame)
+	if refusal, ok := errors.AsType[*Error](err); ok {
+		return refusal.Cause
+	}
+	return ""
+}
+
+func TestFramesFollowTheStandard(t *testing.T) {
+	for _, test := range standard {
+		assert.Equal(t, unhex(test.frame), Encode(test.message), "%T", test.message)
+		m, err := Decode(unhex(test.frame))
+		assert.NoError(t, err)
+		assert.Equal(t, test.message, m)
+	}
+}
+
+func TestLaterReleasesMayAdd(t *testing.T) {
+	m, err := Decode(unhex("03 a3 016170 1863820102 6178f5"))
+	require.NoError(t, err)
+	assert.Equal(t, Choose{Pick: "p"}, m, "unknown fields are ignored")
+
+	for _, frame := range []string{"0c a0", "1903e8 ffffff", "1bffffffffffffffff"} {
+		_, err = Decode(unhex(frame))
+		assert.ErrorIs(t, err, ErrUnknownKind, frame)
+	}
+}
+
+func TestAnotherVersionIsToldSoWhateverFollows(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		version := rapid.Int().Filter(func(v int) bool { return v != Version }).Draw(t, "version")
+		first := rapid.SampledFrom([]Message{Create{Version: version}, Join{Version: version}}).Draw(t, "first")
+		head := bytes.TrimSuffix(Encode(first), []byte{0xa0})
+		rest := rapid.OneOf(rapid.SliceOf(rapid.Byte()), rapid.Just(make([]byte, MaxFrame))).Draw(t, "rest")
+		assert.Equal(t, WrongVersion, causeOf(append(head, rest...)))
+	})
+}
+
+func TestDecodeRefuses(t *testing.T) {
+	long := func(limit int) string { return strings.Repeat("x", limit+1) }
+	crowd := Roster{Host: 1}
+	for id := range MemberID(MaxMembers + 1) {
+		crowd.Members = append(crowd.Members, Member{ID: id + 1})
+	}
+	for name, frame := range map[string][]byte{
+		"nothing":              nil,
+		"JSON":                 []byte(`{"kind":1}`),
+		"kind zero":            unhex("00 a0"),
+		"no version":           unhex("01 a0"),
+		"no body":              unhex("04"),
+		"a null body":          unhex("04 f6"),
+		"bytes after the body": unhex("04 a0 00"),
+		"a repeated key":       unhex("03 a2 016170 016171"),
+		"a field's type":       unhex("03 a1 0101"),
+		"no stated length":     unhex("03 bf ff"),
+		"a tag":                unhex("03 a1 09 c100"),
+		"a false length":       unhex("07 a2 0101 025b7fffffffffffffff"),
+		"deep nesting":         unhex("03 a1 09" + strings.Repeat("81", 100) + "00"),
+		"a large frame":        Encode(Create{Version: Version, Name: long(MaxFrame)}),
+		"a long game":          Encode(Create{Version: Version, Game: long(MaxGame)}),
+		"a long first pick":    Encode(Join{Version: Version, Pick: long(MaxPick)}),
+		"a long pick":          Encode(Choose{Pick: long(MaxPick)}),
+		"a pick not in UTF-8":  Encode(Choose{Pick: "\xff"}),
+		"a large relay":        Encode(Relay{Peer: 1, Data: []byte(long(MaxRelay))}),
+		"a relay to nobody":    Encode(Relay{}),
+		"dismissing nobody":    Encode(Dismiss{Cause: Removed}),
+		"a forged cause":       Encode(Dismiss{Member: 2, Cause: ShuttingDown}),
+		"a welcome's code":     Encode(Welcome{Code: "abc234", Self: 1}),
+		"an empty roster":      Encode(Roster{}),
+		"a crowded roster":     Encode(crowd),
+		"a host not first":     Encode(Roster{Host: 2, Members: []Member{{ID: 1}, {ID: 2}}}),
+		"a member twice":       Encode(Roster{Host: 1, Members: []Member{{ID: 1}, {ID: 1}}}),
+		"a member's pick":      Encode(Roster{Host: 1, Members: []Member{{ID: 1, Pick: long(MaxPick)}}}),
+		"no cause":             Encode(Error{}),
+	} {
+		assert.Equal(t, BadMessage, causeOf(frame), name)
+	}
+}
+
+func TestDecodeCleansWhatPeopleType(t *testing.T) {
+	m, err := Decode(Encode(Create{Version: Version, Name: " A\xffnn\u202E"}))
+	require.NoError(t, err)
+	assert.Equal(t, Create{Version: Version, Name: "Ann"}, m)
+
+	m, err = Decode(Encode(Dismiss{Member: 2, Cause: LeftOut, Text: "\x1b" + strings.Repeat("x", 2*MaxText)}))
+	require.NoError(t, err)
+	assert.Equal(t, Dismiss{Member: 2, Cause: LeftOut, Text: strings.Repeat("x", MaxText)}, m)
+}
+
+func TestTheLargestRelayFitsAndIsCopied(t *testing.T) {
+	relay := Relay{Peer: 1<<32 - 1, Data: bytes.Repeat([]byte{7}, MaxRelay)}
+	frame := Encode(relay)
+	m, err := Decode(frame)
+	require.NoError(t, err)
+	clear(frame)
+	assert.Equal(t, relay, m)
+}
+
+// checkDecode holds for any bytes: they are refused in a way that the caller
+// can act on, or give a message that survives the wire unchanged.
+func checkDecode(t require.TestingT, frame []byte) {
+	m, err := Decode(frame)
+	if err != nil {
+		require.Nil(t, m)
+		if !errors.Is(err, ErrUnknownKind) {
+			require.Contains(t, []Cause{BadMessage, WrongVersion}, causeOf(frame))
+		}
+		return
+	}
+	again, err := Decode(Encode(m))
+	require.NoError(t, err)
+	require.Equal(t, m, again)
+}
+
+func TestDamagedFrames(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		frame := unhex(rapid.SampledFrom(standard).Draw(t, "message").frame)
+		for range rapid.IntRange(0, 3).Draw(t, "changes") {
+			frame[rapid.IntRange(0, len(frame)-1).Draw(t, "at")] = rapid.Byte().Draw(t, "byte")
+		}
+		checkDecode(t, frame)
+		checkDecode(t, frame[:rapid.IntRange(0, len(frame)).Draw(t, "cut")])
+	})
+}
+
+func FuzzDecode(f *testing.F) {
+	for _, test := range standard {
+		f.Add(unhex(test.frame))
+	}
+	f.Fuzz(func(t *testing.T, frame []byte) { checkDecode(t, frame) })
+}
