@@ -1,0 +1,164 @@
+package demo
+
+// Enemy is a monster in the arena.
+type Enemy struct {
+	ID ID
+	// Kind is an index into the catalog's Enemies.
+	Kind   uint8
+	Pos    Vec
+	Radius int32
+	// Push is what remains of knocks and jostling. It dies away in a few steps.
+	Push              Vec
+	Health, MaxHealth int32
+
+	Mode Mode
+	// ModeLeft runs until the mode changes. While chasing, it is the wait for
+	// the next charge.
+	ModeLeft Timer
+	// Aim is the velocity of a charge, fixed as the wind-up begins so that a
+	// view can show it and a player can sidestep.
+	Aim     Vec
+	ShootIn Timer
+	// Hurt runs briefly after each hit, and Chilled while an aura slows it.
+	Hurt, Chilled Timer
+}
+
+// Mode is what an enemy is doing.
+type Mode uint8
+
+// The modes. An enemy that is rising has just appeared, and does no harm yet.
+const (
+	Rising Mode = iota
+	Chasing
+	WindingUp
+	Charging
+)
+
+const (
+	risingSteps = 2 * StepRate / 3
+	hurtSteps   = 6
+	maxPush     = 12 * Pixel
+	// Enemies wider than lightRadius are knocked back less.
+	lightRadius = 12 * Pixel
+)
+
+func (g *Game) kindOf(e *Enemy) *EnemyKind { return &g.Catalog.Enemies[e.Kind] }
+
+func (g *Game) moveEnemies() {
+	for i := range g.Enemies {
+		e := &g.Enemies[i]
+		e.ModeLeft.countDown()
+		e.ShootIn.countDown()
+		e.Hurt.countDown()
+		e.Chilled.countDown()
+
+		e.Push = e.Push.capped(maxPush)
+		velocity := e.Push
+		if prey := g.nearestHero(e.Pos); prey != nil {
+			toPrey := prey.Pos.minus(e.Pos)
+			g.changeMode(e, toPrey)
+			velocity = velocity.plus(g.act(e, toPrey))
+		}
+		e.Pos = e.Pos.plus(velocity).inArena(e.Radius)
+		e.Push = e.Push.times(3, 4)
+	}
+}
+
+func (g *Game) changeMode(e *Enemy, toPrey Vec) {
+	if e.ModeLeft > 0 {
+		return
+	}
+	charge := g.kindOf(e).Charge
+	switch {
+	case charge == nil:
+		e.Mode = Chasing
+	case e.Mode == Rising || e.Mode == Charging:
+		e.Mode, e.ModeLeft = Chasing, milliseconds(charge.Cooldown)
+	case e.Mode == WindingUp:
+		e.Mode, e.ModeLeft = Charging, Timer(charge.Range*StepRate/charge.Speed)
+	case toPrey.squared() <= square(charge.Range*Pixel*3/4):
+		// Near enough to run through the prey and out the other side.
+		e.Mode, e.ModeLeft = WindingUp, milliseconds(charge.WindUp)
+		e.Aim = toPrey.resized(perStep(charge.Speed))
+	}
+}
+
+// act shoots if it is time to, and returns the enemy's own velocity.
+func (g *Game) act(e *Enemy, toPrey Vec) Vec {
+	if e.Mode == Charging {
+		return e.Aim
+	}
+	if e.Mode != Chasing {
+		return Vec{}
+	}
+	kind := g.kindOf(e)
+	if shoot := kind.Shoot; shoot != nil && toPrey.squared() <= square(shoot.Range*Pixel) {
+		if e.ShootIn == 0 {
+			e.ShootIn = milliseconds(shoot.Cooldown)
+			g.fireBullets(e, toPrey)
+		}
+		if kind.Charge == nil {
+			return Vec{}
+		}
+	}
+	speed := perStep(kind.Speed)
+	if e.Chilled > 0 {
+		speed = speed * 2 / 3
+	}
+	return toPrey.capped(speed)
+}
+
+// separateEnemies pushes apart those that overlap, so that a horde stays a
+// horde and not a point.
+func (g *Game) separateEnemies() {
+	for i := range g.Enemies {
+		e := &g.Enemies[i]
+		// The wider of a pair sees to it, so nobody looks beyond its own width.
+		for j := range g.grid.around(e.Pos, 2*e.Radius) {
+			other := &g.Enemies[j]
+			wider := e.Radius > other.Radius || e.Radius == other.Radius && e.ID < other.ID
+			if wider && e.Pos.within(e.Radius+other.Radius, other.Pos) {
+				jostle(e, other)
+			}
+		}
+	}
+}
+
+func jostle(wide, narrow *Enemy) {
+	apart := narrow.Pos.minus(wide.Pos)
+	if apart == (Vec{}) {
+		apart = polar(Pixel, Angle(narrow.ID*137*degree))
+	}
+	distance := apart.length()
+	push := apart.times(wide.Radius+narrow.Radius-distance, 8*distance)
+	narrow.Push = narrow.Push.plus(push)
+	if wide.Radius < 2*narrow.Radius {
+		wide.Push = wide.Push.minus(push)
+	}
+}
+
+// Blow is what one hit of a weapon does.
+type Blow struct{ Damage, Knockback int32 }
+
+// strike hits a living enemy, and knocks it along the given direction.
+func strike(by *Hero, e *Enemy, blow Blow, along Vec) {
+	e.Health -= blow.Damage
+	e.Hurt = hurtSteps
+	// A push loses a quarter on each step, so it carries four times its length.
+	push := mulDiv(blow.Knockback/4, lightRadius, max(lightRadius, 2*e.Radius-lightRadius))
+	e.Push = e.Push.plus(along.resized(push))
+	if e.Health <= 0 {
+		by.Kills++
+	}
+}
+
+func (g *Game) removeDeadEnemies() {
+	g.Enemies = sweep(g.Enemies, func(e *Enemy) bool {
+		if e.Health > 0 {
+			return true
+		}
+		g.dropLoot(e)
+		g.Attempt.BossSlain = g.Attempt.BossSlain || e.ID == g.Attempt.Boss
+		return false
+	})
+}

@@ -1,0 +1,120 @@
+// Package demo is the game that coopdemo plays: up to 16 heroes hold out
+// against waves of enemies, level up together, and face a boss.
+//
+// It is also a model of a game built on the kit. [Rules] is all that the kit
+// calls and [Game] is all the state, so read those first. Heroes, enemies,
+// weapons, upgrades and waves are JSON content, read into a [Catalog]. A [Bot]
+// can play any slot. Nothing here draws.
+//
+// Every peer must compute the same game, so the simulation uses sized integers
+// and no floats, slices and no maps, steps and no clock, and a generator that
+// lives in the state.
+package demo
+
+import (
+	"fmt"
+
+	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/rules"
+)
+
+// Rules are the game's rules. The zero value is ready to use.
+type Rules struct {
+	rules.Defaults[Game]
+}
+
+var _ rules.CoopRules[Game] = Rules{}
+
+// Spec implements [rules.CoopRules].
+func (Rules) Spec() rules.Spec {
+	return rules.Spec{
+		Name: "coopdemo", Version: "1",
+		MinPlayers: 1, MaxPlayers: rules.MaxSlots,
+		StepRate: StepRate,
+		Held:     HeldCodec, Answer: AnswerCodec,
+	}
+}
+
+// Picks offers the heroes by id. Content that fails [Check] offers only the
+// default pick, which leaves it to New to say what is wrong.
+func (r Rules) Picks(c *content.Set) []string {
+	catalog, err := ReadCatalog(c)
+	if err != nil {
+		return r.Defaults.Picks(c)
+	}
+	picks := make([]string, len(catalog.Heroes))
+	for i, hero := range catalog.Heroes {
+		picks[i] = hero.ID
+	}
+	return picks
+}
+
+// New implements [rules.CoopRules].
+func (Rules) New(s rules.Setup, out *rules.Events) (*Game, error) {
+	if n := len(s.Players); n < 1 || n > rules.MaxSlots {
+		return nil, fmt.Errorf("the game takes 1 to %d players, not %d", rules.MaxSlots, n)
+	}
+	settings, err := decodeSettings(s.Settings)
+	if err != nil {
+		return nil, err
+	}
+	g := &Game{Settings: settings, Rand: Rand(s.Seed)}
+	if err := bind(g, s.Content); err != nil {
+		return nil, err
+	}
+	for _, p := range s.Players {
+		g.Heroes = append(g.Heroes, Hero{
+			Slot:  p.Slot,
+			Kind:  uint8(max(0, indexOf(g.Catalog.Heroes, p.Pick))),
+			IsBot: p.Bot,
+			Bot:   *NewBot(g.Rand.next()),
+		})
+	}
+	g.beginAttempt(out)
+	return g, nil
+}
+
+// Step implements [rules.CoopRules].
+func (Rules) Step(g *Game, in rules.PlayerInputs, out *rules.Events) { g.step(in, out) }
+
+// State keeps the default save and hash. A game that is drawn is copied on
+// nearly every step, so the copy is written by hand.
+func (Rules) State() rules.State[Game] {
+	return rules.State[Game]{Copy: copyGame, Bind: bind}
+}
+
+// Settled settles an answer unless it names the open offer.
+func (Rules) Settled(g *Game, slot rules.Slot, answer []byte) bool {
+	h := g.Hero(slot)
+	return h == nil || !h.Offer.awaits(AnswerCodec.Read(answer))
+}
+
+// Choosing reports whether the player has an open offer.
+func (Rules) Choosing(g *Game, slot rules.Slot) bool {
+	h := g.Hero(slot)
+	return h != nil && h.Offer.Open()
+}
+
+// LocalEvent hides other players' offers and fills in names, which are no part
+// of the shared state.
+func (Rules) LocalEvent(e rules.Event, me rules.Local) (rules.Event, bool) {
+	name := func(slot rules.Slot) string {
+		if int(slot) < len(me.Names) {
+			return me.Names[slot]
+		}
+		return ""
+	}
+	switch e := e.(type) {
+	case Offered:
+		return e, e.Slot == me.Slot
+	case Upgraded:
+		return e, e.Slot == me.Slot
+	case Downed:
+		return Downed{e.Slot, name(e.Slot)}, true
+	case Revived:
+		return Revived{e.Slot, name(e.Slot)}, true
+	case Left:
+		return Left{e.Slot, name(e.Slot)}, true
+	}
+	return e, true
+}

@@ -1,0 +1,120 @@
+package demo
+
+import "github.com/coopkit/coopkit/rules"
+
+func (g *Game) step(in rules.PlayerInputs, out *rules.Events) {
+	if g.Outcome != "" {
+		return
+	}
+	for _, departure := range in.Left {
+		if h := g.Hero(departure.Slot); h != nil {
+			h.Gone, h.Offer.Left = true, 0
+			out.Emit(Left{Slot: h.Slot})
+		}
+	}
+	g.Paused = in.Paused()
+	for slot := range g.Heroes {
+		// rules.Solo gives one input, however many bots play along.
+		var input rules.Input
+		if slot < len(in.Inputs) {
+			input = in.Inputs[slot]
+		}
+		if h := &g.Heroes[slot]; !h.Gone {
+			g.control(h, input, out)
+		}
+	}
+	if !g.Paused {
+		g.advanceWorld(out)
+	}
+	g.Steps++
+	g.judge(out)
+}
+
+// control applies one player's input, or makes it up for a bot's slot.
+func (g *Game) control(h *Hero, in rules.Input, out *rules.Events) {
+	held, pressed, answer := HeldCodec.Read(in.Held), in.Pressed, AnswerCodec.Read(in.Answer)
+	if h.IsBot && !g.Paused {
+		move := h.Bot.Play(g, h.Slot)
+		held, pressed = move.Held, move.Pressed
+		if move.Answer != nil {
+			answer = *move.Answer
+		}
+	}
+	// Answers count during a pause, for those who like to read their cards.
+	if h.Offer.awaits(answer) {
+		g.takeOption(h, answer.Option, false, out)
+	}
+	if !g.Paused && h.Standing() {
+		g.moveHero(h, held, pressed&ButtonDash != 0)
+	}
+}
+
+func (g *Game) advanceWorld(out *rules.Events) {
+	g.advanceWave(out)
+	g.moveEnemies()
+
+	// From here until the dead are removed, no enemy moves or appears.
+	g.grid.rebuild(g.Enemies)
+	g.separateEnemies()
+	g.fadeFlashes()
+	for i := range g.Heroes {
+		if h := &g.Heroes[i]; !h.Gone {
+			g.advanceHero(h, out)
+		}
+	}
+	g.moveBolts()
+	g.removeDeadEnemies()
+
+	g.moveBullets(out)
+	g.moveGems()
+	g.gainLevel(out)
+	g.Attempt.Time++
+}
+
+// judge ends the attempt or the run, if it is over.
+func (g *Game) judge(out *rules.Events) {
+	outcome := g.attemptOutcome()
+	switch {
+	case g.Settings.Steps == 0:
+		g.Outcome = outcome
+	case g.Steps == g.Settings.Steps:
+		g.Outcome = Finished
+	case outcome != "" && g.players() > 0:
+		out.Emit(AttemptEnded{outcome})
+		g.beginAttempt(out)
+	}
+	if g.Outcome != "" {
+		out.Emit(rules.Ended{Outcome: g.Outcome})
+	}
+}
+
+func (g *Game) attemptOutcome() string {
+	switch {
+	case g.Attempt.BossSlain:
+		return Won
+	case g.nearestHero(arenaMiddle) == nil:
+		return Lost
+	}
+	return ""
+}
+
+func (g *Game) beginAttempt(out *rules.Events) {
+	g.Attempt = Attempt{Number: g.Attempt.Number + 1, Level: 1}
+	g.Enemies, g.Bolts, g.Bullets = g.Enemies[:0], g.Bolts[:0], g.Bullets[:0]
+	g.Gems, g.Flashes = g.Gems[:0], g.Flashes[:0]
+	for i := range g.Heroes {
+		g.resetHero(&g.Heroes[i])
+	}
+	g.beginWave(0, out)
+}
+
+// players counts those who have not left.
+func (g *Game) players() int32 {
+	var n int32
+	for i := range g.Heroes {
+		if !g.Heroes[i].Gone {
+			n++
+		}
+	}
+	return n
+}
