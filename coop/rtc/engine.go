@@ -30,7 +30,7 @@ func newPeerConnection(ctx context.Context, r *rooms) (*webrtc.PeerConnection, e
 		webrtc.WithMediaEngine(&webrtc.MediaEngine{}),
 		webrtc.WithInterceptorRegistry(&interceptor.Registry{}),
 	)
-	return api.NewPeerConnection(webrtc.Configuration{ICEServers: r.iceServers})
+	return api.NewPeerConnection(r.config)
 }
 
 func tuneICE(engine *webrtc.SettingEngine, loopbackOnly bool) {
@@ -59,9 +59,12 @@ func tuneTransport(engine *webrtc.SettingEngine) {
 	// 2 s outage, against 65 ms with these two.
 	engine.SetSCTPMinCwnd(128 << 10)
 	engine.SetSCTPRTOMax(300 * time.Millisecond)
-	// That time-out also has SCTP's handshake give up within 3 s, so DTLS must
-	// repeat its last flight well before then, or one end never opens.
-	engine.SetDTLSRetransmissionInterval(200 * time.Millisecond)
+	// That time-out also has SCTP's handshake give up within 3 s, and if DTLS's
+	// last flight is lost for that long, one end never opens. So DTLS repeats
+	// early, and SCTP shakes hands within the offer and answer where the other
+	// end can (SNAP), which saves two round trips besides.
+	engine.SetDTLSRetransmissionInterval(100 * time.Millisecond)
+	engine.EnableSctpSnap(true)
 	// ICE has proved the other end's address, so DTLS need not spend a round
 	// trip on a cookie.
 	engine.SetDTLSInsecureSkipHelloVerify(true)

@@ -15,7 +15,7 @@ func newPeerConnection(_ context.Context, r *rooms) (*webrtc.PeerConnection, err
 	if !js.Global().Get("RTCPeerConnection").Truthy() {
 		return nil, fmt.Errorf("this browser has it turned off: %w", errors.ErrUnsupported)
 	}
-	return webrtc.NewPeerConnection(webrtc.Configuration{ICEServers: r.iceServers})
+	return webrtc.NewPeerConnection(r.config)
 }
 
 // watchPair reports the candidates in use whenever ICE connects. A browser

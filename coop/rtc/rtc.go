@@ -56,8 +56,8 @@ type ICEServer struct {
 type rooms struct {
 	Options
 
-	url        string
-	iceServers []webrtc.ICEServer
+	url    string
+	config webrtc.Configuration
 }
 
 // New checks the options. It opens nothing: each seat does that for itself.
@@ -82,7 +82,7 @@ func New(options Options) (coop.Rooms, error) {
 		if server.Credential != "" {
 			ice.Credential = server.Credential
 		}
-		r.iceServers = append(r.iceServers, ice)
+		r.config.ICEServers = append(r.config.ICEServers, ice)
 	}
 	return r, nil
 }

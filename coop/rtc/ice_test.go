@@ -1,0 +1,77 @@
+//go:build !js
+
+package rtc
+
+import (
+	"context"
+	"net"
+	"testing"
+
+	"github.com/pion/logging"
+	"github.com/pion/turn/v5"
+	"github.com/pion/webrtc/v4"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/coop"
+)
+
+func listenUDP(t *testing.T) net.PacketConn {
+	socket, err := net.ListenPacket("udp4", "127.0.0.1:0")
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = socket.Close() })
+	return socket
+}
+
+func TestSilentICEServersHoldNothingUp(t *testing.T) {
+	udp, tcp := listenUDP(t).LocalAddr().String(), mute(t).Addr().String()
+	c := connect(t, Options{ICEServers: []ICEServer{
+		{URLs: []string{"stun:" + udp}},
+		{URLs: []string{"turn:" + udp, "turn:" + tcp + "?transport=tcp", "turns:" + tcp}, Username: "u", Credential: "c"},
+	}})
+	// Gathering never ends here, since the TLS handshake has no deadline.
+	guest, host := openLink(t, c)
+	guest.Send(coop.Reliable, []byte("hello"))
+	assert.Equal(t, []string{"hello"}, host.awaitMessages(1))
+	closeAndWait(t, c)
+}
+
+func TestADialToAnICEServerCanBeAbandoned(t *testing.T) {
+	ctx, abandon := context.WithCancel(t.Context())
+	n, err := newNetwork(ctx)
+	require.NoError(t, err)
+	address, err := n.ResolveTCPAddr("tcp4", mute(t).Addr().String())
+	require.NoError(t, err)
+	abandon()
+	_, err = n.DialTCP("tcp4", nil, address)
+	assert.ErrorIs(t, err, context.Canceled)
+}
+
+func TestALinkThroughTURNSaysSo(t *testing.T) {
+	socket := listenUDP(t)
+	relay, err := turn.NewServer(turn.ServerConfig{
+		LoggerFactory: &logging.DefaultLoggerFactory{},
+		AuthHandler: func(request *turn.RequestAttributes) (string, []byte, bool) {
+			return request.Username, turn.GenerateAuthKey("u", request.Realm, "c"), true
+		},
+		Realm: "test",
+		PacketConnConfigs: []turn.PacketConnConfig{{
+			PacketConn:            socket,
+			RelayAddressGenerator: &turn.RelayAddressGeneratorStatic{RelayAddress: net.IPv4(127, 0, 0, 1), Address: "127.0.0.1"},
+			PermissionHandler:     func(_ net.Addr, peer net.IP) bool { return peer.IsLoopback() },
+		}},
+	})
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = relay.Close() })
+
+	c := connect(t, Options{ICEServers: []ICEServer{
+		{URLs: []string{"turn:" + socket.LocalAddr().String()}, Username: "u", Credential: "c"},
+	}})
+	c.(*conn).rooms.config.ICETransportPolicy = webrtc.ICETransportPolicyRelay
+	guest, host := newEnd(t, c, true), newEnd(t, connect(t, Options{}), false)
+	awaitOpen(guest, host)
+	guest.Send(coop.Reliable, []byte("relayed"))
+	assert.Equal(t, []string{"relayed"}, host.awaitMessages(1))
+	assert.Equal(t, coop.PathTURN, guest.Path())
+	assert.Equal(t, coop.PathTURN, host.Path())
+}
