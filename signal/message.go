@@ -70,12 +70,12 @@ type Choose struct {
 	Pick string `cbor:"1,keyasint,omitempty"`
 }
 
-// Start, from the host, closes the room to newcomers. Everyone gets a [Roster]
-// with Started set, which for the host is the final roster.
+// Start is how the host closes the room to newcomers. Everyone gets a
+// [Roster] with Started set, which for the host is the final roster.
 type Start struct{}
 
-// Dismiss, from the host, takes a guest out of the room. The guest gets an
-// [Error] with this cause and text.
+// Dismiss is how the host takes a guest out of the room. The guest gets
+// an [Error] with this cause and text.
 type Dismiss struct {
 	Member MemberID `cbor:"1,keyasint"`
 	// Cause is [LeftOut] or [Removed].
