@@ -3,7 +3,7 @@ package rules
 import "fmt"
 
 // Slot is a player's place in a run, from 0. A departure shifts no other slot.
-type Slot uint8
+type Slot uint16 // not a byte, or a []Slot would turn into base64 in JSON
 
 // MaxSlots is the most players that any run has.
 const MaxSlots = 16

@@ -32,8 +32,9 @@ type State[G any] struct {
 	Hash func(g *G) Hash
 	// Copy makes dst equal to src while sharing nothing that Step changes. dst
 	// is a zero G or an earlier copy, whose memory may be reused. A game that
-	// is drawn is copied on nearly every step. The default saves, loads and
-	// binds.
+	// is drawn is copied on nearly every step. The default Save tells a nil
+	// slice from an empty one, so a copy must too. The default saves, loads
+	// and binds.
 	Copy func(dst, src *G)
 	// Bind fills the fields that are not saved, such as content and caches. It
 	// runs after New and after Load.

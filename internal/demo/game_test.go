@@ -63,7 +63,7 @@ func TestTheStateHoldsOnlySizedPlainValues(t *testing.T) {
 		case reflect.Array:
 			check(path, typ.Elem())
 		default:
-			assert.Contains(t, []string{"bool", "string", "int8", "uint8", "int32", "uint32", "uint64"}, typ.Kind().String(), path)
+			assert.Contains(t, []string{"bool", "string", "int8", "uint8", "uint16", "int32", "uint32", "uint64"}, typ.Kind().String(), path)
 		}
 	}
 	for field := range reflect.TypeFor[Game]().Fields() {
