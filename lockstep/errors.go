@@ -1,0 +1,65 @@
+package lockstep
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// ErrHostLost says that the host left, or was silent for 10 seconds.
+var ErrHostLost = errors.New("the host left or stopped answering")
+
+// ErrBacklog says that too many commands wait for a step to take one more.
+var ErrBacklog = fmt.Errorf("%d commands already wait for a step", MaxBacklog)
+
+// RemovedError says that the host took this player out of the run.
+type RemovedError struct {
+	Cause rules.Cause
+}
+
+func (e *RemovedError) Error() string {
+	return fmt.Sprintf("the host removed this player: %v", e.Cause)
+}
+
+// BadInputError says that a confirmed step could not be read.
+type BadInputError struct {
+	Step rules.Step
+	Err  error
+}
+
+func (e *BadInputError) Error() string { return fmt.Sprintf("confirmed step %d: %v", e.Step, e.Err) }
+func (e *BadInputError) Unwrap() error { return e.Err }
+
+// DesyncError is the report of states that differ.
+type DesyncError struct {
+	// Step is the first hashed step that differed.
+	Step rules.Step
+	// Hashes holds each peer's own hash at that step, in slot order. A peer
+	// that did not answer in time is absent.
+	Hashes []SlotHash
+}
+
+// SlotHash is one peer's hash.
+type SlotHash struct {
+	Slot rules.Slot
+	Hash rules.Hash
+	// Odd says that the hash is not the most common one. A tie sides with the
+	// host, or else with the lowest slot.
+	Odd bool
+}
+
+// Odd returns the slots whose hashes differ from most.
+func (e *DesyncError) Odd() []rules.Slot {
+	var odd []rules.Slot
+	for _, h := range e.Hashes {
+		if h.Odd {
+			odd = append(odd, h.Slot)
+		}
+	}
+	return odd
+}
+
+func (e *DesyncError) Error() string {
+	return fmt.Sprintf("the players' states differ at step %d; odd slots: %v", e.Step, e.Odd())
+}

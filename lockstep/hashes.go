@@ -1,0 +1,58 @@
+package lockstep
+
+import (
+	"crypto/sha256"
+	"encoding/binary"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// Checkpoint is a run's hash after some steps. It folds in every earlier
+// checkpoint, so states that once differed never look the same again.
+type Checkpoint struct {
+	Step rules.Step
+	Hash rules.Hash
+}
+
+// chain is this peer's recent checkpoints.
+type chain struct {
+	recent ring[uint32, Checkpoint]
+	keep   int
+}
+
+// newChain keeps enough to judge a claim that is half a minute late.
+func newChain(spec rules.Spec) chain {
+	return chain{keep: 32 + 30*spec.StepRate/spec.HashInterval}
+}
+
+// fold adds a checkpoint. Whether the run ended is folded in too, since a peer
+// that goes on past the others' last step has diverged whatever its state.
+func (c *chain) fold(step rules.Step, state rules.Hash, ended bool) Checkpoint {
+	var block [21]byte
+	if c.recent.len() > 0 {
+		binary.LittleEndian.PutUint64(block[:], uint64(c.recent.at(c.recent.next-1).Hash))
+	}
+	binary.LittleEndian.PutUint64(block[8:], uint64(state))
+	binary.LittleEndian.PutUint32(block[16:], uint32(step))
+	if ended {
+		block[20] = 1
+	}
+	sum := sha256.Sum256(block[:])
+	point := Checkpoint{step, rules.Hash(binary.LittleEndian.Uint64(sum[:]))}
+	if c.recent.len() == c.keep {
+		c.recent.first++
+	}
+	*c.recent.push() = point
+	return point
+}
+
+// at returns the hash as it stood after a step: that of the last checkpoint up
+// to it. It fails for a step that has been forgotten.
+func (c *chain) at(step rules.Step) (rules.Hash, bool) {
+	for n := c.recent.next; n > c.recent.first; n-- {
+		if point := c.recent.at(n - 1); point.Step <= step {
+			return point.Hash, true
+		}
+	}
+	return 0, false
+}

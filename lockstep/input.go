@@ -1,0 +1,170 @@
+package lockstep
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// MaxBacklog is the most commands of one player that wait for a step.
+const MaxBacklog = 1024
+
+// sample is the part of a player's input that has a value on every step.
+type sample struct {
+	held, answer []byte
+	paused       bool
+}
+
+func (s *sample) set(from *sample) {
+	s.held = append(s.held[:0], from.held...)
+	s.answer = append(s.answer[:0], from.answer...)
+	s.paused = from.paused
+}
+
+// actionID numbers one player's presses, or commands, from 0. Confirmed steps
+// hold them in order, so counting them in the log tells which have landed.
+type actionID uint32
+
+// action is a press or a command.
+type action struct {
+	// step is the earliest that it may land on: that of the sample it goes with.
+	step rules.Step
+	data []byte
+}
+
+type actions = ring[actionID, action]
+
+func pushAction(q *actions, step rules.Step, data []byte) {
+	a := q.push()
+	a.step, a.data = step, append(a.data[:0], data...)
+}
+
+// ready returns the oldest action if it may land on a step.
+func ready(q *actions, step rules.Step) *action {
+	if q.len() == 0 || q.at(q.first).step > step {
+		return nil
+	}
+	return q.at(q.first)
+}
+
+const pressSize = 4
+
+var errPress = errors.New("a press must be four bytes with a bit set")
+
+func validatePress(data []byte) error {
+	if len(data) != pressSize || binary.LittleEndian.Uint32(data) == 0 {
+		return errPress
+	}
+	return nil
+}
+
+// input is what one player has given that no confirmed step holds yet.
+type input struct {
+	samples           ring[rules.Step, sample]
+	presses, commands actions
+}
+
+// fillBefore gives the first steps, which nobody could sample for, no input.
+func (in *input) fillBefore(step rules.Step) {
+	for in.samples.next < step {
+		in.samples.push()
+	}
+}
+
+// localInput is this peer's own input.
+type localInput struct {
+	input
+	now sample
+	// answerSampled keeps an answer from being settled before it was ever sent.
+	answerSampled bool
+	// spill holds the presses that found the queue full.
+	spill uint32
+}
+
+func (l *localInput) sampleThrough(step rules.Step) {
+	for l.samples.next <= step {
+		if l.spill != 0 {
+			l.press(0)
+		}
+		l.samples.push().set(&l.now)
+		l.answerSampled = true
+	}
+}
+
+func (l *localInput) settle(game Game) {
+	if len(l.now.answer) > 0 && l.answerSampled && game.Settled(l.now.answer) {
+		l.now.answer = l.now.answer[:0]
+	}
+}
+
+// press merges buttons into the newest press while that is unsent and has
+// none of them, since a button pressed twice needs two steps.
+func (l *localInput) press(buttons uint32) {
+	buttons, l.spill = buttons|l.spill, 0
+	if l.presses.len() > 0 {
+		last := l.presses.at(l.presses.next - 1)
+		if before := binary.LittleEndian.Uint32(last.data); last.step == l.samples.next && before&buttons == 0 {
+			binary.LittleEndian.PutUint32(last.data, before|buttons)
+			return
+		}
+	}
+	if l.presses.len() == MaxBacklog {
+		l.spill = buttons
+		return
+	}
+	var data [pressSize]byte
+	binary.LittleEndian.PutUint32(data[:], buttons)
+	pushAction(&l.presses, l.samples.next, data[:])
+}
+
+// replace sets a held input or an answer, which may be empty, if it passes.
+func replace(dst *[]byte, data []byte, codec rules.AnyCodec) error {
+	if bytes.Equal(*dst, data) {
+		return nil
+	}
+	if len(data) > 0 {
+		if err := codec.Validate(data); err != nil {
+			return err
+		}
+	}
+	*dst = append((*dst)[:0], data...)
+	return nil
+}
+
+// SetHeld sets the held input that steps are sampled from. Empty is none.
+func (s *Session) SetHeld(held []byte) error {
+	return replace(&s.local.now.held, held, s.config.Spec.Held)
+}
+
+// SetAnswer replaces the answer, which then rides every step until settled.
+func (s *Session) SetAnswer(answer []byte) error {
+	s.local.answerSampled = false
+	return replace(&s.local.now.answer, answer, s.config.Spec.Answer)
+}
+
+// SetPaused holds or releases the pause.
+func (s *Session) SetPaused(paused bool) { s.local.now.paused = paused }
+
+// Press presses buttons, once each.
+func (s *Session) Press(buttons uint32) {
+	if buttons != 0 {
+		s.local.press(buttons)
+	}
+}
+
+// Command gives a command, which lands on exactly one step.
+func (s *Session) Command(command []byte) error {
+	if s.local.commands.len() == MaxBacklog {
+		return ErrBacklog
+	}
+	if err := s.config.Spec.Command.Validate(command); err != nil {
+		return err
+	}
+	pushAction(&s.local.commands, s.local.samples.next, command)
+	return nil
+}
+
+// Backlog returns the number of this player's commands that wait for a step.
+func (s *Session) Backlog() int { return s.local.commands.len() }

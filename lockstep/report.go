@@ -1,0 +1,54 @@
+package lockstep
+
+import (
+	"encoding/binary"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// claims are the peers' hashes at one step, each as its owner stated it.
+type claims struct {
+	step   rules.Step
+	from   Slots
+	hashes [rules.MaxSlots]rules.Hash
+}
+
+func (c *claims) add(slot rules.Slot, hash rules.Hash) {
+	if !c.from.Has(slot) {
+		c.from, c.hashes[slot] = c.from.with(slot), hash
+	}
+}
+
+func (c *claims) report(host rules.Slot) *DesyncError {
+	votes := map[rules.Hash]int{}
+	for slot := range c.from.All() {
+		votes[c.hashes[slot]]++
+	}
+	common := c.hashes[host]
+	for slot := range c.from.All() {
+		if votes[c.hashes[slot]] > votes[common] {
+			common = c.hashes[slot]
+		}
+	}
+	report := &DesyncError{Step: c.step}
+	for slot := range c.from.All() {
+		report.Hashes = append(report.Hashes, SlotHash{slot, c.hashes[slot], c.hashes[slot] != common})
+	}
+	return report
+}
+
+func appendClaims(dst []byte, c *claims) []byte {
+	dst = binary.LittleEndian.AppendUint16(appendNumber(dst, c.step), uint16(c.from))
+	for slot := range c.from.All() {
+		dst = binary.LittleEndian.AppendUint64(dst, uint64(c.hashes[slot]))
+	}
+	return dst
+}
+
+func (r *reader) claims() claims {
+	c := claims{step: r.step(), from: Slots(binary.LittleEndian.Uint16(r.fixed(2)))}
+	for slot := range c.from.All() {
+		c.hashes[slot] = r.hash()
+	}
+	return c
+}

@@ -1,0 +1,149 @@
+package lockstep
+
+import (
+	"encoding/binary"
+	"fmt"
+	"math"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// kind is a message's first byte. Those below 0x10 are the lobby's.
+type kind uint8
+
+const (
+	kindInput kind = 0x10 + iota
+	kindSteps
+	kindHash
+	kindAsk
+	kindReport
+	kindDone
+	kindRemoved
+	kindGoodbye
+)
+
+const (
+	// maxPacket keeps a packet in one datagram on a path with an MTU of 1,280,
+	// under the headers of IPv6, UDP, TURN, DTLS and SCTP.
+	maxPacket = 1100
+	// maxFraming bounds all of a packet that is not input: its header, stamps,
+	// acknowledgements, numbers and counts.
+	maxFraming = 48
+	// maxRecord is the room for one confirmed step.
+	maxRecord = maxPacket - maxFraming
+)
+
+// sized is the room that data takes after one byte of tag and its length.
+func sized(length int) int {
+	if length < 0x80 {
+		return 2 + length
+	}
+	return 3 + length
+}
+
+// playerRoom is the most that one player adds to a step, commands aside: held
+// input, answer, pause and a press. A departure takes less.
+func playerRoom(spec rules.Spec) int {
+	return sized(spec.Held.MaxSize()) + sized(spec.Answer.MaxSize()) + 1 + sized(pressSize)
+}
+
+// CheckSpec refuses a resolved spec whose largest step would not fit a packet.
+func CheckSpec(spec rules.Spec) error {
+	held, answer, command := spec.Held.MaxSize(), spec.Answer.MaxSize(), spec.Command.MaxSize()
+	if max(held, answer, command) > maxRecord || spec.MaxPlayers*playerRoom(spec)+sized(command) > maxRecord {
+		return fmt.Errorf("lockstep: %d players' held input (%d bytes) and answers (%d), with one command (%d), "+
+			"do not fit a packet of %d bytes: lower a codec's size or MaxPlayers",
+			spec.MaxPlayers, held, answer, command, maxPacket)
+	}
+	return nil
+}
+
+type header struct {
+	kind kind
+	run  RunID
+	term Term
+}
+
+// stamps let both ends of a link measure its round trip.
+type stamps struct {
+	sent, echo uint16
+	echoing    bool
+}
+
+func appendNumber[N ~uint32](dst []byte, n N) []byte { return binary.AppendUvarint(dst, uint64(n)) }
+
+func appendBytes(dst, data []byte) []byte {
+	return append(appendNumber(dst, uint32(len(data))), data...)
+}
+
+func appendStamps(dst []byte, s stamps) []byte {
+	dst = binary.LittleEndian.AppendUint16(dst, s.sent)
+	if !s.echoing {
+		return append(dst, 0)
+	}
+	return binary.LittleEndian.AppendUint16(append(dst, 1), s.echo)
+}
+
+// reader reads a message. After the first fault it is bad, and reads zeros.
+type reader struct {
+	data []byte
+	bad  bool
+}
+
+func (r *reader) more() bool { return len(r.data) > 0 }
+
+func (r *reader) fail() { r.data, r.bad = nil, true }
+
+var zeros [8]byte
+
+// fixed reads at most eight bytes.
+func (r *reader) fixed(n int) []byte {
+	if len(r.data) < n {
+		r.fail()
+		return zeros[:n]
+	}
+	field := r.data[:n]
+	r.data = r.data[n:]
+	return field
+}
+
+func (r *reader) byte() byte { return r.fixed(1)[0] }
+
+func (r *reader) number() uint32 {
+	n, size := binary.Uvarint(r.data)
+	if size <= 0 || n > math.MaxUint32 {
+		r.fail()
+		return 0
+	}
+	r.data = r.data[size:]
+	return uint32(n)
+}
+
+func (r *reader) step() rules.Step { return rules.Step(r.number()) }
+
+func (r *reader) hash() rules.Hash { return rules.Hash(binary.LittleEndian.Uint64(r.fixed(8))) }
+
+func (r *reader) bytes() []byte {
+	n := r.number()
+	if uint64(n) > uint64(len(r.data)) {
+		r.fail()
+		return nil
+	}
+	field := r.data[:n:n]
+	r.data = r.data[n:]
+	return field
+}
+
+func (r *reader) header() header {
+	return header{kind(r.byte()), RunID(binary.LittleEndian.Uint32(r.fixed(4))), Term(r.number())}
+}
+
+func (r *reader) stamps() stamps {
+	s := stamps{sent: binary.LittleEndian.Uint16(r.fixed(2)), echoing: r.byte() != 0}
+	if s.echoing {
+		s.echo = binary.LittleEndian.Uint16(r.fixed(2))
+	}
+	return s
+}
+
+func (r *reader) checkpoint() Checkpoint { return Checkpoint{r.step(), r.hash()} }
