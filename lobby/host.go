@@ -1,0 +1,96 @@
+package lobby
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+)
+
+// Host is the host's knowledge of its lobby.
+type Host struct {
+	game   Game
+	roster []Member
+	// hellos holds the members that are linked, the host among them.
+	hellos map[MemberID]Hello
+	bots   int
+
+	closed bool
+	// promised are the players that made it possible to start.
+	promised []Seat
+}
+
+// NewHost returns a lobby in which only the host is linked. The host must come
+// first in every roster.
+func NewHost(game Game, self MemberID, loadout []byte) *Host {
+	return &Host{game: game, hellos: map[MemberID]Hello{self: {game.Fingerprint, loadout}}}
+}
+
+// SetRoster replaces the roster, which is in lobby order.
+func (h *Host) SetRoster(roster []Member) { h.roster = roster }
+
+// Link counts a member as linked. It may come before the roster that lists it.
+func (h *Host) Link(id MemberID, hello Hello) { h.hellos[id] = hello }
+
+// Unlink stops counting a member as linked.
+func (h *Host) Unlink(id MemberID) { delete(h.hellos, id) }
+
+// SetBots sets how many bots take the slots that players leave free.
+func (h *Host) SetBots(n int) { h.bots = max(0, min(n, h.game.MaxPlayers-1)) }
+
+// Status returns what the host tells its guests.
+func (h *Host) Status() Status {
+	s := Status{MaxPlayers: h.game.MaxPlayers, Bots: h.bots}
+	for _, id := range slices.Sorted(maps.Keys(h.hellos)) {
+		s.Linked = append(s.Linked, Linked{id, h.hellos[id].Fingerprint == h.game.Fingerprint})
+	}
+	s.CanStart = !h.closed && len(h.linkedSeats())+h.bots >= h.game.MinPlayers
+	return s
+}
+
+// Close begins the start, and reports whether it could. The plan follows once
+// the final roster is known.
+func (h *Host) Close() bool {
+	if !h.Status().CanStart {
+		return false
+	}
+	h.closed, h.promised = true, h.linkedSeats()
+	return true
+}
+
+// Plan seats the linked players in lobby order, then the bots, as far as the
+// game has slots.
+//
+// A game is never set up for fewer than its MinPlayers: if players have gone
+// since Close, enough of them keep a slot, to leave it at step 0.
+func (h *Host) Plan(run uint32, seed uint64, settings []byte) Plan {
+	seats := h.linkedSeats()
+	for _, gone := range h.promised {
+		seated := slices.ContainsFunc(seats, func(s Seat) bool { return s.Member == gone.Member })
+		if !seated && len(seats)+h.bots < h.game.MinPlayers {
+			seats = append(seats, gone)
+		}
+	}
+	for i := range h.bots {
+		pick := h.game.Picks[len(seats)%len(h.game.Picks)]
+		seats = append(seats, Seat{Name: fmt.Sprintf("Bot %d", i+1), Pick: pick, Bot: true})
+	}
+	return Plan{
+		Run: run, Seed: seed, Settings: settings, Fingerprint: h.game.Fingerprint,
+		Seats: seats[:min(len(seats), h.game.MaxPlayers)],
+	}
+}
+
+func (h *Host) linkedSeats() []Seat {
+	var seats []Seat
+	for _, m := range h.roster {
+		hello, linked := h.hellos[m.ID]
+		if !linked {
+			continue
+		}
+		if !slices.Contains(h.game.Picks, m.Pick) {
+			m.Pick = h.game.Picks[0]
+		}
+		seats = append(seats, Seat{Member: m.ID, Name: m.Name, Pick: m.Pick, Loadout: hello.Loadout})
+	}
+	return seats
+}

@@ -1,0 +1,150 @@
+package lobby
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// Message is what the host and a guest say on their link before a run: a
+// [Hello], [Status], [Plan], [Verdict] or [Beat].
+type Message interface {
+	kind() byte
+	check() error
+}
+
+// A message is a byte for its kind and then CBOR. Kinds from kindLimit on
+// belong to the run.
+const (
+	kindHello = 1 + iota
+	kindStatus
+	kindPlan
+	kindVerdict
+	kindBeat
+
+	kindLimit = 0x10
+)
+
+// Hello is a guest's first message on a link.
+type Hello struct {
+	Fingerprint Fingerprint `cbor:"1,keyasint"`
+	Loadout     []byte      `cbor:"2,keyasint,omitempty"`
+}
+
+// Status is what only the host knows of the lobby. It answers a [Hello], and
+// is sent again on each change.
+type Status struct {
+	MaxPlayers int      `cbor:"1,keyasint"`
+	Bots       int      `cbor:"2,keyasint,omitempty"`
+	CanStart   bool     `cbor:"3,keyasint,omitempty"`
+	Linked     []Linked `cbor:"4,keyasint"`
+}
+
+// Linked is a member that is linked to the host, or the host itself.
+type Linked struct {
+	ID      MemberID `cbor:"1,keyasint"`
+	Matches bool     `cbor:"2,keyasint,omitempty"`
+}
+
+// Verdict is a guest's answer to a [Plan].
+type Verdict struct {
+	Run      uint32 `cbor:"1,keyasint"`
+	Accepted bool   `cbor:"2,keyasint,omitempty"`
+}
+
+// Beat shows that an idle link is alive.
+type Beat struct{}
+
+func (Hello) kind() byte   { return kindHello }
+func (Status) kind() byte  { return kindStatus }
+func (Plan) kind() byte    { return kindPlan }
+func (Verdict) kind() byte { return kindVerdict }
+func (Beat) kind() byte    { return kindBeat }
+
+func (Status) check() error  { return nil }
+func (Verdict) check() error { return nil }
+func (Beat) check() error    { return nil }
+
+var errLimits = errors.New("a field is past its limit")
+
+func (f Fingerprint) fits() bool { return len(f.Game) <= maxText && len(f.Version) <= maxText }
+
+func (h Hello) check() error {
+	if !h.Fingerprint.fits() || len(h.Loadout) > MaxLoadout {
+		return errLimits
+	}
+	return nil
+}
+
+func (p Plan) check() error {
+	if len(p.Seats) == 0 || p.Seats[0].Bot {
+		return errors.New("a plan has no host")
+	}
+	if !p.Fingerprint.fits() || len(p.Settings) > MaxSettings || len(p.Seats) > rules.MaxSlots {
+		return errLimits
+	}
+	for _, s := range p.Seats {
+		if len(s.Name) > maxText || len(s.Pick) > maxText || len(s.Loadout) > MaxLoadout {
+			return errLimits
+		}
+	}
+	return nil
+}
+
+// Encode returns the bytes of a message.
+func Encode(m Message) []byte {
+	body, err := cbor.Marshal(m)
+	if err != nil {
+		panic(err) // every field has a CBOR form
+	}
+	return append([]byte{m.kind()}, body...)
+}
+
+// Owns reports whether data from a link is for [Decode], and not for the run.
+func Owns(data []byte) bool { return len(data) == 0 || data[0] < kindLimit }
+
+// ErrUnknownKind is a kind of message that a later release added. Skip it.
+var ErrUnknownKind = errors.New("unknown kind of lobby message")
+
+// Decode reads a message from an untrusted peer, and keeps no reference to it.
+func Decode(data []byte) (Message, error) {
+	if len(data) == 0 {
+		return nil, errors.New("an empty lobby message")
+	}
+	switch data[0] {
+	case kindHello:
+		return decode[Hello](data[1:])
+	case kindStatus:
+		return decode[Status](data[1:])
+	case kindPlan:
+		return decode[Plan](data[1:])
+	case kindVerdict:
+		return decode[Verdict](data[1:])
+	case kindBeat:
+		return decode[Beat](data[1:])
+	}
+	return nil, ErrUnknownKind
+}
+
+var decoder = func() cbor.DecMode {
+	mode, err := cbor.DecOptions{MaxNestedLevels: 8, MaxArrayElements: 64, MaxMapPairs: 64}.DecMode()
+	if err != nil {
+		panic(err)
+	}
+	return mode
+}()
+
+func decode[M Message](body []byte) (Message, error) {
+	var m M
+	err := decoder.Unmarshal(body, &m)
+	if err == nil {
+		err = m.check()
+	}
+	if err != nil {
+		return nil, fmt.Errorf("unreadable lobby message: %w", err)
+	}
+	return m, nil
+}
