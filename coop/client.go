@@ -1,0 +1,164 @@
+package coop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"sync"
+	"time"
+
+	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
+)
+
+// Client is one player of a game whose state is G. With no seat it holds no
+// goroutine or socket, so [Client.Leave] is all that it needs in the end.
+type Client[G any] struct {
+	rules   rules.CoopRules[G]
+	spec    rules.Spec
+	state   rules.State[G]
+	options Options
+
+	mail mailbox[G]
+
+	// turn is held by a tick or a view, so the state stands still while drawn.
+	turn sync.Mutex
+
+	// core guards the rest. It is taken after turn, and is free during a view.
+	core sync.Mutex
+	seat *seat[G]
+	// viewed says that the previous state is worth keeping.
+	viewed  bool
+	lastErr error
+}
+
+// NewClient returns a client with no seat. It refuses a game whose spec is
+// wrong, whose inputs cannot fit a packet, or whose state cannot be saved.
+func NewClient[G any](r rules.CoopRules[G], options Options) (c *Client[G], err error) {
+	if r == nil {
+		return nil, errors.New("coop: the rules are nil")
+	}
+	defer func() {
+		if value := recover(); value != nil {
+			c, err = nil, fmt.Errorf("coop: %w", panicked(value).Err)
+		}
+	}()
+	spec, err := r.Spec().Resolve()
+	if err != nil {
+		return nil, err
+	}
+	if err := lockstep.CheckSpec(spec); err != nil {
+		return nil, err
+	}
+	state := r.State()
+	if _, err := state.Resolve(nil); err != nil {
+		return nil, err
+	}
+	if options.Ticker == nil {
+		options.Ticker = systemTicker{origin: time.Now()}
+	}
+	c = &Client[G]{rules: r, spec: spec, state: state, options: options}
+	c.mail.phase = PhaseIdle
+	return c, nil
+}
+
+// Update gives the player's controls, ticks, and returns the events so far.
+// Call it once a frame. Events that the loop does not reach wait for the next.
+func (c *Client[G]) Update(controls Controls) iter.Seq[Event] {
+	c.setControls(controls)
+	c.deliver()
+	if c.turn.TryLock() { // otherwise a tick is under way, or this is a view
+		defer c.turn.Unlock()
+		c.tickInTurn()
+	}
+	return c.unread
+}
+
+func (c *Client[G]) unread(yield func(Event) bool) {
+	for e := c.mail.pop(); e != nil && yield(e); {
+		e = c.mail.pop()
+	}
+}
+
+// Listen yields the same events as [Client.Update], as they come and from seat
+// to seat, until ctx ends. Each event goes to one reader.
+func (c *Client[G]) Listen(ctx context.Context) iter.Seq[Event] {
+	return func(yield func(Event) bool) {
+		for ctx.Err() == nil {
+			e, arrived := c.mail.popOrWait()
+			if e != nil {
+				if !yield(e) {
+					return
+				}
+				continue
+			}
+			select {
+			case <-arrived:
+			case <-ctx.Done():
+			}
+		}
+	}
+}
+
+// Phase says how far the seat has come. It may be ahead of the events read.
+func (c *Client[G]) Phase() Phase {
+	c.mail.Lock()
+	defer c.mail.Unlock()
+	return c.mail.phase
+}
+
+func (c *Client[G]) tick() {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	c.tickInTurn()
+}
+
+func (c *Client[G]) tickInTurn() {
+	c.lockCore()
+	defer c.unlockCore()
+	if c.seat != nil {
+		c.seat.tick(c.options.Ticker.Now())
+	}
+}
+
+// lockCore takes the seat as the app's calls so far have left it.
+func (c *Client[G]) lockCore() {
+	c.core.Lock()
+	c.openMail()
+}
+
+func (c *Client[G]) unlockCore() {
+	c.core.Unlock()
+	c.deliver()
+}
+
+// deliver acts on the app's calls now if the core is free. If it is not, its
+// holder does on unlocking, so that no call needs a further tick.
+func (c *Client[G]) deliver() {
+	for c.mail.hasMail() && c.core.TryLock() {
+		c.openMail()
+		c.core.Unlock()
+	}
+}
+
+// openMail never calls the game's rules, since a view may be open.
+func (c *Client[G]) openMail() {
+	replacing, next, orders := c.mail.take()
+	if replacing {
+		if c.seat != nil {
+			c.seat.release()
+			c.seat.stopTicking()
+		}
+		if c.seat = next; next != nil {
+			next.wall = c.options.Ticker.Now()
+			next.stopTicking = c.options.Ticker.Start(c.tick)
+		}
+		c.mail.endClosing()
+	}
+	if c.seat != nil {
+		for _, order := range orders {
+			c.seat.obey(order)
+		}
+	}
+}

@@ -1,0 +1,178 @@
+package coop
+
+import (
+	"bytes"
+	"fmt"
+	"unicode/utf8"
+
+	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// Host leaves any seat and opens a room. Like every command it never blocks:
+// what comes of it is told by events.
+func (c *Client[G]) Host(options HostOptions) {
+	options.Settings = bytes.Clone(options.Settings)
+	options.Offline = options.Offline || c.options.Rooms == nil
+	s := newSeat(c, JoinOptions{options.Name, options.Pick, options.Loadout})
+	s.side = &hostSide[G]{seat: s, options: options}
+	c.mail.replace(s)
+	c.deliver()
+}
+
+// Join leaves any seat and joins a room, by its code as a person typed it or by
+// an invite link.
+func (c *Client[G]) Join(code string, options JoinOptions) {
+	s := newSeat(c, options)
+	s.side = &guestSide[G]{seat: s, typed: code}
+	c.mail.replace(s)
+	c.deliver()
+}
+
+// Leave gives up the seat, says goodbye, and forgets its unread events. The
+// channel is closed once every seat so far is released, which takes a few
+// seconds at most and needs no further Update. Wait for it before exiting.
+func (c *Client[G]) Leave() <-chan struct{} {
+	closed := c.mail.replace(nil)
+	c.deliver()
+	return closed
+}
+
+// Choose changes the player's pick. It is kept while the room opens, and
+// ignored once the host has started.
+func (c *Client[G]) Choose(pick string) {
+	c.order(func(s *seat[G]) { s.choose(sendablePick(pick)) })
+}
+
+// sendablePick blanks what no game can offer, which gives the fallback too.
+func sendablePick(pick string) string {
+	if len(pick) > signal.MaxPick || !utf8.ValidString(pick) {
+		return ""
+	}
+	return pick
+}
+
+// SetBots sets how many bots take the slots that players leave free. The
+// game's Step plays them. It is ignored unless the player hosts a room that
+// has not started.
+func (c *Client[G]) SetBots(n int) {
+	c.orderHost(func(h *hostSide[G]) { h.setBots(n) })
+}
+
+// Start starts the run. It is ignored unless the player hosts, and the lobby
+// says CanStart.
+func (c *Client[G]) Start() {
+	c.orderHost((*hostSide[G]).start)
+}
+
+// Answer answers what the game offers, with a value for the spec's Answer
+// codec. The answer rides every step until the game calls it settled or a newer
+// one replaces it. It is ignored outside a run; the error is the codec's.
+func (c *Client[G]) Answer(value any) error {
+	data, err := c.spec.Answer.Append(nil, value)
+	if err != nil {
+		return fmt.Errorf("coop: answer: %w", err)
+	}
+	c.order(inRun[G](func(s *lockstep.Session) error { return s.SetAnswer(data) }))
+	return nil
+}
+
+// Command gives a value for the spec's Command codec, which lands on exactly
+// one step. It is ignored outside a run. The error is the codec's, or
+// [lockstep.ErrBacklog]; either way the command was not taken.
+func (c *Client[G]) Command(value any) error {
+	data, err := c.spec.Command.Append(nil, value)
+	if err == nil {
+		err = c.postCommand(data)
+	}
+	if err != nil {
+		return fmt.Errorf("coop: command: %w", err)
+	}
+	c.deliver()
+	return nil
+}
+
+func (c *Client[G]) postCommand(data []byte) error {
+	m := &c.mail
+	m.Lock()
+	defer m.Unlock()
+	if m.phase != PhaseRunning {
+		return nil
+	}
+	if m.backlog+m.commands >= lockstep.MaxBacklog || len(m.orders) >= maxOrders {
+		return lockstep.ErrBacklog
+	}
+	m.commands++
+	m.postLocked(inRun[G](func(s *lockstep.Session) error { return s.Command(data) }))
+	return nil
+}
+
+// SetPaused holds or releases this player's pause, which the game's Step sees
+// in [rules.Input]. It is ignored outside a run.
+func (c *Client[G]) SetPaused(paused bool) {
+	c.order(inRun[G](func(s *lockstep.Session) error {
+		s.SetPaused(paused)
+		return nil
+	}))
+}
+
+func (c *Client[G]) setControls(controls Controls) {
+	now := c.options.Ticker.Now()
+	m := &c.mail
+	m.Lock()
+	defer m.Unlock()
+	m.updated, m.updatedAt, m.held = true, now, m.held[:0]
+	if m.phase != PhaseRunning && m.phase != PhaseLobby {
+		return
+	}
+	if controls.Held != nil {
+		var f *Failed
+		if m.held, f = appendHeld(m.held, c.spec.Held, controls.Held); f != nil && m.phase == PhaseRunning {
+			m.postLocked(func(s *seat[G]) { s.failRun(*f) })
+		}
+	}
+	if buttons := controls.Pressed; buttons != 0 && m.phase == PhaseRunning {
+		m.postLocked(inRun[G](func(s *lockstep.Session) error {
+			s.Press(buttons)
+			return nil
+		}))
+	}
+}
+
+func appendHeld(dst []byte, codec rules.AnyCodec, held any) (data []byte, f *Failed) {
+	defer func() {
+		if value := recover(); value != nil {
+			data, f = dst, new(panicked(value))
+		}
+	}()
+	data, err := codec.Append(dst, held)
+	if err != nil {
+		return dst, new(failure(ReasonBadInput, fmt.Errorf("held input: %w", err)))
+	}
+	return data, nil
+}
+
+func (c *Client[G]) order(order func(*seat[G])) {
+	c.mail.post(order)
+	c.deliver()
+}
+
+func (c *Client[G]) orderHost(order func(*hostSide[G])) {
+	c.order(func(s *seat[G]) {
+		if h, ok := s.side.(*hostSide[G]); ok {
+			order(h)
+		}
+	})
+}
+
+func inRun[G any](order func(*lockstep.Session) error) func(*seat[G]) {
+	return func(s *seat[G]) {
+		if s.phase != PhaseRunning {
+			return
+		}
+		if err := order(s.run.session); err != nil {
+			s.fail(failure(ReasonBadInput, err))
+		}
+	}
+}

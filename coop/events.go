@@ -1,0 +1,102 @@
+package coop
+
+import (
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// Event is something that happened to a seat. A seat's events have the shape
+//
+//	Lobby* Started (Run | Waiting)* Failed?
+//
+// or stop earlier. [Hashed] comes only to a client that asks for it.
+type Event interface{ event() }
+
+// Role is a player's part in a room.
+type Role string
+
+// The roles.
+const (
+	RoleHost  Role = "host"
+	RoleGuest Role = "guest"
+)
+
+// Lobby is the whole state of the room before a run, sent on each change.
+type Lobby struct {
+	Role Role
+	// Code is what friends join by. It is empty offline.
+	Code signal.Code
+	// Self is this player's ID among Players.
+	Self lobby.MemberID
+	// Players are in lobby order, the host first. Those past MaxPlayers are
+	// left out of the run.
+	Players    []lobby.Player
+	Bots       int
+	MaxPlayers int
+	// Picks is what [Client.Choose] can choose from.
+	Picks []string
+	// CanStart says that the host can start.
+	CanStart bool
+}
+
+// Started says that the run's state exists.
+type Started struct {
+	Slot rules.Slot
+	// Names are the players' names by slot. Show them as plain text.
+	Names []string
+}
+
+// Run is an event of the game, as its LocalEvent put it.
+type Run struct {
+	Event rules.Event
+	// Step is the number of the step that emitted it, or 0 if New did.
+	Step rules.Step
+	// CatchingUp says that the step was simulated in a rush, at least 100 ms
+	// behind the newest, so that its sounds are best skipped.
+	CatchingUp bool
+	// Ended says that the event ended the run.
+	Ended bool
+}
+
+// Waiting says whom the player waits for, each time that changes.
+type Waiting struct {
+	// For lists who has held up one step for 300 ms. A guest names the host.
+	For []rules.Slot
+	// Choosing lists the other players whose answers the game awaits.
+	Choosing []rules.Slot
+}
+
+// Hashed is the run's hash after some steps: at the start, at each hash
+// interval and at the end. [Options.HashEvents] turns it on.
+type Hashed struct {
+	Step rules.Step
+	Hash rules.Hash
+}
+
+func (Lobby) event()   {}
+func (Started) event() {}
+func (Run) event()     {}
+func (Waiting) event() {}
+func (Hashed) event()  {}
+func (Failed) event()  {}
+
+// Phase is how far a client's seat has come.
+type Phase string
+
+const (
+	// PhaseIdle has no seat.
+	PhaseIdle Phase = "idle"
+	// PhaseOpening loads the content and opens or joins the room.
+	PhaseOpening Phase = "opening"
+	// PhaseLobby waits for the run.
+	PhaseLobby Phase = "lobby"
+	// PhaseRunning simulates steps.
+	PhaseRunning Phase = "running"
+	// PhaseComparing has simulated its last step, and compares hashes.
+	PhaseComparing Phase = "comparing"
+	// PhaseEnded has ended the run and found no desync. It lasts until Leave.
+	PhaseEnded Phase = "ended"
+	// PhaseFailing releases the seat. [Failed] follows.
+	PhaseFailing Phase = "failing"
+)

@@ -1,0 +1,118 @@
+package coop
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// Failed is a seat's last event. It comes once everything is released.
+type Failed struct {
+	Reason Reason
+	// Message says what happened, in English. Show it as plain text.
+	Message string
+	// Cause says which kind of [ReasonRoom] it is.
+	Cause signal.Cause
+	// Desync is the report of a [ReasonDesync], the same for every player.
+	Desync *lockstep.DesyncError
+	// Err is the whole cause, for a log. After a panic it holds the stack.
+	Err error
+}
+
+// Reason is why a seat failed.
+type Reason string
+
+const (
+	// ReasonContent is content that did not load, or that the game could not
+	// start from.
+	ReasonContent Reason = "content"
+	// ReasonRoom is signalling or linking that failed before the start.
+	ReasonRoom Reason = "room"
+	// ReasonLeftOut is a host that started without this player.
+	ReasonLeftOut Reason = "leftOut"
+	// ReasonTooManyPlayers is a run with more players than this game takes.
+	ReasonTooManyPlayers Reason = "tooManyPlayers"
+	// ReasonUnknownPick is a run with a pick that this game lacks.
+	ReasonUnknownPick Reason = "unknownPick"
+	// ReasonContentMismatch is a host with another version, spec or content.
+	ReasonContentMismatch Reason = "contentMismatch"
+	// ReasonHostLost is a host that left, or was silent for 10 seconds.
+	ReasonHostLost Reason = "hostLost"
+	// ReasonDesync is states whose hashes differ.
+	ReasonDesync Reason = "desync"
+	// ReasonRemoved is a host that dropped this player: for stalling, for
+	// unreadable input, or by its admission check.
+	ReasonRemoved Reason = "removed"
+	// ReasonBadInput is a confirmed input, or this player's own, that fails its
+	// codec or its limit.
+	ReasonBadInput Reason = "badInput"
+	// ReasonBug is a panic in game or kit code, or events that went unread.
+	ReasonBug Reason = "bug"
+)
+
+func failure(reason Reason, err error) Failed {
+	return Failed{Reason: reason, Message: err.Error(), Err: err}
+}
+
+// panicked must be called while the panic's stack is still there.
+func panicked(value any) Failed {
+	err, ok := value.(error)
+	if !ok {
+		err = fmt.Errorf("%v", value)
+	}
+	return Failed{
+		Reason:  ReasonBug,
+		Message: "the game crashed: " + err.Error(),
+		Err:     fmt.Errorf("panic: %w\n\n%s", err, debug.Stack()),
+	}
+}
+
+// roomFailure explains an error from the signalling server or its connection.
+func roomFailure(err error) Failed {
+	cause := signal.Lost
+	if e, ok := errors.AsType[*signal.Error](err); ok {
+		cause = e.Cause
+	}
+	switch cause {
+	case signal.HostLeft:
+		return failure(ReasonHostLost, err)
+	case signal.LeftOut:
+		return failure(ReasonLeftOut, err)
+	case signal.Removed:
+		return failure(ReasonRemoved, err)
+	}
+	f := failure(ReasonRoom, err)
+	f.Cause = cause
+	return f
+}
+
+func planFailure(err error) Failed {
+	switch {
+	case errors.Is(err, lobby.ErrLeftOut):
+		return failure(ReasonLeftOut, err)
+	case errors.Is(err, lobby.ErrTooManyPlayers):
+		return failure(ReasonTooManyPlayers, err)
+	case errors.Is(err, lobby.ErrUnknownPick):
+		return failure(ReasonUnknownPick, err)
+	}
+	return failure(ReasonContentMismatch, err)
+}
+
+func sessionFailure(err error) Failed {
+	if report, ok := errors.AsType[*lockstep.DesyncError](err); ok {
+		f := failure(ReasonDesync, err)
+		f.Desync = report
+		return f
+	}
+	if errors.As(err, new(*lockstep.RemovedError)) {
+		return failure(ReasonRemoved, err)
+	}
+	if errors.As(err, new(*lockstep.BadInputError)) {
+		return failure(ReasonBadInput, err)
+	}
+	return failure(ReasonHostLost, err)
+}

@@ -1,0 +1,174 @@
+package coop
+
+import (
+	"sync"
+	"time"
+)
+
+// heldLapse is how long Held outlives the last Update. An engine stops in a
+// hidden tab while the kit goes on, and its hero should stop too.
+const heldLapse = 250 * time.Millisecond
+
+// maxOrders bounds the calls that wait while one tick runs.
+const maxOrders = 4096
+
+// seatID numbers a client's seats, and the idle times between them.
+type seatID uint64
+
+// mailbox is where the app and the tick meet. Its lock is held only briefly,
+// so that no call of the app waits for a tick.
+type mailbox[G any] struct {
+	sync.Mutex
+
+	// From the app.
+	wanted seatID
+	// replacing says that the present seat must make way, for next if that is
+	// not nil.
+	replacing bool
+	next      *seat[G]
+	orders    []func(*seat[G])
+	held      []byte
+	updatedAt time.Duration
+	updated   bool
+	// commands counts those among the orders.
+	commands int
+	attached bool
+
+	// From the tick.
+	phase  Phase
+	events eventQueue
+	// backlog counts the commands that wait in the session.
+	backlog int
+	// arrived, if anyone listens, is closed by the next event.
+	arrived chan struct{}
+
+	// closing counts the seats that are not yet released, and closed is closed
+	// whenever there are none.
+	closing int
+	closed  chan struct{}
+}
+
+// replace asks for another seat, or for none. All that was meant for the old
+// one, or came from it, is forgotten.
+func (m *mailbox[G]) replace(next *seat[G]) (closed <-chan struct{}) {
+	m.Lock()
+	defer m.Unlock()
+	m.wanted++
+	m.next, m.orders, m.commands, m.backlog = next, nil, 0, 0
+	m.phase, m.events = PhaseIdle, eventQueue{}
+	if next != nil {
+		next.id, m.phase = m.wanted, PhaseOpening
+	}
+	if !m.replacing {
+		m.replacing = true
+		m.beginClosingLocked()
+	}
+	return m.closed
+}
+
+func (m *mailbox[G]) beginClosingLocked() {
+	if m.closing++; m.closing == 1 {
+		m.closed = make(chan struct{})
+	}
+}
+
+func (m *mailbox[G]) beginClosing() {
+	m.Lock()
+	defer m.Unlock()
+	m.beginClosingLocked()
+}
+
+func (m *mailbox[G]) endClosing() {
+	m.Lock()
+	defer m.Unlock()
+	if m.closing--; m.closing == 0 {
+		close(m.closed)
+	}
+}
+
+func (m *mailbox[G]) allClosed() bool {
+	m.Lock()
+	defer m.Unlock()
+	return m.closing == 0
+}
+
+func (m *mailbox[G]) post(order func(*seat[G])) {
+	m.Lock()
+	defer m.Unlock()
+	m.postLocked(order)
+}
+
+func (m *mailbox[G]) postLocked(order func(*seat[G])) {
+	if m.phase != PhaseIdle && len(m.orders) < maxOrders {
+		m.orders = append(m.orders, order)
+	}
+}
+
+func (m *mailbox[G]) hasMail() bool {
+	m.Lock()
+	defer m.Unlock()
+	return m.replacing || len(m.orders) > 0
+}
+
+func (m *mailbox[G]) take() (replacing bool, next *seat[G], orders []func(*seat[G])) {
+	m.Lock()
+	defer m.Unlock()
+	replacing, next, orders = m.replacing, m.next, m.orders
+	m.backlog += m.commands
+	m.replacing, m.next, m.orders, m.commands = false, nil, nil, 0
+	return replacing, next, orders
+}
+
+func (m *mailbox[G]) lapsed(now time.Duration) bool { return m.updated && now-m.updatedAt > heldLapse }
+
+func (m *mailbox[G]) appendHeld(dst []byte, now time.Duration) []byte {
+	m.Lock()
+	defer m.Unlock()
+	if m.lapsed(now) {
+		return dst
+	}
+	return append(dst, m.held...)
+}
+
+func (m *mailbox[G]) publish(from seatID, phase Phase, backlog int) {
+	m.Lock()
+	defer m.Unlock()
+	if from == m.wanted {
+		m.phase, m.backlog = phase, backlog
+	}
+}
+
+// emit queues an event together with the phase that it belongs to, and reports
+// whether there was room.
+func (m *mailbox[G]) emit(from seatID, phase Phase, e Event, now time.Duration) bool {
+	m.Lock()
+	defer m.Unlock()
+	if from != m.wanted {
+		return true
+	}
+	m.phase = phase
+	if m.arrived != nil {
+		close(m.arrived)
+		m.arrived = nil
+	}
+	return m.events.push(e, m.lapsed(now))
+}
+
+func (m *mailbox[G]) pop() Event {
+	m.Lock()
+	defer m.Unlock()
+	return m.events.pop()
+}
+
+// popOrWait returns the next event, or else a channel to wait on for one.
+func (m *mailbox[G]) popOrWait() (Event, <-chan struct{}) {
+	m.Lock()
+	defer m.Unlock()
+	if e := m.events.pop(); e != nil {
+		return e, nil
+	}
+	if m.arrived == nil {
+		m.arrived = make(chan struct{})
+	}
+	return nil, m.arrived
+}

@@ -1,0 +1,80 @@
+package coop
+
+import (
+	"context"
+	"io/fs"
+
+	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/lobby"
+)
+
+// Options set up a client. The zero value plays offline, with no content.
+type Options struct {
+	// Rooms reaches other players. Without it the client can only host, alone.
+	Rooms Rooms
+	// Content loads the game's content.
+	Content ContentLoader
+	// Ticker replaces the clock, for tests.
+	Ticker Ticker
+	// HashEvents turns on the [Hashed] event.
+	HashEvents bool
+}
+
+// ContentLoader loads a game's content. It runs in the background for each new
+// seat, before the room opens, and must return soon after ctx ends.
+type ContentLoader func(ctx context.Context) (*content.Set, error)
+
+// ContentFS returns a loader of the JSON documents in a file system.
+func ContentFS(fsys fs.FS) ContentLoader {
+	return func(context.Context) (*content.Set, error) { return content.FromFS(fsys) }
+}
+
+// HostOptions describe the host and its room.
+type HostOptions struct {
+	// Name, Pick and Loadout are as in [JoinOptions].
+	Name, Pick string
+	Loadout    []byte
+
+	// Offline plays alone, or with bots, and opens no room.
+	Offline bool
+	// Settings reach every peer's [rules.Setup]. At most [lobby.MaxSettings]
+	// bytes.
+	Settings []byte
+	// Seed is the run's seed. Zero draws one at random.
+	Seed uint64
+	// Admit, if set, is asked about each guest as it links. An error turns the
+	// guest away, with [ReasonRemoved] and the error's text. It runs in the
+	// client's tick, like the game's rules.
+	Admit func(Applicant) error
+}
+
+// JoinOptions describe a guest.
+type JoinOptions struct {
+	// Name is shown to the others. Without one, the room gives one.
+	Name string
+	// Pick is the first choice, which [Client.Choose] changes.
+	Pick string
+	// Loadout reaches every peer's [rules.Setup]. At most [lobby.MaxLoadout]
+	// bytes.
+	Loadout []byte
+}
+
+// Applicant is a guest that asks to play. All but its ID is its own claim.
+type Applicant struct {
+	ID      lobby.MemberID
+	Name    string
+	Loadout []byte
+	// Matches says that it has the host's game, version and content.
+	Matches bool
+}
+
+// Controls are the player's input in one frame.
+type Controls struct {
+	// Held is the state of sticks and held keys: a value of the type of the
+	// spec's Held codec, a pointer to one, or nil for nothing. It lapses 250 ms
+	// after the last Update. One that fails its codec ends a run with
+	// [ReasonBadInput].
+	Held any
+	// Pressed has a bit for each button that went down since the last Update.
+	Pressed uint32
+}

@@ -1,0 +1,111 @@
+package coop
+
+import (
+	"reflect"
+	"slices"
+)
+
+// MaxEvents is the most events that wait to be read. Past it the seat fails
+// with [ReasonBug].
+const MaxEvents = 1 << 16
+
+// lapsedEvents is the limit while Held has lapsed. It leaves a game that comes
+// back the room to start reading.
+const lapsedEvents = MaxEvents / 2
+
+// eventQueue holds one seat's unread events.
+type eventQueue struct {
+	events []Event
+	head   int
+	// dropped counts the events that made way while Held had lapsed.
+	dropped int
+
+	// queued and read are the unread state event, if any, and the last one
+	// that was read. A state event is a Lobby or a Waiting.
+	queued, read Event
+}
+
+func (q *eventQueue) len() int { return len(q.events) - q.head }
+
+// push reports whether there was room.
+func (q *eventQueue) push(e Event, lapsed bool) bool {
+	switch e.(type) {
+	case Lobby, Waiting:
+		q.replaceState(e)
+		return true
+	case Started:
+		q.queued, q.read = nil, Waiting{}
+	case Run, Hashed:
+		if lapsed && q.len() >= lapsedEvents {
+			q.dropOldest()
+		}
+		if q.len() >= MaxEvents {
+			return false
+		}
+	}
+	q.append(e)
+	return true
+}
+
+func (q *eventQueue) append(e Event) {
+	if q.head > 0 && q.head >= q.len() {
+		q.events, q.head = slices.Delete(q.events, 0, q.head), 0
+	}
+	q.events = append(q.events, e)
+}
+
+// replaceState keeps at most one unread state event, and none if the reader
+// already knows what it says.
+func (q *eventQueue) replaceState(e Event) {
+	if q.queued != nil {
+		i := len(q.events) - 1
+		for reflect.TypeOf(q.events[i]) != reflect.TypeOf(e) {
+			i--
+		}
+		q.events, q.queued = slices.Delete(q.events, i, i+1), nil
+	}
+	if !reflect.DeepEqual(e, q.read) {
+		q.queued = e
+		q.append(e)
+	}
+}
+
+func (q *eventQueue) dropOldest() {
+	unread := q.events[q.head:]
+	i := slices.IndexFunc(unread, func(e Event) bool {
+		run, isRun := e.(Run)
+		_, isHashed := e.(Hashed)
+		return isRun && !run.Ended || isHashed
+	})
+	if i >= 0 {
+		copy(unread[1:], unread[:i])
+		unread[0] = nil
+		q.head++
+		q.dropped++
+	}
+}
+
+func (q *eventQueue) pop() Event {
+	if q.len() == 0 {
+		return nil
+	}
+	e := q.events[q.head]
+	q.events[q.head] = nil
+	q.head++
+	if q.queued != nil && reflect.TypeOf(e) == reflect.TypeOf(q.queued) {
+		q.queued, q.read = nil, snapshot(e)
+	}
+	return e
+}
+
+// snapshot copies a state event, since its reader may sort or change it.
+func snapshot(e Event) Event {
+	switch e := e.(type) {
+	case Lobby:
+		e.Players, e.Picks = slices.Clone(e.Players), slices.Clone(e.Picks)
+		return e
+	case Waiting:
+		return Waiting{slices.Clone(e.For), slices.Clone(e.Choosing)}
+	}
+	return e
+}

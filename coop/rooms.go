@@ -1,0 +1,97 @@
+package coop
+
+import "github.com/coopkit/coopkit/signal"
+
+// Rooms is a client's way to other players. Package rtc has the real one and
+// package cooptest one in memory.
+//
+// No method of Rooms, [Conn] or [Link] may block. A transport only queues what
+// arrives, and the client polls for it in its tick. The client never calls one
+// Conn and its links from two goroutines at once.
+type Rooms interface {
+	// Dial starts to connect to the signalling server. A failure shows in
+	// [Conn.Poll].
+	Dial() Conn
+}
+
+// Conn is one seat's connection to the signalling server, and the owner of
+// that seat's links. It answers the server's keep-alive by itself.
+type Conn interface {
+	// Send queues a message, also while the connection is still being made.
+	Send(m signal.Message)
+	// Poll returns the next message, or nil if none waits. Once the
+	// connection is gone and its messages are read, it returns a
+	// [*signal.Error] every time: the server's own, if it sent one. Links
+	// outlive that.
+	Poll() (signal.Message, error)
+	// NewLink starts one end of a link. The end that offers speaks first.
+	NewLink(offer bool) Link
+	// Close closes every link and the connection, and calls done, on any
+	// goroutine, once all are released. That takes a bounded time.
+	Close(done func())
+}
+
+// Link is one end of a connection between the host and a guest.
+type Link interface {
+	// Signal hands over the data of a [LinkSignal] from the other end.
+	Signal(data []byte)
+	// Send sends a copy of data, which is at most [MaxMessage] bytes. It does
+	// nothing unless the link is open.
+	Send(ch Channel, data []byte)
+	// Poll returns the next event, if one waits.
+	Poll() (LinkEvent, bool)
+	// Path says how an open link's packets travel.
+	Path() Path
+	// Close ends the link, after a bounded wait in the background for what was
+	// sent on the reliable channel to arrive.
+	Close()
+}
+
+// MaxMessage is the size in bytes of the largest message that a link carries.
+const MaxMessage = 16 << 10
+
+// Channel is one of a link's two ways to send.
+type Channel uint8
+
+const (
+	// Reliable messages arrive once and in order.
+	Reliable Channel = iota
+	// Unreliable messages may be lost, doubled or reordered.
+	Unreliable
+)
+
+// Path is the route that a link takes.
+type Path string
+
+const (
+	// PathDirect runs from one player to the other.
+	PathDirect Path = "direct"
+	// PathTURN runs through a TURN server.
+	PathTURN Path = "turn"
+)
+
+// LinkEvent is something that happened on a link.
+type LinkEvent struct {
+	Kind LinkEventKind
+	// Data is the content of a LinkSignal or a LinkMessage. It is valid until
+	// the next Poll.
+	Data []byte
+	// Err is the cause of a LinkClosed, if one is known.
+	Err error
+}
+
+// LinkEventKind tells link events apart.
+type LinkEventKind uint8
+
+const (
+	// LinkSignal carries data that must reach the other end's [Link.Signal]
+	// through the signalling server, in order.
+	LinkSignal LinkEventKind = iota + 1
+	// LinkOpened says that this end can send. It comes once, before any
+	// LinkMessage, and does not prove that the other end hears.
+	LinkOpened
+	// LinkMessage carries a message from either channel.
+	LinkMessage
+	// LinkClosed is a link's last event, after every message that arrived.
+	LinkClosed
+)

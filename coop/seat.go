@@ -1,0 +1,223 @@
+package coop
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// longestTick is the most that one tick moves a seat's clock, so that a peer
+// which slept does not wake to find every deadline passed.
+const longestTick = 250 * time.Millisecond
+
+// seat is one stay in a room. The client's core lock guards it.
+type seat[G any] struct {
+	client      *Client[G]
+	id          seatID
+	side        side
+	phase       Phase
+	stopTicking func()
+	// now is the seat's own clock, and wall the ticker's.
+	now, wall time.Duration
+
+	player JoinOptions
+
+	loaded     chan loadResult
+	stopLoader context.CancelFunc
+	content    *content.Set
+	game       lobby.Game
+	ready      bool
+
+	room
+	peers []*peer
+	run   *run[G]
+
+	released bool
+	failure  Failed
+}
+
+// side is what a host and a guest do differently.
+type side interface {
+	// open asks for the room, once the content is loaded.
+	open()
+	// tick follows the tick's messages, and comes before the run's steps.
+	tick()
+	rosterChanged()
+	signalled(from signal.MemberID, attempt uint8, data []byte)
+	roomLost(err error)
+
+	linkOpened(p *peer)
+	linkMessage(p *peer, m lobby.Message)
+	linkUnreadable(p *peer)
+	linkClosed(p *peer)
+}
+
+type loadResult struct {
+	content *content.Set
+	failure *Failed
+}
+
+func newSeat[G any](c *Client[G], player JoinOptions) *seat[G] {
+	player = JoinOptions{signal.CleanName(player.Name), sendablePick(player.Pick), bytes.Clone(player.Loadout)}
+	return &seat[G]{client: c, phase: PhaseOpening, player: player}
+}
+
+func (s *seat[G]) tick(wall time.Duration) {
+	s.now += min(longestTick, wall-s.wall)
+	s.wall = wall
+	s.obey((*seat[G]).advance)
+	if s.phase == PhaseFailing && s.client.mail.allClosed() {
+		s.phase = PhaseIdle
+		s.emit(s.failure)
+		s.stopTicking()
+	}
+}
+
+// obey runs anything that acts on a live seat. A panic in it fails the seat.
+func (s *seat[G]) obey(order func(*seat[G])) {
+	if s.released {
+		return
+	}
+	defer func() {
+		if value := recover(); value != nil {
+			s.fail(panicked(value))
+		}
+		backlog := 0
+		if s.phase == PhaseRunning {
+			backlog = s.run.session.Backlog()
+		}
+		s.client.mail.publish(s.id, s.phase, backlog)
+	}()
+	order(s)
+}
+
+func (s *seat[G]) advance() {
+	if !s.ready {
+		if s.prepare(); !s.ready {
+			return
+		}
+		s.side.open()
+	}
+	// Links come first: what they say of the host is more exact than the room.
+	s.pollLinks()
+	s.pollRoom()
+	if !s.released {
+		s.side.tick()
+	}
+	if !s.released && s.run != nil {
+		s.run.tick()
+	}
+}
+
+// prepare waits for older seats to close, and then for the content.
+func (s *seat[G]) prepare() {
+	if s.loaded == nil {
+		if !s.client.mail.allClosed() {
+			return
+		}
+		if !s.fits("loadout", s.player.Loadout, lobby.MaxLoadout) {
+			return
+		}
+		s.startLoader()
+	}
+	select {
+	case result := <-s.loaded:
+		if result.failure != nil {
+			s.fail(*result.failure)
+			return
+		}
+		s.content = result.content
+	default:
+		return
+	}
+	game, err := lobby.NewGame(s.client.spec, s.content, slices.Clone(s.client.rules.Picks(s.content)))
+	if err != nil {
+		s.fail(failure(ReasonContent, err))
+		return
+	}
+	s.game, s.ready = game, true
+}
+
+// fits fails the seat if what the app gave it is too large.
+func (s *seat[G]) fits(what string, data []byte, limit int) bool {
+	if len(data) > limit {
+		s.fail(failure(ReasonBadInput, fmt.Errorf("%s of %d bytes, where the most is %d", what, len(data), limit)))
+	}
+	return len(data) <= limit
+}
+
+func (s *seat[G]) startLoader() {
+	loaded, load := make(chan loadResult, 1), s.client.options.Content
+	s.loaded = loaded
+	if load == nil {
+		loaded <- loadResult{}
+		return
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	s.stopLoader = cancel
+	s.client.options.Ticker.Go(func() {
+		defer func() {
+			if value := recover(); value != nil {
+				loaded <- loadResult{failure: new(panicked(value))}
+			}
+		}()
+		set, err := load(ctx)
+		if err != nil {
+			loaded <- loadResult{failure: new(failure(ReasonContent, fmt.Errorf("the content did not load: %w", err)))}
+			return
+		}
+		loaded <- loadResult{content: set}
+	})
+}
+
+func (s *seat[G]) emit(e Event) {
+	if _, last := e.(Failed); s.released && !last {
+		return
+	}
+	if !s.client.mail.emit(s.id, s.phase, e, s.wall) {
+		s.fail(failure(ReasonBug, fmt.Errorf("%d events went unread: range over Update or Listen", MaxEvents)))
+	}
+}
+
+// fail releases the seat, and keeps its first failure until that is done.
+func (s *seat[G]) fail(f Failed) {
+	if !s.released {
+		s.failure, s.client.lastErr, s.phase = f, f.Err, PhaseFailing
+		s.release()
+	}
+}
+
+// failRun fails the seat only if its run is still going.
+func (s *seat[G]) failRun(f Failed) {
+	if s.phase == PhaseRunning {
+		s.fail(f)
+	}
+}
+
+// release says goodbye and lets go of all but the run's last state.
+func (s *seat[G]) release() {
+	if s.released {
+		return
+	}
+	s.released = true
+	if s.stopLoader != nil {
+		s.stopLoader()
+	}
+	if s.run != nil && s.run.session != nil {
+		s.run.session.Leave()
+		s.run.send()
+	}
+	if s.conn != nil {
+		s.client.mail.beginClosing()
+		s.conn.Close(s.client.mail.endClosing)
+	}
+	for _, p := range s.peers {
+		p.link = nil
+	}
+}
