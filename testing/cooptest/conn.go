@@ -1,0 +1,175 @@
+package cooptest
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// These stand for the deadlines of the real dialler and the real keep-alive.
+const (
+	dialLimit    = 10 * time.Second
+	silenceLimit = 30 * time.Second
+)
+
+// conn is a connection to the network's server.
+type conn struct {
+	end      *Endpoint
+	id       room.ConnID
+	up, down pipe
+	dialedAt time.Duration
+	// connected says that the server has heard from it.
+	connected bool
+	err       *signal.Error
+	closed    bool
+	links     []*link
+}
+
+// Dial implements [coop.Rooms].
+func (e *Endpoint) Dial() coop.Conn {
+	n := e.net
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.lastID++
+	n.open++
+	c := &conn{end: e, id: room.ConnID(n.lastID), dialedAt: n.clock.Now()}
+	if n.serverDown {
+		c.err = &signal.Error{Cause: signal.Unreachable}
+	} else {
+		n.conns = append(n.conns, c)
+	}
+	return c
+}
+
+// SetServerDown kills the server, with all its rooms, or starts it again.
+// Links go on without it.
+func (n *Network) SetServerDown(down bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if n.serverDown = down; !down {
+		return
+	}
+	conns := n.conns
+	n.conns = nil // first, so that the dying server tells nobody anything
+	for _, c := range conns {
+		n.hub.Disconnect(c.id, outbox{n})
+		c.down.push(n.reliableArrival(n.between(c.end)), packetClose, nil)
+	}
+}
+
+func (c *conn) Send(m signal.Message) {
+	n := c.end.net
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !c.closed && c.err == nil && !c.up.full() {
+		c.up.push(n.reliableArrival(n.between(c.end)), packetData, signal.Encode(m))
+	}
+}
+
+func (c *conn) Poll() (signal.Message, error) {
+	n := c.end.net
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	now := n.clock.Now()
+	n.serve(now)
+	for c.err == nil && !c.end.cut {
+		p, ok := c.down.pop(now)
+		if !ok {
+			break
+		}
+		if p.kind == packetClose {
+			c.giveUp()
+			break
+		}
+		m, err := signal.Decode(p.data)
+		if e, final := m.(signal.Error); final {
+			c.err = &e
+		} else if !errors.Is(err, signal.ErrUnknownKind) {
+			return m, err
+		}
+	}
+	if c.err == nil && c.expired(now) {
+		c.giveUp()
+	}
+	if c.err != nil {
+		return nil, c.err
+	}
+	return nil, nil
+}
+
+func (c *conn) expired(now time.Duration) bool {
+	if !c.connected {
+		return c.end.cut && now-c.dialedAt >= dialLimit
+	}
+	return c.end.cut && now-c.end.cutAt >= silenceLimit
+}
+
+func (c *conn) giveUp() {
+	c.err = &signal.Error{Cause: signal.Lost}
+	if !c.connected {
+		c.err.Cause = signal.Unreachable
+	}
+}
+
+func (c *conn) Close(done func()) {
+	defer done()
+	n := c.end.net
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if c.closed {
+		return
+	}
+	c.closed = true
+	n.open--
+	for _, l := range c.links {
+		l.close()
+	}
+	c.up.push(n.reliableArrival(n.between(c.end)), packetClose, nil)
+}
+
+// serve lets the server act, once a tick, on what has reached it.
+func (n *Network) serve(now time.Duration) {
+	if now == n.servedAt {
+		return
+	}
+	n.servedAt = now
+	for i := 0; i < len(n.conns); i++ {
+		if c := n.conns[i]; !n.serveConn(c, now) {
+			n.conns = slices.Delete(n.conns, i, i+1)
+			n.hub.Disconnect(c.id, outbox{n})
+			c.down.push(now, packetClose, nil)
+			i--
+		}
+	}
+}
+
+func (n *Network) serveConn(c *conn, now time.Duration) (alive bool) {
+	if c.end.cut {
+		return !c.expired(now)
+	}
+	for {
+		p, ok := c.up.pop(now)
+		if !ok || p.kind == packetClose {
+			return !ok && !c.down.full()
+		}
+		c.connected = true
+		n.hub.Receive(c.id, p.data, outbox{n})
+	}
+}
+
+// outbox is the server's way to its connections.
+type outbox struct{ net *Network }
+
+func (o outbox) Send(to room.ConnID, frame []byte) { o.push(to, packetData, frame) }
+func (o outbox) Close(to room.ConnID)              { o.push(to, packetClose, nil) }
+
+func (o outbox) push(to room.ConnID, kind packetKind, frame []byte) {
+	n := o.net
+	if i := slices.IndexFunc(n.conns, func(c *conn) bool { return c.id == to }); i >= 0 {
+		n.conns[i].down.push(n.reliableArrival(n.between(n.conns[i].end)), kind, frame)
+	}
+}

@@ -1,0 +1,163 @@
+package cooptest
+
+import (
+	"encoding/binary"
+	"errors"
+	"slices"
+
+	"github.com/coopkit/coopkit/coop"
+)
+
+// link is one end of a link. Like a real one it finds its other end by an
+// offer and an answer, which the client must relay through the room.
+type link struct {
+	end   *Endpoint
+	id    uint64
+	offer bool
+	other *link
+	// signal waits to be polled.
+	signal []byte
+
+	reliable, unreliable pipe
+	// message backs the last event.
+	message []byte
+
+	answered, opened, over, closed bool
+	err                            error
+}
+
+var (
+	errSignal   = errors.New("cooptest: a signal that is not this link's")
+	errOverflow = errors.New("cooptest: too many unread reliable messages")
+)
+
+func (c *conn) NewLink(offer bool) coop.Link {
+	n := c.end.net
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.lastID++
+	n.open++
+	l := &link{end: c.end, id: n.lastID, offer: offer}
+	if offer {
+		n.offers[l.id], l.signal = l, binary.LittleEndian.AppendUint64(nil, l.id)
+	}
+	c.links = append(slices.DeleteFunc(c.links, func(l *link) bool { return l.closed }), l)
+	return l
+}
+
+func (l *link) Signal(data []byte) {
+	n := l.end.net
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if l.closed {
+		return
+	}
+	if len(data) != 8 || l.answered {
+		l.err = errSignal
+		return
+	}
+	id := binary.LittleEndian.Uint64(data)
+	switch offerer := n.offers[id]; {
+	case l.offer && l.other != nil && l.other.id == id:
+		l.answered = true
+		// The handshakes of a real link take a few round trips.
+		c := n.between(l.end, l.other.end)
+		l.reliable.push(n.reliableArrival(c)+4*c.Delay, packetOpen, nil)
+		l.other.reliable.push(n.reliableArrival(c)+4*c.Delay, packetOpen, nil)
+	case l.offer:
+		l.err = errSignal
+	case offerer != nil:
+		delete(n.offers, id)
+		l.answered, l.other, offerer.other = true, offerer, l
+		l.signal = binary.LittleEndian.AppendUint64(nil, l.id)
+	}
+}
+
+func (l *link) Send(ch coop.Channel, data []byte) {
+	n := l.end.net
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	if !l.opened || l.over || l.closed || l.other.closed || len(data) > coop.MaxMessage {
+		return
+	}
+	to := l.other
+	c := n.between(l.end, to.end)
+	switch {
+	case ch == coop.Reliable && to.reliable.full():
+		to.err = errOverflow
+	case ch == coop.Reliable:
+		to.reliable.push(n.reliableArrival(c), packetData, data)
+	case n.passes(route{l.end, to.end}) && !to.unreliable.full() && !n.chance(c.Loss):
+		to.unreliable.insert(n.arrival(c), data)
+		if n.chance(c.Duplication) {
+			to.unreliable.insert(n.arrival(c), data)
+		}
+	}
+}
+
+func (l *link) Poll() (coop.LinkEvent, bool) {
+	n := l.end.net
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	switch {
+	case l.closed || l.over:
+		return coop.LinkEvent{}, false
+	case l.err != nil:
+		return l.finish()
+	case l.signal != nil:
+		e := coop.LinkEvent{Kind: coop.LinkSignal, Data: l.signal}
+		l.signal = nil
+		return e, true
+	case l.other == nil:
+		return coop.LinkEvent{}, false
+	}
+
+	now := n.clock.Now()
+	var p packet
+	ok := false
+	if l.opened {
+		p, ok = l.unreliable.pop(now)
+	}
+	if !ok && n.passes(route{l.other.end, l.end}) {
+		p, ok = l.reliable.pop(now)
+	}
+	switch {
+	case !ok:
+		return coop.LinkEvent{}, false
+	case p.kind == packetOpen:
+		l.opened = true
+		return coop.LinkEvent{Kind: coop.LinkOpened}, true
+	case p.kind == packetClose:
+		return l.finish()
+	}
+	l.message = append(l.message[:0], p.data...)
+	return coop.LinkEvent{Kind: coop.LinkMessage, Data: l.message}, true
+}
+
+// finish returns the link's last event. The other end hears of a fault here
+// when this one is closed.
+func (l *link) finish() (coop.LinkEvent, bool) {
+	l.over = true
+	return coop.LinkEvent{Kind: coop.LinkClosed, Err: l.err}, true
+}
+
+func (l *link) Path() coop.Path { return coop.PathDirect }
+
+func (l *link) Close() {
+	l.end.net.mu.Lock()
+	defer l.end.net.mu.Unlock()
+	l.close()
+}
+
+func (l *link) close() {
+	if l.closed {
+		return
+	}
+	n := l.end.net
+	l.closed = true
+	n.open--
+	delete(n.offers, l.id)
+	if l.other != nil {
+		l.other.reliable.push(n.reliableArrival(n.between(l.end, l.other.end)), packetClose, nil)
+	}
+}

@@ -1,0 +1,169 @@
+// Package cooptest tests online games in memory, on simulated time.
+//
+// A [Table] seats any number of players of a game in a few lines. Under it are
+// a [Network], whose rooms run the real server's rules and whose links delay,
+// lose, double and reorder as told, and a [Ticker] that moves by hand. Nothing
+// here starts a goroutine, so one seed gives one outcome, down to the tick.
+package cooptest
+
+import (
+	"encoding/binary"
+	"math/rand/v2"
+	"sync"
+	"time"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/room"
+)
+
+// Conditions say how a network treats each message, in each direction. The
+// zero value is a perfect network.
+type Conditions struct {
+	// Delay is one way. Jitter moves it by up to that much, either way.
+	Delay, Jitter time.Duration
+	// Loss and Duplication are shares from 0 to 1. A reliable message that is
+	// lost comes a round trip later, and holds up those behind it.
+	Loss, Duplication float64
+}
+
+// NetworkOptions set up a network.
+type NetworkOptions struct {
+	// Seed decides the room codes and every message's fate.
+	Seed uint64
+	// Conditions hold everywhere.
+	Conditions Conditions
+	// RoomSize is the most members in a room. The default is 16.
+	RoomSize int
+}
+
+// Network is a signalling server and the links between players, in memory. It
+// is safe for concurrent use.
+type Network struct {
+	clock coop.Ticker
+
+	mu         sync.Mutex
+	random     *rand.Rand
+	conditions Conditions
+	blocked    map[route]bool
+
+	hub        *room.Hub
+	serverDown bool
+	// conns holds the connections that the server has not yet forgotten.
+	conns    []*conn
+	servedAt time.Duration
+
+	lastID uint64
+	// offers holds the links whose offer has no answer yet.
+	offers map[uint64]*link
+	open   int
+}
+
+// route is one direction between two endpoints.
+type route struct{ from, to *Endpoint }
+
+// NewNetwork returns a network that tells the time by a ticker.
+func NewNetwork(clock coop.Ticker, options NetworkOptions) *Network {
+	var seed [32]byte
+	binary.LittleEndian.PutUint64(seed[:], options.Seed)
+	return &Network{
+		clock:      clock,
+		random:     rand.New(rand.NewPCG(options.Seed, 0)),
+		conditions: options.Conditions,
+		blocked:    map[route]bool{},
+		hub:        room.NewHub(room.Config{RoomSize: options.RoomSize, Rand: rand.NewChaCha8(seed)}),
+		offers:     map[uint64]*link{},
+	}
+}
+
+// SetConditions changes the conditions that hold everywhere.
+func (n *Network) SetConditions(c Conditions) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.conditions = c
+}
+
+// SetPartitioned stops, or lets again, all traffic between two players. Both
+// still reach the server.
+func (n *Network) SetPartitioned(a, b *Endpoint, partitioned bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.blocked[route{a, b}], n.blocked[route{b, a}] = partitioned, partitioned
+}
+
+// Open returns the number of connections and links that clients have not
+// closed.
+func (n *Network) Open() int {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	return n.open
+}
+
+// Endpoint is one player's place on a network, and its [coop.Rooms].
+type Endpoint struct {
+	net        *Network
+	conditions Conditions
+	cut        bool
+	cutAt      time.Duration
+}
+
+// NewEndpoint adds a player's machine to the network.
+func (n *Network) NewEndpoint() *Endpoint { return &Endpoint{net: n} }
+
+// SetConditions makes this player's traffic worse than the network's, by so
+// much.
+func (e *Endpoint) SetConditions(c Conditions) {
+	e.net.mu.Lock()
+	defer e.net.mu.Unlock()
+	e.conditions = c
+}
+
+// SetCut pulls the player's cable, or puts it back. Nobody is told.
+func (e *Endpoint) SetCut(cut bool) {
+	e.net.mu.Lock()
+	defer e.net.mu.Unlock()
+	if cut && !e.cut {
+		e.cutAt = e.net.clock.Now()
+	}
+	e.cut = cut
+}
+
+func (n *Network) passes(r route) bool {
+	return !r.from.cut && !r.to.cut && (len(n.blocked) == 0 || !n.blocked[r])
+}
+
+// between returns the conditions of a message that passes these endpoints.
+func (n *Network) between(ends ...*Endpoint) Conditions {
+	c := n.conditions
+	for _, e := range ends {
+		c.Delay += e.conditions.Delay
+		c.Jitter += e.conditions.Jitter
+		c.Loss = 1 - (1-c.Loss)*(1-e.conditions.Loss)
+		c.Duplication = 1 - (1-c.Duplication)*(1-e.conditions.Duplication)
+	}
+	return c
+}
+
+func (n *Network) chance(share float64) bool { return share > 0 && n.random.Float64() < share }
+
+// arrival draws when a message sent now arrives, if it does.
+func (n *Network) arrival(c Conditions) time.Duration {
+	delay := c.Delay
+	if c.Jitter > 0 {
+		delay += time.Duration(n.random.Int64N(int64(2*c.Jitter+1))) - c.Jitter
+	}
+	return n.clock.Now() + max(0, delay)
+}
+
+const (
+	// resendWait is how long past the round trip a lost message takes to miss.
+	resendWait = 20 * time.Millisecond
+	maxResends = 100
+)
+
+func (n *Network) reliableArrival(c Conditions) time.Duration {
+	at := n.arrival(c)
+	for resends := 0; resends < maxResends && n.chance(c.Loss); resends++ {
+		at += 2*c.Delay + resendWait
+	}
+	return at
+}

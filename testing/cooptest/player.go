@@ -1,0 +1,85 @@
+package cooptest
+
+import "github.com/coopkit/coopkit/coop"
+
+// Player is a client at a table, which calls its Update on each frame.
+type Player[G any] struct {
+	*coop.Client[G]
+	// Endpoint is its place on the table's network.
+	Endpoint *Endpoint
+	// Index is its place among the table's players.
+	Index int
+
+	// Held is given as the held input on each frame.
+	Held any
+	// Hidden stops its frames while its client ticks on, as a hidden tab does.
+	Hidden bool
+	// Frozen stops its frames and its ticks, as a suspended process has them.
+	Frozen bool
+
+	// Events holds every event so far. A test may empty it.
+	Events []coop.Event
+
+	presses  []uint32
+	lobby    coop.Lobby
+	failed   coop.Failed
+	failures int
+}
+
+// Press presses buttons on the next frame. Each call is a press of its own.
+func (p *Player[G]) Press(buttons uint32) { p.presses = append(p.presses, buttons) }
+
+// Lobby returns the last Lobby event.
+func (p *Player[G]) Lobby() coop.Lobby { return p.lobby }
+
+// Failed returns the last Failed event, whose Reason is empty if there was
+// none.
+func (p *Player[G]) Failed() coop.Failed { return p.failed }
+
+// State returns a copy of the confirmed state, or nil before a run.
+func (p *Player[G]) State() *G { return p.Debug().State }
+
+func (p *Player[G]) frame() {
+	for _, buttons := range p.presses {
+		p.Update(coop.Controls{Held: p.Held, Pressed: buttons})
+	}
+	p.presses = p.presses[:0]
+	for e := range p.Update(coop.Controls{Held: p.Held}) {
+		p.Events = append(p.Events, e)
+		switch e := e.(type) {
+		case coop.Lobby:
+			p.lobby = e
+		case coop.Failed:
+			p.failed = e
+			p.failures++
+		}
+	}
+}
+
+func (p *Player[G]) done() bool {
+	phase := p.Phase()
+	return phase == coop.PhaseEnded || phase == coop.PhaseIdle
+}
+
+func (p *Player[G]) linked() (n int) {
+	for _, player := range p.lobby.Players {
+		if player.Linked {
+			n++
+		}
+	}
+	return n
+}
+
+// playerTicker is the table's ticker, silent while its player is frozen.
+type playerTicker struct {
+	*Ticker
+	frozen *bool
+}
+
+func (t playerTicker) Start(tick func()) (stop func()) {
+	return t.Ticker.Start(func() {
+		if !*t.frozen {
+			tick()
+		}
+	})
+}

@@ -1,0 +1,192 @@
+package cooptest
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// TB is the part of [testing.TB] that a table needs.
+type TB interface {
+	Helper()
+	Cleanup(func())
+	Fatalf(format string, args ...any)
+}
+
+// TableOptions set up a table.
+type TableOptions struct {
+	// Players is the number that are seated. The default is 2.
+	Players int
+	// Seed decides the run's seed and all that the network does.
+	Seed       uint64
+	Conditions Conditions
+	Content    coop.ContentLoader
+	// Picks are the players' picks in order, as far as they go.
+	Picks []string
+	// Settings are the host's.
+	Settings []byte
+}
+
+// Table is the players of one room, on one network and one clock. Use it from
+// one goroutine.
+type Table[G any] struct {
+	// Players are in lobby order, which at the start becomes slot order. The
+	// first is the host.
+	Players []*Player[G]
+	Network *Network
+	// Code is the room's.
+	Code signal.Code
+	// OnFrame, if set, is called for each player before each of its frames,
+	// to play it.
+	OnFrame func(p *Player[G])
+
+	t      TB
+	ticker Ticker
+}
+
+const (
+	// FrameInterval is the simulated time between two calls of Update.
+	FrameInterval = 4 * TickInterval
+	// patience is the simulated time after which a wait fails the test.
+	patience = 5 * time.Minute
+)
+
+// NewTable seats players in a lobby, all linked. They leave when the test ends.
+func NewTable[G any](t TB, r rules.CoopRules[G], options TableOptions) *Table[G] {
+	t.Helper()
+	table := &Table[G]{t: t}
+	table.Network = NewNetwork(&table.ticker, NetworkOptions{Seed: options.Seed, Conditions: options.Conditions})
+	for i := range cmp.Or(options.Players, 2) {
+		p := table.Add(r, coop.Options{Content: options.Content})
+		var pick string
+		if i < len(options.Picks) {
+			pick = options.Picks[i]
+		}
+		if i == 0 {
+			p.Host(coop.HostOptions{Pick: pick, Settings: options.Settings, Seed: cmp.Or(options.Seed, 1)})
+		} else {
+			p.Join(string(table.Code), coop.JoinOptions{Pick: pick})
+		}
+		table.untilOrFailure("a player is in the room", func() bool { return p.Lobby().Code != "" })
+		table.Code = p.Lobby().Code
+	}
+	table.untilOrFailure("all players are linked", func() bool {
+		return table.all(func(p *Player[G]) bool { return p.linked() == len(table.Players) })
+	})
+	return table
+}
+
+// Add adds a player with no seat, who may have other rules or content than the
+// rest. The table sets the options' Ticker, and their Rooms if that is nil.
+func (t *Table[G]) Add(r rules.CoopRules[G], options coop.Options) *Player[G] {
+	t.t.Helper()
+	p := &Player[G]{Endpoint: t.Network.NewEndpoint(), Index: len(t.Players)}
+	options.Ticker = playerTicker{&t.ticker, &p.Frozen}
+	if options.Rooms == nil {
+		options.Rooms = p.Endpoint
+	}
+	client, err := coop.NewClient(r, options)
+	if err != nil {
+		t.t.Fatalf("cooptest: %v", err)
+	}
+	p.Client = client
+	t.Players = append(t.Players, p)
+	t.t.Cleanup(func() { client.Leave() })
+	return p
+}
+
+// Start starts the run, and waits until every player has started. It fails the
+// test if a player fails.
+func (t *Table[G]) Start() {
+	t.t.Helper()
+	if !t.Players[0].Lobby().CanStart {
+		t.t.Fatalf("cooptest: the host cannot start: the game needs more players")
+	}
+	t.Players[0].Start()
+	t.untilOrFailure("all players have started", func() bool {
+		return t.all(func(p *Player[G]) bool { return p.Phase() != coop.PhaseLobby && p.Phase() != coop.PhaseFailing })
+	})
+}
+
+// Play goes on until every player with a seat has simulated that many steps in
+// all, or has ended the run. It fails the test if a player fails.
+func (t *Table[G]) Play(steps rules.Step) {
+	t.t.Helper()
+	t.wait(fmt.Sprintf("step %d", steps), patience+time.Duration(steps)*time.Second, true, func() bool {
+		return t.all(func(p *Player[G]) bool { return p.done() || p.Phase() == coop.PhaseRunning && p.Stats().Step >= steps })
+	})
+}
+
+// Finish goes on until the run has ended and its final hashes agree. It fails
+// the test if a player fails, or if the run outlasts an hour.
+func (t *Table[G]) Finish() {
+	t.t.Helper()
+	t.wait("the run ends", time.Hour, true, func() bool { return t.all((*Player[G]).done) })
+}
+
+// Now returns the simulated time since the table was made.
+func (t *Table[G]) Now() time.Duration { return t.ticker.Now() }
+
+// Advance lets simulated time pass, rounded up to whole ticks.
+func (t *Table[G]) Advance(d time.Duration) {
+	for ; d > 0; d -= TickInterval {
+		t.ticker.Advance(TickInterval)
+		if t.Now()%FrameInterval == 0 {
+			t.frame()
+		}
+	}
+}
+
+func (t *Table[G]) frame() {
+	for _, p := range t.Players {
+		if p.Frozen || p.Hidden {
+			continue
+		}
+		if t.OnFrame != nil {
+			t.OnFrame(p)
+		}
+		p.frame()
+	}
+}
+
+// Until lets frames pass until done holds, and returns how long that took. It
+// fails the test, saying what it waited for, after five simulated minutes.
+func (t *Table[G]) Until(what string, done func() bool) time.Duration {
+	t.t.Helper()
+	return t.wait(what, patience, false, done)
+}
+
+func (t *Table[G]) untilOrFailure(what string, done func() bool) {
+	t.t.Helper()
+	t.wait(what, patience, true, done)
+}
+
+func (t *Table[G]) wait(what string, limit time.Duration, strict bool, done func() bool) time.Duration {
+	t.t.Helper()
+	start := t.Now()
+	earlier := make([]int, len(t.Players))
+	for i, p := range t.Players {
+		earlier[i] = p.failures
+	}
+	for !done() {
+		if t.Now()-start >= limit {
+			t.t.Fatalf("cooptest: waited %v of simulated time until %s", limit, what)
+		}
+		t.Advance(FrameInterval - t.Now()%FrameInterval)
+		for i, failures := range earlier {
+			if p := t.Players[i]; strict && p.failures > failures {
+				t.t.Fatalf("cooptest: waiting until %s, player %d failed with %s: %v", what, i, p.failed.Reason, p.failed.Err)
+			}
+		}
+	}
+	return t.Now() - start
+}
+
+func (t *Table[G]) all(holds func(*Player[G]) bool) bool {
+	return !slices.ContainsFunc(t.Players, func(p *Player[G]) bool { return !holds(p) })
+}
