@@ -1,0 +1,90 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"os"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/rtc"
+	"github.com/coopkit/coopkit/internal/bot"
+	"github.com/coopkit/coopkit/internal/cli"
+	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/rules"
+)
+
+// playerFlags are those of every command that plays.
+type playerFlags struct {
+	JSON    bool   `help:"Print one JSON object a line."`
+	Name    string `placeholder:"NAME" help:"The player's name."`
+	Pick    string `placeholder:"HERO" help:"The player's hero. Without it the bot picks."`
+	Content string `type:"existingdir" placeholder:"DIR" help:"Use this content instead of the built-in."`
+	Classic bool   `help:"Play classic lockstep, which is also the default. Give it to every player."`
+	Verbose bool   `help:"Log what the network does."`
+}
+
+func (f playerFlags) config(env cli.Env, network rtc.Options) (bot.Config, error) {
+	if f.Verbose {
+		network.Logger = slog.New(slog.NewTextHandler(env.Stderr, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	}
+	rooms, err := rtc.New(network)
+	files := demo.Files()
+	if f.Content != "" {
+		files = os.DirFS(f.Content)
+	}
+	return bot.Config{
+		Rooms: rooms, Content: coop.ContentFS(files), Name: f.Name, Pick: f.Pick,
+		Say: func(l bot.Line) { f.say(env, l) },
+	}, err
+}
+
+func (f playerFlags) say(env cli.Env, l bot.Line) {
+	failure, failed := l.(bot.Failed)
+	switch {
+	case f.JSON:
+		fmt.Fprintf(env.Stdout, "%s\n", bot.JSON(l))
+	case failed:
+		fmt.Fprintf(env.Stderr, "%s: %s\n", name, cli.Printable(l.String()))
+	default:
+		fmt.Fprintln(env.Stdout, cli.Printable(l.String()))
+	}
+	if failed && failure.Reason == coop.ReasonBug {
+		fmt.Fprintln(env.Stderr, failure.Err)
+	}
+}
+
+// reported keeps a failure that a line has told from being told twice.
+func reported(err error) error {
+	if errors.Is(err, bot.ErrFailed) {
+		return cli.ErrReported
+	}
+	return err
+}
+
+// networkFlags say how to reach other processes.
+type networkFlags struct {
+	Signal       string   `default:"ws://127.0.0.1:8080" placeholder:"ws://HOST:PORT" help:"The signald to use (default ${default})."`
+	STUN         []string `placeholder:"stun:HOST:PORT" help:"A STUN server, for players behind different routers."`
+	LoopbackOnly bool     `help:"Link only to players on this machine."`
+}
+
+func (f networkFlags) options() rtc.Options {
+	options := rtc.Options{Server: f.Signal, LoopbackOnly: f.LoopbackOnly}
+	if len(f.STUN) > 0 {
+		options.ICEServers = []rtc.ICEServer{{URLs: f.STUN}}
+	}
+	return options
+}
+
+func (f networkFlags) check() error {
+	_, err := rtc.New(f.options())
+	return err
+}
+
+func checkPlayers(n int) error {
+	if n < 1 || n > rules.MaxSlots {
+		return fmt.Errorf("--players must be from 1 to %d, not %d", rules.MaxSlots, n)
+	}
+	return nil
+}

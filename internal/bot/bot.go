@@ -1,0 +1,163 @@
+// Package bot plays the demo game through a real client, as a person would, and
+// says what happens in lines that people and scripts can read.
+package bot
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"time"
+
+	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/rules"
+)
+
+// Config describes one bot.
+type Config struct {
+	Rooms   coop.Rooms
+	Content coop.ContentLoader
+	// Name and Pick may be empty. A bot without a pick makes one.
+	Name, Pick string
+
+	// Code is the room to join, unless Players is above zero. Then the bot
+	// hosts, and starts a run of Steps steps when that many are linked.
+	Code    string
+	Players int
+	Steps   rules.Step
+
+	// Say is given each line, on the goroutine of Play.
+	Say func(Line)
+}
+
+// ErrFailed is the error of a bot whose seat failed, which a line has told.
+var ErrFailed = errors.New("the seat failed")
+
+const frameInterval = time.Second / 60
+
+type player struct {
+	Config
+	client *coop.Client[demo.Game]
+	mind   *demo.Bot
+
+	controls coop.Controls
+	slot     rules.Slot
+	names    []string
+	hashed   coop.Hashed
+	outcome  string
+}
+
+// Play plays one run, and returns once the seat is released.
+func Play(ctx context.Context, config Config) error {
+	client, err := coop.NewClient(demo.Rules{}, coop.Options{
+		Rooms: config.Rooms, Content: checked(config.Content), HashEvents: true,
+	})
+	if err != nil {
+		return err
+	}
+	defer func() { <-client.Leave() }()
+	if config.Players > 0 {
+		settings := demo.Settings{Steps: config.Steps}
+		client.Host(coop.HostOptions{Name: config.Name, Pick: config.Pick, Settings: settings.Encode()})
+	} else {
+		client.Join(config.Code, coop.JoinOptions{Name: config.Name, Pick: config.Pick})
+	}
+
+	p := &player{Config: config, client: client, mind: demo.NewBot(rand.Uint64())}
+	frames := time.NewTicker(frameInterval)
+	defer frames.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-frames.C:
+		}
+		if done, err := p.frame(); done {
+			return err
+		}
+	}
+}
+
+// checked refuses content that the game could not start from, before a room
+// opens on it.
+func checked(load coop.ContentLoader) coop.ContentLoader {
+	return func(ctx context.Context) (*content.Set, error) {
+		set, err := load(ctx)
+		if err != nil {
+			return nil, err
+		}
+		return set, demo.Check(set)
+	}
+}
+
+func (p *player) frame() (done bool, err error) {
+	// Read first, so that every event of the run is out before the last line.
+	ended := p.client.Phase() == coop.PhaseEnded
+	for e := range p.client.Update(p.controls) {
+		if f, failed := e.(coop.Failed); failed {
+			p.Say(failedLine(f))
+			return true, ErrFailed
+		}
+		p.handle(e)
+	}
+	if ended {
+		p.Say(p.endedLine())
+		return true, nil
+	}
+
+	var move demo.Move
+	p.client.View(func(f coop.Frame[demo.Game]) { move = p.mind.Play(f.Current, f.Local.Slot) })
+	p.controls = coop.Controls{Held: move.Held, Pressed: move.Pressed}
+	if move.Answer != nil {
+		err = p.client.Answer(move.Answer)
+	}
+	return err != nil, err
+}
+
+func (p *player) handle(e coop.Event) {
+	switch e := e.(type) {
+	case coop.Lobby:
+		p.Say(lobbyLine(e))
+		p.inLobby(e)
+	case coop.Started:
+		p.slot, p.names = e.Slot, e.Names
+		p.Say(Started{Slot: e.Slot})
+	case coop.Hashed:
+		p.hashed = e
+		p.Say(Hash{Step: e.Step, Hash: e.Hash.String()})
+	case coop.Waiting:
+		p.Say(Waiting{WaitingFor: listed(e.For), Choosing: listed(e.Choosing)})
+	case coop.Run:
+		switch event := e.Event.(type) {
+		case demo.Left:
+			p.Say(Left{Slot: event.Slot, Step: e.Step, Name: event.Name})
+		case rules.Ended:
+			p.outcome = event.Outcome
+		}
+	}
+}
+
+func (p *player) inLobby(l coop.Lobby) {
+	linked := 0
+	for i, other := range l.Players {
+		if other.Linked {
+			linked++
+		}
+		if other.ID == l.Self && p.Pick == "" {
+			p.Pick = l.Picks[i%len(l.Picks)]
+			p.client.Choose(p.Pick)
+		}
+	}
+	if l.CanStart && linked >= p.Players {
+		p.client.Start()
+	}
+}
+
+func (p *player) endedLine() Ended {
+	line := Ended{Slot: p.slot, Name: p.names[p.slot], Step: p.hashed.Step, Hash: p.hashed.Hash.String(), Outcome: p.outcome}
+	if links := p.client.Stats().Links; p.Players == 0 && len(links) > 0 {
+		line.Stats = Stats{Path: links[0].Path, RTTMs: float64(links[0].RoundTrip.Round(100*time.Microsecond)) / float64(time.Millisecond)}
+	}
+	return line
+}

@@ -1,0 +1,163 @@
+package bot
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// Line is one thing that a bot says. String may hold other players' text.
+type Line interface {
+	fmt.Stringer
+	event() string
+}
+
+// JSON returns a line as one object, whose first field is "event".
+func JSON(l Line) []byte {
+	fields, err := json.Marshal(l)
+	if err != nil {
+		panic(err) // every field has a JSON form
+	}
+	return fmt.Appendf(nil, `{"event":%q,%s`, l.event(), fields[1:])
+}
+
+// Lobby is the room before the run.
+type Lobby struct {
+	Code     signal.Code   `json:"code"`
+	Players  []LobbyPlayer `json:"players"`
+	CanStart bool          `json:"canStart"`
+}
+
+// LobbyPlayer is one member of the room.
+type LobbyPlayer struct {
+	Name    string `json:"name"`
+	Pick    string `json:"pick"`
+	Linked  bool   `json:"linked"`
+	Matches bool   `json:"matches"`
+}
+
+func lobbyLine(e coop.Lobby) Lobby {
+	line := Lobby{Code: e.Code, CanStart: e.CanStart}
+	for _, p := range e.Players {
+		line.Players = append(line.Players, LobbyPlayer{p.Name, p.Pick, p.Linked, p.Matches})
+	}
+	return line
+}
+
+func (l Lobby) String() string {
+	var players []string
+	for _, p := range l.Players {
+		note := cmp.Or(p.Pick, "no pick")
+		if !p.Linked {
+			note += ", linking"
+		} else if !p.Matches {
+			note += ", other content"
+		}
+		players = append(players, fmt.Sprintf("%s (%s)", p.Name, note))
+	}
+	return fmt.Sprintf("room %s: %s", l.Code, strings.Join(players, ", "))
+}
+
+// Started is the start of the run.
+type Started struct {
+	Slot rules.Slot `json:"slot"`
+	Step rules.Step `json:"step"`
+}
+
+func (l Started) String() string { return fmt.Sprintf("started in slot %d", l.Slot) }
+
+// Hash is the run's hash after some steps.
+type Hash struct {
+	Step rules.Step `json:"step"`
+	Hash string     `json:"hash"`
+}
+
+func (l Hash) String() string { return fmt.Sprintf("step %d: hash %s", l.Step, l.Hash) }
+
+// Waiting says who holds up the run, and who else is choosing.
+type Waiting struct {
+	WaitingFor []rules.Slot `json:"waitingFor"`
+	Choosing   []rules.Slot `json:"choosing"`
+}
+
+func (l Waiting) String() string {
+	return fmt.Sprintf("waiting for slots %v; choosing: %v", l.WaitingFor, l.Choosing)
+}
+
+// listed keeps an empty list from becoming null.
+func listed(slots []rules.Slot) []rules.Slot { return append([]rules.Slot{}, slots...) }
+
+// Left is a player leaving the run.
+type Left struct {
+	Slot rules.Slot `json:"slot"`
+	Step rules.Step `json:"step"`
+	Name string     `json:"name"`
+}
+
+func (l Left) String() string { return fmt.Sprintf("step %d: %s left slot %d", l.Step, l.Name, l.Slot) }
+
+// Failed is the end of a seat that failed.
+type Failed struct {
+	Reason  coop.Reason  `json:"reason"`
+	Message string       `json:"message"`
+	Cause   signal.Cause `json:"cause,omitempty"`
+	*Desync
+	// Err is for the log.
+	Err error `json:"-"`
+}
+
+// Desync is what a desync adds to a failure.
+type Desync struct {
+	Step rules.Step   `json:"step"`
+	Odd  []rules.Slot `json:"odd"`
+}
+
+func failedLine(f coop.Failed) Failed {
+	line := Failed{Reason: f.Reason, Message: f.Message, Cause: f.Cause, Err: f.Err}
+	if f.Desync != nil {
+		line.Desync = &Desync{f.Desync.Step, listed(f.Desync.Odd())}
+	}
+	return line
+}
+
+func (l Failed) String() string { return fmt.Sprintf("failed (%s): %s", l.Reason, l.Message) }
+
+// Ended is the end of a run whose hashes agreed.
+type Ended struct {
+	Step    rules.Step `json:"step"`
+	Hash    string     `json:"hash"`
+	Stats   Stats      `json:"stats"`
+	Slot    rules.Slot `json:"slot"`
+	Name    string     `json:"name"`
+	Outcome string     `json:"outcome"`
+}
+
+// Stats describe a guest's link. The host's are empty.
+type Stats struct {
+	Path  coop.Path `json:"path"`
+	RTTMs float64   `json:"rttMs"`
+}
+
+func (s Stats) String() string {
+	if s.Path == "" {
+		return "host"
+	}
+	return fmt.Sprintf("%s link, %.1f ms round trip", s.Path, s.RTTMs)
+}
+
+func (l Ended) String() string {
+	return fmt.Sprintf("%s after %d steps: hash %s (%v)", l.Outcome, l.Step, l.Hash, l.Stats)
+}
+
+func (Lobby) event() string   { return "lobby" }
+func (Started) event() string { return "started" }
+func (Hash) event() string    { return "hash" }
+func (Waiting) event() string { return "waiting" }
+func (Left) event() string    { return "left" }
+func (Failed) event() string  { return "failed" }
+func (Ended) event() string   { return "ended" }

@@ -1,0 +1,74 @@
+package bot
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+)
+
+// Party has a host and the guests that it waits for play one run, and returns
+// their last lines in slot order. It says the host's lines, and of the guests'
+// only the last, one at a time. The first bot to fail stops the rest.
+func Party(ctx context.Context, host Config) ([]Ended, error) {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	p := &party{ctx: ctx, stop: stop, host: host}
+	p.play(host, p.hearHost)
+	p.bots.Wait()
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	slices.SortFunc(p.ends, func(a, b Ended) int { return int(a.Slot) - int(b.Slot) })
+	for _, end := range p.ends {
+		if end.Hash != p.ends[0].Hash {
+			return nil, fmt.Errorf("slot %d ended on hash %s, and the host on %s", end.Slot, end.Hash, p.ends[0].Hash)
+		}
+	}
+	return p.ends, nil
+}
+
+type party struct {
+	ctx  context.Context
+	stop context.CancelCauseFunc
+	host Config
+	bots sync.WaitGroup
+
+	mu      sync.Mutex
+	invited bool
+	ends    []Ended
+}
+
+func (p *party) play(config Config, hear func(Line)) {
+	config.Say = func(l Line) {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if end, ok := l.(Ended); ok {
+			p.ends = append(p.ends, end)
+		}
+		hear(l)
+	}
+	p.bots.Go(func() {
+		if err := Play(p.ctx, config); err != nil && !errors.Is(err, context.Canceled) {
+			p.stop(err)
+		}
+	})
+}
+
+func (p *party) hearHost(l Line) {
+	p.host.Say(l)
+	if room, ok := l.(Lobby); ok && !p.invited {
+		p.invited = true
+		for range p.host.Players - 1 {
+			p.play(Config{Rooms: p.host.Rooms, Content: p.host.Content, Code: string(room.Code)}, p.hearGuest)
+		}
+	}
+}
+
+func (p *party) hearGuest(l Line) {
+	switch l.(type) {
+	case Ended, Failed:
+		p.host.Say(l)
+	}
+}
