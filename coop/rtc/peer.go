@@ -81,7 +81,9 @@ func (p *peer) addChannel(l *link, ch coop.Channel, init webrtc.DataChannelInit)
 // PeerConnection alone would throw away whatever is unacknowledged.
 func (p *peer) flush() {
 	reliable := p.channels[coop.Reliable]
-	if reliable.Close() != nil {
+	// "Disconnected" means that not even ICE's keep-alives have come for 5 s.
+	// Waiting for such a peer would only hold back the news that it is lost.
+	if reliable.Close() != nil || p.pc.ConnectionState() == webrtc.PeerConnectionStateDisconnected {
 		return
 	}
 	select {
