@@ -42,7 +42,7 @@ func (c *botsCommand) Run(ctx context.Context, env cli.Env) (err error) {
 	}
 	config.Players, config.Steps = c.Players, c.Steps
 	if !c.Player.JSON {
-		config.Say = func(l bot.Line) { c.sayBriefly(env, l) }
+		config.Say = c.sayBriefly(env)
 	}
 	ends, err := bot.Party(ctx, config)
 	if err != nil || c.Player.JSON {
@@ -57,23 +57,20 @@ func (c *botsCommand) Run(ctx context.Context, env cli.Env) (err error) {
 	return table.Flush()
 }
 
-// sayBriefly leaves out the lines that the summary makes needless.
-func (c *botsCommand) sayBriefly(env cli.Env, l bot.Line) {
-	switch l := l.(type) {
-	case bot.Lobby:
-		linked := 0
-		for _, p := range l.Players {
-			if p.Linked && p.Pick != "" {
-				linked++
-			}
-		}
-		if linked == c.Players && l.CanStart {
+// sayBriefly shows the room once, as it was at the start, and leaves out the
+// lines that the summary makes needless.
+func (c *botsCommand) sayBriefly(env cli.Env) func(bot.Line) {
+	var room bot.Lobby
+	return func(l bot.Line) {
+		switch l := l.(type) {
+		case bot.Lobby:
+			room = l
+		case bot.Started:
+			c.Player.say(env, room)
+			fmt.Fprintln(env.Stdout, "playing...")
+		case bot.Left, bot.Failed:
 			c.Player.say(env, l)
 		}
-	case bot.Started:
-		fmt.Fprintln(env.Stdout, "playing...")
-	case bot.Left, bot.Failed:
-		c.Player.say(env, l)
 	}
 }
 

@@ -17,7 +17,9 @@ type hostCommand struct {
 }
 
 // Validate finds wrong usage.
-func (c *hostCommand) Validate() error { return errors.Join(checkPlayers(c.Players), c.Network.check()) }
+func (c *hostCommand) Validate() error {
+	return errors.Join(checkPlayers(c.Players), c.Network.check())
+}
 
 // Run hosts one run.
 func (c *hostCommand) Run(ctx context.Context, env cli.Env) error {

@@ -29,6 +29,10 @@ type Config struct {
 
 	// Say is given each line, on the goroutine of Play.
 	Say func(Line)
+
+	// awaitPicks has a host wait for every pick as well, since a link can open
+	// before its guest has picked. Only bots are sure to pick at all.
+	awaitPicks bool
 }
 
 // ErrFailed is the error of a bot whose seat failed, which a line has told.
@@ -139,17 +143,17 @@ func (p *player) handle(e coop.Event) {
 }
 
 func (p *player) inLobby(l coop.Lobby) {
-	linked := 0
+	ready := 0
 	for i, other := range l.Players {
-		if other.Linked {
-			linked++
+		if other.Linked && (other.Pick != "" || !p.awaitPicks) {
+			ready++
 		}
 		if other.ID == l.Self && p.Pick == "" {
 			p.Pick = l.Picks[i%len(l.Picks)]
 			p.client.Choose(p.Pick)
 		}
 	}
-	if l.CanStart && linked >= p.Players {
+	if l.CanStart && ready >= p.Players {
 		p.client.Start()
 	}
 }

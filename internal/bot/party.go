@@ -14,6 +14,7 @@ import (
 func Party(ctx context.Context, host Config) ([]Ended, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
+	host.awaitPicks = true
 	p := &party{ctx: ctx, stop: stop, host: host}
 	p.play(host, p.hearHost)
 	p.bots.Wait()
