@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/rules"
@@ -23,7 +25,16 @@ func JSON(l Line) []byte {
 	if err != nil {
 		panic(err) // every field has a JSON form
 	}
-	return fmt.Appendf(nil, `{"event":%q,%s`, l.event(), fields[1:])
+	out := fmt.Appendf(nil, `{"event":%q,`, l.event())
+	for _, r := range string(fields[1:]) {
+		// JSON allows these as they are, but a terminal would obey them.
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
+			out = fmt.Appendf(out, `\u%04x`, r)
+		} else {
+			out = utf8.AppendRune(out, r)
+		}
+	}
+	return out
 }
 
 // Lobby is the room before the run.
