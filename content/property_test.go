@@ -2,9 +2,7 @@ package content_test
 
 import (
 	"encoding/json"
-	"flag"
 	"fmt"
-	"log"
 	"maps"
 	"slices"
 	"strconv"
@@ -16,15 +14,8 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/coopkit/coopkit/content"
+	_ "github.com/coopkit/coopkit/internal/seeded"
 )
-
-func TestMain(m *testing.M) {
-	// A default only: -rapid.seed on the command line is parsed later.
-	if err := flag.Set("rapid.seed", "8785"); err != nil {
-		log.Fatal(err)
-	}
-	m.Run()
-}
 
 func oneOf[T any](t *rapid.T, label string, choices ...T) T {
 	return rapid.SampledFrom(choices).Draw(t, label)

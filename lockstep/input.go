@@ -140,7 +140,7 @@ func (s *Session) SetHeld(held []byte) error {
 
 // SetAnswer replaces the answer, which then rides every step until settled.
 func (s *Session) SetAnswer(answer []byte) error {
-	s.local.answerSampled = false
+	s.local.answerSampled = s.local.answerSampled && bytes.Equal(answer, s.local.now.answer)
 	return replace(&s.local.now.answer, answer, s.config.Spec.Answer)
 }
 

@@ -20,7 +20,8 @@ func (o *outbox) open(k kind) []byte {
 	if len(o.messages) == len(o.spare) {
 		o.spare = append(o.spare, make([]byte, 0, maxPacket))
 	}
-	data := append(o.spare[len(o.messages)][:0], byte(k))
+	data := o.spare[len(o.messages)][:0]
+	data = append(data, byte(k))
 	return appendNumber(binary.LittleEndian.AppendUint32(data, uint32(o.run)), o.term)
 }
 

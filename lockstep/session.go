@@ -80,6 +80,8 @@ type Session struct {
 	local  localInput
 	out    outbox
 	hashes chain
+	// reader is a field because a local one would escape to the heap.
+	reader reader
 
 	// log holds the records of confirmed steps: on the host until every guest
 	// has them, on a guest until they are simulated.
@@ -171,10 +173,11 @@ func (s *Session) Begin() {
 // not keep data. Junk costs at most its sender's place in the run.
 func (s *Session) Receive(now time.Duration, from rules.Slot, data []byte) {
 	s.clock.advance(now)
-	r := reader{data: data}
+	r := &s.reader
+	*r = reader{data: data}
 	h := r.header()
 	if s.status != Over && !r.bad && h.run == s.config.Run && h.term == s.config.Term {
-		s.role.receive(from, h, &r)
+		s.role.receive(from, h, r)
 	}
 }
 

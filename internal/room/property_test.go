@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	_ "github.com/coopkit/coopkit/internal/seeded"
 	"github.com/coopkit/coopkit/signal"
 )
 

@@ -14,6 +14,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/coopkit/coopkit/internal/save"
+	_ "github.com/coopkit/coopkit/internal/seeded"
 )
 
 type Point struct {

@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"flag"
 	"net"
 	"net/http"
 	"sync"
@@ -15,13 +14,7 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
-// TestMain seeds the property tests; -rapid.seed on the command line still wins.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	goleak.VerifyTestMain(m)
-}
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // rig is a server behind pipes, which buffer nothing and work on the fake clock
 // of testing/synctest. It is its own listener.

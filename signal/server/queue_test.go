@@ -7,6 +7,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/coopkit/coopkit/internal/room"
+	_ "github.com/coopkit/coopkit/internal/seeded"
 	"github.com/coopkit/coopkit/signal"
 )
 

@@ -22,6 +22,6 @@ func Example() {
 	} {
 		r.Step(g, rules.Solo(rules.Step(step), in), nil)
 	}
-	fmt.Println(g.Players[0].Options, r.Settled(g, 0, answer), r.Choosing(g, 0))
-	// Output: [2] true true
+	fmt.Println(int(g.Players[0].Options[0]), len(g.Players[0].Options), r.Settled(g, 0, answer), r.Choosing(g, 0))
+	// Output: 2 1 true true
 }

@@ -1,0 +1,56 @@
+package lockstep
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// steadyStar returns a function that takes a host and three guests, who all
+// change their input and press, through one step and all of its ticks.
+func steadyStar(t require.TestingT) (step func()) {
+	s := newStar(t, testSpec, 4, 1)
+	held := make([]byte, 2)
+	step = func() {
+		goal := s.peers[0].Step() + 1
+		held[0] = byte(goal / 8)
+		for _, p := range s.peers {
+			_ = p.SetHeld(held)
+			p.Press(uint32(goal%32) / 31)
+		}
+		for s.peers[3].Step() < goal {
+			s.now += tick
+			for from, p := range s.peers {
+				p.Tick(s.now)
+				for _, m := range p.Outgoing() {
+					s.peers[m.To].Receive(s.now, rules.Slot(from), m.Data)
+				}
+			}
+		}
+	}
+	for s.now < 2*time.Minute {
+		step()
+	}
+	return step
+}
+
+func TestSteadyStateDoesNotAllocate(t *testing.T) {
+	step := steadyStar(t)
+	require.Zero(t, testing.AllocsPerRun(1, func() {
+		for range 600 {
+			step()
+		}
+	}))
+}
+
+// BenchmarkStep measures all four sessions together.
+func BenchmarkStep(b *testing.B) {
+	step := steadyStar(b)
+	b.ReportAllocs()
+	for b.Loop() {
+		step()
+	}
+}

@@ -1,0 +1,203 @@
+package lockstep
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+func TestEveryPressAndCommandLandsOnceOnAnyNetwork(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		spec := testSpec
+		spec.InputDelay = rapid.IntRange(1, 12).Draw(t, "input delay")
+		spec.HashInterval = rapid.IntRange(1, 60).Draw(t, "hash interval")
+		s := newStar(t, spec, rapid.IntRange(1, 5).Draw(t, "players"), rapid.Uint64().Draw(t, "seed"))
+		s.delay = time.Duration(rapid.IntRange(0, 40).Draw(t, "delay")) * time.Millisecond
+		s.jitter = time.Duration(rapid.IntRange(0, 40).Draw(t, "jitter")) * time.Millisecond
+		s.loss = rapid.Float64Range(0, 0.25).Draw(t, "loss")
+		s.duplication = rapid.Float64Range(0, 0.3).Draw(t, "duplication")
+		s.endAt(300)
+
+		var presses [rules.MaxSlots]int
+		var commands [rules.MaxSlots][]string
+		for range 60 {
+			slot := s.random.IntN(len(s.peers))
+			p := s.peers[slot]
+			require.NoError(t, p.SetHeld([]byte{byte(s.random.Uint32()), 0}))
+			require.NoError(t, p.SetAnswer([]byte{byte(s.random.Uint32()), 1}))
+			p.SetPaused(s.random.IntN(4) == 0)
+			for range s.random.IntN(3) {
+				p.Press(1)
+				presses[slot]++
+				data := command(t, strings.Repeat("x", s.random.IntN(290)))
+				require.NoError(t, p.Command(data))
+				commands[slot] = append(commands[slot], string(data))
+			}
+			s.advance(time.Duration(s.random.IntN(20)) * time.Millisecond)
+		}
+		s.until(s.allOver)
+		for _, p := range s.peers {
+			require.NoError(t, p.Err())
+			require.EqualValues(t, 300, p.Step())
+			require.Equal(t, s.peers[0].game.digest, p.game.digest)
+			require.Equal(t, presses, p.game.presses)
+			require.Equal(t, commands, p.game.commands)
+			require.Zero(t, p.Backlog())
+		}
+	})
+}
+
+func TestInputLandsTheInputDelayLater(t *testing.T) {
+	for _, slot := range []rules.Slot{0, 1} {
+		s := newStar(t, testSpec, 2, 1)
+		s.until(func() bool { return s.peers[slot].Step() == 10 })
+		var landed rules.PlayerInputs
+		s.peers[0].game.onStep = func(in rules.PlayerInputs, _ int) {
+			if in.Inputs[slot].Pressed != 0 {
+				landed = rules.PlayerInputs{Step: in.Step, Inputs: []rules.Input{in.Inputs[slot]}}
+			}
+		}
+		require.NoError(t, s.peers[slot].SetHeld([]byte{1, 2}))
+		s.peers[slot].Press(2)
+		s.peers[slot].Press(4)
+		s.advance(time.Second)
+		assert.Equal(t, rules.Solo(14, rules.Input{Held: []byte{1, 2}, Pressed: 6}), landed, "sampled on step 10")
+	}
+}
+
+func TestAloneThereIsNoInputDelay(t *testing.T) {
+	s := newStar(t, testSpec, 1, 1)
+	s.peers[0].Press(1)
+	s.advance(tick)
+	assert.Equal(t, 1, s.peers[0].game.presses[0])
+}
+
+func TestOnePacketAStepAndHeartbeatsWhenStalled(t *testing.T) {
+	s := newStar(t, testSpec, 3, 1)
+	s.delay = 10 * time.Millisecond
+	s.advance(10 * time.Second)
+	assert.InDelta(t, 600, int(s.peers[0].Step()), 1)
+	assert.InDelta(t, 2*600, s.peers[0].packets, 4)
+	assert.InDelta(t, 600, s.peers[1].packets, 4)
+	assert.InDelta(t, 24*time.Millisecond, s.peers[1].RoundTrip(0), float64(4*time.Millisecond))
+
+	s.peers[2].frozen = true
+	s.advance(time.Second)
+	s.peers[1].packets = 0
+	s.advance(5 * time.Second)
+	assert.InDelta(t, 50, s.peers[1].packets, 1)
+}
+
+func TestCatchingUpIsBoundedAndSkipsNothing(t *testing.T) {
+	s := newStar(t, testSpec, 1, 1)
+	s.advance(time.Second)
+	p := s.peers[0]
+	next := p.Step()
+	var behinds []int
+	p.game.onStep = func(in rules.PlayerInputs, behind int) {
+		assert.Equal(t, next, in.Step)
+		next++
+		behinds = append(behinds, behind)
+	}
+	p.Tick(s.now + time.Minute)
+	assert.Equal(t, []int{14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0}, behinds)
+}
+
+func TestALongRoundTripIsEvenSlowMotion(t *testing.T) {
+	s := newStar(t, testSpec, 2, 1)
+	s.delay, s.jitter, s.loss = 140*time.Millisecond, 20*time.Millisecond, 0.2
+	s.advance(time.Minute)
+	assert.Empty(t, s.peers[0].game.left, "slow is not stalled")
+	assert.InDelta(t, 0.2, float64(s.peers[0].Step())/3600, 0.03)
+}
+
+func TestAFloodOfCommandsDoesNotSlowTheRun(t *testing.T) {
+	s := newStar(t, testSpec, 3, 1)
+	s.delay = 20 * time.Millisecond
+	for range MaxBacklog {
+		require.NoError(t, s.peers[1].Command(command(t, "small")))
+		require.NoError(t, s.peers[0].Command(command(t, strings.Repeat("large", 59))))
+	}
+	require.ErrorIs(t, s.peers[1].Command(command(t, "one more")), ErrBacklog)
+	require.NoError(t, s.peers[2].Command(command(t, "quiet")))
+	s.advance(200 * time.Millisecond)
+	assert.Len(t, s.peers[0].game.commands[2], 1, "players take turns")
+	s.advance(4800 * time.Millisecond)
+	assert.InDelta(t, 300, int(s.peers[0].Step()), 3)
+}
+
+func TestPressesPastTheBacklogMergeButAreNotLost(t *testing.T) {
+	s := newStar(t, testSpec, 1, 1)
+	var seen uint32
+	s.peers[0].game.onStep = func(in rules.PlayerInputs, _ int) { seen |= in.Inputs[0].Pressed }
+	for range MaxBacklog + 5 {
+		s.peers[0].Press(1)
+	}
+	s.peers[0].Press(8)
+	s.advance(20 * time.Second)
+	assert.Equal(t, MaxBacklog+1, s.peers[0].game.presses[0])
+	assert.EqualValues(t, 9, seen)
+}
+
+func TestTheLargestSpecThatIsAcceptedFits(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		spec := testSpec
+		spec.MaxPlayers = rapid.IntRange(2, rules.MaxSlots).Draw(t, "players")
+		size := rapid.IntRange(3, 900/spec.MaxPlayers/2-6).Draw(t, "size")
+		spec.Held, spec.Answer = rules.CBOR[[]byte](size), rules.CBOR[[]byte](size)
+		commandSize := maxPacket
+		for spec.Command = rules.CBOR[[]byte](commandSize); CheckSpec(spec) != nil; commandSize-- {
+			spec.Command = rules.CBOR[[]byte](commandSize - 1)
+		}
+		s := newStar(t, spec, spec.MaxPlayers, 1)
+		largest := func(codec rules.AnyCodec, fill byte) []byte {
+			for n := codec.MaxSize(); ; n-- {
+				if data, err := codec.Append(nil, slices.Repeat([]byte{fill}, n)); err == nil {
+					return data
+				}
+			}
+		}
+		for i := range byte(6) {
+			for _, p := range s.peers {
+				require.NoError(t, p.SetHeld(largest(spec.Held, i)))
+				require.NoError(t, p.SetAnswer(largest(spec.Answer, i)))
+				require.NoError(t, p.Command(largest(spec.Command, i)))
+				p.SetPaused(i%2 == 0)
+				p.Press(1)
+			}
+			s.advance(16 * time.Millisecond)
+		}
+		s.until(func() bool { return len(s.peers[1].game.commands[1]) == 6 })
+		require.Empty(t, s.peers[0].game.left)
+	})
+}
+
+func TestASpecThatCannotFitIsRefused(t *testing.T) {
+	spec := testSpec
+	spec.Held = rules.Packed[[64]byte]()
+	_, err := New(Config{Spec: spec, Players: make([]rules.Player, 2)}, &tally{}, 0)
+	assert.ErrorContains(t, err, "16 players' held input (64 bytes)")
+	_, err = New(Config{Spec: testSpec, Players: make([]rules.Player, 2), Self: 2}, &tally{}, 0)
+	assert.ErrorContains(t, err, "no peer has slot 2")
+}
+
+func TestGuestsFinishThoughTheHostLeavesAtOnce(t *testing.T) {
+	s := newStar(t, testSpec, 3, 1)
+	s.endAt(100)
+	s.until(func() bool { return s.peers[0].Step() == 98 })
+	s.loss = 1
+	s.until(func() bool { return s.peers[0].Status() == Comparing })
+	s.leave(0)
+	s.until(s.allOver)
+	for _, p := range s.peers {
+		assert.NoError(t, p.Err())
+		assert.EqualValues(t, 100, p.Step())
+	}
+}

@@ -1,0 +1,114 @@
+package cooptest_test
+
+import (
+	"fmt"
+	"runtime"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/testing/cooptest"
+	"github.com/coopkit/coopkit/testing/testgame"
+)
+
+// fatal stands for a test, and panics with what would fail it.
+type fatal struct{}
+
+func (fatal) Helper()                           {}
+func (fatal) Cleanup(func())                    {}
+func (fatal) Fatalf(format string, args ...any) { panic(fmt.Sprintf(format, args...)) }
+
+// In a test, pass its *testing.T.
+func Example() {
+	table := cooptest.NewTable(fatal{}, testgame.Rules{Steps: 300}, cooptest.TableOptions{
+		Players:    3,
+		Conditions: cooptest.Conditions{Delay: 30 * time.Millisecond, Loss: 0.15},
+	})
+	table.Start()
+	table.Players[2].Press(testgame.ButtonCount)
+	table.Finish()
+
+	state := table.Players[0].State()
+	fmt.Println(state.Steps, state.Players[2].Presses)
+	// Output: 300 1
+}
+
+// forgetful keeps part of its state outside the state.
+type forgetful struct {
+	testgame.Rules
+	calls *uint64
+}
+
+func (f forgetful) Step(g *testgame.Game, in rules.PlayerInputs, out *rules.Events) {
+	f.Rules.Step(g, in, out)
+	*f.calls++
+	g.Seed = *f.calls
+}
+
+func TestATableFailsItsTestWithTheCause(t *testing.T) {
+	table := cooptest.NewTable(fatal{}, forgetful{calls: new(uint64)}, cooptest.TableOptions{})
+	table.Start()
+	assert.PanicsWithValue(t,
+		"cooptest: waiting until step 100, player 0 failed with desync: the players' states differ at step 60; odd slots: [1]",
+		func() { table.Play(100) })
+	assert.PanicsWithValue(t, "cooptest: waited 5m0s of simulated time until pigs fly",
+		func() { table.Until("pigs fly", func() bool { return false }) })
+
+	alone := cooptest.NewTable(fatal{}, testgame.Rules{}, cooptest.TableOptions{Players: 1})
+	assert.PanicsWithValue(t, "cooptest: the host cannot start: the game needs more players", alone.Start)
+}
+
+// busyTable has four players who keep walking and pressing.
+func busyTable(t testing.TB) *cooptest.Table[testgame.Game] {
+	table := cooptest.NewTable(t, testgame.Rules{}, cooptest.TableOptions{
+		Players: 4, Conditions: cooptest.Conditions{Delay: 15 * ms, Jitter: 5 * ms, Loss: 0.05},
+	})
+	table.Start()
+	table.OnFrame = func(p *cooptest.Player[testgame.Game]) {
+		if frame := int(table.Now()/cooptest.FrameInterval) + p.Index; frame%16 == 0 {
+			p.Held = testgame.Held{Walk: int8(frame%3 - 1)}
+			p.Press(testgame.ButtonCount)
+		}
+	}
+	return table
+}
+
+func BenchmarkTableOfFour(b *testing.B) {
+	table := busyTable(b)
+	b.ReportAllocs()
+	for b.Loop() {
+		table.Advance(time.Second)
+	}
+	b.ReportMetric(float64(table.Players[3].Stats().Step)/60/b.Elapsed().Seconds(), "x-real-time")
+}
+
+func heapBytes() float64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.GC() // the first only ages what sync.Pool holds
+	runtime.ReadMemStats(&stats)
+	return float64(stats.HeapAlloc)
+}
+
+func BenchmarkAnHourOfPlay(b *testing.B) {
+	for b.Loop() {
+		table := busyTable(b)
+		table.Play(60 * 60)
+		b.ReportMetric(heapBytes()/1024, "KiB-after-a-minute")
+		table.Play(60 * 60 * 60)
+		b.ReportMetric(heapBytes()/1024, "KiB-after-an-hour")
+		runtime.KeepAlive(table)
+	}
+}
+
+func TestMemoryStaysFlat(t *testing.T) {
+	table := busyTable(t)
+	table.Play(60 * 60)
+	before := heapBytes()
+	table.Play(6 * 60 * 60)
+	require.InDelta(t, before, heapBytes(), 16<<10, "less than a byte a step")
+	runtime.KeepAlive(table)
+}
