@@ -1,0 +1,25 @@
+//go:build !js
+
+package e2e
+
+import (
+	"os/exec"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestAGameLinksNoServerCode(t *testing.T) {
+	t.Parallel()
+	out, err := exec.Command("go", "list", "-deps", module+"/coop", module+"/coop/rtc").Output()
+	require.NoError(t, err)
+	packages := strings.Fields(string(out))
+	require.Contains(t, packages, module+"/lockstep")
+
+	for _, path := range packages {
+		assert.NotRegexp(t, `coopkit/(signal/server|internal/(room|match|cli|demo|bot)|testing|cmd)(/|$)`, path)
+		assert.NotRegexp(t, `prometheus|nats-io|bbolt|kong|testify|^testing$`, path)
+	}
+}
