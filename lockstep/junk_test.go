@@ -64,9 +64,9 @@ func junkNeverCrashesAGuest(t require.TestingT, junk ...[]byte) {
 }
 
 func TestBentMessages(t *testing.T) {
-	real := samples(t)
+	genuine := samples(t)
 	bent := rapid.Custom(func(t *rapid.T) []byte {
-		data := slices.Clone(rapid.SampledFrom(real).Draw(t, "message"))
+		data := slices.Clone(rapid.SampledFrom(genuine).Draw(t, "message"))
 		for range rapid.IntRange(0, 3).Draw(t, "changes") {
 			data[rapid.IntRange(0, len(data)-1).Draw(t, "at")] = rapid.Byte().Draw(t, "byte")
 		}

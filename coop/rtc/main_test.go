@@ -4,7 +4,6 @@ package rtc
 
 import (
 	"context"
-	"flag"
 	"net/http/httptest"
 	"testing"
 	"time"
@@ -13,17 +12,12 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/coopkit/coopkit/coop"
+	_ "github.com/coopkit/coopkit/internal/seeded"
 	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/signal/server"
 )
 
-// TestMain seeds the property tests; -rapid.seed on the command line still wins.
-func TestMain(m *testing.M) {
-	if err := flag.Set("rapid.seed", "1"); err != nil {
-		panic(err)
-	}
-	goleak.VerifyTestMain(m)
-}
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // patience only turns a hang into a failure.
 const patience = 30 * time.Second

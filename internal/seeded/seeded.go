@@ -1,5 +1,5 @@
-// Package seeded, imported by a package's tests, makes its property tests
-// repeat. The flag -rapid.seed still chooses another seed, and 0 a random one.
+// Package seeded makes the property tests of a package that imports it repeat.
+// The flag -rapid.seed still chooses another seed, and 0 a random one.
 package seeded
 
 import (
