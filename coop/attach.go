@@ -112,7 +112,12 @@ func (a *attachment[G]) guard(part func()) {
 	defer func() {
 		if value := recover(); value != nil {
 			f := panicked(value)
-			a.client.order(func(s *seat[G]) { s.fail(f) })
+			c := a.client
+			c.lockCore()
+			defer c.unlockCore()
+			if c.lastErr = f.Err; c.seat != nil {
+				c.seat.fail(f)
+			}
 		}
 	}()
 	part()

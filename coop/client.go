@@ -101,10 +101,17 @@ func (c *Client[G]) Listen(ctx context.Context) iter.Seq[Event] {
 	}
 }
 
-// Phase says how far the seat has come. It may be ahead of the events read.
+// Phase says how far the seat has come. It may be ahead of the events read, but
+// it is PhaseEnded or PhaseIdle only once none is left, so a loop can stop on it.
 func (c *Client[G]) Phase() Phase {
 	c.mail.Lock()
 	defer c.mail.Unlock()
+	switch unread := c.mail.events.len() > 0; {
+	case unread && c.mail.phase == PhaseEnded:
+		return PhaseComparing
+	case unread && c.mail.phase == PhaseIdle:
+		return PhaseFailing
+	}
 	return c.mail.phase
 }
 
@@ -156,9 +163,10 @@ func (c *Client[G]) openMail() {
 		}
 		c.mail.endClosing()
 	}
-	if c.seat != nil {
+	if c.seat != nil && len(orders) > 0 {
 		for _, order := range orders {
 			c.seat.obey(order)
 		}
+		c.seat.publish()
 	}
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
@@ -205,6 +206,7 @@ func TestASlowLoaderBlocksNothingAndIsCancelled(t *testing.T) {
 		var cancelled atomic.Bool
 		c, err := coop.NewClient(testgame.Rules{}, coop.Options{Content: func(ctx context.Context) (*content.Set, error) {
 			<-ctx.Done()
+			time.Sleep(time.Second)
 			cancelled.Store(true)
 			return nil, ctx.Err()
 		}})
@@ -213,7 +215,6 @@ func TestASlowLoaderBlocksNothingAndIsCancelled(t *testing.T) {
 		time.Sleep(time.Second)
 		assert.Equal(t, coop.PhaseOpening, c.Phase())
 		<-c.Leave()
-		synctest.Wait()
 		assert.True(t, cancelled.Load())
 		assert.Empty(t, slices.Collect(c.Update(coop.Controls{})))
 	})
@@ -277,4 +278,35 @@ func TestGameCodeIsNeverCalledConcurrently(t *testing.T) {
 	}
 	callers.Wait()
 	<-c.Leave()
+}
+
+func TestAPauseGivenWhileNewRunsIsForgotten(t *testing.T) {
+	var c *coop.Client[game]
+	c, ticker := offlineRun(t, variant{before: func(method string) {
+		if method == "New" {
+			c.SetPaused(true)
+		}
+	}})
+	ticker.Advance(time.Second)
+	assert.EqualValues(t, 60, c.Debug().State.Played)
+}
+
+func TestAFullBacklogIsAnErrorAndNeverAFailure(t *testing.T) {
+	c, ticker := offlineRun(t, testgame.Rules{})
+	ticker.Advance(time.Second)
+	var done atomic.Bool
+	var flood sync.WaitGroup
+	flood.Go(func() {
+		for !done.Load() {
+			if err := c.Command(testgame.Command{}); err != nil {
+				assert.ErrorIs(t, err, lockstep.ErrBacklog)
+			}
+		}
+	})
+	for len(c.Debug().State.Players[0].Commands) < 5000 && c.Phase() == coop.PhaseRunning {
+		ticker.Advance(100 * ms)
+	}
+	done.Store(true)
+	flood.Wait()
+	assert.NoError(t, c.Debug().Err)
 }

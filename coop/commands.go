@@ -30,9 +30,10 @@ func (c *Client[G]) Join(code string, options JoinOptions) {
 	c.deliver()
 }
 
-// Leave gives up the seat, says goodbye, and forgets its unread events. The
-// channel is closed once every seat so far is released, which takes a few
-// seconds at most and needs no further Update. Wait for it before exiting.
+// Leave gives up the seat and says goodbye. Unread events, and input that no
+// step holds yet, are forgotten. The channel is closed once every seat so far
+// is released, which takes a few seconds at most and needs no further Update.
+// Wait for it before exiting.
 func (c *Client[G]) Leave() <-chan struct{} {
 	closed := c.mail.replace(nil)
 	c.deliver()
@@ -57,13 +58,14 @@ func sendablePick(pick string) string {
 // game's Step plays them. It is ignored unless the player hosts a room that
 // has not started.
 func (c *Client[G]) SetBots(n int) {
-	c.orderHost(func(h *hostSide[G]) { h.setBots(n) })
+	c.order(asHost(func(h *hostSide[G]) { h.setBots(n) }))
 }
 
 // Start starts the run. It is ignored unless the player hosts, and the lobby
 // says CanStart.
 func (c *Client[G]) Start() {
-	c.orderHost((*hostSide[G]).start)
+	c.mail.postIn(PhaseLobby, asHost((*hostSide[G]).start))
+	c.deliver()
 }
 
 // Answer answers what the game offers, with a value for the spec's Answer
@@ -74,7 +76,7 @@ func (c *Client[G]) Answer(value any) error {
 	if err != nil {
 		return fmt.Errorf("coop: answer: %w", err)
 	}
-	c.order(inRun[G](func(s *lockstep.Session) error { return s.SetAnswer(data) }))
+	c.orderInRun(func(s *lockstep.Session) error { return s.SetAnswer(data) })
 	return nil
 }
 
@@ -111,10 +113,10 @@ func (c *Client[G]) postCommand(data []byte) error {
 // SetPaused holds or releases this player's pause, which the game's Step sees
 // in [rules.Input]. It is ignored outside a run.
 func (c *Client[G]) SetPaused(paused bool) {
-	c.order(inRun[G](func(s *lockstep.Session) error {
+	c.orderInRun(func(s *lockstep.Session) error {
 		s.SetPaused(paused)
 		return nil
-	}))
+	})
 }
 
 func (c *Client[G]) setControls(controls Controls) {
@@ -158,12 +160,19 @@ func (c *Client[G]) order(order func(*seat[G])) {
 	c.deliver()
 }
 
-func (c *Client[G]) orderHost(order func(*hostSide[G])) {
-	c.order(func(s *seat[G]) {
+// orderInRun goes by the phase at the call, since the tick that is under way
+// may start a run before the order is read.
+func (c *Client[G]) orderInRun(order func(*lockstep.Session) error) {
+	c.mail.postIn(PhaseRunning, inRun[G](order))
+	c.deliver()
+}
+
+func asHost[G any](order func(*hostSide[G])) func(*seat[G]) {
+	return func(s *seat[G]) {
 		if h, ok := s.side.(*hostSide[G]); ok {
 			order(h)
 		}
-	})
+	}
 }
 
 func inRun[G any](order func(*lockstep.Session) error) func(*seat[G]) {

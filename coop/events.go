@@ -10,7 +10,7 @@ import (
 //
 //	Lobby* Started (Run | Waiting)* Failed?
 //
-// or stop earlier. [Hashed] comes only to a client that asks for it.
+// or stop earlier. [Hashed] and [Agreed] come only to a client that asks.
 type Event interface{ event() }
 
 // Role is a player's part in a room.
@@ -55,7 +55,8 @@ type Run struct {
 	// CatchingUp says that the step was simulated in a rush, at least 100 ms
 	// behind the newest, so that its sounds are best skipped.
 	CatchingUp bool
-	// Ended says that the event ended the run.
+	// Ended says that the event ended the run. The final hashes are compared
+	// next: stay until [PhaseEnded] or [Agreed] to take part in that.
 	Ended bool
 }
 
@@ -74,6 +75,11 @@ type Hashed struct {
 	Hash rules.Hash
 }
 
+// Agreed says that the run has ended and its final hashes showed no desync, so
+// that the player can leave. [Options.HashEvents] turns it on.
+type Agreed Hashed
+
+func (Agreed) event()  {}
 func (Lobby) event()   {}
 func (Started) event() {}
 func (Run) event()     {}

@@ -98,6 +98,14 @@ func (m *mailbox[G]) post(order func(*seat[G])) {
 	m.postLocked(order)
 }
 
+func (m *mailbox[G]) postIn(phase Phase, order func(*seat[G])) {
+	m.Lock()
+	defer m.Unlock()
+	if m.phase == phase {
+		m.postLocked(order)
+	}
+}
+
 func (m *mailbox[G]) postLocked(order func(*seat[G])) {
 	if m.phase != PhaseIdle && len(m.orders) < maxOrders {
 		m.orders = append(m.orders, order)

@@ -16,7 +16,7 @@ type Options struct {
 	Content ContentLoader
 	// Ticker replaces the clock, for tests.
 	Ticker Ticker
-	// HashEvents turns on the [Hashed] event.
+	// HashEvents turns on the [Hashed] and [Agreed] events.
 	HashEvents bool
 }
 

@@ -117,12 +117,14 @@ func TestOfflineWithBots(t *testing.T) {
 	c.Start()
 	ticker.Advance(2 * time.Second)
 	d := c.Debug()
+	assert.Equal(t, coop.PhaseComparing, c.Phase(), "until the last events are read")
 	assert.Equal(t, []coop.Event{
 		coop.Started{Names: []string{"Ada", "Bot 1"}},
 		coop.Run{Event: testgame.Began{}},
 		d.Hashes[0], d.Hashes[1],
 		coop.Run{Event: rules.Ended{Outcome: "finished"}, Step: 60, Ended: true},
 		coop.Hashed{Step: 61, Hash: d.Hashes[2].Hash},
+		coop.Agreed{Step: 61, Hash: d.Hashes[2].Hash},
 	}, slices.Collect(c.Update(coop.Controls{})))
 	assert.Equal(t, &game{
 		Seed: 9, Settings: "hard", Steps: 61, Played: 61,

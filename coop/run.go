@@ -142,6 +142,9 @@ func (r *run[G]) follow() {
 		s.phase = PhaseComparing
 	case status == lockstep.Over:
 		s.phase = PhaseEnded
+		if s.client.options.HashEvents {
+			s.emit(Agreed(r.hashes[len(r.hashes)-1]))
+		}
 	}
 }
 

@@ -2,7 +2,6 @@ package coop
 
 import (
 	"bytes"
-	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -28,11 +27,10 @@ type seat[G any] struct {
 
 	player JoinOptions
 
-	loaded     chan loadResult
-	stopLoader context.CancelFunc
-	content    *content.Set
-	game       lobby.Game
-	ready      bool
+	loading *loading
+	content *content.Set
+	game    lobby.Game
+	ready   bool
 
 	room
 	peers []*peer
@@ -58,11 +56,6 @@ type side interface {
 	linkClosed(p *peer)
 }
 
-type loadResult struct {
-	content *content.Set
-	failure *Failed
-}
-
 func newSeat[G any](c *Client[G], player JoinOptions) *seat[G] {
 	player = JoinOptions{signal.CleanName(player.Name), sendablePick(player.Pick), bytes.Clone(player.Loadout)}
 	return &seat[G]{client: c, phase: PhaseOpening, player: player}
@@ -77,6 +70,7 @@ func (s *seat[G]) tick(wall time.Duration) {
 		s.emit(s.failure)
 		s.stopTicking()
 	}
+	s.publish()
 }
 
 // obey runs anything that acts on a live seat. A panic in it fails the seat.
@@ -88,13 +82,18 @@ func (s *seat[G]) obey(order func(*seat[G])) {
 		if value := recover(); value != nil {
 			s.fail(panicked(value))
 		}
-		backlog := 0
-		if s.phase == PhaseRunning {
-			backlog = s.run.session.Backlog()
-		}
-		s.client.mail.publish(s.id, s.phase, backlog)
 	}()
 	order(s)
+}
+
+// publish tells the app's calls where the seat stands. No order that has been
+// taken may be waiting, or its command would go uncounted.
+func (s *seat[G]) publish() {
+	backlog := 0
+	if s.phase == PhaseRunning {
+		backlog = s.run.session.Backlog()
+	}
+	s.client.mail.publish(s.id, s.phase, backlog)
 }
 
 func (s *seat[G]) advance() {
@@ -117,25 +116,23 @@ func (s *seat[G]) advance() {
 
 // prepare waits for older seats to close, and then for the content.
 func (s *seat[G]) prepare() {
-	if s.loaded == nil {
+	if s.loading == nil {
 		if !s.client.mail.allClosed() {
 			return
 		}
 		if !s.fits("loadout", s.player.Loadout, lobby.MaxLoadout) {
 			return
 		}
-		s.startLoader()
+		s.loading = startLoading(s.client.options)
 	}
-	select {
-	case result := <-s.loaded:
-		if result.failure != nil {
-			s.fail(*result.failure)
-			return
-		}
-		s.content = result.content
-	default:
+	if !s.loading.finished() {
 		return
 	}
+	if s.loading.failure != nil {
+		s.fail(*s.loading.failure)
+		return
+	}
+	s.content = s.loading.content
 	game, err := lobby.NewGame(s.client.spec, s.content, slices.Clone(s.client.rules.Picks(s.content)))
 	if err != nil {
 		s.fail(failure(ReasonContent, err))
@@ -150,30 +147,6 @@ func (s *seat[G]) fits(what string, data []byte, limit int) bool {
 		s.fail(failure(ReasonBadInput, fmt.Errorf("%s of %d bytes, where the most is %d", what, len(data), limit)))
 	}
 	return len(data) <= limit
-}
-
-func (s *seat[G]) startLoader() {
-	loaded, load := make(chan loadResult, 1), s.client.options.Content
-	s.loaded = loaded
-	if load == nil {
-		loaded <- loadResult{}
-		return
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	s.stopLoader = cancel
-	s.client.options.Ticker.Go(func() {
-		defer func() {
-			if value := recover(); value != nil {
-				loaded <- loadResult{failure: new(panicked(value))}
-			}
-		}()
-		set, err := load(ctx)
-		if err != nil {
-			loaded <- loadResult{failure: new(failure(ReasonContent, fmt.Errorf("the content did not load: %w", err)))}
-			return
-		}
-		loaded <- loadResult{content: set}
-	})
 }
 
 func (s *seat[G]) emit(e Event) {
@@ -206,8 +179,9 @@ func (s *seat[G]) release() {
 		return
 	}
 	s.released = true
-	if s.stopLoader != nil {
-		s.stopLoader()
+	if s.loading != nil {
+		s.client.mail.beginClosing()
+		s.loading.stop(s.client.options.Ticker, s.client.mail.endClosing)
 	}
 	if s.run != nil && s.run.session != nil {
 		s.run.session.Leave()

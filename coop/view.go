@@ -92,8 +92,7 @@ func (r *run[G]) copyState() (state *G) {
 	defer func() {
 		if value := recover(); value != nil {
 			state = nil
-			f := panicked(value)
-			r.owner.obey(func(s *seat[G]) { s.fail(f) })
+			r.owner.fail(panicked(value))
 		}
 	}()
 	state = new(G)

@@ -102,20 +102,18 @@ func (g *guest) tick() {
 }
 
 func (g *guest) step() {
-	in, ok := g.simulate()
-	if !ok {
+	if !g.simulate() {
 		return
 	}
 	g.log.dropBefore(g.simulated)
 
 	// Input is kept until the log shows that it has landed.
-	own, local := in.Inputs[g.config.Self], &g.local
+	local := &g.local
+	presses, commands := g.decoder.landed(g.config.Self)
 	local.samples.dropBefore(g.simulated)
-	local.commands.dropBefore(local.commands.first + actionID(len(own.Commands)))
-	if own.Pressed != 0 {
-		local.presses.dropBefore(local.presses.first + 1)
-	}
-	local.sampleThrough(in.Step + g.timing.delay)
+	local.commands.dropBefore(local.commands.first + commands)
+	local.presses.dropBefore(local.presses.first + presses)
+	local.sampleThrough(g.simulated - 1 + g.timing.delay)
 	g.compare()
 }
 

@@ -60,6 +60,7 @@ type stepDecoder struct {
 
 	// These back the step that was last returned.
 	inputs   []rules.Input
+	pressed  Slots
 	commands [][][]byte
 	left     []rules.Departure
 }
@@ -79,7 +80,7 @@ func newStepDecoder(c Config) stepDecoder {
 }
 
 func (d *stepDecoder) decode(step rules.Step, record []byte) (rules.PlayerInputs, error) {
-	d.left = d.left[:0]
+	d.left, d.pressed = d.left[:0], 0
 	for i := range d.inputs {
 		d.inputs[i].Pressed, d.commands[i] = 0, d.commands[i][:0]
 	}
@@ -106,6 +107,15 @@ func (d *stepDecoder) decode(step rules.Step, record []byte) (rules.PlayerInputs
 		}
 	}
 	return rules.PlayerInputs{Step: step, Left: orNil(d.left), Inputs: d.inputs}, nil
+}
+
+// landed counts a player's presses and commands in the last step. It does not
+// look at what the game was given, which the game may have changed.
+func (d *stepDecoder) landed(slot rules.Slot) (presses, commands actionID) {
+	if d.pressed.Has(slot) {
+		presses = 1
+	}
+	return presses, actionID(len(d.commands[slot]))
 }
 
 // orNil hides whether a buffer was ever used, and its spare room, from a game.
@@ -137,6 +147,7 @@ func (d *stepDecoder) apply(e entry, slot rules.Slot, r *reader) error {
 		if err := validatePress(data); err != nil {
 			return err
 		}
+		d.pressed = d.pressed.with(slot)
 		d.inputs[slot].Pressed = binary.LittleEndian.Uint32(data)
 	case entryCommand:
 		data := r.bytes()

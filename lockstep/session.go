@@ -256,12 +256,12 @@ func (s *Session) RoundTrip(slot rules.Slot) time.Duration {
 }
 
 // simulate runs the next confirmed step.
-func (s *Session) simulate() (in rules.PlayerInputs, ok bool) {
+func (s *Session) simulate() (ok bool) {
 	in, err := s.decoder.decode(s.simulated, *s.log.at(s.simulated))
 	if err != nil {
 		s.role.leave()
 		s.stop(err)
-		return in, false
+		return false
 	}
 	s.simulated++
 	s.steppedAt = s.clock.now
@@ -273,7 +273,7 @@ func (s *Session) simulate() (in rules.PlayerInputs, ok bool) {
 		s.checkpoint()
 	}
 	s.local.settle(s.game)
-	return in, true
+	return true
 }
 
 // checkpoint hashes the state and tells the peers.

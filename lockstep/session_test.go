@@ -201,3 +201,21 @@ func TestGuestsFinishThoughTheHostLeavesAtOnce(t *testing.T) {
 		assert.EqualValues(t, 100, p.Step())
 	}
 }
+
+func TestAGameMayChangeTheInputsThatItIsGiven(t *testing.T) {
+	for _, change := range []rules.Input{{}, {Pressed: 2, Commands: make([][]byte, 3)}} {
+		s := newStar(t, testSpec, 2, 1)
+		s.delay = 20 * time.Millisecond
+		guest := s.peers[1]
+		guest.game.onStep = func(in rules.PlayerInputs, _ int) { in.Inputs[1] = change }
+		for range 50 {
+			guest.Press(1)
+			require.NoError(t, guest.Command(command(t, "go")))
+			s.advance(20 * time.Millisecond)
+		}
+		s.advance(time.Second)
+		assert.Equal(t, 50, guest.game.presses[1])
+		assert.Len(t, guest.game.commands[1], 50)
+		assert.Zero(t, guest.Backlog())
+	}
+}

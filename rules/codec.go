@@ -40,7 +40,15 @@ type AnyCodec interface {
 // The sender runs it, on the goroutine that gave the input, and so does every
 // receiver: it must depend on nothing but the value.
 func (c Codec[T]) WithCheck(check func(T) error) Codec[T] {
-	c.check = check
+	earlier := c.check
+	c.check = func(v T) error {
+		if earlier != nil {
+			if err := earlier(v); err != nil {
+				return err
+			}
+		}
+		return check(v)
+	}
 	return c
 }
 

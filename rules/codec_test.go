@@ -81,6 +81,8 @@ func TestTheSenderGetsTheError(t *testing.T) {
 	kept, err := polite.Append([]byte("kept"), order{Verb: "shout"})
 	assert.ErrorIs(t, err, errRude)
 	assert.Equal(t, "kept", string(kept))
+	_, err = polite.WithCheck(func(order) error { return nil }).Encode(order{Verb: "shout"})
+	assert.ErrorIs(t, err, errRude, "checks add up")
 
 	_, err = polite.Encode(order{Verb: strings.Repeat("o", 64)})
 	assert.ErrorContains(t, err, "its codec allows 64")

@@ -38,8 +38,8 @@ type CoopRules[G any] interface {
 	Choosing(g *G, slot Slot) bool
 	// LocalEvent rewords an event for this player, or hides it with false.
 	LocalEvent(e Event, me Local) (Event, bool)
-	// RunEnded reports whether an event, as it was emitted, ends the run. The
-	// step that emitted it is the last.
+	// RunEnded reports whether an event of Step, as it was emitted, ends the
+	// run. The step that emitted it is the last.
 	RunEnded(e Event) bool
 }
 

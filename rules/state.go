@@ -24,7 +24,8 @@ type State[G any] struct {
 	// field that is not tagged `coop:"-"`. It refuses, naming the field, a
 	// type that it would not bring back exactly: one with unexported fields,
 	// pointers, interfaces, funcs, channels, or fields that a json or cbor tag
-	// hides. A type with its own CBOR, binary or text marshaler passes.
+	// hides. A type with its own CBOR, binary or text marshaler passes, but not
+	// a pointer to one.
 	Save func(g *G) ([]byte, error)
 	Load func(data []byte) (*G, error)
 	// Hash must cover all that affects later steps. The default hashes what

@@ -48,7 +48,6 @@ type player struct {
 	controls coop.Controls
 	slot     rules.Slot
 	names    []string
-	hashed   coop.Hashed
 	outcome  string
 }
 
@@ -96,18 +95,16 @@ func checked(load coop.ContentLoader) coop.ContentLoader {
 }
 
 func (p *player) frame() (done bool, err error) {
-	// Read first, so that every event of the run is out before the last line.
-	ended := p.client.Phase() == coop.PhaseEnded
 	for e := range p.client.Update(p.controls) {
-		if f, failed := e.(coop.Failed); failed {
-			p.Say(failedLine(f))
+		switch e := e.(type) {
+		case coop.Failed:
+			p.Say(failedLine(e))
 			return true, ErrFailed
+		case coop.Agreed:
+			p.Say(p.endedLine(e))
+			return true, nil
 		}
 		p.handle(e)
-	}
-	if ended {
-		p.Say(p.endedLine())
-		return true, nil
 	}
 
 	var move demo.Move
@@ -128,7 +125,6 @@ func (p *player) handle(e coop.Event) {
 		p.slot, p.names = e.Slot, e.Names
 		p.Say(Started{Slot: e.Slot})
 	case coop.Hashed:
-		p.hashed = e
 		p.Say(Hash{Step: e.Step, Hash: e.Hash.String()})
 	case coop.Waiting:
 		p.Say(Waiting{WaitingFor: listed(e.For), Choosing: listed(e.Choosing)})
@@ -158,8 +154,8 @@ func (p *player) inLobby(l coop.Lobby) {
 	}
 }
 
-func (p *player) endedLine() Ended {
-	line := Ended{Slot: p.slot, Name: p.names[p.slot], Step: p.hashed.Step, Hash: p.hashed.Hash.String(), Outcome: p.outcome}
+func (p *player) endedLine(final coop.Agreed) Ended {
+	line := Ended{Slot: p.slot, Name: p.names[p.slot], Step: final.Step, Hash: final.Hash.String(), Outcome: p.outcome}
 	if links := p.client.Stats().Links; p.Players == 0 && len(links) > 0 {
 		line.Stats = Stats{Path: links[0].Path, RTTMs: float64(links[0].RoundTrip.Round(100*time.Microsecond)) / float64(time.Millisecond)}
 	}

@@ -43,7 +43,6 @@ var encoder = must(cbor.EncOptions{
 	Sort: cbor.SortCoreDeterministic,
 	// CPUs disagree on the bits of a NaN that they compute.
 	NaNConvert:    cbor.NaNConvert7e00,
-	Time:          cbor.TimeRFC3339Nano,
 	TextMarshaler: cbor.TextMarshalerTextString,
 }.EncMode())
 

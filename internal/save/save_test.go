@@ -80,6 +80,18 @@ func TestEdgesComeBackExactly(t *testing.T) {
 	assert.True(t, math.Signbit(back.Float))
 }
 
+func TestOddTagsLoseNothing(t *testing.T) {
+	type Unnumbered struct {
+		A int `cbor:",keyasint"`
+	}
+	type Padded struct {
+		A int `cbor:"1,keyasint"`
+		B int `cbor:"01,keyasint"`
+	}
+	assert.Equal(t, Unnumbered{1}, roundTrip(t, Unnumbered{1}))
+	assert.Equal(t, Padded{1, 2}, roundTrip(t, Padded{1, 2}))
+}
+
 func TestSizeHasNoLimit(t *testing.T) {
 	long := struct{ Cells []int16 }{make([]int16, 200_000)}
 	assert.Equal(t, long, roundTrip(t, long))
@@ -112,16 +124,15 @@ func TestTypesWithTheirOwnMarshalerPass(t *testing.T) {
 	type Game struct {
 		rand.PCG // its marshaler must not stand for the whole struct
 		Score    int
-		Other    *rand.PCG
-		None     *rand.PCG
+		Other    rand.PCG
 		Big      big.Int
 		Addr     netip.Addr
 		When     time.Time
 	}
 	game := Game{
-		PCG: *rand.NewPCG(1, 2), Score: 7, Other: rand.NewPCG(3, 4),
+		PCG: *rand.NewPCG(1, 2), Score: 7, Other: *rand.NewPCG(3, 4),
 		Big:  *new(big.Int).Lsh(big.NewInt(1), 100),
-		Addr: netip.MustParseAddr("127.0.0.1"), When: time.Unix(5, 6).UTC(),
+		Addr: netip.MustParseAddr("127.0.0.1"), When: time.Date(12000, 1, 2, 3, 4, 5, 6, time.FixedZone("", 3601)),
 	}
 	assert.Equal(t, game, roundTrip(t, game))
 }
@@ -149,17 +160,19 @@ func TestRefusalsNameTheField(t *testing.T) {
 		Seed int `cbor:"-"`
 	}
 	type OneWay struct{ Kind writeOnly }
+	type Shared struct{ Rand *rand.PCG }
 	type Keyed struct{ Seen map[Twins]bool }
 	for want, err := range map[string]error{
-		"Unexported.Heroes[].hp is unexported":                           refusal[Unexported](),
-		"Pointer.ByID[] is a pointer":                                    refusal[Pointer](),
-		"Interface.Thing is an interface":                                refusal[Interface](),
-		"Func.Hook is a func":                                            refusal[Func](),
-		"Chan.Done is a channel":                                         refusal[Chan](),
-		"HiddenJSON.Seed is hidden by its tag":                           refusal[HiddenJSON](),
-		"HiddenCBOR.Seed is hidden by its tag":                           refusal[HiddenCBOR](),
-		"OneWay.Kind has only one of MarshalText and UnmarshalText":      refusal[OneWay](),
-		"Keyed.Seen has keys with an embedded, skipped or omitted field": refusal[Keyed](),
+		"Unexported.Heroes[].hp is unexported":                                           refusal[Unexported](),
+		"Pointer.ByID[] is a pointer":                                                    refusal[Pointer](),
+		"Interface.Thing is an interface":                                                refusal[Interface](),
+		"Shared.Rand is a pointer":                                                       refusal[Shared](),
+		"Func.Hook is a func":                                                            refusal[Func](),
+		"Chan.Done is a channel":                                                         refusal[Chan](),
+		"HiddenJSON.Seed is hidden by its tag":                                           refusal[HiddenJSON](),
+		"HiddenCBOR.Seed is hidden by its tag":                                           refusal[HiddenCBOR](),
+		"OneWay.Kind has only one of MarshalText and UnmarshalText":                      refusal[OneWay](),
+		"Keyed.Seen has keys that hold a time, or an embedded, skipped or omitted field": refusal[Keyed](),
 	} {
 		assert.EqualError(t, err, want)
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/fxamacker/cbor/v2"
@@ -41,7 +42,7 @@ func survey(root reflect.Type) (map[reflect.Type]bool, error) {
 	}
 	for _, key := range s.keys {
 		if walked[key.t] {
-			return nil, fmt.Errorf("%s has keys with an embedded, skipped or omitted field", key.path)
+			return nil, fmt.Errorf("%s has keys that hold a time, or an embedded, skipped or omitted field", key.path)
 		}
 	}
 	return walked, nil
@@ -53,6 +54,9 @@ func (s *surveyor) visit(t, holder reflect.Type, path string) error {
 	if seen {
 		return nil
 	}
+	if t == timeType {
+		s.awkward = append(s.awkward, t)
+	}
 	if own, err := marshalsItself(t, path); own || err != nil {
 		return err
 	}
@@ -61,9 +65,6 @@ func (s *surveyor) visit(t, holder reflect.Type, path string) error {
 		return s.visitStruct(t, path)
 	case reflect.Map:
 		s.keys = append(s.keys, mapKey{t.Key(), path})
-		if t.Key().Kind() == reflect.Pointer {
-			return fmt.Errorf("%s has pointers for keys", path)
-		}
 		if err := s.visit(t.Key(), t, path+"[key]"); err != nil {
 			return err
 		}
@@ -98,7 +99,7 @@ func (s *surveyor) visitStruct(t reflect.Type, path string) error {
 		tag := cmp.Or(field.Tag.Get("cbor"), field.Tag.Get("json"))
 		switch {
 		case !field.IsExported():
-			return fmt.Errorf("%s is unexported", at)
+			return fmt.Errorf("%s is unexported%s", at, embeddingNote(t))
 		case tag == "-":
 			return fmt.Errorf("%s is hidden by its tag", at)
 		}
@@ -107,7 +108,7 @@ func (s *surveyor) visitStruct(t reflect.Type, path string) error {
 		parts := strings.Split(tag, ",")
 		name := cmp.Or(parts[0], field.Name)
 		omitted := slices.Contains(parts[1:], "omitempty") || slices.Contains(parts[1:], "omitzero")
-		if field.Anonymous || omitted || names[name] {
+		if field.Anonymous || omitted || names[name] || slices.Contains(parts[1:], "keyasint") && !isInteger(name) {
 			s.awkward = append(s.awkward, t)
 		}
 		names[name] = true
@@ -116,6 +117,11 @@ func (s *surveyor) visitStruct(t reflect.Type, path string) error {
 		}
 	}
 	return nil
+}
+
+func isInteger(name string) bool {
+	n, err := strconv.Atoi(name)
+	return err == nil && strconv.Itoa(n) == name
 }
 
 func skipped(field reflect.StructField) bool {
@@ -130,9 +136,6 @@ var marshalers = [][2]reflect.Type{
 }
 
 func marshalsItself(t reflect.Type, path string) (bool, error) {
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
 	for _, pair := range marshalers {
 		writes, reads := reflect.PointerTo(t).Implements(pair[0]), reflect.PointerTo(t).Implements(pair[1])
 		switch {
@@ -160,4 +163,13 @@ func borrows(t, marshaler reflect.Type) bool {
 		}
 	}
 	return false
+}
+
+func embeddingNote(t reflect.Type) string {
+	for _, pair := range marshalers {
+		if borrows(t, pair[0]) {
+			return ", and a marshaler does not count in a struct that embeds one"
+		}
+	}
+	return ""
 }

@@ -3,6 +3,7 @@ package save
 import (
 	"fmt"
 	"reflect"
+	"time"
 
 	"github.com/fxamacker/cbor/v2"
 )
@@ -10,7 +11,12 @@ import (
 var (
 	anyType = reflect.TypeFor[any]()
 	rawType = reflect.TypeFor[cbor.RawMessage]()
+	// The library has formats of its own for a time, and each loses something.
+	timeType = reflect.TypeFor[time.Time]()
 )
+
+// ownTime hides a time from the library, and keeps its marshaler.
+type ownTime struct{ time.Time }
 
 // toTree restates the walked parts of v as plain maps and slices, with structs
 // keyed by their Go field names, and leaves the rest to the library.
@@ -21,6 +27,9 @@ func toTree(walked map[reflect.Type]bool, v reflect.Value) any {
 			return v.Addr().Interface()
 		}
 		return v.Interface()
+	}
+	if t == timeType {
+		return ownTime{v.Interface().(time.Time)}
 	}
 	if kind := t.Kind(); (kind == reflect.Slice || kind == reflect.Map) && v.IsNil() {
 		return nil
@@ -54,6 +63,12 @@ func toTree(walked map[reflect.Type]bool, v reflect.Value) any {
 func fill(walked map[reflect.Type]bool, v reflect.Value, data []byte) error {
 	if !walked[v.Type()] {
 		return decoder.Unmarshal(data, v.Addr().Interface())
+	}
+	if v.Type() == timeType {
+		var own ownTime
+		err := decoder.Unmarshal(data, &own)
+		v.Set(reflect.ValueOf(own.Time))
+		return err
 	}
 	switch v.Kind() {
 	case reflect.Struct:

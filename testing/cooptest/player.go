@@ -20,10 +20,11 @@ type Player[G any] struct {
 	// Events holds every event so far. A test may empty it.
 	Events []coop.Event
 
-	presses  []uint32
-	lobby    coop.Lobby
-	failed   coop.Failed
-	failures int
+	presses []uint32
+	lobby   coop.Lobby
+	failed  coop.Failed
+	// unnoticed says that the test has not asked about the last failure.
+	unnoticed bool
 }
 
 // Press presses buttons on the next frame. Each call is a press of its own.
@@ -33,8 +34,11 @@ func (p *Player[G]) Press(buttons uint32) { p.presses = append(p.presses, button
 func (p *Player[G]) Lobby() coop.Lobby { return p.lobby }
 
 // Failed returns the last Failed event, whose Reason is empty if there was
-// none.
-func (p *Player[G]) Failed() coop.Failed { return p.failed }
+// none. The table then takes that failure as expected.
+func (p *Player[G]) Failed() coop.Failed {
+	p.unnoticed = false
+	return p.failed
+}
 
 // State returns a copy of the confirmed state, or nil before a run.
 func (p *Player[G]) State() *G { return p.Debug().State }
@@ -50,9 +54,15 @@ func (p *Player[G]) frame() {
 		case coop.Lobby:
 			p.lobby = e
 		case coop.Failed:
-			p.failed = e
-			p.failures++
+			p.failed, p.unnoticed = e, true
 		}
+	}
+}
+
+// readLastEvents gives a hidden player the frame that shows how its seat ended.
+func (p *Player[G]) readLastEvents() {
+	if p.Hidden && !p.Frozen {
+		p.frame()
 	}
 }
 

@@ -34,6 +34,9 @@ type TableOptions struct {
 
 // Table is the players of one room, on one network and one clock. Use it from
 // one goroutine.
+//
+// Start, Play and Finish fail the test if a player has failed, then or earlier,
+// unless the test has seen that through [Player.Failed].
 type Table[G any] struct {
 	// Players are in lobby order, which at the start becomes slot order. The
 	// first is the host.
@@ -100,8 +103,7 @@ func (t *Table[G]) Add(r rules.CoopRules[G], options coop.Options) *Player[G] {
 	return p
 }
 
-// Start starts the run, and waits until every player has started. It fails the
-// test if a player fails.
+// Start starts the run, and waits until every player has started.
 func (t *Table[G]) Start() {
 	t.t.Helper()
 	if !t.Players[0].Lobby().CanStart {
@@ -114,19 +116,28 @@ func (t *Table[G]) Start() {
 }
 
 // Play goes on until every player with a seat has simulated that many steps in
-// all, or has ended the run. It fails the test if a player fails.
+// all, or has ended the run.
 func (t *Table[G]) Play(steps rules.Step) {
 	t.t.Helper()
 	t.wait(fmt.Sprintf("step %d", steps), patience+time.Duration(steps)*time.Second, true, func() bool {
 		return t.all(func(p *Player[G]) bool { return p.done() || p.Phase() == coop.PhaseRunning && p.Stats().Step >= steps })
 	})
+	t.requireASeat()
 }
 
 // Finish goes on until the run has ended and its final hashes agree. It fails
-// the test if a player fails, or if the run outlasts an hour.
+// the test if the run outlasts an hour.
 func (t *Table[G]) Finish() {
 	t.t.Helper()
 	t.wait("the run ends", time.Hour, true, func() bool { return t.all((*Player[G]).done) })
+	t.requireASeat()
+}
+
+func (t *Table[G]) requireASeat() {
+	t.t.Helper()
+	if t.all(func(p *Player[G]) bool { return p.Phase() == coop.PhaseIdle }) {
+		t.t.Fatalf("cooptest: no player is left to play")
+	}
 }
 
 // Now returns the simulated time since the table was made.
@@ -169,22 +180,30 @@ func (t *Table[G]) untilOrFailure(what string, done func() bool) {
 func (t *Table[G]) wait(what string, limit time.Duration, strict bool, done func() bool) time.Duration {
 	t.t.Helper()
 	start := t.Now()
-	earlier := make([]int, len(t.Players))
-	for i, p := range t.Players {
-		earlier[i] = p.failures
-	}
-	for !done() {
+	for {
+		if strict {
+			t.checkFailures(what)
+		}
+		if done() {
+			return t.Now() - start
+		}
 		if t.Now()-start >= limit {
 			t.t.Fatalf("cooptest: waited %v of simulated time until %s", limit, what)
 		}
 		t.Advance(FrameInterval - t.Now()%FrameInterval)
-		for i, failures := range earlier {
-			if p := t.Players[i]; strict && p.failures > failures {
-				t.t.Fatalf("cooptest: waiting until %s, player %d failed with %s: %v", what, i, p.failed.Reason, p.failed.Err)
-			}
+	}
+}
+
+func (t *Table[G]) checkFailures(what string) {
+	t.t.Helper()
+	for i, p := range t.Players {
+		if phase := p.Phase(); phase == coop.PhaseComparing || phase == coop.PhaseFailing {
+			p.readLastEvents()
+		}
+		if p.unnoticed {
+			t.t.Fatalf("cooptest: waiting until %s, player %d failed with %s: %v", what, i, p.failed.Reason, p.failed.Err)
 		}
 	}
-	return t.Now() - start
 }
 
 func (t *Table[G]) all(holds func(*Player[G]) bool) bool {

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
@@ -54,11 +55,28 @@ func TestATableFailsItsTestWithTheCause(t *testing.T) {
 	assert.PanicsWithValue(t,
 		"cooptest: waiting until step 100, player 0 failed with desync: the players' states differ at step 60; odd slots: [1]",
 		func() { table.Play(100) })
+	table.Advance(time.Second)
+	assert.Panics(t, table.Finish, "an earlier failure counts too")
+	for _, p := range table.Players {
+		assert.Equal(t, coop.ReasonDesync, p.Failed().Reason)
+	}
+	assert.PanicsWithValue(t, "cooptest: no player is left to play", table.Finish)
 	assert.PanicsWithValue(t, "cooptest: waited 5m0s of simulated time until pigs fly",
 		func() { table.Until("pigs fly", func() bool { return false }) })
 
 	alone := cooptest.NewTable(fatal{}, testgame.Rules{}, cooptest.TableOptions{Players: 1})
 	assert.PanicsWithValue(t, "cooptest: the host cannot start: the game needs more players", alone.Start)
+}
+
+func TestAHiddenPlayerFinishesOrFailsTheTest(t *testing.T) {
+	table := cooptest.NewTable(fatal{}, testgame.Rules{Steps: 100}, cooptest.TableOptions{Players: 3})
+	table.Start()
+	table.Players[1].Hidden, table.Players[2].Hidden = true, true
+	table.Players[2].Update(coop.Controls{Held: "nonsense"})
+	assert.Panics(t, table.Finish)
+	assert.Equal(t, coop.ReasonBadInput, table.Players[2].Failed().Reason)
+	table.Finish()
+	assert.Equal(t, coop.PhaseEnded, table.Players[1].Phase())
 }
 
 // busyTable has four players who keep walking and pressing.
