@@ -21,7 +21,7 @@ func dial(life context.Context, url string) (*socket, error) {
 	go func() {
 		// Given a context that ends, the library would close with a status that
 		// browsers refuse, and so leave the socket open.
-		ws, _, err := websocket.Dial(context.WithoutCancel(life), url, nil) //nolint:bodyclose // there is none
+		ws, _, err := websocket.Dial(context.WithoutCancel(life), url, nil)
 		if err != nil {
 			failed <- err
 			return
