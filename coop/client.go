@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"iter"
 	"sync"
-	"time"
 
 	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
@@ -56,7 +55,7 @@ func NewClient[G any](r rules.CoopRules[G], options Options) (c *Client[G], err 
 		return nil, err
 	}
 	if options.Ticker == nil {
-		options.Ticker = systemTicker{origin: time.Now()}
+		options.Ticker = newSystemTicker(options.Worker)
 	}
 	c = &Client[G]{rules: r, spec: spec, state: state, options: options}
 	c.mail.phase = PhaseIdle
@@ -159,7 +158,7 @@ func (c *Client[G]) openMail() {
 		}
 		if c.seat = next; next != nil {
 			next.wall = c.options.Ticker.Now()
-			next.stopTicking = c.options.Ticker.Start(c.tick)
+			next.stopTicking = c.startTicking()
 		}
 		c.mail.endClosing()
 	}
@@ -169,4 +168,13 @@ func (c *Client[G]) openMail() {
 		}
 		c.seat.publish()
 	}
+}
+
+func (c *Client[G]) startTicking() (stop func()) {
+	stopTicker := c.options.Ticker.Start(c.tick)
+	stopWatching := onPageExit(func() { c.Leave() })
+	return sync.OnceFunc(func() {
+		stopTicker()
+		stopWatching()
+	})
 }

@@ -16,6 +16,8 @@ type Options struct {
 	Content ContentLoader
 	// Ticker replaces the clock, for tests.
 	Ticker Ticker
+	// Worker sets up the ticker of a client in a browser.
+	Worker WorkerOptions
 	// HashEvents turns on the [Hashed] and [Agreed] events.
 	HashEvents bool
 }

@@ -1,9 +1,6 @@
 package coop
 
-import (
-	"sync"
-	"time"
-)
+import "time"
 
 // Ticker is a client's only source of time and of goroutines. Package cooptest
 // has one that a test moves by hand.
@@ -19,26 +16,9 @@ type Ticker interface {
 
 const tickInterval = 4 * time.Millisecond
 
-// systemTicker ticks on a goroutine, by the monotonic clock.
-type systemTicker struct{ origin time.Time }
+// systemClock is the part of the default ticker that every platform shares.
+type systemClock struct{ origin time.Time }
 
-func (t systemTicker) Now() time.Duration { return time.Since(t.origin) }
+func (c systemClock) Now() time.Duration { return time.Since(c.origin) }
 
-func (systemTicker) Go(work func()) { go work() }
-
-func (systemTicker) Start(tick func()) (stop func()) {
-	stopped := make(chan struct{})
-	go func() {
-		ticker := time.NewTicker(tickInterval)
-		defer ticker.Stop()
-		for {
-			select {
-			case <-ticker.C:
-				tick()
-			case <-stopped:
-				return
-			}
-		}
-	}()
-	return sync.OnceFunc(func() { close(stopped) })
-}
+func (systemClock) Go(work func()) { go work() }
