@@ -1,14 +1,16 @@
-// Coopdemo plays coopkit's demo game with bots. docs/coopdemo.md is its manual.
+// Coopdemo serves coopkit's demo game to browsers, and plays it with bots.
+// docs/coopdemo.md is its manual.
 package main
 
 import "github.com/coopkit/coopkit/internal/cli"
 
 const (
 	name        = "coopdemo"
-	description = "coopkit's demo: a co-op survivors game, played by bots over WebRTC."
+	description = "coopkit's demo: a co-op survivors game over WebRTC, for browsers and bots."
 )
 
 type commands struct {
+	Serve   serveCommand   `cmd:"" default:"withargs" help:"Serve the game to browsers, with an embedded signald. This is the default command, so coopdemo --addr HOST:PORT does it too."`
 	Bots    botsCommand    `cmd:"" help:"Have bots play each other in this process, through an embedded signald."`
 	Host    hostCommand    `cmd:"" help:"Have one bot host a room, and start when enough players are linked."`
 	Join    joinCommand    `cmd:"" help:"Have one bot join a room."`

@@ -1,0 +1,146 @@
+package serve
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Builder builds a main package for the browser, with the go command on PATH.
+type Builder struct {
+	// Dir is the root of the package's module, and Package its path from there,
+	// such as "./web/wasm".
+	Dir, Package string
+	// CacheDir keeps the last few builds, and is for nothing else. Without it
+	// every call builds.
+	CacheDir string
+	// Say, if set, hears of a build as it starts and ends, and of a cache that
+	// cannot be written.
+	Say func(message string)
+}
+
+var buildFlags = []string{"-trimpath", "-ldflags=-s -w"}
+
+// Build returns the game as its source is now.
+func (b Builder) Build(ctx context.Context) (Game, error) {
+	// Asked in Dir, whose go.mod may pick another toolchain than the one on PATH.
+	toolchain, err := runGo(ctx, b.Dir, "env", "GOROOT", "GOVERSION", "GOEXPERIMENT", "GOWASM", "GOFIPS140")
+	if err != nil {
+		return Game{}, err
+	}
+	root, _, _ := strings.Cut(string(toolchain), "\n")
+	var game Game
+	if game.WasmExec, err = os.ReadFile(filepath.Join(root, "lib", "wasm", "wasm_exec.js")); err != nil {
+		return Game{}, fmt.Errorf("this Go toolchain cannot build for browsers: %w", err)
+	}
+	key, err := b.key(ctx, toolchain)
+	if err != nil {
+		return Game{}, err
+	}
+	cache := cache(b.CacheDir)
+	if game.GzippedWasm = cache.get(key); game.GzippedWasm != nil {
+		return game, nil
+	}
+
+	b.say("building the game for the browser; the first time can take a minute or two")
+	began := time.Now()
+	if game.GzippedWasm, err = b.compile(ctx); err != nil {
+		return Game{}, err
+	}
+	b.say("built in %.0f s: %.1f MB gzipped", time.Since(began).Seconds(), float64(len(game.GzippedWasm))/1e6)
+	// After an edit during the build, nobody knows which source it holds.
+	if after, err := b.key(ctx, toolchain); err == nil && after == key {
+		if err := cache.put(key, game.GzippedWasm); err != nil {
+			b.say("the next start will build it again: %v", err)
+		}
+	}
+	return game, nil
+}
+
+func (b Builder) say(format string, args ...any) {
+	if b.Say != nil {
+		b.Say(fmt.Sprintf(format, args...))
+	}
+}
+
+func (b Builder) compile(ctx context.Context) ([]byte, error) {
+	dir, err := os.MkdirTemp("", "coopkit-wasm")
+	if err != nil {
+		return nil, err
+	}
+	defer os.RemoveAll(dir) //nolint:errcheck // only temporary files
+	out := filepath.Join(dir, "game.wasm")
+	if _, err := runGo(ctx, b.Dir, slices.Concat([]string{"build", "-o", out}, buildFlags, []string{b.Package})...); err != nil {
+		return nil, err
+	}
+	wasm, err := os.ReadFile(out)
+	if err != nil {
+		return nil, err
+	}
+	return gzipped(wasm), nil
+}
+
+// listedPackage is what go list says of a package.
+type listedPackage struct {
+	ImportPath, Dir                     string
+	GoFiles, SFiles, HFiles, EmbedFiles []string
+	DefaultGODEBUG                      string
+	// Module is nil for the standard library. Only a download has a Sum.
+	Module *struct{ GoVersion, Sum string }
+}
+
+// key hashes all that goes into the build. It reads the files, since an edit
+// can keep a file's size and time.
+func (b Builder) key(ctx context.Context, toolchain []byte) (string, error) {
+	listing, err := runGo(ctx, b.Dir, "list", "-deps",
+		"-json=ImportPath,Dir,GoFiles,SFiles,HFiles,EmbedFiles,DefaultGODEBUG,Module", b.Package)
+	if err != nil {
+		return "", err
+	}
+	hash := sha256.New()
+	fmt.Fprintf(hash, "%q %q\n", toolchain, buildFlags)
+	for packages := json.NewDecoder(bytes.NewReader(listing)); packages.More(); {
+		var p listedPackage
+		if err := packages.Decode(&p); err != nil {
+			return "", fmt.Errorf("go list: %w", err)
+		}
+		fmt.Fprintln(hash, p.ImportPath, p.DefaultGODEBUG, p.Module)
+		if p.Module == nil || p.Module.Sum != "" {
+			continue
+		}
+		for _, name := range slices.Concat(p.GoFiles, p.SFiles, p.HFiles, p.EmbedFiles) {
+			data, err := os.ReadFile(filepath.Join(p.Dir, name))
+			if err != nil {
+				return "", err
+			}
+			fmt.Fprintf(hash, "%q %x\n", name, sha256.Sum256(data))
+		}
+	}
+	return fmt.Sprintf("%x", hash.Sum(nil)[:16]), nil
+}
+
+func runGo(ctx context.Context, dir string, args ...string) ([]byte, error) {
+	cmd := exec.CommandContext(ctx, "go", args...)
+	cmd.Dir = dir
+	// GOFLAGS must hold something, or what "go env -w" stored would count.
+	cmd.Env = append(cmd.Environ(), "GOOS=js", "GOARCH=wasm", "CGO_ENABLED=0", "GO111MODULE=on", "GOWORK=off", "GOFLAGS=-buildvcs=false")
+	cmd.WaitDelay = time.Second // a killed go command's compilers hold its pipes
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
+	out, err := cmd.Output()
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		return out, fmt.Errorf("go %s: %w%s", args[0], err, strings.TrimRight("\n"+stderr.String(), "\n"))
+	}
+	return out, nil
+}

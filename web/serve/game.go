@@ -1,0 +1,30 @@
+package serve
+
+import (
+	"bytes"
+	"compress/gzip"
+	"io"
+)
+
+// Game is a Go program built for the browser.
+type Game struct {
+	GzippedWasm []byte
+	// WasmExec is wasm_exec.js, which works only with the wasm of its own toolchain.
+	WasmExec []byte
+}
+
+func gzipped(data []byte) []byte {
+	var out bytes.Buffer
+	w := gzip.NewWriter(&out) // the best level takes four times as long, to save under 1%
+	_, _ = w.Write(data)      // a buffer cannot fail
+	_ = w.Close()
+	return out.Bytes()
+}
+
+func gunzip(data []byte) ([]byte, error) {
+	r, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return nil, err
+	}
+	return io.ReadAll(r)
+}
