@@ -35,7 +35,7 @@ func playThrough(t require.TestingT, set *content.Set, seed uint64, players int)
 		tb.play(3)
 		requireSound(t, tb.Game)
 	}
-	tb.play(risingSteps)
+	tb.play(RisingSteps)
 	requireSound(t, tb.Game)
 }
 

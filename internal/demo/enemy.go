@@ -34,10 +34,12 @@ const (
 	Charging
 )
 
+// RisingSteps is how long an enemy takes to appear.
+const RisingSteps = 2 * StepRate / 3
+
 const (
-	risingSteps = 2 * StepRate / 3
-	hurtSteps   = 6
-	maxPush     = 12 * Pixel
+	hurtSteps = 6
+	maxPush   = 12 * Pixel
 	// Enemies wider than lightRadius are knocked back less.
 	lightRadius = 12 * Pixel
 )
@@ -54,7 +56,7 @@ func (g *Game) moveEnemies() {
 
 		e.Push = e.Push.capped(maxPush)
 		velocity := e.Push
-		if prey := g.nearestHero(e.Pos); prey != nil {
+		if prey := g.NearestHero(e.Pos); prey != nil {
 			toPrey := prey.Pos.minus(e.Pos)
 			g.changeMode(e, toPrey)
 			velocity = velocity.plus(g.act(e, toPrey))

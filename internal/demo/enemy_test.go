@@ -13,7 +13,7 @@ func TestAnEnemyIsHarmlessWhileItRises(t *testing.T) {
 	tb := emptyArena(t, 1)
 	h := &tb.Heroes[0]
 	tb.spawn(0, h.Pos)
-	tb.play(risingSteps - 1)
+	tb.play(RisingSteps - 1)
 	assert.Equal(t, h.MaxHealth, h.Health)
 	tb.play(1)
 	assert.Less(t, h.Health, h.MaxHealth)

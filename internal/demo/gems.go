@@ -40,7 +40,7 @@ func (g *Game) dropLoot(e *Enemy) {
 
 func (g *Game) moveGems() {
 	g.Gems = sweep(g.Gems, func(gem *Gem) bool {
-		h := g.nearestHero(gem.Pos)
+		h := g.NearestHero(gem.Pos)
 		if h == nil || gem.Speed == 0 && !gem.Pos.within(raised(magnetRadius, h.Bonus.Magnet), h.Pos) {
 			return true
 		}

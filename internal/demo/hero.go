@@ -61,6 +61,9 @@ func (h *Hero) Down() bool { return !h.Gone && h.Health == 0 }
 // in a huddle could never lose.
 func (h *Hero) ReviveSteps() int32 { return StepRate * min(2*h.Falls, 12) }
 
+// DashWait is the time from one dash to the next, with the hero's bonus.
+func (h *Hero) DashWait() Timer { return Timer(divided(DashCooldown, h.Bonus.Dash)) }
+
 func (g *Game) resetHero(h *Hero) {
 	kind := &g.Catalog.Heroes[h.Kind]
 	*h = Hero{
@@ -98,7 +101,7 @@ func (g *Game) moveHero(h *Hero, held Held, dash bool) {
 	}
 	if dash && h.DashIn == 0 {
 		h.Dashing = dashSteps
-		h.DashIn = Timer(divided(DashCooldown, h.Bonus.Dash))
+		h.DashIn = h.DashWait()
 		h.Shield = max(h.Shield, dashShield)
 	}
 	velocity := stick.times(g.heroSpeed(h), StickMax)
@@ -153,7 +156,7 @@ func (h *Hero) heal(amount int32) {
 }
 
 func (g *Game) advanceRevival(h *Hero, out *rules.Events) {
-	if friend := g.nearestHero(h.Pos); friend == nil || !friend.Pos.within(ReviveRadius, h.Pos) {
+	if friend := g.NearestHero(h.Pos); friend == nil || !friend.Pos.within(ReviveRadius, h.Pos) {
 		// Progress drains slowly, so that a friend can dodge and come back.
 		h.Revival = max(0, h.Revival-int32(g.Attempt.Time%2))
 		return
@@ -164,8 +167,8 @@ func (g *Game) advanceRevival(h *Hero, out *rules.Events) {
 	}
 }
 
-// nearestHero returns nil if nobody is standing.
-func (g *Game) nearestHero(to Vec) *Hero {
+// NearestHero returns the nearest who is standing, or nil if nobody is.
+func (g *Game) NearestHero(to Vec) *Hero {
 	var nearest closest[Hero]
 	for i := range g.Heroes {
 		if h := &g.Heroes[i]; h.Standing() {

@@ -82,7 +82,7 @@ func (g *Game) fireBullets(e *Enemy, toPrey Vec) {
 func (g *Game) moveBullets(out *rules.Events) {
 	g.Bullets = sweep(g.Bullets, func(b *Bullet) bool {
 		b.Pos = b.Pos.plus(b.Velocity)
-		if h := g.nearestHero(b.Pos); h != nil && h.Shield == 0 && h.Pos.within(HeroRadius+BulletRadius, b.Pos) {
+		if h := g.NearestHero(b.Pos); h != nil && h.Shield == 0 && h.Pos.within(HeroRadius+BulletRadius, b.Pos) {
 			h.hurt(g.Catalog.Enemies[b.Enemy].Shoot.Damage, out)
 			return false
 		}

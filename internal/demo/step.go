@@ -92,7 +92,7 @@ func (g *Game) attemptOutcome() string {
 	switch {
 	case g.Attempt.BossSlain:
 		return Won
-	case g.nearestHero(arenaMiddle) == nil:
+	case g.NearestHero(arenaMiddle) == nil:
 		return Lost
 	}
 	return ""

@@ -59,7 +59,7 @@ func dueOnStep(step rules.Step, perMinute int32) int64 {
 
 func (g *Game) someHeroPos() Vec {
 	h := &g.Heroes[g.Rand.below(int32(len(g.Heroes)))]
-	if standing := g.nearestHero(h.Pos); standing != nil {
+	if standing := g.NearestHero(h.Pos); standing != nil {
 		return standing.Pos
 	}
 	return h.Pos
@@ -90,7 +90,7 @@ func (g *Game) addEnemy(kind uint8, pos Vec, health int32) ID {
 	g.Enemies = append(g.Enemies, Enemy{
 		ID: id, Kind: kind, Pos: pos.inArena(radius), Radius: radius,
 		Health: health, MaxHealth: health,
-		Mode: Rising, ModeLeft: risingSteps,
+		Mode: Rising, ModeLeft: RisingSteps,
 	})
 	return id
 }

@@ -2,4 +2,46 @@
 
 package main
 
-func main() { select {} }
+import (
+	"syscall/js"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/rtc"
+	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/web/player"
+)
+
+func main() {
+	// The page leaves its settings and callbacks here before it runs the program.
+	page := js.Global().Get("coopdemoPage")
+	p, err := newPlayer(page)
+	if err != nil {
+		page.Call("onError", err.Error())
+		return
+	}
+	page.Call("onReady", (&bridge{player: p}).exports())
+	select {}
+}
+
+func newPlayer(page js.Value) (*player.Player, error) {
+	network := rtc.Options{Server: page.Get("server").String()}
+	if stun := page.Get("stun"); stun.Truthy() {
+		network.ICEServers = []rtc.ICEServer{{URLs: []string{stun.String()}}}
+	}
+	rooms, err := rtc.New(network)
+	if err != nil {
+		return nil, err
+	}
+	load := demo.Content
+	if page.Get("crowded").Truthy() {
+		load = player.CrowdedContent
+	}
+	set, err := load()
+	if err != nil {
+		return nil, err
+	}
+	return player.New(set, coop.Options{
+		Rooms:  rooms,
+		Worker: coop.WorkerOptions{URL: "tick.js", OnFallback: func(error) { page.Call("onFallback") }},
+	})
+}

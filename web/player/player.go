@@ -1,0 +1,158 @@
+// Package player is the Go half of the demo's page. It drives a real
+// coop.Client on the page's frames, and answers each with a list to draw and
+// with news, in types that become JSON. It knows no browser, so it is tested
+// natively.
+package player
+
+import (
+	"context"
+	"math/rand/v2"
+
+	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/web/scene"
+)
+
+// Player is one person at a page. Use it from one goroutine.
+type Player struct {
+	// Client takes the commands that need no translation, such as Start.
+	Client *coop.Client[demo.Game]
+	Looks  scene.Looks
+
+	spec rules.Spec
+	seat seat
+	list scene.List
+}
+
+// seat is what a player forgets between rooms.
+type seat struct {
+	// bot, if set, plays in place of the person, and move is its latest.
+	bot  *demo.Bot
+	move demo.Move
+	// startAtOnce skips the lobby.
+	startAtOnce bool
+
+	started bool
+	slot    rules.Slot
+	cues    scene.Cues
+	// hud is the last one that was told, and toldResult says that the end was.
+	hud        scene.HUD
+	toldResult bool
+}
+
+// New returns a player with no seat, who plays with the given content.
+func New(set *content.Set, options coop.Options) (*Player, error) {
+	catalog, err := demo.ReadCatalog(set)
+	if err != nil {
+		return nil, err
+	}
+	spec, err := demo.Rules{}.Spec().Resolve()
+	if err != nil {
+		return nil, err
+	}
+	options.Content = func(context.Context) (*content.Set, error) { return set, nil }
+	client, err := coop.NewClient(demo.Rules{}, options)
+	if err != nil {
+		return nil, err
+	}
+	return &Player{Client: client, Looks: scene.LooksOf(catalog), spec: spec}, nil
+}
+
+// Request asks for a seat.
+type Request struct {
+	Name string `json:"name"`
+	Pick string `json:"pick"`
+	// Bot has the bot play this seat.
+	Bot bool `json:"bot"`
+
+	// Code is the room to join, as it was typed. Without one the player hosts.
+	Code string `json:"code"`
+
+	// The rest is for a host.
+	Alone       bool       `json:"alone"`
+	Bots        int        `json:"bots"`
+	Steps       rules.Step `json:"steps"`
+	StartAtOnce bool       `json:"startAtOnce"`
+}
+
+// Sit leaves any seat and takes a new one.
+func (p *Player) Sit(r Request) {
+	p.seat = seat{startAtOnce: r.StartAtOnce}
+	if r.Bot {
+		p.seat.bot = demo.NewBot(rand.Uint64())
+	}
+	if r.Code != "" {
+		p.Client.Join(r.Code, coop.JoinOptions{Name: r.Name, Pick: r.Pick})
+		return
+	}
+	settings := demo.Settings{Steps: r.Steps}
+	p.Client.Host(coop.HostOptions{Name: r.Name, Pick: r.Pick, Offline: r.Alone, Settings: settings.Encode()})
+	p.Client.SetBots(r.Bots)
+}
+
+// Input is a person's controls on one frame.
+type Input struct {
+	// X and Y run from -1 to 1.
+	X, Y float64
+	Dash bool
+}
+
+func (in Input) controls() coop.Controls {
+	axis := func(push float64) int8 { return int8(min(max(push, -1), 1) * demo.StickMax) }
+	controls := coop.Controls{Held: demo.Held{X: axis(in.X), Y: axis(in.Y)}}
+	if in.Dash {
+		controls.Pressed = demo.ButtonDash
+	}
+	return controls
+}
+
+// Update gives a frame's input, and returns what has changed since the last.
+func (p *Player) Update(in Input) News {
+	controls := in.controls()
+	if p.seat.bot != nil {
+		controls = coop.Controls{Held: p.seat.move.Held, Pressed: p.seat.move.Pressed}
+	}
+	var news News
+	var events []coop.Run
+	for e := range p.Client.Update(controls) {
+		if run, ok := e.(coop.Run); ok {
+			events = append(events, run)
+		} else {
+			p.note(&news, e)
+		}
+	}
+	// Only then are the final hashes compared, and the player free to go.
+	ended := p.Client.Phase() == coop.PhaseEnded
+	p.Client.View(func(f coop.Frame[demo.Game]) {
+		news.Notices = p.notices(events, f.Step)
+		news.HUD = p.changedHUD(f.Confirmed)
+		if ended && !p.seat.toldResult {
+			news.Result, p.seat.toldResult = new(scene.ResultOf(f.Confirmed)), true
+		}
+		p.playBot(f.Current)
+	})
+	return news
+}
+
+func (p *Player) playBot(g *demo.Game) {
+	if p.seat.bot == nil {
+		return
+	}
+	p.seat.move = p.seat.bot.Play(g, p.seat.slot)
+	if answer := p.seat.move.Answer; answer != nil {
+		_ = p.Client.Answer(answer) // the bot names only options that exist
+	}
+}
+
+// Draw returns the frame's things and cues, which are valid until the next
+// call. Outside a run there are none.
+func (p *Player) Draw() scene.List {
+	p.list = p.list[:0]
+	p.Client.View(func(f coop.Frame[demo.Game]) {
+		p.list = scene.AppendThings(p.list, f)
+		p.list = p.seat.cues.Append(p.list, f.Confirmed, f.Local.Slot)
+	})
+	return p.list
+}

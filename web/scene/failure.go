@@ -1,0 +1,74 @@
+package scene
+
+import (
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// Failure says in plain words why a seat ended, and what to do next.
+type Failure struct {
+	Reason coop.Reason `json:"reason"`
+	Title  string      `json:"title"`
+	Advice string      `json:"advice"`
+	// Detail is the kit's own message, which may hold other players' text.
+	Detail string `json:"detail"`
+	// Retry says that the same request may work if it is made again.
+	Retry bool `json:"retry"`
+}
+
+type words struct {
+	title, advice string
+	retry         bool
+}
+
+const reloadAdvice = "Everyone should reload the page from the same address, and the host open a new room."
+
+var (
+	leftOut  = words{title: "The host started without you", advice: "Your link was not ready in time, or the run was full. Ask for a new room."}
+	removed  = words{title: "The host dropped you", advice: "That happens when a player's game or network stands still for too long."}
+	hostGone = words{title: "The host is gone", advice: "They left or lost their network, and a game ends with its host. One of you can host the next."}
+)
+
+var reasonWords = map[coop.Reason]words{
+	coop.ReasonContent:         {title: "The game's data did not load", advice: "Reload the page. If you have edited the content, the line below says what is wrong."},
+	coop.ReasonRoom:            {title: "The room did not work out", advice: "The server ended your stay. You can try again, or play alone.", retry: true},
+	coop.ReasonLeftOut:         leftOut,
+	coop.ReasonTooManyPlayers:  {title: "Too many players", advice: "The host's run is larger than your copy of the game allows. " + reloadAdvice},
+	coop.ReasonUnknownPick:     {title: "Someone picked a hero that you lack", advice: reloadAdvice},
+	coop.ReasonContentMismatch: {title: "The host has another version of the game", advice: reloadAdvice},
+	coop.ReasonHostLost:        hostGone,
+	coop.ReasonDesync:          {title: "Your games drifted apart", advice: "The players no longer saw the same world, so the run does not count. That is a bug, and no fault of yours."},
+	coop.ReasonRemoved:         removed,
+	coop.ReasonBadInput:        {title: "The game could not read a move", advice: reloadAdvice},
+	coop.ReasonBug:             {title: "The game ran into a bug", advice: "Sorry. A new game should work, and the line below will help whoever fixes it."},
+}
+
+var causeWords = map[signal.Cause]words{
+	signal.UnknownCode:  {title: "No room has that code", advice: "Check the code with your friend. A room lasts only while its host stays."},
+	signal.BadCode:      {title: "That is not a room code", advice: "A code is six letters and digits. You can also paste the whole invite link."},
+	signal.Full:         {title: "That room is full", advice: "Wait for someone to leave, or host a game of your own.", retry: true},
+	signal.Started:      {title: "That game has already started", advice: "Nobody can join in the middle of a run. Ask for the code of the next one."},
+	signal.HostLeft:     hostGone,
+	signal.LeftOut:      leftOut,
+	signal.Removed:      removed,
+	signal.WrongVersion: {title: "This page and the server differ in version", advice: "Reload the page to get the one that fits."},
+	signal.BadMessage:   {title: "The server did not understand this page", advice: "Reload the page, in case it is out of date.", retry: true},
+	signal.TooSlow:      {title: "The server stopped hearing from you", advice: "Your network stalled, or this tab was asleep.", retry: true},
+	signal.ShuttingDown: {title: "The server is shutting down", advice: "Try again once it is back. Playing alone needs no server.", retry: true},
+	signal.Unavailable:  {title: "The server could not open a room", advice: "Try again in a moment. Playing alone needs no server.", retry: true},
+	signal.Unreachable:  {title: "The server cannot be reached", advice: "Check your network, and that the server still runs. Playing alone needs no server.", retry: true},
+	signal.Lost:         {title: "The connection to the server broke", advice: "Check your network, and that the server still runs.", retry: true},
+	signal.NoLink:       {title: "You could not link to the host", advice: "A firewall or a router stands between you. It helps to be on the same network.", retry: true},
+}
+
+// Explain puts a failure into plain words, also one that it does not know.
+func Explain(failed coop.Failed) Failure {
+	w, known := causeWords[failed.Cause]
+	if !known || failed.Reason != coop.ReasonRoom {
+		w, known = reasonWords[failed.Reason]
+	}
+	if !known {
+		w = words{title: "The game has stopped", advice: "Go back to the menu to start another."}
+	}
+	return Failure{Reason: failed.Reason, Title: w.title, Advice: w.advice, Detail: failed.Message, Retry: w.retry}
+}

@@ -1,0 +1,116 @@
+package scene
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/rules"
+)
+
+// HUD is all that is shown around the arena. Its shares run from 0 to 1, in
+// steps coarse enough that most frames have the same HUD as the last.
+type HUD struct {
+	Time   string  `json:"time"`
+	Wave   string  `json:"wave"`
+	Level  int32   `json:"level"`
+	XP     float64 `json:"xp"`
+	Paused bool    `json:"paused"`
+	// Boss is its share of health, or zero while there is none.
+	Boss float64 `json:"boss"`
+	// Heroes are by slot.
+	Heroes []Vitals `json:"heroes"`
+
+	// The rest is the local player's. Dash is 1 when it is ready.
+	Dash    float64  `json:"dash"`
+	Weapons []Weapon `json:"weapons"`
+	Offer   *Offer   `json:"offer"`
+}
+
+// Vitals say how one hero is doing.
+type Vitals struct {
+	Kind      uint8 `json:"kind"`
+	Health    int32 `json:"health"`
+	MaxHealth int32 `json:"maxHealth"`
+	Gone      bool  `json:"gone"`
+	Choosing  bool  `json:"choosing"`
+}
+
+// Weapon is one that the player holds.
+type Weapon struct {
+	Kind  uint8 `json:"kind"`
+	Level uint8 `json:"level"`
+}
+
+// Offer is the player's open choice of upgrades.
+type Offer struct {
+	Number uint32               `json:"number"`
+	Cards  [demo.OfferSize]Card `json:"cards"`
+	// Left is the share of its time that remains.
+	Left   float64 `json:"left"`
+	Queued int32   `json:"queued"`
+}
+
+// Card is one option of an offer.
+type Card struct {
+	demo.Label
+	Text string `json:"text"`
+	// Tag says what taking it amounts to, such as "New weapon".
+	Tag string `json:"tag"`
+}
+
+// HUDOf returns the HUD of the player in a slot.
+func HUDOf(g *demo.Game, slot rules.Slot) HUD {
+	a := &g.Attempt
+	hud := HUD{
+		Time: clock(a.Time), Wave: g.Catalog.Waves[a.Wave].Name,
+		Level: a.Level, XP: coarse(share(a.XP, g.XPNeeded()), 200), Paused: g.Paused,
+		Weapons: []Weapon{},
+	}
+	enemies := enemiesOf(g)
+	if boss := enemies.find(a.Boss); boss != nil {
+		hud.Boss = coarse(share(boss.Health, boss.MaxHealth), 200)
+	}
+	for i := range g.Heroes {
+		h := &g.Heroes[i]
+		hud.Heroes = append(hud.Heroes, Vitals{h.Kind, h.Health, h.MaxHealth, h.Gone, h.Offer.Open()})
+	}
+	if h := g.Hero(slot); h != nil {
+		hud.Dash = 1 - coarse(share(h.DashIn, h.DashWait()), 16)
+		hud.Offer = offerOf(g, h)
+		for _, w := range h.Weapons {
+			if w.Level > 0 {
+				hud.Weapons = append(hud.Weapons, Weapon{w.Kind, w.Level})
+			}
+		}
+	}
+	return hud
+}
+
+func offerOf(g *demo.Game, h *demo.Hero) *Offer {
+	if !h.Offer.Open() {
+		return nil
+	}
+	offer := &Offer{Number: h.Offer.Number, Left: coarse(share(h.Offer.Left, demo.OfferSteps), 48), Queued: h.Offer.Queued}
+	for i, card := range g.Cards(h) {
+		shown := &offer.Cards[i]
+		shown.Text = card.Text
+		switch option := h.Offer.Options[i]; {
+		case !option.IsWeapon:
+			shown.Label, shown.Tag = g.Catalog.Upgrades[option.Index].Label, fmt.Sprintf("Rank %d", card.Rank)
+		case card.Rank == 1:
+			shown.Label, shown.Tag = g.Catalog.Weapons[option.Index].Label, "New weapon"
+		default:
+			shown.Label, shown.Tag = g.Catalog.Weapons[option.Index].Label, fmt.Sprintf("Level %d", card.Rank)
+		}
+	}
+	return offer
+}
+
+// coarse rounds up, so that only nothing shows as nothing.
+func coarse(share, steps float64) float64 { return math.Ceil(share*steps) / steps }
+
+func clock(steps rules.Step) string {
+	seconds := steps / demo.StepRate
+	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
+}

@@ -1,0 +1,90 @@
+//go:build js && wasm
+
+package main
+
+import (
+	"encoding/json"
+	"syscall/js"
+
+	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/web/player"
+	"github.com/coopkit/coopkit/web/scene"
+)
+
+// bridge carries a player's methods to JavaScript. Each crossing is slow, so a
+// frame makes two: one for news, as JSON, and one for the list, as bytes.
+type bridge struct {
+	player *player.Player
+	packed []byte
+}
+
+func (b *bridge) exports() map[string]any {
+	client := b.player.Client
+	return map[string]any{
+		"looks":  toJSON(b.player.Looks),
+		"update": query(b.update),
+		"draw":   query(b.draw),
+		"sit":    query(b.sit),
+		"answer": query(b.answer),
+		"status": query(func([]js.Value) any { return toJSON(b.player.Status()) }),
+
+		"choose":    command(func(args []js.Value) { client.Choose(args[0].String()) }),
+		"setBots":   command(func(args []js.Value) { client.SetBots(args[0].Int()) }),
+		"setPaused": command(func(args []js.Value) { client.SetPaused(args[0].Bool()) }),
+		"start":     command(func([]js.Value) { client.Start() }),
+		"leave":     command(func([]js.Value) { client.Leave() }),
+	}
+}
+
+// update takes the stick's two axes and the dash. It returns news, or null.
+func (b *bridge) update(args []js.Value) any {
+	news := b.player.Update(player.Input{X: args[0].Float(), Y: args[1].Float(), Dash: args[2].Bool()})
+	if news.Empty() {
+		return nil
+	}
+	return toJSON(news)
+}
+
+// draw fills a Uint8Array with the list, and returns the number of items.
+func (b *bridge) draw(args []js.Value) any {
+	b.packed = b.player.Draw().Pack(b.packed[:0])
+	return js.CopyBytesToJS(args[0], b.packed) / scene.ItemSize
+}
+
+// sit takes a request as JSON. It returns what is wrong with that, or null.
+func (b *bridge) sit(args []js.Value) any {
+	var request player.Request
+	if err := json.Unmarshal([]byte(args[0].String()), &request); err != nil {
+		return err.Error()
+	}
+	b.player.Sit(request)
+	return nil
+}
+
+// answer takes an offer's number and an option. It returns what is wrong with
+// them, or null.
+func (b *bridge) answer(args []js.Value) any {
+	if err := b.player.Client.Answer(demo.Answer{Offer: uint32(args[0].Int()), Option: uint8(args[1].Int())}); err != nil {
+		return err.Error()
+	}
+	return nil
+}
+
+func query(f func(args []js.Value) any) js.Func {
+	return js.FuncOf(func(_ js.Value, args []js.Value) any { return f(args) })
+}
+
+func command(f func(args []js.Value)) js.Func {
+	return query(func(args []js.Value) any {
+		f(args)
+		return nil
+	})
+}
+
+func toJSON(value any) string {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // the player's types are all plain
+	}
+	return string(data)
+}
