@@ -40,12 +40,21 @@ func watchPair(pc *webrtc.PeerConnection, report func(*webrtc.ICECandidatePair))
 	})
 }
 
-// closePeer has nothing to wait for: the browser owns the sockets. Closing each
-// channel is what releases its callbacks.
+// prepareChannel asks for messages as buffers. A blob, which some browsers
+// default to, is read later, and so can be overtaken.
+func prepareChannel(dc *webrtc.DataChannel) { dc.JSValue().Set("binaryType", "arraybuffer") }
+
+// closePeer has nothing to wait for: the browser owns the sockets.
 func closePeer(p *peer) {
 	for _, c := range p.channels {
-		if c != nil {
-			_ = c.Close()
+		if c == nil {
+			continue
+		}
+		_ = c.Close()
+		// pion leaves a callback that releases itself on "close", an event that
+		// may be past, and that a closed connection need not fire.
+		if last := c.JSValue().Get("onclose"); last.Truthy() {
+			last.Invoke()
 		}
 	}
 	_ = p.pc.Close()

@@ -62,6 +62,7 @@ func (p *peer) addChannel(l *link, ch coop.Channel, init webrtc.DataChannelInit)
 	if err != nil {
 		return err
 	}
+	prepareChannel(dc)
 	c := &channel{DataChannel: dc, closed: make(chan struct{})}
 	p.channels[ch] = c
 	dc.OnOpen(func() {
