@@ -3,7 +3,6 @@ package rtc
 import (
 	"context"
 	"errors"
-	"net"
 	"sync"
 	"time"
 
@@ -102,9 +101,6 @@ func (c *conn) Close(done func()) {
 // fail ends the connection. Of several causes the first stands.
 func (c *conn) fail(cause signal.Cause, detail error) {
 	err := &signal.Error{Cause: cause}
-	if socketErr, ok := errors.AsType[*net.OpError](detail); ok {
-		detail = socketErr // without the libraries' layers of "failed to"
-	}
 	if detail != nil {
 		err.Text = err.Error() + ": " + detail.Error()
 	}

@@ -70,15 +70,3 @@ func tuneTransport(engine *webrtc.SettingEngine) {
 	engine.SetDTLSInsecureSkipHelloVerify(true)
 	engine.SetSCTPMaxMessageSize(coop.MaxMessage)
 }
-
-// watchPair reports the candidates in use whenever they change.
-func watchPair(pc *webrtc.PeerConnection, report func(*webrtc.ICECandidatePair)) {
-	pc.SCTP().Transport().ICETransport().OnSelectedCandidatePairChange(report)
-}
-
-// prepareChannel has work to do only in a browser.
-func prepareChannel(*webrtc.DataChannel) {}
-
-func closePeer(p *peer) {
-	_ = p.pc.GracefulClose() // its errors are of things that were closed already
-}

@@ -6,8 +6,6 @@ import (
 	"log/slog"
 	"sync/atomic"
 	"unicode/utf8"
-
-	"github.com/pion/webrtc/v4"
 )
 
 // A signal is one byte for its kind, and then text: SDP or a candidate line.
@@ -45,37 +43,41 @@ func decodeSignal(data []byte) (signalKind, string, error) {
 // out at once and each candidate as it is found, so nothing waits for an ICE
 // server.
 type handshake struct {
-	pc     *webrtc.PeerConnection
-	offers bool
-	send   func(data []byte)
-	log    *slog.Logger
+	connection connection
+	offers     bool
+	send       func(data []byte)
+	log        *slog.Logger
 
 	described  bool     // the other end's description is set
 	candidates int      // how many the other end has sent
 	early      []string // those that came before the description, when pion refuses them
 }
 
-func (h *handshake) begin() error {
+// sendCandidates returns the handler of a connection's own candidates.
+func sendCandidates(send func(data []byte)) func(line string, host bool) {
 	var hosts atomic.Int32
-	h.pc.OnICECandidate(func(c *webrtc.ICECandidate) {
-		if c != nil && (c.Typ != webrtc.ICECandidateTypeHost || hosts.Add(1) <= maxHostCandidates) {
-			h.send(encodeSignal(signalCandidate, c.ToJSON().Candidate))
+	return func(line string, host bool) {
+		if !host || hosts.Add(1) <= maxHostCandidates {
+			send(encodeSignal(signalCandidate, line))
 		}
-	})
+	}
+}
+
+func (h *handshake) begin() error {
 	if !h.offers {
 		return nil
 	}
-	offer, err := h.pc.CreateOffer(nil)
-	if err != nil {
-		return fmt.Errorf("making an offer: %w", err)
-	}
-	return h.describe(signalOffer, offer)
+	return h.describe(signalOffer)
 }
 
 // describe sends a description before setting it, which starts the candidates.
-func (h *handshake) describe(kind signalKind, local webrtc.SessionDescription) error {
-	h.send(encodeSignal(kind, local.SDP))
-	if err := h.pc.SetLocalDescription(local); err != nil {
+func (h *handshake) describe(kind signalKind) error {
+	sdp, err := h.connection.describe(kind)
+	if err != nil {
+		return fmt.Errorf("making the local description: %w", err)
+	}
+	h.send(encodeSignal(kind, sdp))
+	if err := h.connection.setLocal(kind, sdp); err != nil {
 		return fmt.Errorf("setting the local description: %w", err)
 	}
 	return nil
@@ -91,7 +93,7 @@ func (h *handshake) receive(data []byte) error {
 		if h.described || h.offers != (kind == signalAnswer) {
 			return errors.New("the other end sent a description out of turn")
 		}
-		return h.accept(text)
+		return h.accept(kind, text)
 	case signalCandidate:
 		if h.candidates++; h.candidates <= maxCandidates {
 			h.addCandidate(text)
@@ -100,21 +102,13 @@ func (h *handshake) receive(data []byte) error {
 	return nil
 }
 
-func (h *handshake) accept(sdp string) error {
-	remote := webrtc.SessionDescription{Type: webrtc.SDPTypeOffer, SDP: sdp}
-	if h.offers {
-		remote.Type = webrtc.SDPTypeAnswer
-	}
-	if h.pc.SetRemoteDescription(remote) != nil {
-		return errBadSignal // pion's own error may quote the description
+func (h *handshake) accept(kind signalKind, sdp string) error {
+	if h.connection.setRemote(kind, sdp) != nil {
+		return errBadSignal // the error itself may quote the description
 	}
 	h.described = true
 	if !h.offers {
-		answer, err := h.pc.CreateAnswer(nil)
-		if err != nil {
-			return fmt.Errorf("making an answer: %w", err)
-		}
-		if err := h.describe(signalAnswer, answer); err != nil {
+		if err := h.describe(signalAnswer); err != nil {
 			return err
 		}
 	}
@@ -132,7 +126,7 @@ func (h *handshake) addCandidate(candidate string) {
 		h.early = append(h.early, candidate)
 		return
 	}
-	if h.pc.AddICECandidate(webrtc.ICECandidateInit{Candidate: candidate, SDPMLineIndex: new(uint16(0))}) != nil {
+	if h.connection.addCandidate(candidate) != nil {
 		h.log.Debug("skipping an unusable candidate")
 	}
 }

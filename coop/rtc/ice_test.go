@@ -5,9 +5,11 @@ package rtc
 import (
 	"context"
 	"net"
+	"strings"
 	"testing"
 
 	"github.com/pion/logging"
+	"github.com/pion/stun/v4"
 	"github.com/pion/turn/v5"
 	"github.com/pion/webrtc/v4"
 	"github.com/stretchr/testify/assert"
@@ -74,4 +76,23 @@ func TestALinkThroughTURNSaysSo(t *testing.T) {
 	assert.Equal(t, []string{"relayed"}, host.awaitMessages(1))
 	assert.Equal(t, coop.PathTURN, guest.Path())
 	assert.Equal(t, coop.PathTURN, host.Path())
+}
+
+func TestICEURLs(t *testing.T) {
+	for _, url := range []string{
+		"stun:h", "STUN:h:3478", "stuns:127.0.0.1:1", "stun:[::1]", "stun:[::1]:3478", "turn:h?transport=tcp", "turns:h:443?transport=udp",
+	} {
+		turn, err := checkICEURL(url)
+		require.NoError(t, err, url)
+		_, err = stun.ParseURI(url)
+		assert.NoError(t, err, "pion must take %s too", url)
+		assert.Equal(t, strings.HasPrefix(url, "turn"), turn, url)
+	}
+	for _, url := range []string{
+		"", "stun", "stun:", "http:h", "stun://h", "stun:h/path", "stun:u@h", "stun:h#f", "stun::1", "stun:::1", "stun:a:b:1",
+		"stun:h:", "stun:h:0", "stun:h:65536", "stun:h:x", "stun:h?transport=udp", "turn:h?transport=quic",
+	} {
+		_, err := checkICEURL(url)
+		assert.Error(t, err, url)
+	}
 }

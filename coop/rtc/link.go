@@ -8,8 +8,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/pion/webrtc/v4"
-
 	"github.com/coopkit/coopkit/coop"
 )
 
@@ -30,14 +28,15 @@ const (
 var (
 	errClosed      = errors.New("this end closed the link")
 	errPeerClosed  = errors.New("the other end closed the link")
+	errOwnChannel  = errors.New("the other end opened a channel of its own")
 	errNoRoute     = errors.New("no packets get through")
 	errOpenTimeout = errors.New("the link did not open in time")
 	errBacklog     = errors.New("too many reliable messages are waiting")
 	errTooLarge    = fmt.Errorf("a message is larger than %d bytes", coop.MaxMessage)
 )
 
-// link implements [coop.Link]. Its goroutine, run, makes every call to pion
-// that can block, and pion's callbacks only queue.
+// link implements [coop.Link]. Its goroutine, run, makes every call to WebRTC
+// that can block, and WebRTC's callbacks only queue.
 //
 // A peer that is killed closes no channel, and sending to it goes on working
 // until ICE gives up after 30 s. Noticing sooner is the client's heartbeat's job.
@@ -110,7 +109,7 @@ func (l *link) run(seatClosing <-chan struct{}) {
 		l.events.close(err)
 		return
 	}
-	defer p.release()
+	defer p.close()
 	l.end(l.serve(p, seatClosing))
 
 	cause := context.Cause(l.life)
@@ -134,7 +133,7 @@ func (l *link) run(seatClosing <-chan struct{}) {
 
 // serve negotiates until the link should end, and returns why.
 func (l *link) serve(p *peer, seatClosing <-chan struct{}) error {
-	talk := handshake{pc: p.pc, offers: l.offer, send: l.events.signal, log: l.rooms.Logger}
+	talk := handshake{connection: p.connection, offers: l.offer, send: l.events.signal, log: l.rooms.Logger}
 	if err := talk.begin(); err != nil {
 		return err
 	}
@@ -161,27 +160,8 @@ func (l *link) serve(p *peer, seatClosing <-chan struct{}) error {
 	}
 }
 
-func (l *link) onState(state webrtc.PeerConnectionState) {
-	switch state {
-	case webrtc.PeerConnectionStateFailed:
-		l.end(errNoRoute)
-	case webrtc.PeerConnectionStateClosed:
-		l.end(errPeerClosed)
-	default: // "disconnected" often heals
-	}
-}
-
-// onMessage must never block: under wasm each message has a goroutine of its
-// own, and one that waited would be overtaken.
 func (l *link) onMessage(ch coop.Channel, data []byte) {
 	if err := l.events.message(ch, data); err != nil {
 		l.end(err)
-	}
-}
-
-func (l *link) onPair(pair *webrtc.ICECandidatePair) {
-	relayed := func(c *webrtc.ICECandidate) bool { return c != nil && c.Typ == webrtc.ICECandidateTypeRelay }
-	if pair != nil {
-		l.turn.Store(relayed(pair.Local) || relayed(pair.Remote))
 	}
 }

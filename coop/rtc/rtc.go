@@ -11,13 +11,9 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/pion/stun/v4"
-	"github.com/pion/webrtc/v4"
 
 	"github.com/coopkit/coopkit/coop"
 )
@@ -44,20 +40,12 @@ type Options struct {
 	SilenceTimeout time.Duration
 }
 
-// ICEServer is a STUN or TURN server.
-type ICEServer struct {
-	// URLs are such as "stun:example.com:3478" or "turn:example.com?transport=tcp".
-	URLs []string
-	// Username and Credential are required for TURN.
-	Username, Credential string
-}
-
 // rooms is checked options. It is never changed, so seats share it.
 type rooms struct {
 	Options
 
 	url    string
-	config webrtc.Configuration
+	config iceConfig
 }
 
 // New checks the options. It opens nothing: each seat does that for itself.
@@ -73,18 +61,12 @@ func New(options Options) (coop.Rooms, error) {
 	if err != nil {
 		return nil, fmt.Errorf("signalling server %q: %w; write it as ws://host:port", options.Server, err)
 	}
-	r := &rooms{Options: options, url: address}
 	for _, server := range options.ICEServers {
 		if err := server.check(); err != nil {
 			return nil, err
 		}
-		ice := webrtc.ICEServer{URLs: slices.Clone(server.URLs), Username: server.Username}
-		if server.Credential != "" {
-			ice.Credential = server.Credential
-		}
-		r.config.ICEServers = append(r.config.ICEServers, ice)
 	}
-	return r, nil
+	return &rooms{Options: options, url: address, config: newICEConfig(options.ICEServers)}, nil
 }
 
 var schemes = map[string]string{"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}
@@ -112,21 +94,4 @@ func serverURL(server string) (string, error) {
 	}
 	u.Scheme, u.Fragment = schemes[u.Scheme], "" // browsers refuse a fragment
 	return u.String(), nil
-}
-
-func (s ICEServer) check() error {
-	if len(s.URLs) == 0 {
-		return errors.New("an ICE server has no URL")
-	}
-	for _, raw := range s.URLs {
-		uri, err := stun.ParseURI(raw)
-		if err != nil {
-			return fmt.Errorf("ICE server %q: %w; write it as stun:host:port or turn:host:port", raw, err)
-		}
-		turn := uri.Scheme == stun.SchemeTypeTURN || uri.Scheme == stun.SchemeTypeTURNS
-		if turn && (s.Username == "" || s.Credential == "") {
-			return fmt.Errorf("ICE server %q: TURN needs a username and a credential", raw)
-		}
-	}
-	return nil
 }

@@ -4,6 +4,7 @@ package rtc
 
 import (
 	"context"
+	"errors"
 	"net"
 	"net/http"
 
@@ -34,6 +35,9 @@ func dial(life context.Context, url string) (*socket, error) {
 	}
 	options := &websocket.DialOptions{HTTPClient: &http.Client{Transport: transport}}
 	ws, _, err := websocket.Dial(life, url, options) //nolint:bodyclose // Dial owns the body
+	if socketErr, ok := errors.AsType[*net.OpError](err); ok {
+		err = socketErr // without the libraries' layers of "failed to"
+	}
 	if err != nil {
 		return nil, err
 	}

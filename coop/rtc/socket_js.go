@@ -3,7 +3,6 @@ package rtc
 import (
 	"context"
 	"errors"
-	"fmt"
 	"sync"
 	"syscall/js"
 
@@ -17,35 +16,37 @@ import (
 // Unlike a native one it cannot be cut off, only left for the browser to close.
 // It cannot push back on the server either, nor say why a dial failed.
 type socket struct {
-	ws       js.Value
-	life     context.Context
-	handlers map[string]js.Func
+	ws        js.Value
+	life      context.Context
+	listeners listeners
 
 	opened, closed chan struct{}
 	arrived        chan struct{} // notified when frames grows
 
 	mu     sync.Mutex // never held while waiting, since that would freeze the page
-	frames []js.Value
+	frames [][]byte
 }
 
 var (
 	errNoConnection = errors.New("the browser could not connect")
 	errSocketClosed = errors.New("the socket has closed")
-	errBadFrame     = errors.New("a frame is too large, or not binary")
+	errLargeFrame   = errors.New("a frame is too large")
 )
 
 func dial(life context.Context, url string) (*socket, error) {
-	ws, err := newWebSocket(url)
+	// It throws for such things as ws:// on a page that came by HTTPS.
+	ws, err := try(func() js.Value { return js.Global().Get("WebSocket").New(url) })
 	if err != nil {
 		return nil, err
 	}
+	ws.Set("binaryType", "arraybuffer")
 	s := &socket{
-		ws: ws, life: life, handlers: map[string]js.Func{},
+		ws: ws, life: life,
 		opened: make(chan struct{}), closed: make(chan struct{}), arrived: make(chan struct{}, 1),
 	}
-	s.on("open", func(js.Value) { close(s.opened) })
-	s.on("message", s.queue)
-	s.on("close", func(js.Value) { close(s.closed) }) // it follows every "error"
+	s.listeners.add(ws, "open", func(js.Value) { close(s.opened) })
+	s.listeners.add(ws, "message", func(event js.Value) { s.queue(messageBytes(event)) })
+	s.listeners.add(ws, "close", func(js.Value) { close(s.closed) }) // it follows every "error"
 	select {
 	case <-s.opened:
 	case <-s.closed:
@@ -58,43 +59,22 @@ func dial(life context.Context, url string) (*socket, error) {
 	return nil, errNoConnection
 }
 
-// newWebSocket fails at once for such things as ws:// on a page served by HTTPS.
-func newWebSocket(url string) (ws js.Value, err error) {
-	defer func() {
-		if thrown := recover(); thrown != nil {
-			err = fmt.Errorf("%w: %v", errNoConnection, thrown)
-		}
-	}()
-	ws = js.Global().Get("WebSocket").New(url)
-	ws.Set("binaryType", "arraybuffer")
-	return ws, nil
-}
-
-func (s *socket) on(event string, handle func(event js.Value)) {
-	s.handlers[event] = js.FuncOf(func(_ js.Value, args []js.Value) any {
-		handle(args[0])
-		return nil
-	})
-	s.ws.Call("addEventListener", event, s.handlers[event])
-}
-
-func (s *socket) queue(message js.Value) {
-	data := message.Get("data")
+func (s *socket) queue(frame []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.frames = append(s.frames, data)
+	s.frames = append(s.frames, frame)
 	notify(s.arrived)
 }
 
-func (s *socket) next() (data js.Value, ok bool) {
+func (s *socket) next() (frame []byte, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.frames) == 0 {
-		return data, false
+		return nil, false
 	}
-	data, s.frames[0] = s.frames[0], js.Undefined()
+	frame, s.frames[0] = s.frames[0], nil
 	s.frames = s.frames[1:]
-	return data, true
+	return frame, true
 }
 
 // read hands over every frame before the news of the close, since the last may
@@ -102,10 +82,12 @@ func (s *socket) next() (data js.Value, ok bool) {
 func (s *socket) read() ([]byte, error) {
 	for {
 		closed := isClosed(s.closed)
-		if data, ok := s.next(); ok {
-			return frameBytes(data)
-		}
-		if closed {
+		switch frame, ok := s.next(); {
+		case len(frame) > signal.MaxFrame:
+			return nil, errLargeFrame
+		case ok:
+			return frame, nil
+		case closed:
 			return nil, errSocketClosed
 		}
 		select {
@@ -117,24 +99,12 @@ func (s *socket) read() ([]byte, error) {
 	}
 }
 
-func frameBytes(data js.Value) ([]byte, error) {
-	if data.Type() != js.TypeObject || data.Get("byteLength").Int() > signal.MaxFrame {
-		return nil, errBadFrame
-	}
-	array := js.Global().Get("Uint8Array").New(data)
-	frame := make([]byte, array.Length())
-	js.CopyBytesToGo(frame, array)
-	return frame, nil
-}
-
 func (s *socket) write(frame []byte) error {
 	// A browser would only complain to its console.
 	if !s.ws.Get("readyState").Equal(s.ws.Get("OPEN")) {
 		return errSocketClosed
 	}
-	array := js.Global().Get("Uint8Array").New(len(frame))
-	js.CopyBytesToJS(array, frame)
-	s.ws.Call("send", array)
+	s.ws.Call("send", newUint8Array(frame))
 	return nil
 }
 
@@ -146,8 +116,5 @@ func (s *socket) hangUp() {
 	case <-s.closed:
 	case <-s.life.Done():
 	}
-	for event, handler := range s.handlers {
-		s.ws.Call("removeEventListener", event, handler)
-		handler.Release()
-	}
+	s.listeners.release()
 }

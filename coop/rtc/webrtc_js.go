@@ -1,0 +1,158 @@
+package rtc
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+	"syscall/js"
+
+	"github.com/coopkit/coopkit/coop"
+)
+
+type iceConfig = map[string]any
+
+func newICEConfig(servers []ICEServer) iceConfig {
+	list := []any{}
+	for _, server := range servers {
+		for _, url := range server.URLs {
+			list = append(list, map[string]any{"urls": url, "username": server.Username, "credential": server.Credential})
+		}
+	}
+	return iceConfig{"iceServers": list}
+}
+
+// browserConnection implements [connection] on RTCPeerConnection. pion has a
+// wrapper too, but it brings pion's whole native stack into the wasm.
+//
+// Unlike a native one it has no settings: its timers, congestion control and
+// choice of addresses are the browser's.
+type browserConnection struct {
+	pc        js.Value
+	listeners listeners
+}
+
+func newConnection(r *rooms, on connectionHandlers) (connection, error) {
+	if !js.Global().Get("RTCPeerConnection").Truthy() {
+		return nil, fmt.Errorf("this browser has it turned off: %w", errors.ErrUnsupported)
+	}
+	pc, err := try(func() js.Value { return js.Global().Get("RTCPeerConnection").New(r.config) })
+	if err != nil {
+		return nil, err
+	}
+	c := &browserConnection{pc: pc}
+	c.listeners.add(pc, "connectionstatechange", func(js.Value) {
+		switch c.state() { // "disconnected" often heals
+		case "connected":
+			on.path(c.relayed())
+		case "failed":
+			on.ended(errNoRoute)
+		case "closed":
+			on.ended(errPeerClosed)
+		}
+	})
+	c.listeners.add(pc, "datachannel", func(js.Value) { on.ended(errOwnChannel) })
+	c.listeners.add(pc, "icecandidate", func(event js.Value) {
+		if line := candidateLine(event.Get("candidate")); line != "" {
+			on.candidate(line, strings.Contains(line, " typ host"))
+		}
+	})
+	return c, nil
+}
+
+// candidateLine is empty for the marks that end a list of candidates.
+func candidateLine(candidate js.Value) string {
+	if !candidate.Truthy() {
+		return ""
+	}
+	return candidate.Get("candidate").String()
+}
+
+func (c *browserConnection) state() string { return c.pc.Get("connectionState").String() }
+
+// relayed is false in a browser that cannot say which candidates are in use.
+func (c *browserConnection) relayed() bool {
+	transport := c.pc
+	for _, property := range []string{"sctp", "transport", "iceTransport"} {
+		if transport = transport.Get(property); !transport.Truthy() {
+			return false
+		}
+	}
+	if !transport.Get("getSelectedCandidatePair").Truthy() {
+		return false
+	}
+	pair := transport.Call("getSelectedCandidatePair")
+	return pair.Truthy() && strings.Contains(candidateLine(pair.Get("local"))+candidateLine(pair.Get("remote")), " typ relay")
+}
+
+func (c *browserConnection) addChannel(ch coop.Channel, on channelHandlers) (dataChannel, error) {
+	init := map[string]any{"negotiated": true, "id": int(ch)}
+	if ch == coop.Unreliable {
+		init["ordered"], init["maxRetransmits"] = false, unreliableRetransmits
+	}
+	dc, err := try(func() js.Value { return c.pc.Call("createDataChannel", channelLabels[ch], init) })
+	if err != nil {
+		return nil, err
+	}
+	dc.Set("binaryType", "arraybuffer") // not every browser's default
+	c.listeners.add(dc, "open", func(js.Value) { on.opened() })
+	c.listeners.add(dc, "message", func(event js.Value) { on.message(messageBytes(event)) })
+	c.listeners.add(dc, "close", func(js.Value) { on.closed() })
+	return browserChannel{dc}, nil
+}
+
+func (c *browserConnection) describe(kind signalKind) (string, error) {
+	method := "createAnswer"
+	if kind == signalOffer {
+		method = "createOffer"
+	}
+	made, err := await(c.pc.Call(method))
+	if err != nil {
+		return "", err
+	}
+	return made.Get("sdp").String(), nil
+}
+
+func description(kind signalKind, sdp string) map[string]any {
+	if kind == signalOffer {
+		return map[string]any{"type": "offer", "sdp": sdp}
+	}
+	return map[string]any{"type": "answer", "sdp": sdp}
+}
+
+func (c *browserConnection) setLocal(kind signalKind, sdp string) error {
+	_, err := await(c.pc.Call("setLocalDescription", description(kind, sdp)))
+	return err
+}
+
+func (c *browserConnection) setRemote(kind signalKind, sdp string) error {
+	_, err := await(c.pc.Call("setRemoteDescription", description(kind, sdp)))
+	return err
+}
+
+func (c *browserConnection) addCandidate(line string) error {
+	_, err := await(c.pc.Call("addIceCandidate", map[string]any{"candidate": line, "sdpMLineIndex": 0}))
+	return err
+}
+
+func (c *browserConnection) disconnected() bool { return c.state() == "disconnected" }
+
+// close has nothing to wait for: the browser owns the sockets.
+func (c *browserConnection) close() {
+	c.listeners.release()
+	c.pc.Call("close")
+}
+
+// browserChannel implements [dataChannel] on RTCDataChannel.
+type browserChannel struct{ dc js.Value }
+
+func (c browserChannel) Send(data []byte) error {
+	_, err := try(func() js.Value { return c.dc.Call("send", newUint8Array(data)) })
+	return err
+}
+
+func (c browserChannel) BufferedAmount() uint64 { return uint64(c.dc.Get("bufferedAmount").Int()) }
+
+func (c browserChannel) Close() error {
+	c.dc.Call("close")
+	return nil
+}
