@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"os"
 	"os/exec"
 	"strings"
 	"testing"
@@ -21,5 +22,20 @@ func TestAGameLinksNoServerCode(t *testing.T) {
 	for _, path := range packages {
 		assert.NotRegexp(t, `coopkit/(signal/server|internal/(room|match|cli|demo|bot)|testing|cmd)(/|$)`, path)
 		assert.NotRegexp(t, `prometheus|nats-io|bbolt|kong|testify|^testing$`, path)
+	}
+}
+
+// The browser has these already, and each would add much to the download.
+func TestABrowserBuildLinksNoNetworkStack(t *testing.T) {
+	t.Parallel()
+	list := exec.Command("go", "list", "-deps", module+"/web/wasm")
+	list.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
+	out, err := list.Output()
+	require.NoError(t, err)
+	packages := strings.Fields(string(out))
+	require.Contains(t, packages, module+"/coop/rtc")
+
+	for _, path := range packages {
+		assert.NotRegexp(t, `/pion/|/websocket|^(net|net/http|crypto/tls)$`, path)
 	}
 }

@@ -1,4 +1,4 @@
 // Package e2e tests the kit whole: clients over real sockets and real WebRTC,
-// and the built programs as separate processes. Nothing leaves the loopback
-// address.
+// the built programs as separate processes, and the game in Chromium. Nothing
+// leaves the machine.
 package e2e

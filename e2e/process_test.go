@@ -28,17 +28,22 @@ type process struct {
 // watchSources has go test's cache notice changes to the programs, which this
 // package does not import: it watches the folders that a test reads.
 var watchSources = sync.OnceFunc(func() {
-	for _, dir := range []string{"../cmd", "../internal"} {
+	for _, dir := range []string{"../cmd", "../internal", "../web", "../coop", "testdata"} {
 		_ = filepath.WalkDir(dir, func(string, fs.DirEntry, error) error { return nil })
 	}
 })
 
 func start(t *testing.T, program string, args ...string) *process {
 	t.Helper()
+	return startIn(t, []string{}, program, args...) // the developer's SIGNALD_* must not count
+}
+
+func startIn(t *testing.T, env []string, program string, args ...string) *process {
+	t.Helper()
 	watchSources()
 	p := &process{t: t, cmd: exec.Command(filepath.Join(binDir, program), args...), exited: make(chan struct{})}
 	p.cmd.Stdout, p.cmd.Stderr = &p.stdout, &p.stderr
-	p.cmd.Env = []string{} // the developer's SIGNALD_* must not count
+	p.cmd.Env = env
 	require.NoError(t, p.cmd.Start())
 	go func() {
 		defer close(p.exited)

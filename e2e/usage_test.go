@@ -18,7 +18,7 @@ func TestEveryCommandHasHelpAndVersion(t *testing.T) {
 	t.Parallel()
 	for _, command := range []string{
 		"signald", "coopkit", "coopkit hash",
-		"coopdemo", "coopdemo bots", "coopdemo host", "coopdemo join", "coopdemo content",
+		"coopdemo", "coopdemo serve", "coopdemo bots", "coopdemo host", "coopdemo join", "coopdemo content",
 	} {
 		assert.Regexp(t, "^Usage: "+command, startWords(t, command+" --help").exits(0).stdout.String())
 		assert.Regexp(t, "^"+strings.Fields(command)[0]+` \S+\n$`, startWords(t, command+" --version").exits(0).stdout.String())
@@ -31,6 +31,7 @@ func TestWrongUsageIsNamed(t *testing.T) {
 		"signald --addr nowhere":                     "--addr",
 		"coopkit hash":                               "<path>",
 		"coopdemo dance":                             "dance",
+		"coopdemo --addr 8080":                       "--addr",
 		"coopdemo content":                           "<dir>",
 		"coopdemo join":                              "<code>",
 		"coopdemo bots --loud":                       "--loud",

@@ -49,9 +49,16 @@ func fakeWorld(t *testing.T, roomSize int) *world {
 
 func realWorld(t *testing.T, roomSize int) *world {
 	url, kill := serve(t, roomSize)
+	w := worldAt(t, url)
+	w.killServer = kill
+	return w
+}
+
+// worldAt is a real world around a server that the test runs itself.
+func worldAt(t *testing.T, url string) *world {
 	rooms, err := rtc.New(rtc.Options{Server: url, LoopbackOnly: true})
 	require.NoError(t, err)
-	w := &world{T: t, sleep: time.Sleep, newRooms: func() coop.Rooms { return rooms }, killServer: kill}
+	w := &world{T: t, sleep: time.Sleep, newRooms: func() coop.Rooms { return rooms }}
 	t.Cleanup(func() { w.leave(w.players...) })
 	return w
 }

@@ -15,7 +15,7 @@ type Game struct {
 
 func gzipped(data []byte) []byte {
 	var out bytes.Buffer
-	w := gzip.NewWriter(&out) // the best level takes four times as long, to save under 1%
+	w := gzip.NewWriter(&out) // the best level takes three times as long, to save under 2%
 	_, _ = w.Write(data)      // a buffer cannot fail
 	_ = w.Close()
 	return out.Bytes()

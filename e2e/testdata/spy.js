@@ -1,0 +1,36 @@
+// Runs before each page's own scripts, and notes what the page opens.
+{
+  const made = { peers: [], sockets: [], workers: [] };
+  window.spy = {
+    made,
+    ticks: 0,
+    open: () =>
+      made.peers.filter((p) => p.signalingState !== "closed").length +
+      made.sockets.filter((s) => s.readyState !== WebSocket.CLOSED).length +
+      made.workers.filter((w) => !w.terminated).length,
+  };
+  window.RTCPeerConnection = class extends RTCPeerConnection {
+    constructor(...args) {
+      super(...args);
+      made.peers.push(this);
+    }
+  };
+  window.WebSocket = class extends WebSocket {
+    constructor(...args) {
+      super(...args);
+      made.sockets.push(this);
+    }
+  };
+  window.Worker = class extends Worker {
+    constructor(url, options) {
+      super(url, options);
+      this.url = String(url);
+      this.addEventListener("message", () => spy.ticks++);
+      made.workers.push(this);
+    }
+    terminate() {
+      this.terminated = true;
+      super.terminate();
+    }
+  };
+}

@@ -1,0 +1,115 @@
+//go:build !js
+
+package serve
+
+import (
+	"bytes"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// project is a module whose wasm holds the text of one embedded file.
+type project struct {
+	Builder
+
+	t    *testing.T
+	said []string
+}
+
+func newProject(t *testing.T) *project {
+	p := &project{t: t, Builder: Builder{Dir: t.TempDir(), Package: ".", CacheDir: filepath.Join(t.TempDir(), "cache")}}
+	p.Say = func(message string) { p.said = append(p.said, message) }
+	p.write("go.mod", "module game\ngo 1.26\n")
+	p.write("main.go", "package main\nimport \"game/words\"\nfunc main() { println(words.Text) }\n")
+	p.write("words/words.go", "package words\nimport _ \"embed\"\n//go:embed text\nvar Text string\n")
+	p.write("words/text", "edition one")
+	return p
+}
+
+// write gives every file the same time, so that only its content tells.
+func (p *project) write(name, text string) {
+	path := filepath.Join(p.Dir, name)
+	require.NoError(p.t, os.MkdirAll(filepath.Dir(path), 0o755))
+	require.NoError(p.t, os.WriteFile(path, []byte(text), 0o644))
+	require.NoError(p.t, os.Chtimes(path, time.Time{}, time.Unix(1e9, 0)))
+}
+
+// builds checks the text in the wasm, and reports whether it had to be built.
+func (p *project) builds(text string) bool {
+	p.t.Helper()
+	p.said = nil
+	game, err := p.Build(p.t.Context())
+	require.NoError(p.t, err)
+	wasm, err := gunzip(game.GzippedWasm)
+	require.NoError(p.t, err)
+	require.Equal(p.t, "\x00asm", string(wasm[:4]))
+	assert.Positive(p.t, bytes.Count(wasm, []byte(text)), text)
+	assert.Contains(p.t, string(game.WasmExec), "globalThis.Go")
+	return len(p.said) > 0
+}
+
+func TestABuildIsCachedUntilAnEdit(t *testing.T) {
+	t.Setenv("GOOS", "plan9")
+	t.Setenv("GOFLAGS", "-race")
+	p := newProject(t)
+	assert.True(t, p.builds("edition one"))
+	assert.False(t, p.builds("edition one"))
+
+	p.write("words/text", "edition two")
+	assert.True(t, p.builds("edition two"))
+	p.write("words/text", "edition one")
+	assert.False(t, p.builds("edition one"))
+}
+
+func TestAnEditDuringABuildIsNotCachedAsTheOldSource(t *testing.T) {
+	p := newProject(t)
+	say := p.Say
+	p.Say = func(string) { p.write("words/text", "edition two") }
+	p.builds("edition two")
+
+	p.Say = say
+	p.write("words/text", "edition one")
+	assert.True(t, p.builds("edition one"))
+}
+
+func TestACacheThatCannotBeWrittenIsNoFailure(t *testing.T) {
+	p := newProject(t)
+	p.CacheDir = filepath.Join(p.Dir, "go.mod", "cache")
+	p.builds("edition one")
+	assert.Contains(t, p.said[len(p.said)-1], "build it again")
+}
+
+func TestABrokenBuildShowsTheCompilersWords(t *testing.T) {
+	p := newProject(t)
+	p.write("main.go", "package main\nfunc main() { nonsense() }\n")
+	_, err := p.Build(t.Context())
+	assert.ErrorContains(t, err, "undefined: nonsense")
+}
+
+func TestTheCacheKeepsWhatWasUsedLast(t *testing.T) {
+	c, build := cache(t.TempDir()), gzipped([]byte("wasm"))
+	for i := range cacheSize {
+		require.NoError(t, c.put(fmt.Sprint(i), build))
+		require.NoError(t, os.Chtimes(c.path(fmt.Sprint(i)), time.Time{}, time.Unix(1e9+int64(i), 0)))
+	}
+	assert.Equal(t, build, c.get("0"))
+	require.NoError(t, c.put("new", build))
+
+	entries, err := os.ReadDir(string(c))
+	require.NoError(t, err)
+	assert.Len(t, entries, cacheSize)
+	assert.NotNil(t, c.get("0"))
+	assert.Nil(t, c.get("1"))
+}
+
+func TestADamagedBuildIsNotUsed(t *testing.T) {
+	c, build := cache(t.TempDir()), gzipped([]byte("wasm"))
+	require.NoError(t, c.put("key", build[:len(build)-1]))
+	assert.Nil(t, c.get("key"))
+}
