@@ -1,0 +1,99 @@
+// Draws a frame of the arena from its list of items.
+
+import { reducedMotion } from '../options.js';
+import { drawArrow } from './arrows.js';
+import { backdropItems } from './backdrop.js';
+import { cueHandlers } from './cues.js';
+import { Effects } from './effects.js';
+import { drawLight, figurePainters } from './figures.js';
+import { drawFloor } from './floor.js';
+import { thingPainters } from './things.js';
+import { View } from './view.js';
+
+const PAINTERS = { ...figurePainters, ...thingPainters };
+// How quickly the camera closes on the hero, and the gap at which it jumps.
+const FOLLOW_RATE = 9;
+const JUMP = 400;
+// A longer gap between frames is a tab coming back, and not time to animate.
+const MAX_SECONDS = 0.1;
+// Cues farther than this beyond the screen are neither seen nor heard.
+const EARSHOT = 60;
+
+export class Arena {
+  #camera = { x: 0, y: 0 };
+  #hero = { x: 0, y: 0 };
+  #lastFrame = 0;
+
+  constructor(canvas, looks) {
+    this.stage = { view: new View(canvas), looks, names: [], time: 0, effects: new Effects() };
+  }
+
+  reset(names) {
+    Object.assign(this.stage, { names, effects: new Effects() });
+    this.#camera = { x: Infinity, y: Infinity };
+  }
+
+  drawRun(items, now, paused) {
+    const { stage } = this;
+    const { view, looks, effects } = stage;
+    const seconds = this.#advance(now, paused);
+    const heroes = items.filter(({ shape }) => shape === 'hero' || shape === 'fallen');
+    this.#follow(heroes.find(({ flags }) => flags & looks.flags.own) ?? this.#hero, seconds);
+    view.lookAt(this.#camera.x + effects.jolt(), this.#camera.y + effects.jolt());
+
+    drawFloor(view, looks.arenaSize, reducedMotion.matches ? 0 : stage.time);
+    for (const hero of heroes) drawLight(stage, hero);
+    for (const item of items) {
+      const paint = PAINTERS[item.shape];
+      if (paint) paint(stage, item);
+      else if (view.sees(item.x, item.y, EARSHOT)) cueHandlers[item.shape](stage, item);
+    }
+    effects.draw(view);
+    const boss = items.filter(({ shape, flags }) => shape === 'enemy' && flags & looks.flags.boss);
+    for (const item of [...heroes, ...boss]) drawArrow(stage, item);
+  }
+
+  drawBackdrop(now) {
+    const { stage } = this;
+    const { view, looks } = stage;
+    this.#advance(now, reducedMotion.matches);
+    view.lookAt(looks.arenaSize / 2, looks.arenaSize / 2);
+    drawFloor(view, looks.arenaSize, stage.time);
+    for (const item of backdropItems(looks, stage.time)) PAINTERS[item.shape](stage, item);
+  }
+
+  // Marks a kind of scene.Notice in the arena.
+  celebrate(kind) {
+    const { effects } = this.stage;
+    const { x, y } = this.#hero;
+    if (kind === 'boss') effects.shake(16);
+    if (kind === 'upgrade') effects.ring(x, y, '#ffffff', 50);
+    if (kind === 'level') {
+      effects.ring(x, y, '#ffd166', 130, 0.6);
+      effects.burst(x, y, '#ffd166', 30, 260);
+    }
+  }
+
+  // A canvas only notes its calls, and paints later. Reading a pixel makes it
+  // paint now, where the meter can see the cost.
+  finish() {
+    this.stage.view.ctx.getImageData(0, 0, 1, 1);
+  }
+
+  #advance(now, still) {
+    const seconds = still ? 0 : Math.min((now - this.#lastFrame) / 1000, MAX_SECONDS);
+    this.#lastFrame = now;
+    this.stage.time += seconds;
+    this.stage.effects.advance(seconds);
+    return seconds;
+  }
+
+  #follow({ x, y }, seconds) {
+    const camera = this.#camera;
+    this.#hero = { x, y };
+    if (Math.hypot(x - camera.x, y - camera.y) > JUMP) Object.assign(camera, this.#hero);
+    const pull = 1 - Math.exp(-FOLLOW_RATE * seconds);
+    camera.x += (x - camera.x) * pull;
+    camera.y += (y - camera.y) * pull;
+  }
+}

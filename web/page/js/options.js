@@ -1,0 +1,41 @@
+// What the address asks for, and what the browser remembers between visits.
+
+const query = new URLSearchParams(location.search);
+const steps = Number(query.get('steps'));
+const bench = query.get('bench') === '1';
+
+export const options = {
+  join: query.get('join')?.trim() ?? '',
+  name: query.get('name'),
+  bot: query.get('bot') === '1' || bench,
+  steps: Number.isInteger(steps) && steps > 0 && steps < 2 ** 31 ? steps : 0,
+  // Four heroes meet 300 enemies, and the network panel says what a frame costs.
+  bench,
+};
+
+export const reducedMotion = matchMedia('(prefers-reduced-motion: reduce)');
+
+// Keeps a reload from knocking at a room that the player has left.
+export function forgetInvitation() {
+  if (!query.has('join')) return;
+  query.delete('join');
+  const address = new URL(location.href);
+  address.search = query;
+  history.replaceState(null, '', address);
+}
+
+export function recall(key) {
+  try {
+    return localStorage.getItem(`coopdemo.${key}`);
+  } catch {
+    return null; // A browser may forbid storage.
+  }
+}
+
+export function remember(key, value) {
+  try {
+    localStorage.setItem(`coopdemo.${key}`, value);
+  } catch {
+    // Then it lasts only as long as the page.
+  }
+}

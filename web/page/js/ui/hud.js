@@ -1,0 +1,107 @@
+// All that surrounds the arena in a run, but for the upgrade cards.
+
+import { icon } from '../art/icons.js';
+import { $, element, setLine, setShare, setText, tinted } from './dom.js';
+import { focusFirst } from './screens.js';
+
+const MAX_TOASTS = 3;
+const MAX_NAMED = 3;
+
+export class Hud {
+  paused = false;
+  #holdsPause = false;
+  #slot = 0;
+  #names = [];
+  #friends = [];
+  #weapons = '';
+
+  constructor(looks) {
+    this.looks = looks;
+  }
+
+  reset(slot, names) {
+    this.#slot = slot;
+    this.#names = names;
+    this.#friends = names.map((name) => element('li', '', element('bdi', 'name', name), element('div', 'bar', element('i'))));
+    $('friends').replaceChildren(...this.#friends.filter((_, i) => i !== slot));
+    $('friends').classList.toggle('many', names.length > 6);
+    $('banner').replaceChildren();
+    $('toasts').replaceChildren();
+    this.showWaiting({ for: [], choosing: [] });
+    this.paused = false;
+    this.showPause(false);
+  }
+
+  // Shows a scene.HUD.
+  show(hud) {
+    const own = hud.heroes[this.#slot];
+    setText($('time'), hud.time);
+    setText($('wave'), hud.wave);
+    setText($('level'), String(hud.level));
+    setText($('health-text'), `${own.health} / ${own.maxHealth}`);
+    setShare($('health'), own.health / own.maxHealth);
+    setShare($('xp'), hud.xp);
+    setShare($('boss'), hud.boss);
+    setShare($('dash'), hud.dash);
+    $('boss').hidden = hud.boss === 0;
+    $('run').classList.toggle('in-danger', own.health < own.maxHealth * 0.3);
+    setLine($('fallen'), own.health === 0 ? 'You are down. A friend who stands close will revive you.' : '');
+    hud.heroes.forEach((hero, slot) => this.#showFriend(this.#friends[slot], hero));
+    this.#showWeapons(hud.weapons);
+    if (this.paused !== hud.paused) {
+      this.paused = hud.paused;
+      this.showPause(this.#holdsPause);
+    }
+  }
+
+  showWaiting(waiting) {
+    const { length } = waiting.choosing;
+    setLine($('waiting'), waiting.for.length ? `Waiting for ${this.#list(waiting.for)}…` : '');
+    setLine($('choosing'), length ? `${this.#list(waiting.choosing)} ${length > 1 ? 'are' : 'is'} choosing` : '');
+  }
+
+  // The player's own pause shows at once, so that a stalled run can be left.
+  showPause(held) {
+    const opened = $('paused').hidden || held !== this.#holdsPause;
+    this.#holdsPause = held;
+    $('paused').hidden = !held && !this.paused;
+    $('resume').hidden = !held;
+    setText($('paused-text'), held ? 'Paused' : this.#names.length > 1 ? 'Paused by a friend' : 'Paused');
+    if (opened || $('paused').hidden) focusFirst();
+  }
+
+  // Shows a scene.Notice.
+  announce({ kind, text, caption }) {
+    if (caption) {
+      $('banner').replaceChildren(element('div', kind, element('small', '', caption), text));
+    } else if (kind !== 'level') { // The cards say that.
+      const toast = element('p', kind, text);
+      toast.onanimationend = () => toast.remove();
+      $('toasts').append(toast);
+      if ($('toasts').children.length > MAX_TOASTS) $('toasts').firstChild.remove();
+    }
+  }
+
+  #showFriend(row, hero) {
+    row.hidden = hero.gone;
+    row.dataset.state = hero.health === 0 ? 'down' : hero.choosing ? 'choosing' : '';
+    setShare(tinted(row, this.looks.heroes[hero.kind].color), hero.health / hero.maxHealth);
+  }
+
+  #showWeapons(weapons) {
+    const summary = JSON.stringify(weapons);
+    if (summary === this.#weapons) return;
+    this.#weapons = summary;
+    $('weapons').replaceChildren(...weapons.map(({ kind, level }) => {
+      const { id, name, color } = this.looks.weapons[kind];
+      const row = element('li', '', icon(id), String(level));
+      row.title = `${name}, level ${level}`;
+      return tinted(row, color);
+    }));
+  }
+
+  #list(slots) {
+    if (slots.length > MAX_NAMED) return `${slots.length} friends`;
+    return new Intl.ListFormat('en').format(slots.map((slot) => this.#names[slot]));
+  }
+}

@@ -1,0 +1,135 @@
+// The room before a run: the invitation, the heroes and the company.
+
+import { icon } from '../art/icons.js';
+import { portrait } from '../art/heroes.js';
+import { play } from '../sound.js';
+import { $, botCount, element, setText, tinted } from './dom.js';
+import { showScreen } from './screens.js';
+
+const LOCAL_HOSTS = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
+
+export class Lobby {
+  #shown = null;
+  #cards = new Map();
+
+  // onChange is told the player's pick and bots, for the next room.
+  constructor(game, onChange) {
+    this.game = game;
+    this.onChange = onChange;
+    for (const hero of game.looks.heroes) this.#cards.set(hero.id, this.#heroCard(hero));
+    $('heroes').append(...this.#cards.values());
+    $('start').onclick = () => game.start();
+    $('bots-fewer').onclick = () => this.#addBots(-1);
+    $('bots-more').onclick = () => this.#addBots(1);
+    $('invite').onfocus = () => $('invite').select();
+    $('copy').onclick = copyInvite;
+  }
+
+  reset() {
+    this.#shown = null;
+    $('copy').textContent = 'Copy';
+  }
+
+  // Shows a player.Lobby.
+  show(lobby) {
+    const { heroes } = this.game.looks;
+    const place = lobby.members.findIndex((member) => member.own);
+    if (place < 0) return;
+    // Friends who pick nothing still get different heroes.
+    const pick = lobby.members[place].pick || heroes[place % heroes.length].id;
+    if (!this.#shown && !lobby.members[place].pick) this.#choose(pick);
+    if (lobby.members.length > this.#shown?.members.length) play('joined');
+    this.#shown = lobby;
+
+    $('invitation').hidden = !lobby.code;
+    setText($('room-code'), lobby.code);
+    const link = this.#inviteLink(lobby.code);
+    if ($('invite').value !== link) $('invite').value = link;
+
+    for (const [id, card] of this.#cards) {
+      card.setAttribute('aria-pressed', id === pick);
+      card.toggleAttribute('data-first', id === pick);
+    }
+    $('players').replaceChildren(...lobby.members.map((member, i) => this.#memberRow(member, i === 0)));
+    if (lobby.bots > 0) $('players').append(element('li', 'bots', `and ${botCount(lobby.bots)}`));
+    setText($('bots'), botCount(lobby.bots));
+    setText($('lobby-status'), statusOf(lobby));
+    $('lobby-stepper').hidden = $('start').hidden = !lobby.hosting;
+    $('start').disabled = !lobby.canStart;
+    showScreen('lobby');
+  }
+
+  #heroCard(hero) {
+    const weapon = this.game.looks.weapons.find(({ id }) => id === hero.weapon);
+    const card = element('button', 'hero',
+      portrait(hero),
+      element('strong', '', hero.name),
+      element('span', 'story', hero.text),
+      element('span', 'arms', icon(weapon.id), weapon.name),
+      element('span', 'figures', `${hero.health} health · ${hero.speed} speed`));
+    card.id = `hero-${hero.id}`;
+    card.dataset.pick = hero.id;
+    card.onclick = () => {
+      this.#choose(hero.id);
+      play('upgrade');
+    };
+    return tinted(card, hero.color);
+  }
+
+  #memberRow(member, hosts) {
+    const { heroes } = this.game.looks;
+    const hero = heroes.find(({ id }) => id === member.pick) ?? heroes[0];
+    const [mood, state] = hosts ? ['good', 'host']
+      : !member.linked ? ['pending', 'linking…']
+        : member.matches ? ['good', 'linked'] : ['bad', 'has other content'];
+    const row = element('li', member.own ? 'own' : '',
+      portrait(hero), element('bdi', 'name', member.name), element('span', `state ${mood}`, state));
+    row.dataset.pick = member.pick;
+    return tinted(row, hero.color);
+  }
+
+  #choose(pick) {
+    this.game.choose(pick);
+    this.onChange({ pick });
+  }
+
+  #addBots(more) {
+    const bots = Math.min(Math.max(this.#shown.bots + more, 0), this.#shown.botRoom);
+    this.#shown.bots = bots; // a second click may come before the next news
+    this.game.setBots(bots);
+    this.onChange({ bots });
+  }
+
+  // Friends cannot reach this machine by the name that it calls itself.
+  #inviteLink(code) {
+    const origin = (LOCAL_HOSTS.test(location.hostname) && this.game.config.origin) || location.origin;
+    return `${origin}${location.pathname}?join=${code}`;
+  }
+}
+
+function statusOf({ hosting, code, members }) {
+  const guests = members.slice(1);
+  if (!hosting) {
+    const own = members.find((member) => member.own);
+    if (!own.linked) return 'Linking to the host…';
+    return own.matches ? 'Waiting for the host to start.' : 'Your game differs from the host’s. Reload the page to match it.';
+  }
+  if (!code) return 'Bots fight beside you, and revive you when you fall.';
+  if (guests.length === 0) return 'Waiting for friends. Nobody can join once you start.';
+  if (guests.some((guest) => !guest.linked)) return 'Whoever is still linking when you start is left out.';
+  if (guests.some((guest) => !guest.matches)) return 'Whoever has other content cannot play.';
+  return 'Everyone is linked.';
+}
+
+// Plain HTTP has no clipboard API. If all else fails the link stays selected.
+async function copyInvite() {
+  let copied = true;
+  try {
+    await navigator.clipboard.writeText($('invite').value);
+  } catch {
+    $('invite').focus();
+    copied = document.execCommand('copy');
+    if (copied) $('copy').focus();
+  }
+  $('copy').textContent = copied ? 'Copied' : 'Selected';
+}

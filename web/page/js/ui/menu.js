@@ -1,0 +1,44 @@
+// The first screen: a name, and a way to play.
+
+import { options, recall, remember } from '../options.js';
+import { $, botCount } from './dom.js';
+
+const MAX_BOTS = 15;
+
+export class Menu {
+  #bots = 0;
+
+  constructor(sit) {
+    $('name').value = options.name ?? recall('name') ?? '';
+    $('name').oninput = () => remember('name', this.name());
+
+    $('host').onclick = () => sit({ bots: this.#bots });
+    $('alone').onclick = () => sit({ alone: true, bots: this.#bots });
+    $('join').onclick = () => {
+      const code = $('code').value.trim();
+      if (code) sit({ code });
+      else $('code').focus();
+    };
+    $('code').onkeydown = (event) => {
+      if (event.key !== 'Enter') return;
+      event.preventDefault(); // or it would also press the next screen's Cancel
+      $('join').click();
+    };
+    $('menu-bots-fewer').onclick = () => this.#addBots(-1);
+    $('menu-bots-more').onclick = () => this.#addBots(1);
+  }
+
+  name() {
+    return $('name').value.trim();
+  }
+
+  askForCode() {
+    $('code').value = '';
+    $('code').focus();
+  }
+
+  #addBots(more) {
+    this.#bots = Math.min(Math.max(this.#bots + more, 0), MAX_BOTS);
+    $('menu-bots').textContent = botCount(this.#bots);
+  }
+}

@@ -1,0 +1,45 @@
+// Shows one screen at a time, and moves the focus within it.
+
+import { $ } from './dom.js';
+
+const SCREENS = ['loading', 'menu', 'opening', 'lobby', 'run', 'end', 'failed'];
+// A player who is still mashing the dash must not click a run's result away.
+const SETTLE_MS = 800;
+
+let settledAt = 0;
+
+export const currentScreen = () => document.body.dataset.screen;
+export const settling = () => performance.now() < settledAt;
+
+// The menu that keys and pads steer, or null while they steer the hero.
+export function activeMenu() {
+  if (currentScreen() !== 'run') return $(currentScreen() ?? 'loading');
+  return $('paused').hidden ? null : $('paused');
+}
+
+export function showScreen(name) {
+  if (name === currentScreen()) return;
+  const runEnded = currentScreen() === 'run' && name !== 'menu';
+  settledAt = runEnded ? performance.now() + SETTLE_MS : 0;
+  document.body.dataset.screen = name;
+  for (const id of SCREENS) $(id).hidden = id !== name;
+  focusFirst();
+}
+
+export function focusFirst() {
+  document.activeElement?.blur();
+  activeMenu()?.querySelector('[data-first]')?.focus({ preventScroll: true });
+}
+
+export function moveFocus(by) {
+  const stops = [...activeMenu().querySelectorAll('button, input')].filter((stop) => !stop.disabled && stop.offsetParent);
+  const at = stops.indexOf(document.activeElement);
+  stops.at(at < 0 ? 0 : (at + by) % stops.length)?.focus();
+}
+
+// The first press only points at the way back, since it may close a room.
+export function goBack() {
+  const back = activeMenu().querySelector('[data-back]');
+  if (back === document.activeElement) back.click();
+  else back?.focus();
+}
