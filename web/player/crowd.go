@@ -1,35 +1,46 @@
 package player
 
 import (
-	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/rules"
 )
 
-// CrowdedContent returns content for measuring frames: four heroes meet 300
-// enemies at once, and neither side falls for many minutes.
-func CrowdedContent() (*content.Set, error) {
-	set, err := demo.Content()
-	if err != nil {
-		return nil, err
+// CrowdRules are the demo's rules, rigged for measuring frames. The heroes
+// cannot fall or stray, and each enemy that they slay is replaced, so that 300
+// are always on the screen.
+type CrowdRules struct{ demo.Rules }
+
+const crowdSize = 300
+
+// crowdMix holds the built-in enemies in about the shares of the late waves.
+var crowdMix = [...]uint8{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 2, 3, 4}
+
+// Spec keeps these rules out of the rooms of the real game.
+func (r CrowdRules) Spec() rules.Spec {
+	spec := r.Rules.Spec()
+	spec.Version += "-crowd"
+	return spec
+}
+
+// Step implements [rules.CoopRules].
+func (r CrowdRules) Step(g *demo.Game, in rules.PlayerInputs, out *rules.Events) {
+	r.Rules.Step(g, in, out)
+	const middle = demo.ArenaSize / 2
+	for i := range g.Heroes {
+		h := &g.Heroes[i]
+		h.Health, h.Pos = h.MaxHealth, demo.Vec{X: middle + (int32(i)*100-50)*demo.Pixel, Y: middle}
 	}
-	c, err := demo.ReadCatalog(set)
-	if err != nil {
-		return nil, err
+	g.Attempt.WaveTime = 1 // which holds the wave, and brings none of its enemies
+	for len(g.Enemies) < crowdSize {
+		g.LastID++
+		n := int32(g.LastID % 10_000)
+		index := crowdMix[int(n)%len(crowdMix)]
+		kind := &g.Catalog.Enemies[index]
+		health := 8 * kind.Health
+		g.Enemies = append(g.Enemies, demo.Enemy{
+			ID: g.LastID, Kind: index, Radius: kind.Radius * demo.Pixel, Health: health, MaxHealth: health,
+			Pos:  demo.Vec{X: middle + (n*137%800-400)*demo.Pixel, Y: middle + (n%2*480-240)*demo.Pixel},
+			Mode: demo.Rising, ModeLeft: demo.RisingSteps,
+		})
 	}
-	const lasting = 100_000
-	for i := range c.Heroes {
-		c.Heroes[i].Health = lasting
-	}
-	for i := range c.Enemies {
-		c.Enemies[i].Health = lasting
-	}
-	// Four heroes meet two and a half times these numbers.
-	crowd := demo.Wave{Name: "A crowd to measure", Seconds: 3600, Spawns: []demo.Spawn{
-		{Enemy: "slime", Ambush: 60}, {Enemy: "bat", Ambush: 40}, {Enemy: "boar", Ambush: 8},
-		{Enemy: "imp", Ambush: 8}, {Enemy: "ogre", Ambush: 4},
-	}}
-	return content.FromValues(map[string]any{
-		"heroes.json": c.Heroes, "enemies.json": c.Enemies, "weapons.json": c.Weapons, "upgrades.json": c.Upgrades,
-		"waves.json": []demo.Wave{crowd, c.Waves[len(c.Waves)-1]},
-	})
 }

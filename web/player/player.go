@@ -42,18 +42,23 @@ type seat struct {
 	toldResult bool
 }
 
-// New returns a player with no seat, who plays with the given content.
-func New(set *content.Set, options coop.Options) (*Player, error) {
+// New returns a player with no seat, who plays with the built-in content. The
+// rules are [demo.Rules] or [CrowdRules].
+func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error) {
+	set, err := demo.Content()
+	if err != nil {
+		return nil, err
+	}
 	catalog, err := demo.ReadCatalog(set)
 	if err != nil {
 		return nil, err
 	}
-	spec, err := demo.Rules{}.Spec().Resolve()
+	spec, err := game.Spec().Resolve()
 	if err != nil {
 		return nil, err
 	}
 	options.Content = func(context.Context) (*content.Set, error) { return set, nil }
-	client, err := coop.NewClient(demo.Rules{}, options)
+	client, err := coop.NewClient(game, options)
 	if err != nil {
 		return nil, err
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/rtc"
 	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/web/player"
 )
 
@@ -32,15 +33,11 @@ func newPlayer(page js.Value) (*player.Player, error) {
 	if err != nil {
 		return nil, err
 	}
-	load := demo.Content
+	var game rules.CoopRules[demo.Game] = demo.Rules{}
 	if page.Get("crowded").Truthy() {
-		load = player.CrowdedContent
+		game = player.CrowdRules{}
 	}
-	set, err := load()
-	if err != nil {
-		return nil, err
-	}
-	return player.New(set, coop.Options{
+	return player.New(game, coop.Options{
 		Rooms:  rooms,
 		Worker: coop.WorkerOptions{URL: "tick.js", OnFallback: func(error) { page.Call("onFallback") }},
 	})

@@ -2,6 +2,9 @@
 
 import { darker, INK, lighter, oval } from './pen.js';
 
+// No figure reaches farther than this many times its radius.
+export const ENEMY_REACH = 1.9;
+
 const BONE = '#fff4dc';
 const EMBER = '#ffe45e';
 

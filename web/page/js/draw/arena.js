@@ -18,6 +18,8 @@ const JUMP = 400;
 const MAX_SECONDS = 0.1;
 // Cues farther than this beyond the screen are neither seen nor heard.
 const EARSHOT = 60;
+// A menu is not worth a battery, so its backdrop moves at half the usual rate.
+const BACKDROP_MS = 30;
 
 export class Arena {
   #camera = { x: 0, y: 0 };
@@ -25,7 +27,7 @@ export class Arena {
   #lastFrame = 0;
 
   constructor(canvas, looks) {
-    this.stage = { view: new View(canvas), looks, names: [], time: 0, effects: new Effects() };
+    this.stage = { view: new View(canvas, looks.arenaSize), looks, names: [], time: 0, effects: new Effects() };
   }
 
   reset(names) {
@@ -41,7 +43,7 @@ export class Arena {
     this.#follow(heroes.find(({ flags }) => flags & looks.flags.own) ?? this.#hero, seconds);
     view.lookAt(this.#camera.x + effects.jolt(), this.#camera.y + effects.jolt());
 
-    drawFloor(view, looks.arenaSize, reducedMotion.matches ? 0 : stage.time);
+    drawFloor(view, reducedMotion.matches ? 0 : stage.time);
     for (const hero of heroes) drawLight(stage, hero);
     for (const item of items) {
       const paint = PAINTERS[item.shape];
@@ -54,11 +56,12 @@ export class Arena {
   }
 
   drawBackdrop(now) {
+    if (now - this.#lastFrame < BACKDROP_MS) return;
     const { stage } = this;
     const { view, looks } = stage;
     this.#advance(now, reducedMotion.matches);
     view.lookAt(looks.arenaSize / 2, looks.arenaSize / 2);
-    drawFloor(view, looks.arenaSize, stage.time);
+    drawFloor(view, stage.time);
     for (const item of backdropItems(looks, stage.time)) PAINTERS[item.shape](stage, item);
   }
 

@@ -1,6 +1,6 @@
 // Draws the heroes and the enemies of a list.
 
-import { drawEnemy } from '../art/enemies.js';
+import { drawEnemy, ENEMY_REACH } from '../art/enemies.js';
 import { drawHero } from '../art/heroes.js';
 import { darker, INK, lighter, oval, TURN } from '../art/pen.js';
 import { reducedMotion } from '../options.js';
@@ -35,7 +35,7 @@ export const figurePainters = {
 
     if (item.extra < 1) drawPortal(view, item);
     view.ctx.globalAlpha = item.extra;
-    view.stamp(`enemy ${item.kind} ${pose} ${side} ${wash}`, x, y + (1 - item.extra) * size, size * (kind.id === 'bat' ? 2.1 : 1.7) + 2, (pen) => {
+    view.stamp(`enemy ${item.kind} ${pose} ${side} ${wash}`, x, y + (1 - item.extra) * size, size * ENEMY_REACH + 2, (pen) => {
       pen.ctx.scale(side * size / 10, size / 10);
       pen.outline = 26 / size;
       drawEnemy(pen, kind, swingOf(pose));
@@ -129,6 +129,7 @@ function drawBar(view, x, y, width, share, color) {
 }
 
 function drawName(view, { x, y }, name, color) {
+  if (!view.sees(x, y, 0)) return; // Its arrow has the name.
   const size = Math.max(10 * view.scale, 11 * view.ratio);
   label(view.ctx, shortName(name), Math.round(view.x(x)), Math.round(view.y(y - 37)), size, lighter(color, 0.3));
 }

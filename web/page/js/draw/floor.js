@@ -9,8 +9,8 @@ const VARIANTS = 12;
 const CANDLE_SPACING = 256;
 const FLAME = '#ffab4d';
 
-export function drawFloor(view, size, time) {
-  const { ctx, canvas } = view;
+export function drawFloor(view, time) {
+  const { ctx, canvas, arenaSize: size } = view;
   if (view.x(0) > 0 || view.y(0) > 0 || view.x(size) < canvas.width || view.y(size) < canvas.height) {
     ctx.fillStyle = '#07060f';
     ctx.fillRect(0, 0, canvas.width, canvas.height);
@@ -19,7 +19,7 @@ export function drawFloor(view, size, time) {
     for (let x = TILE / 2; x < size; x += TILE) {
       if (!view.sees(x, y, TILE / 2)) continue;
       const variant = Math.floor(noise(x * 0.37 + y * 1.91) * VARIANTS);
-      view.stamp(`tile ${variant}`, x, y, TILE / 2, (pen) => paintTile(pen, variant));
+      view.stamp(`tile ${variant}`, x, y, TILE / 2, (pen) => paintTile(pen, variant), true);
     }
   }
   view.stamp('seal', size / 2, size / 2, 176, paintSeal);
@@ -61,7 +61,7 @@ function paintSeal(pen) {
   pen.glow('#6f5bff', 0, 0, 176, 0.2);
   pen.line(color, 3, oval(0, 0, 170));
   pen.line(color, 1.5, oval(0, 0, 148) + oval(0, 0, 46));
-  pen.line(color, 1.5, `M${[0, 2, 4, 1, 3].map((i) => point(i / 5, 148)).join('L')}z`);
+  pen.line(color, 1.5, `M${[0, 3, 6, 1, 4, 7, 2, 5].map((i) => point(i / 8, 148)).join('L')}z`);
   for (let i = 0; i < 40; i++) pen.line(color, 2, `M${point(i / 40, 154)}L${point((i + (i % 3 - 1) / 4) / 40, 164)}`);
   pen.fill(color, 'M-24-12L-11 0L0-22L11 0L24-12L19 17H-19z');
 }

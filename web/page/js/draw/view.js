@@ -6,6 +6,8 @@ import { Pen } from '../art/pen.js';
 const SIGHT = 720;
 // Beyond this a screen looks no sharper, and only has more to fill.
 const MAX_PIXEL_RATIO = 2;
+// How far the view reaches past a wall: enough to keep a hero clear of the HUD.
+const OVERHANG = 130;
 
 export class View {
   // The canvas's pixels in one of the arena's, and in one of CSS.
@@ -15,8 +17,9 @@ export class View {
   #top = 0;
   #sprites = new Map();
 
-  constructor(canvas) {
+  constructor(canvas, arenaSize) {
     this.canvas = canvas;
+    this.arenaSize = arenaSize;
     // Said outright, or measuring a frame would take the canvas off the GPU.
     this.ctx = canvas.getContext('2d', { alpha: false, willReadFrequently: false });
   }
@@ -32,8 +35,12 @@ export class View {
       this.scale = Math.max(1, Math.round(16 * Math.sqrt(width * height) / SIGHT)) / 16;
       this.#sprites.clear();
     }
-    this.#left = Math.round(x * this.scale - width / 2);
-    this.#top = Math.round(y * this.scale - height / 2);
+    const edge = (middle, span) => {
+      const [first, last] = [-OVERHANG * this.scale, (this.arenaSize + OVERHANG) * this.scale - span];
+      return Math.round(Math.min(Math.max(middle * this.scale - span / 2, first), last));
+    };
+    this.#left = edge(x, width);
+    this.#top = edge(y, height);
   }
 
   x(arenaX) {
@@ -53,9 +60,10 @@ export class View {
   // Draws the named sprite around a point. The first time, paint(pen) paints it,
   // within `radius` of the origin. Copies of whole, unscaled pixels are several
   // times cheaper than paths, above all where there is no GPU.
-  stamp(name, x, y, radius, paint) {
+  // An opaque one, which fills its square, is cheaper still.
+  stamp(name, x, y, radius, paint, opaque = false) {
     if (!this.sees(x, y, radius)) return;
-    const sprite = this.#sprites.get(name) ?? this.#bake(name, radius, paint);
+    const sprite = this.#sprites.get(name) ?? this.#bake(name, radius, paint, opaque);
     this.ctx.drawImage(sprite, Math.round(this.x(x)) - sprite.width / 2, Math.round(this.y(y)) - sprite.height / 2);
   }
 
@@ -68,10 +76,10 @@ export class View {
     this.ctx.globalAlpha = 1;
   }
 
-  #bake(name, radius, paint) {
+  #bake(name, radius, paint, opaque) {
     const half = Math.ceil(radius * this.scale);
     const sprite = Object.assign(document.createElement('canvas'), { width: 2 * half, height: 2 * half });
-    const ctx = sprite.getContext('2d');
+    const ctx = sprite.getContext('2d', { alpha: !opaque });
     ctx.setTransform(this.scale, 0, 0, this.scale, half, half);
     paint(new Pen(ctx));
     this.#sprites.set(name, sprite);

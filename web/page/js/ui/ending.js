@@ -26,7 +26,7 @@ export function showFailure({ reason = 'page', title, advice, detail, retry }) {
   $('failed').dataset.reason = reason;
   $('failure-title').textContent = title;
   $('failure-advice').textContent = advice;
-  setLine($('failure-detail'), detail);
+  setLine($('failure-detail'), detail.toLowerCase() === title.toLowerCase() ? '' : detail);
   $('retry').hidden = !retry;
   showScreen('failed');
 }

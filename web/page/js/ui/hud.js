@@ -102,6 +102,6 @@ export class Hud {
 
   #list(slots) {
     if (slots.length > MAX_NAMED) return `${slots.length} friends`;
-    return new Intl.ListFormat('en').format(slots.map((slot) => this.#names[slot]));
+    return new Intl.ListFormat('en-GB').format(slots.map((slot) => this.#names[slot]));
   }
 }
