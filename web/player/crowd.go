@@ -10,10 +10,10 @@ import (
 // are always on the screen.
 type CrowdRules struct{ demo.Rules }
 
-const crowdSize = 300
+const middle = demo.ArenaSize / 2
 
-// crowdMix holds the built-in enemies in about the shares of the late waves.
-var crowdMix = [...]uint8{0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 1, 1, 1, 1, 2, 3, 4}
+// crowd counts the built-in enemies by kind, in the shares of the late waves.
+var crowd = [...]int{170, 90, 18, 14, 8}
 
 // Spec keeps these rules out of the rooms of the real game.
 func (r CrowdRules) Spec() rules.Spec {
@@ -25,22 +25,30 @@ func (r CrowdRules) Spec() rules.Spec {
 // Step implements [rules.CoopRules].
 func (r CrowdRules) Step(g *demo.Game, in rules.PlayerInputs, out *rules.Events) {
 	r.Rules.Step(g, in, out)
-	const middle = demo.ArenaSize / 2
 	for i := range g.Heroes {
 		h := &g.Heroes[i]
 		h.Health, h.Pos = h.MaxHealth, demo.Vec{X: middle + (int32(i)*100-50)*demo.Pixel, Y: middle}
 	}
 	g.Attempt.WaveTime = 1 // which holds the wave, and brings none of its enemies
-	for len(g.Enemies) < crowdSize {
-		g.LastID++
-		n := int32(g.LastID % 10_000)
-		index := crowdMix[int(n)%len(crowdMix)]
-		kind := &g.Catalog.Enemies[index]
-		health := 8 * kind.Health
-		g.Enemies = append(g.Enemies, demo.Enemy{
-			ID: g.LastID, Kind: index, Radius: kind.Radius * demo.Pixel, Health: health, MaxHealth: health,
-			Pos:  demo.Vec{X: middle + (n*137%800-400)*demo.Pixel, Y: middle + (n%2*480-240)*demo.Pixel},
-			Mode: demo.Rising, ModeLeft: demo.RisingSteps,
-		})
+	missing := crowd
+	for i := range g.Enemies {
+		missing[g.Enemies[i].Kind]--
 	}
+	for kind, count := range missing {
+		for range count {
+			addEnemy(g, uint8(kind))
+		}
+	}
+}
+
+// addEnemy adds one as tough as those of the late waves, above or below the heroes.
+func addEnemy(g *demo.Game, index uint8) {
+	g.LastID++
+	n, kind := int32(g.LastID%10_000), &g.Catalog.Enemies[index]
+	health := 8 * kind.Health
+	g.Enemies = append(g.Enemies, demo.Enemy{
+		ID: g.LastID, Kind: index, Radius: kind.Radius * demo.Pixel, Health: health, MaxHealth: health,
+		Pos:  demo.Vec{X: middle + (n*137%800-400)*demo.Pixel, Y: middle + (n%2*480-240)*demo.Pixel},
+		Mode: demo.Rising, ModeLeft: demo.RisingSteps,
+	})
 }

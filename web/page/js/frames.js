@@ -1,19 +1,23 @@
 // Calls the game on each frame of the screen, and keeps its news flowing while
 // the tab is hidden and has no frames. The kit steps on by itself either way.
 
-import { meter } from './meter.js';
+import { meter, rasterMeter } from './meter.js';
 import { options } from './options.js';
 
 const BOT_INTERVAL = 16;
 const NEWS_INTERVAL = 250;
 
-export function startFrames(update, draw) {
+export function startFrames(update, draw, rasterise) {
   const frame = (now) => {
     meter.time(() => {
       update();
       draw(now);
     });
     meter.endFrame();
+    if (options.bench) {
+      rasterMeter.time(rasterise);
+      rasterMeter.endFrame();
+    }
     requestAnimationFrame(frame);
   };
   requestAnimationFrame(frame);

@@ -34,9 +34,8 @@ function play(game) {
       arena.drawBackdrop(now);
     }
     network.refresh(now);
-    if (options.bench) arena.finish();
   };
-  startFrames(update, draw);
+  startFrames(update, draw, () => arena.rasterise());
 
   if (options.bench) network.toggle();
   seat.begin();

@@ -1,34 +1,46 @@
-// Measures what a frame costs: its own work, and all that Go did since the last.
+// Measures what the latest frames have cost, in milliseconds.
 
 const WINDOW = 300;
-const costs = [];
-let spent = 0;
-let timing = false;
 
-export const meter = {
+class Meter {
+  #costs = [];
+  #spent = 0;
+  #timing = false;
+
   // Adds the time of some work to the frame. Calls may nest.
   time(work) {
-    if (timing) return work();
+    if (this.#timing) return work();
     const began = performance.now();
-    timing = true;
+    this.#timing = true;
     try {
       return work();
     } finally {
-      timing = false;
-      spent += performance.now() - began;
+      this.#timing = false;
+      this.#spent += performance.now() - began;
     }
-  },
+  }
 
   endFrame() {
-    if (costs.push(spent) > WINDOW) costs.shift();
-    spent = 0;
-  },
+    if (this.#costs.push(this.#spent) > WINDOW) this.#costs.shift();
+    this.discard();
+  }
 
   // Drops work that belongs to no frame, such as a hidden tab's.
   discard() {
-    spent = 0;
-  },
+    this.#spent = 0;
+  }
 
-  mean: () => costs.reduce((sum, cost) => sum + cost, 0) / Math.max(costs.length, 1),
-  percentile: (share) => [...costs].sort((a, b) => a - b)[Math.floor(costs.length * share)] ?? 0,
-};
+  mean() {
+    return this.#costs.reduce((sum, cost) => sum + cost, 0) / Math.max(this.#costs.length, 1);
+  }
+
+  percentile(share) {
+    return [...this.#costs].sort((a, b) => a - b)[Math.floor(this.#costs.length * share)] ?? 0;
+  }
+}
+
+// The page's work: a frame's own, and all that Go did since the last.
+export const meter = new Meter();
+// The browser's work of turning the canvas's calls into pixels, which it gives
+// to a GPU if it has one. Only ?bench=1 measures it.
+export const rasterMeter = new Meter();

@@ -78,8 +78,8 @@ export class Arena {
   }
 
   // A canvas only notes its calls, and paints later. Reading a pixel makes it
-  // paint now, where the meter can see the cost.
-  finish() {
+  // paint now, where a meter can see the cost.
+  rasterise() {
     this.stage.view.ctx.getImageData(0, 0, 1, 1);
   }
 

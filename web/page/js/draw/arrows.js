@@ -10,12 +10,12 @@ const MARGIN = { side: 26, top: 96 };
 
 export function drawArrow({ view, looks, names, time }, item) {
   if (view.sees(item.x, item.y, 0)) return;
-  const { ctx, canvas, ratio } = view;
+  const { ctx, width, height, ratio } = view;
   const fallen = item.shape === 'fallen';
   const { name, color } = item.shape === 'enemy' ? looks.enemies[item.kind]
     : { name: shortName(names[item.id]), color: fallen ? '#ff6b6b' : looks.heroes[item.kind].color };
 
-  const [middleX, middleY] = [canvas.width / 2, canvas.height / 2];
+  const [middleX, middleY] = [width / 2, height / 2];
   const [dx, dy] = [view.x(item.x) - middleX, view.y(item.y) - middleY];
   const reach = Math.min(
     (middleX - MARGIN.side * ratio) / Math.abs(dx),
@@ -34,6 +34,6 @@ export function drawArrow({ view, looks, names, time }, item) {
 
   const text = fallen ? `Help ${name}!` : name;
   const half = text.length * 3.8 * ratio;
-  const inside = Math.min(Math.max(x, half), canvas.width - half);
+  const inside = Math.min(Math.max(x, half), width - half);
   label(ctx, text, inside, y + (dy < 0 ? 24 : -24) * ratio, 12 * ratio, color);
 }

@@ -8,7 +8,7 @@ const vary = () => 0.9 + Math.random() * 0.25;
 // Each handler takes the stage (view, looks, names, time, effects) and an item.
 export const cueHandlers = {
   struck({ looks, effects }, { x, y, kind, size, amount }) {
-    effects.burst(x, y, looks.enemies[kind].color, 1, 110, 4);
+    effects.burst(x, y, looks.enemies[kind].color, 1, 110, 3);
     effects.number(x, y - size, String(amount), amount >= 30 ? '#ffd166' : '#ffffff');
     play('struck', vary());
   },
@@ -16,14 +16,17 @@ export const cueHandlers = {
   slain({ looks, effects }, { x, y, kind, size, flags }) {
     const { color } = looks.enemies[kind];
     effects.burst(x, y, color, size * 0.7, 60 + size * 6);
-    effects.ring(x, y, color, size * 2);
-    if (size > 20) effects.shake(size / 8);
+    effects.burst(x, y, color, 1, 0, size * 2);
+    if (size > 20) {
+      effects.ring(x, y, color, size * 2.5);
+      effects.shake(size / 8);
+    }
     if (flags & looks.flags.boss) effects.ring(x, y, '#ffffff', 600, 1.5);
     play('slain', vary() * 11 / size);
   },
 
   collected({ effects }, { x, y, amount }) {
-    effects.burst(x, y, gemLook(amount)[1], 3, 70, 4);
+    effects.burst(x, y, gemLook(amount)[1], 3, 70, 3);
     play('collected', [1, 9 / 8, 5 / 4, 3 / 2][Math.floor(Math.random() * 4)]);
   },
 

@@ -1,14 +1,17 @@
 // Sparks, rings, numbers and shakes. They are the page's own, and no part of
 // the state, so they may use chance and the clock.
 
-import { lighter, oval, TURN } from '../art/pen.js';
+import { TURN } from '../art/pen.js';
 import { reducedMotion } from '../options.js';
 import { label } from './view.js';
 
 // These bound a frame's cost, however big the fight.
-const MAX_SPARKS = 260;
-const MAX_RINGS = 24;
-const MAX_NUMBERS = 28;
+const MAX_SPARKS = 200;
+const MAX_RINGS = 8;
+const MAX_NUMBERS = 16;
+// Sparks of this size and more are soft lights. The rest are squares, which are
+// far cheaper.
+const SOFT_SIZE = 10;
 
 export class Effects {
   #sparks = [];
@@ -17,7 +20,7 @@ export class Effects {
   #shake = 0;
   #moving = false;
 
-  burst(x, y, color, count, speed, size = 6) {
+  burst(x, y, color, count, speed, size = 4.5) {
     const room = Math.min(reducedMotion.matches ? count / 4 : count, MAX_SPARKS - this.#sparks.length);
     for (let i = 0; i < room; i++) {
       const [angle, pace] = [Math.random() * TURN, speed * (0.3 + Math.random())];
@@ -26,7 +29,7 @@ export class Effects {
     }
   }
 
-  trail(x, y, color, size = 6) {
+  trail(x, y, color, size = 4) {
     if (this.#moving) this.burst(x, y, color, 1, 20, size);
   }
 
@@ -75,11 +78,15 @@ export class Effects {
       });
     }
     for (const { x, y, color, size, life, left } of this.#sparks) {
-      view.ctx.globalAlpha = Math.min(1, 1.5 * left / life);
-      view.stamp(`spark ${color} ${size}`, x, y, size, (pen) => {
-        pen.glow(color, 0, 0, size, 1);
-        pen.fill(lighter(color, 0.4), oval(0, 0, Math.min(size / 3.5, 2.5)));
-      });
+      if (size >= SOFT_SIZE) {
+        view.ctx.globalAlpha = left / life;
+        view.stamp(`spark ${color} ${size}`, x, y, size, (pen) => pen.glow(color, 0, 0, size, 1));
+        view.ctx.globalAlpha = 1;
+      } else {
+        const side = Math.ceil(size * view.scale * left / life);
+        view.ctx.fillStyle = color;
+        view.ctx.fillRect(Math.round(view.x(x) - side / 2), Math.round(view.y(y) - side / 2), side, side);
+      }
     }
     for (const { x, y, text, color, size, life, left } of this.#numbers) {
       view.ctx.globalAlpha = Math.min(1, 3 * left / life);

@@ -10,10 +10,14 @@ const POSES = 8;
 const HERO_SCALE = 1.15;
 const MAX_NAME = 14;
 const REVIVAL = '#9be9a8';
-const WASHES = { hurt: '#ffffffd0', chilled: '#7fd8ff80', shielded: '#ffffff90' };
+const WASHES = { hurt: '#ffffffb8', chilled: '#7fd8ff66', shielded: '#ffffff90' };
 
 const swingOf = (pose) => Math.sin(pose / POSES * TURN);
 const sideOf = (item) => (Math.cos(item.angle) < -0.01 ? -1 : 1);
+
+// Enemies are so many that their sprites go by number, which is quicker to find.
+const WASH_NUMBERS = { '': 0, hurt: 1, chilled: 2 };
+const enemySprite = (kind, pose, side, wash) => side * (1 + (kind * POSES + pose) * 3 + WASH_NUMBERS[wash]);
 
 export function shortName(name) {
   const letters = [...name];
@@ -33,15 +37,18 @@ export const figurePainters = {
     const flashes = flags & hurt && !reducedMotion.matches && (!(flags & boss) || time % 0.4 < 0.06);
     const wash = flashes ? 'hurt' : flags & chilled && !(flags & boss) ? 'chilled' : '';
 
-    if (item.extra < 1) drawPortal(view, item);
-    view.ctx.globalAlpha = item.extra;
-    view.stamp(`enemy ${item.kind} ${pose} ${side} ${wash}`, x, y + (1 - item.extra) * size, size * ENEMY_REACH + 2, (pen) => {
+    const rising = item.extra < 1;
+    if (rising) {
+      drawPortal(view, item);
+      view.ctx.globalAlpha = item.extra;
+    }
+    view.stamp(enemySprite(item.kind, pose, side, wash), x, y + (1 - item.extra) * size, size * ENEMY_REACH + 2, (pen) => {
       pen.ctx.scale(side * size / 10, size / 10);
       pen.outline = 26 / size;
       drawEnemy(pen, kind, swingOf(pose));
       finish(pen, wash, oval(0, 9.5, 10, 3.2));
     });
-    view.ctx.globalAlpha = 1;
+    if (rising) view.ctx.globalAlpha = 1;
     if (flags & rushing) effects.trail(x, y + size * 0.7, kind.color);
     if (size > 12 && item.amount < 0.99 && !(flags & boss)) drawBar(view, x, y - size * 1.4, size * 1.6, item.amount, '#ff6b6b');
   },
@@ -130,6 +137,6 @@ function drawBar(view, x, y, width, share, color) {
 
 function drawName(view, { x, y }, name, color) {
   if (!view.sees(x, y, 0)) return; // Its arrow has the name.
-  const size = Math.max(10 * view.scale, 11 * view.ratio);
-  label(view.ctx, shortName(name), Math.round(view.x(x)), Math.round(view.y(y - 37)), size, lighter(color, 0.3));
+  const size = Math.max(10, 11 * view.ratio / view.scale);
+  view.stamp(`name ${color} ${name}`, x, y - 37, size * MAX_NAME / 2, (pen) => label(pen.ctx, shortName(name), 0, 0, size, lighter(color, 0.3)));
 }

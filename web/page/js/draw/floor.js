@@ -10,16 +10,16 @@ const CANDLE_SPACING = 256;
 const FLAME = '#ffab4d';
 
 export function drawFloor(view, time) {
-  const { ctx, canvas, arenaSize: size } = view;
-  if (view.x(0) > 0 || view.y(0) > 0 || view.x(size) < canvas.width || view.y(size) < canvas.height) {
+  const { ctx, width, height, arenaSize: size } = view;
+  if (view.x(0) > 0 || view.y(0) > 0 || view.x(size) < width || view.y(size) < height) {
     ctx.fillStyle = '#07060f';
-    ctx.fillRect(0, 0, canvas.width, canvas.height);
+    ctx.fillRect(0, 0, width, height);
   }
   for (let y = TILE / 2; y < size; y += TILE) {
     for (let x = TILE / 2; x < size; x += TILE) {
       if (!view.sees(x, y, TILE / 2)) continue;
       const variant = Math.floor(noise(x * 0.37 + y * 1.91) * VARIANTS);
-      view.stamp(`tile ${variant}`, x, y, TILE / 2, (pen) => paintTile(pen, variant), true);
+      view.stamp(`tile ${variant}`, x, y, TILE / 2, (pen) => paintTile(pen, variant));
     }
   }
   view.stamp('seal', size / 2, size / 2, 176, paintSeal);

@@ -1,6 +1,6 @@
 // The canvas, its camera, and sprites that are painted once at its scale.
 
-import { Pen } from '../art/pen.js';
+import { bake } from './sprite.js';
 
 // The side, in the arena's pixels, of a square with the area that any screen shows.
 const SIGHT = 720;
@@ -13,6 +13,8 @@ export class View {
   // The canvas's pixels in one of the arena's, and in one of CSS.
   scale = 1;
   ratio = 1;
+  width = 0;
+  height = 0;
   #left = 0;
   #top = 0;
   #sprites = new Map();
@@ -26,11 +28,11 @@ export class View {
 
   // Fits the canvas to the window, and centres it on a point of the arena.
   lookAt(x, y) {
-    const { canvas } = this;
     this.ratio = Math.min(devicePixelRatio, MAX_PIXEL_RATIO);
     const [width, height] = [innerWidth, innerHeight].map((side) => Math.max(1, Math.round(side * this.ratio)));
-    if (canvas.width !== width || canvas.height !== height) {
-      Object.assign(canvas, { width, height });
+    if (this.width !== width || this.height !== height) {
+      this.canvas.width = this.width = width;
+      this.canvas.height = this.height = height;
       // In sixteenths, so that floor tiles are whole pixels wide and meet exactly.
       this.scale = Math.max(1, Math.round(16 * Math.sqrt(width * height) / SIGHT)) / 16;
       this.#sprites.clear();
@@ -39,6 +41,7 @@ export class View {
       const [first, last] = [-OVERHANG * this.scale, (this.arenaSize + OVERHANG) * this.scale - span];
       return Math.round(Math.min(Math.max(middle * this.scale - span / 2, first), last));
     };
+    this.ctx.imageSmoothingEnabled = false; // Nothing is scaled, and it costs.
     this.#left = edge(x, width);
     this.#top = edge(y, height);
   }
@@ -53,18 +56,19 @@ export class View {
 
   sees(x, y, radius) {
     const margin = radius * this.scale;
-    const [across, down] = [this.x(x), this.y(y)];
-    return across > -margin && down > -margin && across < this.canvas.width + margin && down < this.canvas.height + margin;
+    const across = this.x(x);
+    const down = this.y(y);
+    return across > -margin && down > -margin && across < this.width + margin && down < this.height + margin;
   }
 
   // Draws the named sprite around a point. The first time, paint(pen) paints it,
   // within `radius` of the origin. Copies of whole, unscaled pixels are several
   // times cheaper than paths, above all where there is no GPU.
-  // An opaque one, which fills its square, is cheaper still.
-  stamp(name, x, y, radius, paint, opaque = false) {
+  stamp(name, x, y, radius, paint) {
     if (!this.sees(x, y, radius)) return;
-    const sprite = this.#sprites.get(name) ?? this.#bake(name, radius, paint, opaque);
-    this.ctx.drawImage(sprite, Math.round(this.x(x)) - sprite.width / 2, Math.round(this.y(y)) - sprite.height / 2);
+    let sprite = this.#sprites.get(name);
+    if (!sprite) this.#sprites.set(name, sprite = bake(this.scale, radius, paint));
+    this.ctx.drawImage(sprite.image, Math.round(this.x(x)) + sprite.left, Math.round(this.y(y)) + sprite.top);
   }
 
   // Calls paint(ctx) with the origin at a point, in the arena's pixels.
@@ -74,16 +78,6 @@ export class View {
     paint(this.ctx);
     this.ctx.resetTransform();
     this.ctx.globalAlpha = 1;
-  }
-
-  #bake(name, radius, paint, opaque) {
-    const half = Math.ceil(radius * this.scale);
-    const sprite = Object.assign(document.createElement('canvas'), { width: 2 * half, height: 2 * half });
-    const ctx = sprite.getContext('2d', { alpha: !opaque });
-    ctx.setTransform(this.scale, 0, 0, this.scale, half, half);
-    paint(new Pen(ctx));
-    this.#sprites.set(name, sprite);
-    return sprite;
   }
 }
 

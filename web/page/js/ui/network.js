@@ -1,6 +1,7 @@
 // The network panel.
 
-import { meter } from '../meter.js';
+import { meter, rasterMeter } from '../meter.js';
+import { options } from '../options.js';
 import { $, onTap, setText } from './dom.js';
 
 const REFRESH_MS = 500;
@@ -13,6 +14,7 @@ export class NetworkPanel {
 
   constructor(game) {
     this.game = game;
+    $('net-raster').hidden = $('net-raster').previousElementSibling.hidden = !options.bench;
     onTap($('network-toggle'), () => this.toggle());
   }
 
@@ -33,6 +35,7 @@ export class NetworkPanel {
       rate: this.#pace(now, status.step),
       frame: `${meter.mean().toFixed(1)} ms`,
       'frame-slow': `${meter.percentile(0.95).toFixed(1)} ms`,
+      raster: `${rasterMeter.mean().toFixed(1)} ms`,
       enemies: String(status.enemies),
       hash: hash ? `${hash.hash.slice(0, 8)} @ ${hash.step}` : NOTHING,
     };
