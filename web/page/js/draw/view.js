@@ -7,7 +7,7 @@ const SIGHT = 720;
 // Beyond this a screen looks no sharper, and only has more to fill.
 const MAX_PIXEL_RATIO = 2;
 // How far the view reaches past a wall: enough to keep a hero clear of the HUD.
-const OVERHANG = 130;
+const OVERHANG = 180;
 
 export class View {
   // The canvas's pixels in one of the arena's, and in one of CSS.
