@@ -128,22 +128,27 @@ func skipped(field reflect.StructField) bool {
 	return field.Name == "_" || field.Tag.Get("coop") == "-"
 }
 
-// marshalers are in the order in which the library prefers them.
-var marshalers = [][2]reflect.Type{
-	{reflect.TypeFor[cbor.Marshaler](), reflect.TypeFor[cbor.Unmarshaler]()},
-	{reflect.TypeFor[encoding.BinaryMarshaler](), reflect.TypeFor[encoding.BinaryUnmarshaler]()},
-	{reflect.TypeFor[encoding.TextMarshaler](), reflect.TypeFor[encoding.TextUnmarshaler]()},
+// marshalers are in the order in which the library prefers them. The names are
+// spelled out because asking reflect for a method keeps the linker from dropping
+// any, which adds 300 KB to a gzipped wasm.
+var marshalers = []struct {
+	format         string
+	writer, reader reflect.Type
+}{
+	{"CBOR", reflect.TypeFor[cbor.Marshaler](), reflect.TypeFor[cbor.Unmarshaler]()},
+	{"Binary", reflect.TypeFor[encoding.BinaryMarshaler](), reflect.TypeFor[encoding.BinaryUnmarshaler]()},
+	{"Text", reflect.TypeFor[encoding.TextMarshaler](), reflect.TypeFor[encoding.TextUnmarshaler]()},
 }
 
 func marshalsItself(t reflect.Type, path string) (bool, error) {
 	for _, pair := range marshalers {
-		writes, reads := reflect.PointerTo(t).Implements(pair[0]), reflect.PointerTo(t).Implements(pair[1])
+		writes, reads := reflect.PointerTo(t).Implements(pair.writer), reflect.PointerTo(t).Implements(pair.reader)
 		switch {
 		case !writes && !reads:
-		case borrows(t, pair[0]):
+		case borrows(t, pair.writer):
 			return false, nil
 		case writes != reads:
-			return false, fmt.Errorf("%s has only one of %s and %s", path, pair[0].Method(0).Name, pair[1].Method(0).Name)
+			return false, fmt.Errorf("%s has only one of Marshal%[2]s and Unmarshal%[2]s", path, pair.format)
 		default:
 			return true, nil
 		}
@@ -167,7 +172,7 @@ func borrows(t, marshaler reflect.Type) bool {
 
 func embeddingNote(t reflect.Type) string {
 	for _, pair := range marshalers {
-		if borrows(t, pair[0]) {
+		if borrows(t, pair.writer) {
 			return ", and a marshaler does not count in a struct that embeds one"
 		}
 	}
