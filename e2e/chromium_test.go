@@ -63,6 +63,7 @@ func startChromium(t *testing.T) chromium {
 		chromedp.Headless, chromedp.DisableGPU, chromedp.NoFirstRun, chromedp.NoDefaultBrowserCheck,
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // as root it does not start otherwise
 		chromedp.Flag("disable-dev-shm-usage", true),
+		chromedp.Flag("force-device-scale-factor", "0.5"), // with no GPU, pixels are most of the work
 		chromedp.Flag("password-store", "basic"),
 		chromedp.Flag("use-mock-keychain", true),
 
@@ -121,6 +122,9 @@ func (c chromium) open(url string) *tab {
 		}
 	})
 	c.t.Cleanup(func() {
+		if c.t.Failed() {
+			p.logText()
+		}
 		closeTab()
 		reader.Wait()
 		p.checkConsole()
@@ -128,6 +132,14 @@ func (c chromium) open(url string) *tab {
 	call(p, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: spyScript})
 	run(p, chromedp.Navigate(url))
 	return p
+}
+
+// logText logs what the page shows, if it is still there to ask.
+func (p *tab) logText() {
+	ctx, cancel := context.WithTimeout(p.ctx, 5*time.Second)
+	defer cancel()
+	text, err := chromedp.Run(ctx, chromedp.Evaluate[string]("document.body.innerText"))
+	p.t.Logf("the page shows %q (%v)", text, err)
 }
 
 func (p *tab) checkConsole() {
@@ -198,7 +210,7 @@ func (p *tab) click(selector string) {
 	until(p.t, selector+" can be clicked", func() bool {
 		at = eval[[]float64](p, `(e => {
 			if (!e || e.disabled) return null;
-			e.scrollIntoView({block: "nearest"});
+			e.scrollIntoView({block: "center"});
 			const box = e.getBoundingClientRect(), at = [box.x + box.width / 2, box.y + box.height / 2];
 			return e.contains(document.elementFromPoint(...at)) ? at : null;
 		})(document.querySelector(%q))`, selector)

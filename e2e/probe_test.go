@@ -23,6 +23,7 @@ var buildProbe = sync.OnceValues(func() (webserve.Game, error) {
 // probeOptions set up a page with testdata/probe on it.
 type probeOptions struct {
 	server string // the signalling server
+	turn   string // a TURN server that takes the user "u" with the credential "c"
 	worker string // the worker's URL
 	policy string // the content security policy
 }
@@ -53,7 +54,8 @@ func (c chromium) openProbe(options probeOptions) *tab {
 	if options.server == "" {
 		options.server = site.URL // for a probe that plays alone, and never dials
 	}
-	p := c.open(site.URL + "/?" + url.Values{"server": {options.server}, "worker": {options.worker}}.Encode())
+	query := url.Values{"server": {options.server}, "turn": {options.turn}, "worker": {options.worker}}
+	p := c.open(site.URL + "/?" + query.Encode())
 	p.await("window.probe?.alone")
 	return p
 }

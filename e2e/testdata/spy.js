@@ -4,14 +4,15 @@
   window.spy = {
     made,
     ticks: 0,
+    iceTransportPolicy: "all",
     open: () =>
       made.peers.filter((p) => p.signalingState !== "closed").length +
       made.sockets.filter((s) => s.readyState !== WebSocket.CLOSED).length +
       made.workers.filter((w) => !w.terminated).length,
   };
   window.RTCPeerConnection = class extends RTCPeerConnection {
-    constructor(...args) {
-      super(...args);
+    constructor(config) {
+      super({ ...config, iceTransportPolicy: spy.iceTransportPolicy });
       made.peers.push(this);
     }
   };

@@ -34,7 +34,11 @@ func (r slowRules) Step(g *testgame.Game, in rules.PlayerInputs, out *rules.Even
 
 func main() {
 	probe := js.Global().Get("probe")
-	rooms, err := rtc.New(rtc.Options{Server: probe.Get("server").String()})
+	network := rtc.Options{Server: probe.Get("server").String()}
+	if turn := probe.Get("turn").String(); turn != "" {
+		network.ICEServers = []rtc.ICEServer{{URLs: []string{turn}, Username: "u", Credential: "c"}}
+	}
+	rooms, err := rtc.New(network)
 	if err != nil {
 		panic(err)
 	}
@@ -58,7 +62,12 @@ func main() {
 				probe.Set("released", true)
 			}()
 		},
-		"look": func([]js.Value) { probe.Set("phase", string(c.Phase())) },
+		"look": func([]js.Value) {
+			probe.Set("phase", string(c.Phase()))
+			for _, link := range c.Stats().Links {
+				probe.Set("path", string(link.Path))
+			}
+		},
 		"collect": func([]js.Value) {
 			runtime.GC()
 			probe.Set("goroutines", runtime.NumGoroutine())

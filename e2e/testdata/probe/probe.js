@@ -4,6 +4,7 @@ const go = new Go();
 window.probe = {
   server: query.get("server"),
   worker: query.get("worker") ?? "",
+  turn: query.get("turn") ?? "",
   stepMs: 0,
   steps: 0,
   failure: "",
