@@ -258,7 +258,12 @@ func TestGameCodeIsNeverCalledConcurrently(t *testing.T) {
 	for _, call := range []func(i int){
 		func(int) { ticker.Advance(8 * ms) },
 		func(int) { c.Start(); c.Choose("blue"); c.SetPaused(true) },
-		func(int) { assert.NoError(t, c.Command(testgame.Command{})); c.Stats() },
+		func(int) {
+			if err := c.Command(testgame.Command{}); err != nil {
+				assert.ErrorIs(t, err, lockstep.ErrBacklog)
+			}
+			c.Stats()
+		},
 		func(int) { _ = slices.Collect(c.Update(coop.Controls{Held: testgame.Held{Walk: 1}, Pressed: 1})) },
 		func(i int) {
 			if c.View(func(coop.Frame[game]) { alone("view") }) {

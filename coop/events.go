@@ -66,6 +66,10 @@ type Waiting struct {
 	For []rules.Slot
 	// Choosing lists the other players whose answers the game awaits.
 	Choosing []rules.Slot
+	// Slow lists the players, this one too, whose processors have not kept pace
+	// for a second. A slow host slows the run, and so does a slow guest unless
+	// the game carries on.
+	Slow []rules.Slot
 }
 
 // Hashed is the run's hash after some steps: at the start, at each hash

@@ -3,6 +3,7 @@ package coop
 import (
 	"context"
 	"io/fs"
+	"time"
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/lobby"
@@ -18,6 +19,9 @@ type Options struct {
 	Ticker Ticker
 	// Worker sets up the ticker of a client in a browser.
 	Worker WorkerOptions
+	// PredictionBudget is the time that a view may spend on prediction, if the
+	// game's spec has that. The default is 5 ms. Below zero turns it off.
+	PredictionBudget time.Duration
 	// HashEvents turns on the [Hashed] and [Agreed] events.
 	HashEvents bool
 }

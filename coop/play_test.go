@@ -31,10 +31,10 @@ func cloneStep(in rules.PlayerInputs) rules.PlayerInputs {
 }
 
 // playBadNetwork plays a busy run, checks it, and returns its transcript.
-func playBadNetwork(t *testing.T, players int, seed uint64) string {
+func playBadNetwork(t *testing.T, netcode rules.Netcode, players int, seed uint64) string {
 	const steps = 400
 	var confirmed []rules.PlayerInputs
-	r := variant{Rules: testgame.Rules{Steps: steps, MaxPlayers: 16}}
+	r := variant{Rules: testgame.Rules{Steps: steps, MaxPlayers: 16, Netcode: netcode}}
 	r.onStep = func(_ *game, in rules.PlayerInputs, _ *rules.Events) {
 		if int(in.Step) == len(confirmed) {
 			confirmed = append(confirmed, cloneStep(in))
@@ -91,14 +91,18 @@ func playBadNetwork(t *testing.T, players int, seed uint64) string {
 
 func TestTablesOnABadNetworkEndAsOffline(t *testing.T) {
 	for _, players := range []int{2, 4, 16} {
-		t.Run(fmt.Sprint(players, " players"), func(t *testing.T) { playBadNetwork(t, players, uint64(players)) })
+		for _, netcode := range []rules.Netcode{rules.Classic, rules.Resilient} {
+			t.Run(fmt.Sprint(players, " ", netcode), func(t *testing.T) { playBadNetwork(t, netcode, players, uint64(players)) })
+		}
 	}
 }
 
 func TestOneSeedGivesOneTranscript(t *testing.T) {
-	first := playBadNetwork(t, 3, 1)
-	assert.Equal(t, first, playBadNetwork(t, 3, 1))
-	assert.NotEqual(t, first, playBadNetwork(t, 3, 2))
+	for _, netcode := range []rules.Netcode{rules.Classic, rules.Resilient} {
+		first := playBadNetwork(t, netcode, 3, 1)
+		assert.Equal(t, first, playBadNetwork(t, netcode, 3, 1))
+		assert.NotEqual(t, first, playBadNetwork(t, netcode, 3, 2))
+	}
 }
 
 func TestOfflineWithBots(t *testing.T) {

@@ -105,7 +105,7 @@ func snapshot(e Event) Event {
 		e.Players, e.Picks = slices.Clone(e.Players), slices.Clone(e.Picks)
 		return e
 	case Waiting:
-		return Waiting{slices.Clone(e.For), slices.Clone(e.Choosing)}
+		return Waiting{slices.Clone(e.For), slices.Clone(e.Choosing), slices.Clone(e.Slow)}
 	}
 	return e
 }

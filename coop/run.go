@@ -41,12 +41,18 @@ type run[G any] struct {
 	// previous is the state one step before current, if hasPrevious.
 	previous    G
 	hasPrevious bool
+	predictor   *predictor[G]
+	// tickedAt is when the session's tick began.
+	tickedAt time.Duration
 
-	events               rules.Events
-	held                 []byte
-	waitingFor, choosing lockstep.Slots
-	hashes               []Hashed
+	events  rules.Events
+	held    []byte
+	waiting waiting
+	hashes  []Hashed
 }
+
+// waiting is a [Waiting] that can be compared.
+type waiting struct{ awaited, choosing, slow lockstep.Slots }
 
 // startRun makes the game's state and its session, or fails the seat.
 func (s *seat[G]) startRun(plan lobby.Plan, slot rules.Slot) bool {
@@ -68,7 +74,10 @@ func (s *seat[G]) startRun(plan lobby.Plan, slot rules.Slot) bool {
 		panic(err) // the spec and the plan have both been checked
 	}
 	r.session = session
-	r.watch(0, r.choosers())
+	if c.spec.Netcode.Has(rules.Prediction) && c.options.PredictionBudget >= 0 {
+		r.predictor = newPredictor(r)
+	}
+	r.watch(waiting{choosing: r.choosers()})
 	return !s.released
 }
 
@@ -104,17 +113,18 @@ func (r *run[G]) tick() {
 		r.tickBarrier()
 	}
 	before := session.Step()
+	r.tickedAt = r.now()
 	session.Tick(s.wall)
 	r.send()
 	if s.released {
 		return
 	}
 
-	choosing := r.choosing
+	choosing := r.waiting.choosing
 	if session.Step() != before {
 		choosing = r.choosers()
 	}
-	r.watch(r.awaited(), choosing)
+	r.watch(waiting{r.awaited(), choosing, session.Slow()})
 	r.follow()
 }
 
@@ -184,12 +194,15 @@ func (r *run[G]) choosers() (choosing lockstep.Slots) {
 	return choosing
 }
 
-func (r *run[G]) watch(waitingFor, choosing lockstep.Slots) {
-	if waitingFor != r.waitingFor || choosing != r.choosing {
-		r.waitingFor, r.choosing = waitingFor, choosing
-		r.owner.emit(Waiting{For: slices.Collect(waitingFor.All()), Choosing: slices.Collect(choosing.All())})
+func (r *run[G]) watch(w waiting) {
+	if w != r.waiting {
+		r.waiting = w
+		r.owner.emit(Waiting{slices.Collect(w.awaited.All()), slices.Collect(w.choosing.All()), slices.Collect(w.slow.All())})
 	}
 }
+
+// now is the present time, where the seat's is that of the tick's start.
+func (r *run[G]) now() time.Duration { return r.owner.client.options.Ticker.Now() }
 
 func (r *run[G]) show(e Run) {
 	var shown bool
@@ -201,13 +214,17 @@ func (r *run[G]) show(e Run) {
 // Step implements [lockstep.Game].
 func (r *run[G]) Step(in rules.PlayerInputs, behind int) (ended bool) {
 	c := r.owner.client
-	if r.hasPrevious = c.viewed && behind == 0; r.hasPrevious {
+	if r.hasPrevious = c.viewed && behind == 0 && !r.predictor.active(); r.hasPrevious {
 		r.state.Copy(&r.previous, r.current)
 	}
 	if r.local.Slot == 0 {
 		r.departed = append(r.departed, in.Left...)
 	}
+	began := r.now()
 	r.rules.Step(r.current, in, &r.events)
+	if r.predictor != nil {
+		r.predictor.stepCost.add(r.now() - began)
+	}
 	rushed := time.Duration(behind)*time.Second >= catchingUp*time.Duration(c.spec.StepRate)
 	for _, e := range r.events.Take() {
 		ends := r.rules.RunEnded(e)
@@ -216,6 +233,9 @@ func (r *run[G]) Step(in rules.PlayerInputs, behind int) (ended bool) {
 	}
 	return ended
 }
+
+// Spent implements [lockstep.Game].
+func (r *run[G]) Spent() time.Duration { return r.now() - r.tickedAt }
 
 // Settled implements [lockstep.Game].
 func (r *run[G]) Settled(answer []byte) bool { return r.rules.Settled(r.current, r.local.Slot, answer) }

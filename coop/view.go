@@ -2,7 +2,6 @@ package coop
 
 import (
 	"slices"
-	"time"
 
 	"github.com/coopkit/coopkit/rules"
 )
@@ -12,13 +11,15 @@ import (
 type Frame[G any] struct {
 	// Previous and Current are one step apart, or the same. Draw between them.
 	Previous, Current *G
-	// Confirmed is the state that all players agree on. In classic lockstep it
-	// is Current.
+	// Confirmed is the state that all players agree on. Without prediction it
+	// is Current. Show outcomes, scores and offers from it.
 	Confirmed *G
 	// Alpha says how far to draw from Previous to Current, from 0 to 1.
 	Alpha float64
 	// Step is the number of steps that led to Confirmed.
 	Step rules.Step
+	// Ahead is the number of predicted steps from Confirmed to Current.
+	Ahead int
 	// Local is the present seat's player.
 	Local rules.Local
 }
@@ -43,15 +44,18 @@ func (c *Client[G]) frame() (Frame[G], bool) {
 	if c.seat == nil || c.seat.released || c.seat.run == nil {
 		return Frame[G]{}, false
 	}
-	r := c.seat.run
+	r, now := c.seat.run, c.options.Ticker.Now()
 	f := Frame[G]{
 		Previous: r.current, Current: r.current, Confirmed: r.current,
-		Alpha: r.session.Alpha(c.options.Ticker.Now()), Step: r.session.Step(), Local: r.local,
+		Alpha: r.session.Alpha(now), Step: r.session.Step(), Local: r.local,
 	}
 	if r.hasPrevious {
 		f.Previous = &r.previous
 	}
-	return f, true
+	if r.predictor != nil {
+		c.seat.obey(func(*seat[G]) { r.predictor.predict(&f, now) })
+	}
+	return f, !c.seat.released
 }
 
 // Debug is a client's insides, for an overlay or a test.
@@ -98,39 +102,4 @@ func (r *run[G]) copyState() (state *G) {
 	state = new(G)
 	r.state.Copy(state, r.current)
 	return state
-}
-
-// Stats describe a run's progress and its network.
-type Stats struct {
-	// Step is the number of steps simulated.
-	Step rules.Step
-	// Links holds the host's link to each guest, or a guest's to the host.
-	Links []LinkStats
-}
-
-// LinkStats describe one link, as it last was if it has closed.
-type LinkStats struct {
-	// Slot is the other end's.
-	Slot rules.Slot
-	Path Path
-	// RoundTrip is smoothed, and includes the wait for a tick at each end.
-	RoundTrip time.Duration
-}
-
-// Stats returns the figures of the seat's run. It waits for any tick to end, so
-// the game's rules must not call it.
-func (c *Client[G]) Stats() Stats {
-	c.lockCore()
-	defer c.unlockCore()
-	var stats Stats
-	if c.seat == nil || c.seat.run == nil || c.seat.run.session == nil {
-		return stats
-	}
-	stats.Step = c.seat.run.session.Step()
-	for _, p := range c.seat.run.peers {
-		if p != nil {
-			stats.Links = append(stats.Links, LinkStats{p.slot, p.path, c.seat.run.session.RoundTrip(p.slot)})
-		}
-	}
-	return stats
 }

@@ -20,8 +20,9 @@ type Fingerprint struct {
 	InputDelay   int    `cbor:"5,keyasint"`
 	HashInterval int    `cbor:"6,keyasint"`
 	// InputSizes are the largest held input, answer and command.
-	InputSizes [3]int       `cbor:"7,keyasint"`
-	Content    content.Hash `cbor:"8,keyasint"`
+	InputSizes [3]int        `cbor:"7,keyasint"`
+	Content    content.Hash  `cbor:"8,keyasint"`
+	Netcode    rules.Netcode `cbor:"9,keyasint,omitempty"`
 }
 
 func fingerprintOf(spec rules.Spec, c *content.Set) Fingerprint {
@@ -29,7 +30,7 @@ func fingerprintOf(spec rules.Spec, c *content.Set) Fingerprint {
 		Protocol: protocol, Game: spec.Name, Version: spec.Version,
 		StepRate: spec.StepRate, InputDelay: spec.InputDelay, HashInterval: spec.HashInterval,
 		InputSizes: [3]int{spec.Held.MaxSize(), spec.Answer.MaxSize(), spec.Command.MaxSize()},
-		Content:    c.Hash(),
+		Content:    c.Hash(), Netcode: spec.Netcode.Shared(),
 	}
 }
 
@@ -44,6 +45,7 @@ func (f Fingerprint) differences(host Fingerprint) string {
 	note("the protocol", "%d", host.Protocol, f.Protocol)
 	note("the game", "%q", host.Game, f.Game)
 	note("the version", "%q", host.Version, f.Version)
+	note("the netcode", "%v", host.Netcode, f.Netcode)
 	note("the step rate", "%d", host.StepRate, f.StepRate)
 	note("the input delay", "%d", host.InputDelay, f.InputDelay)
 	note("the hash interval", "%d", host.HashInterval, f.HashInterval)

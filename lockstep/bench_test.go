@@ -11,11 +11,11 @@ import (
 
 // steadyStar returns a function that takes a host and three guests, who all
 // change their input and press, through one step and all of its ticks.
-func steadyStar(t require.TestingT) (step func()) {
-	s := newStar(t, testSpec, 4, 1)
+func steadyStar(t require.TestingT, netcode rules.Netcode) (step func()) {
+	s := newStar(t, withNetcode(netcode), 4, 1)
 	held := make([]byte, 2)
 	step = func() {
-		goal := s.peers[0].Step() + 1
+		goal := s.peers[3].Step() + 1
 		held[0] = byte(goal / 8)
 		for _, p := range s.peers {
 			_ = p.SetHeld(held)
@@ -38,19 +38,25 @@ func steadyStar(t require.TestingT) (step func()) {
 }
 
 func TestSteadyStateDoesNotAllocate(t *testing.T) {
-	step := steadyStar(t)
-	require.Zero(t, testing.AllocsPerRun(1, func() {
-		for range 600 {
-			step()
-		}
-	}))
+	for _, netcode := range netcodes {
+		step := steadyStar(t, netcode)
+		require.Zero(t, testing.AllocsPerRun(1, func() {
+			for range 600 {
+				step()
+			}
+		}), netcode)
+	}
 }
 
 // BenchmarkStep measures all four sessions together.
 func BenchmarkStep(b *testing.B) {
-	step := steadyStar(b)
-	b.ReportAllocs()
-	for b.Loop() {
-		step()
+	for _, netcode := range netcodes[:2] {
+		b.Run(netcode.String(), func(b *testing.B) {
+			step := steadyStar(b, netcode)
+			b.ReportAllocs()
+			for b.Loop() {
+				step()
+			}
+		})
 	}
 }

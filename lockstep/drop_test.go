@@ -11,7 +11,6 @@ import (
 )
 
 func TestTheDropRule(t *testing.T) {
-	const ms = time.Millisecond
 	var s stall
 	assert.False(t, s.update(0, 249*ms))
 	assert.False(t, s.open)

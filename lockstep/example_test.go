@@ -19,6 +19,7 @@ func (c *counter) Step(in rules.PlayerInputs, _ int) bool {
 }
 
 func (c *counter) Settled([]byte) bool        { return true }
+func (c *counter) Spent() time.Duration       { return 0 }
 func (c *counter) Hash() rules.Hash           { return rules.Hash(c.presses) }
 func (c *counter) Hashed(lockstep.Checkpoint) {}
 

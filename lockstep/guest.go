@@ -6,11 +6,15 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// guest sends its input to the host, and simulates each step as it arrives.
+// guest sends its input to the host, and simulates each step as it arrives or,
+// under adaptive delay, when its schedule says.
 type guest struct {
 	*Session
-	uplink link
-	acked  acks
+	uplink   link
+	acked    acks
+	schedule schedule
+	// slowOthers is the host's word on who does not keep pace.
+	slowOthers Slots
 	// hostGone is set when nothing more will come. What has come is still
 	// played, since it may hold the run's end.
 	hostGone bool
@@ -28,12 +32,21 @@ type guest struct {
 // stepWindow is the most confirmed steps that a guest queues.
 const stepWindow = 1024
 
+func newGuest(s *Session) *guest {
+	t := s.timing
+	return &guest{Session: s, schedule: schedule{step: t.step, downlink: newTransit(downlinkRule, t.step, t.head)}}
+}
+
+func (g *guest) slow() Slots { return g.slowOthers.without(g.config.Self) | g.ownSlowness() }
+
+func (g *guest) delays(rules.Slot) (lead, buffer time.Duration) {
+	buffer = g.schedule.downlink.allowance()
+	return max(0, g.schedule.delay()-buffer-g.uplink.leastRoundTrip()/2), buffer
+}
+
 func (g *guest) link(rules.Slot) *link { return &g.uplink }
 
-func (g *guest) receive(from rules.Slot, head header, r *reader) {
-	if from != g.config.Host {
-		return
-	}
+func (g *guest) receive(_ rules.Slot, head header, r *reader) {
 	switch head.kind {
 	case kindSteps:
 		g.receiveSteps(r)
@@ -63,13 +76,20 @@ func (g *guest) receiveSteps(r *reader) {
 	if r.bad {
 		return
 	}
-	g.uplink.heardAt = g.clock.now
-	g.uplink.receive(&g.clock, stamps)
+	scheduled := stamps.scheduled && g.timing.adaptive
+	if g.uplink.receive(&g.clock, stamps) {
+		if g.slowOthers = stamps.slow; scheduled {
+			g.schedule.table, g.schedule.known = stamps.table, true
+		}
+	}
 	sent := g.local.acks()
 	g.acked.sample = max(g.acked.sample, min(acked.sample, sent.sample))
 	g.acked.press = max(g.acked.press, min(acked.press, sent.press))
 	g.acked.command = max(g.acked.command, min(acked.command, sent.command))
-	readSteps(r, &g.log, g.simulated+stepWindow)
+	had := g.log.next
+	if readSteps(r, &g.log, g.simulated+stepWindow); scheduled {
+		g.schedule.arrived(&g.clock, stamps.table, had, g.log.next)
+	}
 }
 
 func (g *guest) disconnect(slot rules.Slot) {
@@ -77,11 +97,16 @@ func (g *guest) disconnect(slot rules.Slot) {
 }
 
 func (g *guest) tick() {
-	before := g.simulated
+	before := g.local.samples.next
+	if g.schedule.known && g.status == Running {
+		g.schedule.update(&g.clock, g.log.next)
+		g.sampleOnSchedule()
+	}
 	g.compare()
-	for n := 0; n < g.timing.stepsPerTick && g.status == Running && g.simulated < g.log.next; n++ {
+	for n := 0; g.ready() > 0 && g.mayStep(n); n++ {
 		g.step()
 	}
+	g.strain.update(g.clock.now, g.ready() > 0)
 	if g.status == Over {
 		return
 	}
@@ -95,14 +120,36 @@ func (g *guest) tick() {
 	case gone && (g.ended || g.simulated == g.log.next):
 		g.leave()
 		g.stop(ErrHostLost)
-	case g.uplink.due(now, g.timing, g.simulated != before, g.acked.sample < g.local.samples.next):
-		data := appendNumber(appendStamps(g.out.open(kindInput), g.uplink.send(&g.clock)), g.log.next)
-		g.out.send(g.config.Host, false, appendInput(data, &g.local.input, g.acked, g.config.Spec))
+	case g.uplink.due(now, g.timing, g.local.samples.next != before, g.acked.sample < g.local.samples.next):
+		stamps := g.uplink.send(&g.clock)
+		stamps.slow = g.ownSlowness()
+		data := appendNumber(appendStamps(g.out.open(kindInput), stamps), g.log.next)
+		g.out.send(g.config.Host, false, g.appendInput(data))
 	}
 }
 
+// sampleOnSchedule goes on through a stall, but not for long: what is sampled
+// for a host that sleeps is stale when it wakes.
+func (g *guest) sampleOnSchedule() {
+	s, t := &g.schedule, g.timing
+	usual := max(s.delay(), g.uplink.roundTrip)
+	most := g.log.next + min(t.reach, rules.Step(usual/t.step)+t.outageSteps)
+	if end := min(most, s.stepsDue(s.sampleOrigin, g.clock.wall)); end > 0 {
+		g.sampleUpTo(end, s.sampleOrigin+time.Duration(end-1)*t.step)
+	}
+}
+
+// ready counts the confirmed steps whose time has come.
+func (g *guest) ready() int {
+	end := g.log.next
+	if s := &g.schedule; s.known && s.downlink.known && !g.hostGone {
+		end = min(end, max(g.simulated, s.stepsDue(s.playOrigin, g.clock.wall)))
+	}
+	return int(end - g.simulated)
+}
+
 func (g *guest) step() {
-	if !g.simulate() {
+	if !g.simulate(g.ready() - 1) {
 		return
 	}
 	g.log.dropBefore(g.simulated)
@@ -110,10 +157,11 @@ func (g *guest) step() {
 	// Input is kept until the log shows that it has landed.
 	local := &g.local
 	presses, commands := g.decoder.landed(g.config.Self)
-	local.samples.dropBefore(g.simulated)
 	local.commands.dropBefore(local.commands.first + commands)
 	local.presses.dropBefore(local.presses.first + presses)
-	local.sampleThrough(g.simulated - 1 + g.timing.delay)
+	if !g.timing.adaptive {
+		g.sampleUpTo(g.simulated+g.timing.delay, g.clock.wall)
+	}
 	g.compare()
 }
 
@@ -147,10 +195,11 @@ func (g *guest) claim(step rules.Step) {
 }
 
 func (g *guest) waitingFor() Slots {
-	if g.clock.now-g.steppedAt < g.timing.step+waitNotice {
+	starting := g.schedule.known && g.simulated == 0 && g.clock.wall < g.schedule.sampleOrigin+g.uplink.roundTrip+waitNotice
+	if starting || g.clock.now-g.steppedAt < g.timing.step+waitNotice {
 		return 0
 	}
-	return g.config.peers()
+	return g.peers
 }
 
 func (g *guest) leave() { g.out.notice(g.config.Host, kindGoodbye) }

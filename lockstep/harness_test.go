@@ -1,6 +1,7 @@
 package lockstep
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"time"
@@ -24,6 +25,8 @@ type tally struct {
 	lastStep rules.Step
 	// flipAt, unless zero, corrupts the state after that many steps.
 	flipAt rules.Step
+	// cost is the time that a step takes, and spent that of this tick's steps.
+	cost, spent time.Duration
 
 	presses  [rules.MaxSlots]int
 	commands [rules.MaxSlots][]string
@@ -61,6 +64,7 @@ func (g *tally) Step(in rules.PlayerInputs, behind int) bool {
 			g.commands[slot] = append(g.commands[slot], string(command))
 		}
 	}
+	g.spent += g.cost
 	if g.steps++; g.steps == g.flipAt {
 		g.digest ^= 1
 	}
@@ -70,9 +74,10 @@ func (g *tally) Step(in rules.PlayerInputs, behind int) bool {
 	return g.steps == g.lastStep
 }
 
-func (g *tally) Settled([]byte) bool { return g.steps%16 == 0 }
-func (g *tally) Hash() rules.Hash    { return g.digest }
-func (g *tally) Hashed(Checkpoint)   {}
+func (g *tally) Settled([]byte) bool  { return g.steps%16 == 0 }
+func (g *tally) Hash() rules.Hash     { return g.digest }
+func (g *tally) Spent() time.Duration { return g.spent }
+func (g *tally) Hashed(Checkpoint)    {}
 
 type peer struct {
 	*Session
@@ -83,6 +88,12 @@ type peer struct {
 	// reliableAt keeps each sender's reliable messages in order.
 	reliableAt [rules.MaxSlots]time.Duration
 	packets    int
+	// conditions, if set, replace the star's on this guest's link.
+	conditions *conditions
+	// The peer's clock is ahead of the star's by offset, and gains drift of it.
+	offset    time.Duration
+	drift     float64
+	busyUntil time.Duration
 }
 
 type flight struct {
@@ -98,6 +109,11 @@ type star struct {
 	now    time.Duration
 	random *rand.Rand
 
+	conditions
+}
+
+// conditions hold in each direction. Jitter only ever adds to the delay.
+type conditions struct {
 	delay, jitter     time.Duration
 	loss, duplication float64
 }
@@ -124,14 +140,17 @@ func (s *star) advance(d time.Duration) {
 	for end := s.now + d; s.now < end; {
 		s.now += tick
 		for slot, p := range s.peers {
-			if p.frozen {
+			if p.frozen || s.now < p.busyUntil {
 				continue
 			}
+			now := s.now + p.offset + time.Duration(float64(s.now)*p.drift)
 			for len(p.inbox) > 0 && p.inbox[0].at <= s.now {
-				p.Receive(s.now, p.inbox[0].from, p.inbox[0].data)
+				p.Receive(now, p.inbox[0].from, p.inbox[0].data)
 				p.inbox = p.inbox[1:]
 			}
-			p.Tick(s.now)
+			p.game.spent = 0
+			p.Tick(now)
+			p.busyUntil = s.now + p.game.spent
 			s.send(rules.Slot(slot))
 		}
 	}
@@ -139,22 +158,25 @@ func (s *star) advance(d time.Duration) {
 
 func (s *star) send(from rules.Slot) {
 	for _, m := range s.peers[from].Outgoing() {
-		require.LessOrEqual(s.t, len(m.Data), maxPacket)
+		if len(m.Data) > maxPacket {
+			require.FailNow(s.t, "a packet is too large")
+		}
 		to := s.peers[m.To]
+		c := cmp.Or(s.peers[max(from, m.To)].conditions, &s.conditions)
 		if m.Reliable {
-			to.reliableAt[from] = max(to.reliableAt[from], s.arrival())
+			to.reliableAt[from] = max(to.reliableAt[from], s.arrival(c))
 			to.deliver(flight{to.reliableAt[from], from, slices.Clone(m.Data)})
 			continue
 		}
 		s.peers[from].packets++
-		for again := s.random.Float64() >= s.loss; again; again = s.random.Float64() < s.duplication {
-			to.deliver(flight{s.arrival(), from, slices.Clone(m.Data)})
+		for again := s.random.Float64() >= c.loss; again; again = s.random.Float64() < c.duplication {
+			to.deliver(flight{s.arrival(c), from, slices.Clone(m.Data)})
 		}
 	}
 }
 
-func (s *star) arrival() time.Duration {
-	return s.now + s.delay + time.Duration(s.random.Int64N(int64(s.jitter)+1))
+func (s *star) arrival(c *conditions) time.Duration {
+	return s.now + c.delay + time.Duration(s.random.Int64N(int64(c.jitter)+1))
 }
 
 func (p *peer) deliver(f flight) {

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"errors"
+	"time"
 
 	"github.com/coopkit/coopkit/rules"
 )
@@ -15,12 +16,15 @@ const MaxBacklog = 1024
 type sample struct {
 	held, answer []byte
 	paused       bool
+	presence     presence
+	// takenAt is the wall time of a local sample.
+	takenAt time.Duration
 }
 
 func (s *sample) set(from *sample) {
 	s.held = append(s.held[:0], from.held...)
 	s.answer = append(s.answer[:0], from.answer...)
-	s.paused = from.paused
+	s.paused, s.presence = from.paused, from.presence
 }
 
 // actionID numbers one player's presses, or commands, from 0. Confirmed steps
@@ -77,24 +81,33 @@ func (in *input) fillBefore(step rules.Step) {
 type localInput struct {
 	input
 	now sample
-	// answerSampled keeps an answer from being settled before it was ever sent.
-	answerSampled bool
+	// answerSent keeps an answer from being settled before it is sure to land.
+	answerSent bool
+	changes    uint64
 	// spill holds the presses that found the queue full.
 	spill uint32
 }
 
-func (l *localInput) sampleThrough(step rules.Step) {
-	for l.samples.next <= step {
+// sampleUpTo samples the local input for the steps before end. Due is the wall
+// time at which the last of them should have been.
+func (s *Session) sampleUpTo(end rules.Step, due time.Duration) {
+	l := &s.local
+	for l.samples.next < end {
 		if l.spill != 0 {
 			l.press(0)
 		}
-		l.samples.push().set(&l.now)
-		l.answerSampled = true
+		taken := l.samples.push()
+		taken.set(&l.now)
+		taken.takenAt, s.sampledFor = s.clock.wall, due
+		// Where the host may fill in, only a step proves that it had the answer.
+		l.answerSent = l.answerSent || !s.timing.carryOn
 	}
 }
 
-func (l *localInput) settle(game Game) {
-	if len(l.now.answer) > 0 && l.answerSampled && game.Settled(l.now.answer) {
+func (s *Session) settleAnswer() {
+	l := &s.local
+	l.answerSent = l.answerSent || bytes.Equal(l.now.answer, s.decoder.samples[s.config.Self].answer)
+	if len(l.now.answer) > 0 && l.answerSent && s.game.Settled(l.now.answer) {
 		l.now.answer = l.now.answer[:0]
 	}
 }
@@ -135,21 +148,31 @@ func replace(dst *[]byte, data []byte, codec rules.AnyCodec) error {
 
 // SetHeld sets the held input that steps are sampled from. Empty is none.
 func (s *Session) SetHeld(held []byte) error {
+	if !bytes.Equal(held, s.local.now.held) {
+		s.local.changes++
+	}
 	return replace(&s.local.now.held, held, s.config.Spec.Held)
 }
 
 // SetAnswer replaces the answer, which then rides every step until settled.
 func (s *Session) SetAnswer(answer []byte) error {
-	s.local.answerSampled = s.local.answerSampled && bytes.Equal(answer, s.local.now.answer)
+	if !bytes.Equal(answer, s.local.now.answer) {
+		s.local.changes++
+		s.local.answerSent = false
+	}
 	return replace(&s.local.now.answer, answer, s.config.Spec.Answer)
 }
 
 // SetPaused holds or releases the pause.
-func (s *Session) SetPaused(paused bool) { s.local.now.paused = paused }
+func (s *Session) SetPaused(paused bool) {
+	s.local.changes++
+	s.local.now.paused = paused
+}
 
 // Press presses buttons, once each.
 func (s *Session) Press(buttons uint32) {
 	if buttons != 0 {
+		s.local.changes++
 		s.local.press(buttons)
 	}
 }
@@ -162,6 +185,7 @@ func (s *Session) Command(command []byte) error {
 	if err := s.config.Spec.Command.Validate(command); err != nil {
 		return err
 	}
+	s.local.changes++
 	pushAction(&s.local.commands, s.local.samples.next, command)
 	return nil
 }

@@ -15,10 +15,10 @@ import (
 )
 
 // samples returns real messages in both directions, to be bent into junk.
-func samples(t require.TestingT) [][]byte {
-	s := newStar(t, testSpec, 3, 1)
+func samples(t require.TestingT, netcode rules.Netcode) [][]byte {
+	s := newStar(t, withNetcode(netcode), 3, 1)
 	s.delay = 20 * time.Millisecond
-	s.advance(200 * time.Millisecond)
+	s.until(func() bool { return s.peers[2].Step() >= 12 })
 	require.NoError(t, s.peers[1].SetHeld([]byte{1, 2}))
 	require.NoError(t, s.peers[1].Command(command(t, "go")))
 	s.peers[1].Press(1)
@@ -33,10 +33,10 @@ func samples(t require.TestingT) [][]byte {
 }
 
 // junkHarmsOnlyItsSender sends junk from guest 1 to the host.
-func junkHarmsOnlyItsSender(t require.TestingT, junk ...[]byte) {
-	s := newStar(t, testSpec, 3, 1)
+func junkHarmsOnlyItsSender(t require.TestingT, netcode rules.Netcode, junk ...[]byte) {
+	s := newStar(t, withNetcode(netcode), 3, 1)
 	s.endAt(40)
-	s.advance(200 * time.Millisecond)
+	s.until(func() bool { return s.peers[2].Step() >= 12 })
 	for _, data := range junk {
 		s.peers[0].Receive(s.now, 1, data)
 	}
@@ -53,10 +53,10 @@ func junkHarmsOnlyItsSender(t require.TestingT, junk ...[]byte) {
 }
 
 // junkNeverCrashesAGuest sends junk from the host, which a guest must trust.
-func junkNeverCrashesAGuest(t require.TestingT, junk ...[]byte) {
-	s := newStar(t, testSpec, 3, 1)
+func junkNeverCrashesAGuest(t require.TestingT, netcode rules.Netcode, junk ...[]byte) {
+	s := newStar(t, withNetcode(netcode), 3, 1)
 	s.endAt(40)
-	s.advance(200 * time.Millisecond)
+	s.until(func() bool { return s.peers[2].Step() >= 12 })
 	for _, data := range junk {
 		s.peers[2].Receive(s.now, 0, data)
 	}
@@ -64,7 +64,7 @@ func junkNeverCrashesAGuest(t require.TestingT, junk ...[]byte) {
 }
 
 func TestBentMessages(t *testing.T) {
-	genuine := samples(t)
+	genuine := slices.Concat(samples(t, rules.Classic), samples(t, rules.Resilient))
 	bent := rapid.Custom(func(t *rapid.T) []byte {
 		data := slices.Clone(rapid.SampledFrom(genuine).Draw(t, "message"))
 		for range rapid.IntRange(0, 3).Draw(t, "changes") {
@@ -75,18 +75,22 @@ func TestBentMessages(t *testing.T) {
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		junk := rapid.SliceOfN(bent, 1, 8).Draw(t, "junk")
-		junkHarmsOnlyItsSender(t, junk...)
-		junkNeverCrashesAGuest(t, junk...)
+		for _, netcode := range netcodes {
+			junkHarmsOnlyItsSender(t, netcode, junk...)
+			junkNeverCrashesAGuest(t, netcode, junk...)
+		}
 	})
 }
 
 func FuzzReceive(f *testing.F) {
-	for _, data := range samples(f) {
+	for _, data := range slices.Concat(samples(f, rules.Classic), samples(f, rules.Resilient)) {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		junkHarmsOnlyItsSender(t, data)
-		junkNeverCrashesAGuest(t, data)
+		for _, netcode := range netcodes {
+			junkHarmsOnlyItsSender(t, netcode, data)
+			junkNeverCrashesAGuest(t, netcode, data)
+		}
 	})
 }
 
@@ -110,7 +114,7 @@ func FuzzRecord(f *testing.F) {
 
 // inputPacket is a guest's packet with no stamps, that has steps up to has.
 func inputPacket(has rules.Step, lists ...byte) []byte {
-	return append(appendNumber(message(kindInput, 0, 0, 0), has), lists...)
+	return append(appendNumber(message(kindInput, 0, 0, 0, 0), has), lists...)
 }
 
 func TestUnreadableInputRemovesItsSender(t *testing.T) {
@@ -156,13 +160,13 @@ func TestAGuestThatNeverAcknowledgesCostsBoundedMemory(t *testing.T) {
 		s.advance(tick)
 	}
 	assert.LessOrEqual(t, h.log.len(), 4)
-	assert.Zero(t, h.guests[1].input.samples.len())
-	assert.Equal(t, MaxBacklog, h.guests[1].input.commands.len())
+	assert.Zero(t, h.guests[1].feed.samples.len())
+	assert.Equal(t, MaxBacklog, h.guests[1].feed.commands.len())
 }
 
 func TestAConfirmedInputThatFailsItsCodecNeverReachesTheGame(t *testing.T) {
 	s := newStar(t, testSpec, 2, 1)
-	s.peers[1].Receive(0, 0, message(kindSteps, 0, 0, 0, 0, 0, 0, 0, 3, byte(entryHeld), 1, 9))
+	s.peers[1].Receive(0, 0, message(kindSteps, 0, 0, 0, 0, 0, 0, 0, 0, 3, byte(entryHeld), 1, 9))
 	s.peers[1].Tick(0)
 	assert.EqualError(t, s.peers[1].Err(), "confirmed step 0: slot 0: the value takes 1 bytes, and its codec needs 2")
 	assert.Zero(t, s.peers[1].game.steps)
@@ -175,7 +179,7 @@ func TestTheWireFormat(t *testing.T) {
 	require.NoError(t, s.peers[1].SetHeld([]byte{0xaa, 0xbb}))
 	s.peers[1].Press(1)
 	s.until(func() bool { return s.peers[1].Step() == 1 })
-	assert.Equal(t, "100700000000"+"0800010400"+"01"+"01040202aabb"+"0100040401000000"+"00", hex.EncodeToString(s.peers[0].inbox[0].data))
+	assert.Equal(t, "100700000000"+"080002010400"+"01"+"01040202aabb"+"0100040401000000"+"00", hex.EncodeToString(s.peers[0].inbox[0].data))
 	s.until(func() bool { return s.peers[0].Step() == 5 })
-	assert.Equal(t, "110700000000"+"4800014400"+"080100"+"04"+"0a"+"0102aabb"+"210401000000", hex.EncodeToString(s.peers[1].inbox[0].data))
+	assert.Equal(t, "110700000000"+"480005014400"+"080100"+"04"+"0a"+"0102aabb"+"210401000000", hex.EncodeToString(s.peers[1].inbox[0].data))
 }

@@ -2,55 +2,78 @@ package lockstep
 
 import "time"
 
-// link paces the input packets to one peer and measures the round trip.
+// link paces the input packets to one peer, and measures what comes back.
 type link struct {
 	sentAt, heardAt time.Duration
 	spoke           bool
+	// owed says that there is news which the pace has held back.
+	owed     bool
+	sequence uint8
 
 	// peerStamp is the newest stamp from the peer, and ownStamp the time here
 	// when it came.
 	peerStamp, ownStamp uint16
 	stamped             bool
 
-	roundTrip time.Duration
+	roundTrip, jitter time.Duration
 	// lows are the least round trips of this window of samples and the last.
 	lows    [2]time.Duration
 	samples int
+	losses  lossMeter
+
+	bytesSent, bytesReceived int64
 }
 
 const (
 	samplesPerWindow = 64
 	// longestRoundTrip keeps stamps that have wrapped around out of the mean.
 	longestRoundTrip = silenceLimit
+	// backOff is the silence after which a peer gets only heartbeats. What it
+	// has missed fills every packet, and would pile up in the transport.
+	backOff = 500 * time.Millisecond
 )
 
 // due reports whether to send a packet now: one for each tick that has news,
 // and otherwise only repeats and heartbeats.
 func (l *link) due(now time.Duration, t timing, news, unacknowledged bool) bool {
+	l.owed = l.owed || news
 	since := now - l.sentAt
-	return news || !l.spoke || since >= heartbeat || unacknowledged && since >= t.repeat
+	switch {
+	case !l.spoke || since >= heartbeat:
+		return true
+	case t.adaptive && (since < t.step/2 || l.stamped && now-l.heardAt >= backOff):
+		return false
+	}
+	return l.owed || unacknowledged && since >= t.repeat
 }
 
 // send returns the stamps of a packet that leaves now. The echo is the peer's
 // stamp moved on by the time that it waited here.
 func (l *link) send(c *clock) stamps {
-	l.sentAt, l.spoke = c.now, true
+	l.sentAt, l.spoke, l.owed = c.now, true, false
+	l.sequence++
 	now := c.stamp()
-	return stamps{sent: now, echo: l.peerStamp + (now - l.ownStamp), echoing: l.stamped}
+	return stamps{sent: now, sequence: l.sequence, echo: l.peerStamp + (now - l.ownStamp), echoing: l.stamped}
 }
 
-func (l *link) receive(c *clock, s stamps) {
+// receive reports whether the packet is the newest so far.
+func (l *link) receive(c *clock, s stamps) (newest bool) {
+	l.heardAt = c.now
+	l.losses.count(s.sequence)
 	now := c.stamp()
-	reordered := l.stamped && int16(s.sent-l.peerStamp) <= 0 && now-l.ownStamp < 1000
-	if reordered {
-		return
+	if l.stamped {
+		apart, waited := between(l.peerStamp, s.sent), between(l.ownStamp, now)
+		if apart <= 0 && waited.Abs() < time.Second {
+			return false
+		}
+		l.jitter += (min(outage, (waited-apart).Abs()) - l.jitter) / 16
 	}
 	l.peerStamp, l.ownStamp, l.stamped = s.sent, now, true
 	// Rounding to milliseconds at both ends can give -1 on a fast link.
-	sample := time.Duration(int16(now-s.echo)) * time.Millisecond
-	if s.echoing && sample >= -time.Millisecond && sample < longestRoundTrip {
+	if sample := between(s.echo, now); s.echoing && sample >= -time.Millisecond && sample < longestRoundTrip {
 		l.measure(max(sample, time.Millisecond))
 	}
+	return true
 }
 
 func (l *link) measure(sample time.Duration) {
@@ -67,3 +90,24 @@ func (l *link) measure(sample time.Duration) {
 
 // leastRoundTrip is the recent round trip without queues and hiccups.
 func (l *link) leastRoundTrip() time.Duration { return min(l.lows[0], l.lows[1]) }
+
+// lossMeter finds the share of a peer's packets that never came.
+type lossMeter struct {
+	newest uint8
+	// Bit i of missed says that packet newest-i has not come. A packet counts
+	// when its bit leaves, so that one that is only late is not lost.
+	missed uint32
+	share  float64
+}
+
+func (m *lossMeter) count(sequence uint8) {
+	if behind := m.newest - sequence; behind < 32 {
+		m.missed &^= 1 << behind
+		return
+	}
+	for ; m.newest != sequence; m.newest++ {
+		m.share += (float64(m.missed>>31) - m.share) / 256
+		m.missed = m.missed<<1 | 1
+	}
+	m.missed &^= 1
+}

@@ -6,6 +6,9 @@ import "github.com/coopkit/coopkit/rules"
 type merger struct {
 	// inputs is nil at the slots that have no player.
 	inputs [rules.MaxSlots]*input
+	// feeds is nil at the host's own slot too.
+	feeds     [rules.MaxSlots]*feed
+	repeatFor rules.Step
 	// last holds each player's sample in the step before.
 	last [rules.MaxSlots]sample
 	// leaving holds the causes of the departures that no step has yet.
@@ -21,17 +24,21 @@ type merger struct {
 const leastRefill = 64
 
 func newMerger(spec rules.Spec, t timing) merger {
-	refill := max(leastRefill, maxRecord/int(t.delay+1))
+	inFlight := t.delay
+	if t.adaptive {
+		inFlight = t.outageSteps
+	}
+	refill := max(leastRefill, maxRecord/int(inFlight+1))
 	room := maxRecord - spec.MaxPlayers*playerRoom(spec)
 	most := min(room, max(refill, sized(spec.Command.MaxSize())))
-	return merger{credit: most, refill: refill, mostCredit: most}
+	return merger{repeatFor: t.outageSteps, credit: most, refill: refill, mostCredit: most}
 }
 
 func (m *merger) depart(slot rules.Slot, cause rules.Cause) {
 	m.inputs[slot], m.leaving[slot] = nil, cause
 }
 
-// merge appends the record of a step, for which every player has a sample.
+// merge appends the record of a step, for which the host has sampled.
 func (m *merger) merge(dst []byte, step rules.Step) []byte {
 	for i, in := range m.inputs {
 		slot := rules.Slot(i)
@@ -42,10 +49,14 @@ func (m *merger) merge(dst []byte, step rules.Step) []byte {
 		if in == nil {
 			continue
 		}
-		s := in.samples.at(step)
+		var s *sample
+		if f := m.feeds[slot]; f != nil {
+			s = f.use(step, m.repeatFor)
+		} else {
+			s = in.samples.at(step)
+		}
 		dst = appendChanges(dst, slot, s, &m.last[slot])
 		m.last[slot].set(s)
-		in.samples.dropBefore(step + 1)
 		if press := ready(&in.presses, step); press != nil {
 			dst = appendDataEntry(dst, entryPress, slot, press.data)
 			in.presses.first++

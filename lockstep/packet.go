@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"math"
+	"time"
 
 	"github.com/coopkit/coopkit/rules"
 )
@@ -40,15 +41,22 @@ const (
 
 // appendInput fills a packet with the input that the host lacks, oldest first.
 // Each list leaves room for one item of those after it, so that none starves.
-func appendInput(dst []byte, in *input, from acks, spec rules.Spec) []byte {
+func (g *guest) appendInput(dst []byte) []byte {
+	in, from, spec := &g.local.input, g.acked, &g.config.Spec
 	commandLimit := maxPacket
 	pressLimit := commandLimit - listRoom - actionRoom - spec.Command.MaxSize()
 	sampleLimit := pressLimit - listRoom - actionRoom - pressSize
 
+	if g.timing.carryOn {
+		// The host has gone on without older samples.
+		from.sample = max(from.sample, in.samples.next-min(in.samples.next, g.timing.outageSteps))
+	}
 	before := &sample{}
 	dst = appendList(dst, &in.samples, from.sample, sampleLimit, func(dst []byte, s *sample) ([]byte, bool) {
 		dst = appendSample(dst, s, before)
-		before = s
+		if before = s; g.timing.adaptive {
+			dst = append(dst, byte(min(math.MaxUint8, (g.clock.wall-s.takenAt)/time.Millisecond)))
+		}
 		return dst, true
 	})
 	appendAction := func(dst []byte, a *action) ([]byte, bool) {
@@ -106,36 +114,21 @@ func (r *reader) list() (first uint32, count int) {
 
 var errMalformed = errors.New("malformed message")
 
-// readInput adds to in what a packet holds that comes next. It passes over
-// repeats, gaps, and samples from step horizon on. Newest is the last sample
-// that was taken, which saves checking one that has not changed.
-func readInput(r *reader, in *input, newest *sample, horizon rules.Step, spec rules.Spec) error {
-	var s sample
-	first, count := r.list()
-	for i := range count {
-		flags := r.byte()
-		s.paused = flags&samplePaused != 0
-		if flags&sampleHeld != 0 {
-			s.held = r.bytes()
-		}
-		if flags&sampleAnswer != 0 {
-			s.answer = r.bytes()
-		}
-		if step := rules.Step(first) + rules.Step(i); r.bad || step != in.samples.next || step >= horizon {
-			continue
-		}
-		if err := replace(&newest.held, s.held, spec.Held); err != nil {
-			return err
-		}
-		if err := replace(&newest.answer, s.answer, spec.Answer); err != nil {
-			return err
-		}
-		in.samples.push().set(&s)
+// sample reads a sample over the one before it, and under adaptive delay also
+// the milliseconds since it was taken.
+func (r *reader) sample(s *sample, aged bool) (age uint8) {
+	flags := r.byte()
+	s.paused = flags&samplePaused != 0
+	if flags&sampleHeld != 0 {
+		s.held = r.bytes()
 	}
-	if err := readActions(r, &in.presses, validatePress); err != nil {
-		return err
+	if flags&sampleAnswer != 0 {
+		s.answer = r.bytes()
 	}
-	return readActions(r, &in.commands, spec.Command.Validate)
+	if aged {
+		age = r.byte()
+	}
+	return age
 }
 
 func readActions(r *reader, q *actions, validate func([]byte) error) error {

@@ -22,6 +22,10 @@ const (
 	entryPause
 	entryResume
 	entryLeft
+	// These follow the order of the values of presence.
+	entryOnTime
+	entryRepeated
+	entryMissing
 
 	entrySlotMask = 0x0f
 )
@@ -40,6 +44,9 @@ func appendChanges(dst []byte, slot rules.Slot, s, before *sample) []byte {
 	if !bytes.Equal(s.answer, before.answer) {
 		dst = appendDataEntry(dst, entryAnswer, slot, s.answer)
 	}
+	if s.presence != before.presence {
+		dst = appendEntry(dst, entryOnTime+entry(s.presence)<<4, slot)
+	}
 	switch {
 	case s.paused == before.paused:
 	case s.paused:
@@ -57,6 +64,8 @@ type stepDecoder struct {
 	playing Slots
 	bots    Slots
 	samples []sample
+	// replaced counts the steps on which the host filled in for each player.
+	replaced [rules.MaxSlots]int
 
 	// These back the step that was last returned.
 	inputs   []rules.Input
@@ -96,17 +105,22 @@ func (d *stepDecoder) decode(step rules.Step, record []byte) (rules.PlayerInputs
 		}
 	}
 	for i := range d.inputs {
-		if !(d.playing &^ d.bots).Has(rules.Slot(i)) {
-			d.inputs[i] = rules.Input{Missing: true}
-			continue
-		}
-		s := &d.samples[i]
-		d.inputs[i] = rules.Input{
-			Held: orNil(s.held), Answer: orNil(s.answer), Paused: s.paused,
-			Pressed: d.inputs[i].Pressed, Commands: orNil(d.commands[i]),
+		in := d.steady(rules.Slot(i))
+		in.Pressed, in.Commands = d.inputs[i].Pressed, orNil(d.commands[i])
+		if d.inputs[i] = in; d.playing.Has(rules.Slot(i)) && d.samples[i].presence != onTime {
+			d.replaced[i]++
 		}
 	}
 	return rules.PlayerInputs{Step: step, Left: orNil(d.left), Inputs: d.inputs}, nil
+}
+
+// steady returns the part of a player's last input that lasts until it changes.
+func (d *stepDecoder) steady(slot rules.Slot) rules.Input {
+	if !(d.playing &^ d.bots).Has(slot) {
+		return rules.Input{Missing: true}
+	}
+	s := &d.samples[slot]
+	return rules.Input{Missing: s.presence == missing, Held: orNil(s.held), Answer: orNil(s.answer), Paused: s.paused}
 }
 
 // landed counts a player's presses and commands in the last step. It does not
@@ -142,6 +156,8 @@ func (d *stepDecoder) apply(e entry, slot rules.Slot, r *reader) error {
 		return replace(&d.samples[slot].answer, r.bytes(), d.spec.Answer)
 	case entryPause, entryResume:
 		d.samples[slot].paused = e == entryPause
+	case entryOnTime, entryRepeated, entryMissing:
+		d.samples[slot].presence = presence((e - entryOnTime) >> 4)
 	case entryPress:
 		data := r.bytes()
 		if err := validatePress(data); err != nil {

@@ -46,7 +46,7 @@ func appendClaims(dst []byte, c *claims) []byte {
 }
 
 func (r *reader) claims() claims {
-	c := claims{step: r.step(), from: Slots(binary.LittleEndian.Uint16(r.fixed(2)))}
+	c := claims{step: r.step(), from: Slots(r.uint16())}
 	for slot := range c.from.All() {
 		c.hashes[slot] = r.hash()
 	}

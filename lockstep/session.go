@@ -36,8 +36,10 @@ type Config struct {
 // Game is the simulation that a session drives.
 type Game interface {
 	// Step simulates a confirmed step, and reports whether it ended the run.
-	// Behind is the number of confirmed steps that wait after this one.
+	// Behind is the number of steps that are ready after this one.
 	Step(in rules.PlayerInputs, behind int) (ended bool)
+	// Spent returns the real time that this tick has taken so far.
+	Spent() time.Duration
 	// Settled reports whether the local player's answer can be dropped.
 	Settled(answer []byte) bool
 	// Hash hashes the present state.
@@ -72,6 +74,7 @@ type Message struct {
 // Times are durations since any fixed moment, on a clock that never goes back.
 type Session struct {
 	config Config
+	peers  Slots
 	timing timing
 	game   Game
 	role   role
@@ -88,7 +91,15 @@ type Session struct {
 	log       ring[rules.Step, []byte]
 	decoder   stepDecoder
 	simulated rules.Step
-	steppedAt time.Duration
+	// steppedAt is when the last step was simulated, and sampledFor the wall
+	// time at which the last sample was due.
+	steppedAt, steppedWall, sampledFor time.Duration
+
+	stats  Stats
+	strain strain
+	// These back the last guess.
+	guess   []rules.Input
+	guessed [][]byte
 
 	status Status
 	// ended says that the game ended the run, as opposed to a dispute.
@@ -103,7 +114,9 @@ type role interface {
 	tick()
 	leave()
 	waitingFor() Slots
+	slow() Slots
 	link(slot rules.Slot) *link
+	delays(slot rules.Slot) (lead, buffer time.Duration)
 }
 
 // New starts a session on a game in its initial state, which it hashes. The
@@ -118,6 +131,7 @@ func New(config Config, game Game, now time.Duration) (*Session, error) {
 	}
 	s := &Session{
 		config:  config,
+		peers:   config.peers(),
 		timing:  newTiming(config),
 		game:    game,
 		clock:   clock{wall: now},
@@ -129,7 +143,7 @@ func New(config Config, game Game, now time.Duration) (*Session, error) {
 	if config.Self == config.Host {
 		s.role = newHost(s)
 	} else {
-		s.role = &guest{Session: s}
+		s.role = newGuest(s)
 	}
 	s.checkpoint()
 	return s, nil
@@ -176,7 +190,8 @@ func (s *Session) Receive(now time.Duration, from rules.Slot, data []byte) {
 	r := &s.reader
 	*r = reader{data: data}
 	h := r.header()
-	if s.status != Over && !r.bad && h.run == s.config.Run && h.term == s.config.Term {
+	if s.status != Over && !r.bad && h.run == s.config.Run && h.term == s.config.Term && s.peers.Has(from) {
+		s.role.link(from).bytesReceived += int64(len(data))
 		s.role.receive(from, h, r)
 	}
 }
@@ -196,7 +211,7 @@ func (s *Session) Remove(slot rules.Slot, cause rules.Cause) {
 }
 
 // Tick confirms and simulates the steps that are ready, at most a quarter of a
-// second's worth, and applies the time-outs.
+// second's worth and for about 8 ms, and applies the time-outs.
 func (s *Session) Tick(now time.Duration) {
 	s.clock.advance(now)
 	if s.status != Over {
@@ -214,7 +229,13 @@ func (s *Session) Leave() {
 
 // Outgoing returns the messages to send, and forgets them. They are valid
 // until the session's next call.
-func (s *Session) Outgoing() []Message { return s.out.take() }
+func (s *Session) Outgoing() []Message {
+	messages := s.out.take()
+	for _, m := range messages {
+		s.role.link(m.To).bytesSent += int64(len(m.Data))
+	}
+	return messages
+}
 
 // Status says how far the session has come.
 func (s *Session) Status() Status { return s.status }
@@ -229,10 +250,7 @@ func (s *Session) Step() rules.Step { return s.simulated }
 
 // Alpha says how much of a step's time has passed at now since the last step,
 // from 0 to 1.
-func (s *Session) Alpha(now time.Duration) float64 {
-	since := s.clock.now - s.steppedAt + now - s.clock.wall
-	return min(1, max(0, float64(since)/float64(s.timing.step)))
-}
+func (s *Session) Alpha(now time.Duration) float64 { return s.timing.alpha(now - s.steppedWall) }
 
 // WaitingFor returns who has held up the next step for 300 ms or more. A guest
 // can only name the host.
@@ -246,33 +264,45 @@ func (s *Session) WaitingFor() Slots {
 // Playing returns the slots that had not left by the last step simulated.
 func (s *Session) Playing() Slots { return s.decoder.playing }
 
-// RoundTrip returns the smoothed round trip of the link to a slot, or zero if
-// none is known.
-func (s *Session) RoundTrip(slot rules.Slot) time.Duration {
-	if !s.config.peers().Has(slot) {
+// Slow returns the players whose processors have not kept pace for a second.
+func (s *Session) Slow() Slots {
+	if s.status != Running {
 		return 0
 	}
-	return s.role.link(slot).roundTrip
+	return s.role.slow() & s.decoder.playing
 }
 
-// simulate runs the next confirmed step.
-func (s *Session) simulate() (ok bool) {
+func (s *Session) ownSlowness() Slots {
+	if s.strain.slow {
+		return Slots(0).with(s.config.Self)
+	}
+	return 0
+}
+
+// mayStep reports whether a tick that has run some steps can afford another.
+func (s *Session) mayStep(done int) bool {
+	return s.status == Running && done < s.timing.stepsPerTick && (done == 0 || s.game.Spent() < tickBudget)
+}
+
+// simulate runs the next confirmed step, after which more are ready.
+func (s *Session) simulate(more int) (ok bool) {
 	in, err := s.decoder.decode(s.simulated, *s.log.at(s.simulated))
 	if err != nil {
 		s.role.leave()
 		s.stop(err)
 		return false
 	}
+	s.countStep(s.simulated)
 	s.simulated++
-	s.steppedAt = s.clock.now
-	s.ended = s.game.Step(in, int(s.log.next-s.simulated))
+	s.local.samples.dropBefore(s.simulated)
+	s.ended = s.game.Step(in, more)
 	if s.ended {
 		s.status = Comparing
 	}
 	if s.ended || s.simulated%rules.Step(s.config.Spec.HashInterval) == 0 {
 		s.checkpoint()
 	}
-	s.local.settle(s.game)
+	s.settleAnswer()
 	return true
 }
 
@@ -280,7 +310,7 @@ func (s *Session) simulate() (ok bool) {
 func (s *Session) checkpoint() {
 	c := s.hashes.fold(s.simulated, s.game.Hash(), s.ended)
 	s.game.Hashed(c)
-	peers := s.config.peers()
+	peers := s.peers
 	if h, ok := s.role.(*host); ok {
 		peers = h.linked
 	}

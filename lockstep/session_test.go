@@ -13,9 +13,11 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
+var netcodes = []rules.Netcode{rules.Classic, rules.Resilient, rules.AdaptiveDelay}
+
 func TestEveryPressAndCommandLandsOnceOnAnyNetwork(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		spec := testSpec
+		spec := withNetcode(rapid.SampledFrom(netcodes).Draw(t, "netcode"))
 		spec.InputDelay = rapid.IntRange(1, 12).Draw(t, "input delay")
 		spec.HashInterval = rapid.IntRange(1, 60).Draw(t, "hash interval")
 		s := newStar(t, spec, rapid.IntRange(1, 5).Draw(t, "players"), rapid.Uint64().Draw(t, "seed"))
@@ -23,7 +25,10 @@ func TestEveryPressAndCommandLandsOnceOnAnyNetwork(t *testing.T) {
 		s.jitter = time.Duration(rapid.IntRange(0, 40).Draw(t, "jitter")) * time.Millisecond
 		s.loss = rapid.Float64Range(0, 0.25).Draw(t, "loss")
 		s.duplication = rapid.Float64Range(0, 0.3).Draw(t, "duplication")
-		s.endAt(300)
+		if spec.Netcode != rules.Classic {
+			s.delay, s.jitter, s.loss = 5*s.delay, 5*s.jitter, 2*s.loss
+		}
+		s.endAt(1200)
 
 		var presses [rules.MaxSlots]int
 		var commands [rules.MaxSlots][]string
@@ -45,7 +50,7 @@ func TestEveryPressAndCommandLandsOnceOnAnyNetwork(t *testing.T) {
 		s.until(s.allOver)
 		for _, p := range s.peers {
 			require.NoError(t, p.Err())
-			require.EqualValues(t, 300, p.Step())
+			require.EqualValues(t, 1200, p.Step())
 			require.Equal(t, s.peers[0].game.digest, p.game.digest)
 			require.Equal(t, presses, p.game.presses)
 			require.Equal(t, commands, p.game.commands)
@@ -86,7 +91,7 @@ func TestOnePacketAStepAndHeartbeatsWhenStalled(t *testing.T) {
 	assert.InDelta(t, 600, int(s.peers[0].Step()), 1)
 	assert.InDelta(t, 2*600, s.peers[0].packets, 4)
 	assert.InDelta(t, 600, s.peers[1].packets, 4)
-	assert.InDelta(t, 24*time.Millisecond, s.peers[1].RoundTrip(0), float64(4*time.Millisecond))
+	assert.InDelta(t, 24*time.Millisecond, s.peers[1].LinkStats(0).RoundTrip, float64(4*time.Millisecond))
 
 	s.peers[2].frozen = true
 	s.advance(time.Second)
@@ -148,7 +153,7 @@ func TestPressesPastTheBacklogMergeButAreNotLost(t *testing.T) {
 
 func TestTheLargestSpecThatIsAcceptedFits(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		spec := testSpec
+		spec := withNetcode(rapid.SampledFrom(netcodes).Draw(t, "netcode"))
 		spec.MaxPlayers = rapid.IntRange(2, rules.MaxSlots).Draw(t, "players")
 		size := rapid.IntRange(3, 900/spec.MaxPlayers/2-6).Draw(t, "size")
 		spec.Held, spec.Answer = rules.CBOR[[]byte](size), rules.CBOR[[]byte](size)

@@ -30,3 +30,20 @@ func (s *stall) update(now, overdue time.Duration) (remove bool) {
 	}
 	return s.open && now-s.openedAt >= stallRemoves
 }
+
+// strainNotice is how long a peer falls behind, or keeps up, before that is news.
+const strainNotice = time.Second
+
+// strain tells whether this peer's processor keeps pace.
+type strain struct {
+	slow bool
+	// agreedAt is the last time at which a tick bore slow out.
+	agreedAt time.Duration
+}
+
+// update takes whether a tick left steps undone that were ready.
+func (s *strain) update(now time.Duration, behind bool) {
+	if behind == s.slow || now-s.agreedAt >= strainNotice {
+		s.slow, s.agreedAt = behind, now
+	}
+}

@@ -9,6 +9,11 @@ import (
 const (
 	// catchUp is the most game time that one tick simulates.
 	catchUp = 250 * time.Millisecond
+	// tickBudget is the real time after which a tick starts no further step, so
+	// that a slow game leaves its program room to draw and to listen.
+	tickBudget = 8 * time.Millisecond
+	// longestLead bounds how far past its confirmed steps a guest samples.
+	longestLead = 3 * time.Second
 	// waitNotice is how long a step waits before the wait has a name.
 	waitNotice = 300 * time.Millisecond
 	// silenceLimit is how long a peer may say nothing before it is given up.
@@ -23,9 +28,18 @@ const (
 
 // timing is what follows from the spec.
 type timing struct {
-	step         time.Duration
-	stepsPerTick int
-	delay        rules.Step
+	adaptive, carryOn bool
+	step              time.Duration
+	stepsPerTick      int
+	// delay is the fixed input delay, or zero if there is none.
+	delay rules.Step
+	// reach is how far past the steps that it has a guest may sample.
+	reach rules.Step
+	// head is the allowance for jitter that an adaptive link starts with.
+	head time.Duration
+	// outageSteps is how long a held input is repeated: by the host in place of
+	// a late one, and by a guest in its packets.
+	outageSteps rules.Step
 	// repeat is how long after a packet its unacknowledged content goes again,
 	// if no step has sent it along by then.
 	repeat time.Duration
@@ -34,15 +48,27 @@ type timing struct {
 func newTiming(c Config) timing {
 	step := time.Second / time.Duration(c.Spec.StepRate)
 	t := timing{
+		adaptive:     c.Spec.Netcode.Has(rules.AdaptiveDelay),
+		carryOn:      c.Spec.Netcode.Has(rules.CarryOn),
 		step:         step,
 		stepsPerTick: max(1, int(catchUp/step)),
 		delay:        rules.Step(c.Spec.InputDelay),
+		reach:        rules.Step(c.Spec.InputDelay),
+		head:         min(outage, time.Duration(c.Spec.InputDelay)*step/2),
+		outageSteps:  max(2, rules.Step(outage/step)),
 		repeat:       min(heartbeat, step*3/2),
 	}
-	if c.peers() == 0 {
-		t.delay = 0 // there is no round trip to hide
+	if t.adaptive {
+		t.reach = rules.Step(longestLead/step) + t.outageSteps
+	}
+	if t.adaptive || c.peers() == 0 { // alone there is no round trip to hide
+		t.delay = 0
 	}
 	return t
+}
+
+func (t timing) alpha(since time.Duration) float64 {
+	return min(1, max(0, float64(since)/float64(t.step)))
 }
 
 // clock keeps the session's own time, which leaves out any long gap between
@@ -57,5 +83,14 @@ func (c *clock) advance(wall time.Duration) {
 	c.wall = wall
 }
 
-// stamp is the wall time in milliseconds, as packets carry it.
-func (c *clock) stamp() uint16 { return uint16(c.wall / time.Millisecond) }
+func (c *clock) stamp() uint16 { return stampOf(c.wall) }
+
+// wallOf returns the wall time of a moment of the session's own time.
+func (c *clock) wallOf(moment time.Duration) time.Duration { return c.wall + moment - c.now }
+
+// stampOf returns a time as packets carry it: in milliseconds, which wrap
+// around about once a minute.
+func stampOf(t time.Duration) uint16 { return uint16(t / time.Millisecond) }
+
+// between returns the time from one stamp to another, the short way round.
+func between(from, to uint16) time.Duration { return time.Duration(int16(to-from)) * time.Millisecond }

@@ -42,9 +42,9 @@ func sized(length int) int {
 }
 
 // playerRoom is the most that one player adds to a step, commands aside: held
-// input, answer, pause and a press. A departure takes less.
+// input, answer, pause, presence and a press. A departure takes less.
 func playerRoom(spec rules.Spec) int {
-	return sized(spec.Held.MaxSize()) + sized(spec.Answer.MaxSize()) + 1 + sized(pressSize)
+	return sized(spec.Held.MaxSize()) + sized(spec.Answer.MaxSize()) + 2 + sized(pressSize)
 }
 
 // CheckSpec refuses a resolved spec whose largest step would not fit a packet.
@@ -64,11 +64,24 @@ type header struct {
 	term Term
 }
 
-// stamps let both ends of a link measure its round trip.
+// stamps lead each input packet. They let both ends measure the link, and
+// carry what is true only of the moment.
 type stamps struct {
-	sent, echo uint16
-	echoing    bool
+	sent     uint16
+	sequence uint8
+	echo     uint16
+	table    timetable
+	slow     Slots
+
+	echoing, scheduled bool
 }
+
+// The flags say which of the stamps' fields follow.
+const (
+	stampEcho = 1 << iota
+	stampTimetable
+	stampSlow
+)
 
 func appendNumber[N ~uint32](dst []byte, n N) []byte { return binary.AppendUvarint(dst, uint64(n)) }
 
@@ -77,11 +90,22 @@ func appendBytes(dst, data []byte) []byte {
 }
 
 func appendStamps(dst []byte, s stamps) []byte {
-	dst = binary.LittleEndian.AppendUint16(dst, s.sent)
-	if !s.echoing {
-		return append(dst, 0)
+	put := binary.LittleEndian.AppendUint16
+	dst = append(put(dst, s.sent), s.sequence, 0)
+	flags := len(dst) - 1
+	if s.echoing {
+		dst[flags] |= stampEcho
+		dst = put(dst, s.echo)
 	}
-	return binary.LittleEndian.AppendUint16(append(dst, 1), s.echo)
+	if s.scheduled {
+		dst[flags] |= stampTimetable
+		dst = put(put(dst, s.table.origin), s.table.lead)
+	}
+	if s.slow != 0 {
+		dst[flags] |= stampSlow
+		dst = put(dst, uint16(s.slow))
+	}
+	return dst
 }
 
 // reader reads a message. After the first fault it is bad, and reads zeros.
@@ -138,10 +162,19 @@ func (r *reader) header() header {
 	return header{kind(r.byte()), RunID(binary.LittleEndian.Uint32(r.fixed(4))), Term(r.number())}
 }
 
+func (r *reader) uint16() uint16 { return binary.LittleEndian.Uint16(r.fixed(2)) }
+
 func (r *reader) stamps() stamps {
-	s := stamps{sent: binary.LittleEndian.Uint16(r.fixed(2)), echoing: r.byte() != 0}
-	if s.echoing {
-		s.echo = binary.LittleEndian.Uint16(r.fixed(2))
+	s := stamps{sent: r.uint16(), sequence: r.byte()}
+	flags := r.byte()
+	if s.echoing = flags&stampEcho != 0; s.echoing {
+		s.echo = r.uint16()
+	}
+	if s.scheduled = flags&stampTimetable != 0; s.scheduled {
+		s.table = timetable{r.uint16(), r.uint16()}
+	}
+	if flags&stampSlow != 0 {
+		s.slow = Slots(r.uint16())
 	}
 	return s
 }

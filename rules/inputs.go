@@ -24,8 +24,9 @@ type PlayerInputs struct {
 // Input is one player's part of a step. Held, Answer and Commands have passed
 // the codecs of the [Spec], so [Codec.Read] reads them without error.
 type Input struct {
-	// Missing says that nobody supplied this input: the player has left or is
-	// a bot. The other fields are then empty.
+	// Missing says that nobody supplied this input: the player has left, is a
+	// bot, or under [CarryOn] has been silent for a quarter of a second. Held
+	// and Answer are then empty.
 	Missing bool
 	// Held is the state of sticks and held keys, or empty if nothing is held.
 	Held []byte

@@ -24,11 +24,13 @@ type Spec struct {
 	// that is more.
 	MaxPlayers int
 
+	// Netcode is [Classic], the default, or [Resilient], or parts of that.
+	Netcode Netcode
 	// StepRate is in steps a second, at most 240. The default is 60.
 	StepRate int
 	// InputDelay is the number of steps between sampling an input and using
-	// it, at most 120. A run keeps full speed while every round trip fits in
-	// it. The default is 4.
+	// it, at most 120. A classic run keeps full speed while every round trip
+	// fits in it. The default is 4.
 	InputDelay int
 	// HashInterval is the number of steps between comparisons of the state.
 	// The default is 60.
@@ -60,6 +62,7 @@ func (s Spec) Resolve() (Spec, error) {
 		checkText("Version", s.Version),
 		checkRange("MaxPlayers", s.MaxPlayers, MaxSlots),
 		checkRange("MinPlayers", s.MinPlayers, s.MaxPlayers),
+		s.Netcode.check(),
 		checkRange("StepRate", s.StepRate, 240),
 		checkRange("InputDelay", s.InputDelay, 120),
 		checkRange("HashInterval", s.HashInterval, 1<<20),

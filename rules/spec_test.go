@@ -40,6 +40,8 @@ func TestABadSpecNamesItsField(t *testing.T) {
 		"Spec.Version must be":                  {Name: "g", Version: strings.Repeat("v", 65)},
 		"Spec.MaxPlayers is 17":                 {Name: "g", MaxPlayers: 17},
 		"Spec.MinPlayers is 3":                  {Name: "g", MinPlayers: 3, MaxPlayers: 2},
+		"CarryOn without AdaptiveDelay":         {Name: "g", Netcode: rules.CarryOn},
+		"unknown parts: prediction with 0x80":   {Name: "g", Netcode: rules.Prediction | 0x80},
 		"Spec.StepRate is -1":                   {Name: "g", StepRate: -1},
 		"Spec.InputDelay is 121":                {Name: "g", InputDelay: 121},
 		"Spec.HashInterval is -5":               {Name: "g", HashInterval: -5},

@@ -1,6 +1,10 @@
 package cooptest
 
-import "github.com/coopkit/coopkit/coop"
+import (
+	"time"
+
+	"github.com/coopkit/coopkit/coop"
+)
 
 // Player is a client at a table, which calls its Update on each frame.
 type Player[G any] struct {
@@ -20,6 +24,7 @@ type Player[G any] struct {
 	// Events holds every event so far. A test may empty it.
 	Events []coop.Event
 
+	clock   playerClock
 	presses []uint32
 	lobby   coop.Lobby
 	failed  coop.Failed
@@ -29,6 +34,11 @@ type Player[G any] struct {
 
 // Press presses buttons on the next frame. Each call is a press of its own.
 func (p *Player[G]) Press(buttons uint32) { p.presses = append(p.presses, buttons) }
+
+// Spend makes the player's processor busy for a simulated time, in which it
+// misses its ticks. A game's Step can call it to stand for a slow
+// machine.
+func (p *Player[G]) Spend(d time.Duration) { p.clock.busyUntil = p.clock.Now() + d }
 
 // Lobby returns the last Lobby event.
 func (p *Player[G]) Lobby() coop.Lobby { return p.lobby }
@@ -80,15 +90,20 @@ func (p *Player[G]) linked() (n int) {
 	return n
 }
 
-// playerTicker is the table's ticker, silent while its player is frozen.
-type playerTicker struct {
+// playerClock is the table's ticker, silent while its player is frozen or busy.
+type playerClock struct {
 	*Ticker
-	frozen *bool
+	frozen    *bool
+	busyUntil time.Duration
 }
 
-func (t playerTicker) Start(tick func()) (stop func()) {
-	return t.Ticker.Start(func() {
-		if !*t.frozen {
+func (c *playerClock) Now() time.Duration { return max(c.Ticker.Now(), c.busyUntil) }
+
+func (c *playerClock) stopped() bool { return *c.frozen || c.busyUntil > c.Ticker.Now() }
+
+func (c *playerClock) Start(tick func()) (stop func()) {
+	return c.Ticker.Start(func() {
+		if !c.stopped() {
 			tick()
 		}
 	})

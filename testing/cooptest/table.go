@@ -89,7 +89,8 @@ func NewTable[G any](t TB, r rules.CoopRules[G], options TableOptions) *Table[G]
 func (t *Table[G]) Add(r rules.CoopRules[G], options coop.Options) *Player[G] {
 	t.t.Helper()
 	p := &Player[G]{Endpoint: t.Network.NewEndpoint(), Index: len(t.Players)}
-	options.Ticker = playerTicker{&t.ticker, &p.Frozen}
+	p.clock = playerClock{Ticker: &t.ticker, frozen: &p.Frozen}
+	options.Ticker = &p.clock
 	if options.Rooms == nil {
 		options.Rooms = p.Endpoint
 	}

@@ -19,6 +19,8 @@ type Rules struct {
 	Steps rules.Step
 	// MaxPlayers, unless zero, replaces the default of the spec.
 	MaxPlayers int
+	// Netcode is that of the spec.
+	Netcode rules.Netcode
 }
 
 // The buttons.
@@ -104,7 +106,7 @@ type Left struct {
 // Spec implements [rules.CoopRules].
 func (r Rules) Spec() rules.Spec {
 	return rules.Spec{
-		Name: "testgame", Version: "1", MaxPlayers: r.MaxPlayers,
+		Name: "testgame", Version: "1", MaxPlayers: r.MaxPlayers, Netcode: r.Netcode,
 		Held: HeldCodec, Answer: AnswerCodec, Command: CommandCodec,
 	}
 }

@@ -1,0 +1,66 @@
+package rules
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// Netcode is the set of ways in which the kit copes with a real network.
+type Netcode uint32
+
+const (
+	// AdaptiveDelay gives each guest the input delay that its own link needs,
+	// and the host none. The spec's InputDelay is only where it starts.
+	AdaptiveDelay Netcode = 1 << iota
+	// CarryOn confirms each step on time, and fills in for a player whose
+	// input is late. It needs AdaptiveDelay.
+	CarryOn
+	// Prediction lets a view run ahead of the confirmed state with the local
+	// player's own input. It calls Copy and Step, on a copy, several times a
+	// frame. Players need not agree on it.
+	Prediction
+)
+
+// The presets.
+const (
+	// Classic lockstep has a fixed input delay, and waits for every player.
+	Classic Netcode = 0
+	// Resilient lockstep keeps full speed on slow and lossy links.
+	Resilient = AdaptiveDelay | CarryOn | Prediction
+)
+
+// Has reports whether all of part is on.
+func (n Netcode) Has(part Netcode) bool { return n&part == part }
+
+// Shared returns the part that all players of a run must agree on.
+func (n Netcode) Shared() Netcode { return n &^ Prediction }
+
+func (n Netcode) String() string {
+	switch n {
+	case Classic:
+		return "classic"
+	case Resilient, Resilient.Shared():
+		return "resilient"
+	}
+	var parts []string
+	for i, name := range []string{"adaptive delay", "carrying on", "prediction"} {
+		if n.Has(1 << i) {
+			parts = append(parts, name)
+		}
+	}
+	if unknown := n &^ Resilient; unknown != 0 {
+		parts = append(parts, fmt.Sprintf("%#x", uint32(unknown)))
+	}
+	return strings.Join(parts, " with ")
+}
+
+func (n Netcode) check() error {
+	if n&^Resilient != 0 {
+		return fmt.Errorf("rules: Spec.Netcode has unknown parts: %v", n)
+	}
+	if n.Has(CarryOn) && !n.Has(AdaptiveDelay) {
+		return errors.New("rules: Spec.Netcode has CarryOn without AdaptiveDelay, so a far player's input would always be late")
+	}
+	return nil
+}
