@@ -20,7 +20,7 @@ type playerFlags struct {
 	Name    string `placeholder:"NAME" help:"The player's name."`
 	Pick    string `placeholder:"HERO" help:"The player's hero. Without it the bot picks."`
 	Content string `type:"existingdir" placeholder:"DIR" help:"Use this content instead of the built-in."`
-	Classic bool   `help:"Play classic lockstep, which is also the default. Give it to every player."`
+	Classic bool   `help:"Play classic lockstep in place of the resilient preset. Give it to every player."`
 	Verbose bool   `help:"Log what the network does."`
 }
 
@@ -34,7 +34,7 @@ func (f playerFlags) config(env cli.Env, network rtc.Options) (bot.Config, error
 		files = os.DirFS(f.Content)
 	}
 	return bot.Config{
-		Rooms: rooms, Content: coop.ContentFS(files), Name: f.Name, Pick: f.Pick,
+		Rooms: rooms, Content: coop.ContentFS(files), Name: f.Name, Pick: f.Pick, Classic: f.Classic,
 		Say: func(l bot.Line) { f.say(env, l) },
 	}, err
 }

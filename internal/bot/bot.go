@@ -20,6 +20,7 @@ type Config struct {
 	Content coop.ContentLoader
 	// Name and Pick may be empty. A bot without a pick makes one.
 	Name, Pick string
+	Classic    bool
 
 	// Code is the room to join, unless Players is above zero. Then the bot
 	// hosts, and starts a run of Steps steps when that many are linked.
@@ -49,12 +50,14 @@ type player struct {
 	slot     rules.Slot
 	names    []string
 	outcome  string
+	meter    meter
 }
 
 // Play plays one run, and returns once the seat is released.
 func Play(ctx context.Context, config Config) error {
-	client, err := coop.NewClient(demo.Rules{}, coop.Options{
+	client, err := coop.NewClient(demo.Rules{Classic: config.Classic}, coop.Options{
 		Rooms: config.Rooms, Content: checked(config.Content), HashEvents: true,
+		PredictionBudget: -1, // it has no screen to hide the delay on
 	})
 	if err != nil {
 		return err
@@ -107,6 +110,7 @@ func (p *player) frame() (done bool, err error) {
 		p.handle(e)
 	}
 
+	p.meter.watch(p.client)
 	var move demo.Move
 	p.client.View(func(f coop.Frame[demo.Game]) { move = p.mind.Play(f.Current, f.Local.Slot) })
 	p.controls = coop.Controls{Held: move.Held, Pressed: move.Pressed}
@@ -133,7 +137,7 @@ func (p *player) handle(e coop.Event) {
 		case demo.Left:
 			p.Say(Left{Slot: event.Slot, Step: e.Step, Name: event.Name})
 		case rules.Ended:
-			p.outcome = event.Outcome
+			p.outcome, p.meter.endedAt = event.Outcome, time.Now()
 		}
 	}
 }
@@ -155,9 +159,8 @@ func (p *player) inLobby(l coop.Lobby) {
 }
 
 func (p *player) endedLine(final coop.Agreed) Ended {
-	line := Ended{Slot: p.slot, Name: p.names[p.slot], Step: final.Step, Hash: final.Hash.String(), Outcome: p.outcome}
-	if links := p.client.Stats().Links; p.Players == 0 && len(links) > 0 {
-		line.Stats = Stats{Path: links[0].Path, RTTMs: float64(links[0].RoundTrip.Round(100*time.Microsecond)) / float64(time.Millisecond)}
+	return Ended{
+		Slot: p.slot, Name: p.names[p.slot], Step: final.Step, Hash: final.Hash.String(), Outcome: p.outcome,
+		Stats: p.meter.stats(p.client.Stats(), p.slot),
 	}
-	return line
 }

@@ -148,19 +148,6 @@ type Ended struct {
 	Outcome string     `json:"outcome"`
 }
 
-// Stats describe a guest's link. The host's are empty.
-type Stats struct {
-	Path  coop.Path `json:"path"`
-	RTTMs float64   `json:"rttMs"`
-}
-
-func (s Stats) String() string {
-	if s.Path == "" {
-		return "host"
-	}
-	return fmt.Sprintf("%s link, %.1f ms round trip", s.Path, s.RTTMs)
-}
-
 func (l Ended) String() string {
 	return fmt.Sprintf("%s after %d steps: hash %s (%v)", l.Outcome, l.Step, l.Hash, l.Stats)
 }

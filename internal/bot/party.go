@@ -62,7 +62,7 @@ func (p *party) hearHost(l Line) {
 	if room, ok := l.(Lobby); ok && !p.invited {
 		p.invited = true
 		for range p.host.Players - 1 {
-			p.play(Config{Rooms: p.host.Rooms, Content: p.host.Content, Code: string(room.Code)}, p.hearGuest)
+			p.play(Config{Rooms: p.host.Rooms, Content: p.host.Content, Classic: p.host.Classic, Code: string(room.Code)}, p.hearGuest)
 		}
 	}
 }

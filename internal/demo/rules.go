@@ -21,17 +21,23 @@ import (
 // Rules are the game's rules. The zero value is ready to use.
 type Rules struct {
 	rules.Defaults[Game]
+	// Classic plays classic lockstep in place of the resilient preset.
+	Classic bool
 }
 
 var _ rules.CoopRules[Game] = Rules{}
 
 // Spec implements [rules.CoopRules].
-func (Rules) Spec() rules.Spec {
+func (r Rules) Spec() rules.Spec {
+	netcode := rules.Resilient
+	if r.Classic {
+		netcode = rules.Classic
+	}
 	return rules.Spec{
 		Name: "coopdemo", Version: "1",
 		MinPlayers: 1, MaxPlayers: rules.MaxSlots,
-		StepRate: StepRate,
-		Held:     HeldCodec, Answer: AnswerCodec,
+		StepRate: StepRate, Netcode: netcode,
+		Held: HeldCodec, Answer: AnswerCodec,
 	}
 }
 
