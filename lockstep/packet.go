@@ -49,7 +49,7 @@ func (g *guest) appendInput(dst []byte) []byte {
 
 	if g.timing.carryOn {
 		// The host has gone on without older samples.
-		from.sample = max(from.sample, in.samples.next-min(in.samples.next, g.timing.outageSteps))
+		from.sample = max(from.sample, in.samples.next-min(in.samples.next, g.timing.worthRepeating))
 	}
 	before := &sample{}
 	dst = appendList(dst, &in.samples, from.sample, sampleLimit, func(dst []byte, s *sample) ([]byte, bool) {

@@ -37,9 +37,10 @@ type timing struct {
 	reach rules.Step
 	// head is the allowance for jitter that an adaptive link starts with.
 	head time.Duration
-	// outageSteps is how long a held input is repeated: by the host in place of
-	// a late one, and by a guest in its packets.
+	// outageSteps is how long the host repeats a held input in place of a late one.
 	outageSteps rules.Step
+	// worthRepeating is how many samples a packet holds if the host carries on.
+	worthRepeating rules.Step
 	// repeat is how long after a packet its unacknowledged content goes again,
 	// if no step has sent it along by then.
 	repeat time.Duration
@@ -48,15 +49,16 @@ type timing struct {
 func newTiming(c Config) timing {
 	step := time.Second / time.Duration(c.Spec.StepRate)
 	t := timing{
-		adaptive:     c.Spec.Netcode.Has(rules.AdaptiveDelay),
-		carryOn:      c.Spec.Netcode.Has(rules.CarryOn),
-		step:         step,
-		stepsPerTick: max(1, int(catchUp/step)),
-		delay:        rules.Step(c.Spec.InputDelay),
-		reach:        rules.Step(c.Spec.InputDelay),
-		head:         min(outage, time.Duration(c.Spec.InputDelay)*step/2),
-		outageSteps:  max(2, rules.Step(outage/step)),
-		repeat:       min(heartbeat, step*3/2),
+		adaptive:       c.Spec.Netcode.Has(rules.AdaptiveDelay),
+		carryOn:        c.Spec.Netcode.Has(rules.CarryOn),
+		step:           step,
+		stepsPerTick:   max(1, int(catchUp/step)),
+		delay:          rules.Step(c.Spec.InputDelay),
+		reach:          rules.Step(c.Spec.InputDelay),
+		head:           min(outage, time.Duration(c.Spec.InputDelay)*step/2),
+		outageSteps:    max(2, rules.Step(outage/step)),
+		worthRepeating: max(4, rules.Step(outage*2/3/step)),
+		repeat:         min(heartbeat, step*3/2),
 	}
 	if t.adaptive {
 		t.reach = rules.Step(longestLead/step) + t.outageSteps
