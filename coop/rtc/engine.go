@@ -21,7 +21,7 @@ func newPeerConnection(ctx context.Context, r *rooms) (*webrtc.PeerConnection, e
 		return nil, err
 	}
 	engine := webrtc.SettingEngine{LoggerFactory: pionLogs{r.Logger}}
-	engine.SetNet(network)
+	engine.SetNet(carried(network, r.Carry))
 	tuneICE(&engine, r.LoopbackOnly)
 	tuneTransport(&engine)
 	api := webrtc.NewAPI(

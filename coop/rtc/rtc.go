@@ -29,6 +29,10 @@ type Options struct {
 	// LoopbackOnly keeps links on this machine and sends no multicast, for
 	// tests and local bots. A browser ignores it.
 	LoopbackOnly bool
+	// Carry, if set, is told the size of each UDP packet of a direct link, and
+	// calls send when it is to leave, or never: a bad network to try a game on.
+	// It must not block, and calls may overlap. A browser ignores it.
+	Carry func(size int, send func())
 	// Logger gets this package's logs and pion's, all at debug level. Nil means
 	// no logs.
 	Logger *slog.Logger
