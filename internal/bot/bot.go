@@ -28,6 +28,9 @@ type Config struct {
 	Players int
 	Steps   rules.Step
 
+	// GuestRooms is the network of a party's guests, if it is not the host's.
+	GuestRooms coop.Rooms
+
 	// Say is given each line, on the goroutine of Play.
 	Say func(Line)
 

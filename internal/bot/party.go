@@ -1,6 +1,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -61,8 +62,9 @@ func (p *party) hearHost(l Line) {
 	p.host.Say(l)
 	if room, ok := l.(Lobby); ok && !p.invited {
 		p.invited = true
+		rooms := cmp.Or(p.host.GuestRooms, p.host.Rooms)
 		for range p.host.Players - 1 {
-			p.play(Config{Rooms: p.host.Rooms, Content: p.host.Content, Classic: p.host.Classic, Code: string(room.Code)}, p.hearGuest)
+			p.play(Config{Rooms: rooms, Content: p.host.Content, Classic: p.host.Classic, Code: string(room.Code)}, p.hearGuest)
 		}
 	}
 }
