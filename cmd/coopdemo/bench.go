@@ -19,7 +19,7 @@ type benchCommand struct {
 	Links   []string       `default:"good,poor,awful" enum:"good,poor,awful" placeholder:"LINK" help:"The links to measure (default ${default})."`
 	Presets []bench.Preset `default:"classic,resilient" enum:"classic,resilient" placeholder:"PRESET" help:"The presets to measure (default ${default})."`
 	Players int            `default:"4" placeholder:"N" help:"How many bots, the host included (default ${default})."`
-	Length  time.Duration  `default:"18s" placeholder:"TIME" help:"About how long to measure each run for, after its warm-up (default ${default})."`
+	Length  time.Duration  `default:"15s" placeholder:"TIME" help:"About how long to measure each run for, after its warm-up (default ${default})."`
 	Seed    uint64         `default:"1" placeholder:"N" help:"Seeds the delays and losses (default ${default})."`
 	JSON    bool           `help:"Print one JSON object for each run, in place of the table."`
 	Plot    string         `placeholder:"FILE" help:"Also draw the figures in this SVG file."`

@@ -29,7 +29,7 @@ const (
 	legendHeight = 64
 	panelWidth   = 420
 	titleHeight  = 28
-	labelWidth   = 140
+	labelWidth   = 205
 	longestBar   = 190
 	barHeight    = 16
 	groupHeight  = 46
@@ -83,13 +83,11 @@ func (c *canvas) panel(p panel, groups [][]Result, x, y int) {
 		c.text(x, top+12, ` font-weight="bold"`, link.Name)
 		c.text(x, top+28, ` font-size="10" fill="#59636e"`, link.conditions())
 		for _, r := range group {
-			end := length(r.Figures)
-			c.rect(left, top, end, barHeight, colours[r.Preset])
+			c.text(left-6, top+12, ` text-anchor="end"`, fmt.Sprintf(p.format, p.value(r.Figures)))
+			c.rect(left, top, length(r.Figures), barHeight, colours[r.Preset])
 			if r.Preset == Resilient {
 				c.target(left+length(link.Target), top)
-				end = max(end, length(link.Target))
 			}
-			c.text(left+end+7, top+12, "", fmt.Sprintf(p.format, p.value(r.Figures)))
 			top += barHeight + 2
 		}
 	}
