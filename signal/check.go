@@ -12,12 +12,16 @@ const maxCause = 32
 
 func checkCreate(m *Create) error {
 	m.Version, m.Name = Version, CleanName(m.Name)
+	m.GraceSeconds = min(m.GraceSeconds, MaxGraceSeconds)
 	return checkEntry(m.Game, m.Pick)
 }
 
 // checkJoin leaves the code to the room, which answers BadCode.
 func checkJoin(m *Join) error {
 	m.Version, m.Name = Version, CleanName(m.Name)
+	if err := checkString("token", string(m.Token), MaxToken); err != nil {
+		return err
+	}
 	return checkEntry(m.Game, m.Pick)
 }
 
@@ -60,11 +64,11 @@ func checkWelcome(m *Welcome) error {
 	if m.Self == 0 || !m.Code.valid() {
 		return malformed("it lacks a member or a code")
 	}
-	return nil
+	return checkString("token", string(m.Token), MaxToken)
 }
 
 func checkRoster(m *Roster) error {
-	if len(m.Members) == 0 || len(m.Members) > MaxMembers || m.Members[0].ID != m.Host {
+	if len(m.Members) == 0 || len(m.Members) > MaxMembers || m.Host != 0 && m.Members[0].ID != m.Host {
 		return malformed("a roster is its host and then the guests")
 	}
 	for i, member := range m.Members {

@@ -2,7 +2,7 @@ package signal
 
 import "strconv"
 
-// Cause says why a seat ended. A later server may send causes that are not
+// Cause says why a connection ended. A later server may send causes that are not
 // listed here.
 type Cause string
 
@@ -12,6 +12,9 @@ const (
 	BadCode      Cause = "badCode"      // no room could have the code
 	Full         Cause = "full"         // the room has no place left
 	Started      Cause = "started"      // the room is closed to newcomers
+	Locked       Cause = "locked"       // the host has shut newcomers out
+	UnknownSeat  Cause = "unknownSeat"  // the room has no seat for the token
+	Replaced     Cause = "replaced"     // a newer connection holds the seat
 	HostLeft     Cause = "hostLeft"     // the room ended with its host's seat
 	LeftOut      Cause = "leftOut"      // the host started without this guest
 	Removed      Cause = "removed"      // the host took this guest out
@@ -19,7 +22,7 @@ const (
 	BadMessage   Cause = "badMessage"   // a message was unreadable or out of place
 	TooSlow      Cause = "tooSlow"      // the client was silent, or stopped reading
 	ShuttingDown Cause = "shuttingDown" // the server is stopping
-	Unavailable  Cause = "unavailable"  // the server could not open a room
+	Unavailable  Cause = "unavailable"  // the server could not open a room or a seat
 )
 
 // The causes that a client finds by itself.
@@ -34,6 +37,9 @@ var defaultTexts = map[Cause]string{
 	BadCode:      "a room code is 6 letters and digits, without I, L, O, 0 or 1",
 	Full:         "the room is full",
 	Started:      "the game has already started",
+	Locked:       "the host has locked the room",
+	UnknownSeat:  "the room no longer keeps your seat",
+	Replaced:     "your seat was taken over from another window or device",
 	HostLeft:     "the host left the room",
 	LeftOut:      "the game started without you",
 	Removed:      "the host removed you from the room",

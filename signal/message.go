@@ -1,8 +1,9 @@
 // Package signal is the protocol between a player and the signalling server,
 // which holds the rooms and relays what players need to link to each other.
 //
-// A connection is one seat. It starts with [Create] or [Join], and closing it
-// leaves the room. docs/signalling.md is the wire standard.
+// A connection holds one seat. It starts with [Create] or [Join], and closing it
+// leaves the room, unless the room has a grace: then the seat waits for its
+// [Token]. docs/signalling.md is the wire standard.
 package signal
 
 // Version is the protocol's version. New fields and new kinds of message do
@@ -21,6 +22,10 @@ const (
 	MaxGame = 64
 	// MaxText is the size to which the text of a Dismiss or an Error is cut.
 	MaxText = 256
+	// MaxToken is the size of the longest Token.
+	MaxToken = 256
+	// MaxGraceSeconds is the time to which Create.GraceSeconds is cut.
+	MaxGraceSeconds = 60 * 60
 	// MaxRelay is the size of the largest Relay.Data.
 	MaxRelay = 20 << 10
 	// MaxFrame is the size of the largest encoded message.
@@ -36,11 +41,19 @@ type Member struct {
 	ID   MemberID `cbor:"1,keyasint"`
 	Name string   `cbor:"2,keyasint,omitempty"`
 	Pick string   `cbor:"3,keyasint,omitempty"`
+	// Ready is the member's last [SetReady].
+	Ready bool `cbor:"4,keyasint,omitempty"`
+	// Away says that the seat has no connection, and waits out the grace.
+	Away      bool `cbor:"5,keyasint,omitempty"`
+	Spectator bool `cbor:"6,keyasint,omitempty"`
+	// Claim counts the programs that have held the seat, from 1.
+	Claim uint32 `cbor:"7,keyasint,omitempty"`
 }
 
 // Message is a value of one of this package's message types: [Create], [Join],
-// [Choose], [Start], [Dismiss] and [Pong] from a client; [Welcome], [Roster],
-// [Ping] and [Error] from the server; and [Relay] from either.
+// [Choose], [SetReady], [Start], [Lock], [Reopen], [Dismiss], [Leave], [Report],
+// [Alive] and [Pong] from a client; [Welcome], [Roster], [Probe], [Ping] and
+// [Error] from the server; and [Relay] from either.
 type Message interface {
 	kind() kind
 }
@@ -54,28 +67,66 @@ type Create struct {
 	// Name may be empty, and then the room gives one.
 	Name string `cbor:"2,keyasint,omitempty"`
 	Pick string `cbor:"3,keyasint,omitempty"`
+	// GraceSeconds is how long a seat outlives its connection, an hour at most.
+	// With zero, closing the connection leaves the room.
+	GraceSeconds uint32 `cbor:"5,keyasint,omitempty"`
+	// Migrate lets the room outlive its host, by naming a successor.
+	Migrate bool `cbor:"6,keyasint,omitempty"`
+	// LateJoin admits newcomers after [Start], and spectators at any time.
+	LateJoin bool `cbor:"7,keyasint,omitempty"`
 }
 
-// Join enters a room as a guest. Its other fields are those of [Create].
+// Join enters a room as a guest, or takes a seat back. Version, Game, Name and
+// Pick are those of [Create].
 type Join struct {
 	Version int    `cbor:"-"`
 	Game    string `cbor:"1,keyasint,omitempty"`
 	Code    Code   `cbor:"4,keyasint,omitempty"`
 	Name    string `cbor:"2,keyasint,omitempty"`
 	Pick    string `cbor:"3,keyasint,omitempty"`
+	// Token takes its seat back as it was, whatever Name, Pick and Spectate say.
+	Token Token `cbor:"5,keyasint,omitempty"`
+	// Claim goes with Token. It is the last Welcome's when the same program
+	// reconnects, and zero from a fresh program, which replaces any other.
+	Claim uint32 `cbor:"6,keyasint,omitempty"`
+	// Spectate asks for a seat that never hosts. The room must have LateJoin.
+	Spectate bool `cbor:"7,keyasint,omitempty"`
 }
 
-// Choose changes the sender's pick. After [Start] it is ignored.
+// Choose changes the sender's pick. After [Start] it is ignored, unless the
+// room has LateJoin.
 type Choose struct {
 	Pick string `cbor:"1,keyasint,omitempty"`
 }
 
-// Start is how the host closes the room to newcomers. Everyone gets a
-// [Roster] with Started set, which for the host is the final roster.
+// SetReady changes the sender's ready flag. After [Start] it is ignored, unless
+// the room has LateJoin.
+type SetReady struct {
+	Ready bool `cbor:"1,keyasint,omitempty"`
+}
+
+// Start is how the host begins a run. Everyone gets a [Roster] with Started
+// set. Unless the room has LateJoin, it takes no more newcomers.
 type Start struct{}
 
+// Lock is how the host shuts newcomers out, or lets them in again.
+type Lock struct {
+	Locked bool `cbor:"1,keyasint,omitempty"`
+}
+
+// Reopen is how the host returns to the lobby for a rematch. It clears Started
+// and every ready flag.
+type Reopen struct{}
+
+// Leave is a member's goodbye, after which the server closes the connection.
+type Leave struct {
+	// Keep leaves the seat away for the room's grace, as a reloading page
+	// wants. Otherwise the seat is gone at once.
+	Keep bool `cbor:"1,keyasint,omitempty"`
+}
+
 // Dismiss is how the host takes a guest out of the room. The guest gets
-// an [Error] with this cause and text.
+// an [Error] with this cause and text, and its token is void.
 type Dismiss struct {
 	Member MemberID `cbor:"1,keyasint"`
 	// Cause is [LeftOut] or [Removed].
@@ -96,16 +147,41 @@ type Relay struct {
 type Welcome struct {
 	Code Code     `cbor:"1,keyasint"`
 	Self MemberID `cbor:"2,keyasint"`
+	// Token and Claim are what a later Join needs to take this seat back.
+	Token Token  `cbor:"3,keyasint,omitempty"`
+	Claim uint32 `cbor:"4,keyasint,omitempty"`
 }
 
 // Roster is the whole state of a room, sent to every member on each change.
 // A member that reads slowly may miss some, but never the latest.
 type Roster struct {
+	// Host is zero while the room waits for a successor to come back.
 	Host MemberID `cbor:"1,keyasint"`
 	// Members are in lobby order, the host first.
 	Members []Member `cbor:"2,keyasint"`
 	Started bool     `cbor:"3,keyasint,omitempty"`
+	// Term starts at zero and rises with each change of Host.
+	Term   uint32 `cbor:"4,keyasint,omitempty"`
+	Locked bool   `cbor:"5,keyasint,omitempty"`
 }
+
+// Report is what the server needs from each member to judge the host and name a
+// successor. Send one after each [Welcome], and on each change.
+type Report struct {
+	// Term is the term that Hears speaks of. Only the room's present one counts.
+	Term uint32 `cbor:"1,keyasint,omitempty"`
+	// Hears says that the sender hears that term's host on its link.
+	Hears bool `cbor:"2,keyasint,omitempty"`
+	// Able says that the sender could take over as host.
+	Able bool `cbor:"3,keyasint,omitempty"`
+}
+
+// Probe asks a host that no guest hears whether its game still runs. A [Pong]
+// cannot tell, since a transport sends that by itself.
+type Probe struct{}
+
+// Alive answers a [Probe], from the game's tick.
+type Alive struct{}
 
 // Ping is the server's keep-alive. It is a message, not a WebSocket ping,
 // because a browser shows a page nothing of those.

@@ -27,19 +27,33 @@ const (
 	kindRoster
 	kindPing
 	kindError
+	kindLeave
+	kindSetReady
+	kindLock
+	kindReopen
+	kindReport
+	kindAlive
+	kindProbe
 )
 
-func (Create) kind() kind  { return kindCreate }
-func (Join) kind() kind    { return kindJoin }
-func (Choose) kind() kind  { return kindChoose }
-func (Start) kind() kind   { return kindStart }
-func (Dismiss) kind() kind { return kindDismiss }
-func (Pong) kind() kind    { return kindPong }
-func (Relay) kind() kind   { return kindRelay }
-func (Welcome) kind() kind { return kindWelcome }
-func (Roster) kind() kind  { return kindRoster }
-func (Ping) kind() kind    { return kindPing }
-func (Error) kind() kind   { return kindError }
+func (Create) kind() kind   { return kindCreate }
+func (Join) kind() kind     { return kindJoin }
+func (Choose) kind() kind   { return kindChoose }
+func (Start) kind() kind    { return kindStart }
+func (Dismiss) kind() kind  { return kindDismiss }
+func (Pong) kind() kind     { return kindPong }
+func (Relay) kind() kind    { return kindRelay }
+func (Welcome) kind() kind  { return kindWelcome }
+func (Roster) kind() kind   { return kindRoster }
+func (Ping) kind() kind     { return kindPing }
+func (Error) kind() kind    { return kindError }
+func (Leave) kind() kind    { return kindLeave }
+func (SetReady) kind() kind { return kindSetReady }
+func (Lock) kind() kind     { return kindLock }
+func (Reopen) kind() kind   { return kindReopen }
+func (Report) kind() kind   { return kindReport }
+func (Alive) kind() kind    { return kindAlive }
+func (Probe) kind() kind    { return kindProbe }
 
 func (m Create) version() int { return m.Version }
 func (m Join) version() int   { return m.Version }
@@ -111,17 +125,24 @@ func Decode(frame []byte) (Message, error) {
 }
 
 var decoders = [...]func(body []byte) (Message, error){
-	kindCreate:  decoder(checkCreate),
-	kindJoin:    decoder(checkJoin),
-	kindChoose:  decoder(checkChoose),
-	kindStart:   decoder[Start](nil),
-	kindDismiss: decoder(checkDismiss),
-	kindPong:    decoder[Pong](nil),
-	kindRelay:   decoder(checkRelay),
-	kindWelcome: decoder(checkWelcome),
-	kindRoster:  decoder(checkRoster),
-	kindPing:    decoder[Ping](nil),
-	kindError:   decoder(checkError),
+	kindCreate:   decoder(checkCreate),
+	kindJoin:     decoder(checkJoin),
+	kindChoose:   decoder(checkChoose),
+	kindStart:    decoder[Start](nil),
+	kindDismiss:  decoder(checkDismiss),
+	kindPong:     decoder[Pong](nil),
+	kindRelay:    decoder(checkRelay),
+	kindWelcome:  decoder(checkWelcome),
+	kindRoster:   decoder(checkRoster),
+	kindPing:     decoder[Ping](nil),
+	kindError:    decoder(checkError),
+	kindLeave:    decoder[Leave](nil),
+	kindSetReady: decoder[SetReady](nil),
+	kindLock:     decoder[Lock](nil),
+	kindReopen:   decoder[Reopen](nil),
+	kindReport:   decoder[Report](nil),
+	kindAlive:    decoder[Alive](nil),
+	kindProbe:    decoder[Probe](nil),
 }
 
 func decoder[M Message](check func(*M) error) func([]byte) (Message, error) {
