@@ -20,5 +20,5 @@ func Example() {
 		return
 	}
 	fmt.Printf("%+v\n", m)
-	// Output: {Version:1 Game:demo Code:ABC234 Name:Ann Pick:}
+	// Output: {Version:1 Game:demo Code:ABC234 Name:Ann Pick: Token: Claim:0 Spectate:false}
 }

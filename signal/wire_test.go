@@ -25,9 +25,23 @@ var standard = []struct {
 	{Pong{}, "06 a0"},
 	{Relay{Peer: 1, Data: []byte{0xff}}, "07 a2 0101 0241ff"},
 	{Welcome{Code: "ABC234", Self: 2}, "08 a2 0166414243323334 0202"},
-	{Roster{Host: 1, Members: []Member{{1, "n", "p"}}, Started: true}, "09 a3 0101 0281a3010102616e036170 03f5"},
+	{Roster{Host: 1, Members: []Member{{ID: 1, Name: "n", Pick: "p"}}, Started: true}, "09 a3 0101 0281a3010102616e036170 03f5"},
 	{Ping{}, "0a a0"},
 	{Error{Cause: Full, Text: "t"}, "0b a2 016466756c6c 026174"},
+	{Create{Version: 1, GraceSeconds: 120, Migrate: true, LateJoin: true}, "01 01 a3 051878 06f5 07f5"},
+	{Join{Version: 1, Token: "t", Claim: 2, Spectate: true}, "02 01 a3 056174 0602 07f5"},
+	{Welcome{Code: "ABC234", Self: 2, Token: "t", Claim: 1}, "08 a4 0166414243323334 0202 036174 0401"},
+	{
+		Roster{Members: []Member{{ID: 1, Ready: true, Away: true, Spectator: true, Claim: 2}}, Term: 3, Locked: true},
+		"09 a4 0100 0281a5010104f505f506f50702 0403 05f5",
+	},
+	{Leave{Keep: true}, "0c a1 01f5"},
+	{SetReady{Ready: true}, "0d a1 01f5"},
+	{Lock{Locked: true}, "0e a1 01f5"},
+	{Reopen{}, "0f a0"},
+	{Report{Term: 2, Hears: true, Able: true}, "10 a3 0102 02f5 03f5"},
+	{Alive{}, "11 a0"},
+	{Probe{}, "12 a0"},
 }
 
 func unhex(spaced string) []byte {
@@ -56,7 +70,7 @@ func TestLaterReleasesMayAdd(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, Choose{Pick: "p"}, m, "unknown fields are ignored")
 
-	for _, frame := range []string{"0c a0", "1903e8 ffffff", "1bffffffffffffffff"} {
+	for _, frame := range []string{"13 a0", "1903e8 ffffff", "1bffffffffffffffff"} {
 		_, err = Decode(unhex(frame))
 		assert.ErrorIs(t, err, ErrUnknownKind, frame)
 	}
@@ -95,6 +109,8 @@ func TestDecodeRefuses(t *testing.T) {
 		"a large frame":        Encode(Create{Version: Version, Name: long(MaxFrame)}),
 		"a long game":          Encode(Create{Version: Version, Game: long(MaxGame)}),
 		"a long first pick":    Encode(Join{Version: Version, Pick: long(MaxPick)}),
+		"a long token":         Encode(Join{Version: Version, Token: Token(long(MaxToken))}),
+		"a welcome's token":    Encode(Welcome{Code: "ABC234", Self: 1, Token: Token(long(MaxToken))}),
 		"a long pick":          Encode(Choose{Pick: long(MaxPick)}),
 		"a pick not in UTF-8":  Encode(Choose{Pick: "\xff"}),
 		"a large relay":        Encode(Relay{Peer: 1, Data: []byte(long(MaxRelay))}),
@@ -121,6 +137,12 @@ func TestDecodeCleansWhatPeopleType(t *testing.T) {
 	m, err = Decode(Encode(Dismiss{Member: 2, Cause: LeftOut, Text: "\x1b" + strings.Repeat("x", 2*MaxText)}))
 	require.NoError(t, err)
 	assert.Equal(t, Dismiss{Member: 2, Cause: LeftOut, Text: strings.Repeat("x", MaxText)}, m)
+}
+
+func TestAGraceIsCutToAnHour(t *testing.T) {
+	m, err := Decode(Encode(Create{Version: Version, GraceSeconds: 1<<32 - 1}))
+	require.NoError(t, err)
+	assert.Equal(t, Create{Version: Version, GraceSeconds: 3600}, m)
 }
 
 func TestTheLargestRelayFitsAndIsCopied(t *testing.T) {
