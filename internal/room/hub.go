@@ -2,13 +2,16 @@
 // frames come out. It has no goroutine, lock, clock, socket or random source of
 // its own, so the real server and the one in memory behave alike.
 //
-// The caller makes one call at a time, and owns whatever needs a clock:
-// keep-alive, deadlines and rate limits.
+// The caller makes one call at a time, gives each a time that never goes back,
+// and calls [Hub.Tick] when [Hub.Next] says. Keep-alive and rate limits are its
+// own business.
 package room
 
 import (
+	"container/list"
 	"errors"
 	"io"
+	"time"
 
 	"github.com/coopkit/coopkit/signal"
 )
@@ -21,9 +24,14 @@ type Config struct {
 	// RoomSize is the most members in a room. Zero, or anything else outside 1
 	// to [signal.MaxMembers], means signal.MaxMembers.
 	RoomSize int
-	// Rand is the source of room codes. It is required.
+	// MaxUnattended is the most rooms kept with every member away, since no
+	// connection pays for those. Past it the oldest ends. Zero means 10,000.
+	MaxUnattended int
+	// Rand is the source of room codes and tokens. It is required.
 	Rand io.Reader
 }
+
+const defaultMaxUnattended = 10_000
 
 // Outbox takes a hub's output. Its methods must not call the hub.
 type Outbox interface {
@@ -42,6 +50,10 @@ type Hub struct {
 	// closed holds a connection from Close to Disconnect, so that frames still
 	// on their way cannot give it a new seat.
 	closed map[ConnID]bool
+	// waiting holds the rooms that have a deadline.
+	waiting deadlines
+	// unattended holds the rooms with no connection, the oldest first.
+	unattended list.List
 }
 
 type key struct {
@@ -57,63 +69,120 @@ func NewHub(config Config) *Hub {
 	if config.RoomSize < 1 || config.RoomSize > signal.MaxMembers {
 		config.RoomSize = signal.MaxMembers
 	}
-	return &Hub{
-		config: config,
-		rooms:  map[key]*room{},
-		seats:  map[ConnID]*room{},
-		closed: map[ConnID]bool{},
+	if config.MaxUnattended < 1 {
+		config.MaxUnattended = defaultMaxUnattended
 	}
+	h := &Hub{config: config}
+	h.Reset()
+	return h
+}
+
+// Reset forgets every room and connection, and tells nobody.
+func (h *Hub) Reset() {
+	*h = Hub{config: h.config, rooms: map[key]*room{}, seats: map[ConnID]*room{}, closed: map[ConnID]bool{}}
 }
 
 // Receive acts on a frame, and keeps no reference to it. A frame that is
-// unreadable or out of place ends its sender's seat.
-func (h *Hub) Receive(from ConnID, frame []byte, out Outbox) {
+// unreadable or out of place ends its sender's seat, whatever the grace.
+func (h *Hub) Receive(now time.Duration, from ConnID, frame []byte, out Outbox) {
 	if h.closed[from] {
 		return
 	}
 	m, err := signal.Decode(frame)
+	if _, pong := m.(signal.Pong); pong || errors.Is(err, signal.ErrUnknownKind) {
+		return
+	}
+	t, r := turn{h, now, out}, h.seats[from]
+	if r == nil {
+		if err == nil {
+			err = t.enter(from, m)
+		}
+		if refusal, ok := errors.AsType[*signal.Error](err); ok {
+			t.close(from, refusal)
+		}
+		return
+	}
+	sender := r.byConn(from)
 	if err == nil {
-		err = h.dispatch(from, m, out)
+		r.answered(sender)
+		err = t.dispatch(r, sender, m)
 	}
-	// The only other error is an unknown kind, which is skipped.
 	if refusal, ok := errors.AsType[*signal.Error](err); ok {
-		h.expel(from, *refusal, out)
+		t.expel(r, sender, refusal)
+	}
+	t.settle(r)
+}
+
+// Disconnect forgets a connection. Its seat is away for the room's grace, or
+// ends if there is none. The caller owes one for every connection, also one
+// that the hub closed. More do no harm.
+func (h *Hub) Disconnect(now time.Duration, conn ConnID, out Outbox) {
+	delete(h.closed, conn)
+	if r := h.seats[conn]; r != nil {
+		delete(h.seats, conn)
+		r.drop(r.byConn(conn), now)
+		turn{h, now, out}.settle(r)
 	}
 }
 
-// Disconnect ends a connection's seat and forgets the connection. The caller
-// owes one for every connection, also one that the hub closed. More do no harm.
-func (h *Hub) Disconnect(conn ConnID, out Outbox) {
-	h.leave(conn, out)
-	delete(h.closed, conn)
-}
-
-// Counts returns how many rooms there are, and how many members in all.
+// Counts returns how many rooms there are, and how many connected members.
 func (h *Hub) Counts() (rooms, members int) {
 	return len(h.rooms), len(h.seats)
 }
 
-func (h *Hub) dispatch(from ConnID, m signal.Message, out Outbox) error {
-	if _, ok := m.(signal.Pong); ok {
-		return nil
-	}
-	r := h.seats[from]
-	if r == nil {
-		return h.enter(from, m, out)
-	}
+// turn is one call of a hub.
+type turn struct {
+	*Hub
+
+	now time.Duration
+	out Outbox
+}
+
+func (t turn) dispatch(r *room, sender *member, m signal.Message) error {
 	switch m := m.(type) {
 	case signal.Choose:
-		r.choose(from, m.Pick, out)
-		return nil
+		r.choose(sender, m.Pick, sender.Ready)
+	case signal.SetReady:
+		r.choose(sender, sender.Pick, m.Ready)
 	case signal.Relay:
-		return r.relay(from, m, out)
-	case signal.Start:
-		return r.start(from, out)
-	case signal.Dismiss:
-		return h.dismiss(r, from, m, out)
+		return r.relay(sender, m, t.out)
+	case signal.Report:
+		r.report(sender, m)
+	case signal.Alive: // any message is an answer
+	case signal.Leave:
+		t.leave(r, sender, m.Keep)
+	case signal.Start, signal.Lock, signal.Reopen, signal.Dismiss:
+		return t.command(r, sender, m)
 	default:
 		return misplaced("a member of a room may not send that")
 	}
+	return nil
+}
+
+// command acts on a message that only the host may send.
+func (t turn) command(r *room, sender *member, m signal.Message) error {
+	if sender != r.host {
+		if r.migrate {
+			return nil // it may have been unseated, and have yet to hear
+		}
+		return misplaced("only the host may start, lock, reopen or dismiss")
+	}
+	switch m := m.(type) {
+	case signal.Start:
+		r.started, r.changed = true, true
+	case signal.Lock:
+		r.lock(m.Locked)
+	case signal.Reopen:
+		r.reopen()
+	case signal.Dismiss:
+		if m.Member == sender.ID {
+			return misplaced("the host may dismiss only a guest")
+		}
+		if guest := r.byID(m.Member); guest != nil {
+			t.expel(r, guest, &signal.Error{Cause: m.Cause, Text: m.Text})
+		}
+	}
+	return nil
 }
 
 func misplaced(why string) error {

@@ -16,9 +16,9 @@ func TestARoomFromOpeningToEnd(t *testing.T) {
 	w := newWorld(t, 0)
 	host := w.host()
 	ann := w.join(host, " Ann ")
-	members := []signal.Member{{ID: 1, Name: "Host"}, {ID: 2, Name: "Ann"}}
+	members := []signal.Member{{ID: 1, Name: "Host", Claim: 1}, {ID: 2, Name: "Ann", Claim: 1}}
 	assert.Equal(t, []signal.Message{
-		signal.Welcome{Code: host.welcome.Code, Self: 2},
+		signal.Welcome{Code: host.welcome.Code, Self: 2, Claim: 1},
 		signal.Roster{Host: 1, Members: members},
 	}, ann.unread)
 
@@ -108,9 +108,9 @@ func TestWhatIsIgnored(t *testing.T) {
 
 	host.say(signal.Relay{Peer: 2}).say(signal.Dismiss{Member: 2, Cause: signal.Removed})
 	host.say(signal.Pong{}).say(signal.Choose{})
-	w.hub.Receive(host.conn, []byte{0x17, 0xff}, w)
+	w.hub.Receive(w.now, host.conn, []byte{0x17, 0xff}, w)
 	refused.say(signal.Join{Version: signal.Version, Game: "g", Code: host.welcome.Code})
-	w.hub.Disconnect(99, w)
+	w.hub.Disconnect(w.now, 99, w)
 	assert.Empty(t, host.unread)
 	assert.Empty(t, refused.unread)
 }
@@ -118,6 +118,9 @@ func TestWhatIsIgnored(t *testing.T) {
 func TestAGuestOutOfPlaceHarmsOnlyItself(t *testing.T) {
 	for _, m := range []signal.Message{
 		signal.Start{},
+		signal.Lock{Locked: true},
+		signal.Reopen{},
+		signal.Probe{},
 		signal.Dismiss{Member: 2, Cause: signal.Removed},
 		signal.Relay{Peer: 2},
 		signal.Relay{Peer: 3},

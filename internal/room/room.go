@@ -1,52 +1,70 @@
 package room
 
 import (
+	"container/list"
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/coopkit/coopkit/signal"
 )
 
 type room struct {
-	key     key
-	members []member // in lobby order, the host first
-	lastID  signal.MemberID
-	started bool
+	key               key
+	grace             time.Duration
+	migrate, lateJoin bool
+
+	members         []*member // in lobby order, the host first
+	lastID          signal.MemberID
+	started, locked bool
+	changed         bool // the members have yet to get the roster
+	reign
+
+	due        time.Duration // its next deadline, or never
+	place      int           // its index in Hub.waiting, if it has a deadline
+	unattended *list.Element // its entry in Hub.unattended, or nil
 }
 
 type member struct {
 	signal.Member
+	attendance // void while Away
 
-	conn ConnID
+	token   signal.Token // empty in a room with no grace
+	able    bool
+	expires time.Duration // when an Away seat ends
 }
 
-func (r *room) host() *member { return &r.members[0] }
+// attendance is what starts afresh with each connection.
+type attendance struct {
+	conn     ConnID
+	since    time.Duration
+	welcomed bool
+	// reported says that it has sent a Report for this term.
+	reported, hears bool
+	// silent says that it lost the host's place by ignoring probes, and has
+	// said nothing since.
+	silent bool
+}
+
+func (m *member) connected() bool { return !m.Away }
 
 func (r *room) byID(id signal.MemberID) *member {
-	return r.find(func(m member) bool { return m.ID == id })
+	return r.find(func(m *member) bool { return m.ID == id })
 }
 
 func (r *room) byConn(conn ConnID) *member {
-	return r.find(func(m member) bool { return m.conn == conn })
+	return r.find(func(m *member) bool { return !m.Away && m.conn == conn })
 }
 
-func (r *room) find(match func(member) bool) *member {
+func (r *room) find(match func(*member) bool) *member {
 	if i := slices.IndexFunc(r.members, match); i >= 0 {
-		return &r.members[i]
+		return r.members[i]
 	}
 	return nil
 }
 
-func (r *room) add(conn ConnID, name, pick string, out Outbox) {
-	if name == "" {
-		name = r.defaultName()
-	}
-	r.lastID++
-	r.members = append(r.members, member{signal.Member{ID: r.lastID, Name: name, Pick: pick}, conn})
-	out.Send(conn, signal.Encode(signal.Welcome{Code: r.key.code, Self: r.lastID}))
-	r.announce(out)
-}
+func (r *room) has(match func(*member) bool) bool { return r.find(match) != nil }
 
 // defaultName numbers a newcomer by its place, or the next number not in use.
 func (r *room) defaultName() string {
@@ -55,54 +73,82 @@ func (r *room) defaultName() string {
 	}
 	for n := len(r.members) + 1; ; n++ {
 		name := "Guest " + strconv.Itoa(n)
-		if r.find(func(m member) bool { return strings.EqualFold(m.Name, name) }) == nil {
+		if !r.has(func(m *member) bool { return strings.EqualFold(m.Name, name) }) {
 			return name
 		}
 	}
 }
 
-func (r *room) remove(conn ConnID, out Outbox) {
-	r.members = slices.DeleteFunc(r.members, func(m member) bool { return m.conn == conn })
-	r.announce(out)
+// drop takes a seat's connection away. Without a grace the seat goes with it.
+func (r *room) drop(m *member, now time.Duration) {
+	if r.grace == 0 {
+		r.remove(m)
+		return
+	}
+	m.Away, m.attendance, m.expires = true, attendance{}, now+r.grace
+	r.changed = true
 }
 
-// choose forgives a pick after the start, which may have crossed it on the way.
-func (r *room) choose(from ConnID, pick string, out Outbox) {
-	if m := r.byConn(from); !r.started && m.Pick != pick {
-		m.Pick = pick
-		r.announce(out)
+func (r *room) remove(m *member) {
+	r.members = slices.DeleteFunc(r.members, func(other *member) bool { return other == m })
+	r.resign(m)
+	r.changed = true
+}
+
+// choose forgives a change after the start, which may have crossed it on the way.
+func (r *room) choose(m *member, pick string, ready bool) {
+	if (!r.started || r.lateJoin) && (m.Pick != pick || m.Ready != ready) {
+		m.Pick, m.Ready, r.changed = pick, ready, true
 	}
 }
 
-func (r *room) start(from ConnID, out Outbox) error {
-	if from != r.host().conn {
-		return misplaced("only the host may start")
+func (r *room) lock(locked bool) {
+	if r.locked != locked {
+		r.locked, r.changed = locked, true
 	}
-	r.started = true
-	r.announce(out)
-	return nil
 }
 
-func (r *room) relay(from ConnID, m signal.Relay, out Outbox) error {
-	sender, to := r.byConn(from), r.byID(m.Peer)
-	if to == nil {
-		return nil // it left, and the sender has yet to hear
+func (r *room) reopen() {
+	r.started, r.changed = false, true
+	for _, m := range r.members {
+		m.Ready = false
 	}
-	if (sender == r.host()) == (to == r.host()) {
+}
+
+func (r *room) relay(sender *member, m signal.Relay, out Outbox) error {
+	switch to := r.byID(m.Peer); {
+	case to == nil: // it left, and the sender has yet to hear
+	case r.migrate && sender != r.host && to != r.host: // one of them may just have been the host
+	case (sender == r.host) == (to == r.host):
 		return misplaced("relays go between the host and a guest")
+	case to.connected():
+		out.Send(to.conn, signal.Encode(signal.Relay{Peer: sender.ID, Data: m.Data}))
 	}
-	out.Send(to.conn, signal.Encode(signal.Relay{Peer: sender.ID, Data: m.Data}))
 	return nil
 }
 
-// announce sends the roster to every member.
+// announce sends a changed roster to every connection, after its Welcome.
 func (r *room) announce(out Outbox) {
-	roster := signal.Roster{Host: r.host().ID, Members: make([]signal.Member, len(r.members)), Started: r.started}
+	if !r.changed {
+		return
+	}
+	r.changed = false
+	roster := signal.Roster{Members: make([]signal.Member, len(r.members)), Started: r.started, Term: r.term, Locked: r.locked}
+	if r.host != nil {
+		roster.Host = r.host.ID
+	}
 	for i, m := range r.members {
 		roster.Members[i] = m.Member
 	}
 	frame := signal.Encode(roster)
 	for _, m := range r.members {
+		if m.Away {
+			continue
+		}
+		if !m.welcomed {
+			m.welcomed = true
+			out.Send(m.conn, signal.Encode(signal.Welcome{Code: r.key.code, Self: m.ID, Token: m.token, Claim: m.Claim}))
+		}
 		out.Send(m.conn, frame)
 	}
 }

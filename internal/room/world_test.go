@@ -1,7 +1,9 @@
 package room_test
 
 import (
+	"fmt"
 	"math/rand/v2"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -9,11 +11,14 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
+const grace = 2 * time.Minute
+
 // world is a hub and its clients. As its outbox it checks what must hold of
 // everything that a hub says.
 type world struct {
 	t       require.TestingT
 	hub     *room.Hub
+	now     time.Duration
 	clients []*client
 }
 
@@ -25,6 +30,11 @@ type client struct {
 	roster  signal.Roster
 	cause   signal.Cause
 	gone    bool
+	// goodbye says that it sent Leave, which is closed without a cause.
+	goodbye bool
+	probes  int
+	// frozen says that it answers no probe. Others do as time passes.
+	frozen, owes bool
 }
 
 func newWorld(t require.TestingT, size int) *world {
@@ -44,7 +54,12 @@ func (w *world) Send(to room.ConnID, frame []byte) {
 		c.welcome = m
 	case signal.Roster:
 		require.NotZero(w.t, c.welcome, "a roster came before the welcome")
+		require.GreaterOrEqual(w.t, m.Term, c.roster.Term, "a term fell")
 		c.roster = m
+	case signal.Probe:
+		require.True(w.t, c.hosts(), "a guest was probed")
+		c.probes++
+		c.owes = true
 	case signal.Relay:
 		require.True(w.t, c.sees(m.Peer), "a relay came from a stranger")
 		require.NotEqual(w.t, c.hosts(), m.Peer == c.roster.Host, "a relay did not join host and guest")
@@ -54,8 +69,9 @@ func (w *world) Send(to room.ConnID, frame []byte) {
 }
 
 func (w *world) Close(conn room.ConnID) {
-	require.NotEmpty(w.t, w.clients[conn].cause, "closed without a cause")
-	w.clients[conn].gone = true
+	c := w.clients[conn]
+	require.True(w.t, c.cause != "" || c.goodbye, "closed without a cause")
+	c.gone = true
 }
 
 func (w *world) connect() *client {
@@ -64,8 +80,45 @@ func (w *world) connect() *client {
 	return c
 }
 
-func (w *world) host() *client {
-	return w.connect().say(signal.Create{Version: signal.Version, Game: "g"})
+func (w *world) host() *client { return w.open(signal.Create{}) }
+
+func (w *world) open(options signal.Create) *client {
+	options.Version, options.Game = signal.Version, "g"
+	return w.connect().say(options)
+}
+
+// lasting opens a room with every option.
+func (w *world) lasting() *client {
+	return w.open(signal.Create{GraceSeconds: uint32(grace.Seconds()), Migrate: true, LateJoin: true})
+}
+
+func (w *world) watch(host *client) *client {
+	return w.connect().say(signal.Join{Version: signal.Version, Game: "g", Code: host.welcome.Code, Spectate: true})
+}
+
+// wait lets time pass, waking the hub only when it asks to be.
+func (w *world) wait(d time.Duration) {
+	for end := w.now + d; ; {
+		for _, c := range w.clients {
+			if c.owes && !c.frozen && c.seated() {
+				c.owes = false
+				c.say(signal.Alive{})
+			}
+		}
+		at, waits := w.hub.Next()
+		if !waits || at > end {
+			w.now = end
+			return
+		}
+		require.Greater(w.t, at, w.now, "a deadline was left in the past")
+		w.now = at
+		w.hub.Tick(at, w)
+	}
+}
+
+func (w *world) rooms() int {
+	rooms, _ := w.hub.Counts()
+	return rooms
 }
 
 func (w *world) join(host *client, name string) *client {
@@ -79,27 +132,58 @@ func (w *world) forget() {
 	}
 }
 
-func (c *client) say(m signal.Message) *client {
-	c.world.hub.Receive(c.conn, signal.Encode(m), c.world)
+func (c *client) say(m signal.Message) *client { return c.write(signal.Encode(m)) }
+
+func (c *client) write(frame []byte) *client {
+	m, _ := signal.Decode(frame)
+	_, c.goodbye = m.(signal.Leave)
+	c.world.hub.Receive(c.world.now, c.conn, frame, c.world)
 	return c
 }
 
+// leave hangs up without a word.
 func (c *client) leave() {
 	c.gone = true
-	c.world.hub.Disconnect(c.conn, c.world)
+	c.world.hub.Disconnect(c.world.now, c.conn, c.world)
+}
+
+// reconnect is the same program on a new connection.
+func (c *client) reconnect() *client { return c.claim(c.welcome.Claim) }
+
+// restart is a fresh program with the same token.
+func (c *client) restart() *client { return c.claim(0) }
+
+func (c *client) claim(claim uint32) *client {
+	return c.world.connect().say(signal.Join{Version: signal.Version, Game: "g", Code: c.welcome.Code, Token: c.welcome.Token, Claim: claim})
+}
+
+// hears reports on the present host, from a member that could take over.
+func (c *client) hears(hears bool) *client {
+	return c.say(signal.Report{Term: c.roster.Term, Hears: hears, Able: true})
+}
+
+// reign is the host's name and the term, as this client knows them.
+func (c *client) reign() string {
+	name := "nobody"
+	if c.roster.Host != 0 {
+		name = c.roster.Members[0].Name
+	}
+	return fmt.Sprintf("%s in term %d", name, c.roster.Term)
 }
 
 func (c *client) seated() bool { return c.welcome.Self != 0 && !c.gone }
 
 func (c *client) hosts() bool { return c.welcome.Self != 0 && c.welcome.Self == c.roster.Host }
 
-func (c *client) sees(id signal.MemberID) bool {
+func (c *client) sees(id signal.MemberID) bool { return c.line(id).ID != 0 }
+
+func (c *client) line(id signal.MemberID) signal.Member {
 	for _, m := range c.roster.Members {
 		if m.ID == id {
-			return true
+			return m
 		}
 	}
-	return false
+	return signal.Member{}
 }
 
 func (c *client) names() (names []string) {

@@ -46,6 +46,7 @@ func newRig(t *testing.T, options Options) *rig {
 		require.NoError(t, web.Close())
 		rooms, members := server.hub.Counts()
 		require.Zero(t, rooms+members+len(server.conns))
+		require.Nil(t, server.alarm.timer)
 	})
 	return r
 }

@@ -20,6 +20,7 @@ const (
 var (
 	relayKind  = signal.Encode(signal.Relay{})[0]
 	rosterKind = signal.Encode(signal.Roster{})[0]
+	probeKind  = signal.Encode(signal.Probe{})[0]
 	pingKind   = pingFrame[0]
 )
 
@@ -40,7 +41,7 @@ type queue struct {
 }
 
 func (q *queue) push(it item) {
-	if kind := it.frame[0]; len(q.items) >= backlog && (kind == rosterKind || kind == pingKind) {
+	if kind := it.frame[0]; len(q.items) >= backlog && (kind == rosterKind || kind == pingKind || kind == probeKind) {
 		// In the old one's place, so that a newcomer is known before its relays.
 		if i := q.last(func(old item) bool { return old.frame[0] == kind }); i >= 0 {
 			q.cost += it.cost() - q.items[i].cost()

@@ -11,6 +11,14 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
+func TestProbesDoNotPileUp(t *testing.T) {
+	var q queue
+	for range 10 * backlog {
+		q.push(item{frame: signal.Encode(signal.Probe{})})
+	}
+	require.Len(t, q.items, backlog)
+}
+
 func TestAQueueStaysBoundedAndLosesOnlyWhatFloods(t *testing.T) {
 	const honest = room.ConnID(99)
 	rapid.Check(t, func(t *rapid.T) {

@@ -1,6 +1,7 @@
 // Package server is the signalling server, as an [http.Handler] that a program
 // can embed. It carries the frames of package signal over WebSockets, and adds
-// what needs a clock or a socket: keep-alive, pacing and bounded queues.
+// what needs a clock or a socket: keep-alive, the rooms' timer, pacing and
+// bounded queues.
 package server
 
 import (
@@ -10,19 +11,22 @@ import (
 	"net/http"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/coopkit/coopkit/internal/room"
 	"github.com/coopkit/coopkit/signal"
 )
 
 // Server holds rooms in memory. It has no goroutine but those of its
-// connections, which [Server.Shutdown] ends.
+// connections and its timer, which [Server.Shutdown] ends.
 type Server struct {
 	options Options
+	epoch   time.Time     // the rooms count time from it
 	drained chan struct{} // closed once stopping is set and active is zero
 
 	mu       sync.Mutex // taken before any conn.mu, and never held across I/O
 	hub      *room.Hub
+	alarm    alarm
 	conns    map[room.ConnID]*conn
 	lastID   room.ConnID
 	active   int // connections, with those still upgrading
@@ -37,6 +41,7 @@ func New(options Options) (*Server, error) {
 	}
 	return &Server{
 		options: options,
+		epoch:   time.Now(),
 		drained: make(chan struct{}),
 		hub:     room.NewHub(room.Config{RoomSize: options.RoomSize, Rand: rand.Reader}),
 		conns:   map[room.ConnID]*conn{},
@@ -93,8 +98,8 @@ func (s *Server) Shutdown(ctx context.Context) error {
 	return nil
 }
 
-// stop closes every connection before any seat ends, or else guests would hear
-// that their host left.
+// stop ends the rooms without a word from them, or else guests would hear that
+// their host left.
 func (s *Server) stop() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -107,6 +112,8 @@ func (s *Server) stop() {
 	for _, c := range s.conns {
 		c.refuse(signal.ShuttingDown)
 	}
+	s.hub.Reset()
+	s.setAlarm()
 	if s.active == 0 {
 		close(s.drained)
 	}
@@ -126,16 +133,18 @@ func (s *Server) receive(c *conn, frame []byte) (queued int) {
 		return 0
 	}
 	out := outbox{conns: s.conns, sender: c.id}
-	s.hub.Receive(c.id, frame, &out)
+	s.hub.Receive(s.now(), c.id, frame, &out)
+	s.setAlarm()
 	return out.queued
 }
 
-// unseat ends the seat of a connection that is closing, without waiting for
+// unseat tells the rooms of a connection that is closing, without waiting for
 // its socket.
 func (s *Server) unseat(c *conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.hub.Disconnect(c.id, &outbox{conns: s.conns, sender: c.id})
+	s.hub.Disconnect(s.now(), c.id, &outbox{conns: s.conns, sender: c.id})
+	s.setAlarm()
 }
 
 // outbox queues what the rooms say in answer to one sender.

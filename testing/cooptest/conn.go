@@ -53,12 +53,11 @@ func (n *Network) SetServerDown(down bool) {
 	if n.serverDown = down; !down {
 		return
 	}
-	conns := n.conns
-	n.conns = nil // first, so that the dying server tells nobody anything
-	for _, c := range conns {
-		n.hub.Disconnect(c.id, outbox{n})
+	n.hub.Reset()
+	for _, c := range n.conns {
 		c.down.push(n.reliableArrival(n.between(c.end)), packetClose, nil)
 	}
+	n.conns = nil
 }
 
 func (c *conn) Send(m signal.Message) {
@@ -131,7 +130,8 @@ func (c *conn) Close(done func()) {
 	c.up.push(n.reliableArrival(n.between(c.end)), packetClose, nil)
 }
 
-// serve lets the server act, once a tick, on what has reached it.
+// serve lets the server act, once a tick, on what has reached it and on what
+// is due.
 func (n *Network) serve(now time.Duration) {
 	if now == n.servedAt {
 		return
@@ -140,11 +140,12 @@ func (n *Network) serve(now time.Duration) {
 	for i := 0; i < len(n.conns); i++ {
 		if c := n.conns[i]; !n.serveConn(c, now) {
 			n.conns = slices.Delete(n.conns, i, i+1)
-			n.hub.Disconnect(c.id, outbox{n})
+			n.hub.Disconnect(now, c.id, outbox{n})
 			c.down.push(now, packetClose, nil)
 			i--
 		}
 	}
+	n.hub.Tick(now, outbox{n})
 }
 
 func (n *Network) serveConn(c *conn, now time.Duration) (alive bool) {
@@ -157,7 +158,7 @@ func (n *Network) serveConn(c *conn, now time.Duration) (alive bool) {
 			return !ok && !c.down.full()
 		}
 		c.connected = true
-		n.hub.Receive(c.id, p.data, outbox{n})
+		n.hub.Receive(now, c.id, p.data, outbox{n})
 	}
 }
 

@@ -1,0 +1,157 @@
+package room
+
+import (
+	"slices"
+	"time"
+
+	"github.com/coopkit/coopkit/signal"
+)
+
+const (
+	probeEvery = time.Second
+	// probeLimit is how long a host may leave a Probe unanswered.
+	probeLimit = 2 * time.Second
+	// reportWait is how long a new connection's guest may be hearing the host
+	// without having said so.
+	reportWait = time.Second
+)
+
+// reign is what starts afresh with each term.
+type reign struct {
+	term uint32
+	host *member // nil while the room waits for a successor
+	// resigned says that the host's program is gone, so that settle must
+	// replace it. The host may no longer be among the members.
+	resigned bool
+	// heard says that a guest heard the host when the room last settled.
+	heard  bool
+	probes probes
+}
+
+// probes is the server's own ear on a host that no guest hears.
+type probes struct {
+	running    bool
+	next       time.Duration
+	unanswered bool
+	since      time.Duration // of the first that is unanswered
+}
+
+func (m *member) plays() bool { return !m.Spectator }
+
+// present says that a member could be told to host now.
+func (m *member) present() bool { return m.plays() && m.connected() && !m.silent }
+
+func (r *room) resign(m *member) {
+	r.resigned = r.resigned || m == r.host
+}
+
+func (r *room) report(m *member, report signal.Report) {
+	m.able = report.Able
+	if report.Term == r.term {
+		m.reported, m.hears = true, report.Hears
+	}
+}
+
+// answered notes that a member's game runs.
+func (r *room) answered(m *member) {
+	m.silent = false
+	if m == r.host {
+		r.probes.unanswered = false
+	}
+}
+
+// guest returns the first connected member but the host that matches, or nil.
+func (r *room) guest(match func(*member) bool) *member {
+	return r.find(func(m *member) bool { return m != r.host && m.connected() && match(m) })
+}
+
+func (r *room) successor() *member {
+	return r.guest(func(m *member) bool { return m.present() && m.able })
+}
+
+// listen notes whether any guest hears the host. The grace of an away host runs
+// only from when the last one stopped.
+func (r *room) listen(now time.Duration) {
+	heard := r.host != nil && r.guest(func(m *member) bool { return m.hears }) != nil
+	if (heard || r.heard) && r.host.Away {
+		r.host.expires = now + r.grace
+	}
+	r.heard = heard
+}
+
+// govern replaces a host that is gone or that nobody hears. It returns false if
+// the room cannot go on.
+func (r *room) govern(now time.Duration) bool {
+	if r.resigned || r.host == nil {
+		return r.migrate && r.fillVacancy()
+	}
+	if now >= r.unseatsAt() {
+		// Two frozen members would otherwise hand the room to each other forever.
+		r.host.silent = r.host.connected()
+		r.beginTerm(r.successor())
+	}
+	return true
+}
+
+// unseatsAt returns when the host loses its place, if nothing changes.
+func (r *room) unseatsAt() (at time.Duration) {
+	if !r.migrate || r.host == nil || r.heard || r.successor() == nil {
+		return never
+	}
+	if r.host.connected() {
+		if !r.probes.unanswered {
+			return never
+		}
+		at = r.probes.since + probeLimit
+	}
+	for _, m := range r.members {
+		if m != r.host && m.connected() && !m.reported {
+			at = max(at, m.since+reportWait)
+		}
+	}
+	return at
+}
+
+func (r *room) fillVacancy() bool {
+	next := r.successor()
+	if next == nil && !r.has(func(m *member) bool { return m.plays() && m.able }) {
+		// No run can be carried on, but anyone can host a lobby.
+		if r.started || !r.has((*member).plays) {
+			return false
+		}
+		next = r.find((*member).present)
+	}
+	if next != nil || r.host != nil {
+		r.beginTerm(next)
+	}
+	return true
+}
+
+// beginTerm names a host, or with nil says that there is none for now.
+func (r *room) beginTerm(host *member) {
+	r.reign, r.changed = reign{term: r.term + 1, host: host}, true
+	for _, m := range r.members {
+		m.reported, m.hears = false, false
+	}
+	if i := slices.Index(r.members, host); i > 0 {
+		copy(r.members[1:], r.members[:i])
+		r.members[0] = host
+	}
+}
+
+// probe asks after a host while it has guests and none of them hears it.
+func (r *room) probe(now time.Duration, out Outbox) {
+	p := &r.probes
+	if !r.migrate || r.host == nil || r.host.Away || r.heard || r.guest((*member).connected) == nil {
+		*p = probes{}
+		return
+	}
+	if p.running && now < p.next {
+		return
+	}
+	p.running, p.next = true, now+probeEvery
+	if !p.unanswered {
+		p.unanswered, p.since = true, now
+	}
+	out.Send(r.host.conn, signal.Encode(signal.Probe{}))
+}

@@ -1,0 +1,202 @@
+package room_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/coopkit/coopkit/signal"
+)
+
+// running starts a room whose members are all able, and whose guests hear the host.
+func running(t *testing.T) (w *world, host, ann, bob *client) {
+	w = newWorld(t, 0)
+	host = w.lasting().hears(false)
+	ann, bob = w.join(host, "Ann").hears(true), w.join(host, "Bob").hears(true)
+	host.say(signal.Start{}).probes = 0
+	return w, host, ann, bob
+}
+
+func TestAHostThatSaysGoodbyeIsFollowedAtOnce(t *testing.T) {
+	w, host, ann, bob := running(t)
+	w.forget()
+	host.say(signal.Leave{Keep: true})
+	assert.Len(t, bob.unread, 1, "one roster tells it all")
+	assert.Equal(t, "Ann in term 1", bob.reign())
+	assert.Equal(t, []string{"Ann", "Host", "Bob"}, bob.names())
+
+	host = host.reconnect()
+	ann.say(signal.Leave{})
+	assert.Equal(t, "Bob in term 2", host.reign(), "who said goodbye is not able")
+	assert.Equal(t, []string{"Bob", "Host"}, host.names())
+}
+
+func TestARestartedHostComesBackAsAGuest(t *testing.T) {
+	_, host, _, _ := running(t)
+	back := host.restart()
+	assert.Len(t, back.unread, 2, "it never sees itself as the host")
+	assert.Equal(t, "Ann in term 1", back.reign())
+}
+
+func TestWithoutAGraceAHostThatHangsUpIsFollowed(t *testing.T) {
+	w := newWorld(t, 0)
+	host := w.open(signal.Create{Migrate: true})
+	ann := w.join(host, "Ann").hears(true)
+	host.say(signal.Start{}).leave()
+	assert.Equal(t, "Ann in term 1", ann.reign())
+}
+
+func TestTheSuccessorIsConnectedAbleAndNoSpectator(t *testing.T) {
+	w, host, ann, bob := running(t)
+	ann.leave()
+	bob = bob.restart()
+	w.watch(host).hears(true)
+	w.join(host, "Cy").hears(true).reconnect()
+	host.say(signal.Leave{})
+	assert.Equal(t, "Cy in term 1", bob.reign())
+}
+
+func TestAKilledHostIsFollowedOnceNoGuestHearsIt(t *testing.T) {
+	_, host, ann, bob := running(t)
+	host.leave()
+	ann.hears(false)
+	assert.Equal(t, "Host in term 0", ann.reign())
+	bob.hears(false)
+	assert.Equal(t, "Ann in term 1", ann.reign())
+	assert.Equal(t, "Ann in term 1", host.reconnect().reign())
+}
+
+func TestAHostThatGuestsHearOutlastsItsGrace(t *testing.T) {
+	w, host, ann, bob := running(t)
+	host.leave()
+	ann.say(signal.Report{})
+	w.wait(10 * grace)
+	assert.Equal(t, "Host in term 0", ann.reign())
+
+	bob.leave()
+	w.wait(grace - 1)
+	assert.True(t, ann.seated(), "the grace runs from when it was last heard")
+	w.wait(1)
+	assert.Equal(t, signal.HostLeft, ann.cause)
+}
+
+func TestAHostThatAnswersProbesStays(t *testing.T) {
+	w, host, ann, bob := running(t)
+	ann.hears(false)
+	w.wait(time.Minute)
+	assert.Zero(t, host.probes)
+	bob.hears(false)
+	assert.Equal(t, 1, host.probes)
+	w.wait(time.Minute)
+	assert.Equal(t, 61, host.probes)
+	assert.Equal(t, "Host in term 0", ann.reign())
+
+	bob.hears(true)
+	_, waits := w.hub.Next()
+	assert.False(t, waits)
+}
+
+func TestAFrozenHostHasTwoSecondsToAnswer(t *testing.T) {
+	w, host, ann, bob := running(t)
+	host.frozen = true
+	ann.hears(false)
+	bob.hears(false)
+	w.wait(1500 * time.Millisecond)
+	host.say(signal.Choose{Pick: "any message answers"})
+	w.wait(2500*time.Millisecond - 1)
+	host.say(signal.Pong{})
+	assert.Equal(t, "Host in term 0", bob.reign())
+	w.wait(1)
+	assert.Equal(t, "Ann in term 1", host.reign())
+
+	w.forget()
+	host.say(signal.Reopen{}).say(signal.Lock{Locked: true}).say(signal.Start{})
+	host.say(signal.Dismiss{Member: 3, Cause: signal.Removed}).say(signal.Relay{Peer: 3})
+	bob.say(signal.Relay{Peer: 1})
+	assert.Empty(t, append(host.unread, bob.unread...), "what crossed the news is ignored")
+}
+
+func TestTwoFrozenMembersDoNotHandTheRoomToEachOther(t *testing.T) {
+	w, host, ann, bob := running(t)
+	ann.hears(false)
+	bob.hears(false)
+	host.frozen, ann.frozen = true, true
+	w.wait(time.Minute)
+	assert.Equal(t, "Bob in term 2", bob.reign())
+
+	host.say(signal.Alive{})
+	bob.say(signal.Leave{})
+	assert.Equal(t, "Host in term 3", host.reign(), "it thawed, and is still able")
+}
+
+func TestHearsCountsOnlyForItsTerm(t *testing.T) {
+	w, host, ann, bob := running(t)
+	w.wait(time.Second)
+	host.say(signal.Leave{})
+	bob.say(signal.Report{Term: 0, Hears: true, Able: true})
+	ann.leave()
+	assert.Equal(t, "Bob in term 2", bob.reign())
+}
+
+func TestAGuestThatJustReconnectedIsNotTakenForDeaf(t *testing.T) {
+	reconnected := func() (*world, *client) {
+		w, host, ann, bob := running(t)
+		host.leave()
+		ann.hears(false)
+		return w, bob.reconnect()
+	}
+	w, bob := reconnected()
+	w.wait(time.Second - 1)
+	assert.Equal(t, "Host in term 0", bob.reign())
+	w.wait(1)
+	assert.Equal(t, "Ann in term 1", bob.reign())
+
+	w, bob = reconnected()
+	bob.hears(true)
+	w.wait(time.Minute)
+	assert.Equal(t, "Host in term 0", bob.reign())
+
+	_, bob = reconnected()
+	assert.Equal(t, "Ann in term 1", bob.hears(false).reign())
+}
+
+func TestARoomWaitsForAnAbleMemberToComeBack(t *testing.T) {
+	w, host, ann, bob := running(t)
+	ann.leave()
+	bob.leave()
+	host = host.restart()
+	w.wait(time.Minute)
+	assert.Equal(t, "nobody in term 1", host.reign())
+	bob.reconnect()
+	assert.Equal(t, "Bob in term 2", host.reign())
+}
+
+func TestARunThatNobodyCanCarryOnEnds(t *testing.T) {
+	w, host, ann, bob := running(t)
+	ann.leave()
+	bob = bob.restart()
+	host.say(signal.Leave{Keep: true})
+	assert.True(t, bob.seated())
+	assert.Equal(t, signal.HostLeft, ann.restart().cause)
+	assert.Equal(t, signal.HostLeft, bob.cause)
+	assert.Zero(t, w.rooms())
+}
+
+func TestAnyPlayerCanHostALobby(t *testing.T) {
+	w := newWorld(t, 0)
+	host := w.lasting()
+	spectator := w.watch(host)
+	host.say(signal.Leave{Keep: true})
+	assert.Equal(t, "nobody in term 1", spectator.reign())
+	host = host.restart()
+	assert.Equal(t, "Host in term 2", spectator.reign())
+
+	ann := w.join(host, "Ann")
+	host = host.restart()
+	assert.Equal(t, "Host in term 3", spectator.reign())
+	host.say(signal.Leave{})
+	assert.Equal(t, "Ann in term 4", spectator.reign())
+	ann.say(signal.Leave{})
+	assert.Equal(t, signal.HostLeft, spectator.cause)
+}

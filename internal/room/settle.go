@@ -1,0 +1,74 @@
+package room
+
+import (
+	"time"
+
+	"github.com/coopkit/coopkit/signal"
+)
+
+// settle draws the consequences of whatever happened to a room, the passing of
+// time included, so that its members get one roster for all of them.
+func (t turn) settle(r *room) {
+	r.listen(t.now)
+	r.expire(t.now)
+	if !r.govern(t.now) {
+		t.end(r)
+		return
+	}
+	r.announce(t.out)
+	r.probe(t.now, t.out)
+	t.waiting.set(r, r.deadline())
+	t.setUnattended(r, !r.has((*member).connected))
+	if t.unattended.Len() > t.config.MaxUnattended {
+		t.end(t.unattended.Front().Value.(*room))
+	}
+}
+
+// expiry returns when a member's seat ends, if nothing changes.
+func (r *room) expiry(m *member) time.Duration {
+	if m.connected() || m == r.host && r.heard {
+		return never
+	}
+	return m.expires
+}
+
+func (r *room) expire(now time.Duration) {
+	for i := len(r.members) - 1; i >= 0; i-- {
+		if m := r.members[i]; now >= r.expiry(m) {
+			r.remove(m)
+		}
+	}
+}
+
+// deadline returns when a settled room must settle again.
+func (r *room) deadline() time.Duration {
+	due := r.unseatsAt()
+	if r.probes.running {
+		due = min(due, r.probes.next)
+	}
+	for _, m := range r.members {
+		due = min(due, r.expiry(m))
+	}
+	return due
+}
+
+func (h *Hub) setUnattended(r *room, unattended bool) {
+	switch {
+	case unattended && r.unattended == nil:
+		r.unattended = h.unattended.PushBack(r)
+	case !unattended && r.unattended != nil:
+		h.unattended.Remove(r.unattended)
+		r.unattended = nil
+	}
+}
+
+func (t turn) end(r *room) {
+	delete(t.rooms, r.key)
+	t.waiting.set(r, never)
+	t.setUnattended(r, false)
+	for _, m := range r.members {
+		if m.connected() {
+			t.close(m.conn, &signal.Error{Cause: signal.HostLeft})
+		}
+	}
+}

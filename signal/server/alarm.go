@@ -1,0 +1,36 @@
+package server
+
+import "time"
+
+// alarm wakes the rooms at their next deadline. It has a timer only while some
+// room waits.
+type alarm struct {
+	timer *time.Timer
+	at    time.Duration
+}
+
+// now is read under mu, so that the rooms never see time go back.
+func (s *Server) now() time.Duration { return time.Since(s.epoch) }
+
+// setAlarm follows each call of the hub. The caller holds mu.
+func (s *Server) setAlarm() {
+	at, waits := s.hub.Next()
+	switch a := &s.alarm; {
+	case !waits && a.timer != nil:
+		a.timer.Stop()
+		a.timer = nil
+	case waits && a.timer == nil:
+		a.timer, a.at = time.AfterFunc(at-s.now(), s.tick), at
+	case waits && at != a.at:
+		a.timer.Reset(at - s.now())
+		a.at = at
+	}
+}
+
+// tick leaves no deadline that is due, so setAlarm always sees a new one.
+func (s *Server) tick() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.hub.Tick(s.now(), &outbox{conns: s.conns})
+	s.setAlarm()
+}
