@@ -150,10 +150,10 @@ func (c *Client[G]) deliver() {
 
 // openMail never calls the game's rules, since a view may be open.
 func (c *Client[G]) openMail() {
-	replacing, next, orders := c.mail.take()
+	replacing, keep, next, orders := c.mail.take()
 	if replacing {
 		if c.seat != nil {
-			c.seat.release()
+			c.seat.release(!keep)
 			c.seat.stopTicking()
 		}
 		if c.seat = next; next != nil {
@@ -172,7 +172,7 @@ func (c *Client[G]) openMail() {
 
 func (c *Client[G]) startTicking() (stop func()) {
 	stopTicker := c.options.Ticker.Start(c.tick)
-	stopWatching := onPageExit(func() { c.Leave() })
+	stopWatching := onPageExit(func() { c.StepAway() })
 	return sync.OnceFunc(func() {
 		stopTicker()
 		stopWatching()

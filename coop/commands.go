@@ -13,11 +13,10 @@ import (
 // Host leaves any seat and opens a room. Like every command it never blocks:
 // what comes of it is told by events.
 func (c *Client[G]) Host(options HostOptions) {
-	options.Settings = bytes.Clone(options.Settings)
-	options.Offline = options.Offline || c.options.Rooms == nil
-	s := newSeat(c, JoinOptions{options.Name, options.Pick, options.Loadout})
-	s.side = &hostSide[G]{seat: s, options: options}
-	c.mail.replace(s)
+	s := newSeat(c, JoinOptions{Name: options.Name, Pick: options.Pick, Loadout: options.Loadout, Admit: options.Admit})
+	s.creating, s.offline = true, options.Offline || c.options.Rooms == nil
+	s.settings, s.seed = bytes.Clone(options.Settings), options.Seed
+	c.mail.replace(s, false)
 	c.deliver()
 }
 
@@ -25,8 +24,8 @@ func (c *Client[G]) Host(options HostOptions) {
 // an invite link.
 func (c *Client[G]) Join(code string, options JoinOptions) {
 	s := newSeat(c, options)
-	s.side = &guestSide[G]{seat: s, typed: code}
-	c.mail.replace(s)
+	s.typed = code
+	c.mail.replace(s, options.Token != "")
 	c.deliver()
 }
 
@@ -35,7 +34,16 @@ func (c *Client[G]) Join(code string, options JoinOptions) {
 // is released, which takes a few seconds at most and needs no further Update.
 // Wait for it before exiting.
 func (c *Client[G]) Leave() <-chan struct{} {
-	closed := c.mail.replace(nil)
+	closed := c.mail.replace(nil, false)
+	c.deliver()
+	return closed
+}
+
+// StepAway is [Client.Leave] for a program that means to come back: under
+// [rules.Rejoin] the seat waits for its token. A page that closes or reloads does
+// this by itself.
+func (c *Client[G]) StepAway() <-chan struct{} {
+	closed := c.mail.replace(nil, true)
 	c.deliver()
 	return closed
 }
@@ -54,18 +62,10 @@ func sendablePick(pick string) string {
 	return pick
 }
 
-// SetBots sets how many bots take the slots that players leave free. The
-// game's Step plays them. It is ignored unless the player hosts a room that
-// has not started.
-func (c *Client[G]) SetBots(n int) {
-	c.order(asHost(func(h *hostSide[G]) { h.setBots(n) }))
-}
-
-// Start starts the run. It is ignored unless the player hosts, and the lobby
-// says CanStart.
-func (c *Client[G]) Start() {
-	c.mail.postIn(PhaseLobby, asHost((*hostSide[G]).start))
-	c.deliver()
+// SetReady sets the player's ready flag, which the lobby shows. It is ignored in
+// a run.
+func (c *Client[G]) SetReady(ready bool) {
+	c.order(func(s *seat[G]) { s.setReady(ready) })
 }
 
 // Answer answers what the game offers, with a value for the spec's Answer
@@ -167,17 +167,9 @@ func (c *Client[G]) orderInRun(order func(*lockstep.Session) error) {
 	c.deliver()
 }
 
-func asHost[G any](order func(*hostSide[G])) func(*seat[G]) {
-	return func(s *seat[G]) {
-		if h, ok := s.side.(*hostSide[G]); ok {
-			order(h)
-		}
-	}
-}
-
 func inRun[G any](order func(*lockstep.Session) error) func(*seat[G]) {
 	return func(s *seat[G]) {
-		if s.phase != PhaseRunning {
+		if s.phase != PhaseRunning || s.player.Spectate {
 			return
 		}
 		if err := order(s.run.session); err != nil {

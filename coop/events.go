@@ -2,15 +2,17 @@ package coop
 
 import (
 	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
 // Event is something that happened to a seat. A seat's events have the shape
 //
-//	Lobby* Started (Run | Waiting)* Failed?
+//	(Lobby* Started (Run | Waiting)*)+ Failed?
 //
-// or stop earlier. [Hashed] and [Agreed] come only to a client that asks.
+// or stop earlier; more than one Started takes a rematch. The other kinds come
+// only to a game that turns on the feature behind them.
 type Event interface{ event() }
 
 // Role is a player's part in a room.
@@ -36,13 +38,20 @@ type Lobby struct {
 	MaxPlayers int
 	// Picks is what [Client.Choose] can choose from.
 	Picks []string
+	// Settings are the host's, once this player is linked.
+	Settings []byte
+	// Locked says that the room takes no newcomers.
+	Locked bool
 	// CanStart says that the host can start.
 	CanStart bool
 }
 
 // Started says that the run's state exists.
 type Started struct {
+	// Slot is [rules.NoSlot] for a spectator.
 	Slot rules.Slot
+	// Step is 0, or the step on which this player came into a run under way.
+	Step rules.Step
 	// Names are the players' names by slot. Show them as plain text.
 	Names []string
 }
@@ -83,13 +92,51 @@ type Hashed struct {
 // that the player can leave. [Options.HashEvents] turns it on.
 type Agreed Hashed
 
-func (Agreed) event()  {}
-func (Lobby) event()   {}
-func (Started) event() {}
-func (Run) event()     {}
-func (Waiting) event() {}
-func (Hashed) event()  {}
-func (Failed) event()  {}
+// Seated gives the seat's token, under [rules.Rejoin]. It is a seat's first event.
+type Seated struct {
+	Token Token
+}
+
+// Syncing is the progress of a snapshot on its way here, in bytes, under
+// [rules.Rejoin] or [rules.LateJoin].
+type Syncing struct {
+	Received, Total int
+}
+
+// Reconnecting says that the run has lost its host, or has one again, under
+// [rules.Rejoin].
+type Reconnecting struct {
+	Lost bool
+}
+
+// Resynced says that a snapshot has replaced the run's state, under
+// [rules.Rejoin]. The events of the steps between are missed.
+type Resynced struct {
+	// From and To are the steps simulated before and after. Some of the earlier
+	// ones may have been simulated here alone, and are then undone.
+	From, To rules.Step
+}
+
+// Migrated says that the run has a new host, under [rules.Migration].
+type Migrated struct {
+	Host rules.Slot
+	// Step is the first that the new host confirmed.
+	Step rules.Step
+	Term lockstep.Term
+}
+
+func (Seated) event()       {}
+func (Syncing) event()      {}
+func (Reconnecting) event() {}
+func (Resynced) event()     {}
+func (Migrated) event()     {}
+func (Agreed) event()       {}
+func (Lobby) event()        {}
+func (Started) event()      {}
+func (Run) event()          {}
+func (Waiting) event()      {}
+func (Hashed) event()       {}
+func (Failed) event()       {}
 
 // Phase is how far a client's seat has come.
 type Phase string
@@ -101,11 +148,14 @@ const (
 	PhaseOpening Phase = "opening"
 	// PhaseLobby waits for the run.
 	PhaseLobby Phase = "lobby"
+	// PhaseJoining catches up with a run that is under way.
+	PhaseJoining Phase = "joining"
 	// PhaseRunning simulates steps.
 	PhaseRunning Phase = "running"
 	// PhaseComparing has simulated its last step, and compares hashes.
 	PhaseComparing Phase = "comparing"
-	// PhaseEnded has ended the run and found no desync. It lasts until Leave.
+	// PhaseEnded has ended the run and found no desync. It lasts until Leave
+	// or a rematch.
 	PhaseEnded Phase = "ended"
 	// PhaseFailing releases the seat. [Failed] follows.
 	PhaseFailing Phase = "failing"

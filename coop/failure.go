@@ -15,7 +15,8 @@ type Failed struct {
 	Reason Reason
 	// Message says what happened, in English. Show it as plain text.
 	Message string
-	// Cause says which kind of [ReasonRoom] it is.
+	// Cause says which kind of [ReasonRoom] it is, or that a [ReasonRemoved] is
+	// [signal.Replaced].
 	Cause signal.Cause
 	// Desync is the report of a [ReasonDesync], the same for every player.
 	Desync *lockstep.DesyncError
@@ -45,7 +46,8 @@ const (
 	// ReasonDesync is states whose hashes differ.
 	ReasonDesync Reason = "desync"
 	// ReasonRemoved is a host that dropped this player: for stalling, for
-	// unreadable input, or by its admission check.
+	// unreadable input, by a kick or by its admission check. It is also a newer
+	// program that took the seat with its token.
 	ReasonRemoved Reason = "removed"
 	// ReasonBadInput is a confirmed input, or this player's own, that fails its
 	// codec or its limit.
@@ -86,7 +88,9 @@ func roomFailure(err error) Failed {
 		return failure(ReasonRemoved, err)
 	}
 	f := failure(ReasonRoom, err)
-	f.Cause = cause
+	if f.Cause = cause; cause == signal.Replaced {
+		f.Reason = ReasonRemoved
+	}
 	return f
 }
 

@@ -156,6 +156,8 @@ func shape(p *player) string {
 			letters.WriteByte('W')
 		case coop.Failed:
 			letters.WriteByte('F')
+		case coop.Seated, coop.Reconnecting, coop.Syncing, coop.Resynced, coop.Migrated:
+			// The tests of these look at them one by one.
 		default:
 			letters.WriteByte('?')
 		}

@@ -26,6 +26,8 @@ type mailbox[G any] struct {
 	// not nil.
 	replacing bool
 	next      *seat[G]
+	// keep says that the present seat is to stay this player's.
+	keep      bool
 	orders    []func(*seat[G])
 	held      []byte
 	updatedAt time.Duration
@@ -50,7 +52,7 @@ type mailbox[G any] struct {
 
 // replace asks for another seat, or for none. All that was meant for the old
 // one, or came from it, is forgotten.
-func (m *mailbox[G]) replace(next *seat[G]) (closed <-chan struct{}) {
+func (m *mailbox[G]) replace(next *seat[G], keep bool) (closed <-chan struct{}) {
 	m.Lock()
 	defer m.Unlock()
 	m.wanted++
@@ -60,7 +62,7 @@ func (m *mailbox[G]) replace(next *seat[G]) (closed <-chan struct{}) {
 		next.id, m.phase = m.wanted, PhaseOpening
 	}
 	if !m.replacing {
-		m.replacing = true
+		m.replacing, m.keep = true, keep
 		m.beginClosingLocked()
 	}
 	return m.closed
@@ -118,13 +120,13 @@ func (m *mailbox[G]) hasMail() bool {
 	return m.replacing || len(m.orders) > 0
 }
 
-func (m *mailbox[G]) take() (replacing bool, next *seat[G], orders []func(*seat[G])) {
+func (m *mailbox[G]) take() (replacing, keep bool, next *seat[G], orders []func(*seat[G])) {
 	m.Lock()
 	defer m.Unlock()
 	replacing, next, orders = m.replacing, m.next, m.orders
 	m.backlog += m.commands
 	m.replacing, m.next, m.orders, m.commands = false, nil, nil, 0
-	return replacing, next, orders
+	return replacing, m.keep, next, orders
 }
 
 func (m *mailbox[G]) lapsed(now time.Duration) bool { return m.updated && now-m.updatedAt > heldLapse }

@@ -43,8 +43,8 @@ type HostOptions struct {
 
 	// Offline plays alone, or with bots, and opens no room.
 	Offline bool
-	// Settings reach every peer's [rules.Setup]. At most [lobby.MaxSettings]
-	// bytes.
+	// Settings are shown in every player's [Lobby], and reach [rules.Setup]. At
+	// most [lobby.MaxSettings] bytes.
 	Settings []byte
 	// Seed is the run's seed. Zero draws one at random.
 	Seed uint64
@@ -63,6 +63,14 @@ type JoinOptions struct {
 	// Loadout reaches every peer's [rules.Setup]. At most [lobby.MaxLoadout]
 	// bytes.
 	Loadout []byte
+
+	// Token, from a [Seated] event, takes that seat back. One of another room
+	// than the code's is ignored; with no code, the token's room is joined.
+	Token Token
+	// Spectate watches without a slot, if the game has [rules.LateJoin].
+	Spectate bool
+	// Admit is as in [HostOptions], for when this player takes over as host.
+	Admit func(Applicant) error
 }
 
 // Applicant is a guest that asks to play. All but its ID is its own claim.

@@ -5,14 +5,12 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/signal"
 )
 
 const (
-	// maxAttempts is the most links that a guest tries in one seat.
-	maxAttempts = 16
-	// beatInterval and silenceLimit watch a link in the lobby. WebRTC itself
+	// beatInterval and silenceLimit watch a link that is idle. WebRTC itself
 	// takes half a minute to notice a dead peer.
 	beatInterval = 500 * time.Millisecond
 	silenceLimit = 10 * time.Second
@@ -23,6 +21,7 @@ type peer struct {
 	id signal.MemberID
 	// link is nil between attempts.
 	link Link
+	conn Conn
 	// attempt leads every relayed signal, so a stale one never reaches a newer
 	// link.
 	attempt   uint8
@@ -33,9 +32,26 @@ type peer struct {
 	heardAt, beatAt time.Duration
 	path            Path
 
-	seated bool
-	slot   rules.Slot
+	// claim and hello are a guest's, on the host.
+	claim uint32
+	hello lobby.Hello
+	stage stage
+
+	sending   *outgoing
+	receiving *incoming
 }
+
+// stage is how far the host has come with a linked guest.
+type stage uint8
+
+const (
+	// stageLobby has no part in a run, or waits for a new host to find its feet.
+	stageLobby stage = iota
+	// stageChecking has been sent the plan of a run under way.
+	stageChecking
+	// stageRun has been given to the session.
+	stageRun
+)
 
 func (p *peer) send(m lobby.Message) {
 	if p.link != nil {
@@ -47,26 +63,41 @@ func (p *peer) closeLink() {
 	if p.link != nil {
 		p.link.Close()
 	}
-	p.link, p.linked = nil, false
+	p.link, p.linked, p.stage, p.sending, p.receiving = nil, false, stageLobby, nil, nil
 }
 
 func (p *peer) markLinked() { p.linked, p.path = true, p.link.Path() }
 
 var beat = lobby.Encode(lobby.Beat{})
 
-// keepAlive sends a linked peer its beats, and reports whether it has fallen
-// silent.
-func (p *peer) keepAlive(now time.Duration) (silent bool) {
-	if now-p.beatAt >= beatInterval {
+// keepAlive sends a beat on a link that has been idle.
+func (p *peer) keepAlive(now time.Duration) {
+	if p.linked && now-p.beatAt >= beatInterval {
 		p.beatAt = now
 		p.link.Send(Unreliable, beat)
 	}
-	return now-p.heardAt >= silenceLimit
+}
+
+func (s *seat[G]) peer(id signal.MemberID) *peer {
+	for _, p := range s.peers {
+		if p.id == id {
+			return p
+		}
+	}
+	return nil
 }
 
 func (s *seat[G]) newLink(p *peer, attempt uint8, offer bool) {
 	p.closeLink()
-	p.link, p.attempt, p.attemptAt = s.conn.NewLink(offer), attempt, s.now
+	p.conn, p.link, p.attempt, p.attemptAt = s.conn, s.conn.NewLink(offer), attempt, s.now
+}
+
+// dropLink closes a link, and tells those who used it.
+func (s *seat[G]) dropLink(p *peer) {
+	if p.closeLink(); s.run != nil {
+		s.run.session.Disconnect(lockstep.Peer(p.id))
+	}
+	s.side.linkClosed(p)
 }
 
 func (s *seat[G]) pollLinks() {
@@ -77,6 +108,9 @@ func (s *seat[G]) pollLinks() {
 				break
 			}
 			s.onLinkEvent(p, e)
+		}
+		if p.sending != nil && !p.sending.advance(p, s.now) {
+			s.dropLink(p)
 		}
 	}
 }
@@ -91,23 +125,22 @@ func (s *seat[G]) onLinkEvent(p *peer, e LinkEvent) {
 		p.heardAt = s.now
 		s.onLinkMessage(p, e.Data)
 	case LinkClosed:
-		p.closeLink()
-		if p.seated {
-			s.run.session.Disconnect(p.slot)
-		}
-		s.side.linkClosed(p)
+		s.dropLink(p)
 	}
 }
 
 func (s *seat[G]) onLinkMessage(p *peer, data []byte) {
 	if !lobby.Owns(data) {
-		if p.seated {
-			s.run.session.Receive(s.wall, p.slot, data)
+		if s.run != nil {
+			s.run.session.Receive(s.wall, lockstep.Peer(p.id), data)
 		}
 		return
 	}
 	switch m, err := lobby.Decode(data); {
 	case err == nil:
+		if got, ok := m.(lobby.Got); ok && p.sending != nil {
+			p.sending.acknowledge(got, s.now)
+		}
 		s.side.linkMessage(p, m)
 	case !errors.Is(err, lobby.ErrUnknownKind):
 		s.side.linkUnreadable(p)

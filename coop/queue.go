@@ -30,7 +30,15 @@ func (q *eventQueue) len() int { return len(q.events) - q.head }
 // push reports whether there was room.
 func (q *eventQueue) push(e Event, lapsed bool) bool {
 	switch e.(type) {
+	case Syncing:
+		if last := len(q.events) - 1; last >= q.head && reflect.TypeOf(q.events[last]) == reflect.TypeOf(e) {
+			q.events[last] = e
+			return true
+		}
 	case Lobby, Waiting:
+		if reflect.TypeOf(q.queued) != reflect.TypeOf(e) {
+			q.queued = nil // it is of the run before a rematch
+		}
 		q.replaceState(e)
 		return true
 	case Started:
@@ -39,9 +47,9 @@ func (q *eventQueue) push(e Event, lapsed bool) bool {
 		if lapsed && q.len() >= lapsedEvents {
 			q.dropOldest()
 		}
-		if q.len() >= MaxEvents {
-			return false
-		}
+	}
+	if _, last := e.(Failed); q.len() >= MaxEvents && !last {
+		return false
 	}
 	q.append(e)
 	return true
@@ -92,17 +100,21 @@ func (q *eventQueue) pop() Event {
 	e := q.events[q.head]
 	q.events[q.head] = nil
 	q.head++
-	if q.queued != nil && reflect.TypeOf(e) == reflect.TypeOf(q.queued) {
+	if sameKind(e)(q.queued) && !slices.ContainsFunc(q.events[q.head:], sameKind(e)) {
 		q.queued, q.read = nil, snapshot(e)
 	}
 	return e
+}
+
+func sameKind(e Event) func(Event) bool {
+	return func(other Event) bool { return reflect.TypeOf(other) == reflect.TypeOf(e) }
 }
 
 // snapshot copies a state event, since its reader may sort or change it.
 func snapshot(e Event) Event {
 	switch e := e.(type) {
 	case Lobby:
-		e.Players, e.Picks = slices.Clone(e.Players), slices.Clone(e.Picks)
+		e.Players, e.Picks, e.Settings = slices.Clone(e.Players), slices.Clone(e.Picks), slices.Clone(e.Settings)
 		return e
 	case Waiting:
 		return Waiting{slices.Clone(e.For), slices.Clone(e.Choosing), slices.Clone(e.Slow)}

@@ -249,7 +249,7 @@ func TestASlowPlayerIsNamedToAll(t *testing.T) {
 }
 
 func TestNobodyWaitsForAFrozenGuest(t *testing.T) {
-	tb := runOf(t, 3, resilient)
+	tb := runOf(t, 3, testgame.Rules{Netcode: rules.AdaptiveDelay | rules.CarryOn})
 	tb.Players[1].Frozen = true
 	tb.Advance(3 * time.Second)
 	other := tb.Players[2]

@@ -2,13 +2,13 @@ package coop
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
 )
 
 const (
@@ -27,15 +27,22 @@ type run[G any] struct {
 	state   rules.State[G]
 	local   rules.Local
 	session *lockstep.Session
-	peers   [rules.MaxSlots]*peer
+	// started says that the app has been told, and over that the game has ended
+	// the run.
+	started, over bool
+	// term is the last that the app has been told of.
+	term     lockstep.Term
+	hostless bool
 
 	// barrier is the host's, until step 0.
 	barrier   *lobby.Barrier
 	startedAt time.Duration
 	// departed holds the departures that the host has yet to act on.
-	departed []rules.Departure
-	// dismissal is the server's word that the host removed this guest.
-	dismissal *Failed
+	departed []departure
+	// dismissal is the server's word that the host removed this guest, and lapse
+	// its word that the seat is gone, which counts once the link is too. Stranded
+	// is the failure that follows the last step in hand.
+	dismissal, lapse, stranded *Failed
 
 	current *G
 	// previous is the state one step before current, if hasPrevious.
@@ -54,55 +61,14 @@ type run[G any] struct {
 // waiting is a [Waiting] that can be compared.
 type waiting struct{ awaited, choosing, slow lockstep.Slots }
 
-// startRun makes the game's state and its session, or fails the seat.
-func (s *seat[G]) startRun(plan lobby.Plan, slot rules.Slot) bool {
-	c := s.client
-	r := &run[G]{owner: s, rules: c.rules, local: rules.Local{Slot: slot, Names: plan.Names()}, startedAt: s.now}
-	if err := r.setUp(plan); err != nil {
-		s.fail(failure(ReasonContent, fmt.Errorf("the game could not start: %w", err)))
-		return false
-	}
-	s.run, s.phase = r, PhaseRunning
-	s.emit(Started{Slot: slot, Names: plan.Names()})
-	for _, e := range r.events.Take() {
-		r.show(Run{Event: e})
-	}
-	session, err := lockstep.New(lockstep.Config{
-		Spec: c.spec, Run: lockstep.RunID(plan.Run), Players: plan.Players(), Self: slot,
-	}, r, s.wall)
-	if err != nil {
-		panic(err) // the spec and the plan have both been checked
-	}
-	r.session = session
-	if c.spec.Netcode.Has(rules.Prediction) && c.options.PredictionBudget >= 0 {
-		r.predictor = newPredictor(r)
-	}
-	r.watch(waiting{choosing: r.choosers()})
-	return !s.released
-}
-
-func (r *run[G]) setUp(plan lobby.Plan) (err error) {
-	set := r.owner.content
-	if r.state, err = r.owner.client.state.Resolve(set); err != nil {
-		return err
-	}
-	setup := rules.Setup{Content: set, Seed: plan.Seed, Settings: plan.GameSettings(), Players: plan.Players()}
-	if r.current, err = r.rules.New(setup, &r.events); err != nil {
-		return err
-	}
-	if r.current == nil {
-		panic("the game's New returned neither a state nor an error")
-	}
-	return r.state.Bind(r.current, set)
-}
-
-func (r *run[G]) seat(p *peer, slot rules.Slot) {
-	p.seated, p.slot, r.peers[slot] = true, slot, p
+type departure struct {
+	member signal.MemberID
+	cause  rules.Cause
 }
 
 func (r *run[G]) tick() {
 	s, session := r.owner, r.session
-	if s.phase == PhaseEnded {
+	if s.phase == PhaseEnded && session.Status() == lockstep.Over {
 		return
 	}
 	r.held = s.client.mail.appendHeld(r.held[:0], s.wall)
@@ -124,8 +90,11 @@ func (r *run[G]) tick() {
 	if session.Step() != before {
 		choosing = r.choosers()
 	}
-	r.watch(waiting{r.awaited(), choosing, session.Slow()})
-	r.follow()
+	if r.started {
+		r.watch(waiting{r.awaited(), choosing, session.Slow()})
+		r.watchHost()
+	}
+	r.follow(session.Step() == before)
 }
 
 func (r *run[G]) tickBarrier() {
@@ -133,14 +102,14 @@ func (r *run[G]) tickBarrier() {
 		return
 	}
 	for _, slot := range r.barrier.Pending() {
-		r.session.Remove(slot, rules.NotReady)
+		r.session.Remove(r.session.Occupant(slot).Peer, rules.NotReady)
 	}
 	r.session.Begin()
 	r.barrier = nil
 }
 
 // follow brings the seat's phase in line with the session's status.
-func (r *run[G]) follow() {
+func (r *run[G]) follow(idle bool) {
 	s := r.owner
 	switch status, err := r.session.Status(), r.session.Err(); {
 	case s.released:
@@ -148,6 +117,13 @@ func (r *run[G]) follow() {
 		s.fail(*r.dismissal)
 	case err != nil:
 		s.fail(sessionFailure(err))
+	case r.stranded != nil && status == lockstep.Running && idle:
+		s.fail(*r.stranded)
+	case !r.started && status == lockstep.Over:
+		s.fail(failure(ReasonLeftOut, lockstep.ErrRunOver))
+	case !r.started:
+	case status == lockstep.Running:
+		s.phase = PhaseRunning
 	case status == lockstep.Comparing:
 		s.phase = PhaseComparing
 	case status == lockstep.Over:
@@ -160,7 +136,7 @@ func (r *run[G]) follow() {
 
 func (r *run[G]) send() {
 	for _, m := range r.session.Outgoing() {
-		p := r.peers[m.To]
+		p := r.owner.peer(signal.MemberID(m.To))
 		if p == nil || p.link == nil {
 			continue
 		}
@@ -169,6 +145,7 @@ func (r *run[G]) send() {
 			channel = Reliable
 		}
 		p.link.Send(channel, m.Data)
+		p.beatAt = r.owner.now
 	}
 }
 
@@ -204,7 +181,31 @@ func (r *run[G]) watch(w waiting) {
 // now is the present time, where the seat's is that of the tick's start.
 func (r *run[G]) now() time.Duration { return r.owner.client.options.Ticker.Now() }
 
+func (r *run[G]) watchHost() {
+	if lost := !r.over && !r.owner.hasHost(); lost != r.hostless {
+		r.hostless = lost
+		r.owner.emit(Reconnecting{Lost: lost})
+	}
+}
+
+// noteHost tells the app if the run has come under another host.
+func (r *run[G]) noteHost() {
+	term, step := r.session.Lineage()
+	if term != r.term && r.started && !r.over {
+		r.owner.emit(Migrated{Host: r.session.SlotOf(lockstep.Peer(r.owner.hostID)), Step: step, Term: term})
+	}
+	r.term = term
+}
+
+// visible reports whether the game can be shown: a player needs its slot for that.
+func (r *run[G]) visible() bool {
+	return r.started && (r.local.Slot != rules.NoSlot || r.owner.player.Spectate)
+}
+
 func (r *run[G]) show(e Run) {
+	if !r.visible() {
+		return
+	}
 	var shown bool
 	if e.Event, shown = r.rules.LocalEvent(e.Event, r.local); shown {
 		r.owner.emit(e)
@@ -217,8 +218,15 @@ func (r *run[G]) Step(in rules.PlayerInputs, behind int) (ended bool) {
 	if r.hasPrevious = c.viewed && behind == 0 && !r.predictor.active(); r.hasPrevious {
 		r.state.Copy(&r.previous, r.current)
 	}
-	if r.local.Slot == 0 {
-		r.departed = append(r.departed, in.Left...)
+	if _, hosting := r.owner.side.(*hostSide[G]); hosting {
+		for _, d := range in.Left {
+			if d.Final {
+				r.departed = append(r.departed, departure{signal.MemberID(r.session.Occupant(d.Slot).Peer), d.Cause})
+			}
+		}
+	}
+	if len(in.Joined) > 0 {
+		r.notePlayers(in.Step)
 	}
 	began := r.now()
 	r.rules.Step(r.current, in, &r.events)
@@ -231,6 +239,7 @@ func (r *run[G]) Step(in rules.PlayerInputs, behind int) (ended bool) {
 		ended = ended || ends
 		r.show(Run{Event: e, Step: in.Step, CatchingUp: rushed, Ended: ends})
 	}
+	r.over = ended
 	return ended
 }
 
@@ -249,7 +258,7 @@ func (r *run[G]) Hashed(c lockstep.Checkpoint) {
 		r.hashes = slices.Delete(r.hashes, 0, 1)
 	}
 	r.hashes = append(r.hashes, Hashed(c))
-	if r.owner.client.options.HashEvents {
+	if r.owner.client.options.HashEvents && r.started {
 		r.owner.emit(Hashed(c))
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -17,8 +18,9 @@ const longestTick = 250 * time.Millisecond
 
 // seat is one stay in a room. The client's core lock guards it.
 type seat[G any] struct {
-	client      *Client[G]
-	id          seatID
+	client *Client[G]
+	id     seatID
+	// side is nil until the room is open.
 	side        side
 	phase       Phase
 	stopTicking func()
@@ -26,12 +28,24 @@ type seat[G any] struct {
 	now, wall time.Duration
 
 	player JoinOptions
+	// creating says that the seat opens a room. Otherwise it joins typed.
+	creating, offline bool
+	typed             string
+	isReady           bool
+
+	// These are the host's to set, and pass to its successor.
+	settings []byte
+	bots     int
+	seed     uint64
+	// runs is the serial number of the last run that this seat has heard of.
+	runs uint32
 
 	loading *loading
 	content *content.Set
 	game    lobby.Game
 	ready   bool
 
+	server
 	room
 	peers []*peer
 	run   *run[G]
@@ -42,12 +56,12 @@ type seat[G any] struct {
 
 // side is what a host and a guest do differently.
 type side interface {
-	// open asks for the room, once the content is loaded.
-	open()
 	// tick follows the tick's messages, and comes before the run's steps.
 	tick()
 	rosterChanged()
 	signalled(from signal.MemberID, attempt uint8, data []byte)
+	// roomBack follows the first roster on each connection.
+	roomBack()
 	roomLost(err error)
 
 	linkOpened(p *peer)
@@ -57,7 +71,7 @@ type side interface {
 }
 
 func newSeat[G any](c *Client[G], player JoinOptions) *seat[G] {
-	player = JoinOptions{signal.CleanName(player.Name), sendablePick(player.Pick), bytes.Clone(player.Loadout)}
+	player.Name, player.Pick, player.Loadout = signal.CleanName(player.Name), sendablePick(player.Pick), bytes.Clone(player.Loadout)
 	return &seat[G]{client: c, phase: PhaseOpening, player: player}
 }
 
@@ -101,12 +115,12 @@ func (s *seat[G]) advance() {
 		if s.prepare(); !s.ready {
 			return
 		}
-		s.side.open()
+		s.open()
 	}
 	// Links come first: what they say of the host is more exact than the room.
 	s.pollLinks()
 	s.pollRoom()
-	if !s.released {
+	if !s.released && s.side != nil {
 		s.side.tick()
 	}
 	if !s.released && s.run != nil {
@@ -120,7 +134,7 @@ func (s *seat[G]) prepare() {
 		if !s.client.mail.allClosed() {
 			return
 		}
-		if !s.fits("loadout", s.player.Loadout, lobby.MaxLoadout) {
+		if !s.fits("loadout", s.player.Loadout, lobby.MaxLoadout) || !s.fits("settings", s.settings, lobby.MaxSettings) {
 			return
 		}
 		s.loading = startLoading(s.client.options)
@@ -162,7 +176,8 @@ func (s *seat[G]) emit(e Event) {
 func (s *seat[G]) fail(f Failed) {
 	if !s.released {
 		s.failure, s.client.lastErr, s.phase = f, f.Err, PhaseFailing
-		s.release()
+		// A seat that was lost, or taken over, is not this program's to give up.
+		s.release(f.Reason != ReasonHostLost && f.Cause != signal.Replaced && f.Cause != signal.Lost)
 	}
 }
 
@@ -173,10 +188,14 @@ func (s *seat[G]) failRun(f Failed) {
 	}
 }
 
-// release says goodbye and lets go of all but the run's last state.
-func (s *seat[G]) release() {
+// release says goodbye and lets go of all but the run's last state. Unless
+// it is final, the seat stays this player's for the game's grace.
+func (s *seat[G]) release(final bool) {
 	if s.released {
 		return
+	}
+	if s.has(rules.Rejoin) {
+		s.tellRoom(signal.Leave{Keep: !final})
 	}
 	s.released = true
 	if s.loading != nil {
@@ -184,14 +203,20 @@ func (s *seat[G]) release() {
 		s.loading.stop(s.client.options.Ticker, s.client.mail.endClosing)
 	}
 	if s.run != nil && s.run.session != nil {
-		s.run.session.Leave()
+		s.run.session.Leave(final)
 		s.run.send()
-	}
-	if s.conn != nil {
-		s.client.mail.beginClosing()
-		s.conn.Close(s.client.mail.endClosing)
 	}
 	for _, p := range s.peers {
 		p.link = nil
 	}
+	s.retireConn()
+	s.closeRetired()
 }
+
+func (s *seat[G]) has(netcode rules.Netcode) bool { return s.client.spec.Netcode.Has(netcode) }
+
+// resumable reports whether a link can be made, and used, in mid-run.
+func (s *seat[G]) resumable() bool { return s.has(rules.Rejoin) || s.has(rules.LateJoin) }
+
+// ended reports whether the seat's run is over, after which no stop is a failure.
+func (s *seat[G]) ended() bool { return s.run != nil && s.run.over }

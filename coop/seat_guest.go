@@ -1,6 +1,7 @@
 package coop
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/coopkit/coopkit/lobby"
@@ -8,59 +9,38 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
-const (
-	// attemptLimit is how long one link has to open. Most take a second, and
-	// one that takes this long is more often stuck than slow.
-	attemptLimit = 12 * time.Second
-	// attemptGap is the least time between two attempts.
-	attemptGap = time.Second
-	// linkLimit is how long a guest tries in all.
-	linkLimit = 60 * time.Second
-	// planLimit is how long a guest in a closed room waits to hear its fate.
-	planLimit = 15 * time.Second
-)
-
-// guestSide is a guest's part of a seat.
+// guestSide is a guest's part of a seat, for one term.
 type guestSide[G any] struct {
 	*seat[G]
-	typed string
-
-	// host is nil until the room is open.
 	host   *peer
 	status lobby.Status
+
 	// linkedAt and openAt are the last times at which the guest was linked, or
 	// had just come, and the room was open.
 	linkedAt, openAt time.Duration
+	// suspecting says that the server has been dialled again over this silence.
+	suspecting bool
+	// reported is what the server knows, if told.
+	reported signal.Report
+	told     bool
 }
 
-func (g *guestSide[G]) open() {
-	code, err := signal.ParseCode(g.typed)
-	if err == nil && g.client.options.Rooms == nil {
-		err = &signal.Error{Cause: signal.Unreachable, Text: "this client has no Rooms to join through"}
-	}
-	if err != nil {
-		g.fail(roomFailure(err))
-		return
-	}
-	g.dial(signal.Join{Version: signal.Version, Game: g.client.spec.Name, Code: code, Name: g.player.Name, Pick: g.player.Pick})
+func newGuestSide[G any](s *seat[G]) *guestSide[G] {
+	g := &guestSide[G]{seat: s, host: &peer{id: s.hostID, heardAt: s.now, attemptAt: s.now - attemptGap}, linkedAt: s.now, openAt: s.now}
+	s.peers = []*peer{g.host}
+	g.forgetStatus()
+	return g
 }
 
-func (g *guestSide[G]) rosterChanged() {
-	if g.host == nil {
-		g.host = &peer{id: g.hostID}
-		g.peers = []*peer{g.host}
-		g.linkedAt, g.openAt = g.now, g.now
-		g.forgetStatus()
-		g.newLink(g.host, 1, true)
-	}
-	g.emitLobby(RoleGuest, g.status)
-}
+func (g *guestSide[G]) rosterChanged() { g.emitLobby(RoleGuest, g.status) }
+
+func (g *guestSide[G]) roomBack() { g.told = false }
 
 // forgetStatus goes back to what a guest knows without a link.
 func (g *guestSide[G]) forgetStatus() {
 	g.status = lobby.Status{
-		MaxPlayers: g.game.MaxPlayers,
-		Linked:     []lobby.Linked{{ID: lobby.MemberID(g.hostID), Matches: true}},
+		MaxPlayers: g.game.MaxPlayers, Bots: g.bots, Settings: g.settings,
+		Linked: []lobby.Linked{{ID: lobby.MemberID(g.hostID), Matches: true}},
 	}
 }
 
@@ -76,47 +56,95 @@ func (g *guestSide[G]) roomLost(err error) {
 	f := roomFailure(err)
 	dismissed := f.Reason == ReasonRemoved || f.Reason == ReasonLeftOut
 	switch {
-	case g.run != nil:
-		if dismissed {
-			g.run.dismissal = &f
-		}
-	case dismissed || !g.closed || !g.host.linked:
+	case g.run != nil && f.Cause == signal.UnknownSeat:
+		f.Reason, f.Cause = ReasonRemoved, ""
+		g.run.lapse = &f
+	case g.run != nil && dismissed:
+		g.run.dismissal = &f
+	case g.run == nil && (dismissed || !g.closed || !g.host.linked):
 		g.fail(f)
 	}
 }
 
 func (g *guestSide[G]) linkOpened(p *peer) {
-	p.send(lobby.Hello{Fingerprint: g.game.Fingerprint, Loadout: g.player.Loadout})
+	if g.run != nil {
+		g.run.session.Drift()
+	}
+	p.receiving = &incoming{}
+	p.send(lobby.Hello{Fingerprint: g.game.Fingerprint, Loadout: g.player.Loadout, Position: g.position()})
 }
 
 func (g *guestSide[G]) linkMessage(p *peer, m lobby.Message) {
-	if g.run != nil {
-		return
+	if !p.linked {
+		p.markLinked()
 	}
 	switch m := m.(type) {
 	case lobby.Status:
-		p.markLinked()
-		g.status = m
-		g.emitLobby(RoleGuest, m)
+		if g.leaveRun() {
+			g.status, g.settings, g.bots = m, m.Settings, m.Bots
+			g.emitLobby(RoleGuest, m)
+		}
 	case lobby.Plan:
-		p.markLinked()
-		g.consider(m)
+		if g.leaveRun() {
+			g.consider(m)
+		}
+	case lobby.Pull:
+		g.handOver(m)
+	case lobby.Part:
+		if p.receiving != nil {
+			g.catchUp(m)
+		}
 	}
 }
 
+// leaveRun lets go of a run that the host has moved on from, once it has had its
+// last word, and reports whether the seat lives.
+func (g *guestSide[G]) leaveRun() bool {
+	if g.run != nil {
+		if g.run.tick(); !g.released {
+			g.backToLobby()
+		}
+	}
+	return !g.released
+}
+
 func (g *guestSide[G]) consider(plan lobby.Plan) {
-	slot, err := plan.Check(g.game, lobby.MemberID(g.self))
-	if err != nil {
+	if _, err := plan.Check(g.game, lobby.MemberID(g.self)); err != nil {
 		g.host.send(lobby.Verdict{Run: plan.Run})
 		g.fail(planFailure(err))
 		return
 	}
-	for i := range plan.Seats {
-		plan.Seats[i].Name = signal.CleanName(plan.Seats[i].Name)
+	g.settings = plan.Settings
+	if plan.Running {
+		g.phase, g.host.receiving = PhaseJoining, &incoming{}
+	} else if g.host.receiving = nil; !g.startRun(plan) {
+		return
 	}
-	if g.startRun(plan, slot) {
-		g.run.seat(g.host, 0)
-		g.host.send(lobby.Verdict{Run: plan.Run, Accepted: true})
+	g.host.send(lobby.Verdict{Run: plan.Run, Accepted: true})
+}
+
+// handOver gives a new host the steps that only this guest may have. If it
+// cannot, the host goes on without them.
+func (g *guestSide[G]) handOver(pull lobby.Pull) {
+	if g.run == nil || g.host.sending != nil {
+		return
+	}
+	t, err := g.run.session.TransferTo(sessionPosition(pull.Position), g.run.save)
+	if err == nil {
+		err = g.sendTransfer(g.host, t)
+	}
+	if err != nil {
+		g.client.lastErr = err
+	}
+}
+
+func (g *guestSide[G]) catchUp(part lobby.Part) {
+	switch t, err := g.receivePart(g.host, part); {
+	case err != nil:
+		g.fail(failure(ReasonBadInput, fmt.Errorf("the host's snapshot: %w", err)))
+	case t != nil && g.applyTransfer(*t):
+		g.run.session.Follow(lockstep.Peer(g.hostID))
+		g.run.noteHost()
 	}
 }
 
@@ -125,42 +153,6 @@ func (g *guestSide[G]) consider(plan lobby.Plan) {
 func (g *guestSide[G]) linkUnreadable(*peer) {}
 
 func (g *guestSide[G]) linkClosed(*peer) {
-	if g.run == nil {
-		g.forgetStatus()
-		g.emitLobby(RoleGuest, g.status)
-	}
-}
-
-func (g *guestSide[G]) tick() {
-	p := g.host
-	if p == nil || g.run != nil {
-		return
-	}
-	if !g.closed {
-		g.openAt = g.now
-	}
-	switch {
-	case g.now-g.openAt >= planLimit:
-		g.fail(planFailure(lobby.ErrLeftOut))
-	case p.linked:
-		if g.linkedAt = g.now; p.keepAlive(g.now) {
-			g.fail(failure(ReasonHostLost, lockstep.ErrHostLost))
-		}
-	case g.lost:
-		g.fail(failure(ReasonHostLost, lockstep.ErrHostLost))
-	case !g.closed:
-		g.retryLink()
-	}
-}
-
-func (g *guestSide[G]) retryLink() {
-	p := g.host
-	age := g.now - p.attemptAt
-	due := age >= attemptLimit || p.link == nil && age >= attemptGap
-	switch {
-	case g.now-g.linkedAt >= linkLimit || due && p.attempt == maxAttempts:
-		g.fail(roomFailure(&signal.Error{Cause: signal.NoLink}))
-	case due:
-		g.newLink(p, p.attempt+1, true)
-	}
+	g.forgetStatus()
+	g.emitLobby(RoleGuest, g.status)
 }

@@ -2,90 +2,113 @@ package coop
 
 import (
 	"bytes"
-	"cmp"
-	"math/rand/v2"
-	"reflect"
+	"maps"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
-// rosterLimit is how long a starting host waits for the final roster.
-const rosterLimit = 3 * time.Second
-
-// hostSide is the host's part of a seat.
+// hostSide is the host's part of a seat, for one term. It is in a lobby, in a
+// run, or recovering a run from the guests of the term before.
 type hostSide[G any] struct {
 	*seat[G]
-	options HostOptions
 
-	// lobby is nil until the room is open.
 	lobby *lobby.Host
-	bots  int
 	// changed says that the lobby may differ from told, its last status.
 	changed bool
 	told    lobby.Status
+	// reopening says that the server has yet to open the room for a rematch.
+	reopening, starting bool
+	startedAt           time.Duration
 
-	starting  bool
-	startedAt time.Duration
+	recovery *recovery
+
+	wantLocked bool
+	// dismissed holds what to tell the server of the members that it still lists.
+	dismissed map[signal.MemberID]signal.Dismiss
+	// heardAt is when a guest or the server last spoke.
+	heardAt time.Duration
 }
 
-func (h *hostSide[G]) open() {
-	if !h.fits("settings", h.options.Settings, lobby.MaxSettings) {
-		return
+func newHostSide[G any](s *seat[G], former signal.MemberID) *hostSide[G] {
+	h := &hostSide[G]{seat: s, wantLocked: s.locked, dismissed: map[signal.MemberID]signal.Dismiss{}, heardAt: s.now}
+	if s.closed || s.run != nil && !s.ended() {
+		h.recovery = &recovery{former: former, since: s.now}
+	} else {
+		h.openLobby()
 	}
-	if !h.options.Offline {
-		h.dial(signal.Create{Version: signal.Version, Game: h.client.spec.Name, Name: h.player.Name, Pick: h.player.Pick})
-		return
-	}
-	h.self, h.game.MinPlayers = 1, 1
-	h.setRoster(signal.Roster{Host: h.self, Members: []signal.Member{{ID: h.self, Name: cmp.Or(h.player.Name, "Host")}}})
+	return h
 }
 
 func (h *hostSide[G]) rosterChanged() {
-	if h.lobby == nil {
-		h.lobby = lobby.NewHost(h.game, lobby.MemberID(h.self), h.player.Loadout)
-		h.lobby.SetBots(h.bots)
-	}
-	// The server's word on the host's own pick may be late, or never come.
-	if self := h.member(h.self); self != nil {
-		self.Pick = h.player.Pick
-	}
-	h.lobby.SetRoster(h.roster)
-	h.changed = true
+	// The server's word on the host's own choices may be late, or never come.
+	self := h.member(h.self)
+	self.Pick, self.Ready = h.player.Pick, h.isReady
+	maps.DeleteFunc(h.dismissed, func(id signal.MemberID, _ signal.Dismiss) bool { return h.member(id) == nil })
+	h.reopening = h.reopening && h.closed
+
+	// A guest in a run may have lost only the server, and plays on.
 	h.peers = slices.DeleteFunc(h.peers, func(p *peer) bool {
-		gone := h.member(p.id) == nil
-		if gone {
-			h.unlink(p)
+		m := h.member(p.id)
+		if m == nil && p.stage != stageRun || m != nil && m.Claim != p.claim {
+			h.dropLink(p)
+			return true
 		}
-		return gone
+		return false
 	})
+	if h.lobby != nil {
+		h.lobby.SetRoster(h.roster)
+		h.changed = true
+	}
+	h.removeLeavers()
 }
 
-func (h *hostSide[G]) signalled(from signal.MemberID, attempt uint8, data []byte) {
-	if from == h.self || h.member(from) == nil {
-		return
+// roomBack says again what a lost connection may have swallowed.
+func (h *hostSide[G]) roomBack() {
+	if h.wantLocked != h.locked {
+		h.tellRoom(signal.Lock{Locked: h.wantLocked})
 	}
-	i := slices.IndexFunc(h.peers, func(p *peer) bool { return p.id == from })
-	if i < 0 {
-		i, h.peers = len(h.peers), append(h.peers, &peer{id: from})
+	switch started := h.lobby == nil || h.starting; {
+	case started && !h.closed:
+		h.tellRoom(signal.Start{})
+	case !started && h.closed:
+		h.tellRoom(signal.Reopen{})
 	}
-	p := h.peers[i]
-	if attempt > p.attempt && attempt <= maxAttempts {
-		h.unlink(p)
-		h.newLink(p, attempt, false)
-	}
-	if attempt == p.attempt && p.link != nil {
-		p.link.Signal(data)
+	for _, id := range slices.Sorted(maps.Keys(h.dismissed)) {
+		h.tellRoom(h.dismissed[id])
 	}
 }
 
 func (h *hostSide[G]) roomLost(err error) {
-	if !h.starting {
+	if h.lobby != nil && !h.starting || h.recovery != nil && h.run == nil {
 		h.fail(roomFailure(err))
+	}
+}
+
+// attemptSpacing keeps one guest from making the host set up link after link.
+const attemptSpacing = attemptGap / 4
+
+func (h *hostSide[G]) signalled(from signal.MemberID, attempt uint8, data []byte) {
+	m := h.member(from)
+	if _, out := h.dismissed[from]; from == h.self || m == nil || out {
+		return
+	}
+	p := h.peer(from)
+	if p == nil {
+		p = &peer{id: from, claim: m.Claim, attempt: attempt - 1, attemptAt: h.now - attemptSpacing}
+		h.peers = append(h.peers, p)
+	}
+	if attempt != p.attempt && h.now-p.attemptAt >= attemptSpacing {
+		h.dropLink(p)
+		h.newLink(p, attempt, false)
+	}
+	if attempt == p.attempt && p.link != nil {
+		p.link.Signal(data)
 	}
 }
 
@@ -94,159 +117,105 @@ func (h *hostSide[G]) linkOpened(*peer) {}
 func (h *hostSide[G]) linkMessage(p *peer, m lobby.Message) {
 	switch m := m.(type) {
 	case lobby.Hello:
-		if !p.linked && h.run == nil {
-			h.admit(p, m)
+		if !p.linked && h.admits(p, m) {
+			p.markLinked()
+			p.hello = m
+			h.welcome(p)
 		}
 	case lobby.Verdict:
-		if p.seated && h.run.barrier != nil && h.run.barrier.Answer(p.slot, m) {
-			h.run.session.Remove(p.slot, rules.NotReady)
+		h.hearVerdict(p, m)
+	case lobby.Part:
+		if p.receiving != nil {
+			h.receivePulled(p, m)
 		}
 	}
 }
 
-func (h *hostSide[G]) admit(p *peer, hello lobby.Hello) {
-	id := lobby.MemberID(p.id)
-	if h.options.Admit != nil {
-		matches := hello.Fingerprint == h.game.Fingerprint
-		if err := h.options.Admit(Applicant{id, h.member(p.id).Name, bytes.Clone(hello.Loadout), matches}); err != nil {
-			h.dismiss(p, signal.Removed, err.Error())
-			return
-		}
+// admits asks the app about a guest, unless it has a slot already.
+func (h *hostSide[G]) admits(p *peer, hello lobby.Hello) bool {
+	if h.player.Admit == nil || h.run != nil && h.run.session.SlotOf(lockstep.Peer(p.id)) != rules.NoSlot {
+		return true
 	}
-	p.markLinked()
-	h.lobby.Link(id, hello)
-	h.changed, h.told = true, lobby.Status{} // so that this guest is answered
+	m := h.member(p.id)
+	err := h.player.Admit(Applicant{m.ID, m.Name, bytes.Clone(hello.Loadout), hello.Fingerprint == h.game.Fingerprint})
+	if err != nil {
+		h.dismiss(p.id, signal.Removed, err.Error())
+	}
+	return err == nil
+}
+
+func (h *hostSide[G]) welcome(p *peer) {
+	switch {
+	case h.lobby != nil:
+		h.lobby.Link(lobby.MemberID(p.id), p.hello)
+		h.changed, h.told = true, lobby.Status{} // so that this guest is answered
+	case h.recovery != nil:
+		p.send(lobby.Beat{})
+	default:
+		h.welcomeToRun(p)
+	}
 }
 
 func (h *hostSide[G]) linkUnreadable(p *peer) {
-	if p.seated {
-		h.run.session.Remove(p.slot, rules.Unreadable)
-	} else {
-		h.dismiss(p, signal.Removed, "the host could not read this player's messages")
-	}
+	h.expel(p.id, rules.Unreadable, signal.Removed, "the host could not read this player's messages")
 }
 
 func (h *hostSide[G]) linkClosed(p *peer) {
-	h.unlink(p)
-	if p.seated && h.run.barrier != nil {
-		h.run.barrier.Forget(p.slot)
+	if h.lobby != nil {
+		h.lobby.Unlink(lobby.MemberID(p.id))
+		h.changed = true
+	}
+	if h.run != nil && h.run.barrier != nil {
+		h.run.barrier.Forget(h.run.session.SlotOf(lockstep.Peer(p.id)))
 	}
 }
 
-func (h *hostSide[G]) unlink(p *peer) {
-	p.closeLink()
-	h.lobby.Unlink(lobby.MemberID(p.id))
-	h.changed = true
+// expel takes a guest out of any run, and out of the room.
+func (h *hostSide[G]) expel(id signal.MemberID, why rules.Cause, cause signal.Cause, text string) {
+	if h.run != nil {
+		h.run.session.Remove(lockstep.Peer(id), why)
+		h.run.send()
+	}
+	h.dismiss(id, cause, text)
 }
 
 // dismiss puts a guest out of the room, and takes no further link from it.
-func (h *hostSide[G]) dismiss(p *peer, cause signal.Cause, text string) {
-	text = strings.ToValidUTF8(text[:min(len(text), signal.MaxText)], "")
-	h.tellRoom(signal.Dismiss{Member: p.id, Cause: cause, Text: text})
-	h.unlink(p)
-	p.attempt = maxAttempts
-}
-
-func (h *hostSide[G]) setBots(n int) {
-	if h.starting {
-		return
+func (h *hostSide[G]) dismiss(id signal.MemberID, cause signal.Cause, text string) {
+	if _, told := h.dismissed[id]; !told && h.member(id) != nil {
+		text = strings.ToValidUTF8(text[:min(len(text), signal.MaxText)], "")
+		h.dismissed[id] = signal.Dismiss{Member: id, Cause: cause, Text: text}
+		h.tellRoom(h.dismissed[id])
 	}
-	if h.bots = n; h.lobby != nil {
-		h.lobby.SetBots(n)
-		h.changed = true
-	}
-}
-
-func (h *hostSide[G]) start() {
-	if h.lobby != nil && h.lobby.Close() {
-		h.starting, h.startedAt = true, h.now
-		h.tellRoom(signal.Start{})
+	if p := h.peer(id); p != nil {
+		h.dropLink(p)
 	}
 }
 
 func (h *hostSide[G]) tick() {
+	h.watchLinks()
 	switch {
-	case h.run != nil:
-		h.dismissDeparted()
+	case h.recovery != nil:
+		h.recover()
 	case h.lobby == nil:
-	case h.starting && (h.closed || h.conn == nil || h.lost || h.now-h.startedAt >= rosterLimit):
+		h.tickRun()
+	case h.starting && (h.closed || !h.connected || h.now-h.startedAt >= rosterLimit):
 		h.launch()
 	default:
 		h.tickLobby()
 	}
 }
 
-func (h *hostSide[G]) tickLobby() {
+func (h *hostSide[G]) watchLinks() {
+	h.heardAt = max(h.heardAt, h.serverHeardAt)
 	for _, p := range h.peers {
-		if p.linked && p.keepAlive(h.now) {
-			h.unlink(p)
+		p.keepAlive(h.now)
+		if p.linked && p.stage != stageRun && h.now-p.heardAt >= silenceLimit {
+			h.dropLink(p)
 		}
+		h.heardAt = max(h.heardAt, p.heardAt)
 	}
-	if !h.changed {
-		return
+	if len(h.roster) > 1 && h.has(rules.Rejoin) && h.now-h.heardAt >= suspectAfter {
+		h.heardAt = h.now + silenceLimit
+		h.suspectServer()
 	}
-	h.changed = false
-	status := h.lobby.Status()
-	if !reflect.DeepEqual(status, h.told) {
-		h.told = status
-		for _, p := range h.peers {
-			if p.linked {
-				p.send(status)
-			}
-		}
-	}
-	h.emitLobby(RoleHost, status)
-}
-
-// launch sends out the plan and starts the run.
-func (h *hostSide[G]) launch() {
-	seed := h.options.Seed
-	for seed == 0 {
-		seed = rand.Uint64()
-	}
-	plan := h.lobby.Plan(uint32(seed^seed>>32), seed, h.options.Settings)
-	for _, p := range h.peers {
-		if _, planned := plan.Slot(lobby.MemberID(p.id)); p.linked {
-			p.send(plan)
-			if planned {
-				continue
-			}
-		}
-		p.closeLink()
-	}
-	for _, m := range h.roster {
-		if _, planned := plan.Slot(m.ID); !planned {
-			h.tellRoom(signal.Dismiss{Member: signal.MemberID(m.ID), Cause: signal.LeftOut})
-		}
-	}
-	if !h.startRun(plan, 0) {
-		return
-	}
-
-	h.run.barrier = lobby.NewBarrier(plan, h.now)
-	for _, slot := range slices.Clone(h.run.barrier.Pending()) {
-		id := signal.MemberID(plan.Seats[slot].Member)
-		if i := slices.IndexFunc(h.peers, func(p *peer) bool { return p.id == id && p.linked }); i >= 0 {
-			h.run.seat(h.peers[i], slot)
-			continue
-		}
-		h.run.barrier.Forget(slot)
-		h.run.session.Disconnect(slot)
-		h.tellRoom(signal.Dismiss{Member: id, Cause: signal.LeftOut})
-	}
-}
-
-// dismissDeparted lets go of the guests that steps have taken out of the run.
-// The server tells them too, in case it is their link that failed.
-func (h *hostSide[G]) dismissDeparted() {
-	for _, d := range h.run.departed {
-		if p := h.run.peers[d.Slot]; p != nil {
-			why := d.Cause.String()
-			if d.Cause == rules.Quit {
-				why = "its link closed"
-			}
-			h.dismiss(p, signal.Removed, "the host removed this player: "+why)
-		}
-	}
-	h.run.departed = nil
 }

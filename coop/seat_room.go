@@ -1,83 +1,83 @@
 package coop
 
 import (
+	"bytes"
 	"slices"
-	"time"
 
 	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
-const (
-	// pollLimit is the most messages that one tick takes from one source.
-	pollLimit = 256
-	// openLimit is how long the server has to let a player in.
-	openLimit = 20 * time.Second
-)
-
-// room is a seat's part in a room on the signalling server.
+// room is what a seat knows of its room.
 type room struct {
-	// conn is nil offline.
-	conn     Conn
-	dialedAt time.Duration
-	lost     bool
-
-	code         signal.Code
+	code signal.Code
+	// hostID is zero while the room waits for a member who can take over.
 	self, hostID signal.MemberID
+	term         uint32
 	roster       []lobby.Member
 	// closed says that the server has closed the room for the start.
-	closed bool
+	closed, locked bool
 }
 
-func (s *seat[G]) dial(first signal.Message) {
-	s.conn, s.dialedAt = s.client.options.Rooms.Dial(), s.now
-	s.conn.Send(first)
-}
-
-// tellRoom sends a message, if there is a server to hear it.
-func (s *seat[G]) tellRoom(m signal.Message) {
-	if s.conn != nil && !s.lost && !s.released {
-		s.conn.Send(m)
-	}
-}
-
-func (s *seat[G]) pollRoom() {
-	for n := 0; n < pollLimit && s.conn != nil && !s.lost && !s.released; n++ {
-		m, err := s.conn.Poll()
-		if err == nil && m == nil && s.phase == PhaseOpening && s.now-s.dialedAt >= openLimit {
-			err = &signal.Error{Cause: signal.Unreachable}
-		}
-		switch m := m.(type) {
-		case signal.Welcome:
-			s.code, s.self = m.Code, m.Self
-		case signal.Roster:
-			s.setRoster(m)
-		case signal.Relay:
-			if len(m.Data) > 0 && s.phase == PhaseLobby {
-				s.side.signalled(m.Peer, m.Data[0], m.Data[1:])
-			}
-		}
-		if err != nil {
-			s.lost, s.client.lastErr = true, err
-			s.side.roomLost(err)
-		}
-		if m == nil {
-			return
-		}
-	}
-}
-
-// setRoster takes the room's state. A run has no more use for it: a player who
-// has lost the server may well play on.
 func (s *seat[G]) setRoster(r signal.Roster) {
-	if s.run != nil || s.self == 0 {
+	s.closed, s.locked, s.roster = r.Started, r.Locked, nil
+	for _, m := range r.Members {
+		s.roster = append(s.roster, lobby.Member{
+			ID: lobby.MemberID(m.ID), Name: m.Name, Pick: m.Pick, Claim: m.Claim, Ready: m.Ready, Spectator: m.Spectator, Away: m.Away,
+		})
+	}
+	self := s.member(s.self)
+	if self == nil {
 		return
 	}
-	s.phase, s.hostID, s.closed, s.roster = PhaseLobby, r.Host, r.Started, nil
-	for _, m := range r.Members {
-		s.roster = append(s.roster, lobby.Member{ID: lobby.MemberID(m.ID), Name: m.Name, Pick: m.Pick})
+	if s.side == nil {
+		s.phase, s.player.Spectate = PhaseLobby, self.Spectator
+		if s.claim > 1 { // a seat that was taken back is as it was left
+			s.player.Pick, s.isReady = self.Pick, self.Ready
+		}
+	}
+	if s.side == nil || r.Term != s.term || r.Host != s.hostID {
+		s.changeHost(r.Host, r.Term)
+	}
+	if !s.connected && !s.offline {
+		s.connected, s.failures = true, 0
+		s.repeatChoices()
+		s.side.roomBack()
 	}
 	s.side.rosterChanged()
+}
+
+// changeHost starts a term: every link of the last one is closed, so none of its
+// messages is heard again.
+func (s *seat[G]) changeHost(host signal.MemberID, term uint32) {
+	former := s.hostID
+	s.hostID, s.term = host, term
+	if s.run != nil {
+		s.run.session.Drift()
+		s.run.send()
+		s.run.barrier = nil
+	}
+	for _, p := range s.peers {
+		p.closeLink()
+	}
+	s.peers = nil
+	if host == s.self {
+		s.side = newHostSide(s, former)
+	} else {
+		s.side = newGuestSide(s)
+	}
+}
+
+// repeatChoices says again what a lost connection may have swallowed.
+func (s *seat[G]) repeatChoices() {
+	self := s.member(s.self)
+	if self.Pick != s.player.Pick {
+		s.tellRoom(signal.Choose{Pick: s.player.Pick})
+	}
+	if self.Ready != s.isReady {
+		s.tellRoom(signal.SetReady{Ready: s.isReady})
+	}
 }
 
 func (s *seat[G]) member(id signal.MemberID) *lobby.Member {
@@ -87,21 +87,50 @@ func (s *seat[G]) member(id signal.MemberID) *lobby.Member {
 	return nil
 }
 
+// undecided reports whether the player's pick and ready flag can still change.
+func (s *seat[G]) undecided() bool {
+	h, hosting := s.side.(*hostSide[G])
+	return s.run == nil && (!hosting || !h.starting) && (!s.closed || hosting || s.has(rules.LateJoin))
+}
+
 func (s *seat[G]) choose(pick string) {
-	if h, hosting := s.side.(*hostSide[G]); hosting && h.starting || s.closed || s.run != nil || pick == s.player.Pick {
-		return
+	if s.undecided() && pick != s.player.Pick {
+		s.player.Pick = pick
+		s.tellChoice(signal.Choose{Pick: pick})
 	}
-	s.player.Pick = pick
-	s.tellRoom(signal.Choose{Pick: pick})
-	if s.phase == PhaseLobby {
+}
+
+func (s *seat[G]) setReady(ready bool) {
+	if s.undecided() && ready != s.isReady {
+		s.isReady = ready
+		s.tellChoice(signal.SetReady{Ready: ready})
+	}
+}
+
+func (s *seat[G]) tellChoice(m signal.Message) {
+	if s.tellRoom(m); s.side != nil {
 		s.side.rosterChanged()
 	}
 }
 
+// backToLobby lets go of a run that the room has moved on from.
+func (s *seat[G]) backToLobby() {
+	if s.run != nil {
+		s.run, s.isReady = nil, false
+	}
+	s.phase = PhaseLobby
+	for _, p := range s.peers {
+		p.heardAt, p.stage, p.sending, p.receiving = s.now, stageLobby, nil, nil
+	}
+}
+
 func (s *seat[G]) emitLobby(role Role, status lobby.Status) {
+	if s.phase != PhaseLobby {
+		return
+	}
 	s.emit(Lobby{
 		Role: role, Code: s.code, Self: lobby.MemberID(s.self),
 		Players: lobby.Players(s.roster, status), Bots: status.Bots, MaxPlayers: status.MaxPlayers,
-		Picks: slices.Clone(s.game.Picks), CanStart: status.CanStart,
+		Picks: slices.Clone(s.game.Picks), Settings: bytes.Clone(status.Settings), Locked: s.locked, CanStart: status.CanStart,
 	})
 }

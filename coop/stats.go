@@ -1,6 +1,7 @@
 package coop
 
 import (
+	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 )
@@ -9,17 +10,28 @@ import (
 type Stats struct {
 	// These are the local player's.
 	lockstep.Stats
+	// Host is the slot of the run's host, and Term counts the migrations before it.
+	Host rules.Slot
+	Term lockstep.Term
 	// Predicted is the number of steps that the last view ran ahead.
 	Predicted int
 	// Players[i] is slot i.
-	Players []lockstep.PlayerStats
+	Players []PlayerStats
 	// Links holds the host's link to each guest, or a guest's to the host.
 	Links []LinkStats
 }
 
+// PlayerStats describe one slot.
+type PlayerStats struct {
+	// ID is its player's in the room, for [Client.Kick]. A bot has none.
+	ID lobby.MemberID
+	lockstep.PlayerStats
+}
+
 // LinkStats describe one link, as it last was if it has closed.
 type LinkStats struct {
-	// Slot is the other end's.
+	// ID and Slot are the other end's. A spectator has [rules.NoSlot].
+	ID   lobby.MemberID
 	Slot rules.Slot
 	Path Path
 	lockstep.LinkStats
@@ -34,16 +46,18 @@ func (c *Client[G]) Stats() Stats {
 		return Stats{}
 	}
 	r := c.seat.run
-	stats := Stats{Stats: r.session.Stats(), Players: make([]lockstep.PlayerStats, len(r.local.Names))}
+	session := r.session
+	stats := Stats{Stats: session.Stats(), Host: session.SlotOf(lockstep.Peer(c.seat.hostID))}
+	stats.Term, _ = session.Lineage()
 	if r.predictor != nil {
 		stats.Predicted = r.predictor.ahead
 	}
-	for i := range stats.Players {
-		stats.Players[i] = r.session.PlayerStats(rules.Slot(i))
+	for slot := range rules.Slot(session.Occupants()) {
+		stats.Players = append(stats.Players, PlayerStats{lobby.MemberID(session.Occupant(slot).Peer), session.PlayerStats(slot)})
 	}
-	for _, p := range r.peers {
-		if p != nil {
-			stats.Links = append(stats.Links, LinkStats{p.slot, p.path, r.session.LinkStats(p.slot)})
+	for _, p := range c.seat.peers {
+		if peer := lockstep.Peer(p.id); p.path != "" {
+			stats.Links = append(stats.Links, LinkStats{lobby.MemberID(p.id), session.SlotOf(peer), p.path, session.LinkStats(peer)})
 		}
 	}
 	return stats

@@ -41,7 +41,7 @@ func (c *Client[G]) frame() (Frame[G], bool) {
 	c.lockCore()
 	defer c.unlockCore()
 	c.viewed = true
-	if c.seat == nil || c.seat.released || c.seat.run == nil {
+	if c.seat == nil || c.seat.released || c.seat.run == nil || !c.seat.run.visible() {
 		return Frame[G]{}, false
 	}
 	r, now := c.seat.run, c.options.Ticker.Now()

@@ -22,7 +22,7 @@ type Host struct {
 // NewHost returns a lobby in which only the host is linked. The host must come
 // first in every roster.
 func NewHost(game Game, self MemberID, loadout []byte) *Host {
-	return &Host{game: game, hellos: map[MemberID]Hello{self: {game.Fingerprint, loadout}}}
+	return &Host{game: game, hellos: map[MemberID]Hello{self: {Fingerprint: game.Fingerprint, Loadout: loadout}}}
 }
 
 // SetRoster replaces the roster, which is in lobby order.
@@ -84,13 +84,9 @@ func (h *Host) linkedSeats() []Seat {
 	var seats []Seat
 	for _, m := range h.roster {
 		hello, linked := h.hellos[m.ID]
-		if !linked {
-			continue
+		if linked && !m.Spectator {
+			seats = append(seats, Seat{Member: m.ID, Claim: m.Claim, Name: m.Name, Pick: h.game.Settle(m.Pick), Loadout: hello.Loadout})
 		}
-		if !slices.Contains(h.game.Picks, m.Pick) {
-			m.Pick = h.game.Picks[0]
-		}
-		seats = append(seats, Seat{Member: m.ID, Name: m.Name, Pick: m.Pick, Loadout: hello.Loadout})
 	}
 	return seats
 }

@@ -6,6 +6,7 @@ package lobby
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/coopkit/coopkit/content"
@@ -29,6 +30,11 @@ type MemberID uint32
 type Member struct {
 	ID         MemberID
 	Name, Pick string
+	// Claim numbers the programs that have held the seat.
+	Claim            uint32
+	Ready, Spectator bool
+	// Away says that it has lost the server, and may come back.
+	Away bool
 }
 
 // Game is what one peer brings to a lobby.
@@ -52,6 +58,14 @@ func NewGame(spec rules.Spec, c *content.Set, picks []string) (Game, error) {
 	return Game{spec.MinPlayers, spec.MaxPlayers, picks, fingerprintOf(spec, c)}, nil
 }
 
+// Settle returns a pick, or the fallback if the game does not offer it.
+func (g Game) Settle(pick string) string {
+	if slices.Contains(g.Picks, pick) {
+		return pick
+	}
+	return g.Picks[0]
+}
+
 // Player is a member as the lobby shows it.
 type Player struct {
 	ID MemberID
@@ -63,13 +77,17 @@ type Player struct {
 	// Matches says that a linked player has the host's fingerprint. One who
 	// does not will refuse to start.
 	Matches bool
+	// Ready is the player's own word, for the host to heed as it likes.
+	Ready bool
+	// Spectator says that it will watch, and take no slot.
+	Spectator bool
 }
 
 // Players joins a roster with the host's status, which may be older or newer.
 func Players(roster []Member, status Status) []Player {
 	players := make([]Player, len(roster))
 	for i, m := range roster {
-		players[i] = Player{ID: m.ID, Name: m.Name, Pick: m.Pick}
+		players[i] = Player{ID: m.ID, Name: m.Name, Pick: m.Pick, Ready: m.Ready, Spectator: m.Spectator}
 		for _, l := range status.Linked {
 			if l.ID == m.ID {
 				players[i].Linked, players[i].Matches = true, l.Matches

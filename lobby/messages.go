@@ -9,8 +9,8 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// Message is what the host and a guest say on their link before a run: a
-// [Hello], [Status], [Plan], [Verdict] or [Beat].
+// Message is what the host and a guest say on their link outside the steps of a
+// run: a [Hello], [Status], [Plan], [Verdict], [Beat], [Pull], [Part] or [Got].
 type Message interface {
 	kind() byte
 	check() error
@@ -24,6 +24,9 @@ const (
 	kindPlan
 	kindVerdict
 	kindBeat
+	kindPull
+	kindPart
+	kindGot
 
 	kindLimit = 0x10
 )
@@ -32,6 +35,33 @@ const (
 type Hello struct {
 	Fingerprint Fingerprint `cbor:"1,keyasint"`
 	Loadout     []byte      `cbor:"2,keyasint,omitempty"`
+	// Position is how far the guest has come, if it has a run already.
+	Position Position `cbor:"3,keyasint,omitzero"`
+}
+
+// Position is how far a peer's confirmed steps reach. The zero value has none.
+type Position struct {
+	Run    uint32 `cbor:"1,keyasint"`
+	Term   uint32 `cbor:"2,keyasint"`
+	Step   uint32 `cbor:"3,keyasint"`
+	Digest uint64 `cbor:"4,keyasint"`
+}
+
+// Pull asks a guest for what a new host lacks of the run.
+type Pull struct {
+	Position Position `cbor:"1,keyasint"`
+}
+
+// Part is a piece of what brings a peer up to date. One at offset 0 starts anew.
+type Part struct {
+	Total  uint32 `cbor:"1,keyasint"`
+	Offset uint32 `cbor:"2,keyasint"`
+	Data   []byte `cbor:"3,keyasint"`
+}
+
+// Got says how many bytes of parts have come, which paces their sender.
+type Got struct {
+	Bytes uint32 `cbor:"1,keyasint"`
 }
 
 // Status is what only the host knows of the lobby. It answers a [Hello], and
@@ -41,6 +71,7 @@ type Status struct {
 	Bots       int      `cbor:"2,keyasint,omitempty"`
 	CanStart   bool     `cbor:"3,keyasint,omitempty"`
 	Linked     []Linked `cbor:"4,keyasint"`
+	Settings   []byte   `cbor:"5,keyasint,omitempty"`
 }
 
 // Linked is a member that is linked to the host, or the host itself.
@@ -62,9 +93,14 @@ func (Hello) kind() byte   { return kindHello }
 func (Status) kind() byte  { return kindStatus }
 func (Plan) kind() byte    { return kindPlan }
 func (Verdict) kind() byte { return kindVerdict }
+func (Pull) kind() byte    { return kindPull }
+func (Part) kind() byte    { return kindPart }
+func (Got) kind() byte     { return kindGot }
 func (Beat) kind() byte    { return kindBeat }
 
-func (Status) check() error  { return nil }
+func (Pull) check() error    { return nil }
+func (Part) check() error    { return nil }
+func (Got) check() error     { return nil }
 func (Verdict) check() error { return nil }
 func (Beat) check() error    { return nil }
 
@@ -79,8 +115,15 @@ func (h Hello) check() error {
 	return nil
 }
 
+func (s Status) check() error {
+	if len(s.Settings) > MaxSettings {
+		return errLimits
+	}
+	return nil
+}
+
 func (p Plan) check() error {
-	if len(p.Seats) == 0 || p.Seats[0].Bot {
+	if len(p.Seats) == 0 || p.Seats[0].Bot && !p.Running {
 		return errors.New("a plan has no host")
 	}
 	if !p.Fingerprint.fits() || len(p.Settings) > MaxSettings || len(p.Seats) > rules.MaxSlots {
@@ -125,6 +168,12 @@ func Decode(data []byte) (Message, error) {
 		return decode[Verdict](data[1:])
 	case kindBeat:
 		return decode[Beat](data[1:])
+	case kindPull:
+		return decode[Pull](data[1:])
+	case kindPart:
+		return decode[Part](data[1:])
+	case kindGot:
+		return decode[Got](data[1:])
 	}
 	return nil, ErrUnknownKind
 }

@@ -18,7 +18,7 @@ import (
 
 func largestPlan() lobby.Plan {
 	text := strings.Repeat("x", 64)
-	seat := lobby.Seat{Member: math.MaxUint32, Name: text, Pick: text, Loadout: make([]byte, lobby.MaxLoadout)}
+	seat := lobby.Seat{Member: math.MaxUint32, Claim: math.MaxUint32, Name: text, Pick: text, Loadout: make([]byte, lobby.MaxLoadout)}
 	return lobby.Plan{
 		Run: math.MaxUint32, Seed: math.MaxUint64, Settings: make([]byte, lobby.MaxSettings),
 		Fingerprint: lobby.Fingerprint{Game: text, Version: text, StepRate: 240, HashInterval: 1 << 20, InputSizes: [3]int{999, 999, 999}},
@@ -33,6 +33,9 @@ func messages() []lobby.Message {
 		lobby.Plan{Run: 1, Seats: []lobby.Seat{{Member: 1, Name: "n"}, {Bot: true}}},
 		lobby.Verdict{Run: 1, Accepted: true},
 		lobby.Beat{},
+		lobby.Pull{Position: lobby.Position{Run: 1, Step: 9}},
+		lobby.Part{Total: 2, Data: []byte{1}},
+		lobby.Got{Bytes: 1},
 	}
 }
 

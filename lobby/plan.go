@@ -17,6 +17,10 @@ type Plan struct {
 	Fingerprint Fingerprint `cbor:"4,keyasint"`
 	// Seats[i] is slot i. The host has slot 0.
 	Seats []Seat `cbor:"5,keyasint"`
+	Term  uint32 `cbor:"6,keyasint,omitempty"`
+	// Running says that this is a run under way, for a newcomer to check. Its
+	// seats then hold only the picks.
+	Running bool `cbor:"7,keyasint,omitempty"`
 }
 
 // Seat is one slot of a plan.
@@ -27,6 +31,7 @@ type Seat struct {
 	Pick    string   `cbor:"3,keyasint"`
 	Loadout []byte   `cbor:"4,keyasint,omitempty"`
 	Bot     bool     `cbor:"5,keyasint,omitempty"`
+	Claim   uint32   `cbor:"6,keyasint,omitempty"`
 }
 
 // Slot returns a member's place in the plan.
@@ -51,15 +56,6 @@ func owned(data []byte) []byte { return append([]byte(nil), data...) }
 // GameSettings returns the host's settings as the game is given them.
 func (p Plan) GameSettings() []byte { return owned(p.Settings) }
 
-// Names returns the players' names by slot.
-func (p Plan) Names() []string {
-	names := make([]string, len(p.Seats))
-	for i, s := range p.Seats {
-		names[i] = s.Name
-	}
-	return names
-}
-
 // A guest's reasons to refuse a plan, in the order that it checks them.
 var (
 	ErrLeftOut        = errors.New("the host started without this player")
@@ -68,10 +64,13 @@ var (
 	ErrMismatch       = errors.New("the host has another game or other content")
 )
 
-// Check returns a guest's slot in the plan, or its reason to refuse.
+// Check returns a guest's slot in the plan, or its reason to refuse. A run
+// that is under way has no slot for it yet.
 func (p Plan) Check(game Game, self MemberID) (rules.Slot, error) {
 	slot, seated := p.Slot(self)
-	if !seated || slot == 0 {
+	if p.Running {
+		slot = rules.NoSlot
+	} else if !seated || slot == 0 {
 		return 0, ErrLeftOut
 	}
 	if len(p.Seats) > game.MaxPlayers {

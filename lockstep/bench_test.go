@@ -26,19 +26,20 @@ func steadyStar(t require.TestingT, netcode rules.Netcode) (step func()) {
 			for from, p := range s.peers {
 				p.Tick(s.now)
 				for _, m := range p.Outgoing() {
-					s.peers[m.To].Receive(s.now, rules.Slot(from), m.Data)
+					s.peers[m.To].Receive(s.now, Peer(from), m.Data)
 				}
 			}
 		}
 	}
-	for s.now < 2*time.Minute {
+	// Every bounded history has filled by then.
+	for s.now < 12*time.Minute {
 		step()
 	}
 	return step
 }
 
 func TestSteadyStateDoesNotAllocate(t *testing.T) {
-	for _, netcode := range netcodes {
+	for _, netcode := range append(netcodes, rules.Resilient) {
 		step := steadyStar(t, netcode)
 		require.Zero(t, testing.AllocsPerRun(1, func() {
 			for range 600 {
@@ -50,7 +51,7 @@ func TestSteadyStateDoesNotAllocate(t *testing.T) {
 
 // BenchmarkStep measures all four sessions together.
 func BenchmarkStep(b *testing.B) {
-	for _, netcode := range netcodes[:2] {
+	for _, netcode := range []rules.Netcode{rules.Classic, rules.Resilient} {
 		b.Run(netcode.String(), func(b *testing.B) {
 			step := steadyStar(b, netcode)
 			b.ReportAllocs()

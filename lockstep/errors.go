@@ -61,5 +61,8 @@ func (e *DesyncError) Odd() []rules.Slot {
 }
 
 func (e *DesyncError) Error() string {
+	if len(e.Odd()) == 0 {
+		return fmt.Sprintf("this peer's state differs from the players' at step %d", e.Step)
+	}
 	return fmt.Sprintf("the players' states differ at step %d; odd slots: %v", e.Step, e.Odd())
 }

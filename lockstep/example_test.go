@@ -27,8 +27,8 @@ func (c *counter) Hashed(lockstep.Checkpoint) {}
 func Example() {
 	var games [2]counter
 	var peers [2]*lockstep.Session
-	for slot := range rules.Slot(2) {
-		config := lockstep.Config{Spec: rules.Spec{Name: "counter"}, Players: make([]rules.Player, 2), Self: slot}
+	for slot := range lockstep.Peer(2) {
+		config := lockstep.Config{Spec: rules.Spec{Name: "counter"}, Seats: []lockstep.Seat{{Peer: 0}, {Peer: 1}}, Self: slot}
 		peers[slot], _ = lockstep.New(config, &games[slot], 0)
 		peers[slot].Press(1)
 	}
@@ -38,7 +38,7 @@ func Example() {
 		for from, peer := range peers {
 			peer.Tick(now)
 			for _, m := range peer.Outgoing() {
-				peers[m.To].Receive(now, rules.Slot(from), m.Data)
+				peers[m.To].Receive(now, lockstep.Peer(from), m.Data)
 			}
 		}
 	}

@@ -55,3 +55,10 @@ func (f *feed) use(step, repeatFor rules.Step) *sample {
 	f.samples.first++
 	return &f.latest
 }
+
+// skip passes over a step in which the guest has no slot.
+func (f *feed) skip(step rules.Step) {
+	f.samples.first = step + 1
+	f.samples.next = max(f.samples.next, f.samples.first)
+	f.latestAt = step
+}

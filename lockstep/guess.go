@@ -21,7 +21,7 @@ type Horizon struct {
 
 // Horizon returns how far this peer can guess.
 func (s *Session) Horizon() Horizon {
-	if s.status != Running {
+	if s.status != Running || s.Slot() == rules.NoSlot {
 		return Horizon{From: s.simulated}
 	}
 	return Horizon{s.simulated, int(max(s.local.samples.next, s.simulated)-s.simulated) + 1, s.local.changes}
@@ -42,7 +42,7 @@ func (s *Session) Guesses() iter.Seq[rules.PlayerInputs] {
 		for i := range horizon.Steps {
 			step := horizon.From + rules.Step(i)
 			s.guess = s.guess[:0]
-			for slot := range rules.Slot(len(s.config.Players)) {
+			for slot := range rules.Slot(s.Occupants()) {
 				other := s.decoder.steady(slot)
 				other.Answer = nil
 				s.guess = append(s.guess, other)
@@ -62,7 +62,7 @@ func (s *Session) Guesses() iter.Seq[rules.PlayerInputs] {
 				s.guessed = append(s.guessed, local.commands.at(command).data)
 			}
 			in.Commands = orNil(s.guessed)
-			s.guess[s.config.Self] = in
+			s.guess[s.Slot()] = in
 			if !yield(rules.PlayerInputs{Step: step, Inputs: s.guess}) {
 				return
 			}

@@ -15,9 +15,11 @@ type guest struct {
 	schedule schedule
 	// slowOthers is the host's word on who does not keep pace.
 	slowOthers Slots
-	// hostGone is set when nothing more will come. What has come is still
-	// played, since it may hold the run's end.
-	hostGone bool
+	// following says that there is a host to hear from. What has come without
+	// one is still played, since it may hold the run's end.
+	following bool
+	// dismissed says that the host has finished the run.
+	dismissed bool
 
 	// theirs holds the host's hashes for steps that are not yet simulated.
 	theirs ring[uint32, Checkpoint]
@@ -32,21 +34,35 @@ type guest struct {
 // stepWindow is the most confirmed steps that a guest queues.
 const stepWindow = 1024
 
-func newGuest(s *Session) *guest {
+func newGuest(s *Session, following bool) *guest {
 	t := s.timing
-	return &guest{Session: s, schedule: schedule{step: t.step, downlink: newTransit(downlinkRule, t.step, t.head)}}
+	return &guest{Session: s, following: following, uplink: link{heardAt: s.clock.now}, schedule: schedule{step: t.step, downlink: newTransit(downlinkRule, t.step, t.head)}}
 }
 
-func (g *guest) slow() Slots { return g.slowOthers.without(g.config.Self) | g.ownSlowness() }
+func (g *guest) slow() Slots { return g.slowOthers.without(g.Slot()) | g.ownSlowness() }
 
-func (g *guest) delays(rules.Slot) (lead, buffer time.Duration) {
+func (g *guest) delays(Peer) (lead, buffer time.Duration) {
 	buffer = g.schedule.downlink.allowance()
 	return max(0, g.schedule.delay()-buffer-g.uplink.leastRoundTrip()/2), buffer
 }
 
-func (g *guest) link(rules.Slot) *link { return &g.uplink }
+func (g *guest) link(peer Peer) *link {
+	if peer != g.config.Host {
+		return nil
+	}
+	return &g.uplink
+}
 
-func (g *guest) receive(_ rules.Slot, head header, r *reader) {
+func (g *guest) announce(c Checkpoint) {
+	if g.following {
+		g.out.hash(g.config.Host, kindHash, c)
+	}
+}
+
+func (g *guest) receive(_ Peer, head header, r *reader) {
+	if !g.following {
+		return
+	}
 	switch head.kind {
 	case kindSteps:
 		g.receiveSteps(r)
@@ -60,14 +76,16 @@ func (g *guest) receive(_ rules.Slot, head header, r *reader) {
 		}
 	case kindReport:
 		if c := r.claims(); !r.bad {
-			g.stop(c.report(g.config.Host))
+			g.stop(c.report(g.SlotOf(g.config.Host)))
 		}
 	case kindRemoved:
 		if cause := rules.Cause(r.byte()); !r.bad {
 			g.stop(&RemovedError{cause})
 		}
-	case kindDone, kindGoodbye:
-		g.hostGone = true
+	case kindDone:
+		g.following, g.dismissed = false, true
+	case kindGoodbye:
+		g.following = false
 	}
 }
 
@@ -92,13 +110,11 @@ func (g *guest) receiveSteps(r *reader) {
 	}
 }
 
-func (g *guest) disconnect(slot rules.Slot) {
-	g.hostGone = g.hostGone || slot == g.config.Host
-}
+func (g *guest) disconnect(peer Peer) { g.following = g.following && peer != g.config.Host }
 
 func (g *guest) tick() {
 	before := g.local.samples.next
-	if g.schedule.known && g.status == Running {
+	if g.schedule.known && g.status == Running && g.following {
 		g.schedule.update(&g.clock, g.log.next)
 		g.sampleOnSchedule()
 	}
@@ -112,15 +128,17 @@ func (g *guest) tick() {
 	}
 
 	now := g.clock.now
-	gone := g.hostGone || now-g.uplink.heardAt >= silenceLimit
+	gone := !g.following || now-g.uplink.heardAt >= silenceLimit
+	// Under rejoin it is for the driver to find the host again, or to give up.
+	hopeless := gone && (g.ended || g.dismissed || !g.timing.rejoin)
 	switch {
 	case g.mismatch != nil && (gone || now >= g.reportDeadline):
-		g.leave()
-		g.stop(g.mismatch.report(g.config.Host))
-	case gone && (g.ended || g.simulated == g.log.next):
-		g.leave()
+		g.leave(true)
+		g.stop(g.mismatch.report(g.SlotOf(g.config.Host)))
+	case hopeless && (g.ended || g.simulated == g.log.next):
+		g.leave(true)
 		g.stop(ErrHostLost)
-	case g.uplink.due(now, g.timing, g.local.samples.next != before, g.acked.sample < g.local.samples.next):
+	case g.following && g.uplink.due(now, g.timing, g.local.samples.next != before, g.acked.sample < g.local.samples.next):
 		stamps := g.uplink.send(&g.clock)
 		stamps.slow = g.ownSlowness()
 		data := appendNumber(appendStamps(g.out.open(kindInput), stamps), g.log.next)
@@ -132,6 +150,11 @@ func (g *guest) tick() {
 // for a host that sleeps is stale when it wakes.
 func (g *guest) sampleOnSchedule() {
 	s, t := &g.schedule, g.timing
+	if g.Slot() == rules.NoSlot && (g.config.Watch || g.ready() > int(t.outageSteps)) {
+		// Samples would tell the host that this peer is ready for a slot.
+		g.local.samples.first, g.local.samples.next = g.log.next, g.log.next
+		return
+	}
 	usual := max(s.delay(), g.uplink.roundTrip)
 	most := g.log.next + min(t.reach, rules.Step(usual/t.step)+t.outageSteps)
 	if end := min(most, s.stepsDue(s.sampleOrigin, g.clock.wall)); end > 0 {
@@ -142,7 +165,7 @@ func (g *guest) sampleOnSchedule() {
 // ready counts the confirmed steps whose time has come.
 func (g *guest) ready() int {
 	end := g.log.next
-	if s := &g.schedule; s.known && s.downlink.known && !g.hostGone {
+	if s := &g.schedule; s.known && s.downlink.known && g.following {
 		end = min(end, max(g.simulated, s.stepsDue(s.playOrigin, g.clock.wall)))
 	}
 	return int(end - g.simulated)
@@ -152,13 +175,7 @@ func (g *guest) step() {
 	if !g.simulate(g.ready() - 1) {
 		return
 	}
-	g.log.dropBefore(g.simulated)
-
-	// Input is kept until the log shows that it has landed.
-	local := &g.local
-	presses, commands := g.decoder.landed(g.config.Self)
-	local.commands.dropBefore(local.commands.first + commands)
-	local.presses.dropBefore(local.presses.first + presses)
+	g.trimLog(g.simulated)
 	if !g.timing.adaptive {
 		g.sampleUpTo(g.simulated+g.timing.delay, g.clock.wall)
 	}
@@ -173,8 +190,8 @@ func (g *guest) compare() {
 		g.theirs.first++
 		if own, known := g.hashes.at(theirs.Step); known && own != theirs.Hash && g.mismatch == nil {
 			g.mismatch = &claims{step: theirs.Step}
-			g.mismatch.add(g.config.Host, theirs.Hash)
-			g.mismatch.add(g.config.Self, own)
+			g.mismatch.add(g.SlotOf(g.config.Host), theirs.Hash)
+			g.mismatch.add(g.Slot(), own)
 			g.status, g.reportDeadline = Comparing, g.clock.now+reportLimit
 			g.claim(theirs.Step)
 		}
@@ -195,11 +212,17 @@ func (g *guest) claim(step rules.Step) {
 }
 
 func (g *guest) waitingFor() Slots {
-	starting := g.schedule.known && g.simulated == 0 && g.clock.wall < g.schedule.sampleOrigin+g.uplink.roundTrip+waitNotice
+	starting := g.schedule.known && g.steppedAt == 0 && g.clock.wall < g.schedule.sampleOrigin+g.uplink.roundTrip+waitNotice
 	if starting || g.clock.now-g.steppedAt < g.timing.step+waitNotice {
 		return 0
 	}
-	return g.peers
+	return Slots(0).with(g.SlotOf(g.config.Host))
 }
 
-func (g *guest) leave() { g.out.notice(g.config.Host, kindGoodbye) }
+func (g *guest) leave(final bool) {
+	if final {
+		g.out.notice(g.config.Host, kindGoodbye)
+	} else {
+		g.out.notice(g.config.Host, kindGoodbye, goodbyeForNow)
+	}
+}

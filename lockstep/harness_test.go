@@ -98,7 +98,7 @@ type peer struct {
 
 type flight struct {
 	at   time.Duration
-	from rules.Slot
+	from Peer
 	data []byte
 }
 
@@ -120,9 +120,9 @@ type conditions struct {
 
 func newStar(t require.TestingT, spec rules.Spec, players int, seed uint64) *star {
 	s := &star{t: t, random: rand.New(rand.NewPCG(seed, 0))}
-	for slot := range rules.Slot(players) {
+	for slot := range Peer(players) {
 		game := &tally{left: map[rules.Slot]departure{}}
-		session, err := New(Config{Spec: spec, Run: 7, Players: make([]rules.Player, players), Self: slot}, game, 0)
+		session, err := New(Config{Spec: spec, Run: 7, Seats: seats(players), Self: slot}, game, 0)
 		require.NoError(t, err)
 		s.peers = append(s.peers, &peer{Session: session, game: game})
 	}
@@ -151,12 +151,12 @@ func (s *star) advance(d time.Duration) {
 			p.game.spent = 0
 			p.Tick(now)
 			p.busyUntil = s.now + p.game.spent
-			s.send(rules.Slot(slot))
+			s.send(Peer(slot))
 		}
 	}
 }
 
-func (s *star) send(from rules.Slot) {
+func (s *star) send(from Peer) {
 	for _, m := range s.peers[from].Outgoing() {
 		if len(m.Data) > maxPacket {
 			require.FailNow(s.t, "a packet is too large")
@@ -203,8 +203,8 @@ func (s *star) allOver() bool {
 	return !slices.ContainsFunc(s.peers, func(p *peer) bool { return !p.frozen && p.Status() != Over })
 }
 
-func (s *star) leave(slot rules.Slot) {
-	s.peers[slot].Leave()
+func (s *star) leave(slot Peer) {
+	s.peers[slot].Leave(true)
 	s.send(slot)
 }
 
@@ -218,4 +218,16 @@ func command(t require.TestingT, text string) []byte {
 func message(k kind, body ...byte) []byte {
 	o := outbox{run: 7}
 	return append(o.open(k), body...)
+}
+
+// smooth is the part of the resilient preset that needs no new links.
+const smooth = rules.AdaptiveDelay | rules.CarryOn
+
+// seats gives slot i to peer i.
+func seats(n int) []Seat {
+	seats := make([]Seat, n)
+	for i := range seats {
+		seats[i].Peer = Peer(i)
+	}
+	return seats
 }

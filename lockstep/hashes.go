@@ -30,7 +30,7 @@ func newChain(spec rules.Spec) chain {
 func (c *chain) fold(step rules.Step, state rules.Hash, ended bool) Checkpoint {
 	var block [21]byte
 	if c.recent.len() > 0 {
-		binary.LittleEndian.PutUint64(block[:], uint64(c.recent.at(c.recent.next-1).Hash))
+		binary.LittleEndian.PutUint64(block[:], uint64(c.last().Hash))
 	}
 	binary.LittleEndian.PutUint64(block[8:], uint64(state))
 	binary.LittleEndian.PutUint32(block[16:], uint32(step))
@@ -45,6 +45,8 @@ func (c *chain) fold(step rules.Step, state rules.Hash, ended bool) Checkpoint {
 	*c.recent.push() = point
 	return point
 }
+
+func (c *chain) last() Checkpoint { return *c.recent.at(c.recent.next - 1) }
 
 // at returns the hash as it stood after a step: that of the last checkpoint up
 // to it. It fails for a step that has been forgotten.

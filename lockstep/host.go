@@ -9,9 +9,11 @@ import (
 // host collects input, and decides when a step is confirmed.
 type host struct {
 	*Session
-	// linked holds the guests that are still in the run.
-	linked Slots
-	guests [rules.MaxSlots]*remote
+	remotes []*remote
+	// self stands for the host among the players.
+	self remote
+	// seated holds who plays each slot on the next step.
+	seated [rules.MaxSlots]*remote
 	merger merger
 
 	mayBegin, begun bool
@@ -28,40 +30,67 @@ type host struct {
 // that the drop rule still sees a guest that is too slow to play with.
 const widestSpacing = stallOpens / 2
 
-func newHost(s *Session) *host {
-	h := &host{Session: s, linked: s.peers, merger: newMerger(s.config.Spec, s.timing)}
-	h.merger.inputs[s.config.Self] = &s.local.input
-	for slot := range h.linked.All() {
-		g := &remote{uplink: newTransit(uplinkRule, s.timing.step, s.timing.head), received: s.timing.delay}
-		g.feed.fillBefore(s.timing.delay)
-		h.guests[slot], h.merger.inputs[slot], h.merger.feeds[slot] = g, &g.feed.input, &g.feed
+// newHost seats every player of the run, as linked or as yet to link.
+func newHost(s *Session, linked bool) *host {
+	h := &host{Session: s, merger: newMerger(s.config.Spec, s.timing)}
+	h.self = remote{seat: Seat{Peer: s.config.Self, Claim: s.config.Claim}, slot: rules.NoSlot, in: &s.local.input}
+	for i := range s.decoder.occupants {
+		switch o := &s.decoder.occupants[i]; {
+		case !o.hasInput():
+		case o.Peer != s.config.Self:
+			g := h.newRemote(o.Seat)
+			g.slot, g.admitted, g.live = rules.Slot(i), linked, linked
+			h.remotes, h.seated[i] = append(h.remotes, g), g
+		case o.Claim == s.config.Claim:
+			h.self.slot, h.seated[i] = rules.Slot(i), &h.self
+		default:
+			h.merger.leaving[i] = rules.Departure{Cause: rules.Quit}
+		}
 	}
 	return h
 }
 
-func (h *host) link(slot rules.Slot) *link { return &h.guests[slot].link }
+func (h *host) link(peer Peer) *link {
+	if g := h.remote(peer); g != nil {
+		return &g.link
+	}
+	return nil
+}
 
-func (h *host) delays(slot rules.Slot) (lead, buffer time.Duration) {
-	g := h.guests[slot]
+func (h *host) delays(peer Peer) (lead, buffer time.Duration) {
+	g := h.remote(peer)
 	return g.link.leastRoundTrip()/2 + g.uplink.allowance(), 0
 }
 
-func (h *host) receive(from rules.Slot, head header, r *reader) {
-	if !h.linked.Has(from) {
+func (h *host) announce(c Checkpoint) {
+	for _, g := range h.remotes {
+		if g.live {
+			h.out.hash(g.seat.Peer, kindHash, c)
+		}
+	}
+}
+
+func (h *host) receive(from Peer, head header, r *reader) {
+	g := h.remote(from)
+	if !g.admitted {
 		return
 	}
 	ok := true
 	switch head.kind {
 	case kindInput:
-		ok = h.receiveInput(h.guests[from], r)
+		ok = h.receiveInput(g, r)
 	case kindHash:
 		claim := r.checkpoint()
 		// A guest has only the steps that were simulated here.
 		if ok = !r.bad && claim.Step <= h.simulated; ok {
-			h.judge(from, claim)
+			h.judge(g, claim)
 		}
 	case kindGoodbye:
-		h.disconnect(from)
+		if r.byte() == goodbyeForNow {
+			h.stepAway(from, rules.Quit)
+		} else {
+			h.quit(from, rules.Quit)
+		}
 	}
 	if !ok {
 		h.remove(from, rules.Unreadable)
@@ -73,6 +102,10 @@ func (h *host) receiveInput(g *remote, r *reader) bool {
 	if r.bad || has > h.log.next {
 		return false
 	}
+	if !g.live {
+		g.live = true
+		h.out.hash(g.seat.Peer, kindHash, h.hashes.last())
+	}
 	if g.link.receive(&h.clock, stamps) {
 		g.slow = stamps.slow != 0
 	}
@@ -81,21 +114,6 @@ func (h *host) receiveInput(g *remote, r *reader) bool {
 	}
 	g.has = max(g.has, has)
 	return h.readInput(g, stamps.sent, r) == nil
-}
-
-func (h *host) disconnect(slot rules.Slot) {
-	if h.linked.Has(slot) {
-		h.linked = h.linked.without(slot)
-		h.merger.depart(slot, rules.Quit)
-	}
-}
-
-func (h *host) remove(slot rules.Slot, cause rules.Cause) {
-	if h.linked.Has(slot) {
-		h.linked = h.linked.without(slot)
-		h.merger.depart(slot, cause)
-		h.out.notice(slot, kindRemoved, byte(cause))
-	}
 }
 
 func (h *host) tick() {
@@ -113,6 +131,7 @@ func (h *host) tick() {
 	if h.status != Over {
 		h.sendSteps(h.log.next != before)
 	}
+	h.sweep()
 }
 
 // measureLimit is how long an adaptive run waits to know its round trips.
@@ -127,8 +146,8 @@ func (h *host) tryToBegin() {
 		return
 	}
 	var notice time.Duration
-	for slot := range h.linked.All() {
-		if l := &h.guests[slot].link; h.timing.adaptive {
+	for _, g := range h.remotes {
+		if l := &g.link; h.timing.adaptive && g.admitted && g.slot != rules.NoSlot {
 			if l.samples == 0 && now-h.heldAt < measureLimit {
 				return
 			}
@@ -141,9 +160,9 @@ func (h *host) tryToBegin() {
 // awaited returns the guests that the next step must wait for.
 func (h *host) awaited() Slots {
 	var awaited Slots
-	for slot := range h.linked.All() {
-		if !h.timing.carryOn && h.guests[slot].received <= h.log.next {
-			awaited = awaited.with(slot)
+	for _, g := range h.remotes {
+		if !h.timing.carryOn && g.received <= h.log.next {
+			awaited = awaited.with(g.slot)
 		}
 	}
 	return awaited
@@ -161,20 +180,12 @@ func (h *host) waitingFor() Slots {
 
 func (h *host) slow() Slots {
 	slow := h.ownSlowness()
-	for slot := range h.linked.All() {
-		if h.guests[slot].slow {
-			slow = slow.with(slot)
+	for _, g := range h.remotes {
+		if g.slow {
+			slow = slow.with(g.slot)
 		}
 	}
 	return slow
-}
-
-func (h *host) applyDropRule() {
-	for slot := range h.linked.All() {
-		if g := h.guests[slot]; g.stall.update(h.clock.now, h.overdue(g)) {
-			h.remove(slot, rules.Stalled)
-		}
-	}
 }
 
 // ready counts the steps that are due and need wait for nobody.
@@ -183,9 +194,9 @@ func (h *host) ready() int {
 		return 0
 	}
 	ready := int((h.clock.now-h.due)/h.timing.step) + 1
-	for slot := range h.linked.All() {
-		if !h.timing.carryOn {
-			ready = min(ready, int(h.guests[slot].received-h.log.next))
+	for _, g := range h.remotes {
+		if !h.timing.carryOn && g.slot != rules.NoSlot {
+			ready = min(ready, int(g.received-h.log.next))
 		}
 	}
 	return ready
@@ -196,8 +207,7 @@ func (h *host) runSteps() {
 	for n := 0; h.ready() > 0 && h.mayStep(n); n++ {
 		step := h.log.next
 		h.sampleUpTo(step+h.timing.delay+1, h.clock.wallOf(max(h.due, now-h.timing.step/4)))
-		record := h.log.push()
-		*record = h.merger.merge((*record)[:0], step)
+		h.log.add(h.merge())
 
 		h.confirmedAt = now
 		h.due = max(h.due+h.timing.step, now-h.backlog())
@@ -230,8 +240,8 @@ func (h *host) spacing() time.Duration {
 		return 0
 	}
 	var longest time.Duration
-	for slot := range h.linked.All() {
-		longest = max(longest, h.guests[slot].link.leastRoundTrip())
+	for _, g := range h.remotes {
+		longest = max(longest, g.link.leastRoundTrip())
 	}
 	return min(widestSpacing, longest*9/10/time.Duration(max(1, h.timing.delay)))
 }
@@ -239,27 +249,27 @@ func (h *host) spacing() time.Duration {
 // handOverSteps sends the run's last steps reliably, so that guests can finish
 // even if the host leaves the moment that it has.
 func (h *host) handOverSteps() {
-	for slot := range h.linked.All() {
-		for from := h.guests[slot].has; from < h.log.next; {
-			from = h.sendPacket(slot, from, true)
+	for _, g := range h.remotes {
+		for from := g.has; g.live && from < h.log.next; {
+			from = h.sendPacket(g, from, true)
 		}
 	}
 }
 
 func (h *host) sendSteps(news bool) {
 	needed := h.simulated
-	for slot := range h.linked.All() {
-		g := h.guests[slot]
-		if g.link.due(h.clock.now, h.timing, news, g.has < h.log.next) {
-			h.sendPacket(slot, g.has, false)
+	for _, g := range h.remotes {
+		if g.live && g.link.due(h.clock.now, h.timing, news, g.has < h.log.next) {
+			h.sendPacket(g, g.has, false)
 		}
-		needed = min(needed, g.has)
+		if g.admitted {
+			needed = min(needed, g.has)
+		}
 	}
-	h.log.dropBefore(needed)
+	h.trimLog(needed)
 }
 
-func (h *host) sendPacket(to rules.Slot, from rules.Step, reliable bool) (next rules.Step) {
-	g := h.guests[to]
+func (h *host) sendPacket(g *remote, from rules.Step, reliable bool) (next rules.Step) {
 	stamps := g.link.send(&h.clock)
 	stamps.slow = h.Slow()
 	if g.uplink.update(h.clock.now); h.begun && g.uplink.known {
@@ -268,16 +278,22 @@ func (h *host) sendPacket(to rules.Slot, from rules.Step, reliable bool) (next r
 	}
 	data := appendAcks(appendStamps(h.out.open(kindSteps), stamps), g.acks())
 	data, next = appendSteps(data, &h.log, from)
-	h.out.send(to, reliable, data)
+	h.out.send(g.seat.Peer, reliable, data)
 	return next
 }
 
-func (h *host) leave() {
+func (h *host) leave(bool) {
 	if h.verdict.disputed {
 		h.sendReport()
 		return
 	}
-	for slot := range h.linked.All() {
-		h.out.notice(slot, kindGoodbye)
+	h.tellAll(kindGoodbye)
+}
+
+func (h *host) tellAll(k kind) {
+	for _, g := range h.remotes {
+		if g.admitted {
+			h.out.notice(g.seat.Peer, k)
+		}
 	}
 }

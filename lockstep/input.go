@@ -84,8 +84,13 @@ type localInput struct {
 	// answerSent keeps an answer from being settled before it is sure to land.
 	answerSent bool
 	changes    uint64
+	// sealed is the number of presses that a host may have, whatever their step.
+	sealed actionID
 	// spill holds the presses that found the queue full.
 	spill uint32
+	// These hold what has landed, in case its steps prove to be a dead lineage.
+	landedPresses, landedCommands actions
+	keepsLanded                   bool
 }
 
 // sampleUpTo samples the local input for the steps before end. Due is the wall
@@ -106,7 +111,11 @@ func (s *Session) sampleUpTo(end rules.Step, due time.Duration) {
 
 func (s *Session) settleAnswer() {
 	l := &s.local
-	l.answerSent = l.answerSent || bytes.Equal(l.now.answer, s.decoder.samples[s.config.Self].answer)
+	own := s.own()
+	if own == nil || own.Standing != Playing {
+		return
+	}
+	l.answerSent = l.answerSent || bytes.Equal(l.now.answer, own.sample.answer)
 	if len(l.now.answer) > 0 && l.answerSent && s.game.Settled(l.now.answer) {
 		l.now.answer = l.now.answer[:0]
 	}
@@ -118,12 +127,12 @@ func (l *localInput) press(buttons uint32) {
 	buttons, l.spill = buttons|l.spill, 0
 	if l.presses.len() > 0 {
 		last := l.presses.at(l.presses.next - 1)
-		if before := binary.LittleEndian.Uint32(last.data); last.step == l.samples.next && before&buttons == 0 {
+		if before := binary.LittleEndian.Uint32(last.data); last.step == l.samples.next && l.presses.next > l.sealed && before&buttons == 0 {
 			binary.LittleEndian.PutUint32(last.data, before|buttons)
 			return
 		}
 	}
-	if l.presses.len() == MaxBacklog {
+	if l.presses.len() >= MaxBacklog {
 		l.spill = buttons
 		return
 	}
@@ -179,7 +188,7 @@ func (s *Session) Press(buttons uint32) {
 
 // Command gives a command, which lands on exactly one step.
 func (s *Session) Command(command []byte) error {
-	if s.local.commands.len() == MaxBacklog {
+	if s.local.commands.len() >= MaxBacklog {
 		return ErrBacklog
 	}
 	if err := s.config.Spec.Command.Validate(command); err != nil {

@@ -64,7 +64,7 @@ func junkNeverCrashesAGuest(t require.TestingT, netcode rules.Netcode, junk ...[
 }
 
 func TestBentMessages(t *testing.T) {
-	genuine := slices.Concat(samples(t, rules.Classic), samples(t, rules.Resilient))
+	genuine := slices.Concat(samples(t, rules.Classic), samples(t, smooth))
 	bent := rapid.Custom(func(t *rapid.T) []byte {
 		data := slices.Clone(rapid.SampledFrom(genuine).Draw(t, "message"))
 		for range rapid.IntRange(0, 3).Draw(t, "changes") {
@@ -83,7 +83,7 @@ func TestBentMessages(t *testing.T) {
 }
 
 func FuzzReceive(f *testing.F) {
-	for _, data := range slices.Concat(samples(f, rules.Classic), samples(f, rules.Resilient)) {
+	for _, data := range slices.Concat(samples(f, rules.Classic), samples(f, smooth)) {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
@@ -97,7 +97,7 @@ func FuzzReceive(f *testing.F) {
 func FuzzRecord(f *testing.F) {
 	f.Add([]byte{0x01, 2, 1, 2, 0x21, 4, 1, 0, 0, 0, 0x31, 2, 0x61, 'a', 0x40, 0x62, 1})
 	f.Fuzz(func(t *testing.T, record []byte) {
-		d := newStepDecoder(Config{Spec: testSpec, Players: make([]rules.Player, 3)})
+		d := newStepDecoder(testSpec, seats(3))
 		in, err := d.decode(0, record)
 		if err != nil {
 			return
@@ -160,8 +160,8 @@ func TestAGuestThatNeverAcknowledgesCostsBoundedMemory(t *testing.T) {
 		s.advance(tick)
 	}
 	assert.LessOrEqual(t, h.log.len(), 4)
-	assert.Zero(t, h.guests[1].feed.samples.len())
-	assert.Equal(t, MaxBacklog, h.guests[1].feed.commands.len())
+	assert.Zero(t, h.remote(1).feed.samples.len())
+	assert.Equal(t, MaxBacklog, h.remote(1).feed.commands.len())
 }
 
 func TestAConfirmedInputThatFailsItsCodecNeverReachesTheGame(t *testing.T) {

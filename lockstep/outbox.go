@@ -1,10 +1,6 @@
 package lockstep
 
-import (
-	"encoding/binary"
-
-	"github.com/coopkit/coopkit/rules"
-)
+import "encoding/binary"
 
 // outbox holds the messages of a tick, in buffers that the next tick reuses.
 type outbox struct {
@@ -25,7 +21,7 @@ func (o *outbox) open(k kind) []byte {
 	return appendNumber(binary.LittleEndian.AppendUint32(data, uint32(o.run)), o.term)
 }
 
-func (o *outbox) send(to rules.Slot, reliable bool, data []byte) {
+func (o *outbox) send(to Peer, reliable bool, data []byte) {
 	o.spare[len(o.messages)] = data
 	o.messages = append(o.messages, Message{To: to, Reliable: reliable, Data: data})
 }
@@ -36,10 +32,10 @@ func (o *outbox) take() []Message {
 	return messages
 }
 
-func (o *outbox) notice(to rules.Slot, k kind, body ...byte) {
+func (o *outbox) notice(to Peer, k kind, body ...byte) {
 	o.send(to, true, append(o.open(k), body...))
 }
 
-func (o *outbox) hash(to rules.Slot, k kind, c Checkpoint) {
+func (o *outbox) hash(to Peer, k kind, c Checkpoint) {
 	o.send(to, true, binary.LittleEndian.AppendUint64(appendNumber(o.open(k), c.Step), uint64(c.Hash)))
 }

@@ -135,7 +135,7 @@ func readActions(r *reader, q *actions, validate func([]byte) error) error {
 	first, count := r.list()
 	for i := range count {
 		step, data := r.step(), r.bytes()
-		if r.bad || actionID(first)+actionID(i) != q.next || q.len() == MaxBacklog {
+		if r.bad || actionID(first)+actionID(i) != q.next || q.len() >= MaxBacklog {
 			continue
 		}
 		if err := validate(data); err != nil {
@@ -151,21 +151,20 @@ func readActions(r *reader, q *actions, validate func([]byte) error) error {
 
 // appendSteps fills a packet with confirmed steps from one on, and returns the
 // first that it left out.
-func appendSteps(dst []byte, log *ring[rules.Step, []byte], from rules.Step) ([]byte, rules.Step) {
+func appendSteps(dst []byte, log *stepLog, from rules.Step) ([]byte, rules.Step) {
 	dst = appendNumber(dst, from)
-	for ; from < log.next && len(dst)+2+len(*log.at(from)) <= maxPacket; from++ {
-		dst = appendBytes(dst, *log.at(from))
+	for ; from < log.next && len(dst)+2+len(log.at(from).record) <= maxPacket; from++ {
+		dst = appendBytes(dst, log.at(from).record)
 	}
 	return dst, from
 }
 
 // readSteps adds to the log the steps of a packet that come next, short of
 // step horizon.
-func readSteps(r *reader, log *ring[rules.Step, []byte], horizon rules.Step) {
+func readSteps(r *reader, log *stepLog, horizon rules.Step) {
 	for step := r.step(); r.more(); step++ {
 		if record := r.bytes(); !r.bad && step == log.next && step < horizon && len(record) <= maxRecord {
-			kept := log.push()
-			*kept = append((*kept)[:0], record...)
+			log.add(record)
 		}
 	}
 }

@@ -9,6 +9,17 @@ import (
 
 // remote is the host's knowledge of one guest.
 type remote struct {
+	seat Seat
+	// slot is NoSlot for a spectator, and for a player who is on its way in.
+	slot     rules.Slot
+	watching bool
+	// admitted says that it has a link, and live that it is ready for steps.
+	admitted, live bool
+	// agreed and differed say how its hashes have compared.
+	agreed, differed bool
+
+	// in is the feed's input, or the host's own.
+	in     *input
 	link   link
 	uplink transit
 	feed   feed
@@ -21,6 +32,31 @@ type remote struct {
 	has   rules.Step
 	stall stall
 	slow  bool
+}
+
+// newRemote expects the samples of the next step, and the presses and commands
+// that follow those that have landed.
+func (h *host) newRemote(seat Seat) *remote {
+	next := h.log.next
+	g := &remote{seat: seat, slot: rules.NoSlot, uplink: newTransit(uplinkRule, h.timing.step, h.timing.head)}
+	g.in, g.has, g.received, g.feed.latestAt = &g.feed.input, next, next+h.timing.delay, next
+	g.in.samples.first, g.in.samples.next = next, next
+	g.in.fillBefore(g.received)
+	if o := h.claimed(seat.Peer, seat.Claim); o != nil {
+		g.in.presses = actions{first: o.Presses, next: o.Presses}
+		g.in.commands = actions{first: o.Commands, next: o.Commands}
+		g.feed.latest.set(&o.sample)
+	}
+	return g
+}
+
+func (h *host) remote(peer Peer) *remote {
+	for _, g := range h.remotes {
+		if g.seat.Peer == peer && (g.admitted || g.slot != rules.NoSlot) {
+			return g
+		}
+	}
+	return nil
 }
 
 func (g *remote) acks() acks {

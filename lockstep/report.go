@@ -14,7 +14,7 @@ type claims struct {
 }
 
 func (c *claims) add(slot rules.Slot, hash rules.Hash) {
-	if !c.from.Has(slot) {
+	if slot != rules.NoSlot && !c.from.Has(slot) {
 		c.from, c.hashes[slot] = c.from.with(slot), hash
 	}
 }
@@ -24,7 +24,10 @@ func (c *claims) report(host rules.Slot) *DesyncError {
 	for slot := range c.from.All() {
 		votes[c.hashes[slot]]++
 	}
-	common := c.hashes[host]
+	var common rules.Hash
+	if c.from.Has(host) {
+		common = c.hashes[host]
+	}
 	for slot := range c.from.All() {
 		if votes[c.hashes[slot]] > votes[common] {
 			common = c.hashes[slot]

@@ -27,7 +27,7 @@ func withNetcode(n rules.Netcode) rules.Spec {
 
 // resilientStar has a guest on each link, and is past its first seconds.
 func resilientStar(t require.TestingT, links ...conditions) *star {
-	s := newStar(t, withNetcode(rules.Resilient), 1+len(links), 1)
+	s := newStar(t, withNetcode(smooth), 1+len(links), 1)
 	for i := range links {
 		s.peers[i+1].conditions = &links[i]
 		s.peers[i+1].offset = time.Duration(i+1) * 21_001_300 * time.Microsecond
@@ -143,7 +143,7 @@ func TestLateInputIsRepeatedThenMissingThenLandsOnce(t *testing.T) {
 		answers += min(1, len(own.Answer))
 		if own.Missing {
 			absences++
-		} else if absences == 0 && s.peers[0].decoder.samples[1].presence == repeated {
+		} else if absences == 0 && s.peers[0].decoder.occupants[1].sample.presence == repeated {
 			repeats++
 		}
 	}
@@ -171,7 +171,7 @@ func TestASilentPlayerKeepsItsSlotUntilTheDropRule(t *testing.T) {
 	s := resilientStar(t, good, good)
 	s.peers[1].frozen = true
 	s.advance(time.Second)
-	lacks := s.peers[0].role.(*host).guests[1].received
+	lacks := s.peers[0].role.(*host).remote(1).received
 	assert.InDelta(t, 1, s.measure(12 * time.Second)[2].speed, 0.01)
 	assert.Equal(t, map[rules.Slot]departure{1: {lacks + 616, rules.Stalled}}, s.peers[2].game.left, "10.25 s after its first gap")
 }
@@ -304,7 +304,7 @@ func TestAdaptiveDelayAloneWaitsButKeepsItsSpeed(t *testing.T) {
 
 func TestOtherStepRates(t *testing.T) {
 	for _, rate := range []int{1, 10, 30, 240} {
-		spec := withNetcode(rules.Resilient)
+		spec := withNetcode(smooth)
 		spec.StepRate = rate
 		s := newStar(t, spec, 2, 1)
 		s.conditions = poor

@@ -10,28 +10,10 @@
 package lockstep
 
 import (
-	"errors"
-	"fmt"
 	"time"
 
 	"github.com/coopkit/coopkit/rules"
 )
-
-// RunID tells a run's messages from those of an earlier run on the same link.
-type RunID uint32
-
-// Term numbers the reigns of a run's hosts.
-type Term uint32
-
-// Config is what all peers of a run agree on, and which of them this one is.
-type Config struct {
-	Spec rules.Spec
-	Run  RunID
-	Term Term
-	// Players[i] has slot i.
-	Players    []rules.Player
-	Host, Self rules.Slot
-}
 
 // Game is the simulation that a session drives.
 type Game interface {
@@ -62,7 +44,7 @@ const (
 
 // Message is something to send to another peer.
 type Message struct {
-	To rules.Slot
+	To Peer
 	// Reliable messages must arrive once and in order. The others may be lost,
 	// doubled or reordered.
 	Reliable bool
@@ -74,7 +56,6 @@ type Message struct {
 // Times are durations since any fixed moment, on a clock that never goes back.
 type Session struct {
 	config Config
-	peers  Slots
 	timing timing
 	game   Game
 	role   role
@@ -86,11 +67,13 @@ type Session struct {
 	// reader is a field because a local one would escape to the heap.
 	reader reader
 
-	// log holds the records of confirmed steps: on the host until every guest
-	// has them, on a guest until they are simulated.
-	log       ring[rules.Step, []byte]
-	decoder   stepDecoder
-	simulated rules.Step
+	log     stepLog
+	decoder stepDecoder
+	// lineage is the last term whose host this peer has been, or followed, or
+	// taken steps from. It began on step lineageStart.
+	lineage      Term
+	lineageStart rules.Step
+	simulated    rules.Step
 	// steppedAt is when the last step was simulated, and sampledFor the wall
 	// time at which the last sample was due.
 	steppedAt, steppedWall, sampledFor time.Duration
@@ -109,70 +92,55 @@ type Session struct {
 
 // role is what the host and a guest do differently.
 type role interface {
-	receive(from rules.Slot, h header, r *reader)
-	disconnect(slot rules.Slot)
+	receive(from Peer, h header, r *reader)
+	disconnect(peer Peer)
 	tick()
-	leave()
+	leave(final bool)
+	announce(c Checkpoint)
 	waitingFor() Slots
 	slow() Slots
-	link(slot rules.Slot) *link
-	delays(slot rules.Slot) (lead, buffer time.Duration)
+	// link returns nil if there is none to the peer.
+	link(peer Peer) *link
+	delays(peer Peer) (lead, buffer time.Duration)
 }
 
 // New starts a session on a game in its initial state, which it hashes. The
 // host confirms no step before [Session.Begin].
 func New(config Config, game Game, now time.Duration) (*Session, error) {
+	s, err := newSession(config, game, now)
+	if err == nil {
+		err = s.config.checkSeats()
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.local.fillBefore(s.timing.delay)
+	if config.Self == config.Host {
+		s.role = newHost(s, true)
+	} else {
+		s.role = newGuest(s, true)
+	}
+	s.checkpoint()
+	s.log.digest = uint64(s.hashes.last().Hash)
+	return s, nil
+}
+
+func newSession(config Config, game Game, now time.Duration) (*Session, error) {
 	var err error
 	if config.Spec, err = config.Spec.Resolve(); err != nil {
 		return nil, err
 	}
-	if err := errors.Join(CheckSpec(config.Spec), config.checkSlots()); err != nil {
-		return nil, err
-	}
-	s := &Session{
+	return &Session{
 		config:  config,
-		peers:   config.peers(),
 		timing:  newTiming(config),
 		game:    game,
 		clock:   clock{wall: now},
 		out:     outbox{run: config.Run, term: config.Term},
 		hashes:  newChain(config.Spec),
-		decoder: newStepDecoder(config),
-	}
-	s.local.fillBefore(s.timing.delay)
-	if config.Self == config.Host {
-		s.role = newHost(s)
-	} else {
-		s.role = newGuest(s)
-	}
-	s.checkpoint()
-	return s, nil
-}
-
-func (c Config) checkSlots() error {
-	if len(c.Players) > c.Spec.MaxPlayers {
-		return fmt.Errorf("lockstep: %d players in a game for %d", len(c.Players), c.Spec.MaxPlayers)
-	}
-	for _, slot := range []rules.Slot{c.Host, c.Self} {
-		if int(slot) >= len(c.Players) || c.Players[slot].Bot {
-			return fmt.Errorf("lockstep: no peer has slot %d", slot)
-		}
-	}
-	return nil
-}
-
-// peers returns the slots that this peer has a link to.
-func (c Config) peers() Slots {
-	if c.Self != c.Host {
-		return Slots(0).with(c.Host)
-	}
-	var guests Slots
-	for i, p := range c.Players {
-		if slot := rules.Slot(i); slot != c.Host && !p.Bot {
-			guests = guests.with(slot)
-		}
-	}
-	return guests
+		decoder: newStepDecoder(config.Spec, config.Seats),
+		lineage: config.Term,
+		local:   localInput{keepsLanded: config.Spec.Netcode.Has(rules.Migration)},
+	}, CheckSpec(config.Spec)
 }
 
 // Begin lets the host confirm steps, from its next tick on. A guest needs no
@@ -183,30 +151,31 @@ func (s *Session) Begin() {
 	}
 }
 
-// Receive takes a message from either channel of the link to a slot. It does
+// Receive takes a message from either channel of the link to a peer. It does
 // not keep data. Junk costs at most its sender's place in the run.
-func (s *Session) Receive(now time.Duration, from rules.Slot, data []byte) {
+func (s *Session) Receive(now time.Duration, from Peer, data []byte) {
 	s.clock.advance(now)
 	r := &s.reader
 	*r = reader{data: data}
-	h := r.header()
-	if s.status != Over && !r.bad && h.run == s.config.Run && h.term == s.config.Term && s.peers.Has(from) {
-		s.role.link(from).bytesReceived += int64(len(data))
+	h, l := r.header(), s.role.link(from)
+	if s.status != Over && !r.bad && h.run == s.config.Run && h.term == s.config.Term && l != nil {
+		l.bytesReceived += int64(len(data))
 		s.role.receive(from, h, r)
 	}
 }
 
-// Disconnect says that the link to a slot has closed.
-func (s *Session) Disconnect(slot rules.Slot) {
+// Disconnect says that the link to a peer has closed.
+func (s *Session) Disconnect(peer Peer) {
 	if s.status != Over {
-		s.role.disconnect(slot)
+		s.role.disconnect(peer)
 	}
 }
 
-// Remove takes a guest out of the run, on the next step. Only the host can.
-func (s *Session) Remove(slot rules.Slot, cause rules.Cause) {
-	if h, ok := s.role.(*host); ok && s.status != Over {
-		h.remove(slot, cause)
+// Remove takes a guest out of the run for good, on the next step. Only the host
+// can.
+func (s *Session) Remove(peer Peer, cause rules.Cause) {
+	if h, ok := s.role.(*host); ok && s.status != Over && peer != s.config.Self {
+		h.remove(peer, cause)
 	}
 }
 
@@ -220,9 +189,10 @@ func (s *Session) Tick(now time.Duration) {
 }
 
 // Leave ends the session with a goodbye, which [Session.Outgoing] then holds.
-func (s *Session) Leave() {
+// Unless it is final, and if the game has rejoin, the player keeps its slot.
+func (s *Session) Leave(final bool) {
 	if s.status != Over {
-		s.role.leave()
+		s.role.leave(final)
 		s.stop(s.err)
 	}
 }
@@ -232,7 +202,9 @@ func (s *Session) Leave() {
 func (s *Session) Outgoing() []Message {
 	messages := s.out.take()
 	for _, m := range messages {
-		s.role.link(m.To).bytesSent += int64(len(m.Data))
+		if l := s.role.link(m.To); l != nil {
+			l.bytesSent += int64(len(m.Data))
+		}
 	}
 	return messages
 }
@@ -261,20 +233,17 @@ func (s *Session) WaitingFor() Slots {
 	return s.role.waitingFor()
 }
 
-// Playing returns the slots that had not left by the last step simulated.
-func (s *Session) Playing() Slots { return s.decoder.playing }
-
 // Slow returns the players whose processors have not kept pace for a second.
 func (s *Session) Slow() Slots {
 	if s.status != Running {
 		return 0
 	}
-	return s.role.slow() & s.decoder.playing
+	return s.role.slow() & s.Playing()
 }
 
 func (s *Session) ownSlowness() Slots {
 	if s.strain.slow {
-		return Slots(0).with(s.config.Self)
+		return Slots(0).with(s.Slot())
 	}
 	return 0
 }
@@ -286,11 +255,14 @@ func (s *Session) mayStep(done int) bool {
 
 // simulate runs the next confirmed step, after which more are ready.
 func (s *Session) simulate(more int) (ok bool) {
-	in, err := s.decoder.decode(s.simulated, *s.log.at(s.simulated))
+	in, err := s.decoder.decode(s.simulated, s.log.at(s.simulated).record)
 	if err != nil {
-		s.role.leave()
+		s.role.leave(true)
 		s.stop(err)
 		return false
+	}
+	if own := s.own(); own != nil {
+		s.local.land(own.Presses, own.Commands)
 	}
 	s.countStep(s.simulated)
 	s.simulated++
@@ -310,13 +282,7 @@ func (s *Session) simulate(more int) (ok bool) {
 func (s *Session) checkpoint() {
 	c := s.hashes.fold(s.simulated, s.game.Hash(), s.ended)
 	s.game.Hashed(c)
-	peers := s.peers
-	if h, ok := s.role.(*host); ok {
-		peers = h.linked
-	}
-	for slot := range peers.All() {
-		s.out.hash(slot, kindHash, c)
-	}
+	s.role.announce(c)
 }
 
 func (s *Session) stop(err error) {

@@ -13,7 +13,7 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-var netcodes = []rules.Netcode{rules.Classic, rules.Resilient, rules.AdaptiveDelay}
+var netcodes = []rules.Netcode{rules.Classic, smooth, rules.AdaptiveDelay}
 
 func TestEveryPressAndCommandLandsOnceOnAnyNetwork(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
@@ -187,10 +187,10 @@ func TestTheLargestSpecThatIsAcceptedFits(t *testing.T) {
 func TestASpecThatCannotFitIsRefused(t *testing.T) {
 	spec := testSpec
 	spec.Held = rules.Packed[[64]byte]()
-	_, err := New(Config{Spec: spec, Players: make([]rules.Player, 2)}, &tally{}, 0)
+	_, err := New(Config{Spec: spec, Seats: seats(2)}, &tally{}, 0)
 	assert.ErrorContains(t, err, "16 players' held input (64 bytes)")
-	_, err = New(Config{Spec: testSpec, Players: make([]rules.Player, 2), Self: 2}, &tally{}, 0)
-	assert.ErrorContains(t, err, "no peer has slot 2")
+	_, err = New(Config{Spec: testSpec, Seats: seats(2), Self: 2}, &tally{}, 0)
+	assert.ErrorContains(t, err, "peer 2 has no slot")
 }
 
 func TestGuestsFinishThoughTheHostLeavesAtOnce(t *testing.T) {

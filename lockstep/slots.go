@@ -24,5 +24,6 @@ func (s Slots) All() iter.Seq[rules.Slot] {
 	}
 }
 
+// with leaves the set as it is for [rules.NoSlot].
 func (s Slots) with(slot rules.Slot) Slots    { return s | 1<<slot }
 func (s Slots) without(slot rules.Slot) Slots { return s &^ (1 << slot) }

@@ -60,38 +60,35 @@ func (s *Session) Stats() Stats {
 
 // PlayerStats returns the figures of a slot of the run.
 func (s *Session) PlayerStats(slot rules.Slot) PlayerStats {
-	return PlayerStats{
-		ReplacedInputs: s.decoder.replaced[slot],
-		Missing:        s.decoder.playing.Has(slot) && s.decoder.samples[slot].presence == missing,
-		Slow:           s.Slow().Has(slot),
-	}
+	o := &s.decoder.occupants[slot]
+	return PlayerStats{ReplacedInputs: o.Replaced, Missing: o.hasInput() && o.sample.presence == missing, Slow: s.Slow().Has(slot)}
 }
 
-// LinkStats returns the figures of the link to a slot, or zeros if there is none.
-func (s *Session) LinkStats(slot rules.Slot) LinkStats {
-	if !s.peers.Has(slot) {
+// LinkStats returns the figures of the link to a peer, or zeros if there is none.
+func (s *Session) LinkStats(peer Peer) LinkStats {
+	l := s.role.link(peer)
+	if l == nil {
 		return LinkStats{}
 	}
-	l := s.role.link(slot)
 	stats := LinkStats{
 		RoundTrip: l.roundTrip, Jitter: l.jitter, Loss: l.losses.share,
 		BytesSent: l.bytesSent, BytesReceived: l.bytesReceived,
 	}
 	if s.timing.adaptive {
-		stats.Lead, stats.Buffer = s.role.delays(slot)
+		stats.Lead, stats.Buffer = s.role.delays(peer)
 	}
 	return stats
 }
 
 // countStep counts the step that has just been decoded.
 func (s *Session) countStep(step rules.Step) {
-	if step > 0 && s.clock.wall-s.steppedWall > 2*s.timing.step {
+	if s.steppedAt > 0 && s.clock.wall-s.steppedWall > 2*s.timing.step {
 		s.stats.LateSteps++
 	}
 	s.steppedAt, s.steppedWall = s.clock.now, s.clock.wall
 
-	own := &s.local.samples
-	if s.decoder.samples[s.config.Self].presence != onTime || step < max(own.first, s.timing.delay) || step >= own.next {
+	own, o := &s.local.samples, s.own()
+	if o == nil || !o.hasInput() || o.sample.presence != onTime || step < max(own.first, s.timing.delay) || step >= own.next {
 		return
 	}
 	delay := s.clock.wall - own.at(step).takenAt

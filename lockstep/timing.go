@@ -14,6 +14,8 @@ const (
 	tickBudget = 8 * time.Millisecond
 	// longestLead bounds how far past its confirmed steps a guest samples.
 	longestLead = 3 * time.Second
+	// history is how far behind a peer can be and come back without a snapshot.
+	history = 30 * time.Second
 	// waitNotice is how long a step waits before the wait has a name.
 	waitNotice = 300 * time.Millisecond
 	// silenceLimit is how long a peer may say nothing before it is given up.
@@ -28,9 +30,12 @@ const (
 
 // timing is what follows from the spec.
 type timing struct {
-	adaptive, carryOn bool
-	step              time.Duration
-	stepsPerTick      int
+	adaptive, carryOn, rejoin bool
+	// history is how many past steps are kept for a peer that fell behind, and
+	// grace how many an occupant may be away.
+	history, grace rules.Step
+	step           time.Duration
+	stepsPerTick   int
 	// delay is the fixed input delay, or zero if there is none.
 	delay rules.Step
 	// reach is how far past the steps that it has a guest may sample.
@@ -51,6 +56,8 @@ func newTiming(c Config) timing {
 	t := timing{
 		adaptive:       c.Spec.Netcode.Has(rules.AdaptiveDelay),
 		carryOn:        c.Spec.Netcode.Has(rules.CarryOn),
+		rejoin:         c.Spec.Netcode.Has(rules.Rejoin),
+		grace:          rules.Step(c.Spec.Grace / step),
 		step:           step,
 		stepsPerTick:   max(1, int(catchUp/step)),
 		delay:          rules.Step(c.Spec.InputDelay),
@@ -63,7 +70,10 @@ func newTiming(c Config) timing {
 	if t.adaptive {
 		t.reach = rules.Step(longestLead/step) + t.outageSteps
 	}
-	if t.adaptive || c.peers() == 0 { // alone there is no round trip to hide
+	if t.rejoin {
+		t.history = rules.Step(history / step)
+	}
+	if t.adaptive || c.alone() { // alone there is no round trip to hide
 		t.delay = 0
 	}
 	return t

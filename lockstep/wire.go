@@ -22,6 +22,9 @@ const (
 	kindGoodbye
 )
 
+// goodbyeForNow is the body of a goodbye that keeps the slot.
+const goodbyeForNow = 1
+
 const (
 	// maxPacket keeps a packet in one datagram on a path with an MTU of 1,280,
 	// under the headers of IPv6, UDP, TURN, DTLS and SCTP.
@@ -47,10 +50,19 @@ func playerRoom(spec rules.Spec) int {
 	return sized(spec.Held.MaxSize()) + sized(spec.Answer.MaxSize()) + 2 + sized(pressSize)
 }
 
+// commandRoom is what a step has left for commands when all else is largest.
+func commandRoom(spec rules.Spec) int {
+	room := maxRecord - spec.MaxPlayers*playerRoom(spec)
+	if spec.Netcode&(rules.Rejoin|rules.LateJoin) != 0 {
+		room -= entryRoom
+	}
+	return room
+}
+
 // CheckSpec refuses a resolved spec whose largest step would not fit a packet.
 func CheckSpec(spec rules.Spec) error {
 	held, answer, command := spec.Held.MaxSize(), spec.Answer.MaxSize(), spec.Command.MaxSize()
-	if max(held, answer, command) > maxRecord || spec.MaxPlayers*playerRoom(spec)+sized(command) > maxRecord {
+	if max(held, answer, command) > maxRecord || sized(command) > commandRoom(spec) {
 		return fmt.Errorf("lockstep: %d players' held input (%d bytes) and answers (%d), with one command (%d), "+
 			"do not fit a packet of %d bytes: lower a codec's size or MaxPlayers",
 			spec.MaxPlayers, held, answer, command, maxPacket)

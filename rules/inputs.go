@@ -8,15 +8,21 @@ type Slot uint16 // not a byte, or a []Slot would turn into base64 in JSON
 // MaxSlots is the most players that any run has.
 const MaxSlots = 16
 
+// NoSlot is the slot of a spectator. It indexes nothing.
+const NoSlot Slot = 1<<16 - 1
+
 // Step numbers the steps of a run from 0. Said of a state, it counts the steps
 // simulated: step 0 turns state 0 into state 1.
 type Step uint32
 
-// PlayerInputs is one confirmed step. Apply Left first, then Inputs.
+// PlayerInputs is one confirmed step. Apply Left first, then Joined, then Inputs.
 type PlayerInputs struct {
 	Step Step
 	// Left lists who leaves the run on this step.
 	Left []Departure
+	// Joined lists who enters the run on this step, under [Rejoin] or [LateJoin].
+	// A new player has the next slot, or that of one whose departure was final.
+	Joined []Player
 	// Inputs[i] belongs to slot i.
 	Inputs []Input
 }
@@ -59,7 +65,8 @@ func Solo(step Step, in Input) PlayerInputs {
 // Departure is a player leaving the run.
 type Departure struct {
 	Slot Slot
-	// Final says that the player will not be back.
+	// Final says that the player will not be back. A departure that is not is
+	// followed by the player's return, or by one that is.
 	Final bool
 	Cause Cause
 }
@@ -77,6 +84,10 @@ const (
 	Unreadable
 	// NotReady is a player who refused the plan, or did not answer it in time.
 	NotReady
+	// Kicked is a player whom the host put out.
+	Kicked
+	// Expired is a player who did not come back within the grace period.
+	Expired
 )
 
 func (c Cause) String() string {
@@ -89,6 +100,10 @@ func (c Cause) String() string {
 		return "unreadable input"
 	case NotReady:
 		return "not ready"
+	case Kicked:
+		return "kicked"
+	case Expired:
+		return "away for too long"
 	}
 	return fmt.Sprintf("cause %d", uint8(c))
 }

@@ -20,14 +20,24 @@ const (
 	// player's own input. It calls Copy and Step, on a copy, several times a
 	// frame. Players need not agree on it.
 	Prediction
+	// Rejoin makes a dead link again, and keeps a lost player's slot for the
+	// spec's Grace. Step must handle departures that are not final, and players
+	// who return. It needs CarryOn.
+	Rejoin
+	// LateJoin lets players and spectators into a run that has started. Step
+	// must handle players who join. It needs CarryOn.
+	LateJoin
+	// Migration lets a guest take over from a host that is lost. It needs Rejoin.
+	Migration
 )
 
 // The presets.
 const (
 	// Classic lockstep has a fixed input delay, and waits for every player.
 	Classic Netcode = 0
-	// Resilient lockstep keeps full speed on slow and lossy links.
-	Resilient = AdaptiveDelay | CarryOn | Prediction
+	// Resilient lockstep keeps full speed on slow and lossy links, and outlives
+	// any of them.
+	Resilient = AdaptiveDelay | CarryOn | Prediction | Rejoin | LateJoin | Migration
 )
 
 // Has reports whether all of part is on.
@@ -44,7 +54,7 @@ func (n Netcode) String() string {
 		return "resilient"
 	}
 	var parts []string
-	for i, name := range []string{"adaptive delay", "carrying on", "prediction"} {
+	for i, name := range []string{"adaptive delay", "carrying on", "prediction", "rejoin", "late join", "migration"} {
 		if n.Has(1 << i) {
 			parts = append(parts, name)
 		}
@@ -61,6 +71,12 @@ func (n Netcode) check() error {
 	}
 	if n.Has(CarryOn) && !n.Has(AdaptiveDelay) {
 		return errors.New("rules: Spec.Netcode has CarryOn without AdaptiveDelay, so a far player's input would always be late")
+	}
+	if n&(Rejoin|LateJoin) != 0 && !n.Has(CarryOn) {
+		return errors.New("rules: Spec.Netcode has Rejoin or LateJoin without CarryOn, so all would wait for one who is not there")
+	}
+	if n.Has(Migration) && !n.Has(Rejoin) {
+		return errors.New("rules: Spec.Netcode has Migration without Rejoin, so no guest could link to a new host")
 	}
 	return nil
 }

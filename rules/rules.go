@@ -65,11 +65,13 @@ type Player struct {
 	// Bot marks a slot with nobody behind it. Its input is always Missing, and
 	// Step plays it.
 	Bot bool
+	// Returning marks a player who takes its own slot back.
+	Returning bool
 }
 
 // Local is what one player knows beyond the shared state.
 type Local struct {
-	// Slot is this player's.
+	// Slot is this player's, or [NoSlot] for a spectator.
 	Slot Slot
 	// Names are the players' names by slot, as they typed them.
 	Names []string

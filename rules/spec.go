@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"time"
 	"unicode/utf8"
 )
 
@@ -26,6 +27,9 @@ type Spec struct {
 
 	// Netcode is [Classic], the default, or [Resilient], or parts of that.
 	Netcode Netcode
+	// Grace is how long a lost player can take its slot back, under [Rejoin]. It
+	// is from a second to an hour, and by default 2 minutes.
+	Grace time.Duration
 	// StepRate is in steps a second, at most 240. The default is 60.
 	StepRate int
 	// InputDelay is the number of steps between sampling an input and using
@@ -48,6 +52,7 @@ const maxSpecText = 64
 func (s Spec) Resolve() (Spec, error) {
 	s.MaxPlayers = cmp.Or(s.MaxPlayers, max(4, min(s.MinPlayers, MaxSlots)))
 	s.MinPlayers = cmp.Or(s.MinPlayers, max(1, min(2, s.MaxPlayers)))
+	s.Grace = cmp.Or(s.Grace, 2*time.Minute)
 	s.StepRate = cmp.Or(s.StepRate, 60)
 	s.InputDelay = cmp.Or(s.InputDelay, 4)
 	s.HashInterval = cmp.Or(s.HashInterval, 60)
@@ -63,6 +68,7 @@ func (s Spec) Resolve() (Spec, error) {
 		checkRange("MaxPlayers", s.MaxPlayers, MaxSlots),
 		checkRange("MinPlayers", s.MinPlayers, s.MaxPlayers),
 		s.Netcode.check(),
+		checkRange("Grace in seconds", int(s.Grace/time.Second), 3600),
 		checkRange("StepRate", s.StepRate, 240),
 		checkRange("InputDelay", s.InputDelay, 120),
 		checkRange("HashInterval", s.HashInterval, 1<<20),

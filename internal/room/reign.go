@@ -28,7 +28,8 @@ type reign struct {
 	probes probes
 }
 
-// probes is the server's own ear on a host that no guest hears.
+// probes is the server's own ear on a host that no guest hears, or on a guest
+// that says it does when another does not.
 type probes struct {
 	running    bool
 	next       time.Duration
@@ -54,7 +55,7 @@ func (r *room) report(m *member, report signal.Report) {
 
 // answered notes that a member's game runs.
 func (r *room) answered(m *member) {
-	m.silent = false
+	m.silent, m.probes.unanswered = false, false
 	if m == r.host {
 		r.probes.unanswered = false
 	}
@@ -72,6 +73,11 @@ func (r *room) successor() *member {
 // listen notes whether any guest hears the host. The grace of an away host runs
 // only from when the last one stopped.
 func (r *room) listen(now time.Duration) {
+	for _, m := range r.members {
+		if m.probes.unanswered && now >= m.probes.since+probeLimit {
+			m.hears, m.silent = false, true // it has vanished or frozen since it said so
+		}
+	}
 	heard := r.host != nil && r.guest(func(m *member) bool { return m.hears }) != nil
 	if (heard || r.heard) && r.host.Away {
 		r.host.expires = now + r.grace
@@ -139,10 +145,21 @@ func (r *room) beginTerm(host *member) {
 	}
 }
 
-// probe asks after a host while it has guests and none of them hears it.
+// probe asks after a host while it has guests and none of them hears it. While
+// some do and another has lost it, it asks after those that do.
 func (r *room) probe(now time.Duration, out Outbox) {
-	p := &r.probes
-	if !r.migrate || r.host == nil || r.host.Away || r.heard || r.guest((*member).connected) == nil {
+	hosted := r.migrate && r.host != nil
+	doubted := hosted && r.guest(func(m *member) bool { return m.reported && !m.hears }) != nil
+	for _, m := range r.members {
+		m.probes.keepUp(doubted && m != r.host && m.connected() && m.hears, now, m.conn, out)
+	}
+	if hosted {
+		r.probes.keepUp(r.host.connected() && !r.heard && r.guest((*member).connected) != nil, now, r.host.conn, out)
+	}
+}
+
+func (p *probes) keepUp(wanted bool, now time.Duration, conn ConnID, out Outbox) {
+	if !wanted {
 		*p = probes{}
 		return
 	}
@@ -153,5 +170,5 @@ func (r *room) probe(now time.Duration, out Outbox) {
 	if !p.unanswered {
 		p.unanswered, p.since = true, now
 	}
-	out.Send(r.host.conn, signal.Encode(signal.Probe{}))
+	out.Send(conn, signal.Encode(signal.Probe{}))
 }

@@ -200,3 +200,15 @@ func TestAnyPlayerCanHostALobby(t *testing.T) {
 	ann.say(signal.Leave{})
 	assert.Equal(t, signal.HostLeft, spectator.cause)
 }
+
+func TestAGuestThatVanishesWithTheHostDoesNotVouchForIt(t *testing.T) {
+	w, host, ann, bob := running(t)
+	host.leave()
+	ann.frozen = true
+	bob.hears(false)
+	w.wait(1900 * time.Millisecond)
+	assert.Equal(t, "Host in term 0", bob.reign())
+	assert.Equal(t, 2, ann.probes)
+	w.wait(200 * time.Millisecond)
+	assert.Equal(t, "Bob in term 1", bob.reign(), "and it is passed over")
+}

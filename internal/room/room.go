@@ -42,9 +42,9 @@ type attendance struct {
 	welcomed bool
 	// reported says that it has sent a Report for this term.
 	reported, hears bool
-	// silent says that it lost the host's place by ignoring probes, and has
-	// said nothing since.
+	// silent says that it has ignored probes, and said nothing since.
 	silent bool
+	probes probes
 }
 
 func (m *member) connected() bool { return !m.Away }

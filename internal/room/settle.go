@@ -48,6 +48,9 @@ func (r *room) deadline() time.Duration {
 	}
 	for _, m := range r.members {
 		due = min(due, r.expiry(m))
+		if m.probes.running {
+			due = min(due, m.probes.next)
+		}
 	}
 	return due
 }

@@ -57,7 +57,7 @@ func (w *world) Send(to room.ConnID, frame []byte) {
 		require.GreaterOrEqual(w.t, m.Term, c.roster.Term, "a term fell")
 		c.roster = m
 	case signal.Probe:
-		require.True(w.t, c.hosts(), "a guest was probed")
+		require.NotZero(w.t, c.roster.Host, "a room with no host has nobody to ask after")
 		c.probes++
 		c.owes = true
 	case signal.Relay:

@@ -19,6 +19,7 @@ const (
 // conn is a connection to the network's server.
 type conn struct {
 	end      *Endpoint
+	address  int
 	id       room.ConnID
 	up, down pipe
 	dialedAt time.Duration
@@ -36,7 +37,7 @@ func (e *Endpoint) Dial() coop.Conn {
 	defer n.mu.Unlock()
 	n.lastID++
 	n.open++
-	c := &conn{end: e, id: room.ConnID(n.lastID), dialedAt: n.clock.Now()}
+	c := &conn{end: e, address: e.address, id: room.ConnID(n.lastID), dialedAt: n.clock.Now()}
 	if n.serverDown {
 		c.err = &signal.Error{Cause: signal.Unreachable}
 	} else {
@@ -75,7 +76,7 @@ func (c *conn) Poll() (signal.Message, error) {
 	defer n.mu.Unlock()
 	now := n.clock.Now()
 	n.serve(now)
-	for c.err == nil && !c.end.cut {
+	for c.err == nil && !c.cable().cut {
 		p, ok := c.down.pop(now)
 		if !ok {
 			break
@@ -100,11 +101,23 @@ func (c *conn) Poll() (signal.Message, error) {
 	return nil, nil
 }
 
-func (c *conn) expired(now time.Duration) bool {
-	if !c.connected {
-		return c.end.cut && now-c.dialedAt >= dialLimit
+// cable returns whichever is cut between the connection's ends.
+func (c *conn) cable() cable {
+	switch {
+	case c.address != c.end.address:
+		return cable{true, c.end.movedAt}
+	case c.end.cable.cut:
+		return c.end.cable
 	}
-	return c.end.cut && now-c.end.cutAt >= silenceLimit
+	return c.end.net.serverCut
+}
+
+func (c *conn) expired(now time.Duration) bool {
+	cable := c.cable()
+	if !c.connected {
+		return cable.cut && now-c.dialedAt >= dialLimit
+	}
+	return cable.cut && now-cable.cutAt >= silenceLimit
 }
 
 func (c *conn) giveUp() {
@@ -126,6 +139,9 @@ func (c *conn) Close(done func()) {
 	n.open--
 	for _, l := range c.links {
 		l.close()
+	}
+	if !c.connected && c.cable().cut {
+		c.up.packets = nil // it never got through, and nothing will say it again
 	}
 	c.up.push(n.reliableArrival(n.between(c.end)), packetClose, nil)
 }
@@ -149,8 +165,8 @@ func (n *Network) serve(now time.Duration) {
 }
 
 func (n *Network) serveConn(c *conn, now time.Duration) (alive bool) {
-	if c.end.cut {
-		return !c.expired(now)
+	if c.cable().cut {
+		return !c.expired(now) && !c.end.killed
 	}
 	for {
 		p, ok := c.up.pop(now)

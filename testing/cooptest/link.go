@@ -11,10 +11,11 @@ import (
 // link is one end of a link. Like a real one it finds its other end by an
 // offer and an answer, which the client must relay through the room.
 type link struct {
-	end   *Endpoint
-	id    uint64
-	offer bool
-	other *link
+	end     *Endpoint
+	address int
+	id      uint64
+	offer   bool
+	other   *link
 	// signal waits to be polled.
 	signal []byte
 
@@ -37,7 +38,7 @@ func (c *conn) NewLink(offer bool) coop.Link {
 	defer n.mu.Unlock()
 	n.lastID++
 	n.open++
-	l := &link{end: c.end, id: n.lastID, offer: offer}
+	l := &link{end: c.end, address: c.end.address, id: n.lastID, offer: offer}
 	if offer {
 		n.offers[l.id], l.signal = l, binary.LittleEndian.AppendUint64(nil, l.id)
 	}
@@ -87,12 +88,16 @@ func (l *link) Send(ch coop.Channel, data []byte) {
 		to.err = errOverflow
 	case ch == coop.Reliable:
 		to.reliable.push(n.reliableArrival(c), packetData, data)
-	case n.passes(route{l.end, to.end}) && !to.unreliable.full() && !n.chance(c.Loss):
+	case l.reaches(to) && !to.unreliable.full() && !n.chance(c.Loss):
 		to.unreliable.insert(n.arrival(c), data)
 		if n.chance(c.Duplication) {
 			to.unreliable.insert(n.arrival(c), data)
 		}
 	}
+}
+
+func (l *link) reaches(to *link) bool {
+	return l.address == l.end.address && to.address == to.end.address && l.end.net.passes(route{l.end, to.end})
 }
 
 func (l *link) Poll() (coop.LinkEvent, bool) {
@@ -118,7 +123,7 @@ func (l *link) Poll() (coop.LinkEvent, bool) {
 	if l.opened {
 		p, ok = l.unreliable.pop(now)
 	}
-	if !ok && n.passes(route{l.other.end, l.end}) {
+	if !ok && l.other.reaches(l) {
 		p, ok = l.reliable.pop(now)
 	}
 	switch {

@@ -48,6 +48,7 @@ type Network struct {
 
 	hub        *room.Hub
 	serverDown bool
+	serverCut  cable
 	// conns holds the connections that the server has not yet forgotten.
 	conns    []*conn
 	servedAt time.Duration
@@ -90,6 +91,21 @@ func (n *Network) SetPartitioned(a, b *Endpoint, partitioned bool) {
 	n.blocked[route{a, b}], n.blocked[route{b, a}] = partitioned, partitioned
 }
 
+// SetBlocked stops, or lets again, the traffic from one player to another, and
+// not the other way.
+func (n *Network) SetBlocked(from, to *Endpoint, blocked bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.blocked[route{from, to}] = blocked
+}
+
+// SetServerCut pulls the server's cable, or puts it back. It keeps its rooms.
+func (n *Network) SetServerCut(cut bool) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	n.serverCut.set(cut, n.clock.Now())
+}
+
 // Open returns the number of connections and links that clients have not
 // closed.
 func (n *Network) Open() int {
@@ -102,8 +118,24 @@ func (n *Network) Open() int {
 type Endpoint struct {
 	net        *Network
 	conditions Conditions
-	cut        bool
-	cutAt      time.Duration
+	cable      cable
+	// address counts the endpoint's moves. What was made at another is dead.
+	address int
+	movedAt time.Duration
+	killed  bool
+}
+
+// cable is a machine's tie to the network.
+type cable struct {
+	cut   bool
+	cutAt time.Duration
+}
+
+func (c *cable) set(cut bool, now time.Duration) {
+	if cut && !c.cut {
+		c.cutAt = now
+	}
+	c.cut = cut
 }
 
 // NewEndpoint adds a player's machine to the network.
@@ -121,14 +153,29 @@ func (e *Endpoint) SetConditions(c Conditions) {
 func (e *Endpoint) SetCut(cut bool) {
 	e.net.mu.Lock()
 	defer e.net.mu.Unlock()
-	if cut && !e.cut {
-		e.cutAt = e.net.clock.Now()
-	}
-	e.cut = cut
+	e.cable.set(cut, e.net.clock.Now())
+}
+
+// Move gives the player another address, as a change of network does. Its
+// connections and links fall silent for good, and new ones work.
+func (e *Endpoint) Move() {
+	e.net.mu.Lock()
+	defer e.net.mu.Unlock()
+	e.address++
+	e.movedAt = e.net.clock.Now()
+}
+
+// Kill is the player's program being killed: the server sees its connections
+// close, its links fall silent, and nothing more comes from it.
+func (e *Endpoint) Kill() {
+	e.net.mu.Lock()
+	defer e.net.mu.Unlock()
+	e.killed = !e.cable.cut // the news of it does not pass a pulled cable
+	e.cable.set(true, e.net.clock.Now())
 }
 
 func (n *Network) passes(r route) bool {
-	return !r.from.cut && !r.to.cut && (len(n.blocked) == 0 || !n.blocked[r])
+	return !r.from.cable.cut && !r.to.cable.cut && (len(n.blocked) == 0 || !n.blocked[r])
 }
 
 // between returns the conditions of a message that passes these endpoints.

@@ -26,6 +26,8 @@ type Player[G any] struct {
 
 	clock   playerClock
 	presses []uint32
+	token   coop.Token
+	killed  bool
 	lobby   coop.Lobby
 	failed  coop.Failed
 	// unnoticed says that the test has not asked about the last failure.
@@ -39,6 +41,16 @@ func (p *Player[G]) Press(buttons uint32) { p.presses = append(p.presses, button
 // misses its ticks. A game's Step can call it to stand for a slow
 // machine.
 func (p *Player[G]) Spend(d time.Duration) { p.clock.busyUntil = p.clock.Now() + d }
+
+// Kill stops the player for good, with no goodbye. Add another with its Token to
+// restart it.
+func (p *Player[G]) Kill() {
+	p.Frozen, p.killed = true, true
+	p.Endpoint.Kill()
+}
+
+// Token returns that of the last Seated event.
+func (p *Player[G]) Token() coop.Token { return p.token }
 
 // Lobby returns the last Lobby event.
 func (p *Player[G]) Lobby() coop.Lobby { return p.lobby }
@@ -61,6 +73,8 @@ func (p *Player[G]) frame() {
 	for e := range p.Update(coop.Controls{Held: p.Held}) {
 		p.Events = append(p.Events, e)
 		switch e := e.(type) {
+		case coop.Seated:
+			p.token = e.Token
 		case coop.Lobby:
 			p.lobby = e
 		case coop.Failed:
@@ -78,7 +92,7 @@ func (p *Player[G]) readLastEvents() {
 
 func (p *Player[G]) done() bool {
 	phase := p.Phase()
-	return phase == coop.PhaseEnded || phase == coop.PhaseIdle
+	return p.killed || phase == coop.PhaseEnded || phase == coop.PhaseIdle
 }
 
 func (p *Player[G]) linked() (n int) {

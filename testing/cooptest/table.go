@@ -112,7 +112,9 @@ func (t *Table[G]) Start() {
 	}
 	t.Players[0].Start()
 	t.untilOrFailure("all players have started", func() bool {
-		return t.all(func(p *Player[G]) bool { return p.Phase() != coop.PhaseLobby && p.Phase() != coop.PhaseFailing })
+		return t.all(func(p *Player[G]) bool {
+			return p.done() || p.Phase() == coop.PhaseRunning || p.Phase() == coop.PhaseComparing
+		})
 	})
 }
 
@@ -136,7 +138,7 @@ func (t *Table[G]) Finish() {
 
 func (t *Table[G]) requireASeat() {
 	t.t.Helper()
-	if t.all(func(p *Player[G]) bool { return p.Phase() == coop.PhaseIdle }) {
+	if t.all(func(p *Player[G]) bool { return p.killed || p.Phase() == coop.PhaseIdle }) {
 		t.t.Fatalf("cooptest: no player is left to play")
 	}
 }

@@ -79,6 +79,9 @@ type Player struct {
 	// Left is why the player left, or zero, and LeftAt the step.
 	Left   rules.Cause
 	LeftAt rules.Step
+	// Away says that it may yet return, and Returns how often it has.
+	Away    bool
+	Returns int
 
 	X        int32
 	Presses  int
@@ -101,6 +104,12 @@ type Offered struct {
 type Left struct {
 	Slot rules.Slot
 	Name string
+}
+
+// Joined is emitted when a player enters a run that is under way.
+type Joined struct {
+	Slot      rules.Slot
+	Returning bool
 }
 
 // Spec implements [rules.CoopRules].
@@ -127,8 +136,13 @@ func (Rules) New(s rules.Setup, out *rules.Events) (*Game, error) {
 // Step implements [rules.CoopRules]. A pause stops only the walking.
 func (r Rules) Step(g *Game, in rules.PlayerInputs, out *rules.Events) {
 	for _, d := range in.Left {
-		g.Players[d.Slot].Left, g.Players[d.Slot].LeftAt = d.Cause, in.Step
+		p := &g.Players[d.Slot]
+		p.Left, p.LeftAt, p.Away = d.Cause, in.Step, !d.Final
 		out.Emit(Left{Slot: d.Slot})
+	}
+	for _, joined := range in.Joined {
+		g.enter(joined)
+		out.Emit(Joined{Slot: joined.Slot, Returning: joined.Returning})
 	}
 	paused, finished := in.Paused(), false
 	for i, input := range in.Inputs {
@@ -151,6 +165,18 @@ func (r Rules) Step(g *Game, in rules.PlayerInputs, out *rules.Events) {
 	}
 	if finished || g.Steps == r.Steps {
 		out.Emit(rules.Ended{Outcome: "finished"})
+	}
+}
+
+func (g *Game) enter(joined rules.Player) {
+	if int(joined.Slot) == len(g.Players) {
+		g.Players = append(g.Players, Player{})
+	}
+	p := &g.Players[joined.Slot]
+	if joined.Returning {
+		p.Left, p.LeftAt, p.Away, p.Returns = 0, 0, false, p.Returns+1
+	} else {
+		*p = Player{Pick: joined.Pick, Loadout: string(joined.Loadout)}
 	}
 }
 

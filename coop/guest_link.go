@@ -1,0 +1,130 @@
+package coop
+
+import (
+	"time"
+
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+const (
+	// attemptLimit is how long one link has to open. Most take a second, and
+	// one that takes this long is more often stuck than slow.
+	attemptLimit = 12 * time.Second
+	// attemptGap is the least time between two attempts.
+	attemptGap = time.Second
+	// linkLimit is how long a guest tries in all, unless it has a slot to go back to.
+	linkLimit = 60 * time.Second
+	// planLimit is how long a guest in a closed room waits to hear its fate.
+	planLimit = 15 * time.Second
+
+	// deafAfter is the silence after which a guest tells the server that it does
+	// not hear the host, which is one vote for a migration.
+	deafAfter = 1200 * time.Millisecond
+	// suspectAfter is the silence after which a link is made again.
+	suspectAfter = 3 * time.Second
+)
+
+func (g *guestSide[G]) hears() bool { return g.host.linked && g.now-g.host.heardAt < deafAfter }
+
+func (g *guestSide[G]) tick() {
+	p := g.host
+	p.keepAlive(g.now)
+	if !g.closed || g.resumable() || g.run != nil {
+		g.openAt = g.now
+	}
+	if p.linked || p.id == 0 {
+		g.linkedAt = g.now
+	}
+	if g.has(rules.Migration) {
+		g.report()
+	}
+	switch {
+	case g.now-g.openAt >= planLimit:
+		g.fail(planFailure(lobby.ErrLeftOut))
+	case g.run != nil && !g.has(rules.Rejoin):
+		// The session judges the host's silence.
+	case g.stranded():
+		g.giveUp(failure(ReasonHostLost, lockstep.ErrHostLost))
+	case p.linked:
+		g.watchLink()
+	case g.connected && p.id != 0 && (!g.closed || g.resumable()):
+		g.retryLink()
+	}
+}
+
+// report tells the server what it needs to choose a successor.
+func (g *guestSide[G]) report() {
+	// Whoever was in the lobby can host it, or fetch a run that it missed the
+	// start of. A newcomer to a run has nothing to carry on with.
+	able := !g.player.Spectate && (g.run != nil || !g.closed || g.reported.Able)
+	if r := (signal.Report{Term: g.term, Hears: g.hears(), Able: able}); g.connected && (!g.told || r != g.reported) {
+		g.reported, g.told = r, true
+		g.tellRoom(r)
+	}
+}
+
+// stranded reports whether the guest has lost its host, with no way to it or to
+// another.
+func (g *guestSide[G]) stranded() bool {
+	p := g.host
+	silent := g.now-p.heardAt >= silenceLimit
+	switch {
+	case g.lost:
+		return silent || !p.linked
+	case !g.has(rules.Rejoin):
+		return silent && p.linked
+	}
+	return silent && !g.connected && g.now-g.downAt >= silenceLimit-suspectAfter
+}
+
+// giveUp fails the seat, once its run has played the steps that it has.
+func (g *guestSide[G]) giveUp(f Failed) {
+	switch {
+	case g.run == nil:
+		g.fail(f)
+	case g.run.lapse != nil:
+		g.run.dismissal = g.run.lapse
+	default:
+		g.run.session.Drift()
+		g.run.stranded = &f
+	}
+}
+
+// watchLink gives up a silent link only once the server has answered anew, since
+// until then the link is as likely to come back as another is to open.
+func (g *guestSide[G]) watchLink() {
+	switch {
+	case !g.has(rules.Rejoin) || g.now-g.host.heardAt < suspectAfter:
+		g.suspecting = false
+	case !g.suspecting:
+		g.suspecting = true
+		g.suspectServer()
+	case g.connected:
+		g.suspecting = false
+		g.dropLink(g.host)
+	}
+}
+
+func (g *guestSide[G]) retryLink() {
+	p := g.host
+	age, limit := g.now-p.attemptAt, linkLimit
+	if g.run != nil {
+		limit += g.client.spec.Grace
+	}
+	switch {
+	case g.now-g.linkedAt >= limit && g.run != nil:
+		g.giveUp(failure(ReasonHostLost, lockstep.ErrHostLost))
+	case g.now-g.linkedAt >= limit:
+		g.fail(roomFailure(&signal.Error{Cause: signal.NoLink}))
+	case p.link == nil && age >= attemptGap:
+		g.newLink(p, p.attempt+1, true)
+	case p.link != nil && (age >= attemptLimit || p.conn != g.conn):
+		// Its signals may have gone down with a connection.
+		if p.closeLink(); p.conn == g.conn && g.has(rules.Rejoin) {
+			g.suspectServer()
+		}
+	}
+}

@@ -1,0 +1,82 @@
+package coop
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// Start starts the run. It is ignored unless the player hosts, and the lobby
+// says CanStart.
+func (c *Client[G]) Start() {
+	c.mail.postIn(PhaseLobby, asHost((*hostSide[G]).start))
+	c.deliver()
+}
+
+// Rematch brings everybody from a run that has ended back to the lobby, in the
+// same room and on the same links. It is ignored unless the player hosts, in
+// [PhaseEnded].
+func (c *Client[G]) Rematch() {
+	c.mail.postIn(PhaseEnded, asHost((*hostSide[G]).reopen))
+	c.deliver()
+}
+
+// SetBots sets how many bots take the slots that players leave free. The
+// game's Step plays them. It is ignored unless the player hosts a room that
+// has not started.
+func (c *Client[G]) SetBots(n int) {
+	c.order(func(s *seat[G]) { s.arrange(func() { s.bots = n }) })
+}
+
+// SetSettings replaces [HostOptions.Settings]. It is ignored unless the player
+// hosts a room that has not started; the error is for too many bytes.
+func (c *Client[G]) SetSettings(settings []byte) error {
+	if len(settings) > lobby.MaxSettings {
+		return fmt.Errorf("coop: settings of %d bytes, where the most is %d", len(settings), lobby.MaxSettings)
+	}
+	settings = bytes.Clone(settings)
+	c.order(func(s *seat[G]) { s.arrange(func() { s.settings = settings }) })
+	return nil
+}
+
+// SetLocked closes the room to newcomers, or opens it again. Those who have a
+// token still come back. It is ignored unless the player hosts an open room.
+func (c *Client[G]) SetLocked(locked bool) {
+	c.order(asHost(func(h *hostSide[G]) {
+		h.wantLocked = locked
+		h.tellRoom(signal.Lock{Locked: locked})
+	}))
+}
+
+// Kick puts a guest out of the room, and out of any run, for good: its token
+// does not bring it back. It is ignored unless the player hosts.
+func (c *Client[G]) Kick(id lobby.MemberID) {
+	c.order(asHost(func(h *hostSide[G]) {
+		if id := signal.MemberID(id); id != h.self {
+			h.expel(id, rules.Kicked, signal.Removed, "the host removed this player")
+		}
+	}))
+}
+
+func asHost[G any](order func(*hostSide[G])) func(*seat[G]) {
+	return func(s *seat[G]) {
+		if h, ok := s.side.(*hostSide[G]); ok {
+			order(h)
+		}
+	}
+}
+
+// arrange makes a change that is the host's to make until it starts.
+func (s *seat[G]) arrange(change func()) {
+	h, hosting := s.side.(*hostSide[G])
+	switch {
+	case s.side == nil && s.creating:
+		change()
+	case hosting && h.lobby != nil && !h.starting:
+		change()
+		h.changed = true
+	}
+}

@@ -1,0 +1,137 @@
+package coop
+
+import (
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// rosterLimit is how long a starting host waits for the final roster.
+const rosterLimit = 3 * time.Second
+
+func (h *hostSide[G]) openLobby() {
+	h.backToLobby()
+	h.lobby = lobby.NewHost(h.game, lobby.MemberID(h.self), h.player.Loadout)
+	h.recovery, h.starting, h.changed, h.told = nil, false, true, lobby.Status{}
+	for _, p := range h.peers {
+		if p.linked {
+			p.hello.Position = lobby.Position{}
+			h.welcome(p)
+		}
+	}
+}
+
+// reopen goes back to the lobby from a room that was closed.
+func (h *hostSide[G]) reopen() {
+	if h.lobby != nil || h.run != nil && !h.ended() {
+		return
+	}
+	if h.lost {
+		h.fail(roomFailure(h.client.lastErr))
+		return
+	}
+	h.tellRoom(signal.Reopen{})
+	h.reopening = true
+	h.openLobby()
+	h.rosterChanged()
+}
+
+func (h *hostSide[G]) start() {
+	if h.lobby == nil || h.reopening {
+		return
+	}
+	if h.lobby.SetBots(h.bots); h.lobby.Close() {
+		h.starting, h.startedAt = true, h.now
+		h.tellRoom(signal.Start{})
+	}
+}
+
+func (h *hostSide[G]) tickLobby() {
+	if !h.changed || h.reopening {
+		return
+	}
+	h.changed = false
+	h.lobby.SetBots(h.bots)
+	status := h.lobby.Status()
+	status.Settings = h.settings
+	if !reflect.DeepEqual(status, h.told) {
+		h.told = status
+		for _, p := range h.peers {
+			if p.linked {
+				p.send(status)
+			}
+		}
+	}
+	h.emitLobby(RoleHost, status)
+}
+
+// runsPerTerm keeps the runs of two hosts apart, even if one never heard of the
+// other's, and later runs above earlier ones.
+const runsPerTerm = 1 << 16
+
+// launch sends out the plan and starts the run.
+func (h *hostSide[G]) launch() {
+	seed := h.seed
+	for seed == 0 {
+		seed = rand.Uint64()
+	}
+	plan := h.lobby.Plan(h.term*runsPerTerm+(h.runs+1)%runsPerTerm, seed, h.settings)
+	plan.Term, h.lobby, h.starting = h.term, nil, false
+	for _, m := range slices.Clone(h.roster) {
+		h.tellPlan(m, plan)
+	}
+	if !h.startRun(plan) {
+		return
+	}
+
+	h.run.barrier = lobby.NewBarrier(plan, h.now)
+	for _, slot := range slices.Clone(h.run.barrier.Pending()) {
+		id := signal.MemberID(plan.Seats[slot].Member)
+		if p := h.peer(id); p == nil || !p.linked {
+			h.run.barrier.Forget(slot)
+			h.expel(id, rules.Quit, signal.LeftOut, "")
+		}
+	}
+	for _, p := range h.peers {
+		if p.linked && p.stage == stageLobby {
+			h.welcomeToRun(p)
+		}
+	}
+}
+
+// tellPlan leaves alone those who can come in later: spectators, and under late
+// join a player who has yet to link and for whom there is room.
+func (h *hostSide[G]) tellPlan(m lobby.Member, plan lobby.Plan) {
+	id := signal.MemberID(m.ID)
+	p := h.peer(id)
+	linked := p != nil && p.linked
+	_, planned := plan.Slot(m.ID)
+	if m.Spectator || !planned && !linked && h.has(rules.LateJoin) && len(plan.Seats) < h.game.MaxPlayers {
+		return
+	}
+	if linked {
+		p.send(plan)
+		p.stage = stageRun
+	}
+	if !planned {
+		h.dismiss(id, signal.LeftOut, "")
+	}
+}
+
+func (h *hostSide[G]) hearVerdict(p *peer, v lobby.Verdict) {
+	switch {
+	case h.run == nil:
+	case p.stage == stageChecking && v.Accepted:
+		h.serve(p)
+	case p.stage == stageChecking:
+		h.expel(p.id, rules.NotReady, signal.Removed, "this player refused the run")
+	case h.run.barrier != nil && h.run.barrier.Answer(h.run.session.SlotOf(lockstep.Peer(p.id)), v):
+		h.run.session.Remove(lockstep.Peer(p.id), rules.NotReady)
+	}
+}

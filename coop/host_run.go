@@ -1,0 +1,81 @@
+package coop
+
+import (
+	"errors"
+
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// welcomeToRun takes in a guest that has linked in mid-run. One that does not
+// have the run yet first checks it, as it would have at the start.
+func (h *hostSide[G]) welcomeToRun(p *peer) {
+	if p.hello.Position.Run == h.position().Run {
+		h.serve(p)
+		return
+	}
+	plan := lobby.Plan{Run: h.position().Run, Settings: h.settings, Fingerprint: h.game.Fingerprint, Term: h.term, Running: true}
+	session := h.run.session
+	for slot := range rules.Slot(session.Occupants()) {
+		plan.Seats = append(plan.Seats, lobby.Seat{Pick: session.Occupant(slot).Pick})
+	}
+	p.stage = stageChecking
+	p.send(plan)
+}
+
+func (h *hostSide[G]) serve(p *peer) {
+	m := h.member(p.id)
+	t, err := h.run.session.Admit(h.seatOf(m, p.hello.Loadout), m.Spectator, sessionPosition(p.hello.Position), h.run.save)
+	if p.stage = stageRun; err == nil {
+		err = h.sendTransfer(p, t)
+	}
+	switch {
+	case errors.Is(err, lockstep.ErrSeatGone):
+		h.dismiss(p.id, signal.Removed, err.Error())
+	case err != nil:
+		h.client.lastErr = err
+		h.expel(p.id, rules.NotReady, signal.LeftOut, err.Error())
+	}
+}
+
+func (h *hostSide[G]) seatOf(m *lobby.Member, loadout []byte) lockstep.Seat {
+	return lockstep.Seat{Peer: lockstep.Peer(m.ID), Claim: lockstep.Claim(m.Claim), Name: m.Name, Pick: h.game.Settle(m.Pick), Loadout: loadout}
+}
+
+// tickRun lets go of the guests that the session has let go of. The server tells
+// them too, in case it is their link that failed.
+func (h *hostSide[G]) tickRun() {
+	h.run.send() // its last words, before any link closes
+	for _, d := range h.run.departed {
+		why := d.cause.String()
+		if d.cause == rules.Quit {
+			why = "its link closed"
+		}
+		h.dismiss(d.member, signal.Removed, "the host removed this player: "+why)
+	}
+	h.run.departed = nil
+	for _, p := range h.peers {
+		if p.stage == stageRun && !h.run.session.Admitted(lockstep.Peer(p.id)) {
+			h.dropLink(p)
+		}
+	}
+}
+
+// removeLeavers frees the slots of the players who have neither a place in the
+// room nor a link, and so no way back.
+func (h *hostSide[G]) removeLeavers() {
+	if h.run == nil || h.recovery != nil {
+		return
+	}
+	session := h.run.session
+	for slot := range rules.Slot(session.Occupants()) {
+		o := session.Occupant(slot)
+		id := signal.MemberID(o.Peer)
+		_, out := h.dismissed[id]
+		if p := h.peer(id); !o.Bot && (out || h.member(id) == nil) && (p == nil || !p.linked) {
+			session.Remove(o.Peer, rules.Quit)
+		}
+	}
+}

@@ -1,0 +1,152 @@
+package coop
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+func (s *seat[G]) newRun(id uint32, term lockstep.Term) *run[G] {
+	c := s.client
+	state, err := c.state.Resolve(s.content)
+	if err != nil {
+		panic(err) // NewClient has resolved it once
+	}
+	r := &run[G]{owner: s, rules: c.rules, state: state, startedAt: s.now, term: term}
+	if c.spec.Netcode.Has(rules.Prediction) && c.options.PredictionBudget >= 0 {
+		r.predictor = newPredictor(r)
+	}
+	s.runs = id % runsPerTerm
+	return r
+}
+
+func (s *seat[G]) sessionConfig() lockstep.Config {
+	return lockstep.Config{
+		Spec: s.client.spec, Host: lockstep.Peer(s.hostID), Self: lockstep.Peer(s.self),
+		Claim: lockstep.Claim(s.claim), Watch: s.player.Spectate,
+	}
+}
+
+// startRun makes the game's state and its session from a plan, or fails the seat.
+func (s *seat[G]) startRun(plan lobby.Plan) bool {
+	r := s.newRun(plan.Run, lockstep.Term(plan.Term))
+	if err := r.setUp(plan); err != nil {
+		s.fail(failure(ReasonContent, fmt.Errorf("the game could not start: %w", err)))
+		return false
+	}
+	config := s.sessionConfig()
+	config.Run, config.Term = lockstep.RunID(plan.Run), r.term
+	for _, seat := range plan.Seats {
+		config.Seats = append(config.Seats, lockstep.Seat{
+			Peer: lockstep.Peer(seat.Member), Claim: lockstep.Claim(seat.Claim),
+			Name: seat.Name, Pick: seat.Pick, Loadout: seat.Loadout, Bot: seat.Bot,
+		})
+	}
+	var err error
+	if r.session, err = lockstep.New(config, r, s.wall); err != nil {
+		s.fail(failure(ReasonBadInput, fmt.Errorf("the host's plan: %w", err)))
+		return false
+	}
+	s.run = r
+	r.notePlayers(0)
+	for _, e := range r.events.Take() {
+		r.show(Run{Event: e})
+	}
+	if s.client.options.HashEvents {
+		s.emit(r.hashes[0])
+	}
+	r.watch(waiting{choosing: r.choosers()})
+	return !s.released
+}
+
+func (r *run[G]) setUp(plan lobby.Plan) (err error) {
+	set := r.owner.content
+	setup := rules.Setup{Content: set, Seed: plan.Seed, Settings: plan.GameSettings(), Players: plan.Players()}
+	if r.current, err = r.rules.New(setup, &r.events); err != nil {
+		return err
+	}
+	if r.current == nil {
+		panic("the game's New returned neither a state nor an error")
+	}
+	return r.state.Bind(r.current, set)
+}
+
+// notePlayers reads who has which slot, and starts the run for the app if this
+// player has just come into it.
+func (r *run[G]) notePlayers(step rules.Step) {
+	s, session := r.owner, r.session
+	r.local = rules.Local{Slot: session.SlotOf(lockstep.Peer(s.self)), Names: r.names()}
+	if !r.started && (s.player.Spectate || session.Slot() != rules.NoSlot) {
+		r.started, s.phase = true, PhaseRunning
+		s.emit(Started{Slot: r.local.Slot, Step: step, Names: r.names()})
+	}
+}
+
+func (r *run[G]) names() []string {
+	names := make([]string, r.session.Occupants())
+	for slot := range names {
+		names[slot] = signal.CleanName(r.session.Occupant(rules.Slot(slot)).Name)
+	}
+	return names
+}
+
+func (r *run[G]) save() ([]byte, error) {
+	state, err := r.state.Save(r.current)
+	if len(state) > MaxSnapshot {
+		return nil, errTooLarge
+	}
+	return state, err
+}
+
+// applyTransfer brings the seat's run, or a new one, to another peer's position,
+// or fails the seat.
+func (s *seat[G]) applyTransfer(t lockstep.Transfer) bool {
+	r, known := s.run, s.position().Run == uint32(t.Run) && s.run != nil
+	if !known {
+		r = s.newRun(uint32(t.Run), t.Term)
+	}
+	from, err := r.apply(t)
+	if err != nil {
+		reason := ReasonBadInput
+		if errors.Is(err, lockstep.ErrSnapshotHash) || errors.Is(err, errLoad) {
+			reason = ReasonBug
+		}
+		s.fail(failure(reason, err))
+		return false
+	}
+	if !known {
+		s.run, s.phase = r, PhaseJoining
+	}
+	if r.stranded = nil; t.Snapshot != nil {
+		if r.started {
+			s.emit(Resynced{From: from, To: t.From})
+		}
+		r.notePlayers(t.From)
+	}
+	return !s.released
+}
+
+var errLoad = errors.New("the game could not load a snapshot")
+
+func (r *run[G]) apply(t lockstep.Transfer) (from rules.Step, err error) {
+	if t.Snapshot != nil {
+		state, err := r.state.Load(t.Snapshot.State)
+		if err != nil {
+			return 0, fmt.Errorf("%w: %w", errLoad, err)
+		}
+		r.current, r.hasPrevious, r.over, r.hashes = state, false, false, nil
+		if r.predictor != nil {
+			r.predictor = newPredictor(r)
+		}
+	}
+	if r.session == nil {
+		r.session, err = lockstep.Resume(r.owner.sessionConfig(), t, r, r.owner.wall)
+		return 0, err
+	}
+	from = r.session.Step()
+	return from, r.session.Apply(t)
+}

@@ -1,0 +1,219 @@
+package coop
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+const (
+	// pollLimit is the most messages that one tick takes from one source.
+	pollLimit = 256
+	// openLimit is how long the server has to let a player in.
+	openLimit = 20 * time.Second
+	// redialLimit is how long the first attempt to reconnect has. TCP's own
+	// retries would notice a network that is back only after many seconds.
+	redialLimit = 3 * time.Second
+	// These bound the wait between attempts to reconnect.
+	firstBackOff, longestBackOff = 200 * time.Millisecond, 3 * time.Second
+	// lobbyOutage is how long a lobby waits for the server to come back.
+	lobbyOutage = 30 * time.Second
+)
+
+// server is a seat's connection to the signalling server, through all attempts.
+type server struct {
+	// conn is nil offline, and between attempts.
+	conn Conn
+	// retired connections are kept for as long as links of theirs are.
+	retired  []Conn
+	dialedAt time.Duration
+	// connected says that conn has brought a roster, and lost that none will.
+	connected, lost bool
+
+	token signal.Token
+	claim uint32
+
+	serverHeardAt, downAt, redialAt time.Duration
+	failures                        int
+}
+
+// open asks for the room, once the content is loaded.
+func (s *seat[G]) open() {
+	spec := s.client.spec
+	switch {
+	case s.offline:
+		s.self, s.game.MinPlayers = 1, 1
+		s.setRoster(signal.Roster{Host: s.self, Members: []signal.Member{{ID: s.self, Name: cmp.Or(s.player.Name, "Host")}}})
+	case s.creating:
+		create := signal.Create{
+			Version: signal.Version, Game: spec.Name, Name: s.player.Name, Pick: s.player.Pick,
+			Migrate: s.has(rules.Migration), LateJoin: s.has(rules.LateJoin),
+		}
+		if s.has(rules.Rejoin) {
+			// The run's grace starts only once the drop rule has applied.
+			create.GraceSeconds = uint32((spec.Grace + 2*silenceLimit) / time.Second)
+		}
+		s.dial(create)
+	default:
+		if err := s.readCode(); err != nil {
+			s.fail(roomFailure(err))
+			return
+		}
+		s.join()
+	}
+}
+
+func (s *seat[G]) readCode() (err error) {
+	room, token := s.player.Token.split()
+	if s.code, err = signal.ParseCode(cmp.Or(s.typed, string(room))); err != nil {
+		return err
+	}
+	if s.code == room {
+		s.token = token
+	}
+	if s.client.options.Rooms == nil {
+		return &signal.Error{Cause: signal.Unreachable, Text: "this client has no Rooms to join through"}
+	}
+	return nil
+}
+
+func (s *seat[G]) join() {
+	s.dial(signal.Join{
+		Version: signal.Version, Game: s.client.spec.Name, Code: s.code, Name: s.player.Name, Pick: s.player.Pick,
+		Token: s.token, Claim: s.claim, Spectate: s.player.Spectate,
+	})
+}
+
+func (s *seat[G]) dial(first signal.Message) {
+	s.conn, s.dialedAt = s.client.options.Rooms.Dial(), s.now
+	s.conn.Send(first)
+}
+
+// tellRoom sends a message, if there is a server to hear it.
+func (s *seat[G]) tellRoom(m signal.Message) {
+	if s.conn != nil && !s.released {
+		s.conn.Send(m)
+	}
+}
+
+// suspectServer makes a new connection in place of one that may be dead. When
+// the links fall silent this machine's address may have changed, which the
+// keep-alive would take half a minute to show.
+func (s *seat[G]) suspectServer() {
+	if s.connected {
+		s.retireConn()
+		s.downAt, s.redialAt = s.now, s.now
+	}
+}
+
+func (s *seat[G]) retireConn() {
+	if s.conn != nil {
+		s.retired = append(s.retired, s.conn)
+	}
+	s.conn, s.connected = nil, false
+}
+
+func (s *seat[G]) closeRetired() {
+	s.retired = slices.DeleteFunc(s.retired, func(conn Conn) bool {
+		// A polite close would mark the seat away before its new connection is in.
+		needed := !s.released && (conn == s.suspected() || slices.ContainsFunc(s.peers, func(p *peer) bool { return p.link != nil && p.conn == conn }))
+		if !needed {
+			s.client.mail.beginClosing()
+			conn.Close(s.client.mail.endClosing)
+		}
+		return !needed
+	})
+}
+
+// suspected returns the connection that a first attempt is about to replace.
+func (s *seat[G]) suspected() Conn {
+	if s.connected || s.lost || s.failures > 0 {
+		return nil
+	}
+	return s.retired[len(s.retired)-1]
+}
+
+func (s *seat[G]) pollRoom() {
+	if s.released || s.offline {
+		return
+	}
+	if len(s.retired) > 0 {
+		s.closeRetired()
+	}
+	if s.conn == nil && !s.lost && s.now >= s.redialAt {
+		s.join()
+	}
+	for n := 0; n < pollLimit && s.conn != nil; n++ {
+		m, err := s.conn.Poll()
+		if err == nil && m == nil && !s.connected && s.now-s.dialedAt >= s.dialLimit() {
+			err = &signal.Error{Cause: signal.Unreachable}
+		}
+		if err != nil {
+			s.onRoomError(err)
+		}
+		if m == nil {
+			return
+		}
+		s.serverHeardAt = s.now
+		s.onRoomMessage(m)
+	}
+}
+
+func (s *seat[G]) dialLimit() time.Duration {
+	if s.side == nil {
+		return openLimit
+	}
+	return redialLimit + min(2*redialLimit, time.Duration(s.failures)*time.Second)
+}
+
+func (s *seat[G]) onRoomMessage(m signal.Message) {
+	switch m := m.(type) {
+	case signal.Welcome:
+		first := s.self == 0
+		s.code, s.self, s.token, s.claim = m.Code, m.Self, m.Token, m.Claim
+		if first && s.has(rules.Rejoin) && m.Token != "" {
+			s.emit(Seated{newToken(m.Code, m.Token)})
+		}
+	case signal.Roster:
+		if s.self != 0 {
+			s.setRoster(m)
+		}
+	case signal.Relay:
+		if len(m.Data) > 0 && s.connected && (s.run == nil || s.resumable()) {
+			s.side.signalled(m.Peer, m.Data[0], m.Data[1:])
+		}
+	case signal.Probe:
+		s.tellRoom(signal.Alive{})
+		if g, ok := s.side.(*guestSide[G]); ok {
+			g.told = false // the server may have stopped believing the last report
+		}
+	}
+}
+
+// passing lists the causes after which the seat may still be there.
+var passing = []signal.Cause{signal.Lost, signal.Unreachable, signal.TooSlow, signal.ShuttingDown, signal.Unavailable}
+
+func (s *seat[G]) onRoomError(err error) {
+	s.client.lastErr = err
+	if s.connected {
+		s.downAt = s.now
+	}
+	s.retireConn()
+	e, known := errors.AsType[*signal.Error](err)
+	switch {
+	case s.side == nil || known && e.Cause == signal.Replaced:
+		s.fail(roomFailure(err))
+	case s.has(rules.Rejoin) && known && slices.Contains(passing, e.Cause) && (s.run != nil || s.now-s.downAt < lobbyOutage):
+		// Members differ in their waits, so that they do not all come at once.
+		wait := min(longestBackOff, firstBackOff<<min(s.failures, 8))
+		s.redialAt = s.now + wait/2 + wait*time.Duration(s.self%16)/32
+		s.failures++
+	default:
+		s.lost = true
+		s.side.roomLost(err)
+	}
+}

@@ -1,0 +1,160 @@
+package cooptest
+
+import (
+	"slices"
+	"time"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/rules"
+)
+
+// observe checks what a program has done in the last frame.
+func (w *world[G]) observe(p *program[G]) {
+	for _, e := range p.Events[p.read:] {
+		switch e := e.(type) {
+		case coop.Started:
+			p.started = true
+			w.note("  %v: %T%+v", p, e, e)
+		case coop.Migrated:
+			w.note("  %v: %T%+v", p, e, e)
+			if host, named := w.hosts[e.Term]; named && host != e.Host && max(host, e.Host) != rules.NoSlot {
+				w.Fatalf("term %d has two hosts, in slots %d and %d", e.Term, host, e.Host)
+			}
+			w.hosts[e.Term] = e.Host
+		case coop.Resynced, coop.Reconnecting:
+			w.note("  %v: %T%+v", p, e, e)
+		case coop.Failed:
+			w.note("  %v fails with %s %s: %v", p, e.Reason, e.Cause, e.Err)
+		}
+	}
+	p.read = len(p.Events)
+	if !p.started && !p.othersLost || p.watching {
+		p.othersLost = p.othersLost || !slices.ContainsFunc(w.programs, func(other *program[G]) bool {
+			return other != p && other.alive() && other.started && !other.watching && !other.replaced
+		}) && len(w.digests) > 0
+	}
+	if len(p.witness.fresh) == 0 {
+		return
+	}
+
+	term := p.Stats().Term
+	if w.digests[term] == nil {
+		w.digests[term] = map[rules.Step]uint64{}
+	}
+	for _, s := range p.witness.fresh {
+		if digest, seen := w.digests[term][s.step]; seen && digest != s.digest {
+			w.Fatalf("%v simulated other input than its peers for step %d of term %d", p, s.step, term)
+		}
+		w.digests[term][s.step] = s.digest
+	}
+	p.witness.fresh = p.witness.fresh[:0]
+}
+
+func (p *program[G]) slot() rules.Slot {
+	if i := slices.IndexFunc(p.Stats().Players, func(s coop.PlayerStats) bool { return s.ID == p.id() }); i >= 0 {
+		return rules.Slot(i)
+	}
+	return rules.NoSlot
+}
+
+// playing reports whether, since it was last asked, the program's run has moved
+// on with its own input in it. A run that has ended, or never began, will do.
+func (p *program[G]) playing() bool {
+	stats, before := p.Stats(), p.asked
+	p.asked = stats
+	switch p.Phase() {
+	case coop.PhaseEnded:
+		return true
+	case coop.PhaseLobby:
+		return slices.ContainsFunc(p.lobby.Players, func(other lobby.Player) bool { return other.ID == p.id() && other.Linked })
+	}
+	return p.Phase() == coop.PhaseRunning && stats.Step > before.Step && (p.watching || stats.UsedInputs > before.UsedInputs)
+}
+
+func (w *world[G]) checkEndings() {
+	for _, p := range w.programs {
+		if f := p.failed; f.Reason != "" && !w.explains(p, f) {
+			w.Fatalf("%v failed with %s, and nothing that happened explains it: %v", p, f.Reason, f.Err)
+		}
+	}
+}
+
+// explains reports whether the faults make a failure true.
+func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
+	const timeOut = 6 * time.Second // the shortest outage that can end a seat
+	cutOff := w.serverDied || p.trouble+w.serverAway >= timeOut
+	kicked, replaced := false, p.replaced
+	for _, other := range w.programs {
+		if other == p || other.token != "" && other.token == p.token || other == p.earlier {
+			kicked, replaced = kicked || other.kicked, replaced || other != p && other.earlier != nil
+		}
+	}
+	outlasted := p.trouble+w.serverAway+w.hostTrouble() >= w.spec.Grace
+	switch f.Reason {
+	case coop.ReasonRemoved:
+		return kicked || replaced || outlasted
+	case coop.ReasonHostLost:
+		return cutOff || p.othersLost || !p.started && w.hostLostEarly()
+	case coop.ReasonRoom:
+		return !p.started && (cutOff || p.othersLost || w.hostLostEarly() || p.earlier != nil && (kicked || outlasted))
+	case coop.ReasonLeftOut:
+		return !p.started && (len(w.programs) > w.spec.MaxPlayers || p.trouble+w.hostTrouble() > 0)
+	}
+	return false
+}
+
+// hostTrouble bounds the time for which a host could not be reached.
+func (w *world[G]) hostTrouble() (most time.Duration) {
+	for _, p := range w.programs {
+		most = max(most, p.trouble)
+	}
+	return most
+}
+
+// hostLostEarly reports whether the first host was gone before any step.
+func (w *world[G]) hostLostEarly() bool { return len(w.digests) == 0 }
+
+// checkActions holds each player's own trace against all that its lives gave.
+func (w *world[G]) checkActions() {
+	for _, p := range w.programs {
+		if !p.alive() || p.watching || p.Phase() != coop.PhaseRunning {
+			continue
+		}
+		var lives [][]string
+		var most [32]int
+		for _, life := range w.programs {
+			if life.token == p.token {
+				lives = append(lives, life.given.Commands)
+				for bit, n := range life.given.Presses {
+					most[bit] += n
+				}
+			}
+		}
+		landed := p.witness.trace.Slots[p.slot()]
+		for bit, n := range landed.Presses {
+			if n < p.given.Presses[bit] || n > most[bit] {
+				w.Fatalf("%v pressed button %d %d times, and all its lives %d, but %d landed", p, bit, p.given.Presses[bit], most[bit], n)
+			}
+		}
+		before := len(landed.Commands) - len(p.given.Commands)
+		if before < 0 || !slices.Equal(landed.Commands[before:], p.given.Commands) || !startsOf(lives, landed.Commands) {
+			w.Fatalf("%v gave the commands\n%x\nbut these landed:\n%x", p, lives, landed.Commands)
+		}
+	}
+}
+
+// startsOf reports whether all is the start of each list, one after another.
+func startsOf(lists [][]string, all []string) bool {
+	if len(lists) == 0 {
+		return len(all) == 0
+	}
+	for n := 0; ; n++ {
+		if startsOf(lists[1:], all[n:]) {
+			return true
+		}
+		if n == len(all) || n == len(lists[0]) || all[n] != lists[0][n] {
+			return false
+		}
+	}
+}

@@ -1,0 +1,162 @@
+package cooptest
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/lobby"
+)
+
+type repair struct {
+	at   time.Duration
+	what string
+	undo func()
+}
+
+func (w *world[G]) repair(now time.Duration) {
+	w.repairs = slices.DeleteFunc(w.repairs, func(r repair) bool {
+		if r.at <= now {
+			w.note("no more: %s", r.what)
+			r.undo()
+		}
+		return r.at <= now
+	})
+}
+
+// lasting starts a fault, and returns how long it will last: mostly a moment, and
+// now and then past every time-out.
+func (w *world[G]) lasting(what string, set func(on bool)) time.Duration {
+	d := w.upTo([]time.Duration{time.Second, 5 * time.Second, 15 * time.Second}[w.random.IntN(3)])
+	w.note("for %v: %s", d, what)
+	set(true)
+	w.repairs = append(w.repairs, repair{w.table.Now() + d, what, func() { set(false) }})
+	return d
+}
+
+// living returns a program that is alive, with a leaning to the host.
+func (w *world[G]) living() *program[G] {
+	alive := slices.DeleteFunc(slices.Clone(w.programs), func(p *program[G]) bool { return !p.alive() })
+	if len(alive) == 0 {
+		return nil
+	}
+	if i := slices.IndexFunc(alive, (*program[G]).hosts); i >= 0 && w.random.IntN(3) == 0 {
+		return alive[i]
+	}
+	return alive[w.random.IntN(len(alive))]
+}
+
+func (p *program[G]) hosts() bool {
+	stats := p.Stats()
+	return p.started && int(stats.Host) < len(stats.Players) && stats.Players[stats.Host].ID == p.id()
+}
+
+func (p *program[G]) id() lobby.MemberID { return p.lobby.Self }
+
+func (p *program[G]) String() string { return fmt.Sprintf("program %d", p.Index) }
+
+func (w *world[G]) fault() {
+	p, other := w.living(), w.living()
+	if p == nil {
+		return
+	}
+	switch kind := w.random.IntN(26); {
+	case kind < 12:
+		w.networkFault(kind/2, p, other)
+	case kind < 14:
+		p.trouble += w.lasting(p.String()+" is frozen", func(on bool) { p.Frozen = on || p.killed })
+	case kind < 17:
+		w.note("%v is killed", p)
+		p.Kill()
+		w.maybeRestart(p)
+	case kind < 18:
+		w.note("%v steps away", p)
+		p.left = true
+		p.StepAway()
+		w.maybeRestart(p)
+	case kind < 19:
+		w.restart(p)
+	case kind < 20:
+		w.note("%v leaves", p)
+		p.left, p.kicked = true, true
+		p.Leave()
+	case kind < 23:
+		newcomer := w.add()
+		newcomer.watching = kind == 22
+		w.note("%v joins (watching: %v)", newcomer, newcomer.watching)
+		newcomer.Join(string(w.table.Code), coop.JoinOptions{Spectate: newcomer.watching})
+	case kind < 25:
+		w.note("%v kicks %v, if it hosts", p, other)
+		other.kicked = true
+		p.Kick(other.id())
+	case w.random.IntN(3) == 0:
+		w.serverDied = true
+		w.lasting("the server is dead", w.table.Network.SetServerDown)
+	}
+}
+
+func (w *world[G]) networkFault(kind int, p, other *program[G]) {
+	net := w.table.Network
+	switch kind {
+	case 0:
+		c := Conditions{Delay: w.upTo(150 * time.Millisecond), Jitter: w.upTo(50 * time.Millisecond), Loss: w.random.Float64() * 0.3, Duplication: w.random.Float64() * 0.3}
+		w.note("%v has %+v", p, c)
+		p.Endpoint.SetConditions(c)
+	case 1, 2:
+		d := w.lasting(fmt.Sprintf("%v cannot reach %v (nor back: %v)", p, other, kind == 2), func(on bool) {
+			net.SetBlocked(p.Endpoint, other.Endpoint, on)
+			net.SetBlocked(other.Endpoint, p.Endpoint, on && kind == 2)
+		})
+		p.trouble, other.trouble = p.trouble+d, other.trouble+d
+	case 3:
+		p.trouble += w.lasting(p.String()+" has no network", func(on bool) { p.Endpoint.SetCut(on || p.killed) })
+	case 4:
+		w.note("%v changes its address", p)
+		p.Endpoint.Move()
+		p.trouble += 5 * time.Second
+	case 5:
+		w.serverAway += w.lasting("the server is out of reach", net.SetServerCut)
+	}
+}
+
+func (w *world[G]) maybeRestart(p *program[G]) {
+	if w.random.IntN(3) > 0 {
+		w.pass(w.upTo(3 * time.Second))
+		w.restart(p)
+	}
+}
+
+func (w *world[G]) restart(p *program[G]) {
+	if p.Token() == "" {
+		return
+	}
+	next := w.add()
+	w.note("%v comes with the token of %v", next, p)
+	next.earlier, next.watching, next.trouble, p.replaced = p, p.watching, p.trouble+3*time.Second, true
+	next.Join("", coop.JoinOptions{Token: p.Token()})
+}
+
+// heal ends every fault, and waits for each seat to play or to fail.
+func (w *world[G]) heal() {
+	w.repair(math.MaxInt64)
+	w.note("the network heals")
+	for _, p := range w.programs {
+		p.Endpoint.SetConditions(Conditions{Delay: 10 * time.Millisecond})
+	}
+	const steady = 3 * time.Second
+	deadline, since := w.table.Now()+w.spec.Grace+2*time.Minute, w.table.Now()
+	for w.table.Now()-since < steady {
+		w.pass(steady / 6)
+		i := slices.IndexFunc(w.programs, func(p *program[G]) bool { return p.alive() && !p.playing() })
+		if i < 0 {
+			continue
+		}
+		if since = w.table.Now(); since > deadline {
+			w.Fatalf("%v neither plays nor fails: it is %s, with %+v", w.programs[i], w.programs[i].Phase(), w.programs[i].Stats())
+		}
+	}
+	w.table.OnFrame = nil
+	w.pass(steady)
+}

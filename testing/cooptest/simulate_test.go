@@ -1,0 +1,72 @@
+package cooptest_test
+
+import (
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/testing/cooptest"
+	"github.com/coopkit/coopkit/testing/testgame"
+)
+
+var (
+	firstSeed = flag.Uint64("first", 0, "the simulator's first seed")
+	seeds     = flag.Uint64("seeds", 300, "how many seeds the simulator runs")
+)
+
+// seeded is the test game with settings that a seed chooses.
+type seeded struct {
+	testgame.Rules
+	seed uint64
+}
+
+func (s seeded) Spec() rules.Spec {
+	random := rand.New(rand.NewPCG(s.seed, 0))
+	spec := s.Rules.Spec()
+	spec.Netcode, spec.MaxPlayers = rules.Resilient, 3+random.IntN(4)
+	spec.StepRate, spec.HashInterval = []int{20, 30, 60}[random.IntN(3)], 20+random.IntN(60)
+	spec.Grace = []time.Duration{20 * time.Second, 2 * time.Minute}[random.IntN(2)]
+	return spec
+}
+
+var simulation = cooptest.Simulation[testgame.Game]{
+	Rules: func(seed uint64) rules.CoopRules[testgame.Game] { return seeded{seed: seed} },
+	Play: func(_ *cooptest.Player[testgame.Game], random *rand.Rand) (move cooptest.Move) {
+		switch random.IntN(48) {
+		case 0, 1, 2:
+			move.Held = testgame.Held{Walk: int8(random.IntN(3) - 1)}
+		case 3, 4:
+			move.Pressed = testgame.ButtonCount
+		case 5:
+			move.Command = testgame.Command{Text: fmt.Sprint(random.IntN(1000))}
+		}
+		return move
+	},
+}
+
+func TestSimulator(t *testing.T) {
+	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			simulation.Run(t, seed)
+		})
+	}
+}
+
+func TestTheSimulatorTellsOfAGameThatDiverges(t *testing.T) {
+	broken := simulation
+	broken.Rules = func(uint64) rules.CoopRules[testgame.Game] {
+		return forgetful{Rules: testgame.Rules{Netcode: rules.Resilient}, calls: new(rand.Uint64())}
+	}
+	defer func() {
+		message := fmt.Sprint(recover())
+		assert.Contains(t, message, "seed 1: program 0 failed with desync, and nothing that happened explains it")
+		assert.Contains(t, message, "players start")
+	}()
+	broken.Run(fatal{}, 1)
+}
