@@ -50,7 +50,7 @@ func (g *guestSide[G]) tick() {
 		g.giveUp(failure(ReasonHostLost, lockstep.ErrHostLost))
 	case p.linked:
 		g.watchLink()
-	case g.connected && p.id != 0 && (!g.closed || g.resumable()):
+	case g.connected && p.id != 0:
 		g.retryLink()
 	}
 }

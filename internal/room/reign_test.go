@@ -93,6 +93,7 @@ func TestAHostThatAnswersProbesStays(t *testing.T) {
 	assert.Equal(t, "Host in term 0", ann.reign())
 
 	bob.hears(true)
+	ann.hears(true)
 	_, waits := w.hub.Next()
 	assert.False(t, waits)
 }

@@ -1,0 +1,162 @@
+package coop_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/testing/cooptest"
+	"github.com/coopkit/coopkit/testing/testgame"
+)
+
+func TestAGuestTakesOverFromALostHost(t *testing.T) {
+	for name, c := range map[string]struct {
+		lose   func(*player)
+		within time.Duration
+		final  bool
+	}{
+		"it leaves":            {func(p *player) { p.Leave() }, time.Second, true},
+		"it steps away":        {func(p *player) { p.StepAway() }, time.Second, false},
+		"it is killed":         {(*player).Kill, 2200 * ms, false},
+		"its network vanishes": {func(p *player) { p.Endpoint.SetCut(true) }, 4300 * ms, false},
+		"it freezes":           {func(p *player) { p.Frozen = true }, 4300 * ms, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			tb := runOf(t, 4, resilient)
+			tb.Play(60)
+			survivors := tb.Players[1:]
+			c.lose(tb.Players[0])
+			for _, p := range survivors {
+				require.NoError(t, p.Command(testgame.Command{Text: "in the gap"}))
+			}
+			assert.Less(t, stall(tb, survivors[2], 6*time.Second), c.within)
+			stillPlaying(t, tb, survivors...)
+
+			migrated := eventsOf[coop.Migrated](survivors[0])
+			require.Len(t, migrated, 1)
+			assert.EqualValues(t, 1, migrated[0].Host)
+			for _, p := range survivors {
+				assert.Equal(t, migrated, eventsOf[coop.Migrated](p))
+				assert.Equal(t, []coop.Reconnecting{{Lost: true}, {}}, eventsOf[coop.Reconnecting](p))
+				assert.Empty(t, eventsOf[coop.Resynced](p))
+				state := p.State()
+				assert.Equal(t, []string{"in the gap"}, state.Players[p.Index].Commands)
+				assert.Equal(t, []any{migrated[0].Step, !c.final}, []any{state.Players[0].LeftAt, state.Players[0].Away})
+			}
+		})
+	}
+}
+
+func TestTheSuccessorFetchesTheStepsThatOnlyAnotherHas(t *testing.T) {
+	tb := runOf(t, 3, resilient)
+	host, behind, ahead := tb.Players[0], tb.Players[1], tb.Players[2]
+	tb.Network.SetPartitioned(host.Endpoint, behind.Endpoint, true)
+	ahead.Press(testgame.ButtonCount)
+	tb.Advance(2 * time.Second)
+	host.Kill()
+	tb.Advance(200 * ms)
+	furthest := ahead.Stats().Step
+	require.Greater(t, furthest, behind.Stats().Step+100)
+	tb.Advance(4 * time.Second)
+	for _, p := range tb.Players[1:] {
+		assert.Equal(t, []coop.Migrated{{Host: 1, Step: furthest, Term: 1}}, eventsOf[coop.Migrated](p))
+		assert.Empty(t, eventsOf[coop.Resynced](p))
+		assert.Equal(t, 1, p.State().Players[2].Presses)
+	}
+}
+
+func TestTheOldHostComesBackFromItsDeadLineage(t *testing.T) {
+	tb := runOf(t, 3, resilient)
+	old := tb.Players[0]
+	old.Endpoint.SetCut(true)
+	old.Press(testgame.ButtonCount)
+	require.NoError(t, old.Command(testgame.Command{Text: "alone"}))
+	tb.Advance(8 * time.Second)
+	require.Equal(t, 1, old.State().Players[0].Presses)
+	old.Endpoint.SetCut(false)
+	tb.Advance(5 * time.Second)
+
+	resynced := eventsOf[coop.Resynced](old)
+	require.Len(t, resynced, 1)
+	assert.Greater(t, resynced[0].From, resynced[0].To, "it ran on while the others stood")
+	assert.Equal(t, eventsOf[coop.Migrated](tb.Players[2]), eventsOf[coop.Migrated](old))
+	assert.Equal(t, testgame.Player{Pick: "red", Presses: 1, Commands: []string{"alone"}, Returns: 1}, tb.Players[2].State().Players[0])
+	stillPlaying(t, tb, tb.Players...)
+}
+
+func TestTwoMigrationsInARow(t *testing.T) {
+	for gap := time.Duration(0); gap < 3*time.Second; gap += 120 * ms {
+		tb := runOf(t, 4, resilient)
+		tb.Players[0].Kill()
+		tb.Advance(gap)
+		tb.Players[1].Kill()
+		tb.Advance(8 * time.Second)
+		stillPlaying(t, tb, tb.Players[2:]...)
+		assert.EqualValues(t, 2, tb.Players[3].Stats().Host)
+	}
+}
+
+func TestAMigrationInTheMiddleOfALateJoin(t *testing.T) {
+	r := bulky{resilient, 200 << 10}
+	for head := time.Duration(0); head < time.Second; head += 48 * ms {
+		tb := runOf(t, 2, r)
+		p := tb.Add(r, coop.Options{})
+		p.Join(string(tb.Code), coop.JoinOptions{Loadout: make([]byte, 700)})
+		tb.Advance(head)
+		tb.Players[0].Kill()
+		tb.Advance(5 * time.Second)
+		require.Len(t, eventsOf[coop.Started](p), 1)
+		stillPlaying(t, tb, tb.Players[1], p)
+	}
+}
+
+func TestAMigrationAtAnyMomentOfTheStartOrTheEnd(t *testing.T) {
+	r := testgame.Rules{Netcode: rules.Resilient, Steps: 20}
+	for head := time.Duration(0); head < 900*ms; head += 12 * ms {
+		tb := cooptest.NewTable(t, r, cooptest.TableOptions{Players: 3, Seed: uint64(head), Conditions: cooptest.Conditions{Delay: 20 * ms, Loss: 0.2}})
+		tb.Players[0].Start()
+		tb.Advance(head)
+		tb.Players[0].Kill()
+		tb.OnFrame = (*player).Start // if no plan got out, the lobby has a new host
+		tb.Finish()
+		require.Equal(t, tb.Players[1].State(), tb.Players[2].State())
+		require.EqualValues(t, 20, tb.Players[2].State().Steps)
+	}
+}
+
+func TestWithNeitherHostNorServerTheHostIsLost(t *testing.T) {
+	for _, lose := range []func(*cooptest.Network, bool){(*cooptest.Network).SetServerDown, (*cooptest.Network).SetServerCut} {
+		tb := runOf(t, 3, resilient)
+		lose(tb.Network, true)
+		tb.Advance(time.Second)
+		tb.Players[0].Kill()
+		assert.InDelta(t, 10*time.Second, tb.Until("it gives up", func() bool { return tb.Players[1].Phase() == coop.PhaseIdle }), float64(200*ms))
+		fails(t, tb, tb.Players[1], coop.ReasonHostLost)
+	}
+}
+
+func TestWithoutMigrationTheRunEndsWithItsHost(t *testing.T) {
+	tb := runOf(t, 2, testgame.Rules{Netcode: rules.Resilient &^ rules.Migration})
+	tb.Players[0].Leave()
+	assert.Less(t, tb.Until("it gives up", func() bool { return tb.Players[1].Phase() == coop.PhaseIdle }), time.Second)
+	fails(t, tb, tb.Players[1], coop.ReasonHostLost)
+}
+
+func TestTheLobbySurvivesItsHost(t *testing.T) {
+	tb := cooptest.NewTable(t, resilient, cooptest.TableOptions{Players: 3, Conditions: near, Settings: []byte("hard")})
+	tb.Players[0].SetBots(1)
+	tb.Advance(time.Second)
+	tb.Players[0].Leave()
+	tb.Advance(time.Second)
+	heir := tb.Players[1]
+	room := heir.Lobby()
+	assert.Equal(t, []any{coop.RoleHost, tb.Code, "hard", 1, true}, []any{room.Role, room.Code, string(room.Settings), room.Bots, room.CanStart})
+	heir.Start()
+	tb.Play(10)
+	assert.Equal(t, "hard", tb.Players[2].State().Settings)
+	assert.Len(t, tb.Players[2].State().Players, 3)
+}

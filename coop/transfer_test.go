@@ -1,0 +1,45 @@
+package coop
+
+import (
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
+)
+
+func TestASnapshotIsBoundedBeforeAndAfterDecompression(t *testing.T) {
+	_, err := new(incoming).add(lobby.Part{Total: MaxSnapshot + 1, Data: []byte{0}})
+	assert.Equal(t, errTooLarge, err)
+
+	bomb := deflate(make([]byte, MaxSnapshot+2))
+	require.Less(t, len(bomb), 1<<20)
+	_, err = new(incoming).add(lobby.Part{Total: uint32(len(bomb)), Data: bomb})
+	assert.Equal(t, errTooLarge, err)
+}
+
+func TestPartsMustComeInOrder(t *testing.T) {
+	for _, second := range []lobby.Part{
+		{Total: 4, Offset: 2, Data: []byte{1}}, {Total: 5, Offset: 1, Data: []byte{1}},
+		{Total: 4, Offset: 1, Data: make([]byte, 4)}, {Total: 4, Offset: 1},
+	} {
+		var in incoming
+		_, err := in.add(lobby.Part{Total: 4, Data: []byte{0}})
+		require.NoError(t, err)
+		_, err = in.add(second)
+		assert.Equal(t, errPart, err)
+	}
+}
+
+func FuzzPart(f *testing.F) {
+	plain, err := lockstep.Transfer{Run: 1, Records: make([][]byte, 100)}.AppendBinary([]byte{packedPlain})
+	require.NoError(f, err)
+	f.Add(plain)
+	f.Add(deflate(plain))
+	f.Fuzz(func(t *testing.T, data []byte) {
+		transfer, err := new(incoming).add(lobby.Part{Total: uint32(len(data)), Data: data})
+		require.True(t, transfer != nil || err != nil, "a whole transfer is read or refused")
+	})
+}
