@@ -31,8 +31,9 @@ type run[G any] struct {
 	// the run.
 	started, over bool
 	// term is the last that the app has been told of.
-	term     lockstep.Term
-	hostless bool
+	term       lockstep.Term
+	hostless   bool
+	finalLinks []LinkStats
 
 	// barrier is the host's, until step 0.
 	barrier   *lobby.Barrier
@@ -239,7 +240,9 @@ func (r *run[G]) Step(in rules.PlayerInputs, behind int) (ended bool) {
 		ended = ended || ends
 		r.show(Run{Event: e, Step: in.Step, CatchingUp: rushed, Ended: ends})
 	}
-	r.over = ended
+	if r.over = ended; ended {
+		r.finalLinks = r.links()
+	}
 	return ended
 }
 

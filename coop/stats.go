@@ -1,6 +1,8 @@
 package coop
 
 import (
+	"slices"
+
 	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
@@ -17,7 +19,8 @@ type Stats struct {
 	Predicted int
 	// Players[i] is slot i.
 	Players []PlayerStats
-	// Links holds the host's link to each guest, or a guest's to the host.
+	// Links holds the host's link to each guest, or a guest's to the host. Once
+	// the run has ended they stay as they were on its last step.
 	Links []LinkStats
 }
 
@@ -28,7 +31,7 @@ type PlayerStats struct {
 	lockstep.PlayerStats
 }
 
-// LinkStats describe one link, as it last was if it has closed.
+// LinkStats describe one link. Its counts start afresh if it is made again.
 type LinkStats struct {
 	// ID and Slot are the other end's. A spectator has [rules.NoSlot].
 	ID   lobby.MemberID
@@ -55,10 +58,17 @@ func (c *Client[G]) Stats() Stats {
 	for slot := range rules.Slot(session.Occupants()) {
 		stats.Players = append(stats.Players, PlayerStats{lobby.MemberID(session.Occupant(slot).Peer), session.PlayerStats(slot)})
 	}
-	for _, p := range c.seat.peers {
-		if peer := lockstep.Peer(p.id); p.path != "" {
-			stats.Links = append(stats.Links, LinkStats{lobby.MemberID(p.id), session.SlotOf(peer), p.path, session.LinkStats(peer)})
-		}
+	if stats.Links = slices.Clone(r.finalLinks); !r.over {
+		stats.Links = r.links()
 	}
 	return stats
+}
+
+func (r *run[G]) links() (links []LinkStats) {
+	for _, p := range r.owner.peers {
+		if peer := lockstep.Peer(p.id); p.path != "" {
+			links = append(links, LinkStats{lobby.MemberID(p.id), r.session.SlotOf(peer), p.path, r.session.LinkStats(peer)})
+		}
+	}
+	return links
 }

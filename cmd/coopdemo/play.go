@@ -10,10 +10,11 @@ import (
 )
 
 type hostCommand struct {
-	Players int          `default:"2" placeholder:"N" help:"Start when this many are linked, the host included (default ${default})."`
-	Steps   rules.Step   `placeholder:"N" help:"Play exactly this many steps, 60 a second. Without it, play until the game is won or lost."`
-	Network networkFlags `embed:""`
-	Player  playerFlags  `embed:""`
+	Players  int          `default:"2" placeholder:"N" help:"Start when this many are linked, the host included (default ${default})."`
+	Steps    rules.Step   `placeholder:"N" help:"Play exactly this many steps, 60 a second. Without it, play until the game is won or lost."`
+	SeatFile string       `placeholder:"FILE" help:"Keep the seat's token there, for a later join to take the seat back."`
+	Network  networkFlags `embed:""`
+	Player   playerFlags  `embed:""`
 }
 
 // Validate finds wrong usage.
@@ -27,18 +28,25 @@ func (c *hostCommand) Run(ctx context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	config.Players, config.Steps = c.Players, c.Steps
+	config.Players, config.Steps, config.SeatFile = c.Players, c.Steps, c.SeatFile
 	return reported(bot.Play(ctx, config))
 }
 
 type joinCommand struct {
-	Code    string       `arg:"" help:"The room's code."`
-	Network networkFlags `embed:""`
-	Player  playerFlags  `embed:""`
+	Code     string       `arg:"" help:"The room's code."`
+	SeatFile string       `placeholder:"FILE" help:"Keep the seat's token there. A restarted join takes its seat back."`
+	Spectate bool         `help:"Watch without a slot."`
+	Network  networkFlags `embed:""`
+	Player   playerFlags  `embed:""`
 }
 
 // Validate finds wrong usage.
-func (c *joinCommand) Validate() error { return c.Network.check() }
+func (c *joinCommand) Validate() error {
+	if c.Player.Classic && (c.Spectate || c.SeatFile != "") {
+		return errors.New("classic lockstep has neither --spectate nor --seat-file")
+	}
+	return c.Network.check()
+}
 
 // Run plays one run as a guest.
 func (c *joinCommand) Run(ctx context.Context, env cli.Env) error {
@@ -46,6 +54,6 @@ func (c *joinCommand) Run(ctx context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	config.Code = c.Code
+	config.Code, config.SeatFile, config.Spectate = c.Code, c.SeatFile, c.Spectate
 	return reported(bot.Play(ctx, config))
 }

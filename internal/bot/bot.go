@@ -3,6 +3,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math/rand/v2"
@@ -12,6 +13,7 @@ import (
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
 )
 
 // Config describes one bot.
@@ -21,6 +23,10 @@ type Config struct {
 	// Name and Pick may be empty. A bot without a pick makes one.
 	Name, Pick string
 	Classic    bool
+	Spectate   bool
+	// SeatFile, unless empty, keeps the seat's token, and gives a guest the one
+	// that it holds.
+	SeatFile string
 
 	// Code is the room to join, unless Players is above zero. Then the bot
 	// hosts, and starts a run of Steps steps when that many are linked.
@@ -65,12 +71,22 @@ func Play(ctx context.Context, config Config) error {
 	if err != nil {
 		return err
 	}
-	defer func() { <-client.Leave() }()
+	token, err := readSeat(config.SeatFile)
+	if err != nil {
+		return err
+	}
+	defer func() {
+		if config.SeatFile != "" && ctx.Err() != nil {
+			<-client.StepAway()
+		} else {
+			<-client.Leave()
+		}
+	}()
 	if config.Players > 0 {
 		settings := demo.Settings{Steps: config.Steps}
 		client.Host(coop.HostOptions{Name: config.Name, Pick: config.Pick, Settings: settings.Encode()})
 	} else {
-		client.Join(config.Code, coop.JoinOptions{Name: config.Name, Pick: config.Pick})
+		client.Join(config.Code, coop.JoinOptions{Name: config.Name, Pick: config.Pick, Token: token, Spectate: config.Spectate})
 	}
 
 	p := &player{Config: config, client: client, mind: demo.NewBot(rand.Uint64())}
@@ -105,7 +121,15 @@ func (p *player) frame() (done bool, err error) {
 		switch e := e.(type) {
 		case coop.Failed:
 			p.Say(failedLine(e))
-			return true, ErrFailed
+			if e.Cause == signal.UnknownSeat {
+				// The next try is then a newcomer's.
+				err = writeSeat(p.SeatFile, "")
+			}
+			return true, cmp.Or(err, ErrFailed)
+		case coop.Seated:
+			if err := writeSeat(p.SeatFile, e.Token); err != nil {
+				return true, err
+			}
 		case coop.Agreed:
 			p.Say(p.endedLine(e))
 			return true, nil
@@ -114,6 +138,9 @@ func (p *player) frame() (done bool, err error) {
 	}
 
 	p.meter.watch(p.client)
+	if p.slot == rules.NoSlot {
+		return false, nil
+	}
 	var move demo.Move
 	p.client.View(func(f coop.Frame[demo.Game]) { move = p.mind.Play(f.Current, f.Local.Slot) })
 	p.controls = coop.Controls{Held: move.Held, Pressed: move.Pressed}
@@ -130,7 +157,16 @@ func (p *player) handle(e coop.Event) {
 		p.inLobby(e)
 	case coop.Started:
 		p.slot, p.names = e.Slot, e.Names
-		p.Say(Started{Slot: e.Slot})
+		p.meter = meter{started: true, first: e.Step}
+		p.Say(Started{Slot: slotNumber(e.Slot), Step: e.Step})
+	case coop.Migrated:
+		p.Say(Migrated{Host: slotNumber(e.Host), Step: e.Step})
+	case coop.Reconnecting:
+		p.Say(Reconnecting(e))
+	case coop.Resynced:
+		p.Say(Resynced(e))
+	case coop.Syncing:
+		p.Say(Syncing(e))
 	case coop.Hashed:
 		p.Say(Hash{Step: e.Step, Hash: e.Hash.String()})
 	case coop.Waiting:
@@ -138,7 +174,9 @@ func (p *player) handle(e coop.Event) {
 	case coop.Run:
 		switch event := e.Event.(type) {
 		case demo.Left:
-			p.Say(Left{Slot: event.Slot, Step: e.Step, Name: event.Name})
+			p.Say(Left{Slot: event.Slot, Step: e.Step, Name: event.Name, Final: event.Final})
+		case demo.Joined:
+			p.Say(Joined{Slot: event.Slot, Step: e.Step, Name: event.Name, Returning: event.Returning})
 		case rules.Ended:
 			p.outcome, p.meter.endedAt = event.Outcome, time.Now()
 		}
@@ -148,22 +186,27 @@ func (p *player) handle(e coop.Event) {
 func (p *player) inLobby(l coop.Lobby) {
 	ready := 0
 	for i, other := range l.Players {
-		if other.Linked && (other.Pick != "" || !p.awaitPicks) {
+		if other.Linked && !other.Spectator && (other.Pick != "" || !p.awaitPicks) {
 			ready++
 		}
-		if other.ID == l.Self && p.Pick == "" {
+		if other.ID == l.Self && p.Pick == "" && other.Pick == "" {
 			p.Pick = l.Picks[i%len(l.Picks)]
 			p.client.Choose(p.Pick)
 		}
 	}
-	if l.CanStart && ready >= p.Players {
+	// A guest that has taken over the lobby does not know how many were awaited.
+	if l.CanStart && ready >= cmp.Or(p.Players, len(l.Players)) {
 		p.client.Start()
 	}
 }
 
 func (p *player) endedLine(final coop.Agreed) Ended {
+	name := p.Name
+	if p.slot != rules.NoSlot {
+		name = p.names[p.slot]
+	}
 	return Ended{
-		Slot: p.slot, Name: p.names[p.slot], Step: final.Step, Hash: final.Hash.String(), Outcome: p.outcome,
+		Slot: slotNumber(p.slot), Name: name, Step: final.Step, Hash: final.Hash.String(), Outcome: p.outcome,
 		Stats: p.meter.stats(p.client.Stats(), p.slot),
 	}
 }

@@ -76,11 +76,24 @@ func (l Lobby) String() string {
 
 // Started is the start of the run.
 type Started struct {
-	Slot rules.Slot `json:"slot"`
+	Slot int        `json:"slot"`
 	Step rules.Step `json:"step"`
 }
 
-func (l Started) String() string { return fmt.Sprintf("started in slot %d", l.Slot) }
+func (l Started) String() string {
+	if l.Slot < 0 {
+		return fmt.Sprintf("step %d: watching", l.Step)
+	}
+	return fmt.Sprintf("step %d: started in slot %d", l.Step, l.Slot)
+}
+
+// slotNumber gives a spectator -1.
+func slotNumber(slot rules.Slot) int {
+	if slot == rules.NoSlot {
+		return -1
+	}
+	return int(slot)
+}
 
 // Hash is the run's hash after some steps.
 type Hash struct {
@@ -105,9 +118,10 @@ func listed(slots []rules.Slot) []rules.Slot { return append([]rules.Slot{}, slo
 
 // Left is a player leaving the run.
 type Left struct {
-	Slot rules.Slot `json:"slot"`
-	Step rules.Step `json:"step"`
-	Name string     `json:"name"`
+	Slot  rules.Slot `json:"slot"`
+	Step  rules.Step `json:"step"`
+	Name  string     `json:"name"`
+	Final bool       `json:"final"`
 }
 
 func (l Left) String() string { return fmt.Sprintf("step %d: %s left slot %d", l.Step, l.Name, l.Slot) }
@@ -143,7 +157,7 @@ type Ended struct {
 	Step    rules.Step `json:"step"`
 	Hash    string     `json:"hash"`
 	Stats   Stats      `json:"stats"`
-	Slot    rules.Slot `json:"slot"`
+	Slot    int        `json:"slot"`
 	Name    string     `json:"name"`
 	Outcome string     `json:"outcome"`
 }

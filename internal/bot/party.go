@@ -22,7 +22,7 @@ func Party(ctx context.Context, host Config) ([]Ended, error) {
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	slices.SortFunc(p.ends, func(a, b Ended) int { return int(a.Slot) - int(b.Slot) })
+	slices.SortFunc(p.ends, func(a, b Ended) int { return a.Slot - b.Slot })
 	for _, end := range p.ends {
 		if end.Hash != p.ends[0].Hash {
 			return nil, fmt.Errorf("slot %d ended on hash %s, and the host on %s", end.Slot, end.Hash, p.ends[0].Hash)

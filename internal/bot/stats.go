@@ -40,31 +40,35 @@ func (s Stats) String() string {
 
 // meter notes where the warm-up and the run end.
 type meter struct {
+	started         bool
+	first           rules.Step
 	warm            coop.Stats
 	warmAt, endedAt time.Time
 }
 
 func (m *meter) watch(client *coop.Client[demo.Game]) {
-	if !m.warmAt.IsZero() {
+	if !m.started || !m.warmAt.IsZero() {
 		return
 	}
-	if stats := client.Stats(); stats.Step >= WarmUp {
+	if stats := client.Stats(); stats.Step >= m.first+WarmUp {
 		m.warm, m.warmAt = stats, time.Now()
 	}
 }
 
 func (m *meter) stats(final coop.Stats, slot rules.Slot) Stats {
 	var s Stats
-	if slot != 0 {
+	if slot != final.Host && len(final.Links) > 0 {
 		s.Path, s.RTTMs = final.Links[0].Path, milliseconds(final.Links[0].RoundTrip)
 	}
-	if m.warmAt.IsZero() || final.Step == m.warm.Step {
+	if m.warmAt.IsZero() || final.Step <= m.warm.Step {
 		return s
 	}
 	s.Steps = final.Step - m.warm.Step
 	s.Speed = math.Round(1000*float64(s.Steps)/demo.StepRate/m.endedAt.Sub(m.warmAt).Seconds()) / 1000
 	s.LateSteps = final.LateSteps - m.warm.LateSteps
-	s.ReplacedInputs = final.Players[slot].ReplacedInputs - m.warm.Players[slot].ReplacedInputs
+	if int(slot) < min(len(final.Players), len(m.warm.Players)) {
+		s.ReplacedInputs = final.Players[slot].ReplacedInputs - m.warm.Players[slot].ReplacedInputs
+	}
 	if used := final.UsedInputs - m.warm.UsedInputs; used > 0 {
 		s.InputLatencyMs = milliseconds((final.TotalInputDelay - m.warm.TotalInputDelay) / time.Duration(used))
 	}

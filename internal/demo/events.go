@@ -46,6 +46,15 @@ type Revived struct {
 type Left struct {
 	Slot rules.Slot
 	Name string
+	// Final is false for a player who may be back.
+	Final bool
+}
+
+// Joined says that a player has come in. LocalEvent fills in the name.
+type Joined struct {
+	Slot      rules.Slot
+	Name      string
+	Returning bool
 }
 
 // AttemptEnded is a win or a loss that does not end the run, because

@@ -74,8 +74,8 @@ func (g *Game) gainLevel(out *rules.Events) {
 	a.Level++
 	out.Emit(LevelReached{a.Level})
 	for i := range g.Heroes {
-		if h := &g.Heroes[i]; !h.Gone {
-			h.Offer.Queued++
+		h := &g.Heroes[i]
+		if h.Offer.Queued++; !h.Gone {
 			g.openOffer(h, out)
 		}
 	}

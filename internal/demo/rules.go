@@ -69,12 +69,7 @@ func (Rules) New(s rules.Setup, out *rules.Events) (*Game, error) {
 		return nil, err
 	}
 	for _, p := range s.Players {
-		g.Heroes = append(g.Heroes, Hero{
-			Slot:  p.Slot,
-			Kind:  uint8(max(0, indexOf(g.Catalog.Heroes, p.Pick))),
-			IsBot: p.Bot,
-			Bot:   *NewBot(g.Rand.next()),
-		})
+		g.Heroes = append(g.Heroes, g.newHero(p))
 	}
 	g.beginAttempt(out)
 	return g, nil
@@ -120,7 +115,9 @@ func (Rules) LocalEvent(e rules.Event, me rules.Local) (rules.Event, bool) {
 	case Revived:
 		return Revived{e.Slot, name(e.Slot)}, true
 	case Left:
-		return Left{e.Slot, name(e.Slot)}, true
+		return Left{e.Slot, name(e.Slot), e.Final}, true
+	case Joined:
+		return Joined{e.Slot, name(e.Slot), e.Returning}, true
 	}
 	return e, true
 }

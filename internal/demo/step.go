@@ -7,10 +7,10 @@ func (g *Game) step(in rules.PlayerInputs, out *rules.Events) {
 		return
 	}
 	for _, departure := range in.Left {
-		if h := g.Hero(departure.Slot); h != nil {
-			h.Gone, h.Offer.Left = true, 0
-			out.Emit(Left{Slot: h.Slot})
-		}
+		g.depart(departure, out)
+	}
+	for _, player := range in.Joined {
+		g.enter(player, out)
 	}
 	g.Paused = in.Paused()
 	for slot := range g.Heroes {

@@ -34,7 +34,7 @@ func TestAPlayerWhoLeavesVanishes(t *testing.T) {
 	tb.leave(1)
 	tb.leave(1)
 	tb.play(30)
-	assert.Equal(t, []Left{{Slot: 1}}, eventsOf[Left](tb))
+	assert.Equal(t, []Left{{Slot: 1, Final: true}}, eventsOf[Left](tb))
 	assert.Nil(t, tb.Hero(1))
 	assert.False(t, Rules{}.Choosing(tb.Game, 1))
 	assert.Less(t, slime.Pos.X, at(280, 0).X, "it turns to the hero who stayed")
