@@ -13,6 +13,9 @@ const (
 	// attemptLimit is how long one link has to open. Most take a second, and
 	// one that takes this long is more often stuck than slow.
 	attemptLimit = 12 * time.Second
+	// answerLimit is how long the first offer waits for an answer. Each that gets
+	// none adds as much again.
+	answerLimit = 3 * time.Second
 	// attemptGap is the least time between two attempts.
 	attemptGap = time.Second
 	// linkLimit is how long a guest tries in all, unless it has a slot to go back to.
@@ -121,6 +124,10 @@ func (g *guestSide[G]) retryLink() {
 		g.fail(roomFailure(&signal.Error{Cause: signal.NoLink}))
 	case p.link == nil && age >= attemptGap:
 		g.newLink(p, p.attempt+1, true)
+		g.unanswered++
+	case p.link != nil && g.unanswered > 0 && age >= g.unanswered*answerLimit && age < attemptLimit:
+		// The offer may have gone to a connection that the host has since replaced.
+		p.closeLink()
 	case p.link != nil && (age >= attemptLimit || p.conn != g.conn):
 		// Its signals may have gone down with a connection.
 		if p.closeLink(); p.conn == g.conn && g.has(rules.Rejoin) {

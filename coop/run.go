@@ -103,7 +103,11 @@ func (r *run[G]) tickBarrier() {
 		return
 	}
 	for _, slot := range r.barrier.Pending() {
-		r.session.Remove(r.session.Occupant(slot).Peer, rules.NotReady)
+		if peer := r.session.Occupant(slot).Peer; r.owner.has(rules.Rejoin) {
+			r.session.StepAway(peer)
+		} else {
+			r.session.Remove(peer, rules.NotReady)
+		}
 	}
 	r.session.Begin()
 	r.barrier = nil

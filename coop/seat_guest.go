@@ -18,6 +18,8 @@ type guestSide[G any] struct {
 	// linkedAt and openAt are the last times at which the guest was linked, or
 	// had just come, and the room was open.
 	linkedAt, openAt time.Duration
+	// unanswered counts the offers since the host last answered one.
+	unanswered time.Duration
 	// suspecting says that the server has been dialled again over this silence.
 	suspecting bool
 	// reported is what the server knows, if told.
@@ -47,6 +49,7 @@ func (g *guestSide[G]) forgetStatus() {
 func (g *guestSide[G]) signalled(from signal.MemberID, attempt uint8, data []byte) {
 	if from == g.host.id && attempt == g.host.attempt && g.host.link != nil {
 		g.host.link.Signal(data)
+		g.unanswered = 0
 	}
 }
 

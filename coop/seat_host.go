@@ -70,6 +70,10 @@ func (h *hostSide[G]) rosterChanged() {
 
 // roomBack says again what a lost connection may have swallowed.
 func (h *hostSide[G]) roomBack() {
+	if h.has(rules.Migration) {
+		// Should it be unseated, it may yet be the only one left with the run.
+		h.tellRoom(signal.Report{Term: h.term, Able: true})
+	}
 	if h.wantLocked != h.locked {
 		h.tellRoom(signal.Lock{Locked: h.wantLocked})
 	}
@@ -215,7 +219,7 @@ func (h *hostSide[G]) watchLinks() {
 		h.heardAt = max(h.heardAt, p.heardAt)
 	}
 	if len(h.roster) > 1 && h.has(rules.Rejoin) && h.now-h.heardAt >= suspectAfter {
-		h.heardAt = h.now + silenceLimit
+		h.heardAt = h.now + suspectAfter
 		h.suspectServer()
 	}
 }

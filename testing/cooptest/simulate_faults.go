@@ -149,7 +149,7 @@ func (w *world[G]) heal() {
 	deadline, since := w.table.Now()+w.spec.Grace+2*time.Minute, w.table.Now()
 	for w.table.Now()-since < steady {
 		w.pass(steady / 6)
-		i := slices.IndexFunc(w.programs, func(p *program[G]) bool { return p.alive() && !p.playing() })
+		i := slices.IndexFunc(w.programs, func(p *program[G]) bool { return p.alive() && (!p.playing() || w.onDeadLineage(p)) })
 		if i < 0 {
 			continue
 		}
@@ -159,4 +159,12 @@ func (w *world[G]) heal() {
 	}
 	w.table.OnFrame = nil
 	w.pass(steady)
+}
+
+// onDeadLineage reports whether a program plays on in a term that another has
+// followed. Only a server that has lost its rooms can leave it so.
+func (w *world[G]) onDeadLineage(p *program[G]) bool {
+	return !w.serverDied && p.Phase() == coop.PhaseRunning && slices.ContainsFunc(w.programs, func(other *program[G]) bool {
+		return other.alive() && other.Stats().Term > p.Stats().Term
+	})
 }
