@@ -125,12 +125,12 @@ func (g *guestSide[G]) retryLink() {
 	case p.link == nil && age >= attemptGap:
 		g.newLink(p, p.attempt+1, true)
 		g.unanswered++
-	case p.link != nil && g.unanswered > 0 && age >= g.unanswered*answerLimit && age < attemptLimit:
-		// The offer may have gone to a connection that the host has since replaced.
-		p.closeLink()
-	case p.link != nil && (age >= attemptLimit || p.conn != g.conn):
-		// Its signals may have gone down with a connection.
-		if p.closeLink(); p.conn == g.conn && g.has(rules.Rejoin) {
+	case p.link == nil:
+	case p.conn != g.conn:
+		p.closeLink() // its signals may have gone down with the connection
+	case age >= attemptLimit || g.unanswered > 0 && age >= g.unanswered*answerLimit:
+		// The host's connection, or this one, may be dead without saying so.
+		if p.closeLink(); g.has(rules.Rejoin) {
 			g.suspectServer()
 		}
 	}

@@ -95,7 +95,7 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 	case coop.ReasonRemoved:
 		return kicked || replaced || outlasted
 	case coop.ReasonHostLost:
-		return cutOff || p.othersLost || !p.started && w.hostLostEarly()
+		return cutOff || p.othersLost || (!p.started || p.watching) && w.hostLostEarly()
 	case coop.ReasonRoom:
 		return !p.started && (cutOff || p.othersLost || w.hostLostEarly() || p.earlier != nil && (kicked || outlasted))
 	case coop.ReasonLeftOut:
