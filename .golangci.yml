@@ -105,6 +105,8 @@ linters:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/internal/room
+            - github.com/coopkit/coopkit/lobby$
+            - github.com/coopkit/coopkit/lockstep$
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
         pure:

@@ -36,7 +36,9 @@ type LinkStats struct {
 	// ID and Slot are the other end's. A spectator has [rules.NoSlot].
 	ID   lobby.MemberID
 	Slot rules.Slot
-	Path Path
+	// ToHost says that this end is the guest.
+	ToHost bool
+	Path   Path
 	lockstep.LinkStats
 }
 
@@ -67,7 +69,7 @@ func (c *Client[G]) Stats() Stats {
 func (r *run[G]) links() (links []LinkStats) {
 	for _, p := range r.owner.peers {
 		if peer := lockstep.Peer(p.id); p.path != "" {
-			links = append(links, LinkStats{lobby.MemberID(p.id), r.session.SlotOf(peer), p.path, r.session.LinkStats(peer)})
+			links = append(links, LinkStats{lobby.MemberID(p.id), r.session.SlotOf(peer), p.id == r.owner.hostID, p.path, r.session.LinkStats(peer)})
 		}
 	}
 	return links

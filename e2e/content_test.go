@@ -60,7 +60,7 @@ func TestEditedContentPlaysOnlyWithItsLike(t *testing.T) {
 			other.fails(reason)
 			agree(20, host, alike)
 			assert.Equal(t, []any{true, true, false}, column(host.members(), "matches"))
-			assert.Equal(t, []line{{"event": "left", "slot": 2.0, "step": 0.0, "name": "Guest 3"}}, alike.lines("left"))
+			assert.Equal(t, []line{{"event": "left", "slot": 2.0, "step": 0.0, "name": "Guest 3", "final": true}}, alike.lines("left"))
 		})
 	}
 }

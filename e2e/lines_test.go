@@ -10,13 +10,18 @@ import (
 // promised gives, by event, the fields that scripts rely on, each with a value
 // of its type. None may be missing or null.
 var promised = map[string]line{
-	"lobby":   {"code": "", "players": []any{}, "canStart": false},
-	"started": {"slot": 0.0, "step": 0.0},
-	"hash":    {"step": 0.0, "hash": ""},
-	"waiting": {"waitingFor": []any{}, "choosing": []any{}},
-	"left":    {"slot": 0.0, "step": 0.0},
-	"failed":  {"reason": "", "message": ""},
-	"ended":   {"step": 0.0, "hash": "", "stats": map[string]any{}},
+	"lobby":        {"code": "", "players": []any{}, "canStart": false},
+	"started":      {"slot": 0.0, "step": 0.0},
+	"hash":         {"step": 0.0, "hash": ""},
+	"waiting":      {"waitingFor": []any{}, "choosing": []any{}},
+	"left":         {"slot": 0.0, "step": 0.0},
+	"joined":       {"slot": 0.0, "step": 0.0},
+	"migrated":     {"host": 0.0, "step": 0.0},
+	"reconnecting": {"lost": false},
+	"syncing":      {"received": 0.0, "total": 0.0},
+	"resynced":     {"from": 0.0, "to": 0.0},
+	"failed":       {"reason": "", "message": ""},
+	"ended":        {"step": 0.0, "hash": "", "stats": map[string]any{}},
 }
 
 // checkedLines returns every line, once each is seen to have its fields.
@@ -38,7 +43,7 @@ func (p *process) checkedLines() []line {
 				has(member, line{"name": "", "pick": ""})
 			}
 		case "ended":
-			has(l["stats"], line{"path": "", "rttMs": 0.0})
+			has(l["stats"], line{"path": "", "rttMs": 0.0, "inputLatencyMs": 0.0, "lateSteps": 0.0, "replacedInputs": 0.0})
 		}
 	}
 	return lines

@@ -49,7 +49,8 @@ func waitingFor(slots ...any) func(line) bool {
 func trio(t *testing.T, args ...string) (host, second, third *process) {
 	s := startSignald(t)
 	host, code := s.host(append(args, "--players", "3")...)
-	second, third = s.join(code), s.join(code)
+	preset := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return arg != "--classic" })
+	second, third = s.join(code, preset...), s.join(code, preset...)
 	for _, bot := range []*process{host, second, third} {
 		bot.awaitLine("hash", func(l line) bool { return l["step"] == 60.0 })
 	}
@@ -58,7 +59,7 @@ func trio(t *testing.T, args ...string) (host, second, third *process) {
 
 func TestASuspendedGuestIsWaitedFor(t *testing.T) {
 	t.Parallel()
-	host, sleeper, other := trio(t, "--steps", "300")
+	host, sleeper, other := trio(t, "--classic", "--steps", "300")
 	sleeper.signal(syscall.SIGSTOP)
 	host.awaitLine("waiting", waitingFor(1.0))
 	other.awaitLine("waiting", waitingFor(0.0))
@@ -80,9 +81,9 @@ func TestAnInterruptedGuestLeavesAndTheRestFinish(t *testing.T) {
 	assert.Equal(t, host.lines("left"), other.lines("left"))
 }
 
-func TestAnInterruptedHostIsLost(t *testing.T) {
+func TestAnInterruptedClassicHostIsLost(t *testing.T) {
 	t.Parallel()
-	host, second, third := trio(t)
+	host, second, third := trio(t, "--classic")
 	host.signal(syscall.SIGTERM)
 	host.exits(1)
 	second.fails("hostLost")

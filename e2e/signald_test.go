@@ -59,7 +59,7 @@ func TestSignaldIsHealthyAndStopsCleanly(t *testing.T) {
 		assert.Equal(t, http.StatusOK, response.StatusCode, route)
 	}
 
-	host, _ := s.host()
+	host, _ := s.host("--classic")
 	s.signal(syscall.SIGTERM)
 	assert.Empty(t, s.exits(0).stdout.String())
 	assert.Equal(t, "shuttingDown", host.fails("room")["cause"])

@@ -18,7 +18,7 @@ func TestEveryCommandHasHelpAndVersion(t *testing.T) {
 	t.Parallel()
 	for _, command := range []string{
 		"signald", "coopkit", "coopkit hash",
-		"coopdemo", "coopdemo serve", "coopdemo bots", "coopdemo host", "coopdemo join", "coopdemo content",
+		"coopdemo", "coopdemo serve", "coopdemo bots", "coopdemo host", "coopdemo join", "coopdemo content", "coopdemo bench",
 	} {
 		assert.Regexp(t, "^Usage: "+command, startWords(t, command+" --help").exits(0).stdout.String())
 		assert.Regexp(t, "^"+strings.Fields(command)[0]+` \S+\n$`, startWords(t, command+" --version").exits(0).stdout.String())
@@ -34,6 +34,7 @@ func TestWrongUsageIsNamed(t *testing.T) {
 		"coopdemo --addr 8080":                       "--addr",
 		"coopdemo content":                           "<dir>",
 		"coopdemo join":                              "<code>",
+		"coopdemo join ABCDEF --classic --spectate":  "--spectate",
 		"coopdemo bots --loud":                       "--loud",
 		"coopdemo bots --players 0":                  "--players",
 		"coopdemo bots --players 17":                 "--players",

@@ -26,7 +26,7 @@ func (l *stepLog) add(record []byte) {
 	if step.record == nil {
 		step.record = make([]byte, 0, usualRecord)
 	}
-	step.record, step.digest = append(step.record[:0], record...), l.digest
+	*step = loggedStep{append(step.record[:0], record...), l.digest}
 	const fnvPrime = 1099511628211
 	for _, b := range record {
 		l.digest = (l.digest ^ uint64(b)) * fnvPrime

@@ -57,7 +57,7 @@ func (m *meter) watch(client *coop.Client[demo.Game]) {
 
 func (m *meter) stats(final coop.Stats, slot rules.Slot) Stats {
 	var s Stats
-	if slot != final.Host && len(final.Links) > 0 {
+	if len(final.Links) > 0 && final.Links[0].ToHost {
 		s.Path, s.RTTMs = final.Links[0].Path, milliseconds(final.Links[0].RoundTrip)
 	}
 	if m.warmAt.IsZero() || final.Step <= m.warm.Step {
