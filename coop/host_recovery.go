@@ -13,22 +13,29 @@ import (
 const (
 	// survivorLimit is how long a new host waits for the others to link.
 	survivorLimit = 3 * time.Second
-	// pullStall is how long a survivor may keep a new host waiting for a part.
-	pullStall = 5 * time.Second
+	// A survivor has pullLimit to hand over its run, and a second more for each
+	// pullRate bytes that it has sent.
+	pullLimit = 5 * time.Second
+	pullRate  = 50 << 10
 )
 
 // recovery is a new host's search for the furthest that the run had come.
 type recovery struct {
 	// former is the host before, which is not waited for.
 	former signal.MemberID
-	since  time.Duration
+	// asked is the survivor that was last pulled from.
+	asked signal.MemberID
+	since time.Duration
+	// believed holds the players who were there as the term began, and have not
+	// failed to hand over what they claimed.
+	believed []lobby.Member
 }
 
 // recover continues from the highest term and step among the survivors that link
 // in time, so that none of them takes back a step.
 func (h *hostSide[G]) recover() {
 	for _, p := range h.peers {
-		if p.receiving != nil && h.now-p.receiving.movedAt >= pullStall {
+		if p.receiving != nil && h.now-p.receiving.askedAt >= pullLimit+time.Duration(len(p.receiving.data)/pullRate)*time.Second {
 			h.distrust(p)
 		}
 		if p.receiving != nil {
@@ -40,7 +47,8 @@ func (h *hostSide[G]) recover() {
 	}
 	switch best := h.furthest(); {
 	case best != nil:
-		best.receiving = &incoming{movedAt: h.now}
+		best.receiving = &incoming{askedAt: h.now}
+		h.recovery.asked = best.id
 		best.send(lobby.Pull{Position: h.position()})
 	case h.run == nil:
 		h.reopen() // the host was lost before its plan reached anybody
@@ -59,26 +67,34 @@ func (h *hostSide[G]) awaits(m lobby.Member) bool {
 func (h *hostSide[G]) furthest() (best *peer) {
 	position := sessionPosition(h.position())
 	for _, p := range h.peers {
-		if theirs := sessionPosition(p.hello.Position); p.linked && !h.member(p.id).Spectator && position.Before(theirs) {
+		if theirs := sessionPosition(p.hello.Position); p.linked && h.believes(p) && position.Before(theirs) {
 			best, position = p, theirs
 		}
 	}
 	return best
 }
 
-// distrust treats a survivor that cannot hand over its run as one that has none.
-func (h *hostSide[G]) distrust(p *peer) { p.receiving, p.hello.Position = nil, lobby.Position{} }
+func (h *hostSide[G]) believes(p *peer) bool {
+	return p.hello.Fingerprint == h.game.Fingerprint && p.hello.Position.Term < h.term &&
+		slices.ContainsFunc(h.recovery.believed, func(m lobby.Member) bool { return m.ID == lobby.MemberID(p.id) && !m.Spectator })
+}
 
+// distrust passes over a survivor for the rest of the recovery.
+func (h *hostSide[G]) distrust(p *peer) {
+	p.receiving = nil
+	h.recovery.believed = slices.DeleteFunc(h.recovery.believed, func(m lobby.Member) bool { return m.ID == lobby.MemberID(p.id) })
+}
+
+// receivePulled hears each survivor out once, whatever comes of it.
 func (h *hostSide[G]) receivePulled(p *peer, part lobby.Part) {
 	t, err := h.receivePart(p, part)
+	if err == nil && t != nil {
+		err = h.applyTransfer(*t)
+	}
 	if err != nil {
 		h.client.lastErr = err
-		h.distrust(p)
 	}
-	if err != nil || t == nil {
-		return
-	}
-	if h.applyTransfer(*t) && sessionPosition(h.position()).Before(sessionPosition(p.hello.Position)) {
+	if err != nil || t != nil {
 		h.distrust(p)
 	}
 }

@@ -34,6 +34,13 @@ func (h *hostSide[G]) serve(p *peer) {
 	switch {
 	case errors.Is(err, lockstep.ErrSeatGone):
 		h.dismiss(p.id, signal.Removed, err.Error())
+	case errors.Is(err, lockstep.ErrRunOver) && h.run.session.SlotOf(lockstep.Peer(p.id)) != rules.NoSlot:
+		// It keeps its seat, and waits for a rematch.
+		p.stage = stageLobby
+		p.send(lobby.Status{
+			MaxPlayers: h.game.MaxPlayers, Bots: h.bots, Settings: h.settings,
+			Linked: []lobby.Linked{{ID: lobby.MemberID(h.self), Matches: true}, {ID: m.ID, Matches: true}},
+		})
 	case err != nil:
 		h.client.lastErr = err
 		h.expel(p.id, rules.NotReady, signal.LeftOut, err.Error())

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
@@ -159,4 +160,53 @@ func TestTheLobbySurvivesItsHost(t *testing.T) {
 	tb.Play(10)
 	assert.Equal(t, "hard", tb.Players[2].State().Settings)
 	assert.Len(t, tb.Players[2].State().Players, 3)
+}
+
+func TestASurvivorThatLiesHoldsAMigrationUpOnlyBriefly(t *testing.T) {
+	for name, bend := range map[string]func(*lobby.Part){
+		"with junk":      func(part *lobby.Part) { part.Data[len(part.Data)/2] ^= 0x55; part.Data[1] ^= 0x7c; part.Data[2]++ },
+		"with a trickle": func(part *lobby.Part) { part.Total++ },
+	} {
+		t.Run(name, func(t *testing.T) {
+			tb := lobbyOf(t, 3, resilient)
+			tap := &tapped{Rooms: tb.Network.NewEndpoint(), send: func(_ coop.Channel, data []byte) []byte {
+				switch m, _ := lobby.Decode(data); m := m.(type) {
+				case lobby.Hello:
+					m.Position.Step *= 1000
+					return lobby.Encode(m)
+				case lobby.Part:
+					bend(&m)
+					return lobby.Encode(m)
+				}
+				return data
+			}}
+			join(tb, resilient, coop.Options{Rooms: tap})
+			tb.Start()
+			tb.Play(60)
+			tb.Players[0].Kill()
+			tb.Advance(9 * time.Second)
+			stillPlaying(t, tb, tb.Players[1:3]...)
+		})
+	}
+}
+
+func TestAnOldHostThatWasKickedMeanwhileIsTold(t *testing.T) {
+	tb := runOf(t, 3, resilient)
+	old := tb.Players[0]
+	old.Endpoint.SetCut(true)
+	tb.Advance(6 * time.Second)
+	tb.Players[1].Kick(1)
+	tb.Advance(time.Second)
+	old.Endpoint.SetCut(false)
+	fails(t, tb, old, coop.ReasonRemoved)
+}
+
+func TestAHostThatWakesAnswersTheNewestOffer(t *testing.T) {
+	tb := runOf(t, 3, testgame.Rules{Netcode: rules.Resilient &^ rules.Migration})
+	tb.Players[0].Frozen = true
+	tb.Advance(20 * time.Second)
+	tb.Players[0].Frozen = false
+	tb.Advance(time.Second)
+	stillPlaying(t, tb, tb.Players...)
+	assert.Empty(t, eventsOf[testgame.Left](tb.Players[0]))
 }

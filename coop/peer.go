@@ -36,6 +36,9 @@ type peer struct {
 	claim uint32
 	hello lobby.Hello
 	stage stage
+	// nextSignals are those of a guest's attempt that the host has yet to take up.
+	nextAttempt uint8
+	nextSignals [][]byte
 
 	sending   *outgoing
 	receiving *incoming

@@ -124,6 +124,7 @@ func TestARematchAfterTheHostHasGone(t *testing.T) {
 	tb.Finish()
 	tb.Players[0].Leave()
 	tb.Advance(2 * time.Second)
+	assert.Equal(t, []coop.Migrated{{Host: 1, Step: 30, Term: 1}}, eventsOf[coop.Migrated](tb.Players[1]))
 	tb.Players[1].Rematch()
 	tb.Advance(time.Second)
 	tb.Players[1].Start()
@@ -131,4 +132,20 @@ func TestARematchAfterTheHostHasGone(t *testing.T) {
 	tb.Finish()
 	assert.Regexp(t, `^L+SRRL+SRR$`, shape(tb.Players[2]))
 	assert.Len(t, tb.Players[2].State().Players, 2)
+}
+
+func TestOneWhoReloadsAfterTheEndIsInTheRematch(t *testing.T) {
+	r := testgame.Rules{Netcode: rules.Resilient, Steps: 30}
+	tb := runOf(t, 2, r)
+	tb.Finish()
+	tb.Players[1].StepAway()
+	back := tb.Add(r, coop.Options{})
+	back.Join("", coop.JoinOptions{Token: tb.Players[1].Token()})
+	tb.Advance(30 * time.Second)
+	require.Equal(t, coop.PhaseLobby, back.Phase())
+	tb.Players[0].Rematch()
+	tb.Advance(time.Second)
+	tb.Start()
+	tb.Finish()
+	assert.Len(t, back.State().Players, 2)
 }

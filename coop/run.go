@@ -196,7 +196,7 @@ func (r *run[G]) watchHost() {
 // noteHost tells the app if the run has come under another host.
 func (r *run[G]) noteHost() {
 	term, step := r.session.Lineage()
-	if term != r.term && r.started && !r.over {
+	if term != r.term && r.started {
 		r.owner.emit(Migrated{Host: r.session.SlotOf(lockstep.Peer(r.owner.hostID)), Step: step, Term: term})
 	}
 	r.term = term

@@ -102,51 +102,60 @@ func (r *run[G]) save() ([]byte, error) {
 	return state, err
 }
 
-// applyTransfer brings the seat's run, or a new one, to another peer's position,
-// or fails the seat.
-func (s *seat[G]) applyTransfer(t lockstep.Transfer) bool {
-	r, known := s.run, s.position().Run == uint32(t.Run) && s.run != nil
+// applyTransfer brings the seat's run, or a new one, to another peer's position.
+// An error leaves all as it was.
+func (s *seat[G]) applyTransfer(t lockstep.Transfer) error {
+	r, known := s.run, s.run != nil && s.position().Run == uint32(t.Run)
 	if !known {
 		r = s.newRun(uint32(t.Run), t.Term)
 	}
 	from, err := r.apply(t)
 	if err != nil {
-		reason := ReasonBadInput
-		if errors.Is(err, lockstep.ErrSnapshotHash) || errors.Is(err, errLoad) {
-			reason = ReasonBug
-		}
-		s.fail(failure(reason, err))
-		return false
+		return err
 	}
 	if !known {
 		s.run, s.phase = r, PhaseJoining
 	}
-	if r.stranded = nil; t.Snapshot != nil {
-		if r.started {
-			s.emit(Resynced{From: from, To: t.From})
-		}
-		r.notePlayers(t.From)
+	if r.stranded = nil; t.Snapshot == nil {
+		return nil
 	}
-	return !s.released
+	r.hasPrevious, r.over, r.hashes = false, false, nil
+	if r.predictor != nil {
+		r.predictor = newPredictor(r)
+	}
+	if r.started {
+		s.emit(Resynced{From: from, To: t.From})
+	}
+	r.notePlayers(t.From)
+	return nil
 }
 
 var errLoad = errors.New("the game could not load a snapshot")
 
+func transferFailure(err error) Failed {
+	if errors.Is(err, lockstep.ErrSnapshotHash) || errors.Is(err, errLoad) {
+		return failure(ReasonBug, err)
+	}
+	return failure(ReasonBadInput, fmt.Errorf("the host's snapshot: %w", err))
+}
+
 func (r *run[G]) apply(t lockstep.Transfer) (from rules.Step, err error) {
+	before := r.current
 	if t.Snapshot != nil {
 		state, err := r.state.Load(t.Snapshot.State)
 		if err != nil {
 			return 0, fmt.Errorf("%w: %w", errLoad, err)
 		}
-		r.current, r.hasPrevious, r.over, r.hashes = state, false, false, nil
-		if r.predictor != nil {
-			r.predictor = newPredictor(r)
-		}
+		r.current = state
 	}
 	if r.session == nil {
 		r.session, err = lockstep.Resume(r.owner.sessionConfig(), t, r, r.owner.wall)
-		return 0, err
+	} else {
+		from = r.session.Step()
+		err = r.session.Apply(t)
 	}
-	from = r.session.Step()
-	return from, r.session.Apply(t)
+	if err != nil {
+		r.current = before
+	}
+	return from, err
 }

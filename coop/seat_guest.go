@@ -1,7 +1,6 @@
 package coop
 
 import (
-	"fmt"
 	"time"
 
 	"github.com/coopkit/coopkit/lobby"
@@ -103,10 +102,13 @@ func (g *guestSide[G]) linkMessage(p *peer, m lobby.Message) {
 // leaveRun lets go of a run that the host has moved on from, once it has had its
 // last word, and reports whether the seat lives.
 func (g *guestSide[G]) leaveRun() bool {
-	if g.run != nil {
-		if g.run.tick(); !g.released {
-			g.backToLobby()
-		}
+	for moved := g.run != nil; moved && !g.released; {
+		before := g.run.session.Step()
+		g.run.tick()
+		moved = g.run.session.Step() != before
+	}
+	if !g.released && (g.run != nil || g.phase == PhaseJoining) {
+		g.backToLobby()
 	}
 	return !g.released
 }
@@ -142,10 +144,14 @@ func (g *guestSide[G]) handOver(pull lobby.Pull) {
 }
 
 func (g *guestSide[G]) catchUp(part lobby.Part) {
-	switch t, err := g.receivePart(g.host, part); {
+	t, err := g.receivePart(g.host, part)
+	if err == nil && t != nil {
+		err = g.applyTransfer(*t)
+	}
+	switch {
 	case err != nil:
-		g.fail(failure(ReasonBadInput, fmt.Errorf("the host's snapshot: %w", err)))
-	case t != nil && g.applyTransfer(*t):
+		g.fail(transferFailure(err))
+	case t != nil && !g.released:
 		g.run.session.Follow(lockstep.Peer(g.hostID))
 		g.run.noteHost()
 	}

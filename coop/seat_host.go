@@ -38,7 +38,7 @@ type hostSide[G any] struct {
 func newHostSide[G any](s *seat[G], former signal.MemberID) *hostSide[G] {
 	h := &hostSide[G]{seat: s, wantLocked: s.locked, dismissed: map[signal.MemberID]signal.Dismiss{}, heardAt: s.now}
 	if s.closed || s.run != nil && !s.ended() {
-		h.recovery = &recovery{former: former, since: s.now}
+		h.recovery = &recovery{former: former, since: s.now, believed: slices.Clone(s.roster)}
 	} else {
 		h.openLobby()
 	}
@@ -89,8 +89,13 @@ func (h *hostSide[G]) roomBack() {
 }
 
 func (h *hostSide[G]) roomLost(err error) {
-	if h.lobby != nil && !h.starting || h.recovery != nil && h.run == nil {
-		h.fail(roomFailure(err))
+	f := roomFailure(err)
+	switch {
+	case h.lobby != nil && !h.starting || h.recovery != nil && h.run == nil:
+		h.fail(f)
+	case h.has(rules.Migration) && (f.Cause == signal.UnknownSeat || f.Reason == ReasonRemoved):
+		// The room has gone on under another host, and without this one.
+		h.failRun(failure(ReasonRemoved, err))
 	}
 }
 
@@ -107,13 +112,31 @@ func (h *hostSide[G]) signalled(from signal.MemberID, attempt uint8, data []byte
 		p = &peer{id: from, claim: m.Claim, attempt: attempt - 1, attemptAt: h.now - attemptSpacing}
 		h.peers = append(h.peers, p)
 	}
-	if attempt != p.attempt && h.now-p.attemptAt >= attemptSpacing {
-		h.dropLink(p)
-		h.newLink(p, attempt, false)
+	switch {
+	case attempt == p.attempt && p.link != nil:
+		p.link.Signal(data)
+	case attempt == p.attempt:
+	case attempt != p.nextAttempt || p.nextSignals == nil:
+		p.nextAttempt, p.nextSignals = attempt, [][]byte{data}
+	case len(p.nextSignals) < maxWaitingSignals:
+		p.nextSignals = append(p.nextSignals, data)
 	}
-	if attempt == p.attempt && p.link != nil {
+}
+
+const maxWaitingSignals = 16
+
+// answerOffer takes up a guest's newest attempt. After a sleep the host reads
+// many at once, and only that one still lives.
+func (h *hostSide[G]) answerOffer(p *peer) {
+	if _, out := h.dismissed[p.id]; p.nextSignals == nil || out || !h.connected || h.now-p.attemptAt < attemptSpacing {
+		return
+	}
+	h.dropLink(p)
+	h.newLink(p, p.nextAttempt, false)
+	for _, data := range p.nextSignals {
 		p.link.Signal(data)
 	}
+	p.nextSignals = nil
 }
 
 func (h *hostSide[G]) linkOpened(*peer) {}
@@ -165,6 +188,9 @@ func (h *hostSide[G]) linkUnreadable(p *peer) {
 }
 
 func (h *hostSide[G]) linkClosed(p *peer) {
+	if h.recovery != nil && h.recovery.asked == p.id {
+		h.distrust(p) // or a new link would start its time afresh
+	}
 	if h.lobby != nil {
 		h.lobby.Unlink(lobby.MemberID(p.id))
 		h.changed = true
@@ -212,6 +238,7 @@ func (h *hostSide[G]) tick() {
 func (h *hostSide[G]) watchLinks() {
 	h.heardAt = max(h.heardAt, h.serverHeardAt)
 	for _, p := range h.peers {
+		h.answerOffer(p)
 		p.keepAlive(h.now)
 		if p.linked && p.stage != stageRun && h.now-p.heardAt >= silenceLimit {
 			h.dropLink(p)

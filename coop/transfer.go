@@ -100,7 +100,7 @@ func (o *outgoing) acknowledge(got lobby.Got, now time.Duration) {
 type incoming struct {
 	data    []byte
 	total   int
-	movedAt time.Duration
+	askedAt time.Duration
 }
 
 var errPart = errors.New("a part of the snapshot is out of place")
@@ -149,7 +149,6 @@ func (s *seat[G]) receivePart(p *peer, part lobby.Part) (*lockstep.Transfer, err
 	if err != nil {
 		return nil, err
 	}
-	in.movedAt = s.now
 	p.send(lobby.Got{Bytes: uint32(len(in.data))})
 	if in.total > partSize || t != nil && t.Snapshot != nil {
 		s.emit(Syncing{Received: len(in.data), Total: in.total})

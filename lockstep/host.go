@@ -260,13 +260,39 @@ func (h *host) sendSteps(news bool) {
 	needed := h.simulated
 	for _, g := range h.remotes {
 		if g.live && g.link.due(h.clock.now, h.timing, news, g.has < h.log.next) {
-			h.sendPacket(g, g.has, false)
+			h.sendPacket(g, h.spill(g), false)
 		}
 		if g.admitted {
 			needed = min(needed, g.has)
 		}
 	}
 	h.trimLog(needed)
+}
+
+const (
+	// spillWindow is the most bytes of steps on their way reliably to one guest.
+	spillWindow = 16 << 10
+	// spillPatience is how long those may go unacknowledged. A guest whose own
+	// queue was full has passed them over.
+	spillPatience = 2 * time.Second
+)
+
+// spill sends reliably the oldest steps that a guest lacks, for as long as the
+// rest would not fit a packet, and returns the first of the rest. Repeats alone
+// would carry one packet's worth a round trip.
+func (h *host) spill(g *remote) (from rules.Step) {
+	now := h.clock.now
+	if g.has > g.spillAcked || g.spilled <= g.has {
+		g.spillAcked, g.spillAckedAt = g.has, now
+	}
+	if g.spilled < g.has || now-g.spillAckedAt >= spillPatience {
+		g.spilled = g.has
+	}
+	for h.timing.adaptive && now-g.link.heardAt < backOff && h.log.exceeds(g.spilled, h.log.next, maxRecord) &&
+		!h.log.exceeds(g.has, g.spilled, spillWindow) && g.spilled-g.has < stepWindow/2 {
+		g.spilled = h.sendPacket(g, g.spilled, true)
+	}
+	return g.spilled
 }
 
 func (h *host) sendPacket(g *remote, from rules.Step, reliable bool) (next rules.Step) {

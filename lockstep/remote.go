@@ -29,9 +29,13 @@ type remote struct {
 	// one that has not changed.
 	checked sample
 	// has is the first confirmed step that the guest may lack.
-	has   rules.Step
-	stall stall
-	slow  bool
+	has rules.Step
+	// The steps before spilled have gone reliably, and spillAcked is what has was
+	// when it last moved.
+	spilled, spillAcked rules.Step
+	spillAckedAt        time.Duration
+	stall               stall
+	slow                bool
 }
 
 // newRemote expects the samples of the next step, and the presses and commands

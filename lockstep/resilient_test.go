@@ -1,6 +1,7 @@
 package lockstep
 
 import (
+	"encoding/binary"
 	"fmt"
 	"testing"
 	"time"
@@ -368,4 +369,20 @@ func TestGuessesHoldTheLocalInputThatLaterLands(t *testing.T) {
 	s.advance(time.Second)
 	assert.Equal(t, confirmed[:len(guessed)], guessed)
 	assert.Contains(t, guessed[len(guessed)-1], "[2 0] 4")
+}
+
+func TestStepsThatOverflowAPacketKeepUp(t *testing.T) {
+	spec := withNetcode(smooth)
+	spec.Held = rules.Packed[[8]byte]()
+	s := newStar(t, spec, 12, 1)
+	s.conditions = awful
+	for range 1000 {
+		for _, p := range s.peers {
+			require.NoError(t, p.SetHeld(binary.LittleEndian.AppendUint64(nil, s.random.Uint64())))
+		}
+		s.advance(16 * ms)
+	}
+	for _, p := range s.peers {
+		assert.InDelta(t, int(s.peers[0].Step()), int(p.Step()), 30)
+	}
 }

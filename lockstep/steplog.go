@@ -45,6 +45,14 @@ func (l *stepLog) digestAt(step rules.Step) (digest uint64, known bool) {
 	return l.at(step).digest, true
 }
 
+// exceeds reports whether the records of some steps take more than so many bytes.
+func (l *stepLog) exceeds(from, to rules.Step, size int) bool {
+	for ; from < to && size >= 0; from++ {
+		size -= sized(len(l.at(from).record)) - 1
+	}
+	return size < 0
+}
+
 // trimLog forgets the steps before needed, but for those that another peer may
 // yet ask for.
 func (s *Session) trimLog(needed rules.Step) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/coopkit/coopkit/rules"
@@ -80,11 +81,7 @@ func (s *Session) TransferTo(from Position, save func() ([]byte, error)) (Transf
 		t.From = s.simulated
 		t.Digest, _ = s.log.digestAt(t.From)
 		t.Snapshot = &Snapshot{State: state, StateHash: s.game.Hash(), chain: s.hashes.last(), seat: owned(s.decoder.seat)}
-		for i := range s.decoder.occupants {
-			o := s.decoder.occupants[i]
-			o.sample.held, o.sample.answer = owned(o.sample.held), owned(o.sample.answer)
-			t.Snapshot.occupants = append(t.Snapshot.occupants, o)
-		}
+		t.Snapshot.occupants = cloneOccupants(s.decoder.occupants)
 	}
 	for step := t.From; step < s.log.next; step++ {
 		t.Records = append(t.Records, owned(s.log.at(step).record))
@@ -116,19 +113,14 @@ var (
 )
 
 // Apply takes a transfer into a session that is adrift. If it has a snapshot,
-// the game must have loaded that state first. After an error the session is of no
-// more use.
+// the game must have loaded that state first. An error leaves the session as it
+// was.
 func (s *Session) Apply(t Transfer) error {
-	if t.Run != s.config.Run || uint64(t.From)+uint64(len(t.Records)) > math.MaxInt32 {
-		return errTransfer
+	if err := s.checkTransfer(t); err != nil {
+		return err
 	}
 	if t.Snapshot != nil {
-		if err := s.restore(t); err != nil {
-			return err
-		}
-	}
-	if t.From != s.log.next || t.Digest != s.log.digest {
-		return errTransfer
+		s.restore(t)
 	}
 	for _, record := range t.Records {
 		s.log.add(record)
@@ -140,24 +132,58 @@ func (s *Session) Apply(t Transfer) error {
 	return nil
 }
 
-func (s *Session) restore(t Transfer) error {
-	snapshot, spec := t.Snapshot, s.config.Spec
-	if len(snapshot.occupants) > spec.MaxPlayers || snapshot.chain.Step > t.From {
+// checkTransfer reads the whole of a transfer on trial, so that a bad one costs
+// its receiver nothing.
+func (s *Session) checkTransfer(t Transfer) error {
+	spec, snapshot := s.config.Spec, t.Snapshot
+	trial, first := stepDecoder{spec: spec}, t.From
+	var records [][]byte
+	switch {
+	case t.Run != s.config.Run || uint64(t.From)+uint64(len(t.Records)) > math.MaxInt32:
 		return errTransfer
-	}
-	if s.game.Hash() != snapshot.StateHash {
+	case snapshot == nil && (t.From != s.log.next || t.Digest != s.log.digest):
+		return errTransfer
+	case snapshot == nil:
+		trial.occupants, trial.seat, first = cloneOccupants(s.decoder.occupants), owned(s.decoder.seat), s.simulated
+		for step := first; step < s.log.next; step++ {
+			records = append(records, s.log.at(step).record)
+		}
+	case len(snapshot.occupants) > spec.MaxPlayers || snapshot.chain.Step > t.From:
+		return errTransfer
+	case s.game.Hash() != snapshot.StateHash:
 		return ErrSnapshotHash
+	default:
+		trial.occupants, trial.seat = cloneOccupants(snapshot.occupants), owned(snapshot.seat)
 	}
-	for i := range snapshot.occupants {
+	for i := range trial.occupants {
 		var checked sample
-		given := &snapshot.occupants[i].sample
+		given := &trial.occupants[i].sample
 		if err := errors.Join(replace(&checked.held, given.held, spec.Held), replace(&checked.answer, given.answer, spec.Answer)); err != nil {
-			return &BadInputError{t.From, err}
+			return &BadInputError{first, err}
 		}
 	}
+	for i, record := range append(records, t.Records...) {
+		if _, err := trial.decode(first+rules.Step(i), record); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func cloneOccupants(occupants []occupant) []occupant {
+	clone := slices.Clone(occupants)
+	for i := range clone {
+		s := &clone[i].sample
+		s.held, s.answer = owned(s.held), owned(s.answer)
+	}
+	return clone
+}
+
+func (s *Session) restore(t Transfer) {
+	snapshot := t.Snapshot
 	s.decoder.occupants, s.decoder.seat = snapshot.occupants, snapshot.seat
 	s.log.first, s.log.next, s.log.digest, s.simulated = t.From, t.From, t.Digest, t.From
-	s.hashes = newChain(spec)
+	s.hashes = newChain(s.config.Spec)
 	*s.hashes.recent.push() = snapshot.chain
 	s.status, s.ended, s.err, s.steppedAt = Running, false, nil, 0
 	s.role = newGuest(s, false)
@@ -166,7 +192,6 @@ func (s *Session) restore(t Transfer) error {
 		own = *o
 	}
 	s.local.rebase(t.From, own.Presses, own.Commands)
-	return nil
 }
 
 // Drift parts this peer from its host or its guests. It plays the steps that it

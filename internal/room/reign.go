@@ -78,7 +78,7 @@ func (r *room) listen(now time.Duration) {
 			m.hears, m.silent = false, true // it has vanished or frozen since it said so
 		}
 	}
-	heard := r.host != nil && r.guest(func(m *member) bool { return m.hears }) != nil
+	heard := r.host != nil && r.guest(func(m *member) bool { return m.hears && m.plays() }) != nil
 	if (heard || r.heard) && r.host.Away {
 		r.host.expires = now + r.grace
 	}
