@@ -104,6 +104,11 @@ func (h *hostSide[G]) lead() {
 	if !session.Lead(lockstep.Term(h.term), h.seatOf(h.member(h.self), h.player.Loadout)) {
 		return
 	}
+	if slot := session.SlotOf(lockstep.Peer(h.self)); slot != rules.NoSlot && session.Occupant(slot).Standing == lockstep.Gone && !h.ended() {
+		// The steps that it fetched had put it out. Leaving names another successor.
+		h.fail(failure(ReasonRemoved, lockstep.ErrSeatGone))
+		return
+	}
 	h.recovery = nil
 	if !h.closed {
 		h.tellRoom(signal.Start{})

@@ -2,7 +2,7 @@ package demo
 
 import (
 	"fmt"
-	"regexp"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/coopkit/coopkit/content"
@@ -65,7 +65,10 @@ func checkEach[T any](p place, list []T, most int, check func(place, *T)) {
 	}
 }
 
-var hexColor = regexp.MustCompile(`^#[0-9a-fA-F]{6}$`)
+// isHexColor does without regexp, which would add 60 KB to the gzipped wasm.
+func isHexColor(text string) bool {
+	return len(text) == len("#rrggbb") && strings.TrimRight(text, "0123456789abcdefABCDEF") == "#"
+}
 
 // checkKinds is checkEach for entries with labels.
 func checkKinds[T labelled](p place, list []T, check func(place, *T)) {
@@ -78,7 +81,7 @@ func checkKinds[T labelled](p place, list []T, check func(place, *T)) {
 			p.at("id").fail("is %q, which an earlier entry has taken", label.ID)
 		}
 		seen[label.ID] = true
-		if !hexColor.MatchString(label.Color) {
+		if !isHexColor(label.Color) {
 			p.at("color").fail(`is %q, and must look like "#ff8800"`, label.Color)
 		}
 		check(p, entry)
