@@ -64,8 +64,10 @@ func TestBrowsersPlayTogether(t *testing.T) {
 	host.click("#pause")
 	host.click("#quit")
 	host.awaitScreen("menu")
-	guest.awaitCount(`#failed[data-reason="hostLost"]`, 1)
-	guest.click("#back")
+	guest.await("coopdemo.debug().hosting")
+	guest.awaitSteps(30)
+	guest.click("#pause")
+	guest.click("#quit")
 	guest.awaitScreen("menu")
 }
 

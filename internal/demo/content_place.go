@@ -65,9 +65,10 @@ func checkEach[T any](p place, list []T, most int, check func(place, *T)) {
 	}
 }
 
-// isHexColor does without regexp, which would add 60 KB to the gzipped wasm.
-func isHexColor(text string) bool {
-	return len(text) == len("#rrggbb") && strings.TrimRight(text, "0123456789abcdefABCDEF") == "#"
+// isHexColor does without regexp, which would add much to the page's download.
+func isHexColor(color string) bool {
+	digits, ok := strings.CutPrefix(color, "#")
+	return ok && len(digits) == 6 && strings.Trim(digits, "0123456789abcdefABCDEF") == ""
 }
 
 // checkKinds is checkEach for entries with labels.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/web/scene"
@@ -12,11 +13,14 @@ import (
 
 // News is what has changed, to be taken in the order of its fields.
 type News struct {
-	Lobby   *Lobby         `json:"lobby,omitempty"`
-	Started *Started       `json:"started,omitempty"`
-	HUD     *scene.HUD     `json:"hud,omitempty"`
-	Waiting *Waiting       `json:"waiting,omitempty"`
-	Notices []scene.Notice `json:"notices,omitempty"`
+	Ticket     *Ticket        `json:"ticket,omitempty"`
+	Connection *Connection    `json:"connection,omitempty"`
+	Lobby      *Lobby         `json:"lobby,omitempty"`
+	Started    bool           `json:"started,omitempty"`
+	Company    *Company       `json:"company,omitempty"`
+	HUD        *scene.HUD     `json:"hud,omitempty"`
+	Waiting    *Waiting       `json:"waiting,omitempty"`
+	Notices    []scene.Notice `json:"notices,omitempty"`
 	// Result comes once it is safe to leave. A Failure may still follow it.
 	Result  *scene.Result  `json:"result,omitempty"`
 	Failure *scene.Failure `json:"failure,omitempty"`
@@ -24,6 +28,12 @@ type News struct {
 
 // Empty reports whether nothing has changed, as on most frames.
 func (n *News) Empty() bool { return reflect.ValueOf(n).Elem().IsZero() }
+
+// Ticket is what takes the seat back.
+type Ticket struct {
+	Code  signal.Code `json:"code"`
+	Token coop.Token  `json:"token"`
+}
 
 // Lobby is the room before a run.
 type Lobby struct {
@@ -35,21 +45,19 @@ type Lobby struct {
 	Bots     int  `json:"bots"`
 	BotRoom  int  `json:"botRoom"`
 	CanStart bool `json:"canStart"`
+	Locked   bool `json:"locked"`
 }
 
 // Member is a person in a lobby. The host comes first.
 type Member struct {
-	Name    string `json:"name"`
-	Pick    string `json:"pick"`
-	Own     bool   `json:"own"`
-	Linked  bool   `json:"linked"`
-	Matches bool   `json:"matches"`
-}
-
-// Started names the players of a run, by slot.
-type Started struct {
-	Slot  rules.Slot `json:"slot"`
-	Names []string   `json:"names"`
+	ID        lobby.MemberID `json:"id"`
+	Name      string         `json:"name"`
+	Pick      string         `json:"pick"`
+	Own       bool           `json:"own"`
+	Linked    bool           `json:"linked"`
+	Matches   bool           `json:"matches"`
+	Ready     bool           `json:"ready"`
+	Spectator bool           `json:"spectator"`
 }
 
 // Waiting lists the slots that hold up the run, and those that are choosing.
@@ -60,15 +68,34 @@ type Waiting struct {
 
 func (p *Player) note(news *News, e coop.Event) {
 	switch e := e.(type) {
+	case coop.Seated:
+		if code := e.Token.Code(); code != "" {
+			news.Ticket = &Ticket{code, e.Token}
+		}
 	case coop.Lobby:
+		p.seat.run, p.seat.lostHost, p.seat.syncing = run{}, false, coop.Syncing{}
+		news.Started, news.Waiting = false, nil
 		if !p.seat.startAtOnce {
 			news.Lobby = lobbyOf(e)
 		} else if e.CanStart {
 			p.Client.Start()
 		}
 	case coop.Started:
-		p.seat.started, p.seat.slot = true, e.Slot
-		news.Started = &Started{e.Slot, e.Names}
+		p.seat.run = run{started: true, company: Company{Slot: e.Slot, Names: e.Names}}
+		p.seat.syncing = coop.Syncing{}
+		news.Started, news.Company = true, new(p.seat.run.company)
+	case coop.Syncing:
+		p.seat.syncing = e
+	case coop.Reconnecting:
+		p.seat.lostHost, p.seat.syncing = e.Lost, coop.Syncing{}
+	case coop.Resynced:
+		p.seat.run.smoother, p.seat.run.cues, p.seat.syncing = scene.Smoother{}, scene.Cues{}, coop.Syncing{}
+	case coop.Migrated:
+		notice := scene.Notice{Kind: "host", Text: "You are the host now"}
+		if company := &p.seat.run.company; e.Host != company.Slot {
+			notice.Text = company.nameOf(e.Host) + " is the host now"
+		}
+		news.Notices = append(news.Notices, notice)
 	case coop.Waiting:
 		news.Waiting = &Waiting{numbers(e.For), numbers(e.Choosing)}
 	case coop.Failed:
@@ -77,12 +104,15 @@ func (p *Player) note(news *News, e coop.Event) {
 }
 
 func lobbyOf(l coop.Lobby) *Lobby {
-	room := max(0, l.MaxPlayers-len(l.Players))
-	lobby := &Lobby{Hosting: l.Role == coop.RoleHost, Code: l.Code, Bots: min(l.Bots, room), BotRoom: room, CanStart: l.CanStart}
+	shown := &Lobby{Hosting: l.Role == coop.RoleHost, Code: l.Code, BotRoom: l.MaxPlayers, CanStart: l.CanStart, Locked: l.Locked}
 	for _, p := range l.Players {
-		lobby.Members = append(lobby.Members, Member{p.Name, p.Pick, p.ID == l.Self, p.Linked, p.Matches})
+		shown.Members = append(shown.Members, Member{p.ID, p.Name, p.Pick, p.ID == l.Self, p.Linked, p.Matches, p.Ready, p.Spectator})
+		if !p.Spectator && shown.BotRoom > 0 {
+			shown.BotRoom--
+		}
 	}
-	return lobby
+	shown.Bots = min(l.Bots, shown.BotRoom)
+	return shown
 }
 
 // numbers keeps JSON from taking a list of slots for bytes.
@@ -98,27 +128,34 @@ func numbers(slots []rules.Slot) []int {
 // A hidden tab comes back to many such, and the HUD has all that still matters.
 const staleSteps = demo.StepRate
 
-func (p *Player) notices(events []coop.Run, now rules.Step) (notices []scene.Notice) {
+// staleComings is longer, since who came or went matters after a hiccup too.
+const staleComings = 30 * demo.StepRate
+
+func stale(e coop.Run, now rules.Step) bool {
+	switch e.Event.(type) {
+	case demo.Joined, demo.Left:
+		return e.Step+staleComings < now
+	}
+	return e.CatchingUp || e.Step+staleSteps < now
+}
+
+func notices(events []coop.Run, f coop.Frame[demo.Game]) (notices []scene.Notice) {
 	for _, e := range events {
-		if e.CatchingUp || e.Step+staleSteps < now {
+		if stale(e, f.Step) {
 			continue
 		}
-		if notice, ok := scene.NoticeOf(e.Event, p.seat.slot); ok {
+		if notice, ok := scene.NoticeOf(e.Event, f.Local.Slot); ok {
 			notices = append(notices, notice)
 		}
 	}
 	return notices
 }
 
-func (p *Player) changedHUD(g *demo.Game) *scene.HUD {
-	// The run may begin between the events and the view, and Started goes first.
-	if !p.seat.started {
+func (p *Player) changedHUD(f coop.Frame[demo.Game]) *scene.HUD {
+	hud := scene.HUDOf(f.Confirmed, f.Local.Slot)
+	if reflect.DeepEqual(hud, p.seat.run.hud) {
 		return nil
 	}
-	hud := scene.HUDOf(g, p.seat.slot)
-	if reflect.DeepEqual(hud, p.seat.hud) {
-		return nil
-	}
-	p.seat.hud = hud
+	p.seat.run.hud = hud
 	return &hud
 }

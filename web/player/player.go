@@ -5,8 +5,10 @@
 package player
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
+	"time"
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/coop"
@@ -33,11 +35,23 @@ type seat struct {
 	move demo.Move
 	// startAtOnce skips the lobby.
 	startAtOnce bool
+	alone       bool
 
-	started bool
-	slot    rules.Slot
-	cues    scene.Cues
-	// hud is the last one that was told, and toldResult says that the end was.
+	syncing  coop.Syncing
+	lostHost bool
+	// connection is the last one that was told.
+	connection Connection
+
+	run run
+}
+
+// run is what a player forgets for a rematch.
+type run struct {
+	started  bool
+	smoother scene.Smoother
+	cues     scene.Cues
+	// These are the last that were told, and toldResult says that the end was.
+	company    Company
 	hud        scene.HUD
 	toldResult bool
 }
@@ -74,6 +88,9 @@ type Request struct {
 
 	// Code is the room to join, as it was typed. Without one the player hosts.
 	Code string `json:"code"`
+	// Token takes a seat back, and Watch asks for one without a hero.
+	Token coop.Token `json:"token"`
+	Watch bool       `json:"watch"`
 
 	// The rest is for a host.
 	Alone       bool       `json:"alone"`
@@ -84,17 +101,23 @@ type Request struct {
 
 // Sit leaves any seat and takes a new one.
 func (p *Player) Sit(r Request) {
-	p.seat = seat{startAtOnce: r.StartAtOnce}
+	p.seat = seat{startAtOnce: r.StartAtOnce, alone: r.Alone}
 	if r.Bot {
 		p.seat.bot = demo.NewBot(rand.Uint64())
 	}
 	if r.Code != "" {
-		p.Client.Join(r.Code, coop.JoinOptions{Name: r.Name, Pick: r.Pick})
+		p.Client.Join(r.Code, coop.JoinOptions{Name: r.Name, Pick: r.Pick, Token: r.Token, Spectate: r.Watch})
 		return
 	}
 	settings := demo.Settings{Steps: r.Steps}
 	p.Client.Host(coop.HostOptions{Name: r.Name, Pick: r.Pick, Offline: r.Alone, Settings: settings.Encode()})
 	p.Client.SetBots(r.Bots)
+}
+
+// Rematch brings a host's room back to its lobby, which a lone player skips.
+func (p *Player) Rematch() {
+	p.seat.startAtOnce = p.seat.alone
+	p.Client.Rematch()
 }
 
 // Input is a person's controls on one frame.
@@ -128,36 +151,43 @@ func (p *Player) Update(in Input) News {
 			p.note(&news, e)
 		}
 	}
-	// Only then are the final hashes compared, and the player free to go.
-	ended := p.Client.Phase() == coop.PhaseEnded
+	phase := p.Client.Phase()
+	news.Connection = p.seat.changedConnection(phase)
+	// The run may begin between the events and the view, and Started goes first.
+	if !p.seat.run.started {
+		return news
+	}
+	stats := p.Client.Stats()
 	p.Client.View(func(f coop.Frame[demo.Game]) {
-		news.Notices = p.notices(events, f.Step)
-		news.HUD = p.changedHUD(f.Confirmed)
-		if ended && !p.seat.toldResult {
-			news.Result, p.seat.toldResult = new(scene.ResultOf(f.Confirmed)), true
+		news.Company = cmp.Or(p.changedCompany(f, stats), news.Company)
+		news.Notices = append(news.Notices, notices(events, f)...)
+		news.HUD = p.changedHUD(f)
+		// Only then are the final hashes compared, and the player free to go.
+		if phase == coop.PhaseEnded && !p.seat.run.toldResult {
+			news.Result, p.seat.run.toldResult = new(scene.ResultOf(f.Confirmed)), true
 		}
-		p.playBot(f.Current)
+		p.playBot(f)
 	})
 	return news
 }
 
-func (p *Player) playBot(g *demo.Game) {
-	if p.seat.bot == nil {
+func (p *Player) playBot(f coop.Frame[demo.Game]) {
+	if p.seat.bot == nil || f.Confirmed.Hero(f.Local.Slot) == nil {
 		return
 	}
-	p.seat.move = p.seat.bot.Play(g, p.seat.slot)
+	p.seat.move = p.seat.bot.Play(f.Confirmed, f.Local.Slot)
 	if answer := p.seat.move.Answer; answer != nil {
 		_ = p.Client.Answer(answer) // the bot names only options that exist
 	}
 }
 
 // Draw returns the frame's things and cues, which are valid until the next
-// call. Outside a run there are none.
-func (p *Player) Draw() scene.List {
+// call. Outside a run there are none. The time is the screen's.
+func (p *Player) Draw(now time.Duration) scene.List {
 	p.list = p.list[:0]
 	p.Client.View(func(f coop.Frame[demo.Game]) {
-		p.list = scene.AppendThings(p.list, f)
-		p.list = p.seat.cues.Append(p.list, f.Confirmed, f.Local.Slot)
+		p.list = p.seat.run.smoother.AppendThings(p.list, f, now)
+		p.list = p.seat.run.cues.Append(p.list, f.Confirmed, f.Local.Slot)
 	})
 	return p.list
 }

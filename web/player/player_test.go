@@ -28,11 +28,14 @@ type page struct {
 	input  Input
 	hidden bool
 
-	lobby   Lobby
-	hud     *scene.HUD
-	notices []scene.Notice
-	results []scene.Result
-	failure *scene.Failure
+	ticket      Ticket
+	company     Company
+	connections []string
+	lobby       Lobby
+	hud         *scene.HUD
+	notices     []scene.Notice
+	results     []scene.Result
+	failure     *scene.Failure
 }
 
 func newWorld(t *testing.T) *world {
@@ -62,6 +65,15 @@ func (w *world) until(what string, done func() bool) {
 }
 
 func (p *page) take(news News) {
+	if news.Ticket != nil {
+		p.ticket = *news.Ticket
+	}
+	if news.Company != nil {
+		p.company = *news.Company
+	}
+	if news.Connection != nil {
+		p.connections = append(p.connections, news.Connection.Text)
+	}
 	if news.Lobby != nil {
 		p.lobby = *news.Lobby
 	}
@@ -145,7 +157,7 @@ func TestTheCrowdIsFourHeroesAndThreeHundredEnemies(t *testing.T) {
 	w.until("ten seconds", func() bool { return p.hud != nil && p.hud.Time == "0:10" })
 
 	drawn := map[scene.Shape]int{}
-	for _, item := range p.Draw() {
+	for _, item := range p.Draw(0) {
 		drawn[item.Shape]++
 	}
 	assert.Equal(t, 4, drawn[scene.Hero])

@@ -61,7 +61,10 @@ func (c *Cues) appendGems(list List, g *demo.Game) List {
 
 func (c *Cues) appendHeroes(list List, g *demo.Game, own rules.Slot) List {
 	for i := range g.Heroes {
-		old, h := &c.seen.Heroes[i], &g.Heroes[i]
+		old, h := c.seen.Hero(rules.Slot(i)), &g.Heroes[i]
+		if old == nil {
+			continue // it has only just come
+		}
 		add := func(shape Shape, amount int32) {
 			list = append(list, Item{Shape: shape, Kind: h.Kind, Flags: when(h.Slot == own, Own), At: PointOf(h.Pos), Amount: float64(amount)})
 		}

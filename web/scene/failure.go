@@ -11,7 +11,8 @@ type Failure struct {
 	Title  string      `json:"title"`
 	Advice string      `json:"advice"`
 	// Detail is the kit's own message, which may hold other players' text.
-	Detail string `json:"detail"`
+	Detail string       `json:"detail"`
+	Cause  signal.Cause `json:"cause"`
 	// Retry says that the same request may work if it is made again.
 	Retry bool `json:"retry"`
 }
@@ -24,9 +25,9 @@ type words struct {
 const reloadAdvice = "Everyone should reload the page from the same address, and the host open a new room."
 
 var (
-	leftOut  = words{title: "The host started without you", advice: "Your link was not ready in time, or the run was full. Ask for a new room."}
-	removed  = words{title: "The host dropped you", advice: "That happens when a player's game or network stands still for too long."}
-	hostGone = words{title: "The host is gone", advice: "They left or lost their network, and a game ends with its host. One of you can host the next."}
+	leftOut  = words{title: "The run went on without you", advice: "Your link was not ready in time, or the run was full or over. Ask for a new invitation."}
+	removed  = words{title: "The host dropped you", advice: "Either they chose to, or your game or network stood still for too long."}
+	hostGone = words{title: "The host is gone", advice: "They left or lost their network, and nobody could take over. One of you can host the next."}
 )
 
 var reasonWords = map[coop.Reason]words{
@@ -44,10 +45,13 @@ var reasonWords = map[coop.Reason]words{
 }
 
 var causeWords = map[signal.Cause]words{
-	signal.UnknownCode:  {title: "No room has that code", advice: "Check the code with your friend. A room lasts only while its host stays."},
+	signal.UnknownCode:  {title: "No room has that code", advice: "Check the code with your friend. A room ends when its players have gone."},
 	signal.BadCode:      {title: "That is not a room code", advice: "A code is six letters and digits. You can also paste the whole invite link."},
 	signal.Full:         {title: "That room is full", advice: "Wait for someone to leave, or host a game of your own.", retry: true},
-	signal.Started:      {title: "That game has already started", advice: "Nobody can join in the middle of a run. Ask for the code of the next one."},
+	signal.Started:      {title: "That game has already started", advice: "This run takes no newcomers. Ask for the code of the next one."},
+	signal.Locked:       {title: "That room is locked", advice: "Ask the host to unlock it.", retry: true},
+	signal.UnknownSeat:  {title: "Your seat is gone", advice: "You were away for too long, or the host gave it up. You can join as a new player.", retry: true},
+	signal.Replaced:     {title: "You are playing somewhere else", advice: "Another tab or window has taken over your seat."},
 	signal.HostLeft:     hostGone,
 	signal.LeftOut:      leftOut,
 	signal.Removed:      removed,
@@ -64,11 +68,11 @@ var causeWords = map[signal.Cause]words{
 // Explain puts a failure into plain words, also one that it does not know.
 func Explain(failed coop.Failed) Failure {
 	w, known := causeWords[failed.Cause]
-	if !known || failed.Reason != coop.ReasonRoom {
+	if !known || failed.Reason != coop.ReasonRoom && failed.Cause != signal.Replaced {
 		w, known = reasonWords[failed.Reason]
 	}
 	if !known {
 		w = words{title: "The game has stopped", advice: "Go back to the menu to start another."}
 	}
-	return Failure{Reason: failed.Reason, Title: w.title, Advice: w.advice, Detail: failed.Message, Retry: w.retry}
+	return Failure{Reason: failed.Reason, Cause: failed.Cause, Title: w.title, Advice: w.advice, Detail: failed.Message, Retry: w.retry}
 }

@@ -49,10 +49,11 @@ func TestEveryReasonAndCauseHasItsOwnWords(t *testing.T) {
 
 func TestExplain(t *testing.T) {
 	for title, failed := range map[string]coop.Failed{
-		"That room is full":         {Reason: coop.ReasonRoom, Cause: signal.Full, Message: "details"},
-		"The room did not work out": {Reason: coop.ReasonRoom, Cause: "fromALaterServer", Message: "details"},
-		"Your games drifted apart":  {Reason: coop.ReasonDesync, Message: "details"},
-		"The game has stopped":      {Reason: "fromALaterKit", Message: "details"},
+		"That room is full":              {Reason: coop.ReasonRoom, Cause: signal.Full, Message: "details"},
+		"The room did not work out":      {Reason: coop.ReasonRoom, Cause: "fromALaterServer", Message: "details"},
+		"You are playing somewhere else": {Reason: coop.ReasonRemoved, Cause: signal.Replaced, Message: "details"},
+		"Your games drifted apart":       {Reason: coop.ReasonDesync, Message: "details"},
+		"The game has stopped":           {Reason: "fromALaterKit", Message: "details"},
 	} {
 		failure := Explain(failed)
 		assert.Equal(t, title, failure.Title)

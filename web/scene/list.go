@@ -130,9 +130,11 @@ func PointOf(v demo.Vec) Point { return Point{pixels(v.X), pixels(v.Y)} }
 
 func pixels(length int32) float64 { return float64(length) / demo.Pixel }
 
-func (p Point) minus(q Point) Point { return Point{p.X - q.X, p.Y - q.Y} }
-func (p Point) angle() float64      { return math.Atan2(p.Y, p.X) }
-func (p Point) length() float64     { return math.Hypot(p.X, p.Y) }
+func (p Point) minus(q Point) Point   { return Point{p.X - q.X, p.Y - q.Y} }
+func (p Point) plus(q Point) Point    { return Point{p.X + q.X, p.Y + q.Y} }
+func (p Point) times(k float64) Point { return Point{p.X * k, p.Y * k} }
+func (p Point) angle() float64        { return math.Atan2(p.Y, p.X) }
+func (p Point) length() float64       { return math.Hypot(p.X, p.Y) }
 
 func share[N ~int32](part, whole N) float64 {
 	return min(max(float64(part)/float64(max(whole, 1)), 0), 1)

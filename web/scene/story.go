@@ -42,7 +42,15 @@ func NoticeOf(event rules.Event, own rules.Slot) (Notice, bool) {
 		}
 		return Notice{Kind: "revived", Text: e.Name + " is back on their feet"}, true
 	case demo.Left:
+		if !e.Final {
+			return Notice{Kind: "left", Text: e.Name + " is away"}, true
+		}
 		return Notice{Kind: "left", Text: e.Name + " has left"}, true
+	case demo.Joined:
+		if e.Returning {
+			return Notice{Kind: "joined", Text: e.Name + " is back"}, e.Slot != own
+		}
+		return Notice{Kind: "joined", Text: e.Name + " has joined"}, e.Slot != own
 	case demo.AttemptEnded:
 		return Notice{Kind: e.Outcome, Text: titles[e.Outcome] + ". The run goes on from the first wave"}, true
 	}

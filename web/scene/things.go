@@ -6,15 +6,24 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/rules"
 )
 
 // AppendThings appends all that is in the arena, placed between the frame's two
 // states.
 func AppendThings(list List, f coop.Frame[demo.Game]) List {
+	s := newStage(list, f)
+	return s.things()
+}
+
+func newStage(list List, f coop.Frame[demo.Game]) stage {
 	if f.Previous.Attempt.Number != f.Current.Attempt.Number || f.Current.Paused {
 		f.Previous, f.Alpha = f.Current, 1
 	}
-	s := stage{Frame: f, list: list}
+	return stage{Frame: f, list: list}
+}
+
+func (s *stage) things() List {
 	s.addWeapons(demo.AttackAura, s.addAura)
 	s.addWarnings()
 	s.addGems()
@@ -30,6 +39,8 @@ func AppendThings(list List, f coop.Frame[demo.Game]) List {
 type stage struct {
 	coop.Frame[demo.Game]
 	list List
+	// offsets move the heroes, by slot, and what they carry.
+	offsets [rules.MaxSlots]Point
 }
 
 func (s *stage) add(item Item) { s.list = append(s.list, item) }
@@ -39,7 +50,12 @@ func (s *stage) between(from, to demo.Vec) Point {
 	return Point{a.X + (b.X-a.X)*s.Alpha, a.Y + (b.Y-a.Y)*s.Alpha}
 }
 
-func (s *stage) heroAt(h *demo.Hero) Point { return s.between(s.Previous.Heroes[h.Slot].Pos, h.Pos) }
+// before returns a hero as it was a step ago, or as it is if it has just come.
+func (s *stage) before(h *demo.Hero) *demo.Hero { return cmp.Or(s.Previous.Hero(h.Slot), h) }
+
+func (s *stage) heroAt(h *demo.Hero) Point {
+	return s.between(s.before(h).Pos, h.Pos).plus(s.offsets[h.Slot])
+}
 
 func (s *stage) addWeapons(attack demo.Attack, add func(*demo.Hero, int)) {
 	for i := range s.Current.Heroes {
@@ -58,14 +74,14 @@ func (s *stage) addAura(h *demo.Hero, hand int) {
 }
 
 func (s *stage) addBlades(h *demo.Hero, hand int) {
-	w, old := &h.Weapons[hand], &s.Previous.Heroes[h.Slot]
+	w, old := &h.Weapons[hand], s.before(h)
 	blades := slices.Collect(s.Current.Blades(h, w))
 	before := blades
 	if old.Weapons[hand].Level == w.Level {
 		before = slices.Collect(s.Previous.Blades(old, w))
 	}
 	for i, blade := range blades {
-		at := s.between(before[i], blade)
+		at := s.between(before[i], blade).plus(s.offsets[h.Slot])
 		arm := at.minus(s.heroAt(h))
 		s.add(Item{Shape: Blade, Kind: w.Kind, At: at, Size: pixels(demo.BladeRadius), Angle: arm.angle(), Extra: arm.length()})
 	}
@@ -150,7 +166,7 @@ func (s *stage) hero(h *demo.Hero) Item {
 	item := Item{
 		Shape: Hero, Kind: h.Kind, ID: demo.ID(h.Slot), At: s.heroAt(h), Size: pixels(demo.HeroRadius),
 		Angle: PointOf(h.Facing).angle(), Amount: share(h.Health, h.MaxHealth),
-		Flags: when(h.Slot == s.Local.Slot, Own) | when(h.Pos != s.Previous.Heroes[h.Slot].Pos, Moving) |
+		Flags: when(h.Slot == s.Local.Slot, Own) | when(h.Pos != s.before(h).Pos, Moving) |
 			when(h.Dashing > 0, Rushing) | when(h.Shield > 0, Shielded),
 	}
 	if h.Down() {

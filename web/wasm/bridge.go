@@ -5,8 +5,10 @@ package main
 import (
 	"encoding/json"
 	"syscall/js"
+	"time"
 
 	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/web/player"
 	"github.com/coopkit/coopkit/web/scene"
 )
@@ -31,6 +33,10 @@ func (b *bridge) exports() map[string]any {
 		"choose":    command(func(args []js.Value) { client.Choose(args[0].String()) }),
 		"setBots":   command(func(args []js.Value) { client.SetBots(args[0].Int()) }),
 		"setPaused": command(func(args []js.Value) { client.SetPaused(args[0].Bool()) }),
+		"setReady":  command(func(args []js.Value) { client.SetReady(args[0].Bool()) }),
+		"setLocked": command(func(args []js.Value) { client.SetLocked(args[0].Bool()) }),
+		"kick":      command(func(args []js.Value) { client.Kick(lobby.MemberID(args[0].Float())) }),
+		"rematch":   command(func([]js.Value) { b.player.Rematch() }),
 		"start":     command(func([]js.Value) { client.Start() }),
 		"leave":     command(func([]js.Value) { client.Leave() }),
 	}
@@ -45,9 +51,11 @@ func (b *bridge) update(args []js.Value) any {
 	return toJSON(news)
 }
 
-// draw fills a Uint8Array with the list, and returns the number of items.
+// draw fills a Uint8Array with the list for a time in milliseconds, and returns
+// the number of items.
 func (b *bridge) draw(args []js.Value) any {
-	b.packed = b.player.Draw().Pack(b.packed[:0])
+	now := time.Duration(args[1].Float() * float64(time.Millisecond))
+	b.packed = b.player.Draw(now).Pack(b.packed[:0])
 	return js.CopyBytesToJS(args[0], b.packed) / scene.ItemSize
 }
 

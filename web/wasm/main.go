@@ -33,7 +33,7 @@ func newPlayer(page js.Value) (*player.Player, error) {
 	if err != nil {
 		return nil, err
 	}
-	var game rules.CoopRules[demo.Game] = demo.Rules{}
+	var game rules.CoopRules[demo.Game] = demo.Rules{Classic: page.Get("classic").Truthy()}
 	if page.Get("crowded").Truthy() {
 		game = player.CrowdRules{}
 	}

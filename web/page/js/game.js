@@ -24,6 +24,7 @@ export async function loadGame({ onProgress, onFallback, onExit }) {
     window.coopdemoPage = {
       server: server.href,
       stun: config.stunPort ? `stun:${location.hostname}:${config.stunPort}` : '',
+      classic: options.classic,
       crowded: options.bench,
       onReady, onError, onFallback,
     };
@@ -69,6 +70,10 @@ function wrap(bridge, config) {
     choose: bridge.choose,
     setBots: bridge.setBots,
     setPaused: bridge.setPaused,
+    setReady: bridge.setReady,
+    setLocked: bridge.setLocked,
+    kick: bridge.kick,
+    rematch: bridge.rematch,
     start: bridge.start,
     leave: bridge.leave,
     sit: (request) => check(bridge.sit(JSON.stringify(request))),
@@ -77,8 +82,8 @@ function wrap(bridge, config) {
     update: ({ x, y, dash }) => JSON.parse(bridge.update(x, y, dash)),
 
     // Returns the frame's items, which the next call overwrites: see scene.Item.
-    draw() {
-      items.length = bridge.draw(bytes);
+    draw(now) {
+      items.length = bridge.draw(bytes, now);
       for (let i = 0, at = 0; i < items.length; i++) {
         const item = items[i] ??= {};
         item.shape = looks.shapes[fields[at++]];

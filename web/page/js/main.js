@@ -29,7 +29,7 @@ function play(game) {
   const update = () => seat.take(game.update(controls.read()));
   const draw = (now) => {
     if (currentScreen() === 'run' || currentScreen() === 'end') {
-      arena.drawRun(game.draw(), now, seat.hud.paused);
+      arena.drawRun(game.draw(now), now, seat.hud.paused);
     } else {
       arena.drawBackdrop(now);
     }

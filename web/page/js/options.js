@@ -6,6 +6,9 @@ const bench = query.get('bench') === '1';
 
 export const options = {
   join: query.get('join')?.trim() ?? '',
+  watch: query.get('watch') === '1',
+  // Classic lockstep, in place of the resilient preset.
+  classic: query.get('classic') === '1',
   name: query.get('name'),
   bot: query.get('bot') === '1' || bench,
   steps: Number.isInteger(steps) && steps > 0 && steps < 2 ** 31 ? steps : 0,
@@ -19,6 +22,8 @@ export const reducedMotion = matchMedia('(prefers-reduced-motion: reduce)');
 export function forgetInvitation() {
   if (!query.has('join')) return;
   query.delete('join');
+  query.delete('watch');
+  options.join = '';
   const address = new URL(location.href);
   address.search = query;
   history.replaceState(null, '', address);

@@ -2,9 +2,12 @@
 
 import { forgetInvitation, options } from './options.js';
 import { play } from './sound.js';
-import { $, onTap } from './ui/dom.js';
-import { showFailure, showResult } from './ui/ending.js';
+import { savedTicket, saveTicket } from './ticket.js';
+import { showGuests } from './ui/company.js';
+import { $, onTap, setShare, setText } from './ui/dom.js';
+import { showFailure, showRematch, showResult } from './ui/ending.js';
 import { Hud } from './ui/hud.js';
+import { Invite } from './ui/invite.js';
 import { Lobby } from './ui/lobby.js';
 import { Menu } from './ui/menu.js';
 import { Offer } from './ui/offer.js';
@@ -13,7 +16,7 @@ import { currentScreen, showScreen } from './ui/screens.js';
 export class Seat {
   // The latest request for a seat, kept up to date so that it can be made again.
   #request = {};
-  #names = [];
+  #company = { names: [], hosting: false };
   #holdsPause = false;
 
   constructor(game, arena) {
@@ -21,25 +24,28 @@ export class Seat {
     this.arena = arena;
     this.menu = new Menu((request) => this.#sit(request));
     this.lobby = new Lobby(game, (change) => Object.assign(this.#request, change));
+    this.invite = new Invite(game.config);
     this.hud = new Hud(game.looks);
     this.offer = new Offer(game);
 
     for (const id of ['cancel', 'leave', 'quit', 'end-menu', 'back']) $(id).onclick = () => this.#leave();
     $('retry').onclick = () => this.#sit(this.#request);
-    $('again').onclick = () => this.#playAgain();
+    $('again').onclick = () => game.rematch();
     $('resume').onclick = () => this.#pause(false);
     onTap($('pause'), () => this.togglePause());
 
-    // The kit gave up the seat when the page went into the back/forward cache.
-    addEventListener('pageshow', (event) => event.persisted && this.#leave());
+    // The kit stepped away when the page went into the back/forward cache.
+    addEventListener('pageshow', (event) => event.persisted && this.begin());
     document.addEventListener('visibilitychange', () => {
       if (document.hidden && this.#request.alone && !options.bot) this.#pause(true);
     });
   }
 
   begin() {
+    const ticket = options.classic ? null : savedTicket();
     if (options.bench) this.#sit({ alone: true, bots: 3, startAtOnce: true });
-    else if (options.join) this.#sit({ code: options.join });
+    // The kit ignores a token of another room than the link's.
+    else if (options.join || ticket) this.#sit({ code: options.join || ticket.code, token: ticket?.token, watch: options.watch });
     else showScreen('menu');
   }
 
@@ -50,8 +56,14 @@ export class Seat {
   // Takes a frame's news: see player.News.
   take(news) {
     if (!news) return;
-    if (news.lobby) this.lobby.show(news.lobby);
-    if (news.started) this.#startRun(news.started);
+    if (news.ticket) this.#keep(news.ticket);
+    if (news.connection) showConnection(news.connection);
+    if (news.lobby) {
+      this.invite.show(news.lobby.code);
+      this.lobby.show(news.lobby);
+    }
+    if (news.started) this.#startRun();
+    if (news.company) this.#meet(news.company);
     if (news.hud) {
       this.hud.show(news.hud);
       this.offer.show(news.hud.offer);
@@ -62,24 +74,52 @@ export class Seat {
       this.arena.celebrate(notice.kind);
       play(notice.kind);
     }
-    if (news.result) showResult(news.result, this.#names, this.game.looks, this.#request);
-    if (news.failure) showFailure(news.failure);
+    if (news.result) showResult(news.result, this.#company.names, this.game.looks);
+    if (news.failure) this.#fail(news.failure);
   }
 
   #sit(request) {
     this.#request = { ...request, name: this.menu.name(), bot: options.bot, steps: options.steps };
+    if (!request.token) saveTicket(null);
     this.lobby.reset();
+    this.invite.show('');
+    showConnection({});
     this.game.sit(this.#request);
-    $('opening-text').textContent = request.code ? 'Looking for the room' : request.alone ? 'Getting ready' : 'Opening a room';
+    $('opening-text').textContent = request.token ? 'Returning to your seat'
+      : request.code ? 'Looking for the room' : request.alone ? 'Getting ready' : 'Opening a room';
     showScreen('opening');
   }
 
-  #startRun({ slot, names }) {
-    this.#names = names;
+  #keep(ticket) {
+    saveTicket(ticket);
+    Object.assign(this.#request, ticket);
+    this.invite.show(ticket.code);
+  }
+
+  #meet(company) {
+    this.#company = company;
+    this.hud.setCompany(company);
+    this.arena.setNames(company.names);
+    showGuests(this.game, company.guests ?? []);
+    showRematch({ hosting: company.hosting, alone: this.#request.alone });
+  }
+
+  #fail(failure) {
+    // The seat may still be there after a fault of the network.
+    if (!failure.retry || failure.cause === 'unknownSeat') {
+      saveTicket(null);
+      delete this.#request.token;
+    }
+    // A result stands when the room closes behind it.
+    if (currentScreen() === 'end' && failure.reason !== 'desync') showRematch({ closed: true });
+    else showFailure(failure);
+  }
+
+  #startRun() {
     this.#holdsPause = false;
-    this.hud.reset(slot, names);
+    this.hud.reset();
     this.offer.reset();
-    this.arena.reset(names);
+    this.arena.reset();
     showScreen('run');
   }
 
@@ -90,19 +130,18 @@ export class Seat {
     this.hud.showPause(held);
   }
 
-  // A room ends with its run, so friends meet again in a new one.
-  #playAgain() {
-    if (this.#request.code) {
-      this.#leave();
-      this.menu.askForCode();
-    } else {
-      this.#sit({ ...this.#request, startAtOnce: Boolean(this.#request.alone) });
-    }
-  }
-
   #leave() {
     this.game.leave();
+    saveTicket(null);
     forgetInvitation();
     showScreen('menu');
   }
+}
+
+// Shows a player.Connection.
+function showConnection({ text = '', share = 0 }) {
+  $('connection').hidden = !text;
+  setText($('connection-text'), text);
+  $('connection-bar').hidden = !share;
+  setShare($('connection-bar'), share);
 }

@@ -30,8 +30,12 @@ export class Arena {
     this.stage = { view: new View(canvas, looks.arenaSize), looks, names: [], time: 0, effects: new Effects() };
   }
 
-  reset(names) {
-    Object.assign(this.stage, { names, effects: new Effects() });
+  setNames(names) {
+    this.stage.names = names;
+  }
+
+  reset() {
+    this.stage.effects = new Effects();
     this.#camera = { x: Infinity, y: Infinity };
   }
 
@@ -40,7 +44,8 @@ export class Arena {
     const { view, looks, effects } = stage;
     const seconds = this.#advance(now, paused);
     const heroes = items.filter(({ shape }) => shape === 'hero' || shape === 'fallen');
-    this.#follow(heroes.find(({ flags }) => flags & looks.flags.own) ?? this.#hero, seconds);
+    // A spectator has no hero, and follows the first.
+    this.#follow(heroes.find(({ flags }) => flags & looks.flags.own) ?? heroes[0] ?? this.#hero, seconds);
     view.lookAt(this.#camera.x + effects.jolt(), this.#camera.y + effects.jolt());
 
     drawFloor(view, reducedMotion.matches ? 0 : stage.time);

@@ -19,7 +19,7 @@ const sideOf = (item) => (Math.cos(item.angle) < -0.01 ? -1 : 1);
 const WASH_NUMBERS = { '': 0, hurt: 1, chilled: 2 };
 const enemySprite = (kind, pose, side, wash) => side * (1 + (kind * POSES + pose) * 3 + WASH_NUMBERS[wash]);
 
-export function shortName(name) {
+export function shortName(name = '') {
   const letters = [...name];
   return letters.length > MAX_NAME ? `${letters.slice(0, MAX_NAME - 1).join('')}…` : name;
 }

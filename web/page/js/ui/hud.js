@@ -14,17 +14,24 @@ export class Hud {
   #names = [];
   #friends = [];
   #weapons = '';
+  #shown = null;
 
   constructor(looks) {
     this.looks = looks;
   }
 
-  reset(slot, names) {
+  // Takes a player.Company, which grows as friends join.
+  setCompany({ slot, names }) {
     this.#slot = slot;
     this.#names = names;
     this.#friends = names.map((name) => element('li', '', element('bdi', 'name', name), element('div', 'bar', element('i'))));
     $('friends').replaceChildren(...this.#friends.filter((_, i) => i !== slot));
     $('friends').classList.toggle('many', names.length > 6);
+    if (this.#shown) this.show(this.#shown);
+  }
+
+  reset() {
+    this.#shown = null;
     $('banner').replaceChildren();
     $('toasts').replaceChildren();
     this.showWaiting({ for: [], choosing: [] });
@@ -34,19 +41,16 @@ export class Hud {
 
   // Shows a scene.HUD.
   show(hud) {
-    const own = hud.heroes[this.#slot];
+    this.#shown = hud;
+    this.#showOwn(hud.heroes[this.#slot]);
     setText($('time'), hud.time);
     setText($('wave'), hud.wave);
     setText($('level'), String(hud.level));
-    setText($('health-text'), `${own.health} / ${own.maxHealth}`);
-    setShare($('health'), own.health / own.maxHealth);
     setShare($('xp'), hud.xp);
     setShare($('boss'), hud.boss);
     setShare($('dash'), hud.dash);
     $('boss').hidden = hud.boss === 0;
-    $('run').classList.toggle('in-danger', own.health < own.maxHealth * 0.3);
-    setLine($('fallen'), own.health === 0 ? 'You are down. A friend who stands close will revive you.' : '');
-    hud.heroes.forEach((hero, slot) => this.#showFriend(this.#friends[slot], hero));
+    this.#friends.forEach((row, slot) => this.#showFriend(row, hud.heroes[slot]));
     this.#showWeapons(hud.weapons);
     if (this.paused !== hud.paused) {
       this.paused = hud.paused;
@@ -66,7 +70,8 @@ export class Hud {
     this.#holdsPause = held;
     $('paused').hidden = !held && !this.paused;
     $('resume').hidden = !held;
-    setText($('paused-text'), held ? 'Paused' : this.#names.length > 1 ? 'Paused by a friend' : 'Paused');
+    const watching = this.#slot >= this.#names.length; // and so pauses nobody
+    setText($('paused-text'), held ? (watching ? 'Watching' : 'Paused') : this.#names.length > 1 ? 'Paused by a friend' : 'Paused');
     if (opened || $('paused').hidden) focusFirst();
   }
 
@@ -82,8 +87,18 @@ export class Hud {
     }
   }
 
+  // A spectator has no hero.
+  #showOwn(hero) {
+    $('dash').hidden = !hero;
+    setText($('health-text'), hero ? `${hero.health} / ${hero.maxHealth}` : 'Watching');
+    setShare($('health'), hero ? hero.health / hero.maxHealth : 0);
+    $('run').classList.toggle('in-danger', hero?.health < hero?.maxHealth * 0.3);
+    setLine($('fallen'), hero?.health === 0 ? 'You are down. A friend who stands close will revive you.' : '');
+  }
+
   #showFriend(row, hero) {
-    row.hidden = hero.gone;
+    row.hidden = !hero || hero.gone;
+    if (!hero) return;
     row.dataset.state = hero.health === 0 ? 'down' : hero.choosing ? 'choosing' : '';
     setShare(tinted(row, this.looks.heroes[hero.kind].color), hero.health / hero.maxHealth);
   }
@@ -102,6 +117,6 @@ export class Hud {
 
   #list(slots) {
     if (slots.length > MAX_NAMED) return `${slots.length} friends`;
-    return new Intl.ListFormat('en-GB').format(slots.map((slot) => this.#names[slot]));
+    return new Intl.ListFormat('en-GB').format(slots.map((slot) => this.#names[slot] ?? 'a friend'));
   }
 }

@@ -2,11 +2,11 @@
 
 import { icon } from '../art/icons.js';
 import { portrait } from '../art/heroes.js';
+import { options } from '../options.js';
 import { play } from '../sound.js';
+import { kickButton } from './company.js';
 import { $, botCount, element, setText, tinted } from './dom.js';
 import { showScreen } from './screens.js';
-
-const LOCAL_HOSTS = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 
 export class Lobby {
   #shown = null;
@@ -21,13 +21,12 @@ export class Lobby {
     $('start').onclick = () => game.start();
     $('bots-fewer').onclick = () => this.#addBots(-1);
     $('bots-more').onclick = () => this.#addBots(1);
-    $('invite').onfocus = () => $('invite').select();
-    $('copy').onclick = copyInvite;
+    $('ready').onclick = () => game.setReady(!this.#shown.members.find((member) => member.own).ready);
+    $('lock').onclick = () => game.setLocked(!this.#shown.locked);
   }
 
   reset() {
     this.#shown = null;
-    $('copy').textContent = 'Copy';
   }
 
   // Shows a player.Lobby.
@@ -43,8 +42,15 @@ export class Lobby {
 
     $('invitation').hidden = !lobby.code;
     setText($('room-code'), lobby.code);
-    const link = this.#inviteLink(lobby.code);
-    if ($('invite').value !== link) $('invite').value = link;
+    const own = lobby.members[place];
+    $('heroes').hidden = own.spectator;
+    setText($('lobby-title'), own.spectator ? 'You are watching' : 'Choose your hero');
+    $('ready').hidden = lobby.hosting || own.spectator;
+    $('ready').setAttribute('aria-pressed', own.ready);
+    $('lock').hidden = !lobby.hosting;
+    $('lock').setAttribute('aria-pressed', lobby.locked);
+    setText($('lock'), lobby.locked ? 'Unlock' : 'Lock');
+    setText($('room-label'), lobby.locked ? 'Locked room' : 'Room code');
 
     for (const [id, card] of this.#cards) {
       card.setAttribute('aria-pressed', id === pick);
@@ -84,6 +90,13 @@ export class Lobby {
         : member.matches ? ['good', 'linked'] : ['bad', 'has other content'];
     const row = element('li', member.own ? 'own' : '',
       portrait(hero), element('bdi', 'name', member.name), element('span', `state ${mood}`, state));
+    if (member.spectator) {
+      row.firstChild.remove();
+      row.append(element('span', 'badge spectator', 'watching'));
+    } else if (member.ready && !hosts) {
+      row.append(element('span', 'badge ready', 'ready'));
+    }
+    if (this.#shown.hosting && !member.own) row.append(kickButton(this.game, member));
     row.dataset.pick = member.pick;
     return tinted(row, hero.color);
   }
@@ -99,12 +112,6 @@ export class Lobby {
     this.game.setBots(bots);
     this.onChange({ bots });
   }
-
-  // Friends cannot reach this machine by the name that it calls itself.
-  #inviteLink(code) {
-    const origin = (LOCAL_HOSTS.test(location.hostname) && this.game.config.origin) || location.origin;
-    return `${origin}${location.pathname}?join=${code}`;
-  }
 }
 
 function statusOf({ hosting, code, members }) {
@@ -115,21 +122,8 @@ function statusOf({ hosting, code, members }) {
     return own.matches ? 'Waiting for the host to start.' : 'Your game differs from the host’s. Reload the page to match it.';
   }
   if (!code) return 'Bots fight beside you, and revive you when you fall.';
-  if (guests.length === 0) return 'Waiting for friends. Nobody can join once you start.';
-  if (guests.some((guest) => !guest.linked)) return 'Whoever is still linking when you start is left out.';
+  if (guests.length === 0) return `Waiting for friends. ${options.classic ? 'Nobody can join once' : 'They can also join after'} you start.`;
+  if (guests.some((guest) => !guest.linked)) return `Whoever is still linking when you start ${options.classic ? 'is left out' : 'joins late'}.`;
   if (guests.some((guest) => !guest.matches)) return 'Whoever has other content cannot play.';
-  return 'Everyone is linked.';
-}
-
-// Plain HTTP has no clipboard API. If all else fails the link stays selected.
-async function copyInvite() {
-  let copied = true;
-  try {
-    await navigator.clipboard.writeText($('invite').value);
-  } catch {
-    $('invite').focus();
-    copied = document.execCommand('copy');
-    if (copied) $('copy').focus();
-  }
-  $('copy').textContent = copied ? 'Copied' : 'Selected';
+  return guests.every((guest) => guest.ready || guest.spectator) ? 'Everyone is ready.' : 'Everyone is linked.';
 }

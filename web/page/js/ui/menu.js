@@ -14,11 +14,14 @@ export class Menu {
 
     $('host').onclick = () => sit({ bots: this.#bots });
     $('alone').onclick = () => sit({ alone: true, bots: this.#bots });
-    $('join').onclick = () => {
+    const join = (watch) => {
       const code = $('code').value.trim();
-      if (code) sit({ code });
+      if (code) sit({ code, watch });
       else $('code').focus();
     };
+    $('join').onclick = () => join(false);
+    $('watch').onclick = () => join(true);
+    $('watch').hidden = options.classic;
     $('code').onkeydown = (event) => {
       if (event.key !== 'Enter') return;
       event.preventDefault(); // or it would also press the next screen's Cancel
@@ -30,11 +33,6 @@ export class Menu {
 
   name() {
     return $('name').value.trim();
-  }
-
-  askForCode() {
-    $('code').value = '';
-    $('code').focus();
   }
 
   #addBots(more) {

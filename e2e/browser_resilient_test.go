@@ -1,0 +1,175 @@
+//go:build unix && !race
+
+package e2e
+
+import (
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+)
+
+const savedSeat = `sessionStorage.getItem("coopdemo.seat")`
+
+// playingPair has Ada host Grace, in a run that does not end.
+func playingPair(browser chromium, site demoSite) (host, guest *tab, code string) {
+	host = browser.openPage(site.url + endless + "&name=Ada")
+	code = host.hostRoom()
+	guest = browser.openPage(site.url + "/?name=Grace")
+	guest.fill("#code", code)
+	guest.click("#join")
+	host.startWith(2)
+	guest.awaitScreen("run")
+	return host, guest, code
+}
+
+func (p *tab) reload() {
+	p.t.Helper()
+	run(p, chromedp.Reload())
+	p.await("window.coopdemo")
+}
+
+// noteToasts keeps the toasts, which leave the screen in a few seconds.
+func (p *tab) noteToasts() {
+	p.t.Helper()
+	p.do(`spy.toasts = [];
+		new MutationObserver(changes => changes.forEach(c => c.addedNodes.forEach(n => spy.toasts.push(n.textContent))))
+			.observe(document.querySelector("#toasts"), {childList: true})`)
+}
+
+func (p *tab) awaitToast(text string) {
+	p.t.Helper()
+	p.await("spy.toasts.includes(%q)", text)
+}
+
+// keepsStepWith checks the page's next hash against that of another page.
+func (p *tab) keepsStepWith(other *tab) {
+	p.t.Helper()
+	from := eval[int](p, "coopdemo.debug().step")
+	p.await("coopdemo.debug().hashes.at(-1)?.step > %d", from)
+	step := eval[int](p, "coopdemo.debug().hashes.at(-1).step")
+	other.await("coopdemo.debug().step >= %d", step)
+	const hashAt = "coopdemo.debug().hashes.find(h => h.step === %d).hash"
+	assert.Equal(p.t, eval[string](other, hashAt, step), eval[string](p, hashAt, step))
+}
+
+func TestBrowserTakesBackItsSlotAfterAReload(t *testing.T) {
+	host, guest, _ := playingPair(startChromium(t), serveDemo(t))
+	host.noteToasts()
+
+	guest.reload()
+	guest.awaitScreen("run")
+	host.awaitToast("Grace is back")
+	assert.Equal(t, 1, eval[int](guest, "coopdemo.debug().slot"))
+	guest.keepsStepWith(host)
+	x, release := guest.heroX(), guest.hold("d")
+	guest.await("coopdemo.debug().hero.x > %v", x)
+	release()
+
+	// A seat that was given up is forgotten, and its token is of no use.
+	ticket := eval[string](guest, savedSeat)
+	guest.click("#pause")
+	guest.click("#quit")
+	host.awaitToast("Grace has left")
+	assert.True(t, eval[bool](guest, savedSeat+" === null"))
+	guest.do(`sessionStorage.setItem("coopdemo.seat", %q)`, ticket)
+	guest.reload()
+	guest.awaitCount(`#failed[data-cause="unknownSeat"]`, 1)
+	assert.True(t, eval[bool](guest, savedSeat+" === null"))
+	guest.click("#retry")
+	host.awaitToast("Grace has joined")
+	guest.keepsStepWith(host)
+}
+
+func TestBrowserWatchesByLink(t *testing.T) {
+	browser, site := startChromium(t), serveDemo(t)
+	host := browser.openPage(site.url + endless + "&name=Ada")
+	host.hostRoom()
+	host.startWith(1)
+	host.click("#pause")
+	host.click("#run-invite")
+	link := eval[string](host, `document.querySelector("#run-invite").value`)
+	host.click("#resume")
+
+	watcher := browser.openPage(link + "&watch=1")
+	watcher.awaitText("#health-text", "Watching")
+	watcher.awaitText("#friends", "Ada")
+	watcher.keepsStepWith(host)
+	assert.Equal(t, 1, eval[int](host, "coopdemo.debug().players.length"))
+
+	host.click("#network-toggle")
+	host.awaitText("#net-links", "A spectator")
+	host.await(`parseInt(document.querySelector("#net-sent").textContent) > 0`)
+
+	host.click("#pause")
+	host.click("#guests .kick")
+	watcher.awaitCount(`#failed[data-reason="removed"]`, 1)
+}
+
+func TestBrowserTakesOverFromAHostThatCloses(t *testing.T) {
+	browser, site := startChromium(t), serveDemo(t)
+	host, guest, code := playingPair(browser, site)
+	guest.noteToasts()
+
+	host.close()
+	guest.awaitToast("You are the host now")
+	guest.awaitSteps(30)
+
+	late := browser.openPage(site.url + "/?name=Edsger&join=" + code)
+	guest.awaitToast("Edsger has joined")
+	guest.awaitText("#friends", "Edsger")
+	late.keepsStepWith(guest)
+
+	guest.click("#pause")
+	guest.click(`#guests [aria-label="Kick Edsger"]`)
+	late.awaitCount(`#failed[data-reason="removed"]`, 1)
+}
+
+func TestBrowsersGetReadyKickLockAndRematch(t *testing.T) {
+	browser, site := startChromium(t), serveDemo(t)
+	host := browser.openPage(site.url + "/?steps=90&name=Ada")
+	code := host.hostRoom()
+	guest := browser.openPage(site.url + "/?name=Grace&join=" + code)
+
+	host.click("#lock")
+	guest.awaitText("#room-label", "Locked")
+	host.click("#players .kick")
+	guest.awaitCount(`#failed[data-reason="removed"]`, 1)
+	guest.click("#back")
+	guest.fill("#code", code)
+	guest.click("#watch")
+	guest.awaitCount(`#failed[data-cause="locked"]`, 1)
+	host.click("#lock")
+	host.awaitText("#room-label", "Room code")
+	guest.click("#retry")
+	host.awaitCount("#players .spectator", 1)
+	guest.click("#leave")
+	host.awaitCount("#players .name", 1)
+	guest.click("#join")
+
+	for range 2 {
+		guest.awaitCount("#players .own .state.good", 1)
+		host.awaitCount("#players .ready", 0)
+		guest.click("#ready")
+		host.awaitCount("#players .ready", 1)
+		host.click("#start")
+		host.awaitScreen("end")
+		guest.awaitScreen("end")
+		assert.Equal(t, host.text("#scores"), guest.text("#scores"))
+		host.click("#again")
+		guest.awaitScreen("lobby")
+		assert.Equal(t, code, guest.text("#room-code"))
+	}
+}
+
+func TestBrowserPlaysClassicByItsLink(t *testing.T) {
+	browser, site := startChromium(t), serveDemo(t)
+	host := browser.openPage(site.url + endless + "&classic=1")
+	host.hostRoom()
+	guest := browser.openPage(eval[string](host, `document.querySelector("#invite").value`))
+	host.startWith(2)
+	guest.keepsStepWith(host)
+
+	host.close()
+	guest.awaitCount(`#failed[data-reason="hostLost"]`, 1)
+}
