@@ -29,8 +29,8 @@ func TestAGuestTakesOverFromAHostThatIsKilledOrLeaves(t *testing.T) {
 			host, second, third := trio(t, "--steps", "300")
 			host.signal(signal)
 			endAlike(300, second, third)
-			assert.NotEqual(t, 0.0, third.awaitLine("migrated")["host"])
-			assert.Equal(t, 0.0, third.awaitLine("left")["slot"])
+			assert.NotZero(t, third.awaitLine("migrated")["host"])
+			assert.Zero(t, third.awaitLine("left")["slot"])
 		})
 	}
 }
