@@ -3,17 +3,14 @@
 package e2e
 
 import (
-	"net"
 	"syscall"
 	"testing"
 
 	"github.com/chromedp/chromedp"
-	"github.com/pion/logging"
-	"github.com/pion/turn/v5"
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/turntest"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/testgame"
 )
@@ -143,25 +140,8 @@ func TestBrowserOutlivesItsServer(t *testing.T) {
 
 func TestBrowserLinksThroughTURN(t *testing.T) {
 	browser := startChromium(t)
-	socket, err := net.ListenPacket("udp4", "127.0.0.1:0")
-	require.NoError(t, err)
-	relay, err := turn.NewServer(turn.ServerConfig{
-		LoggerFactory: &logging.DefaultLoggerFactory{},
-		AuthHandler: func(request *turn.RequestAttributes) (string, []byte, bool) {
-			return request.Username, turn.GenerateAuthKey("u", request.Realm, "c"), true
-		},
-		Realm: "test",
-		PacketConnConfigs: []turn.PacketConnConfig{{
-			PacketConn:            socket,
-			RelayAddressGenerator: &turn.RelayAddressGeneratorStatic{RelayAddress: net.IPv4(127, 0, 0, 1), Address: "127.0.0.1"},
-			PermissionHandler:     func(_ net.Addr, peer net.IP) bool { return peer.IsLoopback() },
-		}},
-	})
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = relay.Close() })
-
 	url, _ := serve(t, 0)
-	w, probe := worldAt(t, url), browser.openProbe(probeOptions{server: url, turn: "turn:" + socket.LocalAddr().String()})
+	w, probe := worldAt(t, url), browser.openProbe(probeOptions{server: url, turn: turntest.Start(t)})
 	probe.do(`spy.iceTransportPolicy = "relay"`)
 	w.enter(probe, w.host(coop.HostOptions{}))
 	probe.await("probe.look().path === %q", coop.PathTURN)

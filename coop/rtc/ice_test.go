@@ -8,14 +8,13 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/pion/logging"
 	"github.com/pion/stun/v4"
-	"github.com/pion/turn/v5"
 	"github.com/pion/webrtc/v4"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/turntest"
 )
 
 func listenUDP(t *testing.T) net.PacketConn {
@@ -50,24 +49,8 @@ func TestADialToAnICEServerCanBeAbandoned(t *testing.T) {
 }
 
 func TestALinkThroughTURNSaysSo(t *testing.T) {
-	socket := listenUDP(t)
-	relay, err := turn.NewServer(turn.ServerConfig{
-		LoggerFactory: &logging.DefaultLoggerFactory{},
-		AuthHandler: func(request *turn.RequestAttributes) (string, []byte, bool) {
-			return request.Username, turn.GenerateAuthKey("u", request.Realm, "c"), true
-		},
-		Realm: "test",
-		PacketConnConfigs: []turn.PacketConnConfig{{
-			PacketConn:            socket,
-			RelayAddressGenerator: &turn.RelayAddressGeneratorStatic{RelayAddress: net.IPv4(127, 0, 0, 1), Address: "127.0.0.1"},
-			PermissionHandler:     func(_ net.Addr, peer net.IP) bool { return peer.IsLoopback() },
-		}},
-	})
-	require.NoError(t, err)
-	t.Cleanup(func() { _ = relay.Close() })
-
 	c := connect(t, Options{ICEServers: []ICEServer{
-		{URLs: []string{"turn:" + socket.LocalAddr().String()}, Username: "u", Credential: "c"},
+		{URLs: []string{turntest.Start(t)}, Username: "u", Credential: "c"},
 	}})
 	c.(*conn).rooms.config.ICETransportPolicy = webrtc.ICETransportPolicyRelay
 	guest, host := newEnd(t, c, true), newEnd(t, connect(t, Options{}), false)
