@@ -128,7 +128,7 @@ func (g *guestSide[G]) retryLink() {
 	case p.link == nil:
 	case p.conn != g.conn:
 		p.closeLink() // its signals may have gone down with the connection
-	case age >= attemptLimit || g.unanswered > 0 && age >= g.unanswered*answerLimit:
+	case age >= attemptLimit || g.unanswered > 0 && age >= time.Duration(g.unanswered)*answerLimit:
 		// The host's connection, or this one, may be dead without saying so.
 		if p.closeLink(); g.has(rules.Rejoin) {
 			g.suspectServer()

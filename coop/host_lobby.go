@@ -93,7 +93,7 @@ func (h *hostSide[G]) launch() {
 	h.run.barrier = lobby.NewBarrier(plan, h.now)
 	for _, slot := range slices.Clone(h.run.barrier.Pending()) {
 		id := signal.MemberID(plan.Seats[slot].Member)
-		if p := h.peer(id); p == nil || !p.linked {
+		if !h.linkedTo(id) {
 			h.run.barrier.Forget(slot)
 			h.expel(id, rules.Quit, signal.LeftOut, "")
 		}
@@ -109,13 +109,13 @@ func (h *hostSide[G]) launch() {
 // join a player who has yet to link and for whom there is room.
 func (h *hostSide[G]) tellPlan(m lobby.Member, plan lobby.Plan) {
 	id := signal.MemberID(m.ID)
-	p := h.peer(id)
-	linked := p != nil && p.linked
+	linked := h.linkedTo(id)
 	_, planned := plan.Slot(m.ID)
 	if m.Spectator || !planned && !linked && h.has(rules.LateJoin) && len(plan.Seats) < h.game.MaxPlayers {
 		return
 	}
 	if linked {
+		p := h.peer(id)
 		p.send(plan)
 		p.stage = stageRun
 	}

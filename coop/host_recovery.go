@@ -59,8 +59,7 @@ func (h *hostSide[G]) recover() {
 
 func (h *hostSide[G]) awaits(m lobby.Member) bool {
 	id := signal.MemberID(m.ID)
-	p := h.peer(id)
-	return id != h.self && id != h.recovery.former && !m.Away && !m.Spectator && (p == nil || !p.linked)
+	return id != h.self && id != h.recovery.former && !m.Away && !m.Spectator && !h.linkedTo(id)
 }
 
 // furthest returns the player that is furthest ahead of this peer, if any is.
@@ -114,7 +113,7 @@ func (h *hostSide[G]) lead() {
 		h.tellRoom(signal.Start{})
 	}
 	h.removeLeavers()
-	if p := h.peer(former); p == nil || !p.linked {
+	if !h.linkedTo(former) {
 		session.StepAway(lockstep.Peer(former))
 	}
 	for _, p := range h.peers {

@@ -81,7 +81,7 @@ func (h *hostSide[G]) removeLeavers() {
 		o := session.Occupant(slot)
 		id := signal.MemberID(o.Peer)
 		_, out := h.dismissed[id]
-		if p := h.peer(id); !o.Bot && (out || h.member(id) == nil) && (p == nil || !p.linked) {
+		if !o.Bot && (out || h.member(id) == nil) && !h.linkedTo(id) {
 			session.Remove(o.Peer, rules.Quit)
 		}
 	}

@@ -90,6 +90,11 @@ func (s *seat[G]) peer(id signal.MemberID) *peer {
 	return nil
 }
 
+func (s *seat[G]) linkedTo(id signal.MemberID) bool {
+	p := s.peer(id)
+	return p != nil && p.linked
+}
+
 func (s *seat[G]) newLink(p *peer, attempt uint8, offer bool) {
 	p.closeLink()
 	p.conn, p.link, p.attempt, p.attemptAt = s.conn, s.conn.NewLink(offer), attempt, s.now

@@ -44,7 +44,7 @@ type predictor[G any] struct {
 // meanCost is the recent time that some work takes.
 type meanCost struct {
 	mean    time.Duration
-	samples time.Duration
+	samples int
 }
 
 // add limits a sample to a few times the mean, since most that are longer met
@@ -54,7 +54,7 @@ func (c *meanCost) add(took time.Duration) {
 	if c.samples > 1 {
 		took = min(took, 4*c.mean+time.Millisecond)
 	}
-	c.mean += (took - c.mean) / c.samples
+	c.mean += (took - c.mean) / time.Duration(c.samples)
 }
 
 func newPredictor[G any](r *run[G]) *predictor[G] {

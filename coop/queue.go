@@ -31,12 +31,12 @@ func (q *eventQueue) len() int { return len(q.events) - q.head }
 func (q *eventQueue) push(e Event, lapsed bool) bool {
 	switch e.(type) {
 	case Syncing:
-		if last := len(q.events) - 1; last >= q.head && reflect.TypeOf(q.events[last]) == reflect.TypeOf(e) {
+		if last := len(q.events) - 1; last >= q.head && sameKind(q.events[last], e) {
 			q.events[last] = e
 			return true
 		}
 	case Lobby, Waiting:
-		if reflect.TypeOf(q.queued) != reflect.TypeOf(e) {
+		if !sameKind(q.queued, e) {
 			q.queued = nil // it is of the run before a rematch
 		}
 		q.replaceState(e)
@@ -67,7 +67,7 @@ func (q *eventQueue) append(e Event) {
 func (q *eventQueue) replaceState(e Event) {
 	if q.queued != nil {
 		i := len(q.events) - 1
-		for reflect.TypeOf(q.events[i]) != reflect.TypeOf(e) {
+		for !sameKind(q.events[i], e) {
 			i--
 		}
 		q.events, q.queued = slices.Delete(q.events, i, i+1), nil
@@ -100,15 +100,13 @@ func (q *eventQueue) pop() Event {
 	e := q.events[q.head]
 	q.events[q.head] = nil
 	q.head++
-	if sameKind(e)(q.queued) && !slices.ContainsFunc(q.events[q.head:], sameKind(e)) {
+	if sameKind(e, q.queued) && !slices.ContainsFunc(q.events[q.head:], func(later Event) bool { return sameKind(e, later) }) {
 		q.queued, q.read = nil, snapshot(e)
 	}
 	return e
 }
 
-func sameKind(e Event) func(Event) bool {
-	return func(other Event) bool { return reflect.TypeOf(other) == reflect.TypeOf(e) }
-}
+func sameKind(a, b Event) bool { return reflect.TypeOf(a) == reflect.TypeOf(b) }
 
 // snapshot copies a state event, since its reader may sort or change it.
 func snapshot(e Event) Event {

@@ -18,7 +18,7 @@ type guestSide[G any] struct {
 	// had just come, and the room was open.
 	linkedAt, openAt time.Duration
 	// unanswered counts the offers since the host last answered one.
-	unanswered time.Duration
+	unanswered int
 	// suspecting says that the server has been dialled again over this silence.
 	suspecting bool
 	// reported is what the server knows, if told.

@@ -37,7 +37,7 @@ func (s *Session) Admit(seat Seat, watch bool, from Position, save func() ([]byt
 		return Transfer{}, err
 	}
 	g := h.newRemote(seat)
-	g.has, g.admitted, g.watching = s.log.next, true, watch
+	g.admitted, g.watching = true, watch
 	if old := h.remote(seat.Peer); old != nil && old.slot != rules.NoSlot && old.seat.Claim == seat.Claim {
 		g.slot, g.stall, g.received, g.feed.latestAt = old.slot, old.stall, min(old.received, s.log.next), old.feed.latestAt
 		g.feed.latest.set(&old.feed.latest)
@@ -81,7 +81,11 @@ func (h *host) vacancies(newcomer Peer) int {
 // rejoin, closing a link that has none makes the guest come again.
 func (s *Session) Admitted(peer Peer) bool {
 	h, hosting := s.role.(*host)
-	return hosting && h.remote(peer) != nil && h.remote(peer).admitted
+	if !hosting {
+		return false
+	}
+	g := h.remote(peer)
+	return g != nil && g.admitted
 }
 
 // StepAway takes a guest out of the run on the next step, and under rejoin keeps

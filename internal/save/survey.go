@@ -34,10 +34,10 @@ func survey(root reflect.Type) (map[reflect.Type]bool, error) {
 		return nil, err
 	}
 	walked := map[reflect.Type]bool{}
-	for todo := s.awkward; len(todo) > 0; todo = todo[1:] {
-		if t := todo[0]; t != nil && !walked[t] {
+	for queue := s.awkward; len(queue) > 0; queue = queue[1:] {
+		if t := queue[0]; t != nil && !walked[t] {
 			walked[t] = true
-			todo = append(todo, s.holders[t]...)
+			queue = append(queue, s.holders[t]...)
 		}
 	}
 	for _, key := range s.keys {
