@@ -195,7 +195,8 @@ func (s *seat[G]) onRoomMessage(m signal.Message) {
 }
 
 // passing lists the causes after which the seat may still be there.
-var passing = []signal.Cause{signal.Lost, signal.Unreachable, signal.TooSlow, signal.ShuttingDown, signal.Unavailable}
+var passing = []signal.Cause{signal.Lost, signal.Unreachable, signal.TooSlow, signal.ShuttingDown, signal.Unavailable,
+	signal.ServerFull, signal.AddressFull, signal.TooManyGuesses}
 
 func (s *seat[G]) onRoomError(err error) {
 	s.client.lastErr = err

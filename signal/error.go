@@ -25,6 +25,15 @@ const (
 	Unavailable  Cause = "unavailable"  // the server could not open a room or a seat
 )
 
+// The causes of a server's guards.
+const (
+	ServerFull     Cause = "serverFull"     // the server holds all the connections or rooms it may
+	AddressFull    Cause = "addressFull"    // so does the client's address
+	TooManyGuesses Cause = "tooManyGuesses" // the address has tried too many wrong codes or passwords
+	TooFast        Cause = "tooFast"        // the client went on sending above its rate
+	WrongOrigin    Cause = "wrongOrigin"    // the server does not serve the client's web page
+)
+
 // The causes that a client finds by itself.
 const (
 	Unreachable Cause = "unreachable" // no connection could be made
@@ -51,6 +60,12 @@ var defaultTexts = map[Cause]string{
 	Unreachable:  "the server could not be reached",
 	Lost:         "the connection to the server was lost",
 	NoLink:       "no link to the host could be made",
+
+	ServerFull:     "the server is full; try again later",
+	AddressFull:    "too many players or rooms share your network's address",
+	TooManyGuesses: "too many wrong codes or passwords came from your network; try again in a minute",
+	TooFast:        "this game sent the server too much for too long",
+	WrongOrigin:    "the server does not take players from this web page",
 }
 
 // Error is the server's last message before it closes a connection. The value

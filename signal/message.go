@@ -52,7 +52,7 @@ type Member struct {
 
 // Message is a value of one of this package's message types: [Create], [Join],
 // [Choose], [SetReady], [Start], [Lock], [Reopen], [Dismiss], [Leave], [Report],
-// [Alive] and [Pong] from a client; [Welcome], [Roster], [Probe], [Ping] and
+// [Alive] and [Pong] from a client; [Welcome], [Roster], [Probe], [Ping], [ICE] and
 // [Error] from the server; and [Relay] from either.
 type Message interface {
 	kind() kind

@@ -34,6 +34,7 @@ const (
 	kindReport
 	kindAlive
 	kindProbe
+	kindICE
 )
 
 func (Create) kind() kind   { return kindCreate }
@@ -118,7 +119,7 @@ func Decode(frame []byte) (Message, error) {
 	if len(frame) > MaxFrame {
 		return nil, malformed("it is too large")
 	}
-	if k >= kind(len(decoders)) {
+	if k >= kind(len(decoders)) || decoders[k] == nil {
 		return nil, ErrUnknownKind
 	}
 	return decoders[k](body)
@@ -143,6 +144,7 @@ var decoders = [...]func(body []byte) (Message, error){
 	kindReport:   decoder[Report](nil),
 	kindAlive:    decoder[Alive](nil),
 	kindProbe:    decoder[Probe](nil),
+	kindICE:      decoder(checkICE),
 }
 
 func decoder[M Message](check func(*M) error) func([]byte) (Message, error) {

@@ -42,6 +42,7 @@ var standard = []struct {
 	{Report{Term: 2, Hears: true, Able: true}, "10 a3 0102 02f5 03f5"},
 	{Alive{}, "11 a0"},
 	{Probe{}, "12 a0"},
+	{ICE{URLs: []string{"turn:h"}, Username: "u", Credential: "c"}, "13 a3 0181667475726e3a68 026175 036163"},
 }
 
 func unhex(spaced string) []byte {
@@ -70,7 +71,7 @@ func TestLaterReleasesMayAdd(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, Choose{Pick: "p"}, m, "unknown fields are ignored")
 
-	for _, frame := range []string{"13 a0", "1903e8 ffffff", "1bffffffffffffffff"} {
+	for _, frame := range []string{"1863 a0", "1903e8 ffffff", "1bffffffffffffffff"} {
 		_, err = Decode(unhex(frame))
 		assert.ErrorIs(t, err, ErrUnknownKind, frame)
 	}
@@ -94,6 +95,8 @@ func TestDecodeRefuses(t *testing.T) {
 	}
 	for name, frame := range map[string][]byte{
 		"nothing":              nil,
+		"many ICE servers":     Encode(ICE{URLs: make([]string, maxICEURLs+1)}),
+		"a long credential":    Encode(ICE{URLs: []string{"turn:h"}, Credential: long(MaxText)}),
 		"JSON":                 []byte(`{"kind":1}`),
 		"kind zero":            unhex("00 a0"),
 		"no version":           unhex("01 a0"),

@@ -29,6 +29,8 @@ type Config struct {
 	MaxUnattended int
 	// Rand is the source of room codes and tokens. It is required.
 	Rand io.Reader
+	// Gate limits who enters and how many rooms open. Nil limits neither.
+	Gate Gate
 }
 
 const defaultMaxUnattended = 10_000
@@ -72,6 +74,9 @@ func NewHub(config Config) *Hub {
 	if config.MaxUnattended < 1 {
 		config.MaxUnattended = defaultMaxUnattended
 	}
+	if config.Gate == nil {
+		config.Gate = openGate{}
+	}
 	h := &Hub{config: config}
 	h.Reset()
 	return h
@@ -88,12 +93,15 @@ func (h *Hub) Receive(now time.Duration, from ConnID, frame []byte, out Outbox) 
 	if h.closed[from] {
 		return
 	}
-	m, err := signal.Decode(frame)
+	m, err := decode(frame)
 	if _, pong := m.(signal.Pong); pong || errors.Is(err, signal.ErrUnknownKind) {
 		return
 	}
 	t, r := turn{h, now, out}, h.seats[from]
 	if r == nil {
+		if err == nil {
+			err = h.config.Gate.Admit(from, m)
+		}
 		if err == nil {
 			err = t.enter(from, m)
 		}

@@ -24,6 +24,7 @@ type room struct {
 	due        time.Duration // its next deadline, or never
 	place      int           // its index in Hub.waiting, if it has a deadline
 	unattended *list.Element // its entry in Hub.unattended, or nil
+	ended      func()        // from Gate.Open
 }
 
 type member struct {
@@ -122,7 +123,7 @@ func (r *room) relay(sender *member, m signal.Relay, out Outbox) error {
 	case (sender == r.host) == (to == r.host):
 		return misplaced("relays go between the host and a guest")
 	case to.connected():
-		out.Send(to.conn, signal.Encode(signal.Relay{Peer: sender.ID, Data: m.Data}))
+		out.Send(to.conn, encodeRelay(sender.ID, m.Data))
 	}
 	return nil
 }

@@ -35,7 +35,11 @@ func (t turn) create(from ConnID, m signal.Create) error {
 			continue
 		}
 		r := &room{key: k, grace: time.Duration(m.GraceSeconds) * time.Second, migrate: m.Migrate, lateJoin: m.LateJoin, due: never}
+		if r.ended, err = t.config.Gate.Open(from, false); err != nil {
+			return err
+		}
 		if err := t.add(r, from, signal.Member{Name: m.Name, Pick: m.Pick}); err != nil {
+			r.ended()
 			return err
 		}
 		t.rooms[k], r.host = r, r.members[0]

@@ -67,6 +67,7 @@ func (h *Hub) setUnattended(r *room, unattended bool) {
 
 func (t turn) end(r *room) {
 	delete(t.rooms, r.key)
+	r.ended()
 	t.waiting.set(r, never)
 	t.setUnattended(r, false)
 	for _, m := range r.members {

@@ -2,6 +2,7 @@ package server
 
 import (
 	"bufio"
+	"context"
 	"net"
 	"net/http"
 	"time"
@@ -12,77 +13,103 @@ import (
 )
 
 // accept upgrades a request and returns at once, which frees what net/http
-// holds for it: most of what an idle connection would otherwise cost.
+// holds for it: most of what an idle connection would otherwise cost. It upgrades
+// even one that a guard refuses, since that is the one way to tell a page why.
 func (s *Server) accept(w http.ResponseWriter, r *http.Request) {
 	if r.Header.Get("Upgrade") == "" {
 		w.Header().Set("Upgrade", "websocket")
 		report(w, http.StatusUpgradeRequired, "This is a coopkit signalling server. Games connect to it by WebSocket.")
 		return
 	}
-	if !s.reserve() {
-		report(w, http.StatusServiceUnavailable, "shutting down")
+	s.noteStrayProxy(r)
+	e, refusal := s.reserve(r)
+	if refusal != nil {
+		report(w, http.StatusServiceUnavailable, refusal.Error())
 		return
 	}
-	upgrade := &hijacker{ResponseWriter: w}
-	// A seat rests on no cookie, so another origin's page gains nothing that a
-	// native program lacks.
-	ws, err := websocket.Accept(upgrade, r, &websocket.AcceptOptions{InsecureSkipVerify: true})
+	c := newConn(s, e)
+	var err error
+	c.ws, err = websocket.Accept(&hijacker{w, &c.socket}, r, &websocket.AcceptOptions{
+		InsecureSkipVerify: true, // reserve has judged the origin
+		OnPingReceived:     func(context.Context, []byte) bool { c.pay(&c.budget, messageCost); return true },
+		OnPongReceived:     func(context.Context, []byte) { c.pay(&c.budget, messageCost) },
+	})
 	if err != nil {
-		s.options.Logger.Debug("upgrade refused", "remote", r.RemoteAddr, "error", err)
-		s.release(nil)
+		s.options.Logger.Debug("upgrade refused", "address", c.address, "error", err)
+		s.release(c)
 		return
 	}
-	ws.SetReadLimit(-1) // conn.read has its own, so that the client hears why
-	c := s.register(ws, upgrade.socket)
-	s.options.Logger.Debug("connected", "conn", c.id, "remote", r.RemoteAddr)
+	c.ws.SetReadLimit(-1) // conn.readFrame has its own, so that the client hears why
+	s.register(c)
+	s.options.Logger.Debug("connected", "conn", c.id, "address", c.address)
 	go c.serve()
 }
 
+// noteStrayProxy warns once of a proxy that the operator may have forgotten to
+// name, whose clients all count as one address.
+func (s *Server) noteStrayProxy(r *http.Request) {
+	ip := socketAddress(r.RemoteAddr)
+	if r.Header.Get("X-Forwarded-For") != "" && (ip.IsLoopback() || ip.IsPrivate()) && !s.options.trusts(ip) {
+		s.strayProxy.Do(func() {
+			s.options.Logger.Warn("ignoring X-Forwarded-For from a proxy that is not trusted", "proxy", ip)
+		})
+	}
+}
+
 // reserve counts an upgrade as active, so that Shutdown waits for it.
-func (s *Server) reserve() bool {
+func (s *Server) reserve(r *http.Request) (entry, *signal.Error) {
+	address, originAllowed := s.options.clientAddress(r), s.options.allowsOrigin(r)
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !s.stopping {
-		s.active++
-	}
-	return !s.stopping
-}
-
-func (s *Server) register(ws *websocket.Conn, socket net.Conn) *conn {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.lastID++
-	c := newConn(s, s.lastID, ws, socket)
-	s.conns[c.id] = c
+	defer s.unlock()
 	if s.stopping {
-		c.refuse(signal.ShuttingDown)
+		return entry{}, &signal.Error{Cause: signal.ShuttingDown}
 	}
-	return c
+	e, ok := s.gate.enter(address, originAllowed)
+	if !ok {
+		return e, s.trip(e.barrier, address)
+	}
+	s.active++
+	return e, nil
 }
 
-// release undoes reserve, and register if c is not nil.
+func (s *Server) register(c *conn) {
+	s.mu.Lock()
+	defer s.unlock()
+	s.lastID++
+	c.id = s.lastID
+	s.conns[c.id] = c
+	c.awaitHello()
+	switch {
+	case s.stopping:
+		s.refuse(c, signal.Error{Cause: signal.ShuttingDown})
+	case c.shut:
+		s.refuse(c, *s.trip(c.barrier, c.address))
+	}
+}
+
+// release undoes reserve and register.
 func (s *Server) release(c *conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if c != nil {
-		delete(s.conns, c.id)
-	}
+	delete(s.conns, c.id)
+	s.gate.leave(c.entry)
 	if s.active--; s.active == 0 && s.stopping {
 		close(s.drained)
 	}
 }
 
 const (
-	readBuffer  = 512     // larger reads bypass it
-	writeBuffer = 2 << 10 // an offer or a roster goes out in one write
+	readBuffer = 64 // larger reads bypass it
+	// writeBuffer holds any control frame, which is all that the library writes, so
+	// that each is one write.
+	writeBuffer = 128
 )
 
-// hijacker gives the WebSocket smaller buffers than net/http's, and keeps the
-// socket, whose deadline is the one way to cut a closing handshake short.
+// hijacker puts the WebSocket on a [socket], with smaller buffers than net/http's.
 type hijacker struct {
 	http.ResponseWriter
 
-	socket net.Conn
+	socket *socket
 }
 
 func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
@@ -90,15 +117,15 @@ func (h *hijacker) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	if gin, ok := h.ResponseWriter.(interface{ WriteHeaderNow() }); ok {
 		gin.WriteHeaderNow()
 	}
-	socket, buffers, err := http.NewResponseController(h.ResponseWriter).Hijack()
+	conn, buffers, err := http.NewResponseController(h.ResponseWriter).Hijack()
 	if err != nil {
 		return nil, nil, err
 	}
-	h.socket = socket
-	_ = socket.SetDeadline(time.Time{}) // a broken socket shows at the first read
+	_ = conn.SetDeadline(time.Time{}) // a broken socket shows at the first read
+	h.socket.attach(conn)
 	reader := buffers.Reader
 	if reader.Buffered() == 0 {
-		reader = bufio.NewReaderSize(socket, readBuffer)
+		reader = bufio.NewReaderSize(h.socket, readBuffer)
 	}
-	return socket, bufio.NewReadWriter(reader, bufio.NewWriterSize(socket, writeBuffer)), nil
+	return h.socket, bufio.NewReadWriter(reader, bufio.NewWriterSize(h.socket, writeBuffer)), nil
 }

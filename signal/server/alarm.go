@@ -9,7 +9,7 @@ type alarm struct {
 	at    time.Duration
 }
 
-// now is read under mu, so that the rooms never see time go back.
+// now is read under mu for the rooms, so that they never see time go back.
 func (s *Server) now() time.Duration { return time.Since(s.epoch) }
 
 // setAlarm follows each call of the hub. The caller holds mu.
@@ -29,8 +29,7 @@ func (s *Server) setAlarm() {
 
 // tick leaves no deadline that is due, so setAlarm always sees a new one.
 func (s *Server) tick() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.hub.Tick(s.now(), &outbox{conns: s.conns})
-	s.setAlarm()
+	out := s.begin(0)
+	defer out.end()
+	s.hub.Tick(s.now(), out)
 }

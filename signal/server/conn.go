@@ -1,8 +1,6 @@
 package server
 
 import (
-	"context"
-	"net"
 	"sync"
 	"time"
 
@@ -18,13 +16,16 @@ const closeTimeout = 2 * time.Second
 var pingFrame = signal.Encode(signal.Ping{})
 
 // conn is one client. It has one goroutine that reads, and one that writes only
-// while there is output. Neither uses a context: one that expired would close
-// the socket before the client had heard why.
+// while output has to wait. Neither uses a context: one that expired would close
+// the socket before the client had heard why. Its times are the server's now.
 type conn struct {
+	entry
+
 	server  *Server
 	id      room.ConnID
 	ws      *websocket.Conn
-	socket  net.Conn
+	socket  socket
+	budget  budget
 	closing chan struct{} // closed, under mu, once nothing more may be queued
 	closed  chan struct{} // closed by the last writer, after the socket
 
@@ -32,17 +33,23 @@ type conn struct {
 	queue    queue
 	writing  bool // a writer exists
 	answered bool // the rooms have replied to its first message
-	heard    time.Time
-	wrote    time.Time // when the writer began its present frame
+	heard    time.Duration
+	wrote    time.Duration // when the writer began its present batch
+	renewAt  time.Duration // of its TURN credentials, or zero if it has none
 	timer    *time.Timer
 }
 
-func newConn(s *Server, id room.ConnID, ws *websocket.Conn, socket net.Conn) *conn {
-	c := &conn{server: s, id: id, ws: ws, socket: socket, closing: make(chan struct{}), closed: make(chan struct{})}
+func newConn(s *Server, e entry) *conn {
+	c := &conn{entry: e, server: s, closing: make(chan struct{}), closed: make(chan struct{})}
+	c.budget.setRate(s.options.Limits.BytesPerSecond)
+	c.socket.overrun = func() { c.pay(&c.budget, int(c.socket.taken.Swap(0))) }
+	return c
+}
+
+func (c *conn) awaitHello() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.timer = time.AfterFunc(s.options.HelloTimeout, c.keepAlive)
-	return c
+	c.timer = time.AfterFunc(c.server.options.HelloTimeout, c.keepAlive)
 }
 
 func (c *conn) isClosing() bool {
@@ -55,57 +62,63 @@ func (c *conn) isClosing() bool {
 }
 
 // hear notes a sign of life, and reports whether the client still has a say.
-func (c *conn) hear() bool {
+func (c *conn) hear(now time.Duration) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.heard = time.Now()
+	c.heard = now
 	return !c.isClosing()
 }
 
-// send queues a frame from the rooms.
-func (c *conn) send(it item) {
+// send queues a frame from the rooms. It returns whether the caller owes a flush,
+// and how many relays the queue shed.
+func (c *conn) send(it item) (claimed bool, dropped uint64) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.isClosing() {
-		return
+		return false, 0
 	}
 	if !c.answered {
 		c.answered = true
 		c.timer.Reset(c.server.options.PingInterval)
 	}
 	c.queue.push(it)
-	c.wake()
+	if it.frame[0] == welcomeKind {
+		c.lendTURN() // before the roster, on which a guest starts to link
+	}
+	dropped, c.queue.dropped = c.queue.dropped, 0
+	return c.claim(), dropped
 }
 
 // keepAlive runs on the connection's timer.
 func (c *conn) keepAlive() {
-	if !c.ping() {
-		c.server.options.Logger.Debug("dropping a silent client", "conn", c.id)
-		c.refuse(signal.TooSlow)
-		c.server.unseat(c)
+	switch claimed, overdue := c.ping(); {
+	case overdue != "":
+		c.server.expel(c, overdue)
+	case claimed:
+		c.flush()
 	}
 }
 
-// ping queues a ping, unless the client is overdue: then it returns false.
-func (c *conn) ping() bool {
+// ping queues a ping, unless the client is overdue.
+func (c *conn) ping() (claimed bool, overdue Guard) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.isClosing() {
-		return true
-	}
-	limit := c.server.options.SilenceTimeout
-	if !c.answered || time.Since(c.heard) >= limit || c.writing && time.Since(c.wrote) >= limit {
-		return false
+	now, limit := c.server.now(), c.server.options.SilenceTimeout
+	switch {
+	case c.isClosing():
+		return false, ""
+	case !c.answered:
+		return false, GuardHello
+	case c.writing && now-c.wrote >= limit:
+		return false, GuardUnread
+	case now-c.heard >= limit:
+		return false, GuardSilent
+	case c.renewAt != 0 && now >= c.renewAt:
+		c.lendTURN()
 	}
 	c.queue.push(item{frame: pingFrame})
-	c.wake()
 	c.timer.Reset(c.server.options.PingInterval)
-	return true
-}
-
-// refuse closes the connection with a cause of the server's own.
-func (c *conn) refuse(cause signal.Cause) {
-	c.closeAfter(signal.Encode(signal.Error{Cause: cause}))
+	return c.claim(), ""
 }
 
 // close ends the connection after what is queued.
@@ -123,48 +136,7 @@ func (c *conn) closeAfter(last []byte) {
 	close(c.closing)
 	c.timer.Stop()
 	_ = c.socket.SetDeadline(time.Now().Add(closeTimeout)) // fails only if closed already
-	c.wake()
-}
-
-// cut makes a closing connection's reads and writes fail now.
-func (c *conn) cut() { _ = c.socket.SetDeadline(time.Now()) }
-
-// wake starts a writer if there is none. The caller holds mu.
-func (c *conn) wake() {
-	if !c.writing {
-		c.writing, c.wrote = true, time.Now()
-		go c.write()
+	if c.claim() {
+		go c.write(nil, nil)
 	}
-}
-
-func (c *conn) write() {
-	for {
-		frame, finish := c.next()
-		if finish {
-			break
-		}
-		if frame == nil {
-			return
-		}
-		if c.ws.Write(context.Background(), websocket.MessageBinary, frame) != nil {
-			c.close()
-			c.cut()
-			break
-		}
-	}
-	// The handshake matters: closing a socket with unread input resets it, and
-	// the client could lose the last frame.
-	_ = c.ws.Close(websocket.StatusNormalClosure, "")
-	close(c.closed)
-}
-
-// next gives the writer a frame, or tells it to close the socket, or neither:
-// then the writer must end.
-func (c *conn) next() (frame []byte, finish bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	frame = c.queue.pop()
-	finish = frame == nil && c.isClosing()
-	c.writing, c.wrote = frame != nil || finish, time.Now()
-	return frame, finish
 }

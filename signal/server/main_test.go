@@ -46,6 +46,7 @@ func newRig(t *testing.T, options Options) *rig {
 		require.NoError(t, web.Close())
 		rooms, members := server.hub.Counts()
 		require.Zero(t, rooms+members+len(server.conns))
+		require.Zero(t, len(server.gate.conns.by)+server.gate.turningAway)
 		require.Nil(t, server.alarm.timer)
 	})
 	return r
@@ -76,7 +77,11 @@ type client struct {
 }
 
 func (r *rig) dial(path string) *client {
-	options := &websocket.DialOptions{HTTPClient: r.web, HTTPHeader: http.Header{"Origin": {"https://game.example"}}}
+	return r.dialWith(path, http.Header{"Origin": {"https://game.example"}})
+}
+
+func (r *rig) dialWith(path string, header http.Header) *client {
+	options := &websocket.DialOptions{HTTPClient: r.web, HTTPHeader: header}
 	ws, _, err := websocket.Dial(r.t.Context(), "ws://pipe"+path, options) //nolint:bodyclose // Dial owns the body
 	require.NoError(r.t, err)
 	r.t.Cleanup(func() { _ = ws.CloseNow() })

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/netip"
 	"time"
 
 	"github.com/coopkit/coopkit/signal"
@@ -15,7 +16,8 @@ type Options struct {
 	// RoomSize is the most members in a room, whatever the game's own limit.
 	// The default and the most is [signal.MaxMembers].
 	RoomSize int
-	// Logger hears of connections, at debug level. Nil means no logs.
+	// Logger is warned when a guard acts, and hears of each connection at debug
+	// level. It never hears a name, code, token, secret or relay. Nil means no logs.
 	Logger *slog.Logger
 	// HelloTimeout is how long a new connection has to create or join a room.
 	// The default is 10 s.
@@ -27,6 +29,16 @@ type Options struct {
 	// before it is dropped. It must exceed PingInterval, and by default is
 	// three times that.
 	SilenceTimeout time.Duration
+	// Limits bound what clients can take.
+	Limits Limits
+	// Origins are the web pages that may connect, such as "https://game.example"
+	// or "https://*.example.com". None means any. Native clients are always let in.
+	Origins []string
+	// TrustedProxies are those whose X-Forwarded-For is believed. Without them all
+	// clients of a proxy count as one address. A Unix socket counts as 127.0.0.1.
+	TrustedProxies []netip.Prefix
+	// TURN, if set, is lent to every member, and package rtc uses it unasked.
+	TURN TURN
 }
 
 func (o Options) withDefaults() (Options, error) {
@@ -43,5 +55,12 @@ func (o Options) withDefaults() (Options, error) {
 	case o.SilenceTimeout <= o.PingInterval:
 		return o, fmt.Errorf("SilenceTimeout (%v) must exceed PingInterval (%v)", o.SilenceTimeout, o.PingInterval)
 	}
-	return o, nil
+	for _, pattern := range o.Origins {
+		if err := checkOrigin(pattern); err != nil {
+			return o, err
+		}
+	}
+	var err error
+	o.Limits, err = o.Limits.withDefaults()
+	return o, err
 }

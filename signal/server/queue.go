@@ -18,10 +18,13 @@ const (
 
 // A frame's first byte is its kind.
 var (
-	relayKind  = signal.Encode(signal.Relay{})[0]
-	rosterKind = signal.Encode(signal.Roster{})[0]
-	probeKind  = signal.Encode(signal.Probe{})[0]
-	pingKind   = pingFrame[0]
+	relayKind   = signal.Encode(signal.Relay{})[0]
+	rosterKind  = signal.Encode(signal.Roster{})[0]
+	probeKind   = signal.Encode(signal.Probe{})[0]
+	pingKind    = pingFrame[0]
+	pongKind    = signal.Encode(signal.Pong{})[0]
+	welcomeKind = signal.Encode(signal.Welcome{})[0]
+	errorKind   = signal.Encode(signal.Error{})[0]
 )
 
 type item struct {
@@ -36,8 +39,9 @@ func (it item) cost() int { return len(it.frame) + itemCost }
 // Instead a roster replaces the one before it, and relays are dropped from
 // whoever has queued the most. Welcome and Error, one of each, always fit.
 type queue struct {
-	items []item
-	cost  int
+	items   []item
+	cost    int
+	dropped uint64 // relays shed, and not yet counted by the server
 }
 
 func (q *queue) push(it item) {
@@ -65,6 +69,7 @@ func (q *queue) shed() {
 		}
 		q.cost -= q.items[i].cost()
 		q.items = slices.Delete(q.items, i, i+1)
+		q.dropped++
 	}
 }
 

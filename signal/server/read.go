@@ -5,64 +5,61 @@ import (
 	"context"
 	"io"
 	"sync"
-	"time"
 
-	"golang.org/x/time/rate"
+	"github.com/coder/websocket"
 
 	"github.com/coopkit/coopkit/signal"
 )
 
-// A client pays in bytes for each message: its size, the size of everything it
-// makes the server send, and messageCost. One that overspends is read more
-// slowly, never dropped, since a guest can make an honest host answer it. The
-// burst covers a host that links to a full room all at once.
-const (
-	messageCost    = 256
-	bytesPerSecond = 256 << 10
-	burstBytes     = 1 << 20
-)
-
-// buffers are held only while a frame is read, not while a client is idle.
+// buffers are held only while a frame is read or written, not while a client is idle.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
-// serve is the life of a connection.
+func newBuffer() *bytes.Buffer {
+	b := buffers.Get().(*bytes.Buffer)
+	b.Reset()
+	return b
+}
+
+// serve is the life of a connection. Most kinds of message double its stack, and
+// an idle client would keep that, so after one it moves to a fresh goroutine.
 func (c *conn) serve() {
-	err := c.read()
+	for !c.isClosing() {
+		_, message, err := c.ws.Reader(context.Background())
+		var kind byte
+		if err == nil {
+			kind, err = c.readFrame(message)
+		}
+		if err != nil {
+			c.finish(err)
+			return
+		}
+		if kind != relayKind && kind != pongKind {
+			go c.serve()
+			return
+		}
+	}
+	c.finish(nil)
+}
+
+func (c *conn) readFrame(message io.Reader) (kind byte, err error) {
+	frame := newBuffer()
+	// One byte too many is enough to refuse it.
+	_, err = frame.ReadFrom(io.LimitReader(message, signal.MaxFrame+1))
+	cost := messageCost + int(c.socket.taken.Swap(0))
+	if err == nil {
+		cost += c.server.receive(c, frame.Bytes())
+		kind, _ = frame.ReadByte() // zero for an empty one
+	}
+	buffers.Put(frame)
+	c.pay(&c.budget, cost)
+	return kind, err
+}
+
+func (c *conn) finish(cause error) {
 	c.close()
 	c.server.unseat(c)
 	<-c.closed
-	c.server.options.Logger.Debug("disconnected", "conn", c.id, "error", err)
+	// Not the error's text, which may quote the client.
+	c.server.options.Logger.Debug("disconnected", "conn", c.id, "broken", cause != nil && websocket.CloseStatus(cause) < 0)
 	c.server.release(c)
-}
-
-func (c *conn) read() error {
-	budget := rate.NewLimiter(bytesPerSecond, burstBytes)
-	for !c.isClosing() {
-		cost, err := c.readFrame()
-		if err != nil {
-			return err
-		}
-		if wait := budget.ReserveN(time.Now(), min(cost, burstBytes)).Delay(); wait > 0 {
-			select {
-			case <-time.After(wait):
-			case <-c.closing:
-			}
-		}
-	}
-	return nil
-}
-
-func (c *conn) readFrame() (cost int, err error) {
-	_, message, err := c.ws.Reader(context.Background())
-	if err != nil {
-		return 0, err
-	}
-	frame := buffers.Get().(*bytes.Buffer)
-	defer buffers.Put(frame)
-	frame.Reset()
-	// One byte too many is enough for the rooms to refuse it.
-	if _, err := frame.ReadFrom(io.LimitReader(message, signal.MaxFrame+1)); err != nil {
-		return 0, err
-	}
-	return messageCost + frame.Len() + c.server.receive(c, frame.Bytes()), nil
 }

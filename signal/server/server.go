@@ -1,16 +1,21 @@
 // Package server is the signalling server, as an [http.Handler] that a program
 // can embed. It carries the frames of package signal over WebSockets, and adds
-// what needs a clock or a socket: keep-alive, the rooms' timer, pacing and
-// bounded queues.
+// what needs a clock or a socket: keep-alive, the rooms' timer, limits and
+// bounded queues. Packages turn and metrics below it add a TURN server and
+// Prometheus. docs/operating.md is the manual.
 package server
 
 import (
+	"container/list"
 	"context"
 	"crypto/rand"
 	"fmt"
+	"net"
 	"net/http"
+	"net/netip"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coopkit/coopkit/internal/room"
@@ -24,13 +29,21 @@ type Server struct {
 	epoch   time.Time     // the rooms count time from it
 	drained chan struct{} // closed once stopping is set and active is zero
 
+	paced      atomic.Uint64
+	strayProxy sync.Once
+
 	mu       sync.Mutex // taken before any conn.mu, and never held across I/O
 	hub      *room.Hub
 	alarm    alarm
 	conns    map[room.ConnID]*conn
 	lastID   room.ConnID
 	active   int // connections, with those still upgrading
+	draining bool
 	stopping bool
+	gate     gate
+	stats    Stats // the counters alone
+	warned   map[Guard]time.Time
+	warnings []warning
 }
 
 // New returns a server with no rooms.
@@ -39,23 +52,31 @@ func New(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Server{
+	s := &Server{
 		options: options,
 		epoch:   time.Now(),
 		drained: make(chan struct{}),
-		hub:     room.NewHub(room.Config{RoomSize: options.RoomSize, Rand: rand.Reader}),
 		conns:   map[room.ConnID]*conn{},
-	}, nil
+		stats:   newStats(),
+		warned:  map[Guard]time.Time{},
+	}
+	s.gate = gate{
+		server:      s,
+		guesses:     guesses{perMinute: options.Limits.GuessesPerMinute, by: map[netip.Prefix]*list.Element{}},
+		socketsFrom: map[net.Conn]netip.Prefix{},
+	}
+	s.hub = room.NewHub(room.Config{RoomSize: options.RoomSize, Rand: rand.Reader, Gate: &s.gate})
+	return s, nil
 }
 
 // ServeHTTP answers a path that ends in /healthz or /readyz with the server's
-// state, and takes a WebSocket from any origin on any other path.
+// state, and takes a WebSocket on any other path.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch r.URL.Path[strings.LastIndexByte(r.URL.Path, '/')+1:] {
 	case "healthz":
 		report(w, http.StatusOK, "ok")
 	case "readyz":
-		if s.isStopping() {
+		if s.isDraining() {
 			report(w, http.StatusServiceUnavailable, "shutting down")
 		} else {
 			report(w, http.StatusOK, "ready")
@@ -70,6 +91,14 @@ func report(w http.ResponseWriter, status int, text string) {
 	w.Header().Set("Cache-Control", "no-store")
 	w.WriteHeader(status)
 	fmt.Fprintln(w, text)
+}
+
+// Drain turns the server not ready, and changes nothing else. It gives a load
+// balancer time to look away before [Server.Shutdown] sends the clients to it.
+func (s *Server) Drain() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.draining = true
 }
 
 // Shutdown turns the server not ready, sends every client [signal.ShuttingDown]
@@ -106,57 +135,50 @@ func (s *Server) stop() {
 	if s.stopping {
 		return
 	}
-	s.stopping = true
+	s.draining, s.stopping = true, true
 	rooms, members := s.hub.Counts()
 	s.options.Logger.Debug("closing every room", "rooms", rooms, "members", members)
 	for _, c := range s.conns {
-		c.refuse(signal.ShuttingDown)
+		if !c.isClosing() {
+			s.refuse(c, signal.Error{Cause: signal.ShuttingDown})
+		}
 	}
 	s.hub.Reset()
+	s.gate.rooms = tally{}
 	s.setAlarm()
 	if s.active == 0 {
 		close(s.drained)
 	}
 }
 
-func (s *Server) isStopping() bool {
+func (s *Server) isDraining() bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.stopping
+	return s.draining
 }
 
 // receive gives a frame to the rooms, and returns how many bytes that queued.
 func (s *Server) receive(c *conn, frame []byte) (queued int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if !c.hear() {
+	oversized := len(frame) > s.options.Limits.MessageBytes
+	if oversized && len(frame) <= signal.MaxFrame {
+		s.expel(c, GuardMessageSize)
 		return 0
 	}
-	out := outbox{conns: s.conns, sender: c.id}
-	s.hub.Receive(s.now(), c.id, frame, &out)
-	s.setAlarm()
+	out := s.begin(c.id)
+	defer out.end()
+	if now := s.now(); c.hear(now) {
+		if oversized {
+			_ = s.trip(GuardMessageSize, c.address) // the rooms refuse it, for its version first
+		}
+		s.hub.Receive(now, c.id, frame, out)
+	}
 	return out.queued
 }
 
 // unseat tells the rooms of a connection that is closing, without waiting for
 // its socket.
 func (s *Server) unseat(c *conn) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.hub.Disconnect(s.now(), c.id, &outbox{conns: s.conns, sender: c.id})
-	s.setAlarm()
+	out := s.begin(c.id)
+	defer out.end()
+	s.hub.Disconnect(s.now(), c.id, out)
 }
-
-// outbox queues what the rooms say in answer to one sender.
-type outbox struct {
-	conns  map[room.ConnID]*conn
-	sender room.ConnID
-	queued int
-}
-
-func (o *outbox) Send(to room.ConnID, frame []byte) {
-	o.queued += len(frame)
-	o.conns[to].send(item{frame: frame, sender: o.sender})
-}
-
-func (o *outbox) Close(conn room.ConnID) { o.conns[conn].close() }

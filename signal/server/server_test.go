@@ -22,6 +22,8 @@ func onFakeClock(t *testing.T, options Options, test func(*testing.T, *rig)) {
 func TestBadOptions(t *testing.T) {
 	for _, options := range []Options{
 		{RoomSize: -1}, {RoomSize: 17}, {HelloTimeout: -1}, {PingInterval: -1}, {SilenceTimeout: time.Second},
+		{Limits: Limits{Rooms: -1}}, {Limits: Limits{MessageBytes: signal.MaxFrame + 1}}, {Limits: Limits{IPv6Prefix: 129}},
+		{Origins: []string{"game.example"}}, {Origins: []string{"https://game.example/"}}, {Origins: []string{"https://[a"}},
 	} {
 		_, err := New(options)
 		assert.Error(t, err, "%+v", options)
@@ -118,7 +120,7 @@ func TestAFloodIsPacedAndUnseatsNobody(t *testing.T) {
 			flooder.say(signal.Relay{Peer: host.Self, Data: make([]byte, size)})
 			flooder.say(signal.Choose{Pick: strconv.Itoa(i + 1)})
 		}
-		assert.Greater(t, time.Since(began), (2*rounds*size-burstBytes)*time.Second/bytesPerSecond)
+		assert.Greater(t, time.Since(began), (2*rounds*size-burstSeconds*bytesPerSecond)*time.Second/bytesPerSecond)
 		honest.say(signal.Relay{Peer: host.Self, Data: []byte("offer")})
 		time.Sleep(time.Second)
 
@@ -132,6 +134,16 @@ func TestAFloodIsPacedAndUnseatsNobody(t *testing.T) {
 			rosters++
 		}
 		assert.LessOrEqual(t, rosters, backlog+1)
+	})
+}
+
+func TestADrainingServerIsNotReadyAndStillServes(t *testing.T) {
+	onFakeClock(t, Options{}, func(t *testing.T, r *rig) {
+		host := r.host()
+		r.server.Drain()
+		assert.Equal(t, http.StatusServiceUnavailable, r.status("/readyz"))
+		assert.False(t, r.server.Stats().Ready)
+		r.join(host).expectMembers(2)
 	})
 }
 

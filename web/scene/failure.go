@@ -63,6 +63,12 @@ var causeWords = map[signal.Cause]words{
 	signal.Unreachable:  {title: "The server cannot be reached", advice: "Check your network, and that the server still runs. Playing alone needs no server.", retry: true},
 	signal.Lost:         {title: "The connection to the server broke", advice: "Check your network, and that the server still runs.", retry: true},
 	signal.NoLink:       {title: "You could not link to the host", advice: "A firewall or a router stands between you. It helps to be on the same network.", retry: true},
+
+	signal.ServerFull:     {title: "The server is full", advice: "Try again in a while. Playing alone needs no server.", retry: true},
+	signal.AddressFull:    {title: "Too many play from your network", advice: "Close other tabs of this game, or try again in a while.", retry: true},
+	signal.TooManyGuesses: {title: "Too many wrong tries", advice: "Wait a minute, and check the code and the password with your friend.", retry: true},
+	signal.TooFast:        {title: "This page sent the server too much", advice: "Reload the page.", retry: true},
+	signal.WrongOrigin:    {title: "The server does not serve this page", advice: "Open the game at the address that its owner gives."},
 }
 
 // Explain puts a failure into plain words, also one that it does not know.

@@ -1,0 +1,91 @@
+package server
+
+import (
+	"net/netip"
+	"time"
+
+	"github.com/coopkit/coopkit/signal"
+)
+
+// Guard names a limit, in [Stats] and in logs.
+type Guard string
+
+// The guards, and what each acts on.
+const (
+	GuardConnections        Guard = "connections"         // a connection past Limits.Connections
+	GuardAddressConnections Guard = "address_connections" // one past Limits.ConnectionsPerAddress
+	GuardSockets            Guard = "sockets"             // a socket that Server.ConnState closes
+	GuardRooms              Guard = "rooms"               // a room past Limits.Rooms
+	GuardAddressRooms       Guard = "address_rooms"       // one past Limits.RoomsPerAddress
+	GuardGuesses            Guard = "guesses"             // a Join past Limits.GuessesPerMinute
+	GuardMessageSize        Guard = "message_size"        // a message past Limits.MessageBytes
+	GuardRate               Guard = "rate"                // a client that stays past Limits.BytesPerSecond
+	GuardHello              Guard = "hello"               // one that outwaits Options.HelloTimeout
+	GuardSilent             Guard = "silent"              // one that sends nothing for Options.SilenceTimeout
+	GuardUnread             Guard = "unread"              // one that reads nothing for as long
+	GuardOrigin             Guard = "origin"              // a page that is not of Options.Origins
+)
+
+var refusals = map[Guard]signal.Error{
+	GuardConnections:        {Cause: signal.ServerFull},
+	GuardAddressConnections: {Cause: signal.AddressFull, Text: "too many players share your network's address"},
+	GuardSockets:            {},
+	GuardRooms:              {Cause: signal.ServerFull, Text: "the server has no place for another room; try again later"},
+	GuardAddressRooms:       {Cause: signal.AddressFull, Text: "too many rooms were opened from your network's address"},
+	GuardGuesses:            {Cause: signal.TooManyGuesses},
+	GuardMessageSize:        {Cause: signal.BadMessage, Text: "a message was larger than the server takes"},
+	GuardRate:               {Cause: signal.TooFast},
+	GuardHello:              {Cause: signal.TooSlow, Text: "the connection did not create or join a room in time"},
+	GuardSilent:             {Cause: signal.TooSlow},
+	GuardUnread:             {Cause: signal.TooSlow, Text: "the connection stopped reading what the server sends"},
+	GuardOrigin:             {Cause: signal.WrongOrigin},
+}
+
+// warnEvery keeps a flood out of the log: a guard warns once in this time.
+const warnEvery = 10 * time.Second
+
+// trip counts a guard's act, and returns what to tell the client. The caller
+// holds mu.
+func (s *Server) trip(guard Guard, address netip.Prefix) *signal.Error {
+	s.stats.Guards[guard]++
+	// Every lost network ends in silence, so that is no news.
+	if now := time.Now(); guard != GuardSilent && now.Sub(s.warned[guard]) >= warnEvery {
+		s.warned[guard] = now
+		s.warnings = append(s.warnings, warning{guard, address, s.stats.Guards[guard]})
+	}
+	return new(refusals[guard])
+}
+
+// warning waits for mu to be released, since a log may block.
+type warning struct {
+	guard   Guard
+	address netip.Prefix
+	total   uint64
+}
+
+// unlock releases mu where a guard may have tripped.
+func (s *Server) unlock() {
+	warnings := s.warnings
+	s.warnings = nil
+	s.mu.Unlock()
+	for _, w := range warnings {
+		s.options.Logger.Warn("a guard refused a client", "guard", w.guard, "address", w.address, "total", w.total)
+	}
+}
+
+// expel closes a connection for a guard. Its seat has the room's grace.
+func (s *Server) expel(c *conn, guard Guard) {
+	s.options.Logger.Debug("dropping a client", "conn", c.id, "guard", guard)
+	s.mu.Lock()
+	if !c.isClosing() {
+		s.refuse(c, *s.trip(guard, c.address))
+	}
+	s.unlock()
+	s.unseat(c)
+}
+
+// refuse closes a connection with an error of the server's own. The caller holds mu.
+func (s *Server) refuse(c *conn, why signal.Error) {
+	s.stats.Errors[why.Cause]++
+	c.closeAfter(signal.Encode(why))
+}

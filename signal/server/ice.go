@@ -1,0 +1,41 @@
+package server
+
+import (
+	"net/netip"
+	"time"
+
+	"github.com/coopkit/coopkit/signal"
+)
+
+// TURN is a TURN server that members may use. Package turn has one to embed, and
+// one that stands for a server elsewhere. Its methods must not block.
+type TURN interface {
+	// Credentials returns fresh ones for a member at that address, or within that
+	// IPv6 prefix. They must be good for well over an hour.
+	Credentials(address netip.Prefix) signal.ICE
+	// Stats returns the server's figures, as far as they are known.
+	Stats() TURNStats
+}
+
+// TURNStats are a TURN server's figures. The unsigned ones only ever rise.
+type TURNStats struct {
+	// Allocations counts the relay ports in use.
+	Allocations int
+	// Bytes counts the payload that relay ports sent and received.
+	Bytes uint64
+	// Refusals counts requests and packets by why they were refused.
+	Refusals map[string]uint64
+}
+
+// renewEvery is short beside the life of credentials, so that a link made at any
+// moment has nearly all of it.
+const renewEvery = time.Hour
+
+// lendTURN queues fresh credentials for a member. The caller holds mu, and wakes
+// the writer.
+func (c *conn) lendTURN() {
+	if turn := c.server.options.TURN; turn != nil {
+		c.renewAt = c.server.now() + renewEvery
+		c.queue.push(item{frame: signal.Encode(turn.Credentials(c.address))})
+	}
+}

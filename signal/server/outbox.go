@@ -1,0 +1,61 @@
+package server
+
+import (
+	"sync"
+
+	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// outbox queues what the rooms say in one call, and writes it once they are free
+// for the next.
+type outbox struct {
+	server *Server
+	sender room.ConnID // zero for the timer
+	queued int
+	// claimed are the connections that this call has become the writer of.
+	claimed []*conn
+}
+
+var outboxes = sync.Pool{New: func() any { return new(outbox) }}
+
+// begin takes mu for a call of the hub, until the outbox's end.
+func (s *Server) begin(sender room.ConnID) *outbox {
+	o := outboxes.Get().(*outbox)
+	o.server, o.sender = s, sender
+	s.mu.Lock()
+	return o
+}
+
+func (o *outbox) end() {
+	o.server.setAlarm()
+	o.server.unlock()
+	for _, c := range o.claimed {
+		c.flush()
+	}
+	clear(o.claimed)
+	*o = outbox{claimed: o.claimed[:0]}
+	outboxes.Put(o)
+}
+
+func (o *outbox) Send(to room.ConnID, frame []byte) {
+	c, stats := o.server.conns[to], &o.server.stats
+	switch frame[0] {
+	case relayKind:
+		stats.Relays++
+		stats.RelayBytes += uint64(len(frame))
+	case errorKind:
+		if m, err := signal.Decode(frame); err == nil {
+			o.server.refuse(c, o.server.gate.judge(c.address, m.(signal.Error)))
+			return
+		}
+	}
+	o.queued += len(frame)
+	claimed, dropped := c.send(item{frame: frame, sender: o.sender})
+	stats.RelaysDropped += dropped
+	if claimed {
+		o.claimed = append(o.claimed, c)
+	}
+}
+
+func (o *outbox) Close(conn room.ConnID) { o.server.conns[conn].close() }

@@ -1,0 +1,136 @@
+package server
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"net"
+	"sync"
+	"sync/atomic"
+	"syscall"
+)
+
+const (
+	chunkSize = 4 << 10
+	// sendBuffer bounds what the kernel holds for a client that does not read,
+	// which would otherwise grow to megabytes.
+	sendBuffer = 128 << 10
+	// overrunBytes is more than a message takes, with its framing.
+	overrunBytes = 32 << 10
+)
+
+var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
+
+// socket is what a WebSocket runs on. On plain TCP it reads a whole offer in one
+// system call but holds no buffer while it waits, and can write without waiting,
+// which spares a relay the waking of another goroutine. Anything else, such as
+// TLS, it only passes through.
+type socket struct {
+	net.Conn
+
+	raw syscall.RawConn // nil unless it is plain TCP
+	// taken counts the bytes read and not yet paid for. overrun is called when they
+	// are too many for one message, as in an endless run of empty fragments.
+	taken   atomic.Int64
+	overrun func()
+
+	// The WebSocket's read lock guards these.
+	fill    func(fd uintptr) bool // fillChunk, bound once
+	chunk   *[chunkSize]byte
+	unread  []byte // of chunk
+	readErr error
+
+	writing sync.Mutex
+	spill   func(fd uintptr) bool // spillUnsent, bound once
+	unsent  []byte                // the rest of what offer took, which goes before anything else
+}
+
+func (s *socket) attach(conn net.Conn) {
+	s.Conn = conn
+	if secure, ok := conn.(interface{ NetConn() net.Conn }); ok {
+		conn = secure.NetConn()
+	}
+	if tcp, ok := conn.(*net.TCPConn); ok {
+		_ = tcp.SetWriteBuffer(sendBuffer) // a broken socket shows at the first read
+		if rawSockets && conn == s.Conn {
+			s.raw, _ = tcp.SyscallConn()
+			s.fill, s.spill = s.fillChunk, s.spillUnsent
+		}
+	}
+}
+
+func (s *socket) Read(p []byte) (n int, err error) {
+	if s.taken.Load() >= overrunBytes {
+		s.overrun()
+	}
+	if s.raw == nil {
+		n, err = s.Conn.Read(p)
+	} else {
+		n, err = s.readChunk(p)
+	}
+	s.taken.Add(int64(n))
+	return n, err
+}
+
+func (s *socket) readChunk(p []byte) (int, error) {
+	if s.chunk == nil {
+		if err := s.raw.Read(s.fill); s.chunk == nil {
+			return 0, cmp.Or(err, s.readErr, io.EOF)
+		}
+	}
+	n := copy(p, s.unread)
+	if s.unread = s.unread[n:]; len(s.unread) == 0 {
+		chunks.Put(s.chunk)
+		s.chunk, s.unread = nil, nil
+	}
+	return n, nil
+}
+
+func (s *socket) fillChunk(fd uintptr) (done bool) {
+	chunk := chunks.Get().(*[chunkSize]byte)
+	n, err := readNow(fd, chunk[:])
+	if n > 0 {
+		s.chunk, s.unread = chunk, chunk[:n]
+		return true
+	}
+	chunks.Put(chunk)
+	s.readErr = err
+	return err != syscall.EAGAIN //nolint:errorlint // a bare errno
+}
+
+// Write sends p whole, so that the WebSocket's own frames cannot split ours.
+func (s *socket) Write(p []byte) (int, error) {
+	if s.raw != nil {
+		s.writing.Lock()
+		defer s.writing.Unlock()
+		if unsent := s.unsent; unsent != nil {
+			s.unsent = nil
+			if _, err := s.Conn.Write(unsent); err != nil {
+				return 0, err
+			}
+		}
+	}
+	return s.Conn.Write(p)
+}
+
+// offer writes p if that takes no waiting. If not, the caller owes a Write of rest,
+// even an empty one, before it offers more.
+func (s *socket) offer(p []byte) (rest []byte, done bool) {
+	if s.raw == nil || !s.writing.TryLock() {
+		return p, false
+	}
+	defer s.writing.Unlock()
+	s.unsent = p
+	_ = s.raw.Write(s.spill) // that Write will meet the error again
+	if len(s.unsent) == 0 {
+		s.unsent = nil
+		return nil, true
+	}
+	s.unsent = bytes.Clone(s.unsent)
+	return nil, false
+}
+
+func (s *socket) spillUnsent(fd uintptr) (done bool) {
+	s.unsent = s.unsent[writeNow(fd, s.unsent):]
+	return true
+}

@@ -1,0 +1,51 @@
+package server
+
+import (
+	"maps"
+
+	"github.com/coopkit/coopkit/signal"
+)
+
+// Stats are a server's figures at one moment. The unsigned ones only ever rise.
+type Stats struct {
+	// Ready is what /readyz says.
+	Ready bool
+	// Connections counts open WebSockets, and Members those that hold a seat.
+	Connections, Members, Rooms int
+	// Accepted counts every WebSocket so far.
+	Accepted uint64
+	// Relays and RelayBytes count what was queued for another member, and
+	// RelaysDropped those of them that its full queue then shed.
+	Relays, RelayBytes, RelaysDropped uint64
+	// Paced counts the waits of clients that were over their rate.
+	Paced uint64
+	// Guards counts refusals, and has every guard.
+	Guards map[Guard]uint64
+	// Errors counts the connections that ended with each cause.
+	Errors map[signal.Cause]uint64
+	// TURN is zero without an embedded TURN server.
+	TURN TURNStats
+}
+
+func newStats() Stats {
+	stats := Stats{Guards: map[Guard]uint64{}, Errors: map[signal.Cause]uint64{}}
+	for guard := range refusals {
+		stats.Guards[guard] = 0
+	}
+	return stats
+}
+
+// Stats returns the present figures.
+func (s *Server) Stats() Stats {
+	s.mu.Lock()
+	stats := s.stats
+	stats.Ready, stats.Connections, stats.Accepted = !s.draining, len(s.conns), uint64(s.lastID)
+	stats.Rooms, stats.Members = s.hub.Counts()
+	stats.Guards, stats.Errors = maps.Clone(stats.Guards), maps.Clone(stats.Errors)
+	s.mu.Unlock()
+	stats.Paced = s.paced.Load()
+	if s.options.TURN != nil {
+		stats.TURN = s.options.TURN.Stats()
+	}
+	return stats
+}
