@@ -1,6 +1,7 @@
 package signal
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"unicode/utf8"
@@ -13,23 +14,17 @@ const maxCause = 32
 func checkCreate(m *Create) error {
 	m.Version, m.Name = Version, CleanName(m.Name)
 	m.GraceSeconds = min(m.GraceSeconds, MaxGraceSeconds)
-	return checkEntry(m.Game, m.Pick)
+	return cmp.Or(checkEntry(m.Game, m.Pick, m.Password), checkString("game version", m.GameVersion, MaxGame), checkListing(&m.Listing))
 }
 
 // checkJoin leaves the code to the room, which answers BadCode.
 func checkJoin(m *Join) error {
 	m.Version, m.Name = Version, CleanName(m.Name)
-	if err := checkString("token", string(m.Token), MaxToken); err != nil {
-		return err
-	}
-	return checkEntry(m.Game, m.Pick)
+	return cmp.Or(checkString("token", string(m.Token), MaxToken), checkBytes("record", &m.Record, MaxRecord), checkEntry(m.Game, m.Pick, m.Password))
 }
 
-func checkEntry(game, pick string) error {
-	if err := checkString("game name", game, MaxGame); err != nil {
-		return err
-	}
-	return checkString("pick", pick, MaxPick)
+func checkEntry(game, pick, password string) error {
+	return cmp.Or(checkString("game name", game, MaxGame), checkString("pick", pick, MaxPick), checkString("password", password, MaxPassword))
 }
 
 func checkChoose(m *Choose) error {
@@ -81,7 +76,7 @@ func checkRoster(m *Roster) error {
 		}
 		m.Members[i].Name = CleanName(member.Name)
 	}
-	return nil
+	return cmp.Or(checkListing(&m.Listing), checkBytes("record", &m.Record, MaxRecord))
 }
 
 func checkError(m *Error) error {
@@ -90,6 +85,16 @@ func checkError(m *Error) error {
 	}
 	m.Text = clean(m.Text, MaxText)
 	return checkString("cause", string(m.Cause), maxCause)
+}
+
+func checkBytes(what string, data *[]byte, limit int) error {
+	if len(*data) > limit {
+		return malformed(fmt.Sprintf("a %s is at most %d bytes", what, limit))
+	}
+	if len(*data) == 0 {
+		*data = nil
+	}
+	return nil
 }
 
 func checkString(what, s string, limit int) error {

@@ -34,6 +34,12 @@ const (
 	WrongOrigin    Cause = "wrongOrigin"    // the server does not serve the client's web page
 )
 
+// The causes that the server sends to a Join that may be tried again.
+const (
+	WrongPassword Cause = "wrongPassword" // the room has another password
+	Restoring     Cause = "restoring"     // no record has brought the token's seat back yet
+)
+
 // The causes that a client finds by itself.
 const (
 	Unreachable Cause = "unreachable" // no connection could be made
@@ -66,6 +72,9 @@ var defaultTexts = map[Cause]string{
 	TooManyGuesses: "too many wrong codes or passwords came from your network; try again in a minute",
 	TooFast:        "this game sent the server too much for too long",
 	WrongOrigin:    "the server does not take players from this web page",
+
+	WrongPassword: "the room's password is missing or wrong",
+	Restoring:     "the server has restarted, and the room has not come back",
 }
 
 // Error is the server's last message before it closes a connection. The value

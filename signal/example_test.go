@@ -19,6 +19,7 @@ func Example() {
 		fmt.Println(err)
 		return
 	}
-	fmt.Printf("%+v\n", m)
-	// Output: {Version:1 Game:demo Code:ABC234 Name:Ann Pick: Token: Claim:0 Spectate:false}
+	join := m.(signal.Join)
+	fmt.Printf("%q joins %s\n", join.Name, join.Code)
+	// Output: "Ann" joins ABC234
 }

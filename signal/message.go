@@ -18,12 +18,16 @@ const (
 	MaxName = 64
 	// MaxPick is the size of the longest pick.
 	MaxPick = 64
-	// MaxGame is the size of the longest game name.
+	// MaxGame is the size of the longest game name or game version.
 	MaxGame = 64
 	// MaxText is the size to which the text of a Dismiss or an Error is cut.
 	MaxText = 256
 	// MaxToken is the size of the longest Token.
 	MaxToken = 256
+	// MaxPassword is the size of the longest password.
+	MaxPassword = 128
+	// MaxRecord is the size of the largest Roster.Record.
+	MaxRecord = 8 << 10
 	// MaxGraceSeconds is the time to which Create.GraceSeconds is cut.
 	MaxGraceSeconds = 60 * 60
 	// MaxRelay is the size of the largest Relay.Data.
@@ -53,7 +57,8 @@ type Member struct {
 // Message is a value of one of this package's message types: [Create], [Join],
 // [Choose], [SetReady], [Start], [Lock], [Reopen], [Dismiss], [Leave], [Report],
 // [Alive] and [Pong] from a client; [Welcome], [Roster], [Probe], [Ping], [ICE] and
-// [Error] from the server; and [Relay] from either.
+// [Error] from the server; and [Relay] from either. [Listing], [List] and [Page]
+// are those of public rooms.
 type Message interface {
 	kind() kind
 }
@@ -74,6 +79,13 @@ type Create struct {
 	Migrate bool `cbor:"6,keyasint,omitempty"`
 	// LateJoin admits newcomers after [Start], and spectators at any time.
 	LateJoin bool `cbor:"7,keyasint,omitempty"`
+	// Password, unless empty, is asked of every newcomer. Keep it out of logs.
+	Password string `cbor:"8,keyasint,omitempty"`
+	// Listing says whether the room is public. It is then listed under Game and
+	// GameVersion, and as taking MaxPlayers, which limits nothing.
+	Listing     Listing `cbor:"9,keyasint,omitzero"`
+	GameVersion string  `cbor:"10,keyasint,omitempty"`
+	MaxPlayers  uint8   `cbor:"11,keyasint,omitempty"`
 }
 
 // Join enters a room as a guest, or takes a seat back. Version, Game, Name and
@@ -91,6 +103,11 @@ type Join struct {
 	Claim uint32 `cbor:"6,keyasint,omitempty"`
 	// Spectate asks for a seat that never hosts. The room must have LateJoin.
 	Spectate bool `cbor:"7,keyasint,omitempty"`
+	// Password is the room's, if it has one. A Token needs none.
+	Password string `cbor:"8,keyasint,omitempty"`
+	// Record goes with Token. It is the last Roster's, and brings the room back
+	// to a server that has restarted.
+	Record []byte `cbor:"9,keyasint,omitempty"`
 }
 
 // Choose changes the sender's pick. After [Start] it is ignored, unless the
@@ -160,9 +177,13 @@ type Roster struct {
 	// Members are in lobby order, the host first.
 	Members []Member `cbor:"2,keyasint"`
 	Started bool     `cbor:"3,keyasint,omitempty"`
-	// Term starts at zero and rises with each change of Host.
-	Term   uint32 `cbor:"4,keyasint,omitempty"`
-	Locked bool   `cbor:"5,keyasint,omitempty"`
+	// Term starts at zero and rises with each new Host: by one, or by a leap
+	// after the server has restarted.
+	Term    uint32  `cbor:"4,keyasint,omitempty"`
+	Locked  bool    `cbor:"5,keyasint,omitempty"`
+	Listing Listing `cbor:"6,keyasint,omitzero"`
+	// Record is the room as the server signed it, for a later Join to bring back.
+	Record []byte `cbor:"7,keyasint,omitempty"`
 }
 
 // Report is what the server needs from each member to judge the host and name a

@@ -37,6 +37,12 @@ const (
 	kindICE
 )
 
+const (
+	kindListing kind = iota + 21
+	kindList
+	kindPage
+)
+
 func (Create) kind() kind   { return kindCreate }
 func (Join) kind() kind     { return kindJoin }
 func (Choose) kind() kind   { return kindChoose }
@@ -97,14 +103,14 @@ func Encode(m Message) []byte {
 // The message is within this package's limits, with names and texts cleaned.
 //
 // The error is [ErrUnknownKind], or else an [*Error] to send back:
-// [WrongVersion] for a Create or Join of another version, or [BadMessage].
+// [WrongVersion] for a Create, Join or List of another version, or [BadMessage].
 func Decode(frame []byte) (Message, error) {
 	var k kind
 	body, err := decoding.UnmarshalFirst(frame, &k)
 	if err != nil || k == 0 {
 		return nil, malformed("it does not start with a kind")
 	}
-	if k == kindCreate || k == kindJoin {
+	if k == kindCreate || k == kindJoin || k == kindList {
 		var version int64
 		if body, err = decoding.UnmarshalFirst(body, &version); err != nil {
 			return nil, malformed("it has no version")
@@ -145,6 +151,10 @@ var decoders = [...]func(body []byte) (Message, error){
 	kindAlive:    decoder[Alive](nil),
 	kindProbe:    decoder[Probe](nil),
 	kindICE:      decoder(checkICE),
+
+	kindListing: decoder(checkListing),
+	kindList:    decoder(checkList),
+	kindPage:    decoder(checkPage),
 }
 
 func decoder[M Message](check func(*M) error) func([]byte) (Message, error) {

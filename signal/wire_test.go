@@ -43,6 +43,15 @@ var standard = []struct {
 	{Alive{}, "11 a0"},
 	{Probe{}, "12 a0"},
 	{ICE{URLs: []string{"turn:h"}, Username: "u", Credential: "c"}, "13 a3 0181667475726e3a68 026175 036163"},
+	{Create{Version: 1, Password: "p", Listing: Listing{Public: true}, GameVersion: "v", MaxPlayers: 4}, "01 01 a4 086170 09a101f5 0a6176 0b04"},
+	{Join{Version: 1, Password: "p", Record: []byte{0xff}}, "02 01 a2 086170 0941ff"},
+	{Roster{Members: []Member{{ID: 1}}, Listing: Listing{Info: []byte{1}}, Record: []byte{0xff}}, "09 a4 0100 0281a10101 06a1024101 0741ff"},
+	{Listing{Public: true, Info: []byte{1}}, "15 a2 01f5 024101"},
+	{List{Version: 1, Game: "g", GameVersion: "v", From: 7}, "16 01 a3 016167 026176 0307"},
+	{
+		Page{Rooms: []PublicRoom{{Code: "ABC234", Host: "n", Info: []byte{1}, Players: 2, MaxPlayers: 4, HasPassword: true, Started: true}}, Next: 7},
+		"17 a2 0181a7 0166414243323334 02616e 034101 0402 0504 06f5 07f5 0207",
+	},
 }
 
 func unhex(spaced string) []byte {
@@ -126,6 +135,12 @@ func TestDecodeRefuses(t *testing.T) {
 		"a host not first":     Encode(Roster{Host: 2, Members: []Member{{ID: 1}, {ID: 2}}}),
 		"a member twice":       Encode(Roster{Host: 1, Members: []Member{{ID: 1}, {ID: 1}}}),
 		"a member's pick":      Encode(Roster{Host: 1, Members: []Member{{ID: 1, Pick: long(MaxPick)}}}),
+		"a long password":      Encode(Join{Version: Version, Password: long(MaxPassword)}),
+		"a long game version":  Encode(List{Version: Version, GameVersion: long(MaxGame)}),
+		"a large record":       Encode(Join{Version: Version, Record: []byte(long(MaxRecord))}),
+		"large info":           Encode(Listing{Info: []byte(long(MaxInfo))}),
+		"large first info":     Encode(Create{Version: Version, Listing: Listing{Info: []byte(long(MaxInfo))}}),
+		"a page's code":        Encode(Page{Rooms: []PublicRoom{{Code: "<b>"}}}),
 		"no cause":             Encode(Error{}),
 	} {
 		assert.Equal(t, BadMessage, causeOf(frame), name)

@@ -34,6 +34,9 @@ type command struct {
 	RoomSize  int        `env:"SIGNALD_ROOM_SIZE" default:"16" placeholder:"N" help:"Members a room, whatever the game's own limit (default and most ${default})."`
 	LogLevel  slog.Level `env:"SIGNALD_LOG_LEVEL" default:"info" placeholder:"LEVEL" help:"The least level to log: debug, info, warn or error (default ${default})."`
 	LogFormat string     `env:"SIGNALD_LOG_FORMAT" default:"text" enum:"text,json" placeholder:"FORMAT" help:"How to write logs: text or json (default ${default})."`
+
+	Signing secretFlags `embed:""`
+	secret  []byte      // read once, since its file may be a pipe
 }
 
 // Validate finds wrong usage.
@@ -44,13 +47,15 @@ func (c *command) Validate() error {
 	if c.RoomSize < 1 || c.RoomSize > signal.MaxMembers {
 		return fmt.Errorf("--room-size must be from 1 to %d, not %d", signal.MaxMembers, c.RoomSize)
 	}
-	return nil
+	var err error
+	c.secret, err = c.Signing.read()
+	return err
 }
 
 // Run serves until ctx ends.
 func (c *command) Run(ctx context.Context, env cli.Env) error {
 	logger := c.logger(env.Stderr)
-	rooms, err := server.New(server.Options{RoomSize: c.RoomSize, Logger: logger})
+	rooms, err := server.New(server.Options{RoomSize: c.RoomSize, Logger: logger, Secret: c.secret})
 	if err != nil {
 		return err
 	}

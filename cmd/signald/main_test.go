@@ -32,6 +32,7 @@ func (l lines) Write(line []byte) (int, error) {
 
 func TestServesUntilStopped(t *testing.T) {
 	t.Setenv("SIGNALD_ROOM_SIZE", "1")
+	t.Setenv("SIGNALD_SECRET", "sixteen or more bytes")
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	logs, status := make(lines, 16), make(chan int, 1)

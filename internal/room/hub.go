@@ -27,10 +27,16 @@ type Config struct {
 	// MaxUnattended is the most rooms kept with every member away, since no
 	// connection pays for those. Past it the oldest ends. Zero means 10,000.
 	MaxUnattended int
-	// Rand is the source of room codes and tokens. It is required.
+	// Rand is the source of room codes and ids. It is required.
 	Rand io.Reader
 	// Gate limits who enters and how many rooms open. Nil limits neither.
 	Gate Gate
+	// Secret signs tokens and records, so that a later hub with the same one can
+	// restore this one's rooms. It is required, and at least [MinSecret] bytes.
+	Secret []byte
+	// Epoch is the wall time from which the hub's own is counted. It must differ
+	// between hubs that share a secret.
+	Epoch time.Time
 }
 
 const defaultMaxUnattended = 10_000
@@ -47,8 +53,11 @@ type Outbox interface {
 // Hub holds every room.
 type Hub struct {
 	config Config
-	rooms  map[key]*room
-	seats  map[ConnID]*room
+	signer *signer
+	rooms  map[roomID]*room
+	// codes lacks a restored room whose code a new one took meanwhile.
+	codes map[key]*room
+	seats map[ConnID]*room
 	// closed holds a connection from Close to Disconnect, so that frames still
 	// on their way cannot give it a new seat.
 	closed map[ConnID]bool
@@ -56,6 +65,8 @@ type Hub struct {
 	waiting deadlines
 	// unattended holds the rooms with no connection, the oldest first.
 	unattended list.List
+	public     directory
+	graves     graves
 }
 
 type key struct {
@@ -67,6 +78,9 @@ type key struct {
 func NewHub(config Config) *Hub {
 	if config.Rand == nil {
 		panic("room: Config.Rand is nil")
+	}
+	if len(config.Secret) < MinSecret {
+		panic("room: Config.Secret is too short")
 	}
 	if config.RoomSize < 1 || config.RoomSize > signal.MaxMembers {
 		config.RoomSize = signal.MaxMembers
@@ -84,7 +98,10 @@ func NewHub(config Config) *Hub {
 
 // Reset forgets every room and connection, and tells nobody.
 func (h *Hub) Reset() {
-	*h = Hub{config: h.config, rooms: map[key]*room{}, seats: map[ConnID]*room{}, closed: map[ConnID]bool{}}
+	*h = Hub{
+		config: h.config, signer: newSigner(h.config.Secret), public: directory{shelves: map[release][]*room{}},
+		rooms: map[roomID]*room{}, codes: map[key]*room{}, seats: map[ConnID]*room{}, closed: map[ConnID]bool{},
+	}
 }
 
 // Receive acts on a frame, and keeps no reference to it. A frame that is
@@ -159,7 +176,7 @@ func (t turn) dispatch(r *room, sender *member, m signal.Message) error {
 	case signal.Alive: // any message is an answer
 	case signal.Leave:
 		t.leave(r, sender, m.Keep)
-	case signal.Start, signal.Lock, signal.Reopen, signal.Dismiss:
+	case signal.Start, signal.Lock, signal.Reopen, signal.Dismiss, signal.Listing:
 		return t.command(r, sender, m)
 	default:
 		return misplaced("a member of a room may not send that")
@@ -170,18 +187,21 @@ func (t turn) dispatch(r *room, sender *member, m signal.Message) error {
 // command acts on a message that only the host may send.
 func (t turn) command(r *room, sender *member, m signal.Message) error {
 	if sender != r.host {
-		if r.migrate {
+		if r.Migrate {
 			return nil // it may have been unseated, and have yet to hear
 		}
-		return misplaced("only the host may start, lock, reopen or dismiss")
+		return misplaced("only the host may start, lock, reopen, list or dismiss")
 	}
+	r.orders.At = t.revise(r)
 	switch m := m.(type) {
 	case signal.Start:
-		r.started, r.changed = true, true
+		r.orders.Started, r.changed = true, true
 	case signal.Lock:
 		r.lock(m.Locked)
 	case signal.Reopen:
 		r.reopen()
+	case signal.Listing:
+		r.orders.Listing, r.changed = m, true
 	case signal.Dismiss:
 		if m.Member == sender.ID {
 			return misplaced("the host may dismiss only a guest")

@@ -18,7 +18,7 @@ func TestARoomFromOpeningToEnd(t *testing.T) {
 	ann := w.join(host, " Ann ")
 	members := []signal.Member{{ID: 1, Name: "Host", Claim: 1}, {ID: 2, Name: "Ann", Claim: 1}}
 	assert.Equal(t, []signal.Message{
-		signal.Welcome{Code: host.welcome.Code, Self: 2, Claim: 1},
+		signal.Welcome{Code: host.welcome.Code, Self: 2, Token: ann.welcome.Token, Claim: 1},
 		signal.Roster{Host: 1, Members: members},
 	}, ann.unread)
 
@@ -108,7 +108,7 @@ func TestWhatIsIgnored(t *testing.T) {
 
 	host.say(signal.Relay{Peer: 2}).say(signal.Dismiss{Member: 2, Cause: signal.Removed})
 	host.say(signal.Pong{}).say(signal.Choose{})
-	w.hub.Receive(w.now, host.conn, []byte{0x17, 0xff}, w)
+	w.hub.Receive(w.now, host.conn, []byte{0x18, 0x7f, 0xff}, w)
 	refused.say(signal.Join{Version: signal.Version, Game: "g", Code: host.welcome.Code})
 	w.hub.Disconnect(w.now, 99, w)
 	assert.Empty(t, host.unread)
@@ -150,7 +150,7 @@ func TestAHostCannotAddressItself(t *testing.T) {
 }
 
 func TestACodeInUseIsNotGivenAgain(t *testing.T) {
-	w := &world{t: t, hub: room.NewHub(room.Config{Rand: bytes.NewReader(make([]byte, 1<<10))})}
+	w := worldOf(t, room.Config{Rand: bytes.NewReader(make([]byte, 1<<10))})
 	assert.Equal(t, signal.Code("AAAAAA"), w.host().welcome.Code)
 	assert.Equal(t, signal.Unavailable, w.host().cause)
 	other := w.connect().say(signal.Create{Version: signal.Version, Game: "other"})

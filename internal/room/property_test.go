@@ -46,9 +46,9 @@ func (h *history) check() {
 	}
 	gotRooms, gotSeats := h.hub.Counts()
 	require.Equal(h.t, seats, gotSeats)
-	if _, waits := h.hub.Next(); !waits {
-		require.Len(h.t, rooms, gotRooms, "a room with nobody in it has no deadline")
-	}
+	_, waits := h.hub.Next()
+	require.Equal(h.t, gotRooms > 0, waits, "each room has a deadline, if only to renew its record")
+	require.GreaterOrEqual(h.t, gotRooms, len(rooms))
 }
 
 func (h *history) checkRoom(code signal.Code, members []*client) {

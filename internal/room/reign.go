@@ -18,8 +18,9 @@ const (
 
 // reign is what starts afresh with each term.
 type reign struct {
-	term uint32
-	host *member // nil while the room waits for a successor
+	term  uint32
+	since stamp
+	host  *member // nil while the room waits for a successor
 	// resigned says that the host's program is gone, so that settle must
 	// replace it. The host may no longer be among the members.
 	resigned bool
@@ -47,7 +48,7 @@ func (r *room) resign(m *member) {
 }
 
 func (r *room) report(m *member, report signal.Report) {
-	m.able = report.Able
+	m.able, m.untold = report.Able, false
 	if report.Term == r.term {
 		m.reported, m.hears = true, report.Hears
 	}
@@ -80,28 +81,45 @@ func (r *room) listen(now time.Duration) {
 	}
 	heard := r.host != nil && r.guest(func(m *member) bool { return m.hears && m.plays() }) != nil
 	if (heard || r.heard) && r.host.Away {
-		r.host.expires = now + r.grace
+		r.host.expires = max(r.host.expires, now+r.Grace)
 	}
 	r.heard = heard
 }
 
 // govern replaces a host that is gone or that nobody hears. It returns false if
 // the room cannot go on.
-func (r *room) govern(now time.Duration) bool {
-	if r.resigned || r.host == nil {
-		return r.migrate && r.fillVacancy()
-	}
-	if now >= r.unseatsAt() {
+func (t turn) govern(r *room) bool {
+	vacant := r.resigned || r.host == nil
+	switch {
+	case vacant && !r.Migrate:
+		return false
+	case vacant && t.now < r.namesFrom():
+		if r.host != nil {
+			r.setReign(reign{term: r.term, since: r.since})
+		}
+		return len(r.members) > 0 || r.held(t.now)
+	case vacant:
+		return t.fillVacancy(r)
+	case t.now >= r.unseatsAt():
 		// Two frozen members would otherwise hand the room to each other forever.
 		r.host.silent = r.host.connected()
-		r.beginTerm(r.successor())
+		t.beginTerm(r, r.successor())
 	}
 	return true
 }
 
+// namesFrom returns the time from which another term may begin.
+func (r *room) namesFrom() time.Duration {
+	_, from := r.after(r.term)
+	if r.restored != nil {
+		return max(from, r.restored.heldUntil)
+	}
+	return from
+}
+
 // unseatsAt returns when the host loses its place, if nothing changes.
 func (r *room) unseatsAt() (at time.Duration) {
-	if !r.migrate || r.host == nil || r.heard || r.successor() == nil {
+	if !r.Migrate || r.host == nil || r.heard || r.successor() == nil {
 		return never
 	}
 	if r.host.connected() {
@@ -115,40 +133,49 @@ func (r *room) unseatsAt() (at time.Duration) {
 			at = max(at, m.since+reportWait)
 		}
 	}
-	return at
+	return max(at, r.namesFrom())
 }
 
-func (r *room) fillVacancy() bool {
+func (t turn) fillVacancy(r *room) bool {
 	next := r.successor()
-	if next == nil && !r.has(func(m *member) bool { return m.plays() && m.able }) {
+	if next == nil && !r.has(func(m *member) bool { return m.plays() && (m.able || m.untold) }) {
 		// No run can be carried on, but anyone can host a lobby.
-		if r.started || !r.has((*member).plays) {
+		if r.orders.Started || !r.has((*member).plays) {
 			return false
 		}
 		next = r.find((*member).present)
 	}
 	if next != nil || r.host != nil {
-		r.beginTerm(next)
+		t.beginTerm(r, next)
 	}
 	return true
 }
 
 // beginTerm names a host, or with nil says that there is none for now.
-func (r *room) beginTerm(host *member) {
-	r.reign, r.changed = reign{term: r.term + 1, host: host}, true
+func (t turn) beginTerm(r *room, host *member) {
+	term, _ := r.after(r.term)
+	r.setReign(reign{term: term, since: t.revise(r), host: host})
+}
+
+func (r *room) setReign(next reign) {
+	r.reign, r.changed = next, true
 	for _, m := range r.members {
 		m.reported, m.hears = false, false
 	}
-	if i := slices.Index(r.members, host); i > 0 {
+	r.seatHostFirst()
+}
+
+func (r *room) seatHostFirst() {
+	if i := slices.Index(r.members, r.host); i > 0 {
 		copy(r.members[1:], r.members[:i])
-		r.members[0] = host
+		r.members[0] = r.host
 	}
 }
 
 // probe asks after a host while it has guests and none of them hears it. While
 // some do and another has lost it, it asks after those that do.
 func (r *room) probe(now time.Duration, out Outbox) {
-	hosted := r.migrate && r.host != nil
+	hosted := r.Migrate && r.host != nil
 	doubted := hosted && r.guest(func(m *member) bool { return m.reported && !m.hears }) != nil
 	for _, m := range r.members {
 		m.probes.keepUp(doubted && m != r.host && m.connected() && m.hears, now, m.conn, out)

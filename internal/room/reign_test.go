@@ -94,8 +94,8 @@ func TestAHostThatAnswersProbesStays(t *testing.T) {
 
 	bob.hears(true)
 	ann.hears(true)
-	_, waits := w.hub.Next()
-	assert.False(t, waits)
+	next, _ := w.hub.Next()
+	assert.Greater(t, next, w.now+time.Minute, "only the record's renewal is due")
 }
 
 func TestAFrozenHostHasTwoSecondsToAnswer(t *testing.T) {

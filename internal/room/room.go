@@ -11,16 +11,22 @@ import (
 )
 
 type room struct {
-	key               key
-	grace             time.Duration
-	migrate, lateJoin bool
+	id  roomID
+	key key
+	charter
 
-	members         []*member // in lobby order, the host first
-	lastID          signal.MemberID
-	started, locked bool
-	changed         bool // the members have yet to get the roster
+	members []*member // in lobby order, the host first
+	given   idSet
+	orders  orders
+	changed bool // the members have yet to get the roster
 	reign
+	numbering
 
+	revision stamp
+	renewAt  time.Duration
+	restored *restoration // nil if this hub opened the room
+
+	cursor     signal.Cursor // its place among the public rooms, or zero
 	due        time.Duration // its next deadline, or never
 	place      int           // its index in Hub.waiting, if it has a deadline
 	unattended *list.Element // its entry in Hub.unattended, or nil
@@ -31,9 +37,11 @@ type member struct {
 	signal.Member
 	attendance // void while Away
 
-	token   signal.Token // empty in a room with no grace
-	able    bool
-	expires time.Duration // when an Away seat ends
+	able bool
+	// untold says that a restart lost whether it is able, and awaited that the
+	// restart is all that it is away for, which the roster does not show.
+	untold, awaited bool
+	expires         time.Duration // when an Away seat ends
 }
 
 // attendance is what starts afresh with each connection.
@@ -82,11 +90,11 @@ func (r *room) defaultName() string {
 
 // drop takes a seat's connection away. Without a grace the seat goes with it.
 func (r *room) drop(m *member, now time.Duration) {
-	if r.grace == 0 {
+	if r.Grace == 0 {
 		r.remove(m)
 		return
 	}
-	m.Away, m.attendance, m.expires = true, attendance{}, now+r.grace
+	m.Away, m.attendance, m.expires = true, attendance{}, now+r.Grace
 	r.changed = true
 }
 
@@ -98,19 +106,19 @@ func (r *room) remove(m *member) {
 
 // choose forgives a change after the start, which may have crossed it on the way.
 func (r *room) choose(m *member, pick string, ready bool) {
-	if (!r.started || r.lateJoin) && (m.Pick != pick || m.Ready != ready) {
+	if (!r.orders.Started || r.LateJoin) && (m.Pick != pick || m.Ready != ready) {
 		m.Pick, m.Ready, r.changed = pick, ready, true
 	}
 }
 
 func (r *room) lock(locked bool) {
-	if r.locked != locked {
-		r.locked, r.changed = locked, true
+	if r.orders.Locked != locked {
+		r.orders.Locked, r.changed = locked, true
 	}
 }
 
 func (r *room) reopen() {
-	r.started, r.changed = false, true
+	r.orders.Started, r.changed = false, true
 	for _, m := range r.members {
 		m.Ready = false
 	}
@@ -119,7 +127,7 @@ func (r *room) reopen() {
 func (r *room) relay(sender *member, m signal.Relay, out Outbox) error {
 	switch to := r.byID(m.Peer); {
 	case to == nil: // it left, and the sender has yet to hear
-	case r.migrate && sender != r.host && to != r.host: // one of them may just have been the host
+	case r.Migrate && sender != r.host && to != r.host: // one of them may just have been the host
 	case (sender == r.host) == (to == r.host):
 		return misplaced("relays go between the host and a guest")
 	case to.connected():
@@ -129,18 +137,15 @@ func (r *room) relay(sender *member, m signal.Relay, out Outbox) error {
 }
 
 // announce sends a changed roster to every connection, after its Welcome.
-func (r *room) announce(out Outbox) {
-	if !r.changed {
+func (t turn) announce(r *room) {
+	if !r.changed && t.now < r.renewAt {
 		return
 	}
-	r.changed = false
-	roster := signal.Roster{Members: make([]signal.Member, len(r.members)), Started: r.started, Term: r.term, Locked: r.locked}
-	if r.host != nil {
-		roster.Host = r.host.ID
-	}
-	for i, m := range r.members {
-		roster.Members[i] = m.Member
-	}
+	r.changed, r.renewAt = false, t.now+renewAfter
+	t.revise(r)
+	rec := r.record()
+	roster := rec.roster()
+	roster.Record = t.sign(rec)
 	frame := signal.Encode(roster)
 	for _, m := range r.members {
 		if m.Away {
@@ -148,8 +153,9 @@ func (r *room) announce(out Outbox) {
 		}
 		if !m.welcomed {
 			m.welcomed = true
-			out.Send(m.conn, signal.Encode(signal.Welcome{Code: r.key.code, Self: m.ID, Token: m.token, Claim: m.Claim}))
+			token := t.signer.token(r.key, seatID{r.id, m.ID})
+			t.out.Send(m.conn, signal.Encode(signal.Welcome{Code: r.key.code, Self: m.ID, Token: token, Claim: m.Claim}))
 		}
-		out.Send(m.conn, frame)
+		t.out.Send(m.conn, frame)
 	}
 }

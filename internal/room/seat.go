@@ -2,7 +2,7 @@ package room
 
 import (
 	"cmp"
-	"math"
+	"crypto/hmac"
 	"time"
 
 	"github.com/coopkit/coopkit/signal"
@@ -19,34 +19,55 @@ func (t turn) enter(from ConnID, m signal.Message) error {
 		return t.create(from, m)
 	case signal.Join:
 		return t.join(from, m)
+	case signal.List:
+		t.list(from, m)
+		return nil
 	default:
-		return misplaced("the first message must create or join a room")
+		return misplaced("the first message must create, join or list rooms")
 	}
 }
 
 func (t turn) create(from ConnID, m signal.Create) error {
-	for range codeTries {
-		code, err := signal.NewCode(t.config.Rand)
-		if err != nil {
-			break
-		}
-		k := key{m.Game, code}
-		if t.rooms[k] != nil {
-			continue
-		}
-		r := &room{key: k, grace: time.Duration(m.GraceSeconds) * time.Second, migrate: m.Migrate, lateJoin: m.LateJoin, due: never}
-		if r.ended, err = t.config.Gate.Open(from, false); err != nil {
-			return err
-		}
-		if err := t.add(r, from, signal.Member{Name: m.Name, Pick: m.Pick}); err != nil {
-			r.ended()
-			return err
-		}
-		t.rooms[k], r.host = r, r.members[0]
-		t.settle(r)
-		return nil
+	r := &room{numbering: newNumbering(t.now, 0), orders: orders{Listing: m.Listing}, due: never}
+	if r.key = t.freeKey(m.Game); r.key.code == "" {
+		return &signal.Error{Cause: signal.Unavailable}
 	}
-	return &signal.Error{Cause: signal.Unavailable}
+	var err error
+	if r.id, err = newRoomID(t.stamp(t.now), t.config.Rand); err != nil {
+		return &signal.Error{Cause: signal.Unavailable}
+	}
+	r.charter = charter{
+		Grace: time.Duration(m.GraceSeconds) * time.Second, Migrate: m.Migrate, LateJoin: m.LateJoin,
+		Password: t.signer.password(r.id, m.Password), GameVersion: m.GameVersion, MaxPlayers: m.MaxPlayers,
+	}
+	if r.ended, err = t.config.Gate.Open(from, false); err != nil {
+		return err
+	}
+	if err := t.add(r, from, signal.Member{Name: m.Name, Pick: m.Pick}); err != nil {
+		r.ended()
+		return err
+	}
+	t.rooms[r.id], r.host = r, r.members[0]
+	t.settle(r)
+	return nil
+}
+
+// freeKey returns a key with no code if none can be drawn.
+func (h *Hub) freeKey(game string) key {
+	for range codeTries {
+		code, err := signal.NewCode(h.config.Rand)
+		if k := (key{game, code}); err == nil && h.codes[k] == nil {
+			return k
+		}
+	}
+	return key{}
+}
+
+// catchUp settles a room that is due, since a late Tick must not lengthen a grace.
+func (t turn) catchUp(r *room) {
+	if r != nil && r.due <= t.now {
+		t.settle(r)
+	}
 }
 
 func (t turn) join(from ConnID, m signal.Join) error {
@@ -55,22 +76,23 @@ func (t turn) join(from ConnID, m signal.Join) error {
 		return err
 	}
 	k := key{m.Game, code}
-	if r := t.rooms[k]; r != nil && r.due <= t.now {
-		t.settle(r) // a late Tick must not lengthen a grace
+	t.catchUp(t.codes[k])
+	if m.Token != "" || m.Claim != 0 {
+		return t.rejoin(k, from, m)
 	}
-	r := t.rooms[k]
+	r := t.codes[k]
 	switch {
 	case r == nil:
 		err = &signal.Error{Cause: signal.UnknownCode}
-	case m.Token != "" || m.Claim != 0:
-		err = t.reclaim(r, from, m)
-	case r.started && !r.lateJoin:
+	case r.Password != nil && !hmac.Equal(r.Password, t.signer.password(r.id, m.Password)):
+		err = &signal.Error{Cause: signal.WrongPassword}
+	case r.orders.Started && !r.LateJoin:
 		err = &signal.Error{Cause: signal.Started}
-	case m.Spectate && !r.lateJoin:
+	case m.Spectate && !r.LateJoin:
 		err = misplaced("this room takes no spectators, since it does not allow joining late")
-	case r.locked:
+	case r.orders.Locked:
 		err = &signal.Error{Cause: signal.Locked}
-	case len(r.members) >= t.config.RoomSize, r.lastID == math.MaxUint32:
+	case len(r.members) >= t.config.RoomSize:
 		err = &signal.Error{Cause: signal.Full}
 	default:
 		err = t.add(r, from, signal.Member{Name: m.Name, Pick: m.Pick, Spectator: m.Spectate})
@@ -82,30 +104,51 @@ func (t turn) join(from ConnID, m signal.Join) error {
 }
 
 func (t turn) add(r *room, conn ConnID, line signal.Member) error {
-	m := &member{Member: line}
-	if r.grace > 0 {
-		var err error
-		if m.token, err = signal.NewToken(t.config.Rand); err != nil {
-			return &signal.Error{Cause: signal.Unavailable, Text: "the server cannot give out a seat just now"}
-		}
+	id, from := r.after(uint32(r.given.last()))
+	if t.now < from {
+		return &signal.Error{Cause: signal.Unavailable, Text: "the server cannot give out a seat just now"}
 	}
-	r.lastID++
-	m.ID, m.Name, m.Claim = r.lastID, cmp.Or(m.Name, r.defaultName()), 1
-	r.members = append(r.members, m)
+	m := &member{Member: line}
+	m.ID, m.Name, m.Claim = signal.MemberID(id), cmp.Or(m.Name, r.defaultName()), 1
+	r.members, r.given = append(r.members, m), r.given.with(span{First: m.ID, Last: m.ID})
 	t.attend(r, m, conn)
 	return nil
 }
 
-func (t turn) reclaim(r *room, from ConnID, join signal.Join) error {
-	m := r.find(func(m *member) bool { return m.token != "" && m.token.Equal(join.Token) })
+// rejoin finds a token's room by its id, since its code may be another's by now.
+func (t turn) rejoin(k key, from ConnID, join signal.Join) error {
+	seat, valid := t.signer.readToken(k, join.Token)
+	if !valid {
+		return t.noSeat(k)
+	}
+	r, err := t.recall(from, k, seat.room, join.Record)
+	if err != nil {
+		return err
+	}
+	err = t.reclaim(r, seat.member, from, join.Claim)
+	t.settle(r) // the record counts even if its holder is refused
+	return err
+}
+
+func (h *Hub) noSeat(k key) error {
+	if h.codes[k] == nil {
+		return &signal.Error{Cause: signal.UnknownCode}
+	}
+	return &signal.Error{Cause: signal.UnknownSeat}
+}
+
+func (t turn) reclaim(r *room, id signal.MemberID, from ConnID, claim uint32) error {
+	m := r.byID(id)
 	switch {
+	case m == nil && r.held(t.now) && !r.given.has(id):
+		return &signal.Error{Cause: signal.Restoring}
 	case m == nil:
 		return &signal.Error{Cause: signal.UnknownSeat}
-	case join.Claim == 0: // a fresh program has nothing of the run
-		m.Claim++
-		m.able = false
+	case claim == 0: // a fresh program has nothing of the run
+		m.Claim, _ = r.after(m.Claim)
+		m.able, m.untold = false, false
 		r.resign(m)
-	case join.Claim != m.Claim:
+	case claim != m.Claim:
 		return &signal.Error{Cause: signal.Replaced}
 	}
 	if m.connected() {
@@ -116,7 +159,7 @@ func (t turn) reclaim(r *room, from ConnID, join signal.Join) error {
 }
 
 func (t turn) attend(r *room, m *member, conn ConnID) {
-	m.Away, m.attendance = false, attendance{conn: conn, since: t.now}
+	m.Away, m.awaited, m.attendance = false, false, attendance{conn: conn, since: t.now}
 	t.seats[conn], r.changed = r, true
 	if m == r.host {
 		r.probes = probes{}
@@ -129,7 +172,7 @@ func (t turn) leave(r *room, m *member, keep bool) {
 		r.remove(m)
 		return
 	}
-	m.able = false
+	m.able, m.untold = false, false
 	r.resign(m)
 	r.drop(m, t.now)
 }

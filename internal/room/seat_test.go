@@ -73,7 +73,7 @@ func TestWithoutAGraceNoSeatIsKept(t *testing.T) {
 	ann := w.join(host, "Ann").say(signal.Leave{Keep: true})
 	assert.True(t, ann.gone)
 	assert.Equal(t, []string{"Host"}, host.names())
-	assert.Equal(t, signal.UnknownSeat, ann.reconnect().cause, "an empty token matches nobody")
+	assert.Equal(t, signal.UnknownSeat, ann.reconnect().cause)
 }
 
 func TestWithoutMigrationARoomEndsWithItsHostsProgram(t *testing.T) {
@@ -97,7 +97,7 @@ func TestWithoutMigrationARoomEndsWithItsHostsProgram(t *testing.T) {
 }
 
 func TestTheOldestUnattendedRoomMakesWay(t *testing.T) {
-	w := &world{t: t, hub: room.NewHub(room.Config{MaxUnattended: 2, Rand: rand.NewChaCha8([32]byte{})})}
+	w := worldOf(t, room.Config{MaxUnattended: 2, Rand: rand.NewChaCha8([32]byte{})})
 	returned, oldest, older, newest := w.lasting(), w.lasting(), w.lasting(), w.lasting()
 	returned.leave()
 	oldest.leave()
@@ -108,10 +108,9 @@ func TestTheOldestUnattendedRoomMakesWay(t *testing.T) {
 	assert.True(t, returned.seated() && older.reconnect().seated() && newest.reconnect().seated())
 }
 
-func TestNoSeatIsGivenWithoutAToken(t *testing.T) {
-	const oneCodeAndOneToken = 32 + 16
-	w := &world{t: t, hub: room.NewHub(room.Config{Rand: bytes.NewReader(make([]byte, oneCodeAndOneToken))})}
-	host := w.lasting()
-	assert.Equal(t, signal.Unavailable, w.join(host, "").cause)
-	assert.Equal(t, []string{"Host"}, host.names())
+func TestNoRoomOpensWithoutARandomID(t *testing.T) {
+	const oneCode = 32
+	w := worldOf(t, room.Config{Rand: bytes.NewReader(make([]byte, oneCode))})
+	assert.Equal(t, signal.Unavailable, w.lasting().cause)
+	assert.Zero(t, w.rooms())
 }

@@ -11,13 +11,17 @@ import (
 func (t turn) settle(r *room) {
 	r.listen(t.now)
 	r.expire(t.now)
-	if !r.govern(t.now) {
+	if !t.govern(r) {
 		t.end(r)
 		return
 	}
-	r.announce(t.out)
+	if t.codes[r.key] == nil {
+		t.codes[r.key] = r
+	}
+	t.announce(r)
+	t.public.set(r, t.listable(r))
 	r.probe(t.now, t.out)
-	t.waiting.set(r, r.deadline())
+	t.waiting.set(r, r.deadline(t.now))
 	t.setUnattended(r, !r.has((*member).connected))
 	if t.unattended.Len() > t.config.MaxUnattended {
 		t.end(t.unattended.Front().Value.(*room))
@@ -36,13 +40,18 @@ func (r *room) expire(now time.Duration) {
 	for i := len(r.members) - 1; i >= 0; i-- {
 		if m := r.members[i]; now >= r.expiry(m) {
 			r.remove(m)
+		} else if m.awaited && !r.held(now) {
+			m.awaited, r.changed = false, true
 		}
 	}
 }
 
 // deadline returns when a settled room must settle again.
-func (r *room) deadline() time.Duration {
-	due := r.unseatsAt()
+func (r *room) deadline(now time.Duration) time.Duration {
+	due := min(r.unseatsAt(), r.renewAt)
+	if from := r.namesFrom(); now < from {
+		due = min(due, from)
+	}
 	if r.probes.running {
 		due = min(due, r.probes.next)
 	}
@@ -66,7 +75,14 @@ func (h *Hub) setUnattended(r *room, unattended bool) {
 }
 
 func (t turn) end(r *room) {
-	delete(t.rooms, r.key)
+	delete(t.rooms, r.id)
+	if t.codes[r.key] == r {
+		delete(t.codes, r.key)
+	}
+	if r.restored != nil {
+		t.graves.add(r.id, t.now)
+	}
+	t.public.set(r, false)
 	r.ended()
 	t.waiting.set(r, never)
 	t.setUnattended(r, false)

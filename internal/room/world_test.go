@@ -17,6 +17,7 @@ const grace = 2 * time.Minute
 // everything that a hub says.
 type world struct {
 	t       require.TestingT
+	config  room.Config
 	hub     *room.Hub
 	now     time.Duration
 	clients []*client
@@ -28,9 +29,11 @@ type client struct {
 	unread  []signal.Message
 	welcome signal.Welcome
 	roster  signal.Roster
+	record  []byte
+	page    signal.Page
 	cause   signal.Cause
 	gone    bool
-	// goodbye says that it sent Leave, which is closed without a cause.
+	// goodbye says that it sent Leave or List, which are closed without a cause.
 	goodbye bool
 	probes  int
 	// frozen says that it answers no probe. Others do as time passes.
@@ -38,7 +41,12 @@ type client struct {
 }
 
 func newWorld(t require.TestingT, size int) *world {
-	return &world{t: t, hub: room.NewHub(room.Config{RoomSize: size, Rand: rand.NewChaCha8([32]byte{})})}
+	return worldOf(t, room.Config{RoomSize: size, Rand: rand.NewChaCha8([32]byte{})})
+}
+
+func worldOf(t require.TestingT, config room.Config) *world {
+	config.Secret, config.Epoch = []byte("sixteen or more bytes"), time.Unix(1<<31, 0)
+	return &world{t: t, config: config, hub: room.NewHub(config)}
 }
 
 func (w *world) Send(to room.ConnID, frame []byte) {
@@ -47,6 +55,10 @@ func (w *world) Send(to room.ConnID, frame []byte) {
 	require.Empty(w.t, c.cause, "sent after an error")
 	m, err := signal.Decode(frame)
 	require.NoError(w.t, err)
+	if roster, ok := m.(signal.Roster); ok {
+		c.record, roster.Record = roster.Record, nil
+		m = roster
+	}
 	c.unread = append(c.unread, m)
 	switch m := m.(type) {
 	case signal.Welcome:
@@ -63,6 +75,8 @@ func (w *world) Send(to room.ConnID, frame []byte) {
 	case signal.Relay:
 		require.True(w.t, c.sees(m.Peer), "a relay came from a stranger")
 		require.NotEqual(w.t, c.hosts(), m.Peer == c.roster.Host, "a relay did not join host and guest")
+	case signal.Page:
+		c.page = m
 	case signal.Error:
 		c.cause = m.Cause
 	}
@@ -136,7 +150,9 @@ func (c *client) say(m signal.Message) *client { return c.write(signal.Encode(m)
 
 func (c *client) write(frame []byte) *client {
 	m, _ := signal.Decode(frame)
-	_, c.goodbye = m.(signal.Leave)
+	_, lists := m.(signal.List)
+	_, leaves := m.(signal.Leave)
+	c.goodbye = lists || leaves
 	c.world.hub.Receive(c.world.now, c.conn, frame, c.world)
 	return c
 }
@@ -148,13 +164,13 @@ func (c *client) leave() {
 }
 
 // reconnect is the same program on a new connection.
-func (c *client) reconnect() *client { return c.claim(c.welcome.Claim) }
+func (c *client) reconnect() *client { return c.claim(c.welcome.Claim, c.record) }
 
 // restart is a fresh program with the same token.
-func (c *client) restart() *client { return c.claim(0) }
+func (c *client) restart() *client { return c.claim(0, nil) }
 
-func (c *client) claim(claim uint32) *client {
-	return c.world.connect().say(signal.Join{Version: signal.Version, Game: "g", Code: c.welcome.Code, Token: c.welcome.Token, Claim: claim})
+func (c *client) claim(claim uint32, record []byte) *client {
+	return c.world.connect().say(signal.Join{Version: signal.Version, Game: "g", Code: c.welcome.Code, Token: c.welcome.Token, Claim: claim, Record: record})
 }
 
 // hears reports on the present host, from a member that could take over.

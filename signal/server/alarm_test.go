@@ -31,14 +31,15 @@ func TestASeatExpiresOnTimeAndLeavesNoTimer(t *testing.T) {
 		host := r.dial("").enter(signal.Create{Version: signal.Version, GraceSeconds: 5})
 		guest := r.join(host)
 		host.expectMembers(2)
-		assert.False(t, r.hasTimer())
 
 		began := time.Now()
 		require.NoError(t, guest.ws.CloseNow())
 		assert.True(t, host.expectMembers(2).Members[1].Away)
-		assert.True(t, r.hasTimer())
 		host.expectMembers(1)
 		assert.Equal(t, 5*time.Second, time.Since(began))
+		assert.True(t, r.hasTimer(), "the room has its record to renew")
+
+		host.say(signal.Leave{})
 		assert.False(t, r.hasTimer())
 	})
 }

@@ -100,7 +100,7 @@ func (g *gate) Open(id room.ConnID, restored bool) (ended func(), err error) {
 	return func() { g.rooms.add(address, -1) }, nil
 }
 
-var wrongGuesses = []signal.Cause{signal.BadCode, signal.UnknownCode, signal.UnknownSeat, "wrongPassword"}
+var wrongGuesses = []signal.Cause{signal.BadCode, signal.UnknownCode, signal.UnknownSeat, signal.WrongPassword}
 
 // judge counts a refusal that is a wrong guess. With none left it hides which kind,
 // or a made-up token would tell a room that exists from one that does not.

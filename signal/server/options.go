@@ -16,6 +16,10 @@ type Options struct {
 	// RoomSize is the most members in a room, whatever the game's own limit.
 	// The default and the most is [signal.MaxMembers].
 	RoomSize int
+	// Secret signs seat tokens and room records, so that a server which is started
+	// again with it gets its rooms back. It should be random, and must be at least
+	// 16 bytes. Without one the server makes its own, and logs a warning.
+	Secret []byte
 	// Logger is warned when a guard acts, and hears of each connection at debug
 	// level. It never hears a name, code, token, secret or relay. Nil means no logs.
 	Logger *slog.Logger

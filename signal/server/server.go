@@ -52,9 +52,14 @@ func New(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	secret, err := options.secret()
+	if err != nil {
+		return nil, err
+	}
+	epoch := time.Now()
 	s := &Server{
 		options: options,
-		epoch:   time.Now(),
+		epoch:   epoch,
 		drained: make(chan struct{}),
 		conns:   map[room.ConnID]*conn{},
 		stats:   newStats(),
@@ -65,7 +70,7 @@ func New(options Options) (*Server, error) {
 		guesses:     guesses{perMinute: options.Limits.GuessesPerMinute, by: map[netip.Prefix]*list.Element{}},
 		socketsFrom: map[net.Conn]netip.Prefix{},
 	}
-	s.hub = room.NewHub(room.Config{RoomSize: options.RoomSize, Rand: rand.Reader, Gate: &s.gate})
+	s.hub = room.NewHub(room.Config{RoomSize: options.RoomSize, Rand: rand.Reader, Gate: &s.gate, Secret: secret, Epoch: epoch})
 	return s, nil
 }
 

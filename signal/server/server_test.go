@@ -50,7 +50,7 @@ func TestARoomOverWebSockets(t *testing.T) {
 		third.expectEnd(signal.Full)
 
 		data := make([]byte, signal.MaxRelay)
-		guest.write([]byte{0x17}) // a kind from a later release
+		guest.write([]byte{0x18, 0x7f}) // a kind from a later release
 		guest.say(signal.Relay{Peer: host.Self, Data: data})
 		assert.Equal(t, signal.Relay{Peer: guest.Self, Data: data}, expect[signal.Relay](host))
 
@@ -80,7 +80,7 @@ func TestTheFirstMessageHasADeadline(t *testing.T) {
 		began, c := time.Now(), r.dial("")
 		time.Sleep(2 * time.Second)
 		c.say(signal.Pong{})
-		c.write([]byte{0x17})
+		c.write([]byte{0x18, 0x7f})
 		c.expectEnd(signal.TooSlow)
 		assert.Equal(t, 3*time.Second, time.Since(began))
 	})

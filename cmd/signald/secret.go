@@ -1,0 +1,54 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/coopkit/coopkit/internal/room"
+)
+
+// maxSecretFile catches a path that names something else, such as /dev/urandom.
+const maxSecretFile = 4 << 10
+
+type secretFlags struct {
+	Secret     string `env:"SIGNALD_SECRET" placeholder:"TEXT" help:"Signs seat tokens and room records, so that rooms outlive a restart. At least 16 random bytes. Without one, rooms end with the process."`
+	SecretFile string `env:"SIGNALD_SECRET_FILE" placeholder:"FILE" help:"Read the secret from this file, which keeps it out of the process list."`
+}
+
+// read returns the secret, or nil if none was given.
+func (f secretFlags) read() ([]byte, error) {
+	flag, secret := "--secret", []byte(f.Secret)
+	switch {
+	case f.Secret == "" && f.SecretFile == "":
+		return nil, nil
+	case f.Secret != "" && f.SecretFile != "":
+		return nil, errors.New("give --secret or --secret-file, not both")
+	case f.SecretFile != "":
+		var err error
+		flag = "--secret-file"
+		if secret, err = readSecretFile(f.SecretFile); err != nil {
+			return nil, fmt.Errorf("%s: %w", flag, err)
+		}
+	}
+	// Editors and shells add a line end, which must not make it another secret.
+	if secret = bytes.TrimSpace(secret); len(secret) < room.MinSecret {
+		return nil, fmt.Errorf("%s gives %d bytes, and a secret needs at least %d: make one with `openssl rand -hex 32`", flag, len(secret), room.MinSecret)
+	}
+	return secret, nil
+}
+
+func readSecretFile(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer func() { _ = file.Close() }() // it was only read
+	secret, err := io.ReadAll(io.LimitReader(file, maxSecretFile+1))
+	if len(secret) > maxSecretFile {
+		return nil, fmt.Errorf("%s has over %d bytes", path, maxSecretFile)
+	}
+	return secret, err
+}

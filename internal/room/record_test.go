@@ -1,0 +1,100 @@
+package room
+
+import (
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"pgregory.net/rapid"
+
+	"github.com/coopkit/coopkit/signal"
+)
+
+func hubAt(epoch int64) *Hub {
+	return NewHub(Config{Rand: rand.NewChaCha8([32]byte{}), Secret: make([]byte, MinSecret), Epoch: time.Unix(epoch, 0)})
+}
+
+// lastWords keeps the last of what a hub says, all of which must be readable.
+type lastWords struct {
+	t       testing.TB
+	welcome signal.Welcome
+	record  []byte
+}
+
+func (l *lastWords) Close(ConnID) {}
+
+func (l *lastWords) Send(_ ConnID, frame []byte) {
+	m, err := signal.Decode(frame)
+	require.NoError(l.t, err)
+	switch m := m.(type) {
+	case signal.Welcome:
+		l.welcome = m
+	case signal.Roster:
+		l.record = m.Record
+	}
+}
+
+// fill opens a room of so many members, with every text at its longest.
+func fill(t testing.TB, hub *Hub, members int) *lastWords {
+	out, long := &lastWords{t: t}, strings.Repeat("x", signal.MaxName)
+	hub.Receive(0, 0, signal.Encode(signal.Create{
+		Version: signal.Version, Name: long, Pick: long, GraceSeconds: 60, Migrate: true,
+		Password: long, GameVersion: long, Listing: signal.Listing{Public: true, Info: make([]byte, signal.MaxInfo)},
+	}), out)
+	for conn := range ConnID(members - 1) {
+		hub.Receive(0, conn+1, signal.Encode(signal.Join{Version: signal.Version, Code: out.welcome.Code, Name: long, Pick: long, Password: long}), out)
+	}
+	require.EqualValues(t, members, out.welcome.Self)
+	return out
+}
+
+func TestTheLargestRecordHasRoomToSpare(t *testing.T) {
+	require.Less(t, len(fill(t, hubAt(1), signal.MaxMembers).record), signal.MaxRecord/2)
+}
+
+// FuzzRecord seals its input too, or it would never get past the seal.
+func FuzzRecord(f *testing.F) {
+	seat := fill(f, hubAt(1), 2)
+	f.Add(seat.record[:len(seat.record)-sealSize])
+	f.Fuzz(func(t *testing.T, body []byte) {
+		hub, out := hubAt(2), &lastWords{t: t}
+		proof := hub.signer.seal(forRecord, body)
+		for conn, record := range [][]byte{body, slices.Concat(body, proof[:]), seat.record} {
+			join := signal.Join{Version: signal.Version, Code: seat.welcome.Code, Token: seat.welcome.Token, Claim: 1, Record: record}
+			hub.Receive(0, ConnID(conn), signal.Encode(join), out)
+			if rooms, _ := hub.Counts(); conn == 0 && !slices.Equal(body, seat.record) {
+				require.Zero(t, rooms, "a record without a seal was believed")
+			}
+		}
+		hub.Tick(2*time.Hour, out)
+		_, connected := hub.Counts()
+		require.LessOrEqual(t, connected, 1, "a seat has two connections")
+	})
+}
+
+func TestAnIDSetNeverForgets(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var set idSet
+		ids := rapid.SliceOf(rapid.Uint32Range(1, 200)).Draw(t, "ids")
+		for _, id := range ids {
+			set = set.with(span{First: signal.MemberID(id), Last: signal.MemberID(id)})
+		}
+		require.True(t, set.sound())
+		for id := range uint32(202) {
+			if given := slices.Contains(ids, id); given || len(ids) <= maxSpans {
+				require.Equal(t, given, set.has(signal.MemberID(id)))
+			}
+		}
+	})
+}
+
+func BenchmarkSigningARoomOfFour(b *testing.B) {
+	hub := hubAt(1)
+	fill(b, hub, 4)
+	for b.Loop() {
+		turn{Hub: hub}.sign(hub.seats[0].record())
+	}
+}

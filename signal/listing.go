@@ -1,0 +1,89 @@
+package signal
+
+// The limits of public rooms.
+const (
+	// MaxInfo is the size in bytes of the largest Listing.Info.
+	MaxInfo = 512
+	// PageSize is the most rooms in a Page.
+	PageSize = 20
+)
+
+// Listing is what a host tells those who browse its game's rooms. As a message,
+// from the host, it replaces the room's.
+type Listing struct {
+	// Public lists the room for as long as it takes newcomers.
+	Public bool `cbor:"1,keyasint,omitempty"`
+	// Info is the game's own description of the room, such as its title and its
+	// map. The server never reads it.
+	Info []byte `cbor:"2,keyasint,omitempty"`
+}
+
+// Cursor is a place in the list of public rooms. Zero is its start.
+type Cursor uint64
+
+// List asks for a [Page], as a connection's only message. Version, Game and
+// GameVersion are those of [Create].
+type List struct {
+	Version     int    `cbor:"-"`
+	Game        string `cbor:"1,keyasint,omitempty"`
+	GameVersion string `cbor:"2,keyasint,omitempty"`
+	From        Cursor `cbor:"3,keyasint,omitempty"`
+}
+
+// Page is some of a game's public rooms, the most lately listed first. The
+// server closes the connection after it.
+type Page struct {
+	Rooms []PublicRoom `cbor:"1,keyasint,omitempty"`
+	// Next is where the next page starts, or zero after the last.
+	Next Cursor `cbor:"2,keyasint,omitempty"`
+}
+
+// PublicRoom is one line of a [Page]. Host and Info are a stranger's words.
+type PublicRoom struct {
+	Code Code `cbor:"1,keyasint"`
+	// Host is the host's name. Show it as plain text.
+	Host string `cbor:"2,keyasint,omitempty"`
+	Info []byte `cbor:"3,keyasint,omitempty"`
+	// Players counts the members that are no spectators.
+	Players     uint8 `cbor:"4,keyasint,omitempty"`
+	MaxPlayers  uint8 `cbor:"5,keyasint,omitempty"`
+	HasPassword bool  `cbor:"6,keyasint,omitempty"`
+	// Started says that a newcomer would join a run under way.
+	Started bool `cbor:"7,keyasint,omitempty"`
+}
+
+func (Listing) kind() kind { return kindListing }
+func (List) kind() kind    { return kindList }
+func (Page) kind() kind    { return kindPage }
+
+func (m List) version() int { return m.Version }
+
+func checkListing(m *Listing) error { return checkBytes("room's info", &m.Info, MaxInfo) }
+
+func checkList(m *List) error {
+	m.Version = Version
+	if err := checkString("game name", m.Game, MaxGame); err != nil {
+		return err
+	}
+	return checkString("game version", m.GameVersion, MaxGame)
+}
+
+func checkPage(m *Page) error {
+	if len(m.Rooms) > PageSize {
+		return malformed("it lists too many rooms")
+	}
+	if len(m.Rooms) == 0 {
+		m.Rooms = nil
+	}
+	for i := range m.Rooms {
+		room := &m.Rooms[i]
+		if !room.Code.valid() {
+			return malformed("it lists a room without a code")
+		}
+		room.Host = CleanName(room.Host)
+		if err := checkBytes("room's info", &room.Info, MaxInfo); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,19 @@
+package server
+
+import (
+	"crypto/rand"
+	"fmt"
+
+	"github.com/coopkit/coopkit/internal/room"
+)
+
+func (o Options) secret() ([]byte, error) {
+	switch {
+	case len(o.Secret) == 0:
+		o.Logger.Warn("no secret was given, so rooms and seat tokens will not outlive this process")
+		return []byte(rand.Text()), nil
+	case len(o.Secret) < room.MinSecret:
+		return nil, fmt.Errorf("the secret has %d bytes and needs at least %d: make one with `openssl rand -hex 32`", len(o.Secret), room.MinSecret)
+	}
+	return o.Secret, nil
+}
