@@ -13,9 +13,10 @@ import (
 // Host leaves any seat and opens a room. Like every command it never blocks:
 // what comes of it is told by events.
 func (c *Client[G]) Host(options HostOptions) {
-	s := newSeat(c, JoinOptions{Name: options.Name, Pick: options.Pick, Loadout: options.Loadout, Admit: options.Admit})
+	s := newSeat(c, JoinOptions{Name: options.Name, Pick: options.Pick, Loadout: options.Loadout, Admit: options.Admit, Password: options.Password})
 	s.creating, s.offline = true, options.Offline || c.options.Rooms == nil
 	s.settings, s.seed = bytes.Clone(options.Settings), options.Seed
+	s.wantListing = &signal.Listing{Public: options.Public, Info: bytes.Clone(options.Info)}
 	c.mail.replace(s, false)
 	c.deliver()
 }

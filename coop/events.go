@@ -42,6 +42,9 @@ type Lobby struct {
 	Settings []byte
 	// Locked says that the room takes no newcomers.
 	Locked bool
+	// Public and Info are what the room shows to [Client.Browse].
+	Public bool
+	Info   []byte
 	// CanStart says that the host can start.
 	CanStart bool
 }

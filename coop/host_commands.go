@@ -46,9 +46,25 @@ func (c *Client[G]) SetSettings(settings []byte) error {
 // token still come back. It is ignored unless the player hosts an open room.
 func (c *Client[G]) SetLocked(locked bool) {
 	c.order(asHost(func(h *hostSide[G]) {
-		h.wantLocked = locked
+		h.wantLocked = &locked
 		h.tellRoom(signal.Lock{Locked: locked})
 	}))
+}
+
+// SetListing replaces [HostOptions.Public] and [HostOptions.Info]. It is ignored
+// unless the player hosts; the error is for too many bytes.
+func (c *Client[G]) SetListing(public bool, info []byte) error {
+	if len(info) > signal.MaxInfo {
+		return fmt.Errorf("coop: info of %d bytes, where the most is %d", len(info), signal.MaxInfo)
+	}
+	listing := signal.Listing{Public: public, Info: bytes.Clone(info)}
+	c.order(func(s *seat[G]) {
+		if _, hosting := s.side.(*hostSide[G]); hosting || s.side == nil && s.creating {
+			s.wantListing = &listing
+			s.tellRoom(listing)
+		}
+	})
+	return nil
 }
 
 // Kick puts a guest out of the room, and out of any run, for good: its token

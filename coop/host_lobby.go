@@ -71,9 +71,15 @@ func (h *hostSide[G]) tickLobby() {
 	h.emitLobby(RoleHost, status)
 }
 
-// runsPerTerm keeps the runs of two hosts apart, even if one never heard of the
-// other's, and later runs above earlier ones.
-const runsPerTerm = 1 << 16
+// termBits is how many low bits of a run's id are those of its first term.
+const termBits = 20
+
+// nextRun returns an id above the last run's, and apart from that of a run which
+// another host began unheard. Terms may leap, so they cannot give the order.
+func (h *hostSide[G]) nextRun() uint32 {
+	const serials = 1<<(32-termBits) - 1 // from 1, since zero is no run
+	return (h.lastRun>>termBits%serials+1)<<termBits | h.term%(1<<termBits)
+}
 
 // launch sends out the plan and starts the run.
 func (h *hostSide[G]) launch() {
@@ -81,7 +87,7 @@ func (h *hostSide[G]) launch() {
 	for seed == 0 {
 		seed = rand.Uint64()
 	}
-	plan := h.lobby.Plan(h.term*runsPerTerm+(h.runs+1)%runsPerTerm, seed, h.settings)
+	plan := h.lobby.Plan(h.nextRun(), seed, h.settings)
 	plan.Term, h.lobby, h.starting = h.term, nil, false
 	for _, m := range slices.Clone(h.roster) {
 		h.tellPlan(m, plan)

@@ -43,6 +43,13 @@ type HostOptions struct {
 
 	// Offline plays alone, or with bots, and opens no room.
 	Offline bool
+	// Password, unless empty, is asked of every newcomer. At most
+	// [signal.MaxPassword] bytes.
+	Password string
+	// Public lists the room for [Client.Browse], while it takes newcomers. Info
+	// describes it there, in at most [signal.MaxInfo] bytes that anyone can read.
+	Public bool
+	Info   []byte
 	// Settings are shown in every player's [Lobby], and reach [rules.Setup]. At
 	// most [lobby.MaxSettings] bytes.
 	Settings []byte
@@ -64,6 +71,8 @@ type JoinOptions struct {
 	// bytes.
 	Loadout []byte
 
+	// Password is the room's, if it has one. A Token needs none.
+	Password string
 	// Token, from a [Seated] event, takes that seat back. One of another room
 	// than the code's is ignored; with no code, the token's room is joined.
 	Token Token

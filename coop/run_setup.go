@@ -20,7 +20,7 @@ func (s *seat[G]) newRun(id uint32, term lockstep.Term) *run[G] {
 	if c.spec.Netcode.Has(rules.Prediction) && c.options.PredictionBudget >= 0 {
 		r.predictor = newPredictor(r)
 	}
-	s.runs = id % runsPerTerm
+	s.lastRun = id
 	return r
 }
 

@@ -37,8 +37,10 @@ type seat[G any] struct {
 	settings []byte
 	bots     int
 	seed     uint64
-	// runs is the serial number of the last run that this seat has heard of.
-	runs uint32
+	// wantListing is nil unless this player has set one as the present host.
+	wantListing *signal.Listing
+	// lastRun is the id of the last run that this seat has heard of.
+	lastRun uint32
 
 	loading *loading
 	content *content.Set
@@ -134,7 +136,7 @@ func (s *seat[G]) prepare() {
 		if !s.client.mail.allClosed() {
 			return
 		}
-		if !s.fits("loadout", s.player.Loadout, lobby.MaxLoadout) || !s.fits("settings", s.settings, lobby.MaxSettings) {
+		if !s.optionsFit() {
 			return
 		}
 		s.loading = startLoading(s.client.options)
@@ -153,6 +155,11 @@ func (s *seat[G]) prepare() {
 		return
 	}
 	s.game, s.ready = game, true
+}
+
+func (s *seat[G]) optionsFit() bool {
+	return s.fits("loadout", s.player.Loadout, lobby.MaxLoadout) && s.fits("settings", s.settings, lobby.MaxSettings) &&
+		s.fits("password", []byte(s.player.Password), signal.MaxPassword) && (!s.creating || s.fits("info", s.wantListing.Info, signal.MaxInfo))
 }
 
 // fits fails the seat if what the app gave it is too large.

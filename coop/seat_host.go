@@ -2,7 +2,6 @@ package coop
 
 import (
 	"bytes"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -28,15 +27,17 @@ type hostSide[G any] struct {
 
 	recovery *recovery
 
-	wantLocked bool
-	// dismissed holds what to tell the server of the members that it still lists.
+	// wantLocked is nil until this host has said.
+	wantLocked *bool
+	// dismissed holds what to tell the server of a guest, whenever it lists one
+	// that this host has put out.
 	dismissed map[signal.MemberID]signal.Dismiss
 	// heardAt is when a guest or the server last spoke.
 	heardAt time.Duration
 }
 
 func newHostSide[G any](s *seat[G], former signal.MemberID) *hostSide[G] {
-	h := &hostSide[G]{seat: s, wantLocked: s.locked, dismissed: map[signal.MemberID]signal.Dismiss{}, heardAt: s.now}
+	h := &hostSide[G]{seat: s, dismissed: map[signal.MemberID]signal.Dismiss{}, heardAt: s.now}
 	if s.closed || s.run != nil && !s.ended() {
 		h.recovery = &recovery{former: former, since: s.now, believed: slices.Clone(s.roster)}
 	} else {
@@ -49,8 +50,8 @@ func (h *hostSide[G]) rosterChanged() {
 	// The server's word on the host's own choices may be late, or never come.
 	self := h.member(h.self)
 	self.Pick, self.Ready = h.player.Pick, h.isReady
-	maps.DeleteFunc(h.dismissed, func(id signal.MemberID, _ signal.Dismiss) bool { return h.member(id) == nil })
 	h.reopening = h.reopening && h.closed
+	h.repeatOrders()
 
 	// A guest in a run may have lost only the server, and plays on.
 	h.peers = slices.DeleteFunc(h.peers, func(p *peer) bool {
@@ -74,18 +75,7 @@ func (h *hostSide[G]) roomBack() {
 		// Should it be unseated, it may yet be the only one left with the run.
 		h.tellRoom(signal.Report{Term: h.term, Able: true})
 	}
-	if h.wantLocked != h.locked {
-		h.tellRoom(signal.Lock{Locked: h.wantLocked})
-	}
-	switch started := h.lobby == nil || h.starting; {
-	case started && !h.closed:
-		h.tellRoom(signal.Start{})
-	case !started && h.closed:
-		h.tellRoom(signal.Reopen{})
-	}
-	for _, id := range slices.Sorted(maps.Keys(h.dismissed)) {
-		h.tellRoom(h.dismissed[id])
-	}
+	h.reopening = false // so that the roster's check asks again
 }
 
 func (h *hostSide[G]) roomLost(err error) {

@@ -18,10 +18,12 @@ type room struct {
 	roster       []lobby.Member
 	// closed says that the server has closed the room for the start.
 	closed, locked bool
+	listing        signal.Listing
 }
 
 func (s *seat[G]) setRoster(r signal.Roster) {
 	s.closed, s.locked, s.roster = r.Started, r.Locked, nil
+	s.listing, s.record = r.Listing, r.Record
 	for _, m := range r.Members {
 		s.roster = append(s.roster, lobby.Member{
 			ID: lobby.MemberID(m.ID), Name: m.Name, Pick: m.Pick, Claim: m.Claim, Ready: m.Ready, Spectator: m.Spectator, Away: m.Away,
@@ -65,7 +67,7 @@ func (s *seat[G]) changeHost(host signal.MemberID, term uint32) {
 	if host == s.self {
 		s.side = newHostSide(s, former)
 	} else {
-		s.side = newGuestSide(s)
+		s.side, s.wantListing = newGuestSide(s), nil
 	}
 }
 
@@ -132,5 +134,6 @@ func (s *seat[G]) emitLobby(role Role, status lobby.Status) {
 		Role: role, Code: s.code, Self: lobby.MemberID(s.self),
 		Players: lobby.Players(s.roster, status), Bots: status.Bots, MaxPlayers: status.MaxPlayers,
 		Picks: slices.Clone(s.game.Picks), Settings: bytes.Clone(status.Settings), Locked: s.locked, CanStart: status.CanStart,
+		Public: s.listing.Public, Info: bytes.Clone(s.listing.Info),
 	})
 }

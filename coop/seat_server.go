@@ -2,7 +2,7 @@ package coop
 
 import (
 	"cmp"
-	"errors"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -18,10 +18,6 @@ const (
 	// redialLimit is how long the first attempt to reconnect has. TCP's own
 	// retries would notice a network that is back only after many seconds.
 	redialLimit = 3 * time.Second
-	// These bound the wait between attempts to reconnect.
-	firstBackOff, longestBackOff = 200 * time.Millisecond, 3 * time.Second
-	// lobbyOutage is how long a lobby waits for the server to come back.
-	lobbyOutage = 30 * time.Second
 )
 
 // server is a seat's connection to the signalling server, through all attempts.
@@ -36,14 +32,20 @@ type server struct {
 
 	token signal.Token
 	claim uint32
+	// record brings the room back to a server that has restarted.
+	record []byte
 
 	serverHeardAt, downAt, redialAt time.Duration
 	failures                        int
+	// droppedBy is what ended the last connection that had brought a roster.
+	droppedBy error
+	jitter    *rand.Rand
 }
 
 // open asks for the room, once the content is loaded.
 func (s *seat[G]) open() {
 	spec := s.client.spec
+	s.downAt = s.now
 	switch {
 	case s.offline:
 		s.self, s.game.MinPlayers = 1, 1
@@ -52,6 +54,7 @@ func (s *seat[G]) open() {
 		create := signal.Create{
 			Version: signal.Version, Game: spec.Name, Name: s.player.Name, Pick: s.player.Pick,
 			Migrate: s.has(rules.Migration), LateJoin: s.has(rules.LateJoin),
+			Password: s.player.Password, Listing: *s.wantListing, GameVersion: spec.Version, MaxPlayers: uint8(spec.MaxPlayers),
 		}
 		if s.has(rules.Rejoin) {
 			// The run's grace starts only once the drop rule has applied.
@@ -84,7 +87,7 @@ func (s *seat[G]) readCode() (err error) {
 func (s *seat[G]) join() {
 	s.dial(signal.Join{
 		Version: signal.Version, Game: s.client.spec.Name, Code: s.code, Name: s.player.Name, Pick: s.player.Pick,
-		Token: s.token, Claim: s.claim, Spectate: s.player.Spectate,
+		Token: s.token, Claim: s.claim, Record: s.record, Spectate: s.player.Spectate, Password: s.player.Password,
 	})
 }
 
@@ -175,11 +178,14 @@ func (s *seat[G]) onRoomMessage(m signal.Message) {
 	case signal.Welcome:
 		first := s.self == 0
 		s.code, s.self, s.token, s.claim = m.Code, m.Self, m.Token, m.Claim
+		s.player.Password = "" // the token will do from now on
 		if first && s.has(rules.Rejoin) && m.Token != "" {
 			s.emit(Seated{newToken(m.Code, m.Token)})
 		}
 	case signal.Roster:
-		if s.self != 0 {
+		if s.isStale(m) {
+			s.onRoomError(errStaleRoom)
+		} else if s.self != 0 {
 			s.setRoster(m)
 		}
 	case signal.Relay:
@@ -191,30 +197,5 @@ func (s *seat[G]) onRoomMessage(m signal.Message) {
 		if g, ok := s.side.(*guestSide[G]); ok {
 			g.told = false // the server may have stopped believing the last report
 		}
-	}
-}
-
-// passing lists the causes after which the seat may still be there.
-var passing = []signal.Cause{signal.Lost, signal.Unreachable, signal.TooSlow, signal.ShuttingDown, signal.Unavailable,
-	signal.ServerFull, signal.AddressFull, signal.TooManyGuesses}
-
-func (s *seat[G]) onRoomError(err error) {
-	s.client.lastErr = err
-	if s.connected {
-		s.downAt = s.now
-	}
-	s.retireConn()
-	e, known := errors.AsType[*signal.Error](err)
-	switch {
-	case s.side == nil || known && e.Cause == signal.Replaced:
-		s.fail(roomFailure(err))
-	case s.has(rules.Rejoin) && known && slices.Contains(passing, e.Cause) && (s.run != nil || s.now-s.downAt < lobbyOutage):
-		// Members differ in their waits, so that they do not all come at once.
-		wait := min(longestBackOff, firstBackOff<<min(s.failures, 8))
-		s.redialAt = s.now + wait/2 + wait*time.Duration(s.self%16)/32
-		s.failures++
-	default:
-		s.lost = true
-		s.side.roomLost(err)
 	}
 }

@@ -12,7 +12,8 @@ import (
 type Stats struct {
 	// These are the local player's.
 	lockstep.Stats
-	// Host is the slot of the run's host, and Term counts the migrations before it.
+	// Host is the slot of the run's host, and Term rises with each migration: by one,
+	// or by a leap if the server has restarted since the last.
 	Host rules.Slot
 	Term lockstep.Term
 	// Predicted is the number of steps that the last view ran ahead.

@@ -40,7 +40,8 @@ func TestContract(t *testing.T) {
 		{name: "a guest leaves the lobby", play: guestLeavesLobby},
 		{name: "a guest leaves the run", play: guestLeavesRun},
 		{name: "the server is down", play: serverDown},
-		{name: "the server dies in the lobby", play: serverDiesInLobby},
+		{name: "the server restarts in the lobby", play: serverRestartsInLobby},
+		{name: "a public room with a password", play: publicRoom},
 		{name: "the server dies in the run", play: serverDiesInRun},
 	} {
 		for kind, newWorld := range map[string]func(*testing.T, int) *world{"fake": fakeWorld, "real": realWorld} {
@@ -237,10 +238,31 @@ func serverDown(w *world) {
 	w.awaitFailure(coop.ReasonRoom, signal.Unreachable, host, w.join("ABCDEF", coop.JoinOptions{}))
 }
 
-func serverDiesInLobby(w *world) {
+func serverRestartsInLobby(w *world) {
 	players := w.gather(3)
-	w.killServer()
-	w.awaitFailure(coop.ReasonRoom, signal.Lost, players...)
+	w.restartServer()
+	players[2].Choose("blue")
+	w.until("the pick gets through", func() bool { return last[coop.Lobby](players[0]).Players[2].Pick == "blue" })
+	players = append(players, w.join(players[0].code(), coop.JoinOptions{}))
+	w.awaitLinked(players...)
+	w.start(players...)
+	assert.Len(w, w.finish(players...).Players, 4)
+}
+
+func publicRoom(w *world) {
+	w.host(coop.HostOptions{Info: []byte("private")})
+	host := w.host(coop.HostOptions{Name: "Ada", Public: true, Info: []byte("caves"), Password: "swordfish"})
+	search := w.newPlayer().Browse(0)
+	var page *signal.Page
+	w.until("the page comes", func() bool {
+		page, _ = search.Poll()
+		return page != nil
+	})
+	assert.Equal(w, &signal.Page{Rooms: []signal.PublicRoom{
+		{Code: signal.Code(host.code()), Host: "Ada", Info: []byte("caves"), Players: 1, MaxPlayers: rules.MaxSlots, HasPassword: true},
+	}}, page)
+	w.awaitFailure(coop.ReasonRoom, signal.WrongPassword, w.join(host.code(), coop.JoinOptions{}))
+	w.awaitLinked(host, w.join(host.code(), coop.JoinOptions{Password: "swordfish"}))
 }
 
 func serverDiesInRun(w *world) {

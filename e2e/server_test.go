@@ -5,8 +5,10 @@ package e2e
 import (
 	"context"
 	"net"
+	"net/http"
 	"net/http/httptest"
 	"sync"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,17 +21,29 @@ import (
 // like the death of a process, but the port is kept so that nothing else can
 // take it.
 func serve(t *testing.T, roomSize int) (url string, kill func()) {
-	rooms, err := server.New(server.Options{RoomSize: roomSize})
-	require.NoError(t, err)
-	web := httptest.NewUnstartedServer(rooms)
+	url, kill, _ = serveRestartable(t, roomSize)
+	return url, kill
+}
+
+// serveRestartable can also put another server with the same secret in its place.
+func serveRestartable(t *testing.T, roomSize int) (url string, kill, restart func()) {
+	var rooms atomic.Pointer[server.Server]
+	renew := func() {
+		next, err := server.New(server.Options{RoomSize: roomSize, Secret: []byte("sixteen or more bytes")})
+		require.NoError(t, err)
+		t.Cleanup(func() { assert.NoError(t, next.Shutdown(context.Background())) })
+		rooms.Store(next)
+	}
+	renew()
+	web := httptest.NewUnstartedServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { rooms.Load().ServeHTTP(w, r) }))
 	listener := &mortalListener{Listener: web.Listener}
 	web.Listener = listener
 	web.Start()
-	t.Cleanup(func() {
-		assert.NoError(t, rooms.Shutdown(context.Background()))
-		web.Close()
-	})
-	return web.URL, listener.kill
+	t.Cleanup(web.Close)
+	return web.URL, func() { listener.cutAll(true) }, func() {
+		renew()
+		listener.cutAll(false)
+	}
 }
 
 type mortalListener struct {
@@ -54,10 +68,10 @@ func (l *mortalListener) Accept() (net.Conn, error) {
 	return mortalSocket{socket, l}, nil
 }
 
-func (l *mortalListener) kill() {
+func (l *mortalListener) cutAll(dead bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.dead = true
+	l.dead = dead
 	for _, socket := range l.sockets {
 		_ = socket.Close()
 	}

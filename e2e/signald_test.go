@@ -62,6 +62,7 @@ func TestSignaldIsHealthyAndStopsCleanly(t *testing.T) {
 	host, _ := s.host("--classic")
 	s.signal(syscall.SIGTERM)
 	assert.Empty(t, s.exits(0).stdout.String())
+	s.startAgain() // with another secret, so that the room cannot come back
 	assert.Equal(t, "shuttingDown", host.fails("room")["cause"])
 }
 

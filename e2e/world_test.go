@@ -23,11 +23,11 @@ import (
 type world struct {
 	*testing.T
 
-	newRooms   func() coop.Rooms
-	killServer func()
-	ticker     coop.Ticker // nil is the real clock
-	sleep      func(time.Duration)
-	players    []*player
+	newRooms                  func() coop.Rooms
+	killServer, restartServer func()
+	ticker                    coop.Ticker // nil is the real clock
+	sleep                     func(time.Duration)
+	players                   []*player
 }
 
 func fakeWorld(t *testing.T, roomSize int) *world {
@@ -37,8 +37,9 @@ func fakeWorld(t *testing.T, roomSize int) *world {
 	})
 	w := &world{
 		T: t, ticker: ticker, sleep: ticker.Advance,
-		newRooms:   func() coop.Rooms { return network.NewEndpoint() },
-		killServer: func() { network.SetServerDown(true) },
+		newRooms:      func() coop.Rooms { return network.NewEndpoint() },
+		killServer:    func() { network.SetServerDown(true) },
+		restartServer: network.RestartServer,
 	}
 	t.Cleanup(func() {
 		w.leave(w.players...)
@@ -48,9 +49,9 @@ func fakeWorld(t *testing.T, roomSize int) *world {
 }
 
 func realWorld(t *testing.T, roomSize int) *world {
-	url, kill := serve(t, roomSize)
+	url, kill, restart := serveRestartable(t, roomSize)
 	w := worldAt(t, url)
-	w.killServer = kill
+	w.killServer, w.restartServer = kill, restart
 	return w
 }
 

@@ -13,6 +13,8 @@ type hostCommand struct {
 	Players  int          `default:"2" placeholder:"N" help:"Start when this many are linked, the host included (default ${default})."`
 	Steps    rules.Step   `placeholder:"N" help:"Play exactly this many steps, 60 a second. Without it, play until the game is won or lost."`
 	SeatFile string       `placeholder:"FILE" help:"Keep the seat's token there, for a later join to take the seat back."`
+	Password string       `placeholder:"TEXT" help:"Ask every newcomer for this password."`
+	Public   bool         `help:"List the room for those who browse."`
 	Network  networkFlags `embed:""`
 	Player   playerFlags  `embed:""`
 }
@@ -29,12 +31,14 @@ func (c *hostCommand) Run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	config.Players, config.Steps, config.SeatFile = c.Players, c.Steps, c.SeatFile
+	config.Password, config.Public = c.Password, c.Public
 	return reported(bot.Play(ctx, config))
 }
 
 type joinCommand struct {
 	Code     string       `arg:"" help:"The room's code."`
 	SeatFile string       `placeholder:"FILE" help:"Keep the seat's token there. A restarted join takes its seat back."`
+	Password string       `placeholder:"TEXT" help:"The room's password, if it has one."`
 	Spectate bool         `help:"Watch without a slot."`
 	Network  networkFlags `embed:""`
 	Player   playerFlags  `embed:""`
@@ -54,6 +58,6 @@ func (c *joinCommand) Run(ctx context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	config.Code, config.SeatFile, config.Spectate = c.Code, c.SeatFile, c.Spectate
+	config.Code, config.SeatFile, config.Spectate, config.Password = c.Code, c.SeatFile, c.Spectate, c.Password
 	return reported(bot.Play(ctx, config))
 }

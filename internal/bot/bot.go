@@ -24,6 +24,9 @@ type Config struct {
 	Name, Pick string
 	Classic    bool
 	Spectate   bool
+	// Password is the room's, and Public lists a host's room.
+	Password string
+	Public   bool
 	// SeatFile, unless empty, keeps the seat's token, and gives a guest the one
 	// that it holds.
 	SeatFile string
@@ -84,9 +87,9 @@ func Play(ctx context.Context, config Config) error {
 	}()
 	if config.Players > 0 {
 		settings := demo.Settings{Steps: config.Steps}
-		client.Host(coop.HostOptions{Name: config.Name, Pick: config.Pick, Settings: settings.Encode()})
+		client.Host(coop.HostOptions{Name: config.Name, Pick: config.Pick, Settings: settings.Encode(), Password: config.Password, Public: config.Public})
 	} else {
-		client.Join(config.Code, coop.JoinOptions{Name: config.Name, Pick: config.Pick, Token: token, Spectate: config.Spectate})
+		client.Join(config.Code, coop.JoinOptions{Name: config.Name, Pick: config.Pick, Token: token, Spectate: config.Spectate, Password: config.Password})
 	}
 
 	p := &player{Config: config, client: client, mind: demo.NewBot(rand.Uint64())}

@@ -46,21 +46,6 @@ func (e *Endpoint) Dial() coop.Conn {
 	return c
 }
 
-// SetServerDown kills the server, with all its rooms, or starts it again.
-// Links go on without it.
-func (n *Network) SetServerDown(down bool) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.serverDown = down; !down {
-		return
-	}
-	n.hub.Reset()
-	for _, c := range n.conns {
-		c.down.push(n.reliableArrival(n.between(c.end)), packetClose, nil)
-	}
-	n.conns = nil
-}
-
 func (c *conn) Send(m signal.Message) {
 	n := c.end.net
 	n.mu.Lock()
@@ -156,12 +141,12 @@ func (n *Network) serve(now time.Duration) {
 	for i := 0; i < len(n.conns); i++ {
 		if c := n.conns[i]; !n.serveConn(c, now) {
 			n.conns = slices.Delete(n.conns, i, i+1)
-			n.hub.Disconnect(now, c.id, outbox{n})
+			n.hub.Disconnect(n.uptime(now), c.id, outbox{n})
 			c.down.push(now, packetClose, nil)
 			i--
 		}
 	}
-	n.hub.Tick(now, outbox{n})
+	n.hub.Tick(n.uptime(now), outbox{n})
 }
 
 func (n *Network) serveConn(c *conn, now time.Duration) (alive bool) {
@@ -174,7 +159,7 @@ func (n *Network) serveConn(c *conn, now time.Duration) (alive bool) {
 			return !ok && !c.down.full()
 		}
 		c.connected = true
-		n.hub.Receive(now, c.id, p.data, outbox{n})
+		n.hub.Receive(n.uptime(now), c.id, p.data, outbox{n})
 	}
 }
 

@@ -47,6 +47,8 @@ type Network struct {
 	blocked    map[route]bool
 
 	hub        *room.Hub
+	rooms      room.Config
+	startedAt  time.Duration
 	serverDown bool
 	serverCut  cable
 	// conns holds the connections that the server has not yet forgotten.
@@ -66,14 +68,16 @@ type route struct{ from, to *Endpoint }
 func NewNetwork(clock coop.Ticker, options NetworkOptions) *Network {
 	var seed [32]byte
 	binary.LittleEndian.PutUint64(seed[:], options.Seed)
-	return &Network{
+	n := &Network{
 		clock:      clock,
 		random:     rand.New(rand.NewPCG(options.Seed, 0)),
 		conditions: options.Conditions,
 		blocked:    map[route]bool{},
-		hub:        room.NewHub(room.Config{RoomSize: options.RoomSize, Rand: rand.NewChaCha8(seed)}),
+		rooms:      room.Config{RoomSize: options.RoomSize, Rand: rand.NewChaCha8(seed), Secret: seed[:]},
 		offers:     map[uint64]*link{},
 	}
+	n.startServer()
+	return n
 }
 
 // SetConditions changes the conditions that hold everywhere.

@@ -36,7 +36,7 @@ type Move struct {
 // Run plays one seed, which chooses the players and the faults: loss,
 // duplication, partitions one way and both, pulled cables, changes of address,
 // freezes, kills, restarts, leavers, joiners, spectators, kicks, and a server that
-// is away or dies.
+// is away, dead for a while or restarted.
 //
 // Throughout, it checks that peers of one term simulate the same input for each
 // step, and that a term has one host. Then it heals the network, and demands that
@@ -81,7 +81,8 @@ type world[G any] struct {
 	repairs []repair
 	// serverAway is how long the server has been out of reach, in all.
 	serverAway time.Duration
-	serverDied bool
+	// roomBackBy is when the members have had time to undo the last restart.
+	roomBackBy time.Duration
 
 	digests    map[lockstep.Term]map[rules.Step]uint64
 	hosts      map[lockstep.Term]rules.Slot
@@ -105,6 +106,8 @@ type program[G any] struct {
 	trouble                time.Duration
 	// othersLost says that at some time no other program could have been its host.
 	othersLost bool
+	// early says that it failed as a newcomer, before a restarted server had the room.
+	early bool
 }
 
 func (p *program[G]) alive() bool { return !p.killed && !p.left && p.failed.Reason == "" }

@@ -26,6 +26,7 @@ func (w *world[G]) observe(p *program[G]) {
 			w.note("  %v: %T%+v", p, e, e)
 		case coop.Failed:
 			w.note("  %v fails with %s %s: %v", p, e.Reason, e.Cause, e.Err)
+			p.early = p.earlier == nil && p.token == "" && w.table.Now() < w.roomBackBy+w.hostTrouble()
 		}
 	}
 	p.read = len(p.Events)
@@ -83,7 +84,7 @@ func (w *world[G]) checkEndings() {
 // explains reports whether the faults make a failure true.
 func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 	const timeOut = 6 * time.Second // the shortest outage that can end a seat
-	cutOff := w.serverDied || p.trouble+w.serverAway >= timeOut
+	cutOff := p.trouble+w.serverAway >= timeOut
 	kicked, replaced := false, p.replaced
 	for _, other := range w.programs {
 		if other == p || other.token != "" && other.token == p.token || other == p.earlier {
@@ -97,7 +98,7 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 	case coop.ReasonHostLost:
 		return cutOff || p.othersLost || (!p.started || p.watching) && w.hostLostEarly()
 	case coop.ReasonRoom:
-		return !p.started && (cutOff || p.othersLost || w.hostLostEarly() || p.earlier != nil && (kicked || outlasted))
+		return !p.started && (cutOff || p.early || p.othersLost || w.hostLostEarly() || p.earlier != nil && (kicked || outlasted))
 	case coop.ReasonLeftOut:
 		return !p.started && (len(w.programs) > w.spec.MaxPlayers || p.trouble+w.hostTrouble() > 0)
 	}

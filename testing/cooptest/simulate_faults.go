@@ -62,7 +62,7 @@ func (w *world[G]) fault() {
 	if p == nil {
 		return
 	}
-	switch kind := w.random.IntN(26); {
+	switch kind := w.random.IntN(28); {
 	case kind < 12:
 		w.networkFault(kind/2, p, other)
 	case kind < 14:
@@ -91,10 +91,19 @@ func (w *world[G]) fault() {
 		w.note("%v kicks %v, if it hosts", p, other)
 		other.kicked = true
 		p.Kick(other.id())
-	case w.random.IntN(3) == 0:
-		w.serverDied = true
-		w.lasting("the server is dead", w.table.Network.SetServerDown)
+	case kind < 27:
+		w.note("the server restarts")
+		w.noteRestart(0)
+		w.table.Network.RestartServer()
+	default:
+		w.noteRestart(w.lasting("the server is dead", w.table.Network.SetServerDown))
 	}
+}
+
+func (w *world[G]) noteRestart(down time.Duration) {
+	const slowestReturn = 4 * time.Second
+	w.serverAway += down
+	w.roomBackBy = max(w.roomBackBy, w.table.Now()+down+slowestReturn)
 }
 
 func (w *world[G]) networkFault(kind int, p, other *program[G]) {
@@ -162,9 +171,9 @@ func (w *world[G]) heal() {
 }
 
 // onDeadLineage reports whether a program plays on in a term that another has
-// followed. Only a server that has lost its rooms can leave it so.
+// followed.
 func (w *world[G]) onDeadLineage(p *program[G]) bool {
-	return !w.serverDied && p.Phase() == coop.PhaseRunning && slices.ContainsFunc(w.programs, func(other *program[G]) bool {
+	return p.Phase() == coop.PhaseRunning && slices.ContainsFunc(w.programs, func(other *program[G]) bool {
 		return other.alive() && other.Stats().Term > p.Stats().Term
 	})
 }

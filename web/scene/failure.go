@@ -64,6 +64,9 @@ var causeWords = map[signal.Cause]words{
 	signal.Lost:         {title: "The connection to the server broke", advice: "Check your network, and that the server still runs.", retry: true},
 	signal.NoLink:       {title: "You could not link to the host", advice: "A firewall or a router stands between you. It helps to be on the same network.", retry: true},
 
+	signal.WrongPassword: {title: "That room needs its password", advice: "Ask the host for it. Capitals count.", retry: true},
+	signal.Restoring:     {title: "Your room has not come back", advice: "The server was restarted, and none of the others has returned to it yet.", retry: true},
+
 	signal.ServerFull:     {title: "The server is full", advice: "Try again in a while. Playing alone needs no server.", retry: true},
 	signal.AddressFull:    {title: "Too many play from your network", advice: "Close other tabs of this game, or try again in a while.", retry: true},
 	signal.TooManyGuesses: {title: "Too many wrong tries", advice: "Wait a minute, and check the code and the password with your friend.", retry: true},

@@ -1,0 +1,77 @@
+package coop_test
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+	"github.com/coopkit/coopkit/testing/testgame"
+)
+
+func browse(tb *table, p *player) (page *signal.Page, err error) {
+	search := p.Browse(0)
+	tb.Until("the search ends", func() bool {
+		page, err = search.Poll()
+		return page != nil || err != nil
+	})
+	return page, err
+}
+
+func TestAListingOutlivesItsHost(t *testing.T) {
+	tb := lobbyOf(t, 2, resilient)
+	host, heir, seeker := tb.Players[0], tb.Players[1], tb.Add(resilient, coop.Options{})
+	require.NoError(t, host.SetListing(true, []byte("caves")))
+	require.NoError(t, heir.SetListing(false, nil), "a guest's is ignored")
+	tb.Advance(time.Second)
+	host.Leave()
+	tb.Advance(time.Second)
+	page, err := browse(tb, seeker)
+	require.NoError(t, err)
+	require.Len(t, page.Rooms, 1)
+	assert.Equal(t, []any{tb.Code, "Guest 2", "caves"}, []any{page.Rooms[0].Code, page.Rooms[0].Host, string(page.Rooms[0].Info)})
+
+	page, _ = browse(tb, tb.Add(variant{Rules: resilient, spec: func(s *rules.Spec) { s.Version = "next" }}, coop.Options{}))
+	assert.Empty(t, page.Rooms)
+
+	require.NoError(t, heir.SetListing(false, nil))
+	tb.Advance(time.Second)
+	page, _ = browse(tb, seeker)
+	assert.Empty(t, page.Rooms)
+}
+
+func TestASearchThatFailsOrIsClosedLeavesNothingOpen(t *testing.T) {
+	tb := lobbyOf(t, 1, testgame.Rules{})
+	p := tb.Players[0]
+	p.Leave()
+	search := p.Browse(0)
+	search.Close()
+	_, err := search.Poll()
+	assert.ErrorContains(t, err, "closed")
+
+	tb.Network.SetServerDown(true)
+	_, err = browse(tb, p)
+	assert.Equal(t, &signal.Error{Cause: signal.Unreachable}, err)
+	assert.Zero(t, tb.Network.Open())
+
+	offline, err := coop.NewClient(testgame.Rules{}, coop.Options{})
+	require.NoError(t, err)
+	_, err = offline.Browse(0).Poll()
+	assert.ErrorContains(t, err, "no Rooms")
+}
+
+func TestAPasswordOrInfoThatIsTooLongIsRefused(t *testing.T) {
+	long := make([]byte, signal.MaxInfo+1)
+	for what, options := range map[string]coop.HostOptions{"password": {Password: strings.Repeat("x", signal.MaxPassword+1)}, "info": {Info: long}} {
+		tb := lobbyOf(t, 1, testgame.Rules{})
+		host := tb.Players[0]
+		assert.Error(t, host.SetListing(true, long))
+		host.Host(options)
+		assert.Contains(t, fails(t, tb, host, coop.ReasonBadInput).Message, what)
+	}
+}
