@@ -21,7 +21,7 @@ type Limits struct {
 	// may try in a minute, or at once. The default is 120.
 	GuessesPerMinute int
 	// MessageBytes is the size of the largest message, from 1,024 to the
-	// default, [signal.MaxFrame].
+	// default, [signal.MaxFrame]. A Join may be larger by a room's record.
 	MessageBytes int
 	// BytesPerSecond is a connection's rate, after a burst of 4 s of it. The
 	// default is 256 KiB, and the least 8 KiB.

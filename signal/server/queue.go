@@ -23,6 +23,7 @@ var (
 	probeKind   = signal.Encode(signal.Probe{})[0]
 	pingKind    = pingFrame[0]
 	pongKind    = signal.Encode(signal.Pong{})[0]
+	joinKind    = signal.Encode(signal.Join{})[0]
 	welcomeKind = signal.Encode(signal.Welcome{})[0]
 	errorKind   = signal.Encode(signal.Error{})[0]
 )

@@ -33,3 +33,12 @@ func TestNeitherSecretNorPasswordIsLogged(t *testing.T) {
 	assert.NotEmpty(t, log.String())
 	assert.NotContains(t, log.String(), "swordfish")
 }
+
+func TestARecordPassesASmallLimitOnMessages(t *testing.T) {
+	onFakeClock(t, Options{Limits: Limits{MessageBytes: 1 << 10}}, func(t *testing.T, r *rig) {
+		host := r.dial("").enter(lasting)
+		join := host.rejoin()
+		join.Record = make([]byte, signal.MaxRecord)
+		assert.Equal(t, host.Welcome, r.dial("").enter(join).Welcome)
+	})
+}

@@ -164,7 +164,11 @@ func (s *Server) isDraining() bool {
 
 // receive gives a frame to the rooms, and returns how many bytes that queued.
 func (s *Server) receive(c *conn, frame []byte) (queued int) {
-	oversized := len(frame) > s.options.Limits.MessageBytes
+	limit := s.options.Limits.MessageBytes
+	if len(frame) > limit && frame[0] == joinKind {
+		limit = min(limit+signal.MaxRecord, signal.MaxFrame) // the record's size is the server's doing
+	}
+	oversized := len(frame) > limit
 	if oversized && len(frame) <= signal.MaxFrame {
 		s.expel(c, GuardMessageSize)
 		return 0
