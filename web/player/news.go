@@ -13,6 +13,7 @@ import (
 
 // News is what has changed, to be taken in the order of its fields.
 type News struct {
+	Rooms      *Rooms         `json:"rooms,omitempty"`
 	Ticket     *Ticket        `json:"ticket,omitempty"`
 	Connection *Connection    `json:"connection,omitempty"`
 	Lobby      *Lobby         `json:"lobby,omitempty"`
@@ -46,6 +47,7 @@ type Lobby struct {
 	BotRoom  int  `json:"botRoom"`
 	CanStart bool `json:"canStart"`
 	Locked   bool `json:"locked"`
+	Public   bool `json:"public"`
 }
 
 // Member is a person in a lobby. The host comes first.
@@ -104,7 +106,7 @@ func (p *Player) note(news *News, e coop.Event) {
 }
 
 func lobbyOf(l coop.Lobby) *Lobby {
-	shown := &Lobby{Hosting: l.Role == coop.RoleHost, Code: l.Code, BotRoom: l.MaxPlayers, CanStart: l.CanStart, Locked: l.Locked}
+	shown := &Lobby{Hosting: l.Role == coop.RoleHost, Code: l.Code, BotRoom: l.MaxPlayers, CanStart: l.CanStart, Locked: l.Locked, Public: l.Public}
 	for _, p := range l.Players {
 		shown.Members = append(shown.Members, Member{p.ID, p.Name, p.Pick, p.ID == l.Self, p.Linked, p.Matches, p.Ready, p.Spectator})
 		if !p.Spectator && shown.BotRoom > 0 {

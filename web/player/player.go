@@ -14,6 +14,7 @@ import (
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/web/scene"
 )
 
@@ -26,6 +27,8 @@ type Player struct {
 	spec rules.Spec
 	seat seat
 	list scene.List
+
+	browser browser
 }
 
 // seat is what a player forgets between rooms.
@@ -91,8 +94,12 @@ type Request struct {
 	// Token takes a seat back, and Watch asks for one without a hero.
 	Token coop.Token `json:"token"`
 	Watch bool       `json:"watch"`
+	// Password is the room's, to give or to set.
+	Password string `json:"password"`
 
 	// The rest is for a host.
+	Public      bool       `json:"public"`
+	Title       string     `json:"title"`
 	Alone       bool       `json:"alone"`
 	Bots        int        `json:"bots"`
 	Steps       rules.Step `json:"steps"`
@@ -106,11 +113,14 @@ func (p *Player) Sit(r Request) {
 		p.seat.bot = demo.NewBot(rand.Uint64())
 	}
 	if r.Code != "" {
-		p.Client.Join(r.Code, coop.JoinOptions{Name: r.Name, Pick: r.Pick, Token: r.Token, Spectate: r.Watch})
+		p.Client.Join(r.Code, coop.JoinOptions{Name: r.Name, Pick: r.Pick, Token: r.Token, Spectate: r.Watch, Password: r.Password})
 		return
 	}
 	settings := demo.Settings{Steps: r.Steps}
-	p.Client.Host(coop.HostOptions{Name: r.Name, Pick: r.Pick, Offline: r.Alone, Settings: settings.Encode()})
+	p.Client.Host(coop.HostOptions{
+		Name: r.Name, Pick: r.Pick, Offline: r.Alone, Settings: settings.Encode(),
+		Password: r.Password, Public: r.Public, Info: []byte(signal.CleanName(r.Title)),
+	})
 	p.Client.SetBots(r.Bots)
 }
 
@@ -142,7 +152,7 @@ func (p *Player) Update(in Input) News {
 	if p.seat.bot != nil {
 		controls = coop.Controls{Held: p.seat.move.Held, Pressed: p.seat.move.Pressed}
 	}
-	var news News
+	news := News{Rooms: p.browser.poll()}
 	var events []coop.Run
 	for e := range p.Client.Update(controls) {
 		if run, ok := e.(coop.Run); ok {

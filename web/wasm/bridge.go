@@ -35,6 +35,7 @@ func (b *bridge) exports() map[string]any {
 		"setPaused": command(func(args []js.Value) { client.SetPaused(args[0].Bool()) }),
 		"setReady":  command(func(args []js.Value) { client.SetReady(args[0].Bool()) }),
 		"setLocked": command(func(args []js.Value) { client.SetLocked(args[0].Bool()) }),
+		"browse":    command(func(args []js.Value) { b.player.Browse(args[0].Bool()) }),
 		"kick":      command(func(args []js.Value) { client.Kick(lobby.MemberID(args[0].Float())) }),
 		"rematch":   command(func([]js.Value) { b.player.Rematch() }),
 		"start":     command(func([]js.Value) { client.Start() }),

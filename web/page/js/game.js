@@ -72,6 +72,7 @@ function wrap(bridge, config) {
     setPaused: bridge.setPaused,
     setReady: bridge.setReady,
     setLocked: bridge.setLocked,
+    browse: bridge.browse,
     kick: bridge.kick,
     rematch: bridge.rematch,
     start: bridge.start,

@@ -11,6 +11,8 @@ import { Invite } from './ui/invite.js';
 import { Lobby } from './ui/lobby.js';
 import { Menu } from './ui/menu.js';
 import { Offer } from './ui/offer.js';
+import { askPassword } from './ui/password.js';
+import { RoomBrowser } from './ui/rooms.js';
 import { currentScreen, showScreen } from './ui/screens.js';
 
 export class Seat {
@@ -24,11 +26,12 @@ export class Seat {
     this.arena = arena;
     this.menu = new Menu((request) => this.#sit(request));
     this.lobby = new Lobby(game, (change) => Object.assign(this.#request, change));
+    this.rooms = new RoomBrowser(game, ({ code, hasPassword }) => (hasPassword ? this.#askPassword({ code }) : this.#sit({ code })));
     this.invite = new Invite(game.config);
     this.hud = new Hud(game.looks);
     this.offer = new Offer(game);
 
-    for (const id of ['cancel', 'leave', 'quit', 'end-menu', 'back']) $(id).onclick = () => this.#leave();
+    for (const id of ['cancel', 'leave', 'quit', 'end-menu', 'back', 'password-back']) $(id).onclick = () => this.#leave();
     $('retry').onclick = () => this.#sit(this.#request);
     $('again').onclick = () => game.rematch();
     $('resume').onclick = () => this.#pause(false);
@@ -56,6 +59,7 @@ export class Seat {
   // Takes a frame's news: see player.News.
   take(news) {
     if (!news) return;
+    if (news.rooms) this.rooms.show(news.rooms);
     if (news.ticket) this.#keep(news.ticket);
     if (news.connection) showConnection(news.connection);
     if (news.lobby) {
@@ -90,6 +94,10 @@ export class Seat {
     showScreen('opening');
   }
 
+  #askPassword(request) {
+    askPassword(Boolean(request.password), (password) => this.#sit({ ...request, password }));
+  }
+
   #keep(ticket) {
     saveTicket(ticket);
     Object.assign(this.#request, ticket);
@@ -112,6 +120,7 @@ export class Seat {
     }
     // A result stands when the room closes behind it.
     if (currentScreen() === 'end' && failure.reason !== 'desync') showRematch({ closed: true });
+    else if (failure.cause === 'wrongPassword') this.#askPassword(this.#request);
     else showFailure(failure);
   }
 

@@ -50,7 +50,7 @@ export class Lobby {
     $('lock').hidden = !lobby.hosting;
     $('lock').setAttribute('aria-pressed', lobby.locked);
     setText($('lock'), lobby.locked ? 'Unlock' : 'Lock');
-    setText($('room-label'), lobby.locked ? 'Locked room' : 'Room code');
+    setText($('room-label'), lobby.locked ? 'Locked room' : lobby.public ? 'Public room' : 'Room code');
 
     for (const [id, card] of this.#cards) {
       card.setAttribute('aria-pressed', id === pick);

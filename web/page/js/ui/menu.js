@@ -2,6 +2,7 @@
 
 import { options, recall, remember } from '../options.js';
 import { $, botCount } from './dom.js';
+import { hostingChoices } from './hosting.js';
 
 const MAX_BOTS = 15;
 
@@ -12,7 +13,8 @@ export class Menu {
     $('name').value = options.name ?? recall('name') ?? '';
     $('name').oninput = () => remember('name', this.name());
 
-    $('host').onclick = () => sit({ bots: this.#bots });
+    const choices = hostingChoices();
+    $('host').onclick = () => sit({ bots: this.#bots, ...choices() });
     $('alone').onclick = () => sit({ alone: true, bots: this.#bots });
     const join = (watch) => {
       const code = $('code').value.trim();
