@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/signal/server"
+	"github.com/coopkit/coopkit/signal/server/turn"
 )
 
 const (
@@ -86,10 +87,17 @@ func (s *Server) Serve(ctx context.Context, page fs.FS, game Game) error {
 		MaxHeaderBytes:    64 << 10, // localhost gets the cookies of every other program there
 	}
 
+	// Browsers hide their address behind an mDNS name, so where multicast is blocked
+	// two of them cannot link without STUN.
+	stun, err := turn.New(s.udp, turn.Options{})
+	if err != nil {
+		return err
+	}
+	defer stun.Shutdown(ctx)
+
 	var running sync.WaitGroup
 	failed := make(chan error, 1)
 	running.Go(func() { failed <- web.Serve(s.tcp) })
-	running.Go(func() { answerSTUN(s.udp) })
 	select {
 	case err = <-failed:
 	case <-ctx.Done():

@@ -1,0 +1,95 @@
+package turn
+
+import (
+	"crypto/hmac"
+	"crypto/rand"
+	"crypto/sha1"
+	"crypto/sha256"
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/pion/stun/v4"
+	pion "github.com/pion/turn/v5"
+
+	"github.com/coopkit/coopkit/signal"
+	"github.com/coopkit/coopkit/signal/server"
+)
+
+const (
+	// credentialLife is how long credentials can make new allocations.
+	credentialLife = 24 * time.Hour
+	// overtime is how much longer they keep an allocation going. WebRTC cannot hand
+	// a live one new credentials, and a link must not die of its age.
+	overtime  = 6 * 24 * time.Hour
+	minSecret = 16
+)
+
+// issuer makes credentials by the TURN REST scheme (draft-uberti-behave-turn-rest):
+// the username is "EXPIRY:USER", and the credential its HMAC. Here USER is a mark
+// of the member's address, a dot, and random text.
+type issuer struct {
+	urls   []string
+	secret []byte
+}
+
+// Outside stands for a TURN server elsewhere that shares a secret of at least 16
+// bytes, such as coturn with use-auth-secret. Its URLs are such as
+// "turn:example.com:3478?transport=udp". Quotas, and where it relays to, are that
+// server's own business.
+func Outside(urls []string, secret []byte) (server.TURN, error) {
+	if len(secret) < minSecret {
+		return nil, fmt.Errorf("a TURN secret must be at least %d bytes", minSecret)
+	}
+	return issuer{slices.Clone(urls), slices.Clone(secret)}, checkURLs(urls)
+}
+
+func checkURLs(urls []string) error {
+	for _, url := range urls {
+		if _, err := stun.ParseURI(url); err != nil {
+			return fmt.Errorf("%q is no URL such as turn:example.com:3478: %w", url, err)
+		}
+	}
+	if _, err := signal.Decode(signal.Encode(signal.ICE{URLs: urls})); err != nil {
+		return errors.New("a TURN server has 1 to 8 URLs, of at most 256 bytes")
+	}
+	return nil
+}
+
+func (i issuer) Credentials(address netip.Prefix) signal.ICE {
+	// A username travels in the clear, so the mark does not show the address.
+	mark := hmac.New(sha256.New, i.secret)
+	mark.Write([]byte(address.String()))
+	username := fmt.Sprintf("%d:%x.%s", time.Now().Add(credentialLife).Unix(), mark.Sum(nil)[:8], rand.Text()[:12])
+	return signal.ICE{URLs: i.urls, Username: username, Credential: i.credential(username)}
+}
+
+func (issuer) Stats() server.TURNStats { return server.TURNStats{} }
+
+func (i issuer) credential(username string) string {
+	mac := hmac.New(sha1.New, i.secret)
+	mac.Write([]byte(username))
+	return base64.StdEncoding.EncodeToString(mac.Sum(nil))
+}
+
+// key returns what pion checks a request against. It serves any method but
+// Allocate only for a live allocation of the same user.
+func (i issuer) key(request *pion.RequestAttributes) (user string, key []byte, ok bool) {
+	expiry, user, _ := strings.Cut(request.Username, ":")
+	seconds, err := strconv.ParseInt(expiry, 10, 64)
+	late := time.Since(time.Unix(seconds, 0))
+	if err != nil || user == "" || late >= overtime || late >= 0 && request.Method == stun.MethodAllocate {
+		return "", nil, false
+	}
+	return user, pion.GenerateAuthKey(request.Username, request.Realm, i.credential(request.Username)), true
+}
+
+func addressMark(user string) string {
+	mark, _, _ := strings.Cut(user, ".")
+	return mark
+}

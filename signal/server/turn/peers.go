@@ -1,0 +1,67 @@
+package turn
+
+import (
+	"net"
+	"net/netip"
+	"slices"
+)
+
+// closedRanges are not public, though netip counts them as global unicast. The last
+// two wrap IPv4 addresses, private ones included.
+var closedRanges = []netip.Prefix{
+	netip.MustParsePrefix("0.0.0.0/8"),
+	netip.MustParsePrefix("100.64.0.0/10"), // carriers' NATs, and some clouds' own services
+	netip.MustParsePrefix("192.0.0.0/24"),
+	netip.MustParsePrefix("198.18.0.0/15"),
+	netip.MustParsePrefix("240.0.0.0/4"),
+	netip.MustParsePrefix("2001::/32"),
+	netip.MustParsePrefix("2002::/16"),
+}
+
+// publicIPv6 leaves out NAT64 and every kind of local address.
+var publicIPv6 = netip.MustParsePrefix("2000::/3")
+
+func within(ranges []netip.Prefix, ip netip.Addr) bool {
+	return slices.ContainsFunc(ranges, func(p netip.Prefix) bool { return p.Contains(ip) })
+}
+
+// relaysTo reports whether every port of an address is open to relays. This
+// machine's own addresses are not, since its firewall may trust them.
+func (s *Server) relaysTo(ip netip.Addr) bool {
+	public := ip.IsGlobalUnicast() && !ip.IsPrivate() && (ip.Is4() || publicIPv6.Contains(ip)) && !within(closedRanges, ip)
+	return within(s.options.Allow, ip) || public && ip != s.options.PublicIP && !slices.Contains(s.ownIPs, ip)
+}
+
+// permit is the answer to a request for a permission or a channel. Both name an
+// address, so the server's own is granted for other relays' sake, and each packet
+// to it is then checked for its port.
+func (s *Server) permit(client net.Addr, peer net.IP) bool {
+	ip := addrOf(peer)
+	if ip != s.options.PublicIP && !s.relaysTo(ip) {
+		return s.refuse(refusedPeer)
+	}
+	s.mu.RLock()
+	r := s.byClient[addrPortOf(client)]
+	s.mu.RUnlock()
+	return r != nil && r.hasRoom() || s.refuse(refusedPeerQuota)
+}
+
+func interfaceIPs() (ips []netip.Addr) {
+	addrs, _ := net.InterfaceAddrs() // a sandbox may hide them, and then PublicIP is all that is known
+	for _, addr := range addrs {
+		if network, ok := addr.(*net.IPNet); ok {
+			ips = append(ips, addrOf(network.IP))
+		}
+	}
+	return ips
+}
+
+func addrOf(ip net.IP) netip.Addr {
+	addr, _ := netip.AddrFromSlice(ip)
+	return addr.Unmap()
+}
+
+func addrPortOf(addr net.Addr) netip.AddrPort {
+	udp := addr.(*net.UDPAddr)
+	return netip.AddrPortFrom(addrOf(udp.IP), uint16(udp.Port))
+}

@@ -1,0 +1,162 @@
+// Package turn gives a signalling server's members STUN and TURN, so that they can
+// link from behind any router. [New] embeds a server, on pion/turn, and [Outside]
+// names one elsewhere. Either goes in [server.Options.TURN].
+package turn
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"io"
+	"net"
+	"net/netip"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/pion/logging"
+	pion "github.com/pion/turn/v5"
+
+	"github.com/coopkit/coopkit/signal"
+	"github.com/coopkit/coopkit/signal/server"
+)
+
+// Server is STUN and TURN over UDP. It relays only for its own credentials, and only
+// to public addresses and its own relay ports.
+type Server struct {
+	options Options
+	issuer  issuer
+	socket  listener
+	// Relay ports are bound to boundIP, and reach each other at innerIP.
+	boundIP, innerIP netip.Addr
+	ownIPs           []netip.Addr
+
+	bytes    atomic.Uint64
+	refusals [len(refusalNames)]atomic.Uint64
+	open     sync.WaitGroup // the relays
+
+	mu       sync.RWMutex // taken after pion's locks, and before a relay's
+	byPort   map[uint16]*relay
+	byClient map[netip.AddrPort]*relay
+	held     map[string]int // allocations, by user and by address mark
+	draining bool
+}
+
+// New serves on socket, and takes relay ports at the same address. The caller owes a
+// [Server.Shutdown], which closes socket.
+func New(socket *net.UDPConn, options Options) (*Server, error) {
+	options, err := options.withDefaults()
+	if err != nil {
+		return nil, err
+	}
+	local := addrPortOf(socket.LocalAddr())
+	s := &Server{
+		options: options, ownIPs: interfaceIPs(),
+		issuer: issuer{slices.Clone(options.URLs), []byte(rand.Text())},
+		socket: listener{socket, make(chan struct{})},
+		byPort: map[uint16]*relay{}, byClient: map[netip.AddrPort]*relay{}, held: map[string]int{},
+	}
+	config := pion.ServerConfig{
+		Realm: "coopkit", AuthHandler: s.authenticate, QuotaHandler: s.withinQuota, EventHandler: s.events(),
+		// pion's logs quote usernames, and anyone can cause one with a packet.
+		LoggerFactory:     &logging.DefaultLoggerFactory{Writer: io.Discard},
+		PacketConnConfigs: []pion.PacketConnConfig{{PacketConn: s.socket, RelayAddressGenerator: ports{s}, PermissionHandler: s.permit}},
+	}
+	if options.PublicIP.IsValid() {
+		if err := s.locate(local); err != nil {
+			return nil, err
+		}
+	}
+	if _, err := pion.NewServer(config); err != nil { // it ends with the socket
+		return nil, err
+	}
+	return s, nil
+}
+
+// locate works out the server's addresses from its socket's.
+func (s *Server) locate(local netip.AddrPort) error {
+	public := s.options.PublicIP
+	switch ip := local.Addr(); {
+	case ip.IsUnspecified() && public.Is4():
+		s.boundIP, s.innerIP = netip.IPv4Unspecified(), netip.AddrFrom4([4]byte{127, 0, 0, 1})
+	case ip.Is4() != public.Is4():
+		return fmt.Errorf("a TURN server on %v cannot be reached at %v", ip, public)
+	case ip.IsUnspecified():
+		s.boundIP, s.innerIP = ip, netip.IPv6Loopback()
+	default:
+		s.boundIP, s.innerIP = ip, ip
+	}
+	if len(s.issuer.urls) == 0 {
+		// WebRTC asks a TURN server for STUN as well.
+		s.issuer.urls = []string{fmt.Sprintf("turn:%v?transport=udp", netip.AddrPortFrom(public, local.Port()))}
+	}
+	return nil
+}
+
+func (s *Server) authenticate(request *pion.RequestAttributes) (user string, key []byte, ok bool) {
+	user, key, ok = s.issuer.key(request)
+	return user, key, ok && s.options.PublicIP.IsValid() || s.refuse(refusedCredentials)
+}
+
+// Credentials implements [server.TURN], for a server with a PublicIP. They make new
+// allocations for 24 hours, and keep a live one going for 7 days.
+func (s *Server) Credentials(address netip.Prefix) signal.ICE { return s.issuer.Credentials(address) }
+
+type refusal int
+
+const (
+	refusedCredentials refusal = iota
+	refusedMemberQuota
+	refusedAddressQuota
+	refusedNoPort
+	refusedPeer
+	refusedPeerQuota
+	refusedRate
+)
+
+var refusalNames = [...]string{"credentials", "member_quota", "address_quota", "no_port", "peer", "peer_quota", "rate"}
+
+// refuse counts a refusal, and returns false.
+func (s *Server) refuse(why refusal) bool {
+	s.refusals[why].Add(1)
+	return false
+}
+
+// Stats implements [server.TURN].
+func (s *Server) Stats() server.TURNStats {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	stats := server.TURNStats{Allocations: len(s.byPort), Bytes: s.bytes.Load(), Refusals: map[string]uint64{}}
+	for why, name := range refusalNames {
+		stats.Refusals[name] = s.refusals[why].Load()
+	}
+	return stats
+}
+
+// Shutdown makes no more allocations, and relays for the live ones until they end
+// or ctx does. It returns once every port is closed.
+func (s *Server) Shutdown(ctx context.Context) {
+	s.mu.Lock()
+	s.draining = true
+	s.mu.Unlock()
+	stop := context.AfterFunc(ctx, func() { _ = s.socket.Close() }) // pion then closes each relay
+	defer stop()
+	s.open.Wait()
+	_ = s.socket.Close() // it fails only if closed already
+	<-s.socket.done
+}
+
+// listener tells when pion has stopped reading it.
+type listener struct {
+	*net.UDPConn
+
+	done chan struct{}
+}
+
+func (l listener) ReadFrom(packet []byte) (int, net.Addr, error) {
+	n, from, err := read(l.UDPConn, packet)
+	if err != nil {
+		close(l.done)
+	}
+	return n, net.UDPAddrFromAddrPort(from), err
+}
