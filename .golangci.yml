@@ -69,10 +69,27 @@ linters:
           deny: *ours
         server:
           list-mode: lax
-          files: ["${base-path}/signal/server/**", "${base-path}/internal/room/**", "!$test"]
-          deny: *ours
+          files: ["${base-path}/signal/server/*.go", "${base-path}/internal/room/**", "!$test"]
+          deny:
+            - pkg: github.com/coopkit/coopkit
+              desc: this folder may not stand on that one
+            - {pkg: github.com/pion, desc: TURN belongs in signal/server/turn}
+            - {pkg: github.com/prometheus, desc: metrics belong in signal/server/metrics}
           allow:
             - github.com/coopkit/coopkit/internal/room
+            - github.com/coopkit/coopkit/signal$
+        on-server:
+          list-mode: lax
+          files: ["${base-path}/signal/server/turn/**", "${base-path}/signal/server/metrics/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/signal$
+            - github.com/coopkit/coopkit/signal/server$
+        load:
+          list-mode: lax
+          files: ["${base-path}/internal/load/**", "!$test"]
+          deny: *ours
+          allow:
             - github.com/coopkit/coopkit/signal$
         coop:
           list-mode: lax

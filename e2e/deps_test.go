@@ -25,6 +25,15 @@ func TestAGameLinksNoServerCode(t *testing.T) {
 	}
 }
 
+func TestAnEmbeddedServerLinksOnlyThePartsItUses(t *testing.T) {
+	t.Parallel()
+	for part, unwanted := range map[string]string{"": "/pion/|prometheus", "/turn": "prometheus", "/metrics": "/pion/"} {
+		out, err := exec.Command("go", "list", "-deps", module+"/signal/server"+part).Output()
+		require.NoError(t, err)
+		assert.NotRegexp(t, unwanted, string(out), part)
+	}
+}
+
 // The browser has these already, and each would add much to the download.
 func TestABrowserBuildLinksNoNetworkStack(t *testing.T) {
 	t.Parallel()

@@ -1,0 +1,92 @@
+// Package metrics shows a signalling server's figures to Prometheus.
+// docs/operating.md lists them.
+package metrics
+
+import (
+	"github.com/prometheus/client_golang/prometheus"
+
+	"github.com/coopkit/coopkit/signal/server"
+)
+
+// NewCollector returns a collector that reads rooms at each scrape, and costs nothing
+// between. Its metrics' names start with "signald_".
+func NewCollector(rooms *server.Server) prometheus.Collector { return collector{rooms} }
+
+type collector struct{ rooms *server.Server }
+
+// metric is one name. Its values are by label, or under "" if it has none.
+type metric struct {
+	desc     *prometheus.Desc
+	kind     prometheus.ValueType
+	labelled bool
+	values   func(server.Stats) map[string]uint64
+}
+
+var all = []metric{
+	gauge("ready", "1 while the server is ready, and 0 once it drains.", func(s server.Stats) int {
+		if s.Ready {
+			return 1
+		}
+		return 0
+	}),
+	gauge("connections", "Open WebSockets.", func(s server.Stats) int { return s.Connections }),
+	gauge("members", "Connections that hold a seat.", func(s server.Stats) int { return s.Members }),
+	gauge("rooms", "Open rooms.", func(s server.Stats) int { return s.Rooms }),
+	counter("accepted_total", "WebSockets accepted.", func(s server.Stats) uint64 { return s.Accepted }),
+	counter("relays_total", "Offers, answers and candidates relayed.", func(s server.Stats) uint64 { return s.Relays }),
+	counter("relay_bytes_total", "Bytes of those relays.", func(s server.Stats) uint64 { return s.RelayBytes }),
+	counter("relays_dropped_total", "Relays shed by a full queue.", func(s server.Stats) uint64 { return s.RelaysDropped }),
+	counter("paced_total", "Waits of clients that were over their rate.", func(s server.Stats) uint64 { return s.Paced }),
+	counters("guard_refusals_total", "Clients that a guard refused.", "guard", func(s server.Stats) map[string]uint64 { return byText(s.Guards) }),
+	counters("errors_total", "Connections that ended with an error.", "cause", func(s server.Stats) map[string]uint64 { return byText(s.Errors) }),
+	gauge("turn_allocations", "TURN relay ports in use.", func(s server.Stats) int { return s.TURN.Allocations }),
+	counter("turn_bytes_total", "Payload that relay ports sent and received.", func(s server.Stats) uint64 { return s.TURN.Bytes }),
+	counters("turn_refusals_total", "TURN requests and packets refused.", "reason", func(s server.Stats) map[string]uint64 { return s.TURN.Refusals }),
+}
+
+func describe(name, help string, labels ...string) *prometheus.Desc {
+	return prometheus.NewDesc("signald_"+name, help, labels, nil)
+}
+
+func gauge(name, help string, value func(server.Stats) int) metric {
+	m := counter(name, help, func(s server.Stats) uint64 { return uint64(value(s)) })
+	m.kind = prometheus.GaugeValue
+	return m
+}
+
+func counter(name, help string, value func(server.Stats) uint64) metric {
+	return metric{describe(name, help), prometheus.CounterValue, false, func(s server.Stats) map[string]uint64 {
+		return map[string]uint64{"": value(s)}
+	}}
+}
+
+func counters(name, help, label string, values func(server.Stats) map[string]uint64) metric {
+	return metric{describe(name, help, label), prometheus.CounterValue, true, values}
+}
+
+func byText[K ~string](counts map[K]uint64) map[string]uint64 {
+	values := make(map[string]uint64, len(counts))
+	for key, n := range counts {
+		values[string(key)] = n
+	}
+	return values
+}
+
+func (collector) Describe(descs chan<- *prometheus.Desc) {
+	for _, m := range all {
+		descs <- m.desc
+	}
+}
+
+func (c collector) Collect(metrics chan<- prometheus.Metric) {
+	stats := c.rooms.Stats()
+	for _, m := range all {
+		for label, value := range m.values(stats) {
+			var labels []string
+			if m.labelled {
+				labels = []string{label}
+			}
+			metrics <- prometheus.MustNewConstMetric(m.desc, m.kind, float64(value), labels...)
+		}
+	}
+}
