@@ -141,8 +141,7 @@ func TestBrowserOutlivesItsServer(t *testing.T) {
 func TestBrowserLinksThroughTURN(t *testing.T) {
 	browser := startChromium(t)
 	url, _ := serve(t, 0)
-	w, probe := worldAt(t, url), browser.openProbe(probeOptions{server: url, turn: turntest.Start(t)})
-	probe.do(`spy.iceTransportPolicy = "relay"`)
+	w, probe := worldAt(t, url), browser.openProbe(probeOptions{server: url, turn: turntest.Start(t), relayedOnly: true})
 	w.enter(probe, w.host(coop.HostOptions{}))
 	probe.await("probe.look().path === %q", coop.PathTURN)
 }

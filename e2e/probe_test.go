@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"strconv"
 	"sync"
 
 	"github.com/stretchr/testify/require"
@@ -26,6 +27,8 @@ type probeOptions struct {
 	turn   string // a TURN server that takes the user "u" with the credential "c"
 	worker string // the worker's URL
 	policy string // the content security policy
+
+	relayedOnly bool
 }
 
 func (c chromium) openProbe(options probeOptions) *tab {
@@ -55,6 +58,7 @@ func (c chromium) openProbe(options probeOptions) *tab {
 		options.server = site.URL // for a probe that plays alone, and never dials
 	}
 	query := url.Values{"server": {options.server}, "turn": {options.turn}, "worker": {options.worker}}
+	query.Set("relayedOnly", strconv.FormatBool(options.relayedOnly))
 	p := c.open(site.URL + "/?" + query.Encode())
 	p.await("window.probe?.alone")
 	return p

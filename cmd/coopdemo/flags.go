@@ -67,10 +67,11 @@ type networkFlags struct {
 	Signal       string   `default:"ws://127.0.0.1:8080" placeholder:"ws://HOST:PORT" help:"The signald to use (default ${default})."`
 	STUN         []string `placeholder:"stun:HOST:PORT" help:"A STUN server, for players behind different routers."`
 	LoopbackOnly bool     `help:"Link only to players on this machine."`
+	RelayedOnly  bool     `help:"Hide this machine's addresses from other players, by linking only through signald's TURN server."`
 }
 
 func (f networkFlags) options() rtc.Options {
-	options := rtc.Options{Server: f.Signal, LoopbackOnly: f.LoopbackOnly}
+	options := rtc.Options{Server: f.Signal, LoopbackOnly: f.LoopbackOnly, RelayedOnly: f.RelayedOnly}
 	if len(f.STUN) > 0 {
 		options.ICEServers = []rtc.ICEServer{{URLs: f.STUN}}
 	}

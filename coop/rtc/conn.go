@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
@@ -26,6 +27,8 @@ var pongFrame = signal.Encode(signal.Pong{})
 // that run starts, and one for each link.
 type conn struct {
 	rooms *rooms
+	// lent is rooms with the latest ICE servers that the server has lent, for new links.
+	lent atomic.Pointer[rooms]
 	// life ends the socket. Its cause is the *signal.Error that Poll reports.
 	life context.Context
 	end  context.CancelCauseFunc
@@ -49,6 +52,7 @@ func (r *rooms) Dial() coop.Conn {
 		closing: make(chan struct{}),
 	}
 	c.life, c.end = context.WithCancelCause(context.Background())
+	c.lent.Store(r)
 	c.running.Go(c.run)
 	return c
 }
@@ -77,7 +81,7 @@ func (c *conn) Poll() (signal.Message, error) {
 }
 
 func (c *conn) NewLink(offer bool) coop.Link {
-	l := newLink(c.rooms, offer)
+	l := newLink(c.lent.Load(), offer)
 	if isClosed(c.closing) {
 		l.events.close(nil)
 		return l
@@ -191,6 +195,8 @@ func (c *conn) receive(m signal.Message) {
 	switch m := m.(type) {
 	case signal.Ping:
 		notify(c.pinged)
+	case signal.ICE:
+		c.lent.Store(c.rooms.lending(m))
 	case signal.Error:
 		c.end(&m)
 	default:

@@ -23,6 +23,10 @@ func newPeerConnection(ctx context.Context, r *rooms) (*webrtc.PeerConnection, e
 	engine := webrtc.SettingEngine{LoggerFactory: pionLogs{r.Logger}}
 	engine.SetNet(carried(network, r.Carry))
 	tuneICE(&engine, r.LoopbackOnly)
+	if r.RelayedOnly {
+		engine.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
+		engine.SetRelayAcceptanceMinWait(0) // nothing better will come
+	}
 	tuneTransport(&engine)
 	api := webrtc.NewAPI(
 		webrtc.WithSettingEngine(engine),
@@ -30,7 +34,7 @@ func newPeerConnection(ctx context.Context, r *rooms) (*webrtc.PeerConnection, e
 		webrtc.WithMediaEngine(&webrtc.MediaEngine{}),
 		webrtc.WithInterceptorRegistry(&interceptor.Registry{}),
 	)
-	return api.NewPeerConnection(r.config)
+	return api.NewPeerConnection(newICEConfig(r))
 }
 
 func tuneICE(engine *webrtc.SettingEngine, loopbackOnly bool) {

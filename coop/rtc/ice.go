@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/coopkit/coopkit/signal"
 )
 
 // ICEServer is a STUN or TURN server.
@@ -31,6 +33,22 @@ func (s ICEServer) check() error {
 		}
 	}
 	return nil
+}
+
+// lending returns rooms that also have the signalling server's ICE servers. It
+// skips a URL that would fail every link.
+func (r *rooms) lending(ice signal.ICE) *rooms {
+	lent := *r
+	lent.ICEServers = slices.Clone(r.ICEServers)
+	for _, url := range ice.URLs {
+		server := ICEServer{URLs: []string{url}, Username: ice.Username, Credential: ice.Credential}
+		if err := server.check(); err != nil {
+			r.Logger.Debug("skipping one of the server's ICE servers", "error", err)
+			continue
+		}
+		lent.ICEServers = append(lent.ICEServers, server)
+	}
+	return &lent
 }
 
 // checkICEURL does not ask pion, which a browser build is better without.

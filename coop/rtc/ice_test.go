@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/pion/stun/v4"
-	"github.com/pion/webrtc/v4"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -51,8 +50,7 @@ func TestADialToAnICEServerCanBeAbandoned(t *testing.T) {
 func TestALinkThroughTURNSaysSo(t *testing.T) {
 	c := connect(t, Options{ICEServers: []ICEServer{
 		{URLs: []string{turntest.Start(t)}, Username: "u", Credential: "c"},
-	}})
-	c.(*conn).rooms.config.ICETransportPolicy = webrtc.ICETransportPolicyRelay
+	}, RelayedOnly: true})
 	guest, host := newEnd(t, c, true), newEnd(t, connect(t, Options{}), false)
 	awaitOpen(guest, host)
 	guest.Send(coop.Reliable, []byte("relayed"))

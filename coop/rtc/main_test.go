@@ -29,8 +29,10 @@ func until(t *testing.T, what string, done func() bool) {
 	}
 }
 
-func serve(t *testing.T) (*server.Server, string) {
-	rooms, err := server.New(server.Options{})
+func serve(t *testing.T) (*server.Server, string) { return serveWith(t, server.Options{}) }
+
+func serveWith(t *testing.T, options server.Options) (*server.Server, string) {
+	rooms, err := server.New(options)
 	require.NoError(t, err)
 	web := httptest.NewServer(rooms)
 	t.Cleanup(func() {

@@ -26,7 +26,11 @@ type channel struct {
 }
 
 func (l *link) newPeer() (*peer, error) {
-	c, err := newConnection(l.rooms, connectionHandlers{
+	connect := newConnection
+	if l.rooms.RelayedOnly {
+		connect = newHiddenConnection
+	}
+	c, err := connect(l.rooms, connectionHandlers{
 		candidate: sendCandidates(l.events.signal), path: l.turn.Store, ended: l.end,
 	})
 	if err != nil {

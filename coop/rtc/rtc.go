@@ -2,7 +2,8 @@
 // signalling server, and WebRTC data channels between the host and each guest.
 // It runs natively on pion, and under js/wasm on the browser's own WebRTC.
 //
-// It contacts no server but those that the app names.
+// It contacts no server but those that the app names, and those that its
+// signalling server does.
 package rtc
 
 import (
@@ -11,6 +12,7 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -23,9 +25,13 @@ type Options struct {
 	// Server is the signalling server: a ws, wss, http or https URL, or a bare
 	// "host:port", which means ws.
 	Server string
-	// ICEServers help players behind different routers to link. With none,
-	// links reach only as far as the players' own addresses do.
+	// ICEServers help players behind different routers to link, together with any
+	// that the signalling server lends. With none, links reach only as far as the
+	// players' own addresses do.
 	ICEServers []ICEServer
+	// RelayedOnly hides this player's addresses from the other players, by linking
+	// only through a TURN server. Without one it cannot link.
+	RelayedOnly bool
 	// LoopbackOnly keeps links on this machine and sends no multicast, for
 	// tests and local bots. A browser ignores it.
 	LoopbackOnly bool
@@ -48,8 +54,7 @@ type Options struct {
 type rooms struct {
 	Options
 
-	url    string
-	config iceConfig
+	url string
 }
 
 // New checks the options. It opens nothing: each seat does that for itself.
@@ -70,7 +75,11 @@ func New(options Options) (coop.Rooms, error) {
 			return nil, err
 		}
 	}
-	return &rooms{Options: options, url: address, config: newICEConfig(options.ICEServers)}, nil
+	options.ICEServers = slices.Clone(options.ICEServers)
+	for i, server := range options.ICEServers {
+		options.ICEServers[i].URLs = slices.Clone(server.URLs)
+	}
+	return &rooms{Options: options, url: address}, nil
 }
 
 var schemes = map[string]string{"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}

@@ -19,7 +19,7 @@ func TestServerAddresses(t *testing.T) {
 		r, err := New(Options{Server: typed})
 		require.NoError(t, err)
 		assert.Equal(t, want, r.(*rooms).url)
-		assert.Empty(t, r.(*rooms).config, "there is no default ICE server")
+		assert.Empty(t, r.(*rooms).ICEServers, "there is no default ICE server")
 	}
 }
 

@@ -9,16 +9,17 @@ import (
 	"github.com/coopkit/coopkit/coop"
 )
 
-type iceConfig = map[string]any
-
-func newICEConfig(servers []ICEServer) iceConfig {
-	list := []any{}
-	for _, server := range servers {
+func newICEConfig(r *rooms) map[string]any {
+	list, policy := []any{}, "all"
+	if r.RelayedOnly {
+		policy = "relay"
+	}
+	for _, server := range r.ICEServers {
 		for _, url := range server.URLs {
 			list = append(list, map[string]any{"urls": url, "username": server.Username, "credential": server.Credential})
 		}
 	}
-	return iceConfig{"iceServers": list}
+	return map[string]any{"iceServers": list, "iceTransportPolicy": policy}
 }
 
 // browserConnection implements [connection] on RTCPeerConnection. pion has a
@@ -35,7 +36,7 @@ func newConnection(r *rooms, on connectionHandlers) (connection, error) {
 	if !js.Global().Get("RTCPeerConnection").Truthy() {
 		return nil, fmt.Errorf("this browser has it turned off: %w", errors.ErrUnsupported)
 	}
-	pc, err := try(func() js.Value { return js.Global().Get("RTCPeerConnection").New(r.config) })
+	pc, err := try(func() js.Value { return js.Global().Get("RTCPeerConnection").New(newICEConfig(r)) })
 	if err != nil {
 		return nil, err
 	}

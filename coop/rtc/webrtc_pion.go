@@ -11,10 +11,11 @@ import (
 	"github.com/coopkit/coopkit/coop"
 )
 
-type iceConfig = webrtc.Configuration
-
-func newICEConfig(servers []ICEServer) (config iceConfig) {
-	for _, server := range servers {
+func newICEConfig(r *rooms) (config webrtc.Configuration) {
+	if r.RelayedOnly {
+		config.ICETransportPolicy = webrtc.ICETransportPolicyRelay
+	}
+	for _, server := range r.ICEServers {
 		ice := webrtc.ICEServer{URLs: slices.Clone(server.URLs), Username: server.Username}
 		if server.Credential != "" {
 			ice.Credential = server.Credential

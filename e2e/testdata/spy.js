@@ -4,7 +4,6 @@
   window.spy = {
     made,
     ticks: 0,
-    iceTransportPolicy: "all",
     open: () =>
       made.peers.filter((p) => p.signalingState !== "closed").length +
       made.sockets.filter((s) => s.readyState !== WebSocket.CLOSED).length +
@@ -12,7 +11,7 @@
   };
   window.RTCPeerConnection = class extends RTCPeerConnection {
     constructor(config) {
-      super({ ...config, iceTransportPolicy: spy.iceTransportPolicy });
+      super(config);
       made.peers.push(this);
     }
   };
@@ -20,6 +19,10 @@
     constructor(...args) {
       super(...args);
       made.sockets.push(this);
+    }
+    send(data) {
+      spy.sent?.push(new TextDecoder().decode(data));
+      super.send(data);
     }
   };
   window.Worker = class extends Worker {

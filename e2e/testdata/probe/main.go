@@ -34,7 +34,7 @@ func (r slowRules) Step(g *testgame.Game, in rules.PlayerInputs, out *rules.Even
 
 func main() {
 	probe := js.Global().Get("probe")
-	network := rtc.Options{Server: probe.Get("server").String()}
+	network := rtc.Options{Server: probe.Get("server").String(), RelayedOnly: probe.Get("relayedOnly").Bool()}
 	if turn := probe.Get("turn").String(); turn != "" {
 		network.ICEServers = []rtc.ICEServer{{URLs: []string{turn}, Username: "u", Credential: "c"}}
 	}

@@ -5,6 +5,7 @@ window.probe = {
   server: query.get("server"),
   worker: query.get("worker") ?? "",
   turn: query.get("turn") ?? "",
+  relayedOnly: query.get("relayedOnly") === "true",
   stepMs: 0,
   steps: 0,
   failure: "",
