@@ -69,14 +69,22 @@ func (r *relay) ReadFrom(packet []byte) (int, net.Addr, error) {
 		if err != nil {
 			return 0, nil, err
 		}
-		if s := r.server; from.Addr() == s.innerIP && s.isRelay(from.Port()) {
-			from = netip.AddrPortFrom(s.options.PublicIP, from.Port())
+		if r.isSibling(from) {
+			from = netip.AddrPortFrom(r.server.options.PublicIP, from.Port())
 		}
 		// A stranger's packets must not use up the rate.
 		if r.permits(from.Addr()) && r.spend(r.in, n) {
 			return n, net.UDPAddrFromAddrPort(from), nil
 		}
 	}
+}
+
+// isSibling reports whether a packet is another relay's. A goodbye is read after its
+// relay has closed, so any port of the range counts unless it could be a peer's.
+func (r *relay) isSibling(from netip.AddrPort) bool {
+	s, port := r.server, from.Port()
+	return from.Addr() == s.innerIP && s.options.MinPort <= port && port <= s.options.MaxPort &&
+		(!r.permits(s.innerIP) || s.isRelay(port))
 }
 
 // packetCost is the headers, so that empty packets are not free.
