@@ -17,7 +17,7 @@ func startWords(t *testing.T, command string) *process {
 func TestEveryCommandHasHelpAndVersion(t *testing.T) {
 	t.Parallel()
 	for _, command := range []string{
-		"signald", "coopkit", "coopkit hash",
+		"signald", "signalload", "signalload offers", "coopkit", "coopkit hash",
 		"coopdemo", "coopdemo serve", "coopdemo bots", "coopdemo host", "coopdemo join", "coopdemo content", "coopdemo bench",
 	} {
 		assert.Regexp(t, "^Usage: "+command, startWords(t, command+" --help").exits(0).stdout.String())

@@ -2,13 +2,11 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"io"
 	"net"
 	"strings"
 	"testing"
 
-	"github.com/coder/websocket"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
@@ -20,7 +18,7 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func run(ctx context.Context, stderr io.Writer, args ...string) int {
-	return cli.Run(ctx, cli.Env{Stdout: io.Discard, Stderr: stderr}, args, name, description, &command{})
+	return cli.Run(ctx, cli.Env{Stdout: io.Discard, Stderr: stderr}, args, name, description, &command{}, variables)
 }
 
 type lines chan []byte
@@ -33,41 +31,25 @@ func (l lines) Write(line []byte) (int, error) {
 func TestServesUntilStopped(t *testing.T) {
 	t.Setenv("SIGNALD_ROOM_SIZE", "1")
 	t.Setenv("SIGNALD_SECRET", "sixteen or more bytes")
-	ctx, stop := context.WithCancel(t.Context())
-	defer stop()
-	logs, status := make(lines, 16), make(chan int, 1)
-	go func() { status <- run(ctx, logs, "--addr", "127.0.0.1:0", "--log-format", "json") }()
-	var listening struct{ Msg, Addr string }
-	require.NoError(t, json.Unmarshal(<-logs, &listening))
-	require.Equal(t, "listening", listening.Msg)
-
-	connect := func(first signal.Message) (next func() signal.Message) {
-		ws, _, err := websocket.Dial(ctx, "ws://"+listening.Addr, nil) //nolint:bodyclose // Dial owns the body
-		require.NoError(t, err)
-		require.NoError(t, ws.Write(ctx, websocket.MessageBinary, signal.Encode(first)))
-		return func() signal.Message {
-			_, frame, err := ws.Read(t.Context())
-			require.NoError(t, err)
-			m, err := signal.Decode(frame)
-			require.NoError(t, err)
-			if _, last := m.(signal.Error); last {
-				_ = ws.CloseNow()
-			}
-			return m
-		}
-	}
-	host := connect(signal.Create{Version: signal.Version})
+	s := startServer(t)
+	url := "ws://" + s.addrs["listening"]
+	host := enter(t, url, nil)
 	code := host().(signal.Welcome).Code
 	assert.IsType(t, signal.Roster{}, host())
-	assert.Equal(t, signal.Error{Cause: signal.Full}, connect(signal.Join{Version: signal.Version, Code: code})())
+	assert.Equal(t, signal.Error{Cause: signal.Full}, connect(t, url, nil, signal.Join{Version: signal.Version, Code: code})())
 
-	stop()
+	s.stop()
 	assert.Equal(t, signal.Error{Cause: signal.ShuttingDown}, host())
-	assert.Zero(t, <-status)
 }
 
 func TestWrongUsage(t *testing.T) {
-	for flag, value := range map[string]string{"--addr": "8080", "--room-size": "17", "--log-level": "loud", "--log-format": "xml"} {
+	for flag, value := range map[string]string{
+		"--addr": "8080", "--room-size": "17", "--log-level": "loud", "--log-format": "xml", "--metrics-addr": "9090",
+		"--max-rooms": "0", "--max-message-bytes": "100000", "--hello-timeout": "0s", "--silence-timeout": "1s",
+		"--origin": "game.example", "--trusted-proxy": "proxy", "--tls-cert": "alone.pem", "--drain-timeout": "0s",
+		"--turn-addr": ":3478", "--public-ip": "192.0.2.1", "--turn-ports": "9-1", "--turn-allow": "10.0.0.0/33",
+		"--turn-url": "turn:no.secret.example", "--turn-secret": "sixteen or more bytes, and no URL",
+	} {
 		var stderr strings.Builder
 		assert.Equal(t, 2, run(t.Context(), &stderr, flag, value), flag)
 		assert.Contains(t, stderr.String(), flag)

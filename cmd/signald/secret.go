@@ -2,7 +2,6 @@ package main
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -19,17 +18,20 @@ type secretFlags struct {
 }
 
 // read returns the secret, or nil if none was given.
-func (f secretFlags) read() ([]byte, error) {
-	flag, secret := "--secret", []byte(f.Secret)
+func (f secretFlags) read() ([]byte, error) { return readSecret("--secret", f.Secret, f.SecretFile) }
+
+// readSecret reads a flag's text, or the file of its twin that ends in -file.
+func readSecret(flag, text, file string) ([]byte, error) {
+	secret := []byte(text)
 	switch {
-	case f.Secret == "" && f.SecretFile == "":
+	case text == "" && file == "":
 		return nil, nil
-	case f.Secret != "" && f.SecretFile != "":
-		return nil, errors.New("give --secret or --secret-file, not both")
-	case f.SecretFile != "":
+	case text != "" && file != "":
+		return nil, fmt.Errorf("give %s or %[1]s-file, not both", flag)
+	case file != "":
 		var err error
-		flag = "--secret-file"
-		if secret, err = readSecretFile(f.SecretFile); err != nil {
+		flag += "-file"
+		if secret, err = readSecretFile(file); err != nil {
 			return nil, fmt.Errorf("%s: %w", flag, err)
 		}
 	}

@@ -34,9 +34,9 @@ type Limits struct {
 func (l Limits) withDefaults() (Limits, error) {
 	const most = 1 << 28 // so that sums and bursts fit 32 bits
 	for _, limit := range []struct {
-		name                string
-		value               *int
-		usual, least, limit int
+		name               string
+		value              *int
+		usual, least, most int
 	}{
 		{"Connections", &l.Connections, 20_000, 1, most},
 		{"ConnectionsPerAddress", &l.ConnectionsPerAddress, 2_000, 1, most},
@@ -47,8 +47,8 @@ func (l Limits) withDefaults() (Limits, error) {
 		{"BytesPerSecond", &l.BytesPerSecond, bytesPerSecond, 8 << 10, most},
 		{"IPv6Prefix", &l.IPv6Prefix, 48, 1, 128},
 	} {
-		if *limit.value = cmp.Or(*limit.value, limit.usual); *limit.value < limit.least || *limit.value > limit.limit {
-			return l, fmt.Errorf("the limit %s must be from %d to %d, not %d", limit.name, limit.least, limit.limit, *limit.value)
+		if *limit.value = cmp.Or(*limit.value, limit.usual); *limit.value < limit.least || *limit.value > limit.most {
+			return l, fmt.Errorf("the limit %s must be from %d to %d, not %d", limit.name, limit.least, limit.most, *limit.value)
 		}
 	}
 	return l, nil

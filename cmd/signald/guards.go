@@ -1,0 +1,84 @@
+package main
+
+import (
+	"fmt"
+	"net/netip"
+	"time"
+
+	"github.com/coopkit/coopkit/signal/server"
+)
+
+type guardFlags struct {
+	MaxConnections           positive      `default:"20000" placeholder:"N" help:"WebSockets in all (default ${default})."`
+	MaxConnectionsPerAddress positive      `default:"2000" placeholder:"N" help:"WebSockets from one address (default ${default})."`
+	MaxRooms                 positive      `default:"20000" placeholder:"N" help:"Rooms in all (default ${default})."`
+	MaxRoomsPerAddress       positive      `default:"1000" placeholder:"N" help:"Rooms opened from one address (default ${default})."`
+	MaxGuessesPerMinute      positive      `default:"120" placeholder:"N" help:"Wrong codes, tokens and passwords from one address (default ${default})."`
+	MaxMessageBytes          positive      `default:"21504" placeholder:"N" help:"The largest message (default and most ${default})."`
+	MaxBytesPerSecond        positive      `default:"262144" placeholder:"N" help:"A connection's rate, with what it makes the server send (default ${default})."`
+	HelloTimeout             time.Duration `default:"10s" placeholder:"TIME" help:"How long a connection has to create or join a room (default ${default})."`
+	SilenceTimeout           time.Duration `default:"30s" placeholder:"TIME" help:"How long a client may send nothing, read nothing or stay over its rate (default ${default})."`
+	IPv6Prefix               positive      `name:"ipv6-prefix" env:"SIGNALD_IPV6_PREFIX" default:"48" placeholder:"BITS" help:"How much of an IPv6 address counts as one address (default ${default})."`
+	Origin                   []string      `placeholder:"ORIGIN" help:"Web pages that may connect, such as https://game.example or https://*.example.com. Without it any may."`
+	TrustedProxy             []addresses   `placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed."`
+}
+
+// check has the server judge each flag alone, so that an error can name it.
+func (f guardFlags) check() error {
+	if f.HelloTimeout <= 0 || f.SilenceTimeout <= 0 {
+		return fmt.Errorf("--hello-timeout and --silence-timeout must be above zero, not %v and %v", f.HelloTimeout, f.SilenceTimeout)
+	}
+	for flag, alone := range map[string]guardFlags{
+		"--max-message-bytes":    {MaxMessageBytes: f.MaxMessageBytes},
+		"--max-bytes-per-second": {MaxBytesPerSecond: f.MaxBytesPerSecond},
+		"--silence-timeout":      {SilenceTimeout: f.SilenceTimeout},
+		"--ipv6-prefix":          {IPv6Prefix: f.IPv6Prefix},
+		"--origin":               {Origin: f.Origin},
+	} {
+		if _, err := server.New(alone.options()); err != nil {
+			return fmt.Errorf("%s: %w", flag, err)
+		}
+	}
+	return nil
+}
+
+func (f guardFlags) options() server.Options {
+	return server.Options{
+		HelloTimeout: f.HelloTimeout, SilenceTimeout: f.SilenceTimeout, Origins: f.Origin, TrustedProxies: prefixes(f.TrustedProxy),
+		Limits: server.Limits{
+			Connections: int(f.MaxConnections), ConnectionsPerAddress: int(f.MaxConnectionsPerAddress),
+			Rooms: int(f.MaxRooms), RoomsPerAddress: int(f.MaxRoomsPerAddress),
+			GuessesPerMinute: int(f.MaxGuessesPerMinute), IPv6Prefix: int(f.IPv6Prefix),
+			MessageBytes: int(f.MaxMessageBytes), BytesPerSecond: int(f.MaxBytesPerSecond),
+		},
+	}
+}
+
+// positive is a limit. Zero is refused, since some would take it for no limit.
+type positive int
+
+func (p positive) Validate() error {
+	if p < 1 {
+		return fmt.Errorf("it must be above zero, not %d", p)
+	}
+	return nil
+}
+
+// addresses is a range in CIDR notation, or one address.
+type addresses struct{ prefix netip.Prefix }
+
+func (a *addresses) UnmarshalText(text []byte) error {
+	if ip, err := netip.ParseAddr(string(text)); err == nil {
+		a.prefix = netip.PrefixFrom(ip.Unmap(), ip.Unmap().BitLen())
+	} else if a.prefix, err = netip.ParsePrefix(string(text)); err != nil {
+		return fmt.Errorf("%q is neither an IP address nor a range such as 10.0.0.0/8", text)
+	}
+	return nil
+}
+
+func prefixes(list []addresses) (ranges []netip.Prefix) {
+	for _, a := range list {
+		ranges = append(ranges, a.prefix)
+	}
+	return ranges
+}

@@ -1,0 +1,125 @@
+package main
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"log"
+	"log/slog"
+	"net"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/coopkit/coopkit/internal/cli"
+	"github.com/coopkit/coopkit/signal/server"
+	"github.com/coopkit/coopkit/signal/server/metrics"
+)
+
+const httpTimeout = 10 * time.Second
+
+// Run serves until ctx ends, and then drains.
+func (c *command) Run(ctx context.Context, env cli.Env) error {
+	logger := c.logger(env.Stderr)
+	secure, err := c.TLS.config(logger)
+	if err != nil {
+		return err
+	}
+	options := c.Guards.options()
+	options.RoomSize, options.Secret, options.Logger = c.RoomSize, c.secret, logger
+	var stopTURN func()
+	if options.TURN, stopTURN, err = c.TURN.start(logger); err != nil {
+		return err
+	}
+	defer stopTURN()
+	rooms, err := server.New(options)
+	if err != nil {
+		return err
+	}
+
+	failed := make(chan error, 2)
+	if c.MetricsAddr != "" {
+		scraped := newHTTPServer(metricsHandler(rooms), logger)
+		addr, err := serve(scraped, c.MetricsAddr, nil, failed)
+		if err != nil {
+			return err
+		}
+		defer scraped.Close() //nolint:errcheck // nothing is left to do about it
+		logger.Info("serving metrics", "addr", addr)
+	}
+	web := newHTTPServer(rooms, logger)
+	web.ConnState = rooms.ConnState
+	addr, err := serve(web, c.Addr, secure, failed)
+	if err != nil {
+		return err
+	}
+	logger.Info("listening", "addr", addr)
+
+	select {
+	case err = <-failed:
+	case <-ctx.Done():
+	}
+	c.drain(rooms, logger)
+	// Only now, so that /readyz could answer meanwhile. What is left to the HTTP
+	// server is not worth waiting for.
+	return errors.Join(err, web.Close())
+}
+
+func (c *command) drain(rooms *server.Server, logger *slog.Logger) {
+	rooms.Drain()
+	logger.Info("draining", "connections", rooms.Stats().Connections, "delay", c.DrainDelay.String())
+	time.Sleep(c.DrainDelay) // a second signal kills the process
+	grace, cancel := context.WithTimeout(context.Background(), c.DrainTimeout)
+	defer cancel()
+	if rooms.Shutdown(grace) != nil {
+		logger.Warn("cut off the clients that had not hung up")
+	}
+}
+
+func metricsHandler(rooms *server.Server) http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(metrics.NewCollector(rooms), collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	routes := http.NewServeMux()
+	routes.Handle("GET /metrics", promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: 8}))
+	return routes
+}
+
+func newHTTPServer(handler http.Handler, logger *slog.Logger) *http.Server {
+	return &http.Server{
+		Handler:        handler,
+		ReadTimeout:    httpTimeout,
+		WriteTimeout:   httpTimeout,
+		MaxHeaderBytes: 16 << 10,
+		ErrorLog:       log.New(httpLog{logger}, "", 0),
+	}
+}
+
+// serve listens, and sends failed the error with which web then stops.
+func serve(web *http.Server, addr string, secure *tls.Config, failed chan<- error) (bound string, err error) {
+	// signald's own pings find a dead peer.
+	listener, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", addr)
+	if err != nil {
+		return "", err
+	}
+	if secure != nil {
+		listener = tls.NewListener(listener, secure)
+	}
+	go func() { failed <- web.Serve(listener) }()
+	return listener.Addr().String(), nil
+}
+
+// httpLog keeps failed TLS handshakes, which any scanner causes, at debug level.
+type httpLog struct{ logger *slog.Logger }
+
+func (l httpLog) Write(line []byte) (int, error) {
+	level, text := slog.LevelWarn, strings.TrimSpace(string(line))
+	if strings.HasPrefix(text, "http: TLS handshake error") {
+		level = slog.LevelDebug
+	}
+	l.logger.Log(context.Background(), level, "HTTP error", "error", text)
+	return len(line), nil
+}
