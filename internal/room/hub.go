@@ -129,8 +129,11 @@ func (h *Hub) Receive(now time.Duration, from ConnID, frame []byte, out Outbox) 
 	}
 	sender := r.byConn(from)
 	if err == nil {
+		inert := r.inert(sender, m, now)
 		r.answered(sender)
-		err = t.dispatch(r, sender, m)
+		if err = t.dispatch(r, sender, m); err == nil && inert {
+			return
+		}
 	}
 	if refusal, ok := errors.AsType[*signal.Error](err); ok {
 		t.expel(r, sender, refusal)

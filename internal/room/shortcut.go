@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"math"
+	"time"
 
 	"github.com/coopkit/coopkit/signal"
 )
@@ -36,6 +37,13 @@ func decode(frame []byte) (signal.Message, error) {
 		}
 	}
 	return signal.Decode(frame)
+}
+
+// inert reports whether a message leaves a room with nothing to settle: a relay
+// does, unless it answers a probe.
+func (r *room) inert(sender *member, m signal.Message, now time.Duration) bool {
+	_, relay := m.(signal.Relay)
+	return relay && now < r.due && !sender.silent && !sender.probes.unanswered && !r.probes.unanswered
 }
 
 // cutHead reads a CBOR head whose argument fits 16 bits. Anything else is zero.

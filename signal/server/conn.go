@@ -1,6 +1,7 @@
 package server
 
 import (
+	"io"
 	"sync"
 	"time"
 
@@ -26,8 +27,9 @@ type conn struct {
 	ws      *websocket.Conn
 	socket  socket
 	budget  budget
-	closing chan struct{} // closed, under mu, once nothing more may be queued
-	closed  chan struct{} // closed by the last writer, after the socket
+	message io.LimitedReader // the reader's, kept here to spare an allocation
+	closing chan struct{}    // closed, under mu, once nothing more may be queued
+	closed  chan struct{}    // closed by the last writer, after the socket
 
 	mu       sync.Mutex
 	queue    queue

@@ -44,7 +44,8 @@ func (c *conn) serve() {
 func (c *conn) readFrame(message io.Reader) (kind byte, err error) {
 	frame := newBuffer()
 	// One byte too many is enough to refuse it.
-	_, err = frame.ReadFrom(io.LimitReader(message, signal.MaxFrame+1))
+	c.message = io.LimitedReader{R: message, N: signal.MaxFrame + 1}
+	_, err = frame.ReadFrom(&c.message)
 	cost := messageCost + int(c.socket.taken.Swap(0))
 	if err == nil {
 		cost += c.server.receive(c, frame.Bytes())
