@@ -154,6 +154,20 @@ func TestATokenThatComesBeforeAnyRecordWaits(t *testing.T) {
 	assert.Equal(t, signal.Restoring, last.Failed().Cause)
 }
 
+func TestANewcomerWaitsForTheHostOfARestoredRoom(t *testing.T) {
+	tb := lobbyOf(t, 2, testgame.Rules{})
+	tb.Players[0].Frozen = true
+	tb.Network.RestartServer()
+	tb.Advance(3 * time.Second)
+	newcomer := tb.Add(testgame.Rules{}, coop.Options{})
+	newcomer.Join(string(tb.Code), coop.JoinOptions{})
+	tb.Advance(time.Second)
+	tb.Players[0].Frozen = false
+	tb.Advance(6 * time.Second)
+	tb.Start()
+	assert.Len(t, newcomer.State().Players, 3)
+}
+
 func TestWhatAHostDecidesWhileTheServerIsDownHolds(t *testing.T) {
 	tb := lobbyOf(t, 3, resilient)
 	host, kicked := tb.Players[0], tb.Players[2]

@@ -19,8 +19,8 @@ const (
 	crowdSpread = 2 * time.Second
 	// lobbyOutage is how long a lobby waits for the server to come back.
 	lobbyOutage = 30 * time.Second
-	// restoreLimit is how long a program that has only a token waits for the
-	// server, and for another member to bring the room back to it.
+	// restoreLimit is how long a program with no record waits for the members to
+	// bring their room back to a restarted server.
 	restoreLimit = 15 * time.Second
 )
 
@@ -50,7 +50,7 @@ func (s *seat[G]) onRoomError(err error) {
 		cause = e.Cause
 	}
 	switch down := s.now - s.downAt; {
-	case s.side == nil && s.token != "" && slices.Contains(passing, cause) && down < restoreLimit:
+	case s.side == nil && (cause == signal.Restoring || s.token != "" && slices.Contains(passing, cause)) && down < restoreLimit:
 		s.redialIn(s.backOff())
 	case s.side == nil || cause == signal.Replaced:
 		s.fail(roomFailure(err))

@@ -37,7 +37,7 @@ const (
 // The causes that the server sends to a Join that may be tried again.
 const (
 	WrongPassword Cause = "wrongPassword" // the room has another password
-	Restoring     Cause = "restoring"     // no record has brought the token's seat back yet
+	Restoring     Cause = "restoring"     // the server has restarted, and the room is not back yet
 )
 
 // The causes that a client finds by itself.

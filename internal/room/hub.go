@@ -210,6 +210,7 @@ func (t turn) command(r *room, sender *member, m signal.Message) error {
 			return misplaced("the host may dismiss only a guest")
 		}
 		if guest := r.byID(m.Member); guest != nil {
+			r.noteOusting(guest)
 			t.expel(r, guest, &signal.Error{Cause: m.Cause, Text: m.Text})
 		}
 	}

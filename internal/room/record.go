@@ -30,10 +30,11 @@ type record struct {
 
 	Term uint32 `cbor:"7,keyasint,omitempty"`
 	// Since is when the term began.
-	Since   stamp           `cbor:"8,keyasint,omitempty"`
-	Host    signal.MemberID `cbor:"9,keyasint,omitempty"`
-	Members []signal.Member `cbor:"10,keyasint"`
-	Given   idSet           `cbor:"11,keyasint"`
+	Since    stamp           `cbor:"8,keyasint,omitempty"`
+	Host     signal.MemberID `cbor:"9,keyasint,omitempty"`
+	Members  []signal.Member `cbor:"10,keyasint"`
+	Given    idSet           `cbor:"11,keyasint"`
+	Oustings []ousting       `cbor:"12,keyasint,omitempty"`
 }
 
 // charter is what never changes in a room.
@@ -49,7 +50,7 @@ type charter struct {
 
 // orders is what a host decides.
 type orders struct {
-	// At is when a host last gave one, or dismissed a guest.
+	// At is when a host last gave one.
 	At      stamp          `cbor:"1,keyasint,omitempty"`
 	Started bool           `cbor:"2,keyasint,omitempty"`
 	Locked  bool           `cbor:"3,keyasint,omitempty"`
@@ -60,7 +61,7 @@ type orders struct {
 func (r *room) record() *record {
 	rec := &record{
 		ID: r.id, Revision: r.revision, Charter: r.charter, Orders: r.orders,
-		Term: r.term, Since: r.since, Members: make([]signal.Member, len(r.members)), Given: r.given,
+		Term: r.term, Since: r.since, Members: make([]signal.Member, len(r.members)), Given: r.given, Oustings: r.oustings,
 	}
 	if r.host != nil {
 		rec.Host = r.host.ID
@@ -119,10 +120,4 @@ func (rec *record) roster() signal.Roster {
 // ended reports whether the record knows of a seat's end.
 func (rec *record) ended(id signal.MemberID) bool {
 	return rec.Given.has(id) && !slices.ContainsFunc(rec.Members, func(m signal.Member) bool { return m.ID == id })
-}
-
-// discredits reports whether another record's host gave orders after this one
-// had seen it replaced. It did so in a room restored from a stale record.
-func (rec *record) discredits(other *record) bool {
-	return rec.Term > other.Term && other.Orders.At > rec.Since || rec.ended(other.Host) && other.Orders.At > rec.Revision
 }

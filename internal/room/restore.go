@@ -63,20 +63,19 @@ func (t turn) restore(k key, rec *record) *room {
 // held says that a restored room still waits for its members.
 func (r *room) held(now time.Duration) bool { return r.restored != nil && now < r.restored.heldUntil }
 
-// merge adds what a record knows to what the room does. Seats only end, and
-// terms and claims only rise, so the order in which records come does not matter,
-// and neither does what the room has done meanwhile.
+// merge adds what a record knows to what the room does. Seats only end, oustings
+// aside, and terms and claims only rise. So the order in which records come does
+// not matter, and neither does what the room has done meanwhile.
 func (t turn) merge(r *room, rec *record) {
 	if r.restored == nil {
 		return // born here, so no other hub can know more
 	}
 	own := r.record()
-	wronged, stale := rec.discredits(own), own.discredits(rec)
-	if len(r.given) == 0 || wronged || !stale && rec.Orders.At > r.orders.At {
+	if len(r.given) == 0 || rec.discredits(own) || !own.discredits(rec) && rec.Orders.At > r.orders.At {
 		r.orders = rec.Orders
 	}
 	for _, m := range slices.Clone(r.members) {
-		if rec.ended(m.ID) && !stale {
+		if rec.ended(m.ID) && !own.reinstates(rec, m.ID) {
 			t.expel(r, m, &signal.Error{Cause: signal.UnknownSeat})
 		}
 	}
@@ -84,10 +83,11 @@ func (t turn) merge(r *room, rec *record) {
 	for _, line := range rec.Members {
 		if m := r.byID(line.ID); m != nil {
 			t.update(r, m, line, newest)
-		} else if wronged || !r.given.has(line.ID) {
+		} else if !r.given.has(line.ID) || rec.reinstates(own, line.ID) {
 			r.members = append(r.members, r.await(line, t.now))
 		}
 	}
+	r.mergeOustings(own, rec)
 	if newest {
 		r.restored.newest = rec.Revision
 		r.reorder(rec.Members)

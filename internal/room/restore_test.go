@@ -107,6 +107,29 @@ func TestAKickedGuestWhoComesFirstIsPutOutAgain(t *testing.T) {
 	assert.Equal(t, signal.UnknownSeat, ann.reconnect().cause, "her record is the later, and knows less")
 }
 
+func TestAStaleRecordLetsNobodyIntoALockedRoom(t *testing.T) {
+	w, host, ann, _ := running(t)
+	host.say(kick(ann)).say(signal.Lock{Locked: true})
+	w.reboot()
+	ann.reconnect()
+	assert.Equal(t, signal.Restoring, w.join(host, "").cause)
+	assert.Equal(t, signal.Locked, w.join(host.reconnect(), "").cause)
+}
+
+func TestAKickedGuestWhoMadeItselfHostIsStillKicked(t *testing.T) {
+	w, host, ann, bob := running(t)
+	host.say(kick(ann))
+	w.reboot()
+	ann = ann.reconnect().hears(false)
+	w.wait(returnWait)
+	require.True(t, ann.say(kick(bob)).hosts())
+	assert.Equal(t, []string{"Host", "Bob"}, host.reconnect().names())
+
+	w.reboot()
+	host = host.reconnect().say(signal.Lock{Locked: true})
+	assert.Equal(t, signal.UnknownSeat, ann.reconnect().cause)
+}
+
 func TestAnUnseatedHostWhoComesFirstUndoesNothing(t *testing.T) {
 	for name, misrule := range map[string]func(host, ann *client){
 		"waits":    func(_, _ *client) {},

@@ -15,10 +15,11 @@ type room struct {
 	key key
 	charter
 
-	members []*member // in lobby order, the host first
-	given   idSet
-	orders  orders
-	changed bool // the members have yet to get the roster
+	members  []*member // in lobby order, the host first
+	given    idSet
+	oustings []ousting // never changed in place
+	orders   orders
+	changed  bool // the members have yet to get the roster
 	reign
 	numbering
 

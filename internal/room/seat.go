@@ -86,6 +86,8 @@ func (t turn) join(from ConnID, m signal.Join) error {
 		err = &signal.Error{Cause: signal.UnknownCode}
 	case r.Password != nil && !hmac.Equal(r.Password, t.signer.password(r.id, m.Password)):
 		err = &signal.Error{Cause: signal.WrongPassword}
+	case r.held(t.now) && (r.host == nil || r.host.Away): // its record may say that the room is shut
+		err = &signal.Error{Cause: signal.Restoring}
 	case r.orders.Started && !r.LateJoin:
 		err = &signal.Error{Cause: signal.Started}
 	case m.Spectate && !r.LateJoin:
