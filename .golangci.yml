@@ -63,6 +63,10 @@ linters:
           allow:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/rules
+        diff:
+          list-mode: lax
+          files: ["${base-path}/internal/diff/**", "!$test"]
+          deny: *ours
         signal:
           list-mode: lax
           files: ["${base-path}/signal/*.go", "!$test"]

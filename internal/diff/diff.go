@@ -1,0 +1,81 @@
+// Package diff says where two saved states differ, without the game's code.
+//
+// The states may come from anyone. Comparing them takes time in proportion to
+// their size and memory in proportion to the limit, and all that it returns is
+// short and safe to print.
+package diff
+
+import (
+	"bytes"
+	"encoding/hex"
+	"strconv"
+)
+
+// Field is one place where two states differ, and what each has there.
+type Field struct{ Path, A, B string }
+
+// Saved returns at most limit places where two saved states differ, and whether
+// there are more. Unequal states always give one, even if limit is less.
+//
+// The CBOR of the default Save gives paths such as Enemies[3].HP, and anything
+// else gives byte offsets.
+func Saved(a, b []byte, limit int) (fields []Field, more bool) {
+	if bytes.Equal(a, b) {
+		return nil, false
+	}
+	c := comparer{findings: findings{limit: max(limit, 1)}}
+	if isState(a) && isState(b) {
+		c.items(a, b)
+	}
+	// One state can be spelled in two ways, which only the bytes show.
+	if len(c.fields) == 0 {
+		c.offsets(a, b)
+	}
+	return c.fields, c.more
+}
+
+// findings are the differences so far.
+type findings struct {
+	limit  int
+	fields []Field
+	more   bool
+}
+
+// admit is told of a difference, and reports whether there is room for it.
+func (f *findings) admit() bool {
+	f.more = len(f.fields) >= f.limit
+	return !f.more
+}
+
+func (f *findings) add(path, a, b string) { f.fields = append(f.fields, Field{path, a, b}) }
+
+// maxRun is the most bytes that one field shows.
+const maxRun = 16
+
+// offsets finds the runs of bytes that differ.
+func (f *findings) offsets(a, b []byte) {
+	if len(a) != len(b) && f.admit() {
+		f.add("length", strconv.Itoa(len(a)), strconv.Itoa(len(b)))
+	}
+	common := min(len(a), len(b))
+	for start := sharedPrefix(a, b); start < common && f.admit(); {
+		end := start + 1
+		for end < min(common, start+maxRun) && a[end] != b[end] {
+			end++
+		}
+		path := "byte " + strconv.Itoa(start)
+		if end-start > 1 {
+			path = "bytes " + strconv.Itoa(start) + "-" + strconv.Itoa(end-1)
+		}
+		f.add(path, hex.EncodeToString(a[start:end]), hex.EncodeToString(b[start:end]))
+		start = end + sharedPrefix(a[end:], b[end:])
+	}
+}
+
+func sharedPrefix(a, b []byte) int {
+	n := 0
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
