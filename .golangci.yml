@@ -51,6 +51,11 @@ linters:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/internal/save
             - github.com/coopkit/coopkit/rules$
+        fixed:
+          list-mode: strict
+          files: ["${base-path}/rules/fixed/**", "!$test"]
+          # Every game's wasm links it, so it stands on little.
+          allow: [bytes$, errors$, math$, math/bits$, strconv$, strings$]
         on-rules:
           list-mode: lax
           files:
@@ -129,7 +134,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(lockstep|lobby|rules|internal/room|internal/demo|testing/testgame)/[^/]*\.go$
+        path-except: ^(lockstep|lobby|rules|rules/fixed|internal/room|internal/demo|testing/testgame)/[^/]*\.go$
       - linters: [forbidigo]
         path: _test\.go$
 
