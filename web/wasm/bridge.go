@@ -3,9 +3,10 @@
 package main
 
 import (
-	"encoding/json"
 	"syscall/js"
 	"time"
+
+	json "github.com/go-json-experiment/json/v1" // content links this already, and encoding/json would add to the download
 
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/lobby"
