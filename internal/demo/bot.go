@@ -1,6 +1,9 @@
 package demo
 
-import "github.com/coopkit/coopkit/rules"
+import (
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
+)
 
 // Bot plays one hero as a person does: it looks at the arena several times a
 // second, holds the stick in between, and takes a moment over an offer.
@@ -8,7 +11,7 @@ import "github.com/coopkit/coopkit/rules"
 // Its fields are its memory. They are exported because the bot of a
 // [rules.Player.Bot] slot is saved with the state.
 type Bot struct {
-	Rand Rand
+	Rand fixed.Rand
 	Held Held
 	Look Habit
 	// Think times the answer to the offer numbered Offer.
@@ -32,7 +35,7 @@ type Move struct {
 }
 
 // NewBot returns a bot whose whims follow from the seed.
-func NewBot(seed uint64) *Bot { return &Bot{Rand: Rand(seed)} }
+func NewBot(seed uint64) *Bot { return &Bot{Rand: fixed.Rand(seed)} }
 
 // Play returns the bot's input for a slot. Call it about once a step. It only
 // reads the game, and a second call on one state repeats no press or answer.
@@ -54,7 +57,7 @@ func (b *Bot) Play(g *Game, slot rules.Slot) Move {
 }
 
 func (b *Bot) habit(g *Game, least, most int32) Habit {
-	return Habit{Since: g.Steps, Wait: rules.Step(b.Rand.between(least, most))}
+	return Habit{Since: g.Steps, Wait: rules.Step(b.Rand.Between(least, most))}
 }
 
 func (b *Bot) answer(g *Game, h *Hero) *Answer {
@@ -76,7 +79,7 @@ func (b *Bot) answer(g *Game, h *Hero) *Answer {
 func (b *Bot) choose(g *Game, h *Hero) (best uint8) {
 	var most int32
 	for i, option := range h.Offer.Options {
-		liking := b.Rand.between(1, 100)
+		liking := b.Rand.Between(1, 100)
 		if option.IsWeapon {
 			liking += 40
 		} else {

@@ -1,5 +1,7 @@
 package demo
 
+import "github.com/coopkit/coopkit/rules/fixed"
+
 const (
 	// botLag is the bot's guess at the steps before its input takes effect.
 	botLag = 10
@@ -19,7 +21,7 @@ const (
 type outlook struct {
 	// start is where the hero will be when new input takes effect.
 	start  Vec
-	stride int32
+	stride fixed.Num
 	ways   [botWays]way
 	// peril is the danger at start, which only a dash can help.
 	peril int32
@@ -33,14 +35,14 @@ type way struct {
 // steer picks the way that best trades danger against nearing the goal.
 func (b *Bot) steer(g *Game, h *Hero) (held Held, dash bool) {
 	speed := g.heroSpeed(h)
-	o := outlook{start: h.Pos.plus(b.Held.vec().times(speed*botLag, StickMax)), stride: speed * botStride}
+	o := outlook{start: h.Pos.Add(b.Held.vec().Scale(speed * botLag)), stride: speed * botStride}
 	// An unsteady hand keeps two bots from walking in step.
-	goal, wobble := botGoal(g, h), b.Rand.angle()
+	goal, wobble := botGoal(g, h), anyAngle(&b.Rand)
 	for i := range o.ways {
-		stick := polar(StickMax, wobble+spoke(int32(i), botWays))
-		end := o.start.plus(stick.times(o.stride, StickMax))
-		cost := end.minus(goal).length() + 2*end.minus(end.inArena(wallRoom)).length()
-		o.ways[i] = way{stick, end, cost / Pixel}
+		stick := fixed.Polar(fixed.One, wobble+spoke(int32(i), botWays))
+		end := o.start.Add(stick.Scale(o.stride))
+		cost := end.Sub(goal).Len() + 2*end.Sub(inArena(end, wallRoom)).Len()
+		o.ways[i] = way{stick, end, int32(cost.Floor())}
 	}
 	o.fearThreats(g)
 
@@ -50,7 +52,8 @@ func (b *Bot) steer(g *Game, h *Hero) (held Held, dash bool) {
 			best = w
 		}
 	}
-	return Held{int8(best.stick.X), int8(best.stick.Y)}, h.Standing() && h.DashIn == 0 && o.peril >= touchCost
+	held = Held{int8((best.stick.X * StickMax).Round()), int8((best.stick.Y * StickMax).Round())}
+	return held, h.Standing() && h.DashIn == 0 && o.peril >= touchCost
 }
 
 func (o *outlook) fearThreats(g *Game) {
@@ -58,7 +61,7 @@ func (o *outlook) fearThreats(g *Game) {
 		e := &g.Enemies[i]
 		velocity := e.Aim
 		if e.Mode == Rising || e.Mode == Chasing {
-			velocity = o.start.minus(e.Pos).resized(perStep(g.kindOf(e).Speed))
+			velocity = o.start.Sub(e.Pos).Resize(perStep(g.kindOf(e).Speed))
 		}
 		o.fear(e.Pos, velocity, e.Radius)
 	}
@@ -69,28 +72,29 @@ func (o *outlook) fearThreats(g *Game) {
 
 // fear adds one threat to the cost of each way, as it will be halfway along
 // and at the end.
-func (o *outlook) fear(pos, velocity Vec, radius int32) {
-	start := pos.plus(velocity.times(botLag, 1))
-	travel := velocity.times(botStride, 1)
-	if !start.within(o.stride+travel.length()+radius+HeroRadius+wariness, o.start) {
+func (o *outlook) fear(pos, velocity Vec, radius fixed.Num) {
+	start := pos.Add(velocity.Scale(botLag * fixed.One))
+	travel := velocity.Scale(botStride * fixed.One)
+	if !start.Within(o.stride+travel.Len()+radius+HeroRadius+wariness, o.start) {
 		return
 	}
-	o.peril += danger(start.minus(o.start), radius)
-	end := start.plus(travel)
+	o.peril += danger(start.Sub(o.start), radius)
+	end := start.Add(travel)
 	for i := range o.ways {
 		w := &o.ways[i]
-		atEnd := end.minus(w.end)
-		halfway := atEnd.plus(start.minus(o.start)).times(1, 2)
+		atEnd := end.Sub(w.end)
+		halfway := atEnd.Add(start.Sub(o.start)).Scale(fixed.One / 2)
 		w.cost += (danger(halfway, radius) + danger(atEnd, radius)) / 2
 	}
 }
 
-func danger(offset Vec, radius int32) int32 {
+func danger(offset Vec, radius fixed.Num) int32 {
 	reach := radius + HeroRadius + wariness
-	if offset.squared() >= square(reach) {
+	if !offset.Within(reach, Vec{}) {
 		return 0
 	}
-	return int32(touchCost * square(reach-offset.length()) / square(wariness))
+	depth := (reach - offset.Len()).Div(wariness)
+	return int32((touchCost * depth.Mul(depth)).Floor())
 }
 
 // botGoal is where the bot would go if nothing were in the way.
@@ -98,15 +102,15 @@ func botGoal(g *Game, h *Hero) Vec {
 	var fallen, friend closest[Hero]
 	for i := range g.Heroes {
 		if other := &g.Heroes[i]; other.Down() {
-			fallen.consider(other, other.Pos.minus(h.Pos))
+			fallen.consider(other, other.Pos.Sub(h.Pos))
 		} else if other.Standing() && other.Slot != h.Slot {
-			friend.consider(other, other.Pos.minus(h.Pos))
+			friend.consider(other, other.Pos.Sub(h.Pos))
 		}
 	}
 	if fallen.found != nil {
 		return fallen.found.Pos
 	}
-	if friend.found != nil && friend.squared > square(teamRoom) {
+	if friend.found != nil && !friend.found.Pos.Within(teamRoom, h.Pos) {
 		return friend.found.Pos
 	}
 	return nearestPrize(g, h)
@@ -117,9 +121,9 @@ func nearestPrize(g *Game, h *Hero) Vec {
 	var prize closest[Vec]
 	for i := range g.Gems {
 		gem := &g.Gems[i]
-		offset := gem.Pos.minus(h.Pos)
+		offset := gem.Pos.Sub(h.Pos)
 		if gem.Heart && h.Health < h.MaxHealth/2 {
-			offset = offset.times(1, 4)
+			offset = offset.Scale(fixed.One / 4)
 		}
 		if gem.Speed == 0 {
 			prize.consider(&gem.Pos, offset)
@@ -131,7 +135,7 @@ func nearestPrize(g *Game, h *Hero) Vec {
 			return e.Pos
 		}
 		// Enemies come by themselves, so they seem farther than they are.
-		prize.consider(&e.Pos, e.Pos.minus(h.Pos).times(4, 1))
+		prize.consider(&e.Pos, e.Pos.Sub(h.Pos).Scale(4*fixed.One))
 	}
 	if prize.found == nil {
 		return arenaMiddle

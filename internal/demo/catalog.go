@@ -1,6 +1,10 @@
 package demo
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/coopkit/coopkit/rules/fixed"
+)
 
 // Catalog is the game's content, read and checked. Its numbers are in the units
 // that people write: pixels, pixels a second and milliseconds. The documents in
@@ -12,7 +16,7 @@ type Catalog struct {
 	Upgrades []Upgrade
 	Waves    []Wave
 
-	widestEnemy int32
+	widestEnemy fixed.Num
 }
 
 // maxKinds bounds each list, so that an index fits a byte and a hero's ranks
@@ -38,11 +42,11 @@ func indexOf[T labelled](list []T, id string) int {
 // HeroKind is an entry of heroes.json.
 type HeroKind struct {
 	Label
-	Text   string `json:"text"`
-	Health int32  `json:"health"`
-	Speed  int32  `json:"speed"`
-	Weapon string `json:"weapon"`
-	Bonus  Bonus  `json:"bonus"`
+	Text   string    `json:"text"`
+	Health int32     `json:"health"`
+	Speed  fixed.Num `json:"speed"`
+	Weapon string    `json:"weapon"`
+	Bonus  Bonus     `json:"bonus"`
 
 	weapon uint8
 }
@@ -50,31 +54,31 @@ type HeroKind struct {
 // EnemyKind is an entry of enemies.json.
 type EnemyKind struct {
 	Label
-	Health      int32   `json:"health"`
-	Speed       int32   `json:"speed"`
-	Radius      int32   `json:"radius"`
-	Damage      int32   `json:"damage"`
-	XP          int32   `json:"xp"`
-	HeartChance int32   `json:"heartChance"`
-	Charge      *Charge `json:"charge"`
-	Shoot       *Shoot  `json:"shoot"`
+	Health      int32     `json:"health"`
+	Speed       fixed.Num `json:"speed"`
+	Radius      fixed.Num `json:"radius"`
+	Damage      int32     `json:"damage"`
+	XP          int32     `json:"xp"`
+	HeartChance int32     `json:"heartChance"`
+	Charge      *Charge   `json:"charge"`
+	Shoot       *Shoot    `json:"shoot"`
 }
 
 // Charge lets an enemy wind up and then rush in a straight line.
 type Charge struct {
-	Cooldown int32 `json:"cooldown"`
-	WindUp   int32 `json:"windUp"`
-	Speed    int32 `json:"speed"`
-	Range    int32 `json:"range"`
+	Cooldown int32     `json:"cooldown"`
+	WindUp   int32     `json:"windUp"`
+	Speed    fixed.Num `json:"speed"`
+	Range    fixed.Num `json:"range"`
 }
 
 // Shoot lets an enemy fire bullets.
 type Shoot struct {
-	Cooldown int32 `json:"cooldown"`
-	Count    int32 `json:"count"`
-	Damage   int32 `json:"damage"`
-	Speed    int32 `json:"speed"`
-	Range    int32 `json:"range"`
+	Cooldown int32     `json:"cooldown"`
+	Count    int32     `json:"count"`
+	Damage   int32     `json:"damage"`
+	Speed    fixed.Num `json:"speed"`
+	Range    fixed.Num `json:"range"`
 }
 
 // WeaponKind is an entry of weapons.json.
@@ -98,13 +102,13 @@ const (
 
 // WeaponLevel is a weapon's numbers at one level.
 type WeaponLevel struct {
-	Text      string `json:"text"`
-	Damage    int32  `json:"damage"`
-	Cooldown  int32  `json:"cooldown"`
-	Range     int32  `json:"range"`
-	Count     int32  `json:"count"`
-	Pierce    int32  `json:"pierce"`
-	Knockback int32  `json:"knockback"`
+	Text      string    `json:"text"`
+	Damage    int32     `json:"damage"`
+	Cooldown  int32     `json:"cooldown"`
+	Range     fixed.Num `json:"range"`
+	Count     int32     `json:"count"`
+	Pierce    int32     `json:"pierce"`
+	Knockback fixed.Num `json:"knockback"`
 }
 
 // Upgrade is an entry of upgrades.json.

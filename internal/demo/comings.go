@@ -10,7 +10,7 @@ func (g *Game) newHero(p rules.Player) Hero {
 		Slot:  p.Slot,
 		Kind:  uint8(max(0, indexOf(g.Catalog.Heroes, p.Pick))),
 		IsBot: p.Bot,
-		Bot:   *NewBot(g.Rand.next()),
+		Bot:   *NewBot(g.Rand.Uint64()),
 	}
 }
 

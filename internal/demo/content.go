@@ -1,13 +1,13 @@
 package demo
 
 import (
-	"bytes"
 	"cmp"
 	"embed"
-	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
-	"strings"
+
+	"github.com/go-json-experiment/json"
 
 	"github.com/coopkit/coopkit/content"
 )
@@ -59,10 +59,13 @@ func decode[T any](c *content.Set, document string, into *[]T) error {
 	}
 	// Decode skips unknown fields, which would hide a misspelt optional one.
 	data, _ := c.Bytes(document)
-	strict := json.NewDecoder(bytes.NewReader(data))
-	strict.DisallowUnknownFields()
-	if err := strict.Decode(new([]T)); err != nil {
-		return &content.Error{File: document, Err: errors.New(strings.TrimPrefix(err.Error(), "json: "))}
+	err := json.Unmarshal(data, new([]T), json.RejectUnknownMembers(true))
+	if fault, ok := errors.AsType[*json.SemanticError](err); ok && errors.Is(err, json.ErrUnknownName) {
+		at := fault.JSONPointer
+		err = fmt.Errorf("%s has the unknown field %q", at.Parent(), at.LastToken())
+	}
+	if err != nil {
+		return &content.Error{File: document, Err: err}
 	}
 	return nil
 }

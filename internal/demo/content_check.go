@@ -1,12 +1,12 @@
 package demo
 
-// These bounds, with those below, keep the simulation's arithmetic within 32
-// bits and its divisors above zero. That is why it checks neither.
+// These bounds, with those below, keep the simulation's arithmetic from
+// overflowing and its divisors above zero. That is why it checks neither.
 const (
 	maxID, maxName, maxText = 16, 32, 120
 
-	minSpeed, maxSpeed       = 10, 1000
-	minRange, maxRange       = 10, 1000
+	minSpeed, maxSpeed       = 10 * Pixel, 1000 * Pixel
+	minRange, maxRange       = 10 * Pixel, 1000 * Pixel
 	minCooldown, maxCooldown = 10, 60_000
 	maxHealth, maxDamage     = 1_000_000, 10_000
 )
@@ -39,17 +39,17 @@ func checkWeapon(p place, w *WeaponKind) {
 		p.text("text", level.Text, maxText)
 		p.number("damage", level.Damage, 1, maxDamage)
 		p.number("cooldown", level.Cooldown, minCooldown, maxCooldown)
-		p.number("range", level.Range, minRange, maxRange)
+		p.measure("range", level.Range, minRange, maxRange)
 		p.number("count", level.Count, leastCount, mostCount)
 		p.number("pierce", level.Pierce, 0, mostPierce)
-		p.number("knockback", level.Knockback, 0, 4*maxPush/Pixel)
+		p.measure("knockback", level.Knockback, 0, 4*maxPush)
 	})
 }
 
 func (c *Catalog) resolveHero(p place, h *HeroKind) {
 	p.text("text", h.Text, maxText)
 	p.number("health", h.Health, 1, maxHealth)
-	p.number("speed", h.Speed, minSpeed, maxSpeed)
+	p.measure("speed", h.Speed, minSpeed, maxSpeed)
 	checkBonus(p.at("bonus"), h.Bonus)
 	h.weapon = refer(p.at("weapon"), h.Weapon, c.Weapons, "weapons.json")
 }
@@ -62,8 +62,8 @@ func checkBonus(p place, bonus Bonus) {
 
 func (c *Catalog) resolveEnemy(p place, e *EnemyKind) {
 	p.number("health", e.Health, 1, maxHealth)
-	p.number("speed", e.Speed, 0, maxSpeed)
-	p.number("radius", e.Radius, 4, 100)
+	p.measure("speed", e.Speed, 0, maxSpeed)
+	p.measure("radius", e.Radius, 4*Pixel, 100*Pixel)
 	p.number("damage", e.Damage, 0, maxDamage)
 	p.number("xp", e.XP, 1, 10_000)
 	p.number("heartChance", e.HeartChance, 0, 100)
@@ -71,18 +71,18 @@ func (c *Catalog) resolveEnemy(p place, e *EnemyKind) {
 		p := p.at("charge")
 		p.number("cooldown", charge.Cooldown, minCooldown, maxCooldown)
 		p.number("windUp", charge.WindUp, minCooldown, maxCooldown)
-		p.number("speed", charge.Speed, minSpeed, maxSpeed)
-		p.number("range", charge.Range, minRange, maxRange)
+		p.measure("speed", charge.Speed, minSpeed, maxSpeed)
+		p.measure("range", charge.Range, minRange, maxRange)
 	}
 	if shoot := e.Shoot; shoot != nil {
 		p := p.at("shoot")
 		p.number("cooldown", shoot.Cooldown, minCooldown, maxCooldown)
 		p.number("count", shoot.Count, 1, 32)
 		p.number("damage", shoot.Damage, 1, maxDamage)
-		p.number("speed", shoot.Speed, minSpeed, maxSpeed)
-		p.number("range", shoot.Range, minRange, maxRange)
+		p.measure("speed", shoot.Speed, minSpeed, maxSpeed)
+		p.measure("range", shoot.Range, minRange, maxRange)
 	}
-	c.widestEnemy = max(c.widestEnemy, e.Radius*Pixel)
+	c.widestEnemy = max(c.widestEnemy, e.Radius)
 }
 
 func checkUpgrades(p place, upgrades []Upgrade) {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 // playThrough hurries bots through every wave of some content, and gives them
@@ -28,7 +29,7 @@ func playThrough(t require.TestingT, set *content.Set, seed uint64, players int)
 			tb.play(1)
 			for i := range tb.Heroes {
 				if h := &tb.Heroes[i]; h.Offer.Open() {
-					tb.takeOption(h, uint8(tb.Rand.below(OfferSize)), false, nil)
+					tb.takeOption(h, uint8(tb.Rand.Below(OfferSize)), false, nil)
 				}
 			}
 		}
@@ -40,11 +41,11 @@ func playThrough(t require.TestingT, set *content.Set, seed uint64, players int)
 }
 
 // numbersIn returns every number that content sets in a value.
-func numbersIn(v reflect.Value) (numbers []*int32) {
+func numbersIn(v reflect.Value) (numbers []reflect.Value) {
 	switch v.Kind() {
-	case reflect.Int32:
+	case reflect.Int32, reflect.Int64:
 		if v.CanSet() {
-			numbers = append(numbers, v.Addr().Interface().(*int32))
+			numbers = append(numbers, v)
 		}
 	case reflect.Pointer:
 		return numbersIn(v.Elem())
@@ -62,30 +63,32 @@ func numbersIn(v reflect.Value) (numbers []*int32) {
 
 // rangeOf learns from the check itself what a number may be, so that a bound
 // which is loosened there is tried here.
-func rangeOf(t *testing.T, c *Catalog, number *int32) rangeError {
-	allowed := rangeError{value: *number, least: *number, most: *number}
-	*number = math.MaxInt32
+func rangeOf(t *testing.T, c *Catalog, number reflect.Value) []int64 {
+	value, unit := number.Int(), fixed.One
+	if number.Type() == reflect.TypeFor[fixed.Num]() {
+		unit = 1
+	}
+	number.SetInt(int64(fixed.Int(math.MaxInt32) / unit))
 	err := c.resolve()
-	*number = allowed.value
+	number.SetInt(value)
 	require.Error(t, err, "every number must have a bound")
 	if bounds, ok := errors.AsType[rangeError](err); ok {
-		allowed.least, allowed.most = bounds.least, bounds.most
+		return []int64{value, int64(bounds.least / unit), int64(bounds.most / unit)}
 	}
-	return allowed
+	return []int64{value}
 }
 
 func TestContentAtItsBoundsPlays(t *testing.T) {
 	t.Parallel()
 	c := newTable(t, setup(t, 1, 1)).Catalog
 	numbers := numbersIn(reflect.ValueOf(c))
-	choices := make([]*rapid.Generator[int32], len(numbers))
+	choices := make([]*rapid.Generator[int64], len(numbers))
 	for i, number := range numbers {
-		r := rangeOf(t, c, number)
-		choices[i] = rapid.SampledFrom([]int32{r.value, r.least, r.most})
+		choices[i] = rapid.SampledFrom(rangeOf(t, c, number))
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		for i, number := range numbers {
-			*number = choices[i].Draw(t, "number")
+			number.SetInt(choices[i].Draw(t, "number"))
 		}
 		for i := range OfferSize {
 			c.Upgrades[i].Limit = 0

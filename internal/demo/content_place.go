@@ -6,6 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 // place is somewhere in a document. Its checks record the first fault, so that
@@ -33,16 +34,20 @@ func (p place) fail(format string, args ...any) {
 	*p.fault = &content.Error{File: p.document, Err: err}
 }
 
-type rangeError struct{ value, least, most int32 }
+type rangeError struct{ value, least, most fixed.Num }
 
 func (e rangeError) Error() string {
 	if e.most == 0 {
-		return fmt.Sprintf("is %d, but has no use here", e.value)
+		return fmt.Sprintf("is %v, but has no use here", e.value)
 	}
-	return fmt.Sprintf("is %d, and must be from %d to %d", e.value, e.least, e.most)
+	return fmt.Sprintf("is %v, and must be from %v to %v", e.value, e.least, e.most)
 }
 
 func (p place) number(field string, value, least, most int32) {
+	p.measure(field, fixed.Int(value), fixed.Int(least), fixed.Int(most))
+}
+
+func (p place) measure(field string, value, least, most fixed.Num) {
 	if value < least || value > most {
 		p.at(field).fail("%w", rangeError{value, least, most})
 	}

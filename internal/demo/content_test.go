@@ -35,7 +35,9 @@ func TestTheBuiltInContentPassesAndExplainsItself(t *testing.T) {
 func TestAMistakeIsReportedWithItsDocumentAndField(t *testing.T) {
 	for _, c := range []struct{ document, old, typed, want string }{
 		{"heroes.json", `"speed": 140`, `"speed": 0`, "/1/speed is 0, and must be from 10 to 1000"},
-		{"heroes.json", `"speed": 140`, `"speed": 1.5`, "/1/speed"},
+		{"heroes.json", `"speed": 140`, `"speed": 9.99`, "/1/speed is 9.99, and must be from 10 to 1000"},
+		{"heroes.json", `"speed": 140`, `"speed": 140.0000000001`, "more than 9 decimal places"},
+		{"heroes.json", `"health": 130`, `"health": 1.5`, "/1/health"},
 		{"heroes.json", `"speed": 140`, `"speed": 99999999999`, "/1/speed"},
 		{"heroes.json", `"armor": 25`, `"armour": 25`, `unknown field "armour"`},
 		{"heroes.json", `"armor": 25`, `"armor": -100`, "/1/bonus/armor is -100"},

@@ -1,12 +1,14 @@
 package demo
 
+import "github.com/coopkit/coopkit/rules/fixed"
+
 // Enemy is a monster in the arena.
 type Enemy struct {
 	ID ID
 	// Kind is an index into the catalog's Enemies.
 	Kind   uint8
 	Pos    Vec
-	Radius int32
+	Radius fixed.Num
 	// Push is what remains of knocks and jostling. It dies away in a few steps.
 	Push              Vec
 	Health, MaxHealth int32
@@ -54,15 +56,15 @@ func (g *Game) moveEnemies() {
 		e.Hurt.countDown()
 		e.Chilled.countDown()
 
-		e.Push = e.Push.capped(maxPush)
+		e.Push = e.Push.Limit(maxPush)
 		velocity := e.Push
 		if prey := g.NearestHero(e.Pos); prey != nil {
-			toPrey := prey.Pos.minus(e.Pos)
+			toPrey := prey.Pos.Sub(e.Pos)
 			g.changeMode(e, toPrey)
-			velocity = velocity.plus(g.act(e, toPrey))
+			velocity = velocity.Add(g.act(e, toPrey))
 		}
-		e.Pos = e.Pos.plus(velocity).inArena(e.Radius)
-		e.Push = e.Push.times(3, 4)
+		e.Pos = inArena(e.Pos.Add(velocity), e.Radius)
+		e.Push = e.Push.Scale(3 * fixed.One / 4)
 	}
 }
 
@@ -77,11 +79,11 @@ func (g *Game) changeMode(e *Enemy, toPrey Vec) {
 	case e.Mode == Rising || e.Mode == Charging:
 		e.Mode, e.ModeLeft = Chasing, milliseconds(charge.Cooldown)
 	case e.Mode == WindingUp:
-		e.Mode, e.ModeLeft = Charging, Timer(charge.Range*StepRate/charge.Speed)
-	case toPrey.squared() <= square(charge.Range*Pixel*3/4):
+		e.Mode, e.ModeLeft = Charging, stepsToCover(charge.Range, charge.Speed)
+	case toPrey.Within(charge.Range*3/4, Vec{}):
 		// Near enough to run through the prey and out the other side.
 		e.Mode, e.ModeLeft = WindingUp, milliseconds(charge.WindUp)
-		e.Aim = toPrey.resized(perStep(charge.Speed))
+		e.Aim = toPrey.Resize(perStep(charge.Speed))
 	}
 }
 
@@ -94,7 +96,7 @@ func (g *Game) act(e *Enemy, toPrey Vec) Vec {
 		return Vec{}
 	}
 	kind := g.kindOf(e)
-	if shoot := kind.Shoot; shoot != nil && toPrey.squared() <= square(shoot.Range*Pixel) {
+	if shoot := kind.Shoot; shoot != nil && toPrey.Within(shoot.Range, Vec{}) {
 		if e.ShootIn == 0 {
 			e.ShootIn = milliseconds(shoot.Cooldown)
 			g.fireBullets(e, toPrey)
@@ -107,7 +109,7 @@ func (g *Game) act(e *Enemy, toPrey Vec) Vec {
 	if e.Chilled > 0 {
 		speed = speed * 2 / 3
 	}
-	return toPrey.capped(speed)
+	return toPrey.Limit(speed)
 }
 
 // separateEnemies pushes apart those that overlap, so that a horde stays a
@@ -119,7 +121,7 @@ func (g *Game) separateEnemies() {
 		for j := range g.grid.around(e.Pos, 2*e.Radius) {
 			other := &g.Enemies[j]
 			wider := e.Radius > other.Radius || e.Radius == other.Radius && e.ID < other.ID
-			if wider && e.Pos.within(e.Radius+other.Radius, other.Pos) {
+			if wider && e.Pos.Within(e.Radius+other.Radius, other.Pos) {
 				jostle(e, other)
 			}
 		}
@@ -127,28 +129,31 @@ func (g *Game) separateEnemies() {
 }
 
 func jostle(wide, narrow *Enemy) {
-	apart := narrow.Pos.minus(wide.Pos)
+	apart := narrow.Pos.Sub(wide.Pos)
 	if apart == (Vec{}) {
-		apart = polar(Pixel, Angle(narrow.ID*137*degree))
+		apart = fixed.Polar(Pixel, fixed.Int(int32(narrow.ID%360)*137))
 	}
-	distance := apart.length()
-	push := apart.times(wide.Radius+narrow.Radius-distance, 8*distance)
-	narrow.Push = narrow.Push.plus(push)
+	distance := apart.Len()
+	push := apart.Scale((wide.Radius + narrow.Radius - distance).Div(8 * distance))
+	narrow.Push = narrow.Push.Add(push)
 	if wide.Radius < 2*narrow.Radius {
-		wide.Push = wide.Push.minus(push)
+		wide.Push = wide.Push.Sub(push)
 	}
 }
 
 // Blow is what one hit of a weapon does.
-type Blow struct{ Damage, Knockback int32 }
+type Blow struct {
+	Damage    int32
+	Knockback fixed.Num
+}
 
 // strike hits a living enemy, and knocks it along the given direction.
 func strike(by *Hero, e *Enemy, blow Blow, along Vec) {
 	e.Health -= blow.Damage
 	e.Hurt = hurtSteps
 	// A push loses a quarter on each step, so it carries four times its length.
-	push := mulDiv(blow.Knockback/4, lightRadius, max(lightRadius, 2*e.Radius-lightRadius))
-	e.Push = e.Push.plus(along.resized(push))
+	push := (blow.Knockback / 4).MulDiv(lightRadius, max(lightRadius, 2*e.Radius-lightRadius))
+	e.Push = e.Push.Add(along.Resize(push))
 	if e.Health <= 0 {
 		by.Kills++
 	}

@@ -27,9 +27,9 @@ func TestAHordeDoesNotCollapseIntoAPoint(t *testing.T) {
 	}
 	tb.play(5 * StepRate)
 	for i, e := range tb.Enemies {
-		require.True(t, e.Pos.within(120*Pixel, arenaMiddle), "all close in on the hero")
+		require.True(t, e.Pos.Within(120*Pixel, arenaMiddle), "all close in on the hero")
 		for _, other := range tb.Enemies[:i] {
-			require.False(t, e.Pos.within(e.Radius, other.Pos))
+			require.False(t, e.Pos.Within(e.Radius, other.Pos))
 		}
 	}
 }
@@ -50,7 +50,7 @@ func TestAShooterKeepsItsDistance(t *testing.T) {
 	tb := emptyArena(t, 1)
 	h, imp := &tb.Heroes[0], tb.place("imp", at(300, 0), 10)
 	tb.play(3 * StepRate)
-	assert.InDelta(t, at(250, 0).X, imp.Pos.X, 2*Pixel)
+	assert.InDelta(t, at(250, 0).X.Float(), imp.Pos.X.Float(), 2)
 	assert.Equal(t, h.MaxHealth-tb.kindOf(imp).Shoot.Damage, h.Health)
 	assert.Empty(t, tb.Bullets)
 }
@@ -88,11 +88,11 @@ func TestWavesScaleWithTheTeam(t *testing.T) {
 
 func TestNothingSpawnsOnAHeroInACorner(t *testing.T) {
 	tb := emptyArena(t, 1)
-	tb.Heroes[0].Pos = Vec{}.inArena(HeroRadius)
+	tb.Heroes[0].Pos = inArena(Vec{}, HeroRadius)
 	tb.Catalog.Waves[0].Spawns = []Spawn{{Ambush: 40}}
 	tb.play(1)
 	require.Len(t, tb.Enemies, 40)
 	for _, e := range tb.Enemies {
-		assert.False(t, e.Pos.within(300*Pixel, tb.Heroes[0].Pos))
+		assert.False(t, e.Pos.Within(300*Pixel, tb.Heroes[0].Pos))
 	}
 }

@@ -3,13 +3,14 @@ package demo
 import (
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 // Game is the state. Its fields are exported and plain, so the kit's default
 // save and hash cover them, and a view reads them as they are.
 type Game struct {
 	Settings Settings
-	Rand     Rand
+	Rand     fixed.Rand
 	LastID   ID
 	// Steps counts every step of the run, paused or not.
 	Steps  rules.Step

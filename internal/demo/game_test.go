@@ -41,7 +41,7 @@ func TestSavingAndCopyingChangeNothing(t *testing.T) {
 
 func TestACopySharesNothingThatChanges(t *testing.T) {
 	tb := horde(t)
-	tb.Gems = append(tb.Gems, Gem{ID: tb.newID(), Pos: tb.Heroes[0].Pos.plus(Vec{X: 50 * Pixel})})
+	tb.Gems = append(tb.Gems, Gem{ID: tb.newID(), Pos: tb.Heroes[0].Pos.Add(Vec{X: 50 * Pixel})})
 	var copied Game
 	tb.state.Copy(&copied, tb.Game)
 	before := tb.hash()
@@ -63,7 +63,7 @@ func TestTheStateHoldsOnlySizedPlainValues(t *testing.T) {
 		case reflect.Array:
 			check(path, typ.Elem())
 		default:
-			assert.Contains(t, []string{"bool", "string", "int8", "uint8", "uint16", "int32", "uint32", "uint64"}, typ.Kind().String(), path)
+			assert.Contains(t, []string{"bool", "string", "int8", "uint8", "uint16", "int32", "uint32", "int64", "uint64"}, typ.Kind().String(), path)
 		}
 	}
 	for field := range reflect.TypeFor[Game]().Fields() {
@@ -81,7 +81,7 @@ func TestASeedGivesOneGameEverywhere(t *testing.T) {
 	tb := midRun(t, 1, 16)
 	tb.play(8 * StepRate)
 	world := fmt.Append(nil, tb.Rand, tb.Attempt, tb.Heroes, tb.Enemies, tb.Gems)
-	assert.Equal(t, "4fb4fd97", fmt.Sprintf("%08x", crc32.ChecksumIEEE(world)))
+	assert.Equal(t, "5a51875d", fmt.Sprintf("%08x", crc32.ChecksumIEEE(world)))
 }
 
 func TestSixteenPlayersStayWithinTheRules(t *testing.T) {
@@ -99,12 +99,12 @@ func TestSixteenPlayersStayWithinTheRules(t *testing.T) {
 // requireSound checks what holds in any state, and what an overflow would break.
 func requireSound(t require.TestingT, g *Game) {
 	for _, h := range g.Heroes {
-		require.Equal(t, h.Pos.inArena(HeroRadius), h.Pos)
+		require.Equal(t, inArena(h.Pos, HeroRadius), h.Pos)
 		require.True(t, 0 <= h.Health && h.Health <= h.MaxHealth, "health %d of %d", h.Health, h.MaxHealth)
 	}
 	var last ID
 	for _, e := range g.Enemies {
-		if e.ID <= last || e.Pos != e.Pos.inArena(e.Radius) || e.Health <= 0 || e.Health > e.MaxHealth {
+		if e.ID <= last || e.Pos != inArena(e.Pos, e.Radius) || e.Health <= 0 || e.Health > e.MaxHealth {
 			require.Fail(t, "unsound enemy", "%+v after ID %d", e, last)
 		}
 		last = e.ID

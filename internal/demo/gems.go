@@ -1,6 +1,9 @@
 package demo
 
-import "github.com/coopkit/coopkit/rules"
+import (
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
+)
 
 const (
 	magnetRadius = 80 * Pixel
@@ -19,12 +22,12 @@ type Gem struct {
 	XP    int32
 	Heart bool
 	// Speed is zero until a magnet catches the gem, and then only grows.
-	Speed int32
+	Speed fixed.Num
 }
 
 func (g *Game) dropLoot(e *Enemy) {
 	kind := g.kindOf(e)
-	heart := g.Rand.below(100) < kind.HeartChance
+	heart := g.Rand.Between(0, 99) < kind.HeartChance
 	if len(g.Gems) < maxGems {
 		g.Gems = append(g.Gems, Gem{ID: g.newID(), Pos: e.Pos, XP: kind.XP, Heart: heart})
 		return
@@ -32,7 +35,7 @@ func (g *Game) dropLoot(e *Enemy) {
 	// On a full floor the nearest gem grows instead, so nothing is lost.
 	var nearest closest[Gem]
 	for i := range g.Gems {
-		nearest.consider(&g.Gems[i], g.Gems[i].Pos.minus(e.Pos))
+		nearest.consider(&g.Gems[i], g.Gems[i].Pos.Sub(e.Pos))
 	}
 	gem := nearest.found
 	gem.XP, gem.Heart = min(gem.XP+kind.XP, maxXP), gem.Heart || heart
@@ -41,12 +44,12 @@ func (g *Game) dropLoot(e *Enemy) {
 func (g *Game) moveGems() {
 	g.Gems = sweep(g.Gems, func(gem *Gem) bool {
 		h := g.NearestHero(gem.Pos)
-		if h == nil || gem.Speed == 0 && !gem.Pos.within(raised(magnetRadius, h.Bonus.Magnet), h.Pos) {
+		if h == nil || gem.Speed == 0 && !gem.Pos.Within(raised(magnetRadius, h.Bonus.Magnet), h.Pos) {
 			return true
 		}
 		gem.Speed += magnetPull
-		gem.Pos = gem.Pos.plus(h.Pos.minus(gem.Pos).capped(gem.Speed))
-		if !gem.Pos.within(HeroRadius, h.Pos) {
+		gem.Pos = gem.Pos.Add(h.Pos.Sub(gem.Pos).Limit(gem.Speed))
+		if !gem.Pos.Within(HeroRadius, h.Pos) {
 			return true
 		}
 		g.Attempt.XP = min(g.Attempt.XP+gem.XP, maxXP)

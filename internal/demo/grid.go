@@ -1,10 +1,14 @@
 package demo
 
-import "iter"
+import (
+	"iter"
+
+	"github.com/coopkit/coopkit/rules/fixed"
+)
 
 const (
 	cellSize  = 32 * Pixel
-	gridSide  = ArenaSize / cellSize
+	gridSide  = int32(ArenaSize / cellSize)
 	gridCells = gridSide * gridSide
 )
 
@@ -17,7 +21,7 @@ type grid struct {
 	order [maxEnemies + 1]uint16
 }
 
-func lineOf(coordinate int32) int32 { return clamp(coordinate/cellSize, 0, gridSide-1) }
+func lineOf(coordinate fixed.Num) int32 { return clamp(int32(coordinate/cellSize), 0, gridSide-1) }
 
 func cellOf(pos Vec) int32 { return lineOf(pos.Y)*gridSide + lineOf(pos.X) }
 
@@ -41,7 +45,7 @@ func (gr *grid) rebuild(enemies []Enemy) {
 
 // around yields the index of every enemy whose middle is within reach of pos,
 // and of some that are a little farther.
-func (gr *grid) around(pos Vec, reach int32) iter.Seq[uint16] {
+func (gr *grid) around(pos Vec, reach fixed.Num) iter.Seq[uint16] {
 	return func(yield func(uint16) bool) {
 		left, right := lineOf(pos.X-reach), lineOf(pos.X+reach)
 		for row, last := lineOf(pos.Y-reach), lineOf(pos.Y+reach); row <= last; row++ {
@@ -55,11 +59,11 @@ func (gr *grid) around(pos Vec, reach int32) iter.Seq[uint16] {
 }
 
 // enemiesTouching yields the living enemies that overlap a circle.
-func (g *Game) enemiesTouching(pos Vec, radius int32) iter.Seq[*Enemy] {
+func (g *Game) enemiesTouching(pos Vec, radius fixed.Num) iter.Seq[*Enemy] {
 	return func(yield func(*Enemy) bool) {
 		for i := range g.grid.around(pos, radius+g.Catalog.widestEnemy) {
 			e := &g.Enemies[i]
-			if e.Health > 0 && e.Pos.within(radius+e.Radius, pos) && !yield(e) {
+			if e.Health > 0 && e.Pos.Within(radius+e.Radius, pos) && !yield(e) {
 				return
 			}
 		}

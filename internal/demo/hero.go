@@ -1,6 +1,9 @@
 package demo
 
-import "github.com/coopkit/coopkit/rules"
+import (
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
+)
 
 // What a view needs to draw a hero.
 const (
@@ -68,8 +71,8 @@ func (g *Game) resetHero(h *Hero) {
 	kind := &g.Catalog.Heroes[h.Kind]
 	*h = Hero{
 		Slot: h.Slot, Kind: h.Kind, Gone: h.Gone, IsBot: h.IsBot, Bot: h.Bot,
-		Pos:    arenaMiddle.plus(polar(60*Pixel, spoke(int32(h.Slot), int32(len(g.Heroes))))),
-		Facing: Vec{X: StickMax},
+		Pos:    arenaMiddle.Add(fixed.Polar(60*Pixel, spoke(int32(h.Slot), int32(len(g.Heroes))))),
+		Facing: Vec{X: fixed.One},
 		Health: kind.Health, MaxHealth: kind.Health,
 		// Numbers go on from the last attempt, whose answers may be in flight.
 		Offer: Offer{Number: h.Offer.Number},
@@ -86,7 +89,7 @@ func (h *Hero) gain(bonus Bonus) {
 	h.heal(h.Bonus.Health - before)
 }
 
-func (g *Game) heroSpeed(h *Hero) int32 {
+func (g *Game) heroSpeed(h *Hero) fixed.Num {
 	return raised(perStep(g.Catalog.Heroes[h.Kind].Speed), h.Bonus.Speed)
 }
 
@@ -104,12 +107,11 @@ func (g *Game) moveHero(h *Hero, held Held, dash bool) {
 		h.DashIn = h.DashWait()
 		h.Shield = max(h.Shield, dashShield)
 	}
-	velocity := stick.times(g.heroSpeed(h), StickMax)
+	velocity := stick.Scale(g.heroSpeed(h))
 	if h.Dashing > 0 {
-		// Lengthened first, since a barely pushed stick is too short to measure.
-		velocity = h.Facing.times(Pixel, 1).resized(dashSpeed)
+		velocity = h.Facing.Resize(dashSpeed)
 	}
-	h.Pos = h.Pos.plus(velocity).inArena(HeroRadius)
+	h.Pos = inArena(h.Pos.Add(velocity), HeroRadius)
 }
 
 // advanceHero is all that happens to a hero with no input.
@@ -156,7 +158,7 @@ func (h *Hero) heal(amount int32) {
 }
 
 func (g *Game) advanceRevival(h *Hero, out *rules.Events) {
-	if friend := g.NearestHero(h.Pos); friend == nil || !friend.Pos.within(ReviveRadius, h.Pos) {
+	if friend := g.NearestHero(h.Pos); friend == nil || !friend.Pos.Within(ReviveRadius, h.Pos) {
 		// Progress drains slowly, so that a friend can dodge and come back.
 		h.Revival = max(0, h.Revival-int32(g.Attempt.Time%2))
 		return
@@ -172,7 +174,7 @@ func (g *Game) NearestHero(to Vec) *Hero {
 	var nearest closest[Hero]
 	for i := range g.Heroes {
 		if h := &g.Heroes[i]; h.Standing() {
-			nearest.consider(h, h.Pos.minus(to))
+			nearest.consider(h, h.Pos.Sub(to))
 		}
 	}
 	return nearest.found

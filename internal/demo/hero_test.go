@@ -8,10 +8,10 @@ import (
 )
 
 func TestTheStickIsAnalogue(t *testing.T) {
-	walked := func(held Held) int32 {
+	walked := func(held Held) int64 {
 		tb := emptyArena(t, 1)
 		tb.play(StepRate, tb.input(Move{Held: held}))
-		return tb.Heroes[0].Pos.minus(arenaMiddle).length()
+		return int64(tb.Heroes[0].Pos.Sub(arenaMiddle).Len())
 	}
 	full := walked(Held{X: StickMax})
 	assert.EqualValues(t, 165*Pixel, full)
@@ -22,7 +22,7 @@ func TestTheStickIsAnalogue(t *testing.T) {
 func TestWallsStopAHero(t *testing.T) {
 	tb := emptyArena(t, 1)
 	tb.play(12*StepRate, tb.input(Move{Held: Held{-StickMax, StickMax}, Pressed: ButtonDash}))
-	assert.Equal(t, Vec{HeroRadius, ArenaSize - HeroRadius}, tb.Heroes[0].Pos)
+	assert.Equal(t, Vec{X: HeroRadius, Y: ArenaSize - HeroRadius}, tb.Heroes[0].Pos)
 }
 
 func TestADashPassesThroughHarmAndThenCoolsDown(t *testing.T) {

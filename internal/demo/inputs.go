@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 // StickMax is a stick pushed all the way along one axis.
@@ -13,7 +14,10 @@ const StickMax = 100
 // push both axes fully: a diagonal is no faster.
 type Held struct{ X, Y int8 }
 
-func (h Held) vec() Vec { return Vec{int32(h.X), int32(h.Y)}.capped(StickMax) }
+// vec is at most 1 long.
+func (h Held) vec() Vec {
+	return Vec{X: fixed.Int(int32(h.X)) / StickMax, Y: fixed.Int(int32(h.Y)) / StickMax}.Limit(fixed.One)
+}
 
 // ButtonDash is the bit of the only button.
 const ButtonDash uint32 = 1

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 // The sizes of what flies.
@@ -40,16 +41,16 @@ type Bullet struct {
 
 // heading is a missile's velocity. One fired from on top of its target must
 // still fly somewhere.
-func heading(toTarget Vec, speed int32) Vec {
+func heading(toTarget Vec, speed fixed.Num) Vec {
 	if toTarget == (Vec{}) {
 		return Vec{X: speed}
 	}
-	return toTarget.resized(speed)
+	return toTarget.Resize(speed)
 }
 
 func (g *Game) moveBolts() {
 	g.Bolts = sweep(g.Bolts, func(b *Bolt) bool {
-		b.Pos = b.Pos.plus(b.Velocity)
+		b.Pos = b.Pos.Add(b.Velocity)
 		for e := range g.enemiesTouching(b.Pos, BoltRadius) {
 			if slices.Contains(b.Struck[:], e.ID) {
 				continue
@@ -73,16 +74,16 @@ func (g *Game) fireBullets(e *Enemy, toPrey Vec) {
 	for i := range min(shoot.Count, int32(maxBullets-len(g.Bullets))) {
 		g.Bullets = append(g.Bullets, Bullet{
 			ID: g.newID(), Enemy: e.Kind,
-			Pos: e.Pos, Velocity: aim.turned(spoke(i, shoot.Count)),
-			Left: Timer(2 * shoot.Range * StepRate / shoot.Speed),
+			Pos: e.Pos, Velocity: aim.Rotate(spoke(i, shoot.Count)),
+			Left: stepsToCover(2*shoot.Range, shoot.Speed),
 		})
 	}
 }
 
 func (g *Game) moveBullets(out *rules.Events) {
 	g.Bullets = sweep(g.Bullets, func(b *Bullet) bool {
-		b.Pos = b.Pos.plus(b.Velocity)
-		if h := g.NearestHero(b.Pos); h != nil && h.Shield == 0 && h.Pos.within(HeroRadius+BulletRadius, b.Pos) {
+		b.Pos = b.Pos.Add(b.Velocity)
+		if h := g.NearestHero(b.Pos); h != nil && h.Shield == 0 && h.Pos.Within(HeroRadius+BulletRadius, b.Pos) {
 			h.hurt(g.Catalog.Enemies[b.Enemy].Shoot.Damage, out)
 			return false
 		}

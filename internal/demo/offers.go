@@ -102,7 +102,7 @@ func (g *Game) drawOptions(h *Hero) (options [OfferSize]Option) {
 		if i == 0 && weapons > 0 {
 			among = weapons
 		}
-		drawn := int(g.Rand.below(int32(among)))
+		drawn := g.Rand.Below(among)
 		options[i] = pool[drawn]
 		pool = slices.Delete(pool, drawn, drawn+1)
 	}

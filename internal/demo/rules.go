@@ -7,8 +7,8 @@
 // can play any slot. Nothing here draws.
 //
 // Every peer must compute the same game, so the simulation uses sized integers
-// and no floats, slices and no maps, steps and no clock, and a generator that
-// lives in the state.
+// and package fixed and no floats, slices and no maps, steps and no clock, and a
+// generator that lives in the state.
 package demo
 
 import (
@@ -16,6 +16,7 @@ import (
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 // Rules are the game's rules. The zero value is ready to use.
@@ -34,7 +35,7 @@ func (r Rules) Spec() rules.Spec {
 		netcode = rules.Classic
 	}
 	return rules.Spec{
-		Name: "coopdemo", Version: "1",
+		Name: "coopdemo", Version: "2",
 		MinPlayers: 1, MaxPlayers: rules.MaxSlots,
 		StepRate: StepRate, Netcode: netcode,
 		Held: HeldCodec, Answer: AnswerCodec,
@@ -64,7 +65,7 @@ func (Rules) New(s rules.Setup, out *rules.Events) (*Game, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Game{Settings: settings, Rand: Rand(s.Seed)}
+	g := &Game{Settings: settings, Rand: fixed.Rand(s.Seed)}
 	if err := bind(g, s.Content); err != nil {
 		return nil, err
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 func TestAPauseStopsTheWorld(t *testing.T) {
@@ -105,7 +106,7 @@ func horde(t require.TestingT) *table {
 	}
 	kinds := []string{"slime", "slime", "slime", "slime", "bat", "bat", "bat", "boar", "imp", "ogre"}
 	for i := range 300 {
-		pos := arenaMiddle.plus(polar(tb.Rand.between(100, 400)*Pixel, tb.Rand.angle()))
+		pos := arenaMiddle.Add(fixed.Polar(tb.Rand.Uniform(100*Pixel, 400*Pixel), anyAngle(&tb.Rand)))
 		tb.place(kinds[i%len(kinds)], pos, maxHealth)
 	}
 	tb.play(2 * StepRate)

@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 var builtIn = sync.OnceValues(Content)
@@ -64,7 +65,7 @@ func emptyArena(t require.TestingT, n int) *table {
 }
 
 // at is a position in pixels from the middle of the arena.
-func at(x, y int32) Vec { return arenaMiddle.plus(Vec{x * Pixel, y * Pixel}) }
+func at(x, y int32) Vec { return arenaMiddle.Add(Vec{X: fixed.Int(x), Y: fixed.Int(y)}) }
 
 // place adds an enemy that has already risen. The pointer lasts until the list
 // of enemies changes.

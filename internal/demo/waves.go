@@ -1,6 +1,9 @@
 package demo
 
-import "github.com/coopkit/coopkit/rules"
+import (
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
+)
 
 const (
 	spawnDistance  = 460 * Pixel
@@ -29,7 +32,7 @@ func (g *Game) advanceWave(out *rules.Events) {
 	}
 	for _, spawn := range wave.Spawns {
 		for range dueOnStep(a.WaveTime, spawn.PerMinute*crowd/100) {
-			g.spawn(spawn.enemy, beside(g.someHeroPos(), polar(spawnDistance, g.Rand.angle())))
+			g.spawn(spawn.enemy, beside(g.someHeroPos(), fixed.Polar(spawnDistance, anyAngle(&g.Rand))))
 		}
 	}
 	a.WaveTime++
@@ -38,14 +41,14 @@ func (g *Game) advanceWave(out *rules.Events) {
 // openWave sets the ambushes, and brings on the boss.
 func (g *Game) openWave(wave *Wave, crowd int32) {
 	for _, spawn := range wave.Spawns {
-		middle, turn, count := g.someHeroPos(), g.Rand.angle(), spawn.Ambush*crowd/100
+		middle, turn, count := g.someHeroPos(), anyAngle(&g.Rand), spawn.Ambush*crowd/100
 		for i := range count {
-			g.spawn(spawn.enemy, beside(middle, polar(ambushDistance, turn+spoke(i, count))))
+			g.spawn(spawn.enemy, beside(middle, fixed.Polar(ambushDistance, turn+spoke(i, count))))
 		}
 	}
 	if wave.Boss != "" {
 		health := g.Catalog.Enemies[wave.boss].Health * max(1, g.players())
-		pos := beside(g.someHeroPos(), polar(ambushDistance, g.Rand.angle()))
+		pos := beside(g.someHeroPos(), fixed.Polar(ambushDistance, anyAngle(&g.Rand)))
 		g.Attempt.Boss = g.addEnemy(wave.boss, pos, health)
 	}
 }
@@ -58,7 +61,7 @@ func dueOnStep(step rules.Step, perMinute int32) int64 {
 }
 
 func (g *Game) someHeroPos() Vec {
-	h := &g.Heroes[g.Rand.below(int32(len(g.Heroes)))]
+	h := &g.Heroes[g.Rand.Below(len(g.Heroes))]
 	if standing := g.NearestHero(h.Pos); standing != nil {
 		return standing.Pos
 	}
@@ -74,7 +77,7 @@ func beside(pos, offset Vec) Vec {
 	if y := pos.Y + offset.Y; y < 0 || y > ArenaSize {
 		offset.Y = -offset.Y
 	}
-	return pos.plus(offset)
+	return pos.Add(offset)
 }
 
 func (g *Game) spawn(kind uint8, pos Vec) {
@@ -86,9 +89,9 @@ func (g *Game) spawn(kind uint8, pos Vec) {
 }
 
 func (g *Game) addEnemy(kind uint8, pos Vec, health int32) ID {
-	id, radius := g.newID(), g.Catalog.Enemies[kind].Radius*Pixel
+	id, radius := g.newID(), g.Catalog.Enemies[kind].Radius
 	g.Enemies = append(g.Enemies, Enemy{
-		ID: id, Kind: kind, Pos: pos.inArena(radius), Radius: radius,
+		ID: id, Kind: kind, Pos: inArena(pos, radius), Radius: radius,
 		Health: health, MaxHealth: health,
 		Mode: Rising, ModeLeft: RisingSteps,
 	})

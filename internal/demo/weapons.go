@@ -3,6 +3,8 @@ package demo
 import (
 	"iter"
 	"slices"
+
+	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 // What a view needs to draw weapons.
@@ -35,7 +37,7 @@ type Flash struct {
 	// Weapon is an index into the catalog's Weapons.
 	Weapon   uint8
 	From, To Vec
-	Radius   int32
+	Radius   fixed.Num
 	// Left counts down from FlashSteps.
 	Left Timer
 }
@@ -46,17 +48,17 @@ func (g *Game) levelOf(w *Weapon) *WeaponLevel {
 
 // Reach is a weapon's range with the hero's bonus: the radius of an aura, for
 // one. The weapon must not be an empty hand.
-func (g *Game) Reach(h *Hero, w *Weapon) int32 {
-	return raised(g.levelOf(w).Range*Pixel, h.Bonus.Area)
+func (g *Game) Reach(h *Hero, w *Weapon) fixed.Num {
+	return raised(g.levelOf(w).Range, h.Bonus.Area)
 }
 
 // Blades yields the positions of an orbiting weapon's blades. They follow from
 // the time, so the state need not hold them.
 func (g *Game) Blades(h *Hero, w *Weapon) iter.Seq[Vec] {
 	return func(yield func(Vec) bool) {
-		count, spin := g.levelOf(w).Count, Angle(g.Attempt.Time)*bladeSpin
+		count, spin := g.levelOf(w).Count, bladeSpin.Mul(fixed.Int(int32(g.Attempt.Time%360)))
 		for i := range count {
-			if !yield(h.Pos.plus(polar(g.Reach(h, w), spin+spoke(i, count)))) {
+			if !yield(h.Pos.Add(fixed.Polar(g.Reach(h, w), spin+spoke(i, count)))) {
 				return
 			}
 		}
@@ -68,7 +70,7 @@ func (g *Game) advanceWeapon(h *Hero, w *Weapon) {
 		return
 	}
 	level := g.levelOf(w)
-	blow := Blow{raised(level.Damage, h.Bonus.Damage), level.Knockback * Pixel}
+	blow := Blow{raised(level.Damage, h.Bonus.Damage), level.Knockback}
 	var attacked bool
 	switch g.Catalog.Weapons[w.Kind].Attack {
 	case AttackBolt:
@@ -94,13 +96,13 @@ func (g *Game) shootBolts(h *Hero, w *Weapon, blow Blow) bool {
 	if target == nil {
 		return false
 	}
-	aim := heading(target.Pos.minus(h.Pos), boltSpeed)
+	aim := heading(target.Pos.Sub(h.Pos), boltSpeed)
 	for i := range min(level.Count, int32(maxBolts-len(g.Bolts))) {
 		// The first flies true, and the rest fan out to alternate sides.
 		side := (i + 1) / 2 * (1 - i%2*2)
 		g.Bolts = append(g.Bolts, Bolt{
 			ID: g.newID(), Owner: h.Slot, Weapon: w.Kind,
-			Pos: h.Pos, Velocity: aim.turned(Angle(side * boltSpread)),
+			Pos: h.Pos, Velocity: aim.Rotate(boltSpread.Mul(fixed.Int(side))),
 			Blow: blow, Pierce: uint8(level.Pierce), Left: Timer(reach/boltSpeed + 1),
 		})
 	}
@@ -110,7 +112,7 @@ func (g *Game) shootBolts(h *Hero, w *Weapon, blow Blow) bool {
 func (g *Game) cutWithBlades(h *Hero, w *Weapon, blow Blow) (hit bool) {
 	for blade := range g.Blades(h, w) {
 		for e := range g.enemiesTouching(blade, BladeRadius) {
-			strike(h, e, blow, e.Pos.minus(h.Pos))
+			strike(h, e, blow, e.Pos.Sub(h.Pos))
 			hit = true
 		}
 	}
@@ -119,7 +121,7 @@ func (g *Game) cutWithBlades(h *Hero, w *Weapon, blow Blow) (hit bool) {
 
 func (g *Game) pulseAura(h *Hero, w *Weapon, blow Blow) (hit bool) {
 	for e := range g.enemiesTouching(h.Pos, g.Reach(h, w)) {
-		strike(h, e, blow, e.Pos.minus(h.Pos))
+		strike(h, e, blow, e.Pos.Sub(h.Pos))
 		e.Chilled = StepRate
 		hit = true
 	}
@@ -133,7 +135,7 @@ func (g *Game) burstNova(h *Hero, w *Weapon, blow Blow) bool {
 		return false
 	}
 	for e := range g.enemiesTouching(h.Pos, reach) {
-		strike(h, e, blow, e.Pos.minus(h.Pos))
+		strike(h, e, blow, e.Pos.Sub(h.Pos))
 	}
 	g.addFlash(Flash{Weapon: w.Kind, From: h.Pos, To: h.Pos, Radius: reach})
 	return true
@@ -147,7 +149,7 @@ func (g *Game) castChain(h *Hero, w *Weapon, blow Blow) bool {
 		if e == nil {
 			return jump > 0
 		}
-		strike(h, e, blow, e.Pos.minus(from))
+		strike(h, e, blow, e.Pos.Sub(from))
 		g.addFlash(Flash{Weapon: w.Kind, From: from, To: e.Pos})
 		struck[jump], from = e.ID, e.Pos
 	}
@@ -155,11 +157,11 @@ func (g *Game) castChain(h *Hero, w *Weapon, blow Blow) bool {
 }
 
 // nearestEnemy returns nil if none is in reach.
-func (g *Game) nearestEnemy(to Vec, reach int32, except []ID) *Enemy {
+func (g *Game) nearestEnemy(to Vec, reach fixed.Num, except []ID) *Enemy {
 	var nearest closest[Enemy]
 	for e := range g.enemiesTouching(to, reach) {
 		if !slices.Contains(except, e.ID) {
-			nearest.consider(e, e.Pos.minus(to))
+			nearest.consider(e, e.Pos.Sub(to))
 		}
 	}
 	return nearest.found

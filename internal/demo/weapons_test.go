@@ -39,10 +39,10 @@ func TestBladesCutOnlyOnTheirCircle(t *testing.T) {
 
 func TestAnAuraHurtsAndSlows(t *testing.T) {
 	tb := armed(t, "frost", at(90, 0), at(-200, 0))
-	tb.Catalog.Enemies[0].Speed = 60
+	tb.Catalog.Enemies[0].Speed = 60 * Pixel
 	tb.play(30)
 	assert.Equal(t, []int32{10, 0}, tb.wounds())
-	assert.InDelta(t, at(70, 0).X, tb.Enemies[0].Pos.X, Pixel)
+	assert.InDelta(t, at(70, 0).X.Float(), tb.Enemies[0].Pos.X.Float(), 1)
 	assert.Equal(t, at(-170, 0), tb.Enemies[1].Pos)
 }
 
@@ -52,7 +52,7 @@ func TestANovaWaitsForACloseEnemyAndThrowsAllBack(t *testing.T) {
 	tb.place("slime", at(0, -50), 1000)
 	tb.play(FlashSteps)
 	assert.Equal(t, []int32{22, 22}, tb.wounds())
-	assert.InDelta(t, at(130+44, 0).X, tb.Enemies[0].Pos.X, 2*Pixel)
+	assert.InDelta(t, at(130+44, 0).X.Float(), tb.Enemies[0].Pos.X.Float(), 2)
 	assert.Len(t, tb.Flashes, 1)
 	tb.play(1)
 	assert.Empty(t, tb.Flashes)

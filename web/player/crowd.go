@@ -3,6 +3,7 @@ package player
 import (
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 // CrowdRules are the demo's rules, rigged for measuring frames. The heroes
@@ -27,7 +28,7 @@ func (r CrowdRules) Step(g *demo.Game, in rules.PlayerInputs, out *rules.Events)
 	r.Rules.Step(g, in, out)
 	for i := range g.Heroes {
 		h := &g.Heroes[i]
-		h.Health, h.Pos = h.MaxHealth, demo.Vec{X: middle + (int32(i)*100-50)*demo.Pixel, Y: middle}
+		h.Health, h.Pos = h.MaxHealth, demo.Vec{X: middle + fixed.Int(int32(i)*100-50), Y: middle}
 	}
 	g.Attempt.WaveTime = 1 // which holds the wave, and brings none of its enemies
 	missing := crowd
@@ -47,8 +48,8 @@ func addEnemy(g *demo.Game, index uint8) {
 	n, kind := int32(g.LastID%10_000), &g.Catalog.Enemies[index]
 	health := 8 * kind.Health
 	g.Enemies = append(g.Enemies, demo.Enemy{
-		ID: g.LastID, Kind: index, Radius: kind.Radius * demo.Pixel, Health: health, MaxHealth: health,
-		Pos:  demo.Vec{X: middle + (n*137%800-400)*demo.Pixel, Y: middle + (n%2*480-240)*demo.Pixel},
+		ID: g.LastID, Kind: index, Radius: kind.Radius, Health: health, MaxHealth: health,
+		Pos:  demo.Vec{X: middle + fixed.Int(n*137%800-400), Y: middle + fixed.Int(n%2*480-240)},
 		Mode: demo.Rising, ModeLeft: demo.RisingSteps,
 	})
 }

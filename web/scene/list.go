@@ -8,6 +8,7 @@ import (
 	"math"
 
 	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 // Shape says what an [Item] is. The page knows each by its name in [Looks].
@@ -128,7 +129,7 @@ type Point struct {
 // PointOf converts a position of the simulation.
 func PointOf(v demo.Vec) Point { return Point{pixels(v.X), pixels(v.Y)} }
 
-func pixels(length int32) float64 { return float64(length) / demo.Pixel }
+func pixels(length fixed.Num) float64 { return length.Float() }
 
 func (p Point) minus(q Point) Point   { return Point{p.X - q.X, p.Y - q.Y} }
 func (p Point) plus(q Point) Point    { return Point{p.X + q.X, p.Y + q.Y} }

@@ -11,6 +11,7 @@ import (
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 // newGame seats bots with the given heroes in an empty arena.
@@ -32,7 +33,7 @@ func copyOf(g *demo.Game) *demo.Game {
 	return &twin
 }
 
-func at(x, y int32) demo.Vec { return demo.Vec{X: x * demo.Pixel, Y: y * demo.Pixel} }
+func at(x, y int32) demo.Vec { return demo.Vec{X: fixed.Int(x), Y: fixed.Int(y)} }
 
 func only(shape Shape, list List) (found List) {
 	for _, item := range list {

@@ -7,6 +7,7 @@ import (
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 // AppendThings appends all that is in the arena, placed between the frame's two
@@ -93,7 +94,7 @@ func (s *stage) addWarnings() {
 			charge := s.Current.Catalog.Enemies[e.Kind].Charge
 			s.add(Item{
 				Shape: Warning, Kind: e.Kind, At: PointOf(e.Pos), Size: pixels(e.Radius), Angle: PointOf(e.Aim).angle(),
-				Amount: 1 - share(int32(e.ModeLeft), charge.WindUp*demo.StepRate/1000), Extra: float64(charge.Range),
+				Amount: 1 - share(int32(e.ModeLeft), charge.WindUp*demo.StepRate/1000), Extra: pixels(charge.Range),
 			})
 		}
 	}
@@ -177,9 +178,8 @@ func (s *stage) hero(h *demo.Hero) Item {
 
 func (s *stage) addMissiles() {
 	// They fly straight, so where they were follows from where they are.
-	missile := func(shape Shape, kind uint8, pos, velocity demo.Vec, radius int32) {
-		from := demo.Vec{X: pos.X - velocity.X, Y: pos.Y - velocity.Y}
-		s.add(Item{Shape: shape, Kind: kind, At: s.between(from, pos), Size: pixels(radius), Angle: PointOf(velocity).angle()})
+	missile := func(shape Shape, kind uint8, pos, velocity demo.Vec, radius fixed.Num) {
+		s.add(Item{Shape: shape, Kind: kind, At: s.between(pos.Sub(velocity), pos), Size: pixels(radius), Angle: PointOf(velocity).angle()})
 	}
 	for i := range s.Current.Bolts {
 		b := &s.Current.Bolts[i]
