@@ -29,6 +29,8 @@ type guest struct {
 	// mismatch is this peer's own finding, in case the report never comes.
 	mismatch       *claims
 	reportDeadline time.Duration
+	// doubted is the step after the last at which the host had this peer's hash.
+	doubted rules.Step
 }
 
 // stepWindow is the most confirmed steps that a guest queues.
@@ -76,7 +78,7 @@ func (g *guest) receive(_ Peer, head header, r *reader) {
 		}
 	case kindReport:
 		if c := r.claims(); !r.bad {
-			g.stop(c.report(g.SlotOf(g.config.Host)))
+			g.pronounce(c.report(g.SlotOf(g.config.Host)))
 		}
 	case kindRemoved:
 		if cause := rules.Cause(r.byte()); !r.bad {
@@ -132,7 +134,7 @@ func (g *guest) tick() {
 	// Under rejoin it is for the driver to find the host again, or to give up.
 	hopeless := gone && (g.ended || g.dismissed || !g.timing.rejoin)
 	switch {
-	case g.mismatch != nil && (gone || now >= g.reportDeadline):
+	case g.mismatch != nil && (hopeless || !g.timing.healing && (gone || now >= g.reportDeadline)):
 		g.leave(true)
 		g.stop(g.mismatch.report(g.SlotOf(g.config.Host)))
 	case hopeless && (g.ended || g.simulated == g.log.next):
@@ -180,35 +182,6 @@ func (g *guest) step() {
 		g.sampleUpTo(g.simulated+g.timing.delay, g.clock.wall)
 	}
 	g.compare()
-}
-
-// compare checks the host's hashes, and answers its question, as far as the
-// steps simulated allow.
-func (g *guest) compare() {
-	for g.theirs.len() > 0 && g.reached(g.theirs.at(g.theirs.first).Step) {
-		theirs := *g.theirs.at(g.theirs.first)
-		g.theirs.first++
-		if own, known := g.hashes.at(theirs.Step); known && own != theirs.Hash && g.mismatch == nil {
-			g.mismatch = &claims{step: theirs.Step}
-			g.mismatch.add(g.SlotOf(g.config.Host), theirs.Hash)
-			g.mismatch.add(g.Slot(), own)
-			g.status, g.reportDeadline = Comparing, g.clock.now+reportLimit
-			g.claim(theirs.Step)
-		}
-	}
-	if g.isAsked && g.reached(g.asked) {
-		g.isAsked = false
-		g.claim(g.asked)
-	}
-}
-
-// reached reports whether this peer's hash at a step is settled.
-func (g *guest) reached(step rules.Step) bool { return step <= g.simulated || g.ended }
-
-func (g *guest) claim(step rules.Step) {
-	if own, known := g.hashes.at(step); known {
-		g.out.hash(g.config.Host, kindHash, Checkpoint{step, own})
-	}
 }
 
 func (g *guest) waitingFor() Slots {

@@ -14,6 +14,25 @@ type Checkpoint struct {
 	Hash rules.Hash
 }
 
+// Fold returns the checkpoint after this one. A run's first follows the zero
+// value. Whether the run ended is folded in too, since a peer that goes on past
+// the others' last step has diverged whatever its state.
+func (c Checkpoint) Fold(step rules.Step, state rules.Hash, ended bool) Checkpoint {
+	var block [21]byte
+	binary.LittleEndian.PutUint64(block[:], uint64(c.Hash))
+	binary.LittleEndian.PutUint64(block[8:], uint64(state))
+	binary.LittleEndian.PutUint32(block[16:], uint32(step))
+	if ended {
+		block[20] = 1
+	}
+	sum := sha256.Sum256(block[:])
+	return Checkpoint{step, rules.Hash(binary.LittleEndian.Uint64(sum[:]))}
+}
+
+func checkpointDue(spec *rules.Spec, step rules.Step, ended bool) bool {
+	return ended || step%rules.Step(spec.HashInterval) == 0
+}
+
 // chain is this peer's recent checkpoints.
 type chain struct {
 	recent ring[uint32, Checkpoint]
@@ -25,36 +44,28 @@ func newChain(spec rules.Spec) chain {
 	return chain{keep: 32 + 30*spec.StepRate/spec.HashInterval}
 }
 
-// fold adds a checkpoint. Whether the run ended is folded in too, since a peer
-// that goes on past the others' last step has diverged whatever its state.
-func (c *chain) fold(step rules.Step, state rules.Hash, ended bool) Checkpoint {
-	var block [21]byte
-	if c.recent.len() > 0 {
-		binary.LittleEndian.PutUint64(block[:], uint64(c.last().Hash))
-	}
-	binary.LittleEndian.PutUint64(block[8:], uint64(state))
-	binary.LittleEndian.PutUint32(block[16:], uint32(step))
-	if ended {
-		block[20] = 1
-	}
-	sum := sha256.Sum256(block[:])
-	point := Checkpoint{step, rules.Hash(binary.LittleEndian.Uint64(sum[:]))}
+func (c *chain) add(point Checkpoint) {
 	if c.recent.len() == c.keep {
 		c.recent.first++
 	}
 	*c.recent.push() = point
-	return point
 }
 
-func (c *chain) last() Checkpoint { return *c.recent.at(c.recent.next - 1) }
+// last returns the zero value before the first checkpoint.
+func (c *chain) last() Checkpoint {
+	if c.recent.len() == 0 {
+		return Checkpoint{}
+	}
+	return *c.recent.at(c.recent.next - 1)
+}
 
-// at returns the hash as it stood after a step: that of the last checkpoint up
-// to it. It fails for a step that has been forgotten.
-func (c *chain) at(step rules.Step) (rules.Hash, bool) {
+// at returns the last checkpoint up to a step. It fails for a step that has been
+// forgotten.
+func (c *chain) at(step rules.Step) (Checkpoint, bool) {
 	for n := c.recent.next; n > c.recent.first; n-- {
 		if point := c.recent.at(n - 1); point.Step <= step {
-			return point.Hash, true
+			return *point, true
 		}
 	}
-	return 0, false
+	return Checkpoint{}, false
 }

@@ -23,7 +23,8 @@ type host struct {
 	due         time.Duration
 	confirmedAt time.Duration
 
-	verdict verdict
+	trial   trial
+	strikes map[Peer]strikes
 }
 
 // widestSpacing bounds how far apart a long round trip spreads the steps, so
@@ -32,7 +33,7 @@ const widestSpacing = stallOpens / 2
 
 // newHost seats every player of the run, as linked or as yet to link.
 func newHost(s *Session, linked bool) *host {
-	h := &host{Session: s, merger: newMerger(s.config.Spec, s.timing)}
+	h := &host{Session: s, merger: newMerger(s.config.Spec, s.timing), strikes: map[Peer]strikes{}}
 	h.self = remote{seat: Seat{Peer: s.config.Self, Claim: s.config.Claim}, slot: rules.NoSlot, in: &s.local.input}
 	for i := range s.decoder.occupants {
 		switch o := &s.decoder.occupants[i]; {
@@ -125,7 +126,7 @@ func (h *host) tick() {
 		h.applyDropRule()
 		h.runSteps()
 	}
-	if h.status == Comparing {
+	if h.status == Comparing || h.trial.disputed {
 		h.conclude()
 	}
 	if h.status != Over {
@@ -218,7 +219,7 @@ func (h *host) runSteps() {
 	}
 	h.strain.update(now, h.ready() > 0)
 	if h.ended {
-		h.verdict.deadline = now + silenceLimit
+		h.trial.awaitEnd(now)
 		h.handOverSteps()
 	}
 }
@@ -309,11 +310,12 @@ func (h *host) sendPacket(g *remote, from rules.Step, reliable bool) (next rules
 }
 
 func (h *host) leave(bool) {
-	if h.verdict.disputed {
-		h.sendReport()
-		return
+	if h.trial.disputed {
+		h.giveVerdict()
 	}
-	h.tellAll(kindGoodbye)
+	if h.status != Over {
+		h.tellAll(kindGoodbye)
+	}
 }
 
 func (h *host) tellAll(k kind) {

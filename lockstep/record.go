@@ -8,7 +8,8 @@ import (
 
 // A record is a confirmed step as it travels: a list of entries that say what
 // changed since the step before, so a step where nothing did is empty. An
-// entry starts with a byte that holds its kind above and its slot below.
+// entry starts with a byte that holds its kind above and its slot below. Replays
+// store records, so an entry never changes its meaning.
 type entry uint8
 
 const (

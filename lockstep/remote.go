@@ -15,8 +15,7 @@ type remote struct {
 	watching bool
 	// admitted says that it has a link, and live that it is ready for steps.
 	admitted, live bool
-	// agreed and differed say how its hashes have compared.
-	agreed, differed bool
+	testimony
 
 	// in is the feed's input, or the host's own.
 	in     *input

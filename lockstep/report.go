@@ -19,7 +19,8 @@ func (c *claims) add(slot rules.Slot, hash rules.Hash) {
 	}
 }
 
-func (c *claims) report(host rules.Slot) *DesyncError {
+// common returns the hash that most have.
+func (c *claims) common(host rules.Slot) rules.Hash {
 	votes := map[rules.Hash]int{}
 	for slot := range c.from.All() {
 		votes[c.hashes[slot]]++
@@ -33,7 +34,11 @@ func (c *claims) report(host rules.Slot) *DesyncError {
 			common = c.hashes[slot]
 		}
 	}
-	report := &DesyncError{Step: c.step}
+	return common
+}
+
+func (c *claims) report(host rules.Slot) *DesyncError {
+	report, common := &DesyncError{Step: c.step}, c.common(host)
 	for slot := range c.from.All() {
 		report.Hashes = append(report.Hashes, SlotHash{slot, c.hashes[slot], c.hashes[slot] != common})
 	}

@@ -18,7 +18,8 @@ import (
 // Game is the simulation that a session drives.
 type Game interface {
 	// Step simulates a confirmed step, and reports whether it ended the run.
-	// Behind is the number of steps that are ready after this one.
+	// Behind is the number of steps that are ready after this one. Meanwhile
+	// [Session.Record] returns the step as it travelled.
 	Step(in rules.PlayerInputs, behind int) (ended bool)
 	// Spent returns the real time that this tick has taken so far.
 	Spent() time.Duration
@@ -88,6 +89,8 @@ type Session struct {
 	// ended says that the game ended the run, as opposed to a dispute.
 	ended bool
 	err   error
+	// verdict is one that the run goes on from, and that the driver has yet to take.
+	verdict *DesyncError
 }
 
 // role is what the host and a guest do differently.
@@ -99,6 +102,7 @@ type role interface {
 	announce(c Checkpoint)
 	waitingFor() Slots
 	slow() Slots
+	unproven() rules.Step
 	// link returns nil if there is none to the peer.
 	link(peer Peer) *link
 	delays(peer Peer) (lead, buffer time.Duration)
@@ -220,6 +224,10 @@ func (s *Session) Err() error { return s.err }
 // Step returns the number of steps simulated.
 func (s *Session) Step() rules.Step { return s.simulated }
 
+// Record returns the step in hand during a [Game.Step], in the form that a
+// [Playback] reads.
+func (s *Session) Record() []byte { return s.log.at(s.simulated - 1).record }
+
 // Alpha says how much of a step's time has passed at now since the last step,
 // from 0 to 1.
 func (s *Session) Alpha(now time.Duration) float64 { return s.timing.alpha(now - s.steppedWall) }
@@ -271,7 +279,7 @@ func (s *Session) simulate(more int) (ok bool) {
 	if s.ended {
 		s.status = Comparing
 	}
-	if s.ended || s.simulated%rules.Step(s.config.Spec.HashInterval) == 0 {
+	if checkpointDue(&s.config.Spec, s.simulated, s.ended) {
 		s.checkpoint()
 	}
 	s.settleAnswer()
@@ -280,7 +288,8 @@ func (s *Session) simulate(more int) (ok bool) {
 
 // checkpoint hashes the state and tells the peers.
 func (s *Session) checkpoint() {
-	c := s.hashes.fold(s.simulated, s.game.Hash(), s.ended)
+	c := s.hashes.last().Fold(s.simulated, s.game.Hash(), s.ended)
+	s.hashes.add(c)
 	s.game.Hashed(c)
 	s.role.announce(c)
 }

@@ -30,7 +30,7 @@ const (
 
 // timing is what follows from the spec.
 type timing struct {
-	adaptive, carryOn, rejoin bool
+	adaptive, carryOn, rejoin, healing bool
 	// history is how many past steps are kept for a peer that fell behind, and
 	// grace how many an occupant may be away.
 	history, grace rules.Step
@@ -57,6 +57,7 @@ func newTiming(c Config) timing {
 		adaptive:       c.Spec.Netcode.Has(rules.AdaptiveDelay),
 		carryOn:        c.Spec.Netcode.Has(rules.CarryOn),
 		rejoin:         c.Spec.Netcode.Has(rules.Rejoin),
+		healing:        c.Spec.Netcode.Has(rules.Healing),
 		grace:          rules.Step(c.Spec.Grace / step),
 		step:           step,
 		stepsPerTick:   max(1, int(catchUp/step)),

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/coopkit/coopkit/rules"
@@ -52,17 +51,6 @@ type Transfer struct {
 	Done bool
 }
 
-// Snapshot is a run as it stands before a step.
-type Snapshot struct {
-	// State is what the game saved, and StateHash what it must hash to.
-	State     []byte
-	StateHash rules.Hash
-
-	chain     Checkpoint
-	occupants []occupant
-	seat      []byte
-}
-
 // ErrRunOver says that a peer would need a snapshot of a run that has ended.
 var ErrRunOver = errors.New("the run has ended")
 
@@ -80,8 +68,8 @@ func (s *Session) TransferTo(from Position, save func() ([]byte, error)) (Transf
 		}
 		t.From = s.simulated
 		t.Digest, _ = s.log.digestAt(t.From)
-		t.Snapshot = &Snapshot{State: state, StateHash: s.game.Hash(), chain: s.hashes.last(), seat: owned(s.decoder.seat)}
-		t.Snapshot.occupants = cloneOccupants(s.decoder.occupants)
+		t.Snapshot = s.Snapshot()
+		t.Snapshot.State, t.Snapshot.StateHash = state, s.game.Hash()
 	}
 	for step := t.From; step < s.log.next; step++ {
 		t.Records = append(t.Records, owned(s.log.at(step).record))
@@ -148,18 +136,14 @@ func (s *Session) checkTransfer(t Transfer) error {
 		for step := first; step < s.log.next; step++ {
 			records = append(records, s.log.at(step).record)
 		}
-	case len(snapshot.occupants) > spec.MaxPlayers || snapshot.chain.Step > t.From:
+	case snapshot.Step != t.From:
 		return errTransfer
 	case s.game.Hash() != snapshot.StateHash:
 		return ErrSnapshotHash
 	default:
-		trial.occupants, trial.seat = cloneOccupants(snapshot.occupants), owned(snapshot.seat)
-	}
-	for i := range trial.occupants {
-		var checked sample
-		given := &trial.occupants[i].sample
-		if err := errors.Join(replace(&checked.held, given.held, spec.Held), replace(&checked.answer, given.answer, spec.Answer)); err != nil {
-			return &BadInputError{first, err}
+		var err error
+		if trial, err = snapshot.decoder(spec); err != nil {
+			return err
 		}
 	}
 	for i, record := range append(records, t.Records...) {
@@ -170,21 +154,12 @@ func (s *Session) checkTransfer(t Transfer) error {
 	return nil
 }
 
-func cloneOccupants(occupants []occupant) []occupant {
-	clone := slices.Clone(occupants)
-	for i := range clone {
-		s := &clone[i].sample
-		s.held, s.answer = owned(s.held), owned(s.answer)
-	}
-	return clone
-}
-
 func (s *Session) restore(t Transfer) {
 	snapshot := t.Snapshot
 	s.decoder.occupants, s.decoder.seat = snapshot.occupants, snapshot.seat
 	s.log.first, s.log.next, s.log.digest, s.simulated = t.From, t.From, t.Digest, t.From
 	s.hashes = newChain(s.config.Spec)
-	*s.hashes.recent.push() = snapshot.chain
+	s.hashes.add(snapshot.Checkpoint)
 	s.status, s.ended, s.err, s.steppedAt = Running, false, nil, 0
 	s.role = newGuest(s, false)
 	var own occupant
@@ -201,8 +176,8 @@ func (s *Session) Drift() {
 		g.following = false
 		return
 	}
-	if h := s.role.(*host); h.verdict.disputed && s.status != Over {
-		h.sendReport()
+	if h := s.role.(*host); h.trial.disputed && s.status != Over {
+		h.giveVerdict()
 	}
 	s.role = newGuest(s, false)
 }
@@ -212,7 +187,9 @@ func (s *Session) Follow(host Peer) {
 	was, _ := s.role.(*guest)
 	s.config.Host, s.config.Term, s.out.term = host, s.lineage, s.lineage
 	g := newGuest(s, !was.dismissed)
-	g.dismissed, g.mismatch, g.reportDeadline = was.dismissed, was.mismatch, was.reportDeadline
+	if g.dismissed = was.dismissed; !s.timing.healing {
+		g.mismatch, g.reportDeadline = was.mismatch, was.reportDeadline
+	}
 	s.role = g
 	s.local.resample(s.log.next)
 	g.announce(s.hashes.last())
@@ -236,7 +213,8 @@ func (s *Session) Lead(term Term, seat Seat) bool {
 	s.lineage, s.lineageStart = term, s.simulated
 	s.local.resample(s.simulated)
 	h := newHost(s, false)
-	h.self.seat, h.heldAt, h.verdict.deadline = seat, s.clock.now, s.clock.now+silenceLimit
+	h.self.seat, h.heldAt = seat, s.clock.now
+	h.trial.awaitEnd(s.clock.now)
 	s.role = h
 	return true
 }

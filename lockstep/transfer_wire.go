@@ -1,22 +1,11 @@
 package lockstep
 
-import (
-	"encoding/binary"
-
-	"github.com/coopkit/coopkit/rules"
-)
+import "encoding/binary"
 
 const (
 	transferDone = 1 << iota
 	transferSnapshot
 )
-
-func appendFlag(dst []byte, flag bool) []byte {
-	if flag {
-		return append(dst, 1)
-	}
-	return append(dst, 0)
-}
 
 // AppendBinary appends the transfer's wire form. It never fails.
 func (t Transfer) AppendBinary(dst []byte) ([]byte, error) {
@@ -29,16 +18,8 @@ func (t Transfer) AppendBinary(dst []byte) ([]byte, error) {
 	}
 	dst = appendNumber(appendNumber(appendNumber(appendNumber(append(dst, flags), t.Run), t.Term), t.TermStart), t.From)
 	dst = binary.LittleEndian.AppendUint64(dst, t.Digest)
-	if s := t.Snapshot; s != nil {
-		dst = binary.LittleEndian.AppendUint64(appendBytes(dst, s.State), uint64(s.StateHash))
-		dst = binary.LittleEndian.AppendUint64(appendNumber(dst, s.chain.Step), uint64(s.chain.Hash))
-		dst = append(appendBytes(dst, s.seat), byte(len(s.occupants)))
-		for i := range s.occupants {
-			o := &s.occupants[i]
-			dst = append(appendFlag(appendSeat(dst, o.Seat), o.Bot), byte(o.Standing), byte(o.sample.presence))
-			dst = appendNumber(appendNumber(appendNumber(appendNumber(dst, o.LeftAt), o.Presses), o.Commands), uint32(o.Replaced))
-			dst = appendSample(dst, &o.sample, &sample{})
-		}
+	if t.Snapshot != nil {
+		dst = t.Snapshot.appendBody(dst)
 	}
 	for _, record := range t.Records {
 		dst = appendBytes(dst, record)
@@ -59,7 +40,7 @@ func (t *Transfer) UnmarshalBinary(data []byte) error {
 		Digest: uint64(r.hash()), Done: flags&transferDone != 0,
 	}
 	if flags&transferSnapshot != 0 {
-		t.Snapshot = r.snapshot()
+		t.Snapshot = r.snapshot(t.From)
 	}
 	for r.more() {
 		record := r.bytes()
@@ -71,26 +52,4 @@ func (t *Transfer) UnmarshalBinary(data []byte) error {
 		return errMalformed
 	}
 	return nil
-}
-
-func (r *reader) snapshot() *Snapshot {
-	s := &Snapshot{State: r.bytes(), StateHash: r.hash(), chain: r.checkpoint(), seat: owned(r.bytes())}
-	count := r.byte()
-	if count > rules.MaxSlots || len(s.seat) > maxSeat {
-		r.fail()
-		return s
-	}
-	s.occupants = make([]occupant, count)
-	for i := range s.occupants {
-		o := &s.occupants[i]
-		o.Seat = r.seat()
-		o.Bot, o.Standing, o.sample.presence = r.byte() != 0, Standing(r.byte()), presence(r.byte())
-		o.LeftAt, o.Presses, o.Commands, o.Replaced = r.step(), actionID(r.number()), actionID(r.number()), int(r.number()&(1<<31-1))
-		r.sample(&o.sample, false)
-		o.sample.held, o.sample.answer = owned(o.sample.held), owned(o.sample.answer)
-		if o.Standing > Gone || o.sample.presence > missing || len(o.Name)+len(o.Pick)+len(o.Loadout) > maxSeat {
-			r.fail()
-		}
-	}
-	return s
 }

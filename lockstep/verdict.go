@@ -7,78 +7,143 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// verdict is the host's comparison of hashes.
-type verdict struct {
-	disputed bool
-	// claims are gathered for the earliest step known to differ.
-	claims claims
-	// deadline ends the wait for final hashes, or for claims.
-	deadline time.Duration
+// trial is the host's comparison of hashes.
+type trial struct {
+	// disputed says that claims are being gathered, for the earliest step known to
+	// differ, until gatherUntil.
+	disputed    bool
+	claims      claims
+	gatherUntil time.Duration
+	// witnesses are those of a verdict, until it is adjourned.
+	witnesses []Witness
+	// endUntil ends the wait for final hashes.
+	endUntil time.Duration
+}
+
+func (t *trial) awaitEnd(now time.Duration) { t.endUntil = now + silenceLimit }
+
+// testimony is how a guest's hashes have compared.
+type testimony struct {
+	// agreed says that its final hash is the host's.
+	agreed, differed bool
+	// doubted is the step after the last at which its hash was the host's.
+	doubted rules.Step
+	// stated is its hash at the disputed step, if answered.
+	stated   rules.Hash
+	answered bool
 }
 
 // judge compares a guest's hash with the host's own.
 func (h *host) judge(g *remote, claim Checkpoint) {
-	v := &h.verdict
+	t := &h.trial
 	own, known := h.hashes.at(claim.Step)
 	switch {
-	case !known:
+	case !known || t.witnesses != nil:
 		// The chain will show the same difference in a later hash.
-	case own == claim.Hash:
+	case own.Hash == claim.Hash:
 		g.agreed = g.agreed || h.ended && claim.Step == h.simulated
-	case g.slot == rules.NoSlot:
+		g.doubted = max(g.doubted, own.Step+1)
+	case g.slot == rules.NoSlot && !h.timing.healing:
 		// One who has no part in the run cannot stop it.
 		alone := claims{step: claim.Step}
-		alone.add(h.self.slot, own)
+		alone.add(h.self.slot, own.Hash)
 		h.out.send(g.seat.Peer, true, appendClaims(h.out.open(kindReport), &alone))
 		h.forget(g)
 	case !g.differed:
 		g.differed = true
-		if !v.disputed || claim.Step < v.claims.step {
-			h.dispute(Checkpoint{claim.Step, own})
+		if !t.disputed || claim.Step < t.claims.step {
+			h.dispute(Checkpoint{claim.Step, own.Hash})
 		}
 	}
-	if v.disputed && claim.Step == v.claims.step {
-		v.claims.add(g.slot, claim.Hash)
+	if t.disputed && claim.Step == t.claims.step && !g.answered {
+		g.stated, g.answered = claim.Hash, true
+		t.claims.add(g.slot, claim.Hash)
 	}
 }
 
-// dispute stops the run, and asks every player for its hash at a step.
+// dispute asks every player for its hash at a step. Without healing that is the
+// end of the run.
 func (h *host) dispute(own Checkpoint) {
-	v := &h.verdict
-	if !v.disputed {
-		v.disputed, v.deadline, h.status = true, h.clock.now+gatherLimit, Comparing
+	t := &h.trial
+	if !t.disputed {
+		t.disputed, t.gatherUntil = true, h.clock.now+gatherLimit
 	}
-	v.claims = claims{step: own.Step}
-	v.claims.add(h.self.slot, own.Hash)
+	if !h.timing.healing {
+		h.status = Comparing
+	}
+	t.claims = claims{step: own.Step}
+	t.claims.add(h.self.slot, own.Hash)
+	h.self.stated = own.Hash
 	for _, g := range h.remotes {
-		if g.live && g.slot != rules.NoSlot {
+		if g.answered = false; g.live && g.slot != rules.NoSlot {
 			h.out.hash(g.seat.Peer, kindAsk, own)
 		}
 	}
 }
 
-// conclude ends the session once all players have answered, or time is up.
+// conclude gives the verdict, or ends the session, once all players have
+// answered or time is up.
 func (h *host) conclude() {
-	v := &h.verdict
+	t := &h.trial
 	awaited := slices.ContainsFunc(h.remotes, func(g *remote) bool {
-		answered := g.agreed && !v.disputed || v.disputed && v.claims.from.Has(g.slot)
+		answered := g.agreed && !t.disputed || t.disputed && g.answered
 		return g.admitted && g.slot != rules.NoSlot && !answered
 	})
 	switch {
-	case awaited && h.clock.now < v.deadline:
-	case v.disputed:
-		h.sendReport()
-	default:
+	case t.disputed && (!awaited || h.clock.now >= t.gatherUntil):
+		h.giveVerdict()
+	case t.disputed || t.witnesses != nil:
+	case !awaited || h.clock.now >= t.endUntil:
 		h.tellAll(kindDone)
 		h.stop(nil)
 	}
 }
 
-func (h *host) sendReport() {
+func (h *host) giveVerdict() {
+	t := &h.trial
+	common := t.claims.common(h.self.slot)
+	if t.claims.from == 0 {
+		common = h.self.stated
+	}
+	t.disputed, t.witnesses = false, []Witness{h.witness(&h.self, common)}
 	for _, g := range h.remotes {
 		if g.admitted {
-			h.out.send(g.seat.Peer, true, appendClaims(h.out.open(kindReport), &h.verdict.claims))
+			h.out.send(g.seat.Peer, true, appendClaims(h.out.open(kindReport), &t.claims))
+		}
+		if g.admitted && g.answered {
+			t.witnesses = append(t.witnesses, h.witness(g, common))
 		}
 	}
-	h.stop(h.verdict.claims.report(h.self.slot))
+	h.pronounce(t.claims.report(h.self.slot))
+}
+
+// pronounce ends the session with a verdict, or under healing keeps that for the
+// driver.
+func (s *Session) pronounce(verdict *DesyncError) {
+	if s.verdict = verdict; !s.timing.healing {
+		s.stop(verdict)
+	}
+}
+
+func (h *host) unproven() rules.Step {
+	first := h.simulated
+	for _, g := range h.remotes {
+		if g.live {
+			first = min(first, g.doubted)
+		}
+	}
+	return first
+}
+
+// Unproven returns the first step whose state may yet be found to differ from
+// another peer's. The states from before it are of no use to a report.
+func (s *Session) Unproven() rules.Step { return s.role.unproven() }
+
+// Verdict returns, once, the host's finding that states differ. Without
+// [rules.Healing] the session is then over. With it the session goes on: each odd
+// peer's driver owes it a [Session.Mend], and the host's a [Session.Adjourn].
+func (s *Session) Verdict() *DesyncError {
+	verdict := s.verdict
+	s.verdict = nil
+	return verdict
 }

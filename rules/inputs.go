@@ -88,6 +88,8 @@ const (
 	Kicked
 	// Expired is a player who did not come back within the grace period.
 	Expired
+	// Desynced is a player whose state kept diverging, under [Healing].
+	Desynced
 )
 
 func (c Cause) String() string {
@@ -104,6 +106,8 @@ func (c Cause) String() string {
 		return "kicked"
 	case Expired:
 		return "away for too long"
+	case Desynced:
+		return "out of sync"
 	}
 	return fmt.Sprintf("cause %d", uint8(c))
 }

@@ -29,6 +29,12 @@ const (
 	LateJoin
 	// Migration lets a guest take over from a host that is lost. It needs Rejoin.
 	Migration
+	// Healing gives a peer whose state has diverged the state that most have, and
+	// lets the run go on. It goes with either preset, and is part of neither,
+	// since a desync is a fault of the game that is best seen.
+	Healing
+
+	everyPart = 1<<iota - 1
 )
 
 // The presets.
@@ -53,6 +59,9 @@ func (n Netcode) String() string {
 	case Resilient, Resilient.Shared():
 		return "resilient"
 	}
+	if n.Has(Healing) {
+		return (n &^ Healing).String() + " with healing"
+	}
 	var parts []string
 	for i, name := range []string{"adaptive delay", "carrying on", "prediction", "rejoin", "late join", "migration"} {
 		if n.Has(1 << i) {
@@ -66,7 +75,7 @@ func (n Netcode) String() string {
 }
 
 func (n Netcode) check() error {
-	if n&^Resilient != 0 {
+	if n&^everyPart != 0 {
 		return fmt.Errorf("rules: Spec.Netcode has unknown parts: %v", n)
 	}
 	if n.Has(CarryOn) && !n.Has(AdaptiveDelay) {

@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"reflect"
@@ -89,10 +87,7 @@ func (s State[G]) mustSave(g *G) []byte {
 	return data
 }
 
-func (s State[G]) hashBySaving(g *G) Hash {
-	sum := sha256.Sum256(s.mustSave(g))
-	return Hash(binary.BigEndian.Uint64(sum[:]))
-}
+func (s State[G]) hashBySaving(g *G) Hash { return Hash(save.Hash(s.mustSave(g))) }
 
 func (s State[G]) copyBySaving(dst, src *G) {
 	g, err := s.Load(s.mustSave(src))

@@ -3,6 +3,8 @@
 package save
 
 import (
+	"crypto/sha256"
+	"encoding/binary"
 	"math"
 	"reflect"
 
@@ -37,6 +39,12 @@ func (s *Saver[T]) Load(data []byte) (*T, error) {
 		return nil, err
 	}
 	return v, nil
+}
+
+// Hash is the default hash of a state, from what was saved of it.
+func Hash(saved []byte) uint64 {
+	sum := sha256.Sum256(saved)
+	return binary.BigEndian.Uint64(sum[:])
 }
 
 var encoder = must(cbor.EncOptions{
