@@ -143,17 +143,17 @@ func TestTheLimit(t *testing.T) {
 
 // large returns pairs of about size bytes that are as deep or as wide as can be.
 func large(size int) map[string][2][]byte {
-	pair := func(head, unit, endA, endB string) [2][]byte {
+	pair := func(head, unit string) [2][]byte {
 		body := "\xa1\x61A" + head + strings.Repeat(unit, size/len(unit))
-		return [2][]byte{[]byte(body + endA), []byte(body + endB)}
+		return [2][]byte{[]byte(body + "\x01"), []byte(body + "\x02")}
 	}
 	n := size + 1
 	list := string([]byte{0x9a, byte(n >> 24), byte(n >> 16), byte(n >> 8), byte(n)})
 	return map[string][2][]byte{
-		"lists":  pair("", "\x81", "\x01", "\x02"),
-		"maps":   pair("", "\xa1\x00", "\x01", "\x02"),
-		"tags":   pair("", "\xc1", "\x01", "\x02"),
-		"wide":   pair(list, "\x80", "\x01", "\x02"),
+		"lists":  pair("", "\x81"),
+		"maps":   pair("", "\xa1\x00"),
+		"tags":   pair("", "\xc1"),
+		"wide":   pair(list, "\x80"),
 		"custom": {make([]byte, size), bytes.Repeat([]byte{1}, size)},
 	}
 }
