@@ -72,6 +72,14 @@ linters:
           list-mode: lax
           files: ["${base-path}/internal/diff/**", "!$test"]
           deny: *ours
+        replay:
+          list-mode: lax
+          files: ["${base-path}/lockstep/replay/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/rules$
         signal:
           list-mode: lax
           files: ["${base-path}/signal/*.go", "!$test"]
@@ -95,8 +103,10 @@ linters:
               desc: transports belong in coop/rtc
           allow:
             - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/internal/diff
+            - github.com/coopkit/coopkit/internal/save
             - github.com/coopkit/coopkit/lobby$
-            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/lockstep
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
         rtc:

@@ -110,7 +110,8 @@ type Reconnecting struct {
 }
 
 // Resynced says that a snapshot has replaced the run's state, under
-// [rules.Rejoin]. The events of the steps between are missed.
+// [rules.Rejoin] or [rules.Healing]. The events of the steps between are missed.
+// After healing From is To, and the events since the desync may have been wrong.
 type Resynced struct {
 	// From and To are the steps simulated before and after. Some of the earlier
 	// ones may have been simulated here alone, and are then undone.
@@ -125,18 +126,32 @@ type Migrated struct {
 	Term lockstep.Term
 }
 
-func (Seated) event()       {}
-func (Syncing) event()      {}
-func (Reconnecting) event() {}
-func (Resynced) event()     {}
-func (Migrated) event()     {}
-func (Agreed) event()       {}
-func (Lobby) event()        {}
-func (Started) event()      {}
-func (Run) event()          {}
-func (Waiting) event()      {}
-func (Hashed) event()       {}
-func (Failed) event()       {}
+// Desynced explains a desync that the run goes on from, under [rules.Healing]. An
+// odd player then gets [Resynced], or [Failed].
+type Desynced struct {
+	*Desync
+}
+
+// RecordingFailed says that the replay ends here, under [Options.Record]. The run
+// goes on.
+type RecordingFailed struct {
+	Err error
+}
+
+func (Desynced) event()        {}
+func (RecordingFailed) event() {}
+func (Seated) event()          {}
+func (Syncing) event()         {}
+func (Reconnecting) event()    {}
+func (Resynced) event()        {}
+func (Migrated) event()        {}
+func (Agreed) event()          {}
+func (Lobby) event()           {}
+func (Started) event()         {}
+func (Run) event()             {}
+func (Waiting) event()         {}
+func (Hashed) event()          {}
+func (Failed) event()          {}
 
 // Phase is how far a client's seat has come.
 type Phase string
@@ -152,7 +167,8 @@ const (
 	PhaseJoining Phase = "joining"
 	// PhaseRunning simulates steps.
 	PhaseRunning Phase = "running"
-	// PhaseComparing has simulated its last step, and compares hashes.
+	// PhaseComparing has simulated its last step, and compares hashes or looks
+	// into a desync.
 	PhaseComparing Phase = "comparing"
 	// PhaseEnded has ended the run and found no desync. It lasts until Leave
 	// or a rematch.

@@ -18,8 +18,8 @@ type Failed struct {
 	// Cause says which kind of [ReasonRoom] it is, or that a [ReasonRemoved] is
 	// [signal.Replaced].
 	Cause signal.Cause
-	// Desync is the report of a [ReasonDesync], the same for every player.
-	Desync *lockstep.DesyncError
+	// Desync explains a [ReasonDesync].
+	Desync *Desync
 	// Err is the whole cause, for a log. After a panic it holds the stack.
 	Err error
 }
@@ -43,7 +43,8 @@ const (
 	ReasonContentMismatch Reason = "contentMismatch"
 	// ReasonHostLost is a host that left, or was silent for 10 seconds.
 	ReasonHostLost Reason = "hostLost"
-	// ReasonDesync is states whose hashes differ.
+	// ReasonDesync is states whose hashes differ. Under [rules.Healing] it is a
+	// state, this player's or its host's, that could not be kept sound.
 	ReasonDesync Reason = "desync"
 	// ReasonRemoved is a host that dropped this player: for stalling, for
 	// unreadable input, by a kick or by its admission check. It is also a newer
@@ -107,11 +108,6 @@ func planFailure(err error) Failed {
 }
 
 func sessionFailure(err error) Failed {
-	if report, ok := errors.AsType[*lockstep.DesyncError](err); ok {
-		f := failure(ReasonDesync, err)
-		f.Desync = report
-		return f
-	}
 	if errors.As(err, new(*lockstep.RemovedError)) {
 		return failure(ReasonRemoved, err)
 	}

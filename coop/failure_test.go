@@ -118,32 +118,6 @@ func TestFailedHostLost(t *testing.T) {
 	}
 }
 
-func TestFailedDesyncWithOneReport(t *testing.T) {
-	tb := lobbyOf(t, 3, testgame.Rules{})
-	join(tb, variant{onStep: func(g *game, in rules.PlayerInputs, _ *rules.Events) {
-		if in.Step == 70 {
-			g.Seed++
-		}
-	}}, coop.Options{})
-	tb.Start()
-	report := fails(t, tb, tb.Players[0], coop.ReasonDesync).Desync
-	assert.EqualValues(t, 120, report.Step)
-	assert.Equal(t, []rules.Slot{3}, report.Odd())
-	for _, p := range tb.Players[1:] {
-		assert.Equal(t, report, fails(t, tb, p, coop.ReasonDesync).Desync)
-	}
-}
-
-func TestFailedDesyncAfterTheEnd(t *testing.T) {
-	r := testgame.Rules{Steps: 30}
-	tb := lobbyOf(t, 1, r)
-	odd := join(tb, variant{Rules: r, onStep: func(g *game, _ rules.PlayerInputs, _ *rules.Events) { g.Seed++ }}, coop.Options{})
-	tb.Start()
-	assert.EqualValues(t, 30, fails(t, tb, odd, coop.ReasonDesync).Desync.Step)
-	assert.Len(t, eventsOf[rules.Ended](odd), 1)
-	fails(t, tb, tb.Players[0], coop.ReasonDesync)
-}
-
 func TestFailedRemovedForStalling(t *testing.T) {
 	tb := runOf(t, 3, testgame.Rules{})
 	tb.Players[1].Frozen = true

@@ -2,6 +2,7 @@ package coop
 
 import (
 	"context"
+	"io"
 	"io/fs"
 	"time"
 
@@ -24,6 +25,10 @@ type Options struct {
 	PredictionBudget time.Duration
 	// HashEvents turns on the [Hashed] and [Agreed] events.
 	HashEvents bool
+	// Record, if set, opens the file that a run's replay goes to, once for each run.
+	// It and the file are called in the background. The file is closed when the run
+	// is over, and before [Client.Leave] is done. Package replay reads it.
+	Record func() (io.WriteCloser, error)
 }
 
 // ContentLoader loads a game's content. It runs in the background for each new

@@ -42,6 +42,9 @@ type peer struct {
 
 	sending   *outgoing
 	receiving *incoming
+	// Parcels go beside transfers, and one replaces any before it.
+	sendingParcel   *outgoing
+	receivingParcel incoming
 }
 
 // stage is how far the host has come with a linked guest.
@@ -67,6 +70,7 @@ func (p *peer) closeLink() {
 		p.link.Close()
 	}
 	p.link, p.linked, p.stage, p.sending, p.receiving = nil, false, stageLobby, nil, nil
+	p.sendingParcel, p.receivingParcel = nil, incoming{}
 }
 
 func (p *peer) markLinked() { p.linked, p.path = true, p.link.Path() }
@@ -117,9 +121,7 @@ func (s *seat[G]) pollLinks() {
 			}
 			s.onLinkEvent(p, e)
 		}
-		if p.sending != nil && !p.sending.advance(p, s.now) {
-			s.dropLink(p)
-		}
+		s.sendParts(p)
 	}
 }
 
@@ -144,11 +146,15 @@ func (s *seat[G]) onLinkMessage(p *peer, data []byte) {
 		}
 		return
 	}
-	switch m, err := lobby.Decode(data); {
+	m, err := lobby.Decode(data)
+	if got, ok := m.(lobby.Got); ok {
+		p.sending.acknowledge(got, s.now)
+		p.sendingParcel.acknowledge(got, s.now)
+	}
+	switch part, _ := m.(lobby.Part); {
+	case part.Inquiry:
+		s.receiveParcel(p, part)
 	case err == nil:
-		if got, ok := m.(lobby.Got); ok && p.sending != nil {
-			p.sending.acknowledge(got, s.now)
-		}
 		s.side.linkMessage(p, m)
 	case !errors.Is(err, lobby.ErrUnknownKind):
 		s.side.linkUnreadable(p)

@@ -16,8 +16,6 @@ const (
 	catchingUp = 100 * time.Millisecond
 	// barrierNotice is how long step 0 waits before the wait has a name.
 	barrierNotice = 300 * time.Millisecond
-	// keptHashes is how many hashes Debug gives.
-	keptHashes = 32
 )
 
 // run joins a game to its session, and the session to the seat's links.
@@ -50,8 +48,14 @@ type run[G any] struct {
 	previous    G
 	hasPrevious bool
 	predictor   *predictor[G]
-	// tickedAt is when the session's tick began.
-	tickedAt time.Duration
+	// tickedAt is when the session's tick began, and stepBeforeTick on which step.
+	tickedAt       time.Duration
+	stepBeforeTick rules.Step
+
+	// hashed is the state as it was last hashed.
+	hashed  hashedState
+	recent  recent[G]
+	inquiry *inquiry[G]
 
 	events  rules.Events
 	held    []byte
@@ -80,10 +84,10 @@ func (r *run[G]) tick() {
 		r.tickBarrier()
 	}
 	before := session.Step()
-	r.tickedAt = r.now()
+	r.tickedAt, r.stepBeforeTick = r.now(), before
 	session.Tick(s.wall)
 	r.send()
-	if s.released {
+	if r.inquire(); s.released {
 		return
 	}
 
@@ -118,6 +122,8 @@ func (r *run[G]) follow(idle bool) {
 	s := r.owner
 	switch status, err := r.session.Status(), r.session.Err(); {
 	case s.released:
+	case r.inquiry != nil && status == lockstep.Over:
+		s.phase = PhaseComparing
 	case r.dismissal != nil && (status == lockstep.Running || errors.Is(err, lockstep.ErrHostLost)):
 		s.fail(*r.dismissal)
 	case err != nil:
@@ -133,6 +139,7 @@ func (r *run[G]) follow(idle bool) {
 		s.phase = PhaseComparing
 	case status == lockstep.Over:
 		s.phase = PhaseEnded
+		s.endRecording()
 		if s.client.options.HashEvents {
 			s.emit(Agreed(r.hashes[len(r.hashes)-1]))
 		}
@@ -233,6 +240,7 @@ func (r *run[G]) Step(in rules.PlayerInputs, behind int) (ended bool) {
 	if len(in.Joined) > 0 {
 		r.notePlayers(in.Step)
 	}
+	r.keepStep(r.session.Record())
 	began := r.now()
 	r.rules.Step(r.current, in, &r.events)
 	if r.predictor != nil {
@@ -255,17 +263,3 @@ func (r *run[G]) Spent() time.Duration { return r.now() - r.tickedAt }
 
 // Settled implements [lockstep.Game].
 func (r *run[G]) Settled(answer []byte) bool { return r.rules.Settled(r.current, r.local.Slot, answer) }
-
-// Hash implements [lockstep.Game].
-func (r *run[G]) Hash() rules.Hash { return r.state.Hash(r.current) }
-
-// Hashed implements [lockstep.Game].
-func (r *run[G]) Hashed(c lockstep.Checkpoint) {
-	if len(r.hashes) == keptHashes {
-		r.hashes = slices.Delete(r.hashes, 0, 1)
-	}
-	r.hashes = append(r.hashes, Hashed(c))
-	if r.owner.client.options.HashEvents && r.started {
-		r.owner.emit(Hashed(c))
-	}
-}

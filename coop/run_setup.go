@@ -53,6 +53,7 @@ func (s *seat[G]) startRun(plan lobby.Plan) bool {
 	}
 	s.run = r
 	r.notePlayers(0)
+	r.keepSetup(plan)
 	for _, e := range r.events.Take() {
 		r.show(Run{Event: e})
 	}
@@ -114,20 +115,28 @@ func (s *seat[G]) applyTransfer(t lockstep.Transfer) error {
 		return err
 	}
 	if !known {
+		s.endRecording()
 		s.run, s.phase = r, PhaseJoining
 	}
 	if r.stranded = nil; t.Snapshot == nil {
 		return nil
 	}
-	r.hasPrevious, r.over, r.hashes = false, false, nil
-	if r.predictor != nil {
+	r.over, r.hashes = false, nil
+	r.closeInquiry("a snapshot replaced the state")
+	r.replacedState(from)
+	return nil
+}
+
+// replacedState follows a state that did not come from the one before.
+func (r *run[G]) replacedState(from rules.Step) {
+	if r.hasPrevious = false; r.predictor != nil {
 		r.predictor = newPredictor(r)
 	}
 	if r.started {
-		s.emit(Resynced{From: from, To: t.From})
+		r.owner.emit(Resynced{From: from, To: r.session.Step()})
 	}
-	r.notePlayers(t.From)
-	return nil
+	r.notePlayers(r.session.Step())
+	r.keepJump()
 }
 
 var errLoad = errors.New("the game could not load a snapshot")

@@ -49,6 +49,8 @@ type seat[G any] struct {
 	room
 	peers []*peer
 	run   *run[G]
+	// recording is nil unless the run is being recorded.
+	recording *recording
 
 	released bool
 	failure  Failed
@@ -206,6 +208,7 @@ func (s *seat[G]) release(final bool) {
 		s.run.session.Leave(final)
 		s.run.send()
 	}
+	s.endRecording()
 	for _, p := range s.peers {
 		p.link = nil
 	}

@@ -115,7 +115,7 @@ func (s *seat[G]) tellChoice(m signal.Message) {
 
 // backToLobby lets go of a run that the room has moved on from.
 func (s *seat[G]) backToLobby() {
-	if s.run != nil {
+	if s.endRecording(); s.run != nil {
 		s.run, s.isReady = nil, false
 	}
 	s.phase = PhaseLobby

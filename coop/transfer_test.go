@@ -11,12 +11,12 @@ import (
 )
 
 func TestASnapshotIsBoundedBeforeAndAfterDecompression(t *testing.T) {
-	_, err := new(incoming).add(lobby.Part{Total: MaxSnapshot + 1, Data: []byte{0}})
+	_, _, err := new(incoming).add(lobby.Part{Total: MaxSnapshot + 1, Data: []byte{0}}, MaxSnapshot)
 	assert.Equal(t, errTooLarge, err)
 
 	bomb := deflate(make([]byte, MaxSnapshot+2))
 	require.Less(t, len(bomb), 1<<20)
-	_, err = new(incoming).add(lobby.Part{Total: uint32(len(bomb)), Data: bomb})
+	_, _, err = new(incoming).add(lobby.Part{Total: uint32(len(bomb)), Data: bomb}, MaxSnapshot)
 	assert.Equal(t, errTooLarge, err)
 }
 
@@ -26,9 +26,9 @@ func TestPartsMustComeInOrder(t *testing.T) {
 		{Total: 4, Offset: 1, Data: make([]byte, 4)}, {Total: 4, Offset: 1},
 	} {
 		var in incoming
-		_, err := in.add(lobby.Part{Total: 4, Data: []byte{0}})
+		_, _, err := in.add(lobby.Part{Total: 4, Data: []byte{0}}, MaxSnapshot)
 		require.NoError(t, err)
-		_, err = in.add(second)
+		_, _, err = in.add(second, MaxSnapshot)
 		assert.Equal(t, errPart, err)
 	}
 }
@@ -39,7 +39,8 @@ func FuzzPart(f *testing.F) {
 	f.Add(plain)
 	f.Add(deflate(plain))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		transfer, err := new(incoming).add(lobby.Part{Total: uint32(len(data)), Data: data})
-		require.True(t, transfer != nil || err != nil, "a whole transfer is read or refused")
+		plain, whole, err := new(incoming).add(lobby.Part{Total: uint32(len(data)), Data: data}, MaxSnapshot)
+		require.NotEqual(t, whole, err != nil, "a whole transfer is read or refused")
+		_ = new(lockstep.Transfer).UnmarshalBinary(plain)
 	})
 }

@@ -57,11 +57,14 @@ type Part struct {
 	Total  uint32 `cbor:"1,keyasint"`
 	Offset uint32 `cbor:"2,keyasint"`
 	Data   []byte `cbor:"3,keyasint"`
+	// Inquiry marks a piece of a message about a desync, in place of that.
+	Inquiry bool `cbor:"4,keyasint,omitempty"`
 }
 
 // Got says how many bytes of parts have come, which paces their sender.
 type Got struct {
-	Bytes uint32 `cbor:"1,keyasint"`
+	Bytes   uint32 `cbor:"1,keyasint"`
+	Inquiry bool   `cbor:"2,keyasint,omitempty"`
 }
 
 // Status is what only the host knows of the lobby. It answers a [Hello], and

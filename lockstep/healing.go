@@ -6,12 +6,8 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-const (
-	// maxStrikes is how often in a row a peer is healed.
-	maxStrikes = 3
-	// Strikes are in a row unless this many hash intervals, and seconds, part them.
-	strikeMemory = 60
-)
+// strikeMemory is how many hash intervals, and seconds, clear a peer's strikes.
+const strikeMemory = 60
 
 // Witness is a peer that stated its hash at the step of a verdict.
 type Witness struct {
@@ -19,8 +15,9 @@ type Witness struct {
 	// Slot is [rules.NoSlot] for one that does not play.
 	Slot rules.Slot
 	Odd  bool
-	// Chronic says that it has been odd too often to be healed again.
-	Chronic bool
+	// Strikes counts the verdicts that have found it odd, this one too, with less
+	// than a minute between them.
+	Strikes int
 	// Unproven is the first step at which its state may have differed from the host's.
 	Unproven rules.Step
 }
@@ -38,7 +35,7 @@ func (h *host) witness(g *remote, common rules.Hash) Witness {
 		memory := rules.Step(strikeMemory * max(spec.HashInterval, spec.StepRate))
 		maps.DeleteFunc(h.strikes, func(_ Peer, s strikes) bool { return h.simulated-s.last > memory })
 		h.strikes[w.Peer] = strikes{h.strikes[w.Peer].count + 1, h.simulated}
-		w.Chronic = h.strikes[w.Peer].count > maxStrikes
+		w.Strikes = h.strikes[w.Peer].count
 	}
 	return w
 }

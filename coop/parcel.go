@@ -1,0 +1,111 @@
+package coop
+
+import (
+	"github.com/fxamacker/cbor/v2"
+
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep/replay"
+	"github.com/coopkit/coopkit/rules"
+)
+
+const (
+	// maxEvidence is the size in bytes of the largest state that is compared or healed.
+	maxEvidence = 16 << 20
+	// maxParcel has room for two states, and maxReceipt for none.
+	maxParcel  = 2*maxEvidence + 1<<20
+	maxReceipt = 64
+)
+
+// parcel is a message about the desync at a step. It holds one of its other fields.
+type parcel struct {
+	Step     rules.Step `cbor:"1,keyasint"`
+	Question *question  `cbor:"2,keyasint,omitempty"`
+	Evidence *evidence  `cbor:"3,keyasint,omitempty"`
+	Findings *findings  `cbor:"4,keyasint,omitempty"`
+	Receipt  *receipt   `cbor:"5,keyasint,omitempty"`
+}
+
+// question asks one guest for the first of its states that is not the host's.
+type question struct {
+	Unproven rules.Step `cbor:"1,keyasint"`
+	// Trace holds the hash of each of the host's states from step From on, in 8 bytes.
+	From  rules.Step `cbor:"2,keyasint,omitempty"`
+	Trace []byte     `cbor:"3,keyasint,omitempty"`
+	// Ill says that the host is odd, and wants a cure.
+	Ill bool `cbor:"4,keyasint,omitempty"`
+}
+
+// evidence answers a question, with the guest's state of step Latest if it has that.
+type evidence struct {
+	Earliest rules.Step `cbor:"1,keyasint"`
+	Latest   rules.Step `cbor:"2,keyasint"`
+	State    []byte     `cbor:"3,keyasint"`
+	Platform string     `cbor:"4,keyasint"`
+	Unsteady bool       `cbor:"5,keyasint,omitempty"`
+	Cure     *cure      `cbor:"6,keyasint,omitempty"`
+}
+
+// findings are the host's last word to each guest.
+type findings struct {
+	Report replay.Report `cbor:"1,keyasint"`
+	Fate   fate          `cbor:"2,keyasint,omitempty"`
+	Cure   *cure         `cbor:"3,keyasint,omitempty"`
+}
+
+// fate is what a desync means for a peer.
+type fate uint8
+
+const (
+	fateSound fate = iota
+	fateHealed
+	// fateRemoved is that of a peer that cannot be kept sound.
+	fateRemoved
+	// fateOver is everybody's when the run cannot go on.
+	fateOver
+)
+
+// receipt says that a guest has acted on the findings.
+type receipt struct {
+	Removed bool `cbor:"1,keyasint,omitempty"`
+}
+
+// cure is the sound state of a verdict's step. Folded into Prior it must give Hash,
+// so a guest cannot hand the host a state that the others do not have.
+type cure struct {
+	State []byte     `cbor:"1,keyasint"`
+	Prior rules.Hash `cbor:"2,keyasint"`
+	Hash  rules.Hash `cbor:"3,keyasint"`
+}
+
+func (q *inquiry[G]) send(p *peer, m parcel) {
+	m.Step = q.report.Step
+	data, err := cbor.Marshal(&m)
+	if err != nil {
+		panic(err) // every field has a CBOR form
+	}
+	s := q.run.owner
+	p.sendingParcel = s.newOutgoing(append([]byte{packedPlain}, data...), true)
+	s.sendParts(p)
+}
+
+// receiveParcel acknowledges every part, and keeps only those that are awaited.
+func (s *seat[G]) receiveParcel(p *peer, part lobby.Part) {
+	p.send(lobby.Got{Bytes: part.Offset + uint32(len(part.Data)), Inquiry: true})
+	var q *inquiry[G]
+	if s.run != nil {
+		s.run.noteVerdict() // it may have come in this same tick
+		q = s.run.inquiry
+	}
+	if q == nil {
+		p.receivingParcel = incoming{}
+		return
+	}
+	plain, whole, err := p.receivingParcel.add(part, q.role.limit(p))
+	if whole || err != nil {
+		p.receivingParcel = incoming{}
+	}
+	var m parcel
+	if whole && cbor.Unmarshal(plain, &m) == nil && m.Step == q.report.Step {
+		q.role.receive(p, m)
+	}
+}

@@ -1,0 +1,87 @@
+package coop
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
+)
+
+const (
+	// maxMarks and maxMarkBytes bound the states that are kept for a peer that lags.
+	maxMarks     = 64
+	maxMarkBytes = 64 << 20
+	// spareMarks are kept from before the first that is unproven, since the verdict
+	// on another guest may come after this one has moved on.
+	spareMarks = 2
+)
+
+// recent is a run's last few hashed states, and the steps since the oldest.
+type recent[G any] struct {
+	marks []*mark[G]
+}
+
+// mark is a state, saved or copied, and the steps from it to the next mark.
+type mark[G any] struct {
+	*lockstep.Snapshot
+	saved  []byte
+	copied *G
+	// prior is the checkpoint that this mark's was folded into, if that is known.
+	prior lockstep.Checkpoint
+	steps records
+}
+
+// add returns a mark for the caller to put the state in, with any memory that an
+// old one leaves.
+func (t *recent[G]) add(s *lockstep.Snapshot, unproven rules.Step) *mark[G] {
+	m := &mark[G]{Snapshot: s}
+	if len(t.marks) > 0 {
+		m.prior = t.marks[len(t.marks)-1].Checkpoint
+	}
+	for t.needless(unproven) {
+		old := t.marks[0]
+		m.saved, m.copied, m.steps = old.saved[:0], old.copied, old.steps[:0]
+		t.marks = slices.Delete(t.marks, 0, 1)
+	}
+	t.marks = append(t.marks, m)
+	return m
+}
+
+// needless reports whether the oldest mark should go.
+func (t *recent[G]) needless(unproven rules.Step) bool {
+	n := len(t.marks)
+	return n >= spareMarks && (n == maxMarks || n*len(t.marks[0].saved) > maxMarkBytes || n > spareMarks && t.marks[spareMarks].Step < unproven)
+}
+
+func (t *recent[G]) addStep(record []byte) {
+	if n := len(t.marks); n > 0 {
+		t.marks[n-1].steps.add(record)
+	}
+}
+
+// from returns the marks from the last that is before a step, or else all.
+func (t *recent[G]) from(step rules.Step) []*mark[G] {
+	first := 0
+	for i, m := range t.marks {
+		if m.Step < step {
+			first = i
+		}
+	}
+	return t.marks[first:]
+}
+
+// records are confirmed steps, each after its size.
+type records []byte
+
+func (r *records) add(record []byte) {
+	*r = append(binary.AppendUvarint(*r, uint64(len(record))), record...)
+}
+
+// take removes the first.
+func (r *records) take() []byte {
+	size, n := binary.Uvarint(*r)
+	record := (*r)[n:][:size:size]
+	*r = (*r)[n+len(record):]
+	return record
+}

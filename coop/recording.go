@@ -1,0 +1,147 @@
+package coop
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"github.com/coopkit/coopkit/lockstep/replay"
+)
+
+// recording is the replay of a seat's run.
+type recording struct {
+	// writer is nil once the recording has failed.
+	writer *replay.Writer
+	spool  *spool
+}
+
+func (s *seat[G]) beginRecording() {
+	options := &s.client.options
+	if options.Record != nil && s.recording == nil && !s.released {
+		spool := &spool{ticker: options.Ticker, open: options.Record}
+		s.recording = &recording{replay.NewWriter(spool, s.run.header()), spool}
+	}
+}
+
+func (r *run[G]) header() replay.Header {
+	return replay.NewHeader(r.owner.client.spec, r.owner.content, r.names(), r.local.Slot)
+}
+
+// recorder returns the writer of a recording that goes on, or nil.
+func (s *seat[G]) recorder() *replay.Writer {
+	if s.recording == nil || s.recording.writer == nil {
+		return nil
+	}
+	if err := s.recording.writer.Err(); err != nil {
+		s.failRecording(err)
+		return nil
+	}
+	return s.recording.writer
+}
+
+func (s *seat[G]) failRecording(err error) {
+	s.recording.writer = nil
+	s.client.lastErr = fmt.Errorf("recording the replay: %w", err)
+	s.emit(RecordingFailed{s.client.lastErr})
+}
+
+func (s *seat[G]) endRecording() {
+	if w := s.recorder(); w != nil {
+		if q := s.run.inquiry; q != nil && q.desync == nil {
+			q.report.Note = "the player left"
+			w.Report(&q.report)
+		}
+		w.End(s.run.over)
+	}
+	if s.recording != nil {
+		s.client.mail.beginClosing()
+		s.recording.spool.close(s.client.mail.endClosing)
+		s.recording = nil
+	}
+}
+
+// maxSpooled is the most bytes that wait for a slow file.
+const maxSpooled = 2 * MaxSnapshot
+
+var errSpoolFull = errors.New("the file takes its bytes too slowly")
+
+// spool keeps a file's delays off the tick. A goroutine runs only while bytes wait.
+type spool struct {
+	ticker Ticker
+	open   func() (io.WriteCloser, error)
+	// file belongs to the drain that is running.
+	file io.WriteCloser
+
+	mu       sync.Mutex
+	waiting  []byte
+	draining bool
+	err      error
+	// closed is to be called once the file is.
+	closed func()
+}
+
+// Write returns the error of any earlier one.
+func (s *spool) Write(data []byte) (int, error) {
+	s.mu.Lock()
+	if s.err == nil && len(s.waiting)+len(data) > maxSpooled {
+		s.err = errSpoolFull
+	}
+	if err := s.err; err != nil {
+		s.mu.Unlock()
+		return 0, err
+	}
+	s.waiting = append(s.waiting, data...)
+	s.unlockAndDrain()
+	return len(data), nil
+}
+
+func (s *spool) close(closed func()) {
+	s.mu.Lock()
+	s.closed = closed
+	s.unlockAndDrain()
+}
+
+func (s *spool) unlockAndDrain() {
+	idle := !s.draining
+	s.draining = true
+	s.mu.Unlock()
+	if idle {
+		s.ticker.Go(s.drain)
+	}
+}
+
+func (s *spool) drain() {
+	s.mu.Lock()
+	for len(s.waiting) > 0 {
+		data := s.waiting
+		s.waiting = nil
+		s.mu.Unlock()
+		err := s.write(data)
+		if s.mu.Lock(); err != nil {
+			s.err, s.waiting = err, nil
+		}
+	}
+	closed := s.closed
+	s.draining = false
+	s.mu.Unlock()
+	if closed == nil {
+		return
+	}
+	if s.file != nil {
+		_ = s.file.Close() // the file's owner can see this, and the seat has ended
+	}
+	closed()
+}
+
+func (s *spool) write(data []byte) error {
+	if s.file == nil {
+		file, err := s.open()
+		if err != nil {
+			return err
+		}
+		s.file = file
+	}
+	_, err := s.file.Write(data)
+	return err
+}

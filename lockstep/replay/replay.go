@@ -1,0 +1,135 @@
+// Package replay stores runs, and plays them again.
+//
+// A replay is a stream: a header, the setup or the snapshot that the recording
+// began on, the confirmed steps with their hashes, snapshots to seek by, and any
+// desync reports. A client writes one when its options ask. [Read] needs none of
+// the game's code, and a [Player] simulates the run and checks every hash.
+//
+// Files may come from anyone. docs/replays.md has the format and its limits.
+package replay
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// MaxSize is the size in bytes of the largest replay that can be read.
+const MaxSize = 512 << 20
+
+// Replay is a file that has been read and found whole, as far as it goes.
+type Replay struct {
+	Header Header
+	// First and Last are the steps simulated where the recording begins and ends.
+	First, Last rules.Step
+	// Ended says that the game ended the run on the last step.
+	Ended bool
+	// CutOff says that the recording was never closed, as after a crash.
+	CutOff bool
+	// Reports are the run's desyncs. Only a run with healing has more than one.
+	Reports []Report
+
+	parts []part
+}
+
+// part is a chunk that a player reads. It stays packed until then.
+type part struct {
+	kind kind
+	// step is where it begins, and steps how many it holds.
+	step, steps rules.Step
+	packed      []byte
+}
+
+// Read reads a replay. The error is the reader's, or wraps [ErrNotReplay],
+// [ErrFormat] or [ErrDamaged], or [ErrCutOff] if not even the first state is there.
+func Read(r io.Reader) (*Replay, error) {
+	// The first bytes spare a wrong file from being read whole.
+	data := make([]byte, len(magic)+1)
+	n, err := io.ReadFull(r, data)
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		return nil, err
+	}
+	if err := checkStart(data[:n]); err != nil {
+		return nil, err
+	}
+	rest, err := io.ReadAll(io.LimitReader(r, MaxSize))
+	if err != nil {
+		return nil, err
+	}
+	if len(data)+len(rest) > MaxSize {
+		return nil, fmt.Errorf("%w: it is larger than %d MiB", ErrDamaged, MaxSize>>20)
+	}
+	return parse(chunkReader{rest: rest, offset: len(data)})
+}
+
+func parse(chunks chunkReader) (*Replay, error) {
+	r := &Replay{CutOff: true}
+	for r.CutOff {
+		at := chunks.offset
+		k, payload, err := chunks.next()
+		if errors.Is(err, ErrCutOff) {
+			break
+		}
+		if err == nil {
+			err = r.add(k, payload)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("%w at byte %d: %w", ErrDamaged, at, err)
+		}
+	}
+	switch {
+	case len(r.parts) == 0:
+		return nil, fmt.Errorf("%w before its first state", ErrCutOff)
+	case !r.CutOff && len(chunks.rest) > 0:
+		return nil, fmt.Errorf("%w at byte %d: something follows its end", ErrDamaged, chunks.offset)
+	}
+	return r, nil
+}
+
+var errPlace = errors.New("a chunk is out of place")
+
+func (r *Replay) add(k kind, payload []byte) error {
+	if (k == kindHeader) != (r.Header.StepRate == 0) {
+		return errPlace
+	}
+	switch k {
+	case kindHeader:
+		return r.Header.decode(payload)
+	case kindSetup, kindJump, kindSeek, kindSteps:
+		return r.addPart(k, payload)
+	case kindReport:
+		var report Report
+		err := report.UnmarshalBinary(payload)
+		r.Reports = append(r.Reports, report)
+		return err
+	case kindEnd:
+		r.CutOff, r.Ended = false, len(payload) > 0 && payload[0]&endedByGame != 0
+	}
+	return nil // a later release may add kinds that an earlier one can do without
+}
+
+// addPart reads the number that leads a part: its step, or its count of steps.
+func (r *Replay) addPart(k kind, payload []byte) error {
+	number, size := binary.Uvarint(payload)
+	if size <= 0 || number > math.MaxInt32 {
+		return errUnreadable
+	}
+	p, first := part{kind: k, step: rules.Step(number), packed: payload[size:]}, len(r.parts) == 0
+	if k == kindSteps {
+		p.step, p.steps = r.Last, p.step
+	}
+	switch {
+	case k == kindSetup && (!first || p.step != 0), k != kindSetup && k != kindJump && (first || p.step != r.Last):
+		return errPlace
+	case p.step+p.steps > math.MaxInt32:
+		return errUnreadable
+	case first:
+		r.First = p.step
+	}
+	r.parts, r.Last = append(r.parts, p), p.step+p.steps
+	return nil
+}
