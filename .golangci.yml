@@ -80,6 +80,10 @@ linters:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/lockstep$
             - github.com/coopkit/coopkit/rules$
+        vet:
+          list-mode: lax
+          files: ["${base-path}/internal/vet/*.go"]
+          deny: *ours
         signal:
           list-mode: lax
           files: ["${base-path}/signal/*.go", "!$test"]

@@ -1,6 +1,7 @@
 // Command coopkit holds a game developer's tools.
 //
 //	coopkit hash PATH    print the hash of a JSON file, or of a folder of content
+//	coopkit vet PACKAGES report code that can break a game's determinism
 package main
 
 import "github.com/coopkit/coopkit/internal/cli"
@@ -9,6 +10,7 @@ const description = "Tools for making deterministic co-op games with coopkit."
 
 type commands struct {
 	Hash hashCommand `cmd:"" help:"Print the hash of a JSON file, or of a folder of content."`
+	Vet  vetCommand  `cmd:"" help:"Report code that can break a game's determinism."`
 }
 
 func main() {
