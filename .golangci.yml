@@ -120,6 +120,14 @@ linters:
           allow:
             - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/signal$
+        synccheck:
+          list-mode: lax
+          files: ["${base-path}/internal/synccheck/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/internal/diff
+            - github.com/coopkit/coopkit/rules$
         cooptest:
           list-mode: lax
           files: ["${base-path}/testing/cooptest/**", "!$test"]
@@ -128,6 +136,7 @@ linters:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/internal/room
+            - github.com/coopkit/coopkit/internal/synccheck
             - github.com/coopkit/coopkit/lobby$
             - github.com/coopkit/coopkit/lockstep$
             - github.com/coopkit/coopkit/rules$

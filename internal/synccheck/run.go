@@ -1,0 +1,144 @@
+package synccheck
+
+import (
+	"bytes"
+	"fmt"
+	"hash/crc32"
+	"runtime/debug"
+	"slices"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// script is a recorded run. Its exported fields travel to the second process.
+type script struct {
+	Seed     uint64
+	Settings []byte
+	Players  []rules.Player
+	Steps    []rules.PlayerInputs
+	// Digests[i] is of the state after i steps.
+	Digests []digest
+
+	// kept holds the first of the sights behind the digests.
+	kept []sight
+	// pristine pictures the very first state, with its tagged fields.
+	pristine []byte
+}
+
+// sight is all that copies of a game must agree on after a step.
+type sight struct {
+	State, Events []byte
+	Hash          rules.Hash
+}
+
+type digest struct {
+	State, Events uint32
+	Hash          rules.Hash
+}
+
+func (s sight) digest() digest {
+	return digest{crc32.ChecksumIEEE(s.State), crc32.ChecksumIEEE(s.Events), s.Hash}
+}
+
+// run is one copy of the game, on its way through a script.
+type run[G any] struct {
+	*checker[G]
+	script *script
+	g      *G
+	// done counts the steps begun, and events are those of the last.
+	done   int
+	events []rules.Event
+}
+
+func (r *run[G]) begin() {
+	var out rules.Events
+	setup := rules.Setup{Content: r.Content, Seed: r.script.Seed, Settings: cloneBytes(r.script.Settings), Players: clonePlayers(r.script.Players)}
+	g, err := r.rules.New(setup, &out)
+	must("New", err)
+	must("Bind", r.state.Bind(g, r.Content))
+	r.g, r.events = g, out.Take()
+}
+
+// step plays the script's next step, and returns the inputs that the game saw.
+func (r *run[G]) step() rules.PlayerInputs {
+	in := cloneStep(r.script.Steps[r.done])
+	r.apply(in)
+	return in
+}
+
+func (r *run[G]) apply(in rules.PlayerInputs) {
+	var out rules.Events
+	r.done++
+	r.rules.Step(r.g, in, &out)
+	r.events = out.Take()
+}
+
+func (r *run[G]) ended() bool { return r.done > 0 && slices.ContainsFunc(r.events, r.rules.RunEnded) }
+
+func (r *run[G]) look() sight {
+	return sight{State: picture(r.g), Events: pictureEvents(r.events), Hash: r.state.Hash(r.g)}
+}
+
+func (r *run[G]) save() []byte {
+	data, err := r.state.Save(r.g)
+	must("Save", err)
+	return bytes.Clone(data)
+}
+
+// check compares the run with the recorded one.
+func (r *run[G]) check(why cause) *mismatch {
+	got := r.look()
+	if got.digest() == r.script.Digests[r.done] {
+		return nil
+	}
+	return &mismatch{cause: why, done: r.done, got: got, saved: r.save()}
+}
+
+// refusal is an error of the game's, on its way to guard.
+type refusal struct{ error }
+
+func must(what string, err error) {
+	if err != nil {
+		panic(refusal{fmt.Errorf("%s failed: %w", what, err)})
+	}
+}
+
+// guard calls f, and says how the game failed or panicked in it, if it did.
+func guard(f func()) (crash string) {
+	defer func() {
+		switch p := recover().(type) {
+		case nil:
+		case refusal:
+			crash = p.Error()
+		default:
+			crash = fmt.Sprintf("the game panicked: %v\n%s", p, debug.Stack())
+		}
+	}()
+	f()
+	return ""
+}
+
+// The clones turn empty into nil, as the journey to the second process does.
+
+func cloneBytes(b []byte) []byte { return append([]byte(nil), b...) }
+
+func clonePlayers(players []rules.Player) (clone []rules.Player) {
+	for _, p := range players {
+		p.Loadout = cloneBytes(p.Loadout)
+		clone = append(clone, p)
+	}
+	return clone
+}
+
+func cloneStep(step rules.PlayerInputs) rules.PlayerInputs {
+	clone := rules.PlayerInputs{Step: step.Step, Left: append([]rules.Departure(nil), step.Left...), Joined: clonePlayers(step.Joined)}
+	for _, in := range step.Inputs {
+		commands := in.Commands
+		in.Held, in.Answer, in.Commands = cloneBytes(in.Held), cloneBytes(in.Answer), nil
+		for _, command := range commands {
+			in.Commands = append(in.Commands, cloneBytes(command))
+		}
+		clone.Inputs = append(clone.Inputs, in)
+	}
+	return clone
+}

@@ -1,0 +1,209 @@
+package synccheck
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// trial is a way to play a script that must make no difference. The zero trial
+// plays it as it was recorded.
+type trial[G any] struct {
+	// cause is blamed when a step goes another way.
+	cause cause
+	// tagged says that the tagged fields from before that step may show why.
+	tagged    bool
+	realClock bool
+	// start comes before New, and returns what to do before each step.
+	start func() func(r *run[G]) *mismatch
+	// reuses overwrites the inputs after each step.
+	reuses bool
+}
+
+// mismatch is where a trial left the recorded run.
+type mismatch struct {
+	cause cause
+	done  int
+	got   sight
+	saved []byte
+	// crash, unless empty, stands in for what it got.
+	crash string
+}
+
+// trials are in an order in which the fault behind one does not fail an earlier one.
+func (c *checker[G]) trials() []trial[G] {
+	trials := []trial[G]{
+		{cause: sharedVariable, start: besideAnother[G]},
+		{cause: keptInput, reuses: true},
+		{cause: taggedState, tagged: true, start: throughLoad[G]},
+		{cause: taggedCopy, tagged: true, start: throughCopy[G]},
+		{cause: readerWritesTagged, tagged: true, start: withReaders[G]},
+	}
+	if c.t != nil {
+		trials = append(trials, trial[G]{cause: wallClock, start: asTimeFlies[G]}, trial[G]{cause: wallClock, realClock: true})
+	}
+	return trials
+}
+
+func (c *checker[G]) tryAll(s *script) error {
+	for _, t := range c.trials() {
+		if m := c.try(s, t, len(s.Steps)); m != nil {
+			return c.diagnose(s, t, m)
+		}
+	}
+	return nil
+}
+
+// try plays some steps of a script, as far as they go as recorded.
+func (c *checker[G]) try(s *script, t trial[G], steps int) (m *mismatch) {
+	c.play(s, t, func(r *run[G], between func(*run[G]) *mismatch) {
+		crash := guard(func() {
+			r.begin()
+			for m = r.check(t.cause); m == nil; m = r.check(t.cause) {
+				if m = between(r); m != nil || r.done == steps {
+					return
+				}
+				t.step(r)
+			}
+		})
+		if crash != "" {
+			m = &mismatch{cause: t.cause, done: r.done, crash: crash}
+		}
+	})
+	return m
+}
+
+// visit plays some steps of a script whatever they give, and then calls f,
+// unless the game crashes.
+func (c *checker[G]) visit(s *script, t trial[G], steps int, f func(r *run[G])) {
+	c.play(s, t, func(r *run[G], between func(*run[G]) *mismatch) {
+		guard(func() {
+			r.begin()
+			for between(r); r.done < steps; between(r) {
+				t.step(r)
+			}
+			f(r)
+		})
+	})
+}
+
+func (c *checker[G]) play(s *script, t trial[G], f func(r *run[G], between func(*run[G]) *mismatch)) {
+	play := func() {
+		between := func(*run[G]) *mismatch { return nil }
+		if t.start != nil {
+			between = t.start()
+		}
+		f(&run[G]{checker: c, script: s}, between)
+	}
+	if t.realClock {
+		play()
+	} else {
+		onStoppedClock(c.t, play)
+	}
+}
+
+func (t trial[G]) step(r *run[G]) {
+	in := r.step()
+	if !t.reuses {
+		return
+	}
+	for _, input := range in.Inputs {
+		invert(input.Held)
+		invert(input.Answer)
+		for _, command := range input.Commands {
+			invert(command)
+		}
+		clear(input.Commands)
+	}
+	for _, p := range in.Joined {
+		invert(p.Loadout)
+	}
+	clear(in.Inputs)
+	clear(in.Left)
+	clear(in.Joined)
+}
+
+func invert(data []byte) {
+	for i := range data {
+		data[i] = ^data[i]
+	}
+}
+
+// besideAnother takes turns with a second run, which shows even a package
+// variable that New resets.
+func besideAnother[G any]() func(*run[G]) *mismatch {
+	var other *run[G]
+	return func(r *run[G]) *mismatch {
+		if other == nil {
+			other = &run[G]{checker: r.checker, script: r.script}
+			other.begin()
+		}
+		if other.done < len(r.script.Steps) {
+			other.step()
+		}
+		return nil
+	}
+}
+
+// asTimeFlies moves every digit of the clock, at the start and on each step.
+func asTimeFlies[G any]() func(*run[G]) *mismatch {
+	const leap = time.Minute + 7*time.Second + 123456789
+	time.Sleep(9001*25*time.Hour + leap)
+	return func(*run[G]) *mismatch {
+		time.Sleep(leap)
+		return nil
+	}
+}
+
+func throughLoad[G any]() func(*run[G]) *mismatch {
+	return func(r *run[G]) *mismatch {
+		g, err := r.state.Load(r.save())
+		must("Load", err)
+		r.g = g
+		return r.check(lostBySave)
+	}
+}
+
+// throughCopy steps a copy with other inputs, as prediction does, copies over
+// it, and goes on with that copy.
+func throughCopy[G any]() func(*run[G]) *mismatch {
+	spare, random := new(G), rand.New(rand.NewPCG(1, 1))
+	return func(r *run[G]) *mismatch {
+		r.state.Copy(spare, r.g)
+		ahead := *r
+		ahead.g = spare
+		if m := ahead.check(lostByCopy); m != nil {
+			return m
+		}
+		if r.done < len(r.script.Steps) {
+			ahead.apply(r.script.mispredict(r.done, random))
+		}
+		if m := r.check(shallowCopy); m != nil {
+			return m
+		}
+		r.state.Copy(spare, r.g)
+		r.g, spare = spare, r.g
+		return r.check(lostByCopy)
+	}
+}
+
+// mispredict returns a step in which the players do as they do in some other.
+func (s *script) mispredict(step int, random *rand.Rand) rules.PlayerInputs {
+	guess, other := cloneStep(s.Steps[step]), cloneStep(s.Steps[random.IntN(len(s.Steps))])
+	for i := range min(len(guess.Inputs), len(other.Inputs)) {
+		if in := &guess.Inputs[i]; !in.Missing {
+			in.Held, in.Pressed = other.Inputs[i].Held, other.Inputs[i].Pressed
+		}
+	}
+	return guess
+}
+
+func withReaders[G any]() func(*run[G]) *mismatch {
+	return func(r *run[G]) *mismatch {
+		for _, reader := range r.readers() {
+			reader.call()
+		}
+		return nil
+	}
+}
