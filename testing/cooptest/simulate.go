@@ -24,7 +24,7 @@ type Simulation[G any] struct {
 	Play func(p *Player[G], random *rand.Rand) Move
 }
 
-// Move is a player's input in one frame of a simulation.
+// Move is a player's input in one frame of a simulation, or one step of a sync test.
 type Move struct {
 	// Held, unless nil, replaces the held input.
 	Held    any
