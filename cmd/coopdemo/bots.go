@@ -61,15 +61,23 @@ func (c *botsCommand) Run(ctx context.Context, env cli.Env) (err error) {
 // lines that the summary makes needless.
 func (c *botsCommand) sayBriefly(env cli.Env) func(bot.Line) {
 	var room bot.Lobby
+	reportShown := false
 	return func(l bot.Line) {
 		switch l := l.(type) {
 		case bot.Lobby:
 			room = l
 		case bot.Started:
-			c.Player.say(env, room)
+			say(env, false, room)
 			fmt.Fprintln(env.Stdout, "playing...")
-		case bot.Left, bot.Failed:
-			c.Player.say(env, l)
+		case bot.Left, bot.Desynced:
+			say(env, false, l)
+		case bot.Failed:
+			// All have the same report.
+			if reportShown {
+				l.Desync = nil
+			}
+			reportShown = true
+			say(env, false, l)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"log/slog"
 	"os"
 
@@ -16,12 +17,16 @@ import (
 
 // playerFlags are those of every command that plays.
 type playerFlags struct {
-	JSON    bool   `help:"Print one JSON object a line."`
-	Name    string `placeholder:"NAME" help:"The player's name."`
-	Pick    string `placeholder:"HERO" help:"The player's hero. Without it the bot picks."`
-	Content string `type:"existingdir" placeholder:"DIR" help:"Use this content instead of the built-in."`
-	Classic bool   `help:"Play classic lockstep in place of the resilient preset. Give it to every player."`
-	Verbose bool   `help:"Log what the network does."`
+	JSON     bool        `help:"Print one JSON object a line."`
+	Name     string      `placeholder:"NAME" help:"The player's name."`
+	Pick     string      `placeholder:"HERO" help:"The player's hero. Without it the bot picks."`
+	Content  string      `type:"existingdir" placeholder:"DIR" help:"Use this content instead of the built-in."`
+	Classic  bool        `help:"Play classic lockstep in place of the resilient preset. Give it to every player."`
+	Heal     bool        `help:"Heal a desync and play on. Give it to every player."`
+	Record   string      `placeholder:"FILE" help:"Write a replay there."`
+	Report   string      `placeholder:"FILE" help:"After a desync, write its report and the steps that led to it there."`
+	DesyncAt *rules.Step `placeholder:"STEP" help:"Flip one bit of this player's state at that step, to show a desync report."`
+	Verbose  bool        `help:"Log what the network does."`
 }
 
 func (f playerFlags) config(env cli.Env, network rtc.Options) (bot.Config, error) {
@@ -29,25 +34,35 @@ func (f playerFlags) config(env cli.Env, network rtc.Options) (bot.Config, error
 		network.Logger = slog.New(slog.NewTextHandler(env.Stderr, &slog.HandlerOptions{Level: slog.LevelDebug}))
 	}
 	rooms, err := rtc.New(network)
-	files := demo.Files()
-	if f.Content != "" {
-		files = os.DirFS(f.Content)
-	}
 	return bot.Config{
-		Rooms: rooms, Content: coop.ContentFS(files), Name: f.Name, Pick: f.Pick, Classic: f.Classic,
-		Say: func(l bot.Line) { f.say(env, l) },
+		Rooms: rooms, Content: coop.ContentFS(contentFiles(f.Content)), Name: f.Name, Pick: f.Pick,
+		Game: demo.Rules{Classic: f.Classic, Healing: f.Heal}, DesyncAt: f.DesyncAt, Record: f.Record, Report: f.Report,
+		Say: func(l bot.Line) { say(env, f.JSON, l) },
 	}, err
 }
 
-func (f playerFlags) say(env cli.Env, l bot.Line) {
+// contentFiles returns those of a folder, or else the built-in.
+func contentFiles(dir string) fs.FS {
+	if dir == "" {
+		return demo.Files()
+	}
+	return os.DirFS(dir)
+}
+
+func say(env cli.Env, asJSON bool, l bot.Line) {
 	failure, failed := l.(bot.Failed)
+	out := env.Stdout
 	switch {
-	case f.JSON:
-		fmt.Fprintf(env.Stdout, "%s\n", bot.JSON(l))
+	case asJSON:
+		fmt.Fprintf(out, "%s\n", bot.JSON(l))
 	case failed:
-		fmt.Fprintf(env.Stderr, "%s: %s\n", name, cli.Printable(l.String()))
+		out = env.Stderr
+		fmt.Fprintf(out, "%s: %s\n", name, cli.Printable(l.String()))
 	default:
-		fmt.Fprintln(env.Stdout, cli.Printable(l.String()))
+		fmt.Fprintln(out, cli.Printable(l.String()))
+	}
+	if report := bot.ReportOf(l); report != nil && !asJSON {
+		fmt.Fprintln(out, report)
 	}
 	if failed && failure.Reason == coop.ReasonBug {
 		fmt.Fprintln(env.Stderr, failure.Err)

@@ -1,6 +1,7 @@
 // Command coopkit holds a game developer's tools.
 //
-//	coopkit hash PATH    print the hash of a JSON file, or of a folder of content
+//	coopkit hash PATH       print the hash of a JSON file, or of a folder of content
+//	coopkit inspect FILE    describe a replay or a desync report
 //	coopkit vet PACKAGES report code that can break a game's determinism
 package main
 
@@ -9,8 +10,9 @@ import "github.com/coopkit/coopkit/internal/cli"
 const description = "Tools for making deterministic co-op games with coopkit."
 
 type commands struct {
-	Hash hashCommand `cmd:"" help:"Print the hash of a JSON file, or of a folder of content."`
-	Vet  vetCommand  `cmd:"" help:"Report code that can break a game's determinism."`
+	Hash    hashCommand    `cmd:"" help:"Print the hash of a JSON file, or of a folder of content."`
+	Inspect inspectCommand `cmd:"" help:"Describe a replay or a desync report."`
+	Vet     vetCommand     `cmd:"" help:"Report code that can break a game's determinism."`
 }
 
 func main() {

@@ -69,7 +69,7 @@ func Run(ctx context.Context, c Config) (Result, error) {
 	var failure error
 	ends, err := bot.Party(ctx, bot.Config{
 		Rooms: hostRooms, GuestRooms: guestRooms, Content: coop.ContentFS(demo.Files()),
-		Classic: c.Preset == Classic, Players: c.Players, Steps: bot.WarmUp + c.steps(),
+		Game: demo.Rules{Classic: c.Preset == Classic}, Players: c.Players, Steps: bot.WarmUp + c.steps(),
 		Say: func(l bot.Line) {
 			switch l := l.(type) {
 			case bot.Hash:

@@ -22,8 +22,13 @@ type Config struct {
 	Content coop.ContentLoader
 	// Name and Pick may be empty. A bot without a pick makes one.
 	Name, Pick string
-	Classic    bool
+	Game       demo.Rules
 	Spectate   bool
+	// DesyncAt, unless nil, is the step whose state gets one bit flipped.
+	DesyncAt *rules.Step
+	// Record and Report, unless empty, are the files for a replay of the run, and for
+	// that of a desync.
+	Record, Report string
 	// SeatFile, unless empty, keeps the seat's token, and gives a guest the one
 	// that it holds.
 	SeatFile string
@@ -64,8 +69,17 @@ type player struct {
 
 // Play plays one run, and returns once the seat is released.
 func Play(ctx context.Context, config Config) error {
-	client, err := coop.NewClient(demo.Rules{Classic: config.Classic}, coop.Options{
-		Rooms: config.Rooms, Content: checked(config.Content), HashEvents: true,
+	if err := errors.Join(checkWritable(config.Record), checkWritable(config.Report)); err != nil {
+		return err
+	}
+	file := &recordFile{path: config.Record}
+	err := play(ctx, config, file)
+	return cmp.Or(file.err, err)
+}
+
+func play(ctx context.Context, config Config, file *recordFile) error {
+	client, err := coop.NewClient(withFault(config.Game, config.DesyncAt), coop.Options{
+		Rooms: config.Rooms, Content: checked(config.Content), HashEvents: true, Record: file.opener(),
 		PredictionBudget: -1, // it has no screen to hide the delay on
 	})
 	if err != nil {
@@ -125,7 +139,12 @@ func (p *player) frame() (done bool, err error) {
 				// The next try is then a newcomer's.
 				err = writeSeat(p.SeatFile, "")
 			}
-			return true, cmp.Or(err, ErrFailed)
+			return true, cmp.Or(err, writeReport(p.Report, e.Desync), ErrFailed)
+		case coop.Desynced:
+			p.Say(Desynced{desyncOf(&e.Report)})
+			if err := writeReport(p.Report, e.Desync); err != nil {
+				return true, err
+			}
 		case coop.Seated:
 			if err := writeSeat(p.SeatFile, e.Token); err != nil {
 				return true, err

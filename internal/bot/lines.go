@@ -136,16 +136,10 @@ type Failed struct {
 	Err error `json:"-"`
 }
 
-// Desync is what a desync adds to a failure.
-type Desync struct {
-	Step rules.Step   `json:"step"`
-	Odd  []rules.Slot `json:"odd"`
-}
-
 func failedLine(f coop.Failed) Failed {
 	line := Failed{Reason: f.Reason, Message: f.Message, Cause: f.Cause, Err: f.Err}
 	if f.Desync != nil {
-		line.Desync = &Desync{f.Desync.Step, listed(f.Desync.Odd())}
+		line.Desync = desyncOf(&f.Desync.Report)
 	}
 	return line
 }
@@ -160,6 +154,8 @@ type Ended struct {
 	Slot    int        `json:"slot"`
 	Name    string     `json:"name"`
 	Outcome string     `json:"outcome"`
+	// CutOff is for a replay that was never closed.
+	CutOff bool `json:"cutOff,omitempty"`
 }
 
 func (l Ended) String() string {

@@ -11,7 +11,8 @@ import (
 
 // Party has a host and the guests that it waits for play one run, and returns
 // their last lines in slot order. It says the host's lines, and of the guests'
-// only the last, one at a time. The first bot to fail stops the rest.
+// only the last, one at a time. The first bot to fail stops the rest, unless by a
+// desync, which each has its own word on.
 func Party(ctx context.Context, host Config) ([]Ended, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
@@ -19,7 +20,7 @@ func Party(ctx context.Context, host Config) ([]Ended, error) {
 	p := &party{ctx: ctx, stop: stop, host: host}
 	p.play(host, p.hearHost)
 	p.bots.Wait()
-	if err := context.Cause(ctx); err != nil {
+	if err := cmp.Or(context.Cause(ctx), p.desynced); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(p.ends, func(a, b Ended) int { return a.Slot - b.Slot })
@@ -37,22 +38,27 @@ type party struct {
 	host Config
 	bots sync.WaitGroup
 
-	mu      sync.Mutex
-	invited bool
-	ends    []Ended
+	mu       sync.Mutex
+	invited  bool
+	ends     []Ended
+	desynced error
 }
 
 func (p *party) play(config Config, hear func(Line)) {
+	desynced := false
 	config.Say = func(l Line) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if end, ok := l.(Ended); ok {
 			p.ends = append(p.ends, end)
 		}
+		if f, ok := l.(Failed); ok && f.Desync != nil {
+			desynced, p.desynced = true, ErrFailed
+		}
 		hear(l)
 	}
 	p.bots.Go(func() {
-		if err := Play(p.ctx, config); err != nil && !errors.Is(err, context.Canceled) {
+		if err := Play(p.ctx, config); err != nil && !errors.Is(err, context.Canceled) && (!desynced || !errors.Is(err, ErrFailed)) {
 			p.stop(err)
 		}
 	})
@@ -64,7 +70,7 @@ func (p *party) hearHost(l Line) {
 		p.invited = true
 		rooms := cmp.Or(p.host.GuestRooms, p.host.Rooms)
 		for range p.host.Players - 1 {
-			p.play(Config{Rooms: rooms, Content: p.host.Content, Classic: p.host.Classic, Code: string(room.Code)}, p.hearGuest)
+			p.play(Config{Rooms: rooms, Content: p.host.Content, Game: p.host.Game, Code: string(room.Code)}, p.hearGuest)
 		}
 	}
 }

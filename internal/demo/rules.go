@@ -24,6 +24,8 @@ type Rules struct {
 	rules.Defaults[Game]
 	// Classic plays classic lockstep in place of the resilient preset.
 	Classic bool
+	// Healing has the run go on from a desync.
+	Healing bool
 }
 
 var _ rules.CoopRules[Game] = Rules{}
@@ -33,6 +35,9 @@ func (r Rules) Spec() rules.Spec {
 	netcode := rules.Resilient
 	if r.Classic {
 		netcode = rules.Classic
+	}
+	if r.Healing {
+		netcode |= rules.Healing
 	}
 	return rules.Spec{
 		Name: "coopdemo", Version: "2",

@@ -1,0 +1,51 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/internal/bot"
+	"github.com/coopkit/coopkit/internal/cli"
+	"github.com/coopkit/coopkit/lockstep/replay"
+	"github.com/coopkit/coopkit/rules"
+)
+
+type replayCommand struct {
+	File     string      `arg:"" help:"A replay, or a desync report."`
+	JSON     bool        `help:"Print one JSON object a line."`
+	Content  string      `type:"existingdir" placeholder:"DIR" help:"Use this content instead of the built-in."`
+	DesyncAt *rules.Step `placeholder:"STEP" help:"Flip the bit that the recorder did."`
+}
+
+// Run plays the file to its end.
+func (c *replayCommand) Run(ctx context.Context, env cli.Env) error {
+	recorded, err := cli.ReadFile(c.File, replay.Read)
+	if err != nil {
+		return err
+	}
+	set, err := content.FromFS(contentFiles(c.Content))
+	if err != nil {
+		return err
+	}
+	hashes := 0
+	err = bot.Replay(ctx, recorded, set, c.DesyncAt, func(l bot.Line) {
+		_, isHash := l.(bot.Hash)
+		switch end, isEnd := l.(bot.Ended); {
+		case c.JSON || !isHash && !isEnd:
+			say(env, c.JSON, l)
+		case isHash:
+			hashes++
+		default:
+			fmt.Fprintf(env.Stdout, "%s after %d steps: hash %s (%d hashes checked)\n", end.Outcome, end.Step, end.Hash, hashes)
+		}
+	})
+	if err != nil && !errors.Is(err, bot.ErrFailed) {
+		return fmt.Errorf("%s: %w", c.File, err)
+	}
+	if recorded.CutOff {
+		fmt.Fprintf(env.Stderr, "%s: %s: %v after step %d\n", name, cli.Printable(c.File), replay.ErrCutOff, recorded.Last)
+	}
+	return reported(err)
+}
