@@ -172,9 +172,10 @@ func (h *hostInquiry[G]) mend() {
 		if !m.advance() {
 			return
 		}
-		if m.outcome == mendImpossible {
+		switch m.outcome {
+		case mendImpossible:
 			h.fate = fateRemoved
-		} else if m.outcome == mendRefused {
+		case mendRefused:
 			h.own = nil
 		}
 	}

@@ -2,10 +2,10 @@ package replay_test
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"io"
 	"testing"
+	"testing/fstest"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -96,8 +96,7 @@ func (*buffer) Close() error { return nil }
 type recordings struct{ host, healed, late, desync []byte }
 
 func record(t testing.TB) recordings {
-	set := tallyContent(t)
-	load := func(context.Context) (*content.Set, error) { return set, nil }
+	load := coop.ContentFS(fstest.MapFS{"rules.json": {Data: []byte("1")}})
 	var files [3]buffer
 	tb := cooptest.NewTable(t, game, cooptest.TableOptions{Players: 1, Seed: 7, Conditions: cooptest.Conditions{Delay: 30 * time.Millisecond, Loss: 0.1}})
 	tb.Players[0].Leave()
