@@ -51,6 +51,11 @@ linters:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/internal/save
             - github.com/coopkit/coopkit/rules$
+        fixed:
+          list-mode: strict
+          files: ["${base-path}/rules/fixed/**", "!$test"]
+          # Every game's wasm links it, so it stands on little.
+          allow: [bytes$, errors$, math$, math/bits$, strconv$, strings$]
         on-rules:
           list-mode: lax
           files:
@@ -63,6 +68,22 @@ linters:
           allow:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/rules
+        diff:
+          list-mode: lax
+          files: ["${base-path}/internal/diff/**", "!$test"]
+          deny: *ours
+        replay:
+          list-mode: lax
+          files: ["${base-path}/lockstep/replay/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/rules$
+        vet:
+          list-mode: lax
+          files: ["${base-path}/internal/vet/*.go"]
+          deny: *ours
         signal:
           list-mode: lax
           files: ["${base-path}/signal/*.go", "!$test"]
@@ -103,8 +124,10 @@ linters:
               desc: transports belong in coop/rtc
           allow:
             - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/internal/diff
+            - github.com/coopkit/coopkit/internal/save
             - github.com/coopkit/coopkit/lobby$
-            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/lockstep
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
         rtc:
@@ -114,6 +137,14 @@ linters:
           allow:
             - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/signal$
+        synccheck:
+          list-mode: lax
+          files: ["${base-path}/internal/synccheck/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/internal/diff
+            - github.com/coopkit/coopkit/rules$
         cooptest:
           list-mode: lax
           files: ["${base-path}/testing/cooptest/**", "!$test"]
@@ -122,6 +153,7 @@ linters:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/internal/room
+            - github.com/coopkit/coopkit/internal/synccheck
             - github.com/coopkit/coopkit/lobby$
             - github.com/coopkit/coopkit/lockstep$
             - github.com/coopkit/coopkit/rules$
@@ -142,7 +174,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(lockstep|lobby|rules|internal/room|internal/demo|testing/testgame)/[^/]*\.go$
+        path-except: ^(lockstep|lobby|rules|rules/fixed|internal/room|internal/demo|testing/testgame)/[^/]*\.go$
       - linters: [forbidigo]
         path: _test\.go$
 

@@ -7,8 +7,8 @@
 // can play any slot. Nothing here draws.
 //
 // Every peer must compute the same game, so the simulation uses sized integers
-// and no floats, slices and no maps, steps and no clock, and a generator that
-// lives in the state.
+// and package fixed and no floats, slices and no maps, steps and no clock, and a
+// generator that lives in the state.
 package demo
 
 import (
@@ -16,6 +16,7 @@ import (
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 // Rules are the game's rules. The zero value is ready to use.
@@ -23,6 +24,8 @@ type Rules struct {
 	rules.Defaults[Game]
 	// Classic plays classic lockstep in place of the resilient preset.
 	Classic bool
+	// Healing has the run go on from a desync.
+	Healing bool
 }
 
 var _ rules.CoopRules[Game] = Rules{}
@@ -33,8 +36,11 @@ func (r Rules) Spec() rules.Spec {
 	if r.Classic {
 		netcode = rules.Classic
 	}
+	if r.Healing {
+		netcode |= rules.Healing
+	}
 	return rules.Spec{
-		Name: "coopdemo", Version: "1",
+		Name: "coopdemo", Version: "2",
 		MinPlayers: 1, MaxPlayers: rules.MaxSlots,
 		StepRate: StepRate, Netcode: netcode,
 		Held: HeldCodec, Answer: AnswerCodec,
@@ -64,7 +70,7 @@ func (Rules) New(s rules.Setup, out *rules.Events) (*Game, error) {
 	if err != nil {
 		return nil, err
 	}
-	g := &Game{Settings: settings, Rand: Rand(s.Seed)}
+	g := &Game{Settings: settings, Rand: fixed.Rand(s.Seed)}
 	if err := bind(g, s.Content); err != nil {
 		return nil, err
 	}
