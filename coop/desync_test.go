@@ -213,7 +213,7 @@ func TestTheReportComesInBoundedTimeWithoutThePeersState(t *testing.T) {
 	tb := lobbyOf(t, 2, testgame.Rules{})
 	join(tb, faulty{fault: strayAt(5)}, coop.Options{Rooms: &tapped{Rooms: tb.Network.NewEndpoint(), send: func(_ coop.Channel, data []byte) []byte {
 		if isParcel(data) {
-			return nil
+			return lobby.Encode(lobby.Beat{})
 		}
 		return data
 	}}})

@@ -231,11 +231,16 @@ func (c tappedConn) Close(done func()) {
 }
 
 func (l tappedLink) Send(ch coop.Channel, data []byte) {
+	// A reliable message comes after a kind and a number, which are the link's own.
+	var head []byte
+	if ch == coop.Reliable && len(data) > 5 {
+		head, data = data[:5:5], data[5:]
+	}
 	if l.tap.send != nil {
 		data = l.tap.send(ch, data)
 	}
 	if data != nil {
-		l.Link.Send(ch, data)
+		l.Link.Send(ch, append(head, data...))
 	}
 }
 

@@ -20,7 +20,8 @@ const (
 type peer struct {
 	id signal.MemberID
 	// link is nil between attempts.
-	link Link
+	link *route
+	// conn is the one that the attempt began on.
 	conn Conn
 	// attempt leads every relayed signal, so a stale one never reaches a newer
 	// link.
@@ -61,19 +62,19 @@ const (
 
 func (p *peer) send(m lobby.Message) {
 	if p.link != nil {
-		p.link.Send(Reliable, lobby.Encode(m))
+		p.link.send(Reliable, lobby.Encode(m))
 	}
 }
 
 func (p *peer) closeLink() {
 	if p.link != nil {
-		p.link.Close()
+		p.link.close()
 	}
 	p.link, p.linked, p.stage, p.sending, p.receiving = nil, false, stageLobby, nil, nil
 	p.sendingParcel, p.receivingParcel = nil, incoming{}
 }
 
-func (p *peer) markLinked() { p.linked, p.path = true, p.link.Path() }
+func (p *peer) markLinked() { p.linked, p.path = true, p.link.path() }
 
 var beat = lobby.Encode(lobby.Beat{})
 
@@ -81,7 +82,7 @@ var beat = lobby.Encode(lobby.Beat{})
 func (p *peer) keepAlive(now time.Duration) {
 	if p.linked && now-p.beatAt >= beatInterval {
 		p.beatAt = now
-		p.link.Send(Unreliable, beat)
+		p.link.send(Unreliable, beat)
 	}
 }
 
@@ -101,7 +102,7 @@ func (s *seat[G]) linkedTo(id signal.MemberID) bool {
 
 func (s *seat[G]) newLink(p *peer, attempt uint8, offer bool) {
 	p.closeLink()
-	p.conn, p.link, p.attempt, p.attemptAt = s.conn, s.conn.NewLink(offer), attempt, s.now
+	p.conn, p.link, p.attempt, p.attemptAt = s.conn, newRoute(s, p.id, attempt, offer, s.needsRelay), attempt, s.now
 }
 
 // dropLink closes a link, and tells those who used it.
@@ -114,15 +115,52 @@ func (s *seat[G]) dropLink(p *peer) {
 
 func (s *seat[G]) pollLinks() {
 	for _, p := range s.peers {
-		for n := 0; n < pollLimit && p.link != nil; n++ {
-			e, ok := p.link.Poll()
-			if !ok {
-				break
-			}
-			s.onLinkEvent(p, e)
+		if s.pollLink(p); p.link != nil {
+			p.link.tick()
+		}
+		if p.linked {
+			p.path = p.link.path()
+		}
+		if p.linked && p.id == s.hostID {
+			s.needsRelay = p.path == PathRelay
 		}
 		s.sendParts(p)
 	}
+}
+
+func (s *seat[G]) pollLink(p *peer) {
+	for n := 0; n < pollLimit && p.link != nil; n++ {
+		e, ok := p.link.poll()
+		if !ok {
+			break
+		}
+		s.onLinkEvent(p, e)
+	}
+}
+
+// onAttempt returns the peer whose present link some relayed data is for, or nil.
+func (s *seat[G]) onAttempt(from signal.MemberID, data []byte) *peer {
+	if p := s.peer(from); p != nil && p.link != nil && p.attempt == data[0] {
+		return p
+	}
+	return nil
+}
+
+// onPacket acts at once, since a roster that follows may close the link.
+func (s *seat[G]) onPacket(m signal.Packet) {
+	if p := s.onAttempt(m.Peer, m.Data); p != nil {
+		p.link.packet(m.Data[1:])
+		s.pollLink(p)
+	}
+}
+
+func (s *seat[G]) clock() time.Duration { return s.now }
+
+func (s *seat[G]) connection() Conn { return s.conn }
+
+func (s *seat[G]) relays(to signal.MemberID) bool {
+	m := s.member(to)
+	return s.connected && s.relaying && m != nil && !m.Away
 }
 
 func (s *seat[G]) onLinkEvent(p *peer, e LinkEvent) {

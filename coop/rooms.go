@@ -68,6 +68,9 @@ const (
 	PathDirect Path = "direct"
 	// PathTURN runs through a TURN server.
 	PathTURN Path = "turn"
+	// PathRelay runs through the signalling server. The client makes it of
+	// [signal.Packet], so no Link has it.
+	PathRelay Path = "relay"
 )
 
 // LinkEvent is something that happened on a link.

@@ -156,7 +156,7 @@ func (r *run[G]) send() {
 		if m.Reliable {
 			channel = Reliable
 		}
-		p.link.Send(channel, m.Data)
+		p.link.send(channel, m.Data)
 		p.beatAt = r.owner.now
 	}
 }

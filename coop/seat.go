@@ -203,6 +203,14 @@ func (s *seat[G]) release(final bool) {
 	if s.released {
 		return
 	}
+	if s.run != nil && s.run.session != nil {
+		s.run.session.Leave(final)
+		s.run.send()
+	}
+	// The links' last words may have to go through the server.
+	for _, p := range s.peers {
+		p.closeLink()
+	}
 	if s.has(rules.Rejoin) {
 		s.tellRoom(signal.Leave{Keep: !final})
 	}
@@ -211,14 +219,7 @@ func (s *seat[G]) release(final bool) {
 		s.client.mail.beginClosing()
 		s.loading.stop(s.client.options.Ticker, s.client.mail.endClosing)
 	}
-	if s.run != nil && s.run.session != nil {
-		s.run.session.Leave(final)
-		s.run.send()
-	}
 	s.endRecording()
-	for _, p := range s.peers {
-		p.link = nil
-	}
 	s.retireConn()
 	s.closeRetired()
 }

@@ -47,7 +47,7 @@ func (g *guestSide[G]) forgetStatus() {
 
 func (g *guestSide[G]) signalled(from signal.MemberID, attempt uint8, data []byte) {
 	if from == g.host.id && attempt == g.host.attempt && g.host.link != nil {
-		g.host.link.Signal(data)
+		g.host.link.signal(data)
 		g.unanswered = 0
 	}
 }
@@ -69,7 +69,7 @@ func (g *guestSide[G]) roomLost(err error) {
 }
 
 func (g *guestSide[G]) linkOpened(p *peer) {
-	if g.run != nil {
+	if g.unanswered = 0; g.run != nil {
 		g.run.session.Drift()
 	}
 	p.receiving = &incoming{}

@@ -104,7 +104,7 @@ func (h *hostSide[G]) signalled(from signal.MemberID, attempt uint8, data []byte
 	}
 	switch {
 	case attempt == p.attempt && p.link != nil:
-		p.link.Signal(data)
+		p.link.signal(data)
 	case attempt == p.attempt:
 	case attempt != p.nextAttempt || p.nextSignals == nil:
 		p.nextAttempt, p.nextSignals = attempt, [][]byte{data}
@@ -124,7 +124,7 @@ func (h *hostSide[G]) answerOffer(p *peer) {
 	h.dropLink(p)
 	h.newLink(p, p.nextAttempt, false)
 	for _, data := range p.nextSignals {
-		p.link.Signal(data)
+		p.link.signal(data)
 	}
 	p.nextSignals = nil
 }

@@ -30,6 +30,10 @@ type server struct {
 	// connected says that conn has brought a roster, and lost that none will.
 	connected, lost bool
 
+	// relaying says that the server carries links, and needsRelay that the last link
+	// to a host was one of those.
+	relaying, needsRelay bool
+
 	token signal.Token
 	claim uint32
 	// record brings the room back to a server that has restarted.
@@ -123,7 +127,7 @@ func (s *seat[G]) retireConn() {
 func (s *seat[G]) closeRetired() {
 	s.retired = slices.DeleteFunc(s.retired, func(conn Conn) bool {
 		// A polite close would mark the seat away before its new connection is in.
-		needed := !s.released && (conn == s.suspected() || slices.ContainsFunc(s.peers, func(p *peer) bool { return p.link != nil && p.conn == conn }))
+		needed := !s.released && (conn == s.suspected() || slices.ContainsFunc(s.peers, func(p *peer) bool { return p.link != nil && p.link.conn == conn }))
 		if !needed {
 			s.client.mail.beginClosing()
 			conn.Close(s.client.mail.endClosing)
@@ -177,7 +181,7 @@ func (s *seat[G]) onRoomMessage(m signal.Message) {
 	switch m := m.(type) {
 	case signal.Welcome:
 		first := s.self == 0
-		s.code, s.self, s.token, s.claim = m.Code, m.Self, m.Token, m.Claim
+		s.code, s.self, s.token, s.claim, s.relaying = m.Code, m.Self, m.Token, m.Claim, m.Relaying
 		s.player.Password = "" // the token will do from now on
 		if first && s.has(rules.Rejoin) && m.Token != "" {
 			s.emit(Seated{newToken(m.Code, m.Token)})
@@ -189,9 +193,11 @@ func (s *seat[G]) onRoomMessage(m signal.Message) {
 			s.setRoster(m)
 		}
 	case signal.Relay:
-		if len(m.Data) > 0 && s.connected && (s.run == nil || s.resumable()) {
+		if len(m.Data) > 0 && s.connected && (s.run == nil || s.resumable() || s.onAttempt(m.Peer, m.Data) != nil) {
 			s.side.signalled(m.Peer, m.Data[0], m.Data[1:])
 		}
+	case signal.Packet:
+		s.onPacket(m)
 	case signal.Probe:
 		s.tellRoom(signal.Alive{})
 		if g, ok := s.side.(*guestSide[G]); ok {

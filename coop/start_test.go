@@ -136,7 +136,7 @@ func TestTheHostStartsOnItsLastRosterIfTheServerIsSilent(t *testing.T) {
 }
 
 func TestALinkThatOnlyOneEndThinksOpenIsMadeAgain(t *testing.T) {
-	tb := lobbyOf(t, 1, testgame.Rules{})
+	tb := cooptest.NewTable(t, testgame.Rules{}, cooptest.TableOptions{Players: 1, Conditions: near, NoRelay: true})
 	tap := &tapped{Rooms: tb.Network.NewEndpoint(), send: func(coop.Channel, []byte) []byte { return nil }}
 	tb.Add(testgame.Rules{}, coop.Options{Rooms: tap}).Join(string(tb.Code), coop.JoinOptions{})
 	tb.Advance(5 * time.Second)

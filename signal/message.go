@@ -57,7 +57,7 @@ type Member struct {
 // Message is a value of one of this package's message types: [Create], [Join],
 // [Choose], [SetReady], [Start], [Lock], [Reopen], [Dismiss], [Leave], [Report],
 // [Alive] and [Pong] from a client; [Welcome], [Roster], [Probe], [Ping], [ICE] and
-// [Error] from the server; and [Relay] from either. [Listing], [List] and [Page]
+// [Error] from the server; and [Relay] and [Packet] from either. [Listing], [List] and [Page]
 // are those of public rooms.
 type Message interface {
 	kind() kind
@@ -167,6 +167,8 @@ type Welcome struct {
 	// Token and Claim are what a later Join needs to take this seat back.
 	Token Token  `cbor:"3,keyasint,omitempty"`
 	Claim uint32 `cbor:"4,keyasint,omitempty"`
+	// Relaying says that the server carries a [Packet].
+	Relaying bool `cbor:"5,keyasint,omitempty"`
 }
 
 // Roster is the whole state of a room, sent to every member on each change.

@@ -35,6 +35,7 @@ const (
 	kindAlive
 	kindProbe
 	kindICE
+	kindPacket
 )
 
 const (
@@ -151,6 +152,7 @@ var decoders = [...]func(body []byte) (Message, error){
 	kindAlive:    decoder[Alive](nil),
 	kindProbe:    decoder[Probe](nil),
 	kindICE:      decoder(checkICE),
+	kindPacket:   decoder(checkPacket),
 
 	kindListing: decoder(checkListing),
 	kindList:    decoder(checkList),

@@ -17,6 +17,8 @@ const (
 	// relayLength keeps the end of the outbox for other messages. Guests decide
 	// how much a host relays, and must not be able to cost it its connection.
 	relayLength = outboxLength - 128
+	// inputLength is a quarter of a second of a host's input for a full room.
+	inputLength = 256
 	// hangUpTimeout is how long Close lets queued messages go out.
 	hangUpTimeout = time.Second
 )
@@ -35,6 +37,8 @@ type conn struct {
 
 	inbox  chan signal.Message // closed once life has ended and no more can come
 	outbox chan []byte
+	// input holds the packets that are not lasting, of which the oldest make way.
+	input  chan []byte
 	pinged chan struct{}
 
 	closeOnce sync.Once
@@ -48,6 +52,7 @@ func (r *rooms) Dial() coop.Conn {
 		rooms:   r,
 		inbox:   make(chan signal.Message, inboxLength),
 		outbox:  make(chan []byte, outboxLength),
+		input:   make(chan []byte, inputLength),
 		pinged:  make(chan struct{}, 1),
 		closing: make(chan struct{}),
 	}
@@ -58,7 +63,13 @@ func (r *rooms) Dial() coop.Conn {
 }
 
 func (c *conn) Send(m signal.Message) {
-	if _, relay := m.(signal.Relay); relay && len(c.outbox) >= relayLength {
+	_, relay := m.(signal.Relay)
+	packet, carried := m.(signal.Packet)
+	if carried && !packet.Lasting {
+		c.sendInput(signal.Encode(m))
+		return
+	}
+	if (relay || carried) && len(c.outbox) >= relayLength {
 		return
 	}
 	select {
@@ -66,6 +77,16 @@ func (c *conn) Send(m signal.Message) {
 	default:
 		c.fail(signal.Lost, errors.New("too many messages wait to be sent"))
 	}
+}
+
+func (c *conn) sendInput(frame []byte) {
+	if len(c.input) == inputLength {
+		select {
+		case <-c.input:
+		default:
+		}
+	}
+	c.input <- frame // only this call adds to it, so there is room
 }
 
 func (c *conn) Poll() (signal.Message, error) {
@@ -150,6 +171,7 @@ func (c *conn) write(s *socket) {
 		var frame []byte
 		select {
 		case frame = <-c.outbox:
+		case frame = <-c.input:
 		case <-c.pinged:
 			frame = pongFrame
 		case <-c.closing:

@@ -27,6 +27,8 @@ type Config struct {
 	// MaxUnattended is the most rooms kept with every member away, since no
 	// connection pays for those. Past it the oldest ends. Zero means 10,000.
 	MaxUnattended int
+	// NoRelay drops every [signal.Packet], and tells the members so.
+	NoRelay bool
 	// Rand is the source of room codes and ids. It is required.
 	Rand io.Reader
 	// Gate limits who enters and how many rooms open. Nil limits neither.
@@ -174,6 +176,8 @@ func (t turn) dispatch(r *room, sender *member, m signal.Message) error {
 		r.choose(sender, sender.Pick, m.Ready)
 	case signal.Relay:
 		return r.relay(sender, m, t.out)
+	case signal.Packet:
+		t.carry(r, sender, m)
 	case signal.Report:
 		r.report(sender, m)
 	case signal.Alive: // any message is an answer

@@ -18,7 +18,7 @@ func TestARoomFromOpeningToEnd(t *testing.T) {
 	ann := w.join(host, " Ann ")
 	members := []signal.Member{{ID: 1, Name: "Host", Claim: 1}, {ID: 2, Name: "Ann", Claim: 1}}
 	assert.Equal(t, []signal.Message{
-		signal.Welcome{Code: host.welcome.Code, Self: 2, Token: ann.welcome.Token, Claim: 1},
+		signal.Welcome{Code: host.welcome.Code, Self: 2, Token: ann.welcome.Token, Claim: 1, Relaying: true},
 		signal.Roster{Host: 1, Members: members},
 	}, ann.unread)
 

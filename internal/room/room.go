@@ -137,6 +137,16 @@ func (r *room) relay(sender *member, m signal.Relay, out Outbox) error {
 	return nil
 }
 
+// carry ignores a packet that has nowhere to go, since many are on their way at
+// each change of the room.
+func (t turn) carry(r *room, sender *member, m signal.Packet) {
+	to := r.byID(m.Peer)
+	if !t.config.NoRelay && to != nil && to.connected() && (sender == r.host) != (to == r.host) {
+		m.Peer = sender.ID
+		t.out.Send(to.conn, signal.Encode(m))
+	}
+}
+
 // announce sends a changed roster to every connection, after its Welcome.
 func (t turn) announce(r *room) {
 	if !r.changed && t.now < r.renewAt {
@@ -155,7 +165,7 @@ func (t turn) announce(r *room) {
 		if !m.welcomed {
 			m.welcomed = true
 			token := t.signer.token(r.key, seatID{r.id, m.ID})
-			t.out.Send(m.conn, signal.Encode(signal.Welcome{Code: r.key.code, Self: m.ID, Token: token, Claim: m.Claim}))
+			t.out.Send(m.conn, signal.Encode(signal.Welcome{Code: r.key.code, Self: m.ID, Token: token, Claim: m.Claim, Relaying: !t.config.NoRelay}))
 		}
 		t.out.Send(m.conn, frame)
 	}

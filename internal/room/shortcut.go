@@ -40,10 +40,11 @@ func decode(frame []byte) (signal.Message, error) {
 }
 
 // inert reports whether a message leaves a room with nothing to settle: a relay
-// does, unless it answers a probe.
+// or a packet does, unless it answers a probe.
 func (r *room) inert(sender *member, m signal.Message, now time.Duration) bool {
 	_, relay := m.(signal.Relay)
-	return relay && now < r.due && !sender.silent && !sender.probes.unanswered && !r.probes.unanswered
+	_, packet := m.(signal.Packet)
+	return (relay || packet) && now < r.due && !sender.silent && !sender.probes.unanswered && !r.probes.unanswered
 }
 
 // cutHead reads a CBOR head whose argument fits 16 bits. Anything else is zero.

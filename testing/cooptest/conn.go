@@ -50,6 +50,9 @@ func (c *conn) Send(m signal.Message) {
 	n := c.end.net
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	if _, carried := m.(signal.Packet); carried && len(c.up.packets) >= carriedLimit {
+		return
+	}
 	if !c.closed && c.err == nil && !c.up.full() {
 		c.up.push(n.reliableArrival(n.between(c.end)), packetData, signal.Encode(m))
 	}
@@ -158,7 +161,7 @@ func (n *Network) serveConn(c *conn, now time.Duration) (alive bool) {
 		if !ok || p.kind == packetClose {
 			return !ok && !c.down.full()
 		}
-		c.connected = true
+		c.connected, n.serving = true, c.end
 		n.hub.Receive(n.uptime(now), c.id, p.data, outbox{n})
 	}
 }
@@ -171,7 +174,18 @@ func (o outbox) Close(to room.ConnID)              { o.push(to, packetClose, nil
 
 func (o outbox) push(to room.ConnID, kind packetKind, frame []byte) {
 	n := o.net
-	if i := slices.IndexFunc(n.conns, func(c *conn) bool { return c.id == to }); i >= 0 {
-		n.conns[i].down.push(n.reliableArrival(n.between(n.conns[i].end)), kind, frame)
+	i := slices.IndexFunc(n.conns, func(c *conn) bool { return c.id == to })
+	if i < 0 {
+		return
 	}
+	c := n.conns[i]
+	if kind == packetData && frame[0] == carriedKind && (n.blocked[route{n.serving, c.end}] || len(c.down.packets) >= carriedLimit) {
+		return
+	}
+	c.down.push(n.reliableArrival(n.between(c.end)), kind, frame)
 }
+
+// carriedLimit stands for the real server's queue, which drops a link's packets.
+const carriedLimit = pipeLimit / 8
+
+var carriedKind = signal.Encode(signal.Packet{})[0]

@@ -97,7 +97,7 @@ func (l *link) Send(ch coop.Channel, data []byte) {
 }
 
 func (l *link) reaches(to *link) bool {
-	return l.address == l.end.address && to.address == to.end.address && l.end.net.passes(route{l.end, to.end})
+	return !l.end.noUDP && !to.end.noUDP && l.address == l.end.address && to.address == to.end.address && l.end.net.passes(route{l.end, to.end})
 }
 
 func (l *link) Poll() (coop.LinkEvent, bool) {

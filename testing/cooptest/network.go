@@ -34,6 +34,8 @@ type NetworkOptions struct {
 	Conditions Conditions
 	// RoomSize is the most members in a room. The default is 16.
 	RoomSize int
+	// NoRelay has the server carry no links, as its operator may choose.
+	NoRelay bool
 }
 
 // Network is a signalling server and the links between players, in memory. It
@@ -54,6 +56,8 @@ type Network struct {
 	// conns holds the connections that the server has not yet forgotten.
 	conns    []*conn
 	servedAt time.Duration
+	// serving is whose message the server has in hand.
+	serving *Endpoint
 
 	lastID uint64
 	// offers holds the links whose offer has no answer yet.
@@ -73,7 +77,7 @@ func NewNetwork(clock coop.Ticker, options NetworkOptions) *Network {
 		random:     rand.New(rand.NewPCG(options.Seed, 0)),
 		conditions: options.Conditions,
 		blocked:    map[route]bool{},
-		rooms:      room.Config{RoomSize: options.RoomSize, Rand: rand.NewChaCha8(seed), Secret: seed[:]},
+		rooms:      room.Config{RoomSize: options.RoomSize, NoRelay: options.NoRelay, Rand: rand.NewChaCha8(seed), Secret: seed[:]},
 		offers:     map[uint64]*link{},
 	}
 	n.startServer()
@@ -87,8 +91,8 @@ func (n *Network) SetConditions(c Conditions) {
 	n.conditions = c
 }
 
-// SetPartitioned stops, or lets again, all traffic between two players. Both
-// still reach the server.
+// SetPartitioned stops, or lets again, all traffic between two players, what
+// the server would carry included. Both still reach the server.
 func (n *Network) SetPartitioned(a, b *Endpoint, partitioned bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
@@ -127,6 +131,7 @@ type Endpoint struct {
 	address int
 	movedAt time.Duration
 	killed  bool
+	noUDP   bool
 }
 
 // cable is a machine's tie to the network.
@@ -158,6 +163,14 @@ func (e *Endpoint) SetCut(cut bool) {
 	e.net.mu.Lock()
 	defer e.net.mu.Unlock()
 	e.cable.set(cut, e.net.clock.Now())
+}
+
+// SetUDPBlocked stops, or lets again, all of the player's WebRTC traffic, as a
+// firewall does. It still reaches the server, which can carry its links.
+func (e *Endpoint) SetUDPBlocked(blocked bool) {
+	e.net.mu.Lock()
+	defer e.net.mu.Unlock()
+	e.noUDP = blocked
 }
 
 // Move gives the player another address, as a change of network does. Its

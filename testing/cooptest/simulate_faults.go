@@ -62,7 +62,15 @@ func (w *world[G]) fault() {
 	if p == nil {
 		return
 	}
-	switch kind := w.random.IntN(28); {
+	switch kind := w.random.IntN(31); {
+	case kind >= 28:
+		p.trouble += 2 * time.Second
+		if kind == 28 {
+			w.note("%v loses UDP for good", p)
+			p.Endpoint.SetUDPBlocked(true)
+		} else {
+			w.lasting(p.String()+" has no UDP", p.Endpoint.SetUDPBlocked)
+		}
 	case kind < 12:
 		w.networkFault(kind/2, p, other)
 	case kind < 14:

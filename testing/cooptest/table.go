@@ -25,7 +25,9 @@ type TableOptions struct {
 	// Seed decides the run's seed and all that the network does.
 	Seed       uint64
 	Conditions Conditions
-	Content    coop.ContentLoader
+	// NoRelay is as in [NetworkOptions].
+	NoRelay bool
+	Content coop.ContentLoader
 	// Picks are the players' picks in order, as far as they go.
 	Picks []string
 	// Settings are the host's.
@@ -63,7 +65,7 @@ const (
 func NewTable[G any](t TB, r rules.CoopRules[G], options TableOptions) *Table[G] {
 	t.Helper()
 	table := &Table[G]{t: t}
-	table.Network = NewNetwork(&table.ticker, NetworkOptions{Seed: options.Seed, Conditions: options.Conditions})
+	table.Network = NewNetwork(&table.ticker, NetworkOptions{Seed: options.Seed, Conditions: options.Conditions, NoRelay: options.NoRelay})
 	for i := range cmp.Or(options.Players, 2) {
 		p := table.Add(r, coop.Options{Content: options.Content})
 		var pick string
