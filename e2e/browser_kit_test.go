@@ -71,7 +71,7 @@ func TestBrowserIsNotStarvedBySlowSteps(t *testing.T) {
 
 func TestBrowserSaysGoodbyeAsItsPageGoes(t *testing.T) {
 	browser := startChromium(t)
-	url, _ := serve(t, 0)
+	url, _, _ := serve(t, 0)
 	w := worldAt(t, url)
 	for how, leave := range map[string]func(*tab){
 		"closing":    func(p *tab) { p.close() },
@@ -88,7 +88,7 @@ func TestBrowserSaysGoodbyeAsItsPageGoes(t *testing.T) {
 }
 
 func TestBrowserSeatsLeaveNothingInGo(t *testing.T) {
-	url, _ := serve(t, 0)
+	url, _, _ := serve(t, 0)
 	w, probe := worldAt(t, url), startChromium(t).openProbe(probeOptions{server: url})
 	everyEnding := func() {
 		host := w.host(coop.HostOptions{})
@@ -140,7 +140,7 @@ func TestBrowserOutlivesItsServer(t *testing.T) {
 
 func TestBrowserLinksThroughTURN(t *testing.T) {
 	browser := startChromium(t)
-	url, _ := serve(t, 0)
+	url, _, _ := serve(t, 0)
 	w, probe := worldAt(t, url), browser.openProbe(probeOptions{server: url, turn: turntest.Start(t), relayedOnly: true})
 	w.enter(probe, w.host(coop.HostOptions{}))
 	probe.await("probe.look().path === %q", coop.PathTURN)

@@ -112,7 +112,7 @@ func TestARoomThatCannotBeEntered(t *testing.T) {
 	assert.Empty(t, plain.stdout.String())
 	assert.Equal(t, "coopdemo: failed (room): no room has that code\n", plain.stderr.String())
 
-	url, kill := serve(t, 0)
+	url, kill, _ := serve(t, 0)
 	kill()
 	host := start(t, "coopdemo", "host", "--json", "--loopback-only", "--signal", url)
 	assert.Equal(t, "unreachable", host.fails("room")["cause"])

@@ -37,7 +37,7 @@ func TestALobbyOutlivesAKilledSignald(t *testing.T) {
 	for name, preset := range map[string][]string{"classic": {"--classic"}, "resilient": nil} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			s, knowing := startSignald(t, withSecret...), append(preset, "--password", "swordfish")
+			s, knowing := startSignald(t, withSecret...), append([]string{"--password", "swordfish"}, preset...)
 			host, code := s.host(append(knowing, "--players", "3", "--steps", "60")...)
 			first := s.join(code, knowing...)
 			s.signal(syscall.SIGKILL)

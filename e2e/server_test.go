@@ -19,14 +19,8 @@ import (
 
 // serve runs a signalling server in this process. To its clients, kill looks
 // like the death of a process, but the port is kept so that nothing else can
-// take it.
-func serve(t *testing.T, roomSize int) (url string, kill func()) {
-	url, kill, _ = serveRestartable(t, roomSize)
-	return url, kill
-}
-
-// serveRestartable can also put another server with the same secret in its place.
-func serveRestartable(t *testing.T, roomSize int) (url string, kill, restart func()) {
+// take it. Restart puts another server with the same secret in its place.
+func serve(t *testing.T, roomSize int) (url string, kill, restart func()) {
 	var rooms atomic.Pointer[server.Server]
 	renew := func() {
 		next, err := server.New(server.Options{RoomSize: roomSize, Secret: []byte("sixteen or more bytes")})

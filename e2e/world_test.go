@@ -49,7 +49,7 @@ func fakeWorld(t *testing.T, roomSize int) *world {
 }
 
 func realWorld(t *testing.T, roomSize int) *world {
-	url, kill, restart := serveRestartable(t, roomSize)
+	url, kill, restart := serve(t, roomSize)
 	w := worldAt(t, url)
 	w.killServer, w.restartServer = kill, restart
 	return w

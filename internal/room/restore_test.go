@@ -103,7 +103,7 @@ func TestAKickedGuestWhoComesFirstIsPutOutAgain(t *testing.T) {
 	assert.Equal(t, []string{"Host", "Bob"}, host.names())
 
 	w.reboot()
-	host = host.reconnect()
+	host.reconnect()
 	assert.Equal(t, signal.UnknownSeat, ann.reconnect().cause, "her record is the later, and knows less")
 }
 
@@ -126,7 +126,7 @@ func TestAKickedGuestWhoMadeItselfHostIsStillKicked(t *testing.T) {
 	assert.Equal(t, []string{"Host", "Bob"}, host.reconnect().names())
 
 	w.reboot()
-	host = host.reconnect().say(signal.Lock{Locked: true})
+	host.reconnect().say(signal.Lock{Locked: true})
 	assert.Equal(t, signal.UnknownSeat, ann.reconnect().cause)
 }
 
