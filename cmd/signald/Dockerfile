@@ -1,0 +1,14 @@
+# From the repository's root: docker build -f cmd/signald/Dockerfile -t signald .
+FROM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+RUN CGO_ENABLED=0 go build -trimpath -ldflags=-s -o /signald ./cmd/signald
+
+FROM scratch
+COPY --from=build /signald /signald
+USER 65532:65532
+ENV SIGNALD_ADDR=:8080 SIGNALD_LOG_FORMAT=json
+EXPOSE 8080/tcp 3478/udp
+ENTRYPOINT ["/signald"]
