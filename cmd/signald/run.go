@@ -30,7 +30,7 @@ func (c *command) Run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	options := c.Guards.options()
-	options.RoomSize, options.Secret, options.Logger = c.RoomSize, c.secret, logger
+	options.RoomSize, options.Secret, options.Logger, options.DrainTimeout = c.RoomSize, c.secret, logger, c.DrainTimeout
 	var stopTURN func()
 	if options.TURN, stopTURN, err = c.TURN.start(logger); err != nil {
 		return err
@@ -63,21 +63,12 @@ func (c *command) Run(ctx context.Context, env cli.Env) error {
 	case err = <-failed:
 	case <-ctx.Done():
 	}
-	c.drain(rooms, logger)
-	// Only now, so that /readyz could answer meanwhile. What is left to the HTTP
-	// server is not worth waiting for.
-	return errors.Join(err, web.Close())
-}
-
-func (c *command) drain(rooms *server.Server, logger *slog.Logger) {
 	rooms.Drain()
 	logger.Info("draining", "connections", rooms.Stats().Connections, "delay", c.DrainDelay.String())
 	time.Sleep(c.DrainDelay) // a second signal kills the process
-	grace, cancel := context.WithTimeout(context.Background(), c.DrainTimeout)
-	defer cancel()
-	if rooms.Shutdown(grace) != nil {
-		logger.Warn("cut off the clients that had not hung up")
-	}
+	// The rooms go first, so that /readyz can say so meanwhile. What is then
+	// left to the HTTP server is not worth waiting for.
+	return errors.Join(err, rooms.Shutdown(context.WithoutCancel(ctx)), web.Close())
 }
 
 func metricsHandler(rooms *server.Server) http.Handler {

@@ -124,9 +124,9 @@ func (c *conn) ping() (claimed bool, overdue Guard) {
 }
 
 // close ends the connection after what is queued.
-func (c *conn) close() { c.closeAfter(nil) }
+func (c *conn) close() { c.closeAfter(nil, closeTimeout) }
 
-func (c *conn) closeAfter(last []byte) {
+func (c *conn) closeAfter(last []byte, timeout time.Duration) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.isClosing() {
@@ -137,7 +137,7 @@ func (c *conn) closeAfter(last []byte) {
 	}
 	close(c.closing)
 	c.timer.Stop()
-	_ = c.socket.SetDeadline(time.Now().Add(closeTimeout)) // fails only if closed already
+	_ = c.socket.SetDeadline(time.Now().Add(timeout)) // fails only if closed already
 	if c.claim() {
 		go c.write(nil, nil)
 	}

@@ -111,9 +111,9 @@ func (g *gate) judge(address netip.Prefix, refusal signal.Error) signal.Error {
 	return refusal
 }
 
-// ConnState, as an [http.Server.ConnState], gives the sockets that are not yet
-// WebSockets limits of their own, as large as those on connections. A handler
-// never sees a socket that sends no request.
+// ConnState is for [http.Server.ConnState]. It gives the sockets that are not yet
+// WebSockets limits of their own, as large as those on connections, since a
+// handler never sees one that sends no request.
 func (s *Server) ConnState(socket net.Conn, state http.ConnState) {
 	switch state {
 	case http.StateNew:

@@ -87,5 +87,9 @@ func (s *Server) expel(c *conn, guard Guard) {
 // refuse closes a connection with an error of the server's own. The caller holds mu.
 func (s *Server) refuse(c *conn, why signal.Error) {
 	s.stats.Errors[why.Cause]++
-	c.closeAfter(signal.Encode(why))
+	timeout := closeTimeout
+	if s.stopping {
+		timeout = s.options.DrainTimeout
+	}
+	c.closeAfter(signal.Encode(why), timeout)
 }

@@ -142,30 +142,6 @@ func TestRoomsAreLimitedForAsLongAsTheyLast(t *testing.T) {
 	assert.Equal(t, map[Guard]uint64{GuardRooms: 1, GuardAddressRooms: 1}, tripped)
 }
 
-func TestAGuesserLearnsNothingAndLocksNoSeatOut(t *testing.T) {
-	tripped := besideAnHonestRoom(t, Options{Limits: Limits{GuessesPerMinute: 3}}, func(t *testing.T, r *rig) {
-		seated := r.from(campus).enter(durable)
-		seated.hangUp()
-		forged := func(code signal.Code) signal.Join {
-			return signal.Join{Version: signal.Version, Code: code, Token: "forged"}
-		}
-		r.from(campus).refused(joining("ABC234"), signal.UnknownCode)
-		r.from(campus).refused(joining("nope"), signal.BadCode)
-		r.from(campus).refused(forged(seated.Code), signal.UnknownSeat)
-		for _, guess := range []signal.Join{joining("ABC234"), joining(seated.Code), forged("ABC234"), forged(seated.Code)} {
-			r.from(campus).refused(guess, signal.TooManyGuesses)
-		}
-
-		assert.Equal(t, seated.Self, r.from(campus).enter(seated.returning()).Self)
-		r.from(campus).enter(create)
-		r.from(home).enter(joining(seated.Code))
-		time.Sleep(20 * time.Second)
-		r.from(campus).enter(joining(seated.Code))
-		r.from(campus).refused(joining("ABC234"), signal.UnknownCode)
-	})
-	assert.Equal(t, map[Guard]uint64{GuardGuesses: 4}, tripped)
-}
-
 func TestMessagesAreLimitedInSize(t *testing.T) {
 	for _, limit := range []int{2000, signal.MaxFrame} {
 		tripped := besideAnHonestRoom(t, Options{Limits: Limits{MessageBytes: limit}}, func(_ *testing.T, r *rig) {

@@ -33,6 +33,9 @@ type Options struct {
 	// before it is dropped. It must exceed PingInterval, and by default is
 	// three times that.
 	SilenceTimeout time.Duration
+	// DrainTimeout is how long [Server.Shutdown] gives clients to take their notice
+	// and hang up. The default is 2 s.
+	DrainTimeout time.Duration
 	// Limits bound what clients can take.
 	Limits Limits
 	// Origins are the web pages that may connect, such as "https://game.example"
@@ -51,11 +54,12 @@ func (o Options) withDefaults() (Options, error) {
 	o.HelloTimeout = cmp.Or(o.HelloTimeout, 10*time.Second)
 	o.PingInterval = cmp.Or(o.PingInterval, 10*time.Second)
 	o.SilenceTimeout = cmp.Or(o.SilenceTimeout, 3*o.PingInterval)
+	o.DrainTimeout = cmp.Or(o.DrainTimeout, closeTimeout)
 	switch {
 	case o.RoomSize < 1 || o.RoomSize > signal.MaxMembers:
 		return o, fmt.Errorf("a room holds 1 to %d members, not %d", signal.MaxMembers, o.RoomSize)
-	case o.HelloTimeout < 0 || o.PingInterval < 0:
-		return o, errors.New("HelloTimeout and PingInterval cannot be negative")
+	case o.HelloTimeout < 0 || o.PingInterval < 0 || o.DrainTimeout < 0:
+		return o, errors.New("HelloTimeout, PingInterval and DrainTimeout cannot be negative")
 	case o.SilenceTimeout <= o.PingInterval:
 		return o, fmt.Errorf("SilenceTimeout (%v) must exceed PingInterval (%v)", o.SilenceTimeout, o.PingInterval)
 	}

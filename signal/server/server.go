@@ -107,8 +107,8 @@ func (s *Server) Drain() {
 }
 
 // Shutdown turns the server not ready, sends every client [signal.ShuttingDown]
-// and waits for their sockets to close, which takes 2 s at most. If ctx ends
-// first it cuts them off and returns ctx's error. Either way no goroutine or
+// and waits for their sockets to close, for [Options.DrainTimeout] at most. If
+// ctx ends first it cuts them off and returns ctx's error. Either way no goroutine or
 // socket is left.
 //
 // Call it as well as [http.Server.Shutdown], which does not see WebSockets.

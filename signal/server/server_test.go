@@ -167,6 +167,18 @@ func TestShutdownTellsEveryone(t *testing.T) {
 	})
 }
 
+func TestASlowClientHasTheDrainTimeoutToTakeItsNotice(t *testing.T) {
+	onFakeClock(t, Options{DrainTimeout: 4 * time.Second}, func(t *testing.T, r *rig) {
+		slow, began, done := r.host(), time.Now(), make(chan error)
+		r.host()
+		go func() { done <- r.server.Shutdown(t.Context()) }()
+		time.Sleep(3 * time.Second)
+		slow.expectEnd(signal.ShuttingDown)
+		assert.NoError(t, <-done)
+		assert.Equal(t, 4*time.Second, time.Since(began))
+	})
+}
+
 func TestShutdownDoesNotWaitOnTheDeaf(t *testing.T) {
 	for patience, want := range map[time.Duration]error{time.Minute: nil, time.Second: context.DeadlineExceeded} {
 		onFakeClock(t, Options{}, func(t *testing.T, r *rig) {

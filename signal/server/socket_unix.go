@@ -9,7 +9,7 @@ const rawSockets = true
 // readNow and writeNow never wait, since Go's sockets are non-blocking.
 func readNow(fd uintptr, p []byte) (int, error) {
 	for {
-		if n, err := syscall.Read(int(fd), p); err != syscall.EINTR { //nolint:errorlint // a bare errno
+		if n, err := syscall.Read(int(fd), p); err != syscall.EINTR {
 			return n, err
 		}
 	}

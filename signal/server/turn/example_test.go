@@ -22,12 +22,11 @@ func Example() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	defer relay.Shutdown(context.Background())
-
 	rooms, err := server.New(server.Options{TURN: relay}) // mount it as an http.Handler
 	if err != nil {
 		log.Fatal(err)
 	}
 	fmt.Println(rooms.Stats().TURN.Allocations, "allocations")
+	relay.Shutdown(context.Background())
 	// Output: 0 allocations
 }
