@@ -55,6 +55,8 @@ func (g *guestSide[G]) tick() {
 		g.watchLink()
 	case g.connected && p.id != 0:
 		g.retryLink()
+	case g.now-g.serverHeardAt >= 2*suspectAfter:
+		g.suspectServer() // with no host, no link would show that this address has changed
 	}
 }
 

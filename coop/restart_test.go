@@ -131,6 +131,17 @@ func TestAHostThatDiesWithTheServerIsFollowed(t *testing.T) {
 	stillPlaying(t, tb, tb.Players[1:]...)
 }
 
+func TestAGuestThatMovesWhileTheRoomHasNoHostFindsTheNextOne(t *testing.T) {
+	tb := runOf(t, 3, resilient)
+	host, mover := tb.Players[0], tb.Players[2]
+	tb.Network.RestartServer()
+	tb.Advance(3 * time.Second)
+	host.Leave()
+	tb.Advance(time.Second)
+	mover.Endpoint.Move()
+	assert.Less(t, tb.Until("it has a host", func() bool { return len(eventsOf[coop.Migrated](mover)) > 0 }), 10*time.Second)
+}
+
 func TestATokenThatComesBeforeAnyRecordWaits(t *testing.T) {
 	tb := runOf(t, 2, resilient)
 	host, guest := tb.Players[0], tb.Players[1]
