@@ -98,8 +98,10 @@ func (p *Player) note(news *News, e coop.Event) {
 		news.Notices = append(news.Notices, notice)
 	case coop.Waiting:
 		news.Waiting = &Waiting{numbers(e.For), numbers(e.Choosing)}
+	case coop.RecordingFailed:
+		news.Notices = append(news.Notices, scene.Notice{Kind: "recording", Text: "The replay is full, and ends here. The run goes on"})
 	case coop.Failed:
-		news.Failure = new(scene.Explain(e))
+		news.Failure = p.explain(e)
 	}
 }
 

@@ -23,9 +23,12 @@ type Player struct {
 	Client *coop.Client[demo.Game]
 	Looks  scene.Looks
 
-	spec rules.Spec
-	seat seat
-	list scene.List
+	game     rules.CoopRules[demo.Game]
+	content  *content.Set
+	spec     rules.Spec
+	recorder *recorder
+	seat     seat
+	list     scene.List
 }
 
 // seat is what a player forgets between rooms.
@@ -41,6 +44,7 @@ type seat struct {
 	lostHost bool
 	// connection is the last one that was told.
 	connection Connection
+	desyncFile []byte
 
 	run run
 }
@@ -72,11 +76,13 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 		return nil, err
 	}
 	options.Content = func(context.Context) (*content.Set, error) { return set, nil }
+	recorder := &recorder{limit: maxTape}
+	options.Record = recorder.open
 	client, err := coop.NewClient(game, options)
 	if err != nil {
 		return nil, err
 	}
-	return &Player{Client: client, Looks: scene.LooksOf(catalog), spec: spec}, nil
+	return &Player{Client: client, Looks: scene.LooksOf(catalog), game: game, content: set, spec: spec, recorder: recorder}, nil
 }
 
 // Request asks for a seat.
@@ -102,6 +108,7 @@ type Request struct {
 // Sit leaves any seat and takes a new one.
 func (p *Player) Sit(r Request) {
 	p.seat = seat{startAtOnce: r.StartAtOnce, alone: r.Alone}
+	p.recorder.forget()
 	if r.Bot {
 		p.seat.bot = demo.NewBot(rand.Uint64())
 	}

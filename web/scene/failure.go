@@ -15,6 +15,9 @@ type Failure struct {
 	Cause  signal.Cause `json:"cause"`
 	// Retry says that the same request may work if it is made again.
 	Retry bool `json:"retry"`
+	// Recorded says that there is a replay to save, and Report explains a desync.
+	Recorded bool   `json:"recorded"`
+	Report   string `json:"report"`
 }
 
 type words struct {

@@ -31,6 +31,8 @@ func (b *bridge) exports() map[string]any {
 		"answer": query(b.answer),
 		"status": query(func([]js.Value) any { return toJSON(b.player.Status()) }),
 
+		"replays": (&replays{player: b.player}).exports(),
+
 		"choose":    command(func(args []js.Value) { client.Choose(args[0].String()) }),
 		"setBots":   command(func(args []js.Value) { client.SetBots(args[0].Int()) }),
 		"setPaused": command(func(args []js.Value) { client.SetPaused(args[0].Bool()) }),

@@ -64,6 +64,25 @@ function wrap(bridge, config) {
     if (fault) throw new Error(fault);
   };
 
+  // Returns the items that fill() packs, which the next call overwrites: see scene.Item.
+  const unpack = (fill, now) => {
+    items.length = fill(bytes, now);
+    for (let i = 0, at = 0; i < items.length; i++) {
+      const item = items[i] ??= {};
+      item.shape = looks.shapes[fields[at++]];
+      item.kind = fields[at++];
+      item.flags = fields[at++];
+      item.id = fields[at++];
+      item.x = fields[at++];
+      item.y = fields[at++];
+      item.size = fields[at++];
+      item.angle = fields[at++];
+      item.amount = fields[at++];
+      item.extra = fields[at++];
+    }
+    return items;
+  };
+
   return {
     looks,
     config,
@@ -80,24 +99,8 @@ function wrap(bridge, config) {
     answer: (offer, option) => check(bridge.answer(offer, option)),
     status: () => JSON.parse(bridge.status()),
     update: ({ x, y, dash }) => JSON.parse(bridge.update(x, y, dash)),
-
-    // Returns the frame's items, which the next call overwrites: see scene.Item.
-    draw(now) {
-      items.length = bridge.draw(bytes, now);
-      for (let i = 0, at = 0; i < items.length; i++) {
-        const item = items[i] ??= {};
-        item.shape = looks.shapes[fields[at++]];
-        item.kind = fields[at++];
-        item.flags = fields[at++];
-        item.id = fields[at++];
-        item.x = fields[at++];
-        item.y = fields[at++];
-        item.size = fields[at++];
-        item.angle = fields[at++];
-        item.amount = fields[at++];
-        item.extra = fields[at++];
-      }
-      return items;
-    },
+    draw: (now) => unpack(bridge.draw, now),
+    replays: bridge.replays,
+    drawReplay: () => unpack(bridge.replays.draw),
   };
 }

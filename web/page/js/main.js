@@ -4,6 +4,7 @@ import { startFrames } from './frames.js';
 import { loadGame } from './game.js';
 import { meter } from './meter.js';
 import { options } from './options.js';
+import { Replays } from './replays.js';
 import { Seat } from './seat.js';
 import { Arena } from './draw/arena.js';
 import { Controls } from './input/controls.js';
@@ -16,19 +17,22 @@ import { toggleMute } from './sound.js';
 function play(game) {
   const arena = new Arena($('arena'), game.looks);
   const seat = new Seat(game, arena);
+  const replays = new Replays(game, arena, seat);
   const network = new NetworkPanel(game);
   const controls = new Controls({
-    pause: () => seat.togglePause(),
+    pause: () => (replays.showing ? replays.transport : seat).togglePause(),
     card: (index) => seat.offer.take(index),
     network: () => network.toggle(),
     mute: toggleMute,
   });
 
-  window.coopdemo = Object.freeze({ debug: () => ({ ...game.status(), frameMs: meter.mean() }) });
+  window.coopdemo = Object.freeze({ debug: () => ({ ...game.status(), frameMs: meter.mean(), replay: replays.transport.playback }) });
 
-  const update = () => seat.take(game.update(controls.read()));
+  const update = () => replays.pass(game.update(controls.read()));
   const draw = (now) => {
-    if (currentScreen() === 'run' || currentScreen() === 'end') {
+    if (replays.showing) {
+      replays.frame(now);
+    } else if (currentScreen() === 'run' || currentScreen() === 'end') {
       arena.drawRun(game.draw(now), now, seat.hud.paused);
     } else {
       arena.drawBackdrop(now);

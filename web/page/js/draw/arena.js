@@ -39,10 +39,10 @@ export class Arena {
     this.#camera = { x: Infinity, y: Infinity };
   }
 
-  drawRun(items, now, paused) {
+  drawRun(items, now, paused, speed = 1) {
     const { stage } = this;
     const { view, looks, effects } = stage;
-    const seconds = this.#advance(now, paused);
+    const seconds = this.#advance(now, paused ? 0 : speed);
     const heroes = items.filter(({ shape }) => shape === 'hero' || shape === 'fallen');
     // A spectator has no hero, and follows the first.
     this.#follow(heroes.find(({ flags }) => flags & looks.flags.own) ?? heroes[0] ?? this.#hero, seconds);
@@ -64,7 +64,7 @@ export class Arena {
     if (now - this.#lastFrame < BACKDROP_MS) return;
     const { stage } = this;
     const { view, looks } = stage;
-    this.#advance(now, reducedMotion.matches);
+    this.#advance(now, reducedMotion.matches ? 0 : 1);
     view.lookAt(looks.arenaSize / 2, looks.arenaSize / 2);
     drawFloor(view, stage.time);
     for (const item of backdropItems(looks, stage.time)) PAINTERS[item.shape](stage, item);
@@ -88,8 +88,8 @@ export class Arena {
     this.stage.view.ctx.getImageData(0, 0, 1, 1);
   }
 
-  #advance(now, still) {
-    const seconds = still ? 0 : Math.min((now - this.#lastFrame) / 1000, MAX_SECONDS);
+  #advance(now, speed) {
+    const seconds = speed * Math.min((now - this.#lastFrame) / 1000, MAX_SECONDS);
     this.#lastFrame = now;
     this.stage.time += seconds;
     this.stage.effects.advance(seconds);

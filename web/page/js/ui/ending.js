@@ -27,7 +27,7 @@ export function showRematch({ hosting, alone, closed }) {
 }
 
 // Shows a scene.Failure.
-export function showFailure({ reason = 'page', cause = '', title, advice, detail, retry }) {
+export function showFailure({ reason = 'page', cause = '', title, advice, detail, retry, recorded, report = '' }) {
   $('failed').dataset.reason = reason;
   $('failure-title').textContent = title;
   $('failure-advice').textContent = advice;
@@ -35,5 +35,8 @@ export function showFailure({ reason = 'page', cause = '', title, advice, detail
   $('failed').dataset.cause = cause;
   $('retry').textContent = cause === 'unknownSeat' ? 'Join anew' : 'Try again';
   $('retry').hidden = !retry;
+  $('failure-save').hidden = !recorded;
+  $('desync-save').hidden = !report;
+  setLine($('failure-report'), report);
   showScreen('failed');
 }

@@ -32,11 +32,15 @@ export class Hud {
 
   reset() {
     this.#shown = null;
-    $('banner').replaceChildren();
-    $('toasts').replaceChildren();
+    this.clearNotices();
     this.showWaiting({ for: [], choosing: [] });
     this.paused = false;
     this.showPause(false);
+  }
+
+  clearNotices() {
+    $('banner').replaceChildren();
+    $('toasts').replaceChildren();
   }
 
   // Shows a scene.HUD.

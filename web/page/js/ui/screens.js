@@ -2,7 +2,7 @@
 
 import { $ } from './dom.js';
 
-const SCREENS = ['loading', 'menu', 'opening', 'lobby', 'run', 'end', 'failed'];
+const SCREENS = ['loading', 'menu', 'opening', 'lobby', 'run', 'end', 'failed', 'replay'];
 // A player who is still mashing the dash must not click a run's result away.
 const SETTLE_MS = 800;
 
@@ -23,6 +23,7 @@ export function showScreen(name) {
   settledAt = runEnded ? performance.now() + SETTLE_MS : 0;
   document.body.dataset.screen = name;
   for (const id of SCREENS) $(id).hidden = id !== name;
+  if (name === 'replay') $('run').hidden = false; // for its HUD
   focusFirst();
 }
 

@@ -1,0 +1,99 @@
+//go:build unix && !race
+
+package e2e
+
+import (
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/chromedp/kb"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+// download clicks a button, and returns the path of the replay that it saves.
+func (p *tab) download(selector string) string {
+	p.t.Helper()
+	dir := p.t.TempDir()
+	call(p, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
+	p.click(selector)
+	var found []string
+	until(p.t, "the file is saved", func() bool {
+		found, _ = filepath.Glob(filepath.Join(dir, "*.replay"))
+		return len(found) == 1
+	})
+	return found[0]
+}
+
+// giveFile has the page's picker choose a file, or drops it on the page.
+func (p *tab) giveFile(data []byte, drop bool) {
+	p.t.Helper()
+	p.do(`{
+		const dataTransfer = new DataTransfer(), picker = document.querySelector("#replay-file");
+		dataTransfer.items.add(new File([Uint8Array.from("%x".match(/../g), byte => parseInt(byte, 16))], "a.replay"));
+		if (%t) document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
+		else Object.assign(picker, {files: dataTransfer.files}).dispatchEvent(new Event("change"));
+	}`, data, drop)
+}
+
+func readFile(t *testing.T, path string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(path)
+	require.NoError(t, err)
+	return data
+}
+
+func TestBrowserSavesAndPlaysReplays(t *testing.T) {
+	const picked, dropped = false, true
+	chromium, site := startChromium(t), serveDemo(t)
+	nativePath := filepath.Join(t.TempDir(), "native.replay")
+	native := start(t, "coopdemo", "bots", "--players", "2", "--steps", "120", "--json", "--record", nativePath)
+	p := chromium.openPage(site.url + "/?steps=180&bot=1&name=<b>Ada")
+	endsOn := func(hash any) {
+		t.Helper()
+		p.awaitText("#replay-remark", "The end")
+		assert.Equal(t, hash, eval[string](p, "coopdemo.debug().replay.hash"))
+	}
+	p.click("#alone")
+	p.startWith(1)
+	p.awaitScreen("end")
+	hash := p.hashes()[180]
+
+	path := p.download("#end-save")
+	assert.Equal(t, hash, start(t, "coopdemo", "replay", "--json", path).lastLine(0, "ended")["hash"])
+
+	p.click("#end-watch")
+	p.awaitText("#replay-followed", "<b>Ada")
+	p.click("#replay-close")
+	p.click("#end-menu")
+
+	saved := readFile(t, path)
+	p.giveFile(saved, picked)
+	p.awaitScreen("replay")
+	p.await("coopdemo.debug().replay")
+	p.typeKeys("p")
+	p.await("coopdemo.debug().replay.paused")
+	p.click("#replay-seek") // in its middle
+	p.await("Math.abs(coopdemo.debug().replay.step - 90) < 3 && !coopdemo.debug().replay.seeking")
+	assert.Equal(t, "0:01", p.text("#replay-time"))
+	p.typeKeys(kb.Home + "+")
+	p.click("#replay-faster")
+	p.awaitText("#replay-speed", "4×")
+	p.awaitText("#replay-time", "0:00")
+	p.click("#replay-play")
+	endsOn(hash)
+
+	nativeHash := native.exits(0).lines("ended")[0]["hash"]
+	p.giveFile(readFile(t, nativePath), dropped)
+	p.awaitText("#replay-followed", "Host")
+	p.typeKeys(kb.End)
+	endsOn(nativeHash)
+
+	saved[len(saved)-1] ^= 1
+	p.giveFile(saved, dropped)
+	p.awaitText("#failure-title", "That replay is damaged")
+	p.click("#back")
+	p.awaitScreen("menu")
+}

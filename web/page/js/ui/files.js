@@ -1,0 +1,36 @@
+// Replays as files: saving one, choosing one, and dropping one on the page.
+
+import { $, element } from './dom.js';
+
+// A browser reads the address some time after the click.
+const ADDRESS_MS = 60_000;
+
+export function saveFile(bytes, kind) {
+  const link = element('a');
+  const time = new Date().toLocaleString('sv').replace(/\D+/g, '-'); // That locale writes the year first.
+  link.download = `hollow-king-${kind}-${time}.replay`;
+  link.href = URL.createObjectURL(new Blob([bytes], { type: 'application/octet-stream' }));
+  link.click();
+  setTimeout(() => URL.revokeObjectURL(link.href), ADDRESS_MS);
+}
+
+// Calls open(file) with a file that is chosen, or dropped while welcome() holds.
+export function offerFiles(welcome, open) {
+  const picker = $('replay-file');
+  $('open-replay').onclick = () => picker.click();
+  picker.onchange = () => {
+    if (picker.files.length) open(picker.files[0]);
+    picker.value = ''; // or the same file could not be chosen twice
+  };
+
+  // An unwelcome file is caught too, or the browser would leave a run to show it.
+  const onFiles = (type, act) => addEventListener(type, (event) => {
+    if (!event.dataTransfer?.types.includes('Files')) return;
+    event.preventDefault();
+    $('drop').hidden = type !== 'dragover' || !welcome();
+    act?.(event.dataTransfer);
+  });
+  onFiles('dragover', (transfer) => { transfer.dropEffect = welcome() ? 'copy' : 'none'; });
+  onFiles('dragleave');
+  onFiles('drop', ({ files }) => welcome() && files.length && open(files[0]));
+}

@@ -1,0 +1,75 @@
+//go:build js && wasm
+
+package main
+
+import (
+	"syscall/js"
+	"time"
+
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/web/player"
+	"github.com/coopkit/coopkit/web/scene"
+)
+
+// replays carries recordings and their viewer to JavaScript. The viewer's
+// methods are for the time between an open that worked and a close.
+type replays struct {
+	player *player.Player
+	viewer *player.Viewer
+	list   scene.List
+	packed []byte
+}
+
+func (r *replays) exports() map[string]any {
+	return map[string]any{
+		"recording":  query(func([]js.Value) any { return toBytes(r.player.Recording()) }),
+		"desyncFile": query(func([]js.Value) any { return toBytes(r.player.DesyncFile()) }),
+		"open":       query(r.open),
+		"close":      command(r.close),
+
+		"update":     query(r.update),
+		"draw":       query(r.draw),
+		"setPaused":  command(func(args []js.Value) { r.viewer.SetPaused(args[0].Bool()) }),
+		"setSpeed":   command(func(args []js.Value) { r.viewer.SetSpeed(args[0].Float()) }),
+		"seek":       command(func(args []js.Value) { r.viewer.Seek(rules.Step(max(args[0].Int(), 0))) }),
+		"followNext": command(func([]js.Value) { r.viewer.FollowNext() }),
+	}
+}
+
+// open takes a file as a Uint8Array. It returns a failure as JSON, or null.
+func (r *replays) open(args []js.Value) any {
+	r.close(nil)
+	data := make([]byte, args[0].Length())
+	js.CopyBytesToGo(data, args[0])
+	var err error
+	if r.viewer, err = r.player.View(data); err != nil {
+		return toJSON(scene.ExplainReplay(err))
+	}
+	return nil
+}
+
+func (r *replays) close([]js.Value) {
+	if r.viewer != nil {
+		r.viewer.Close()
+	}
+	r.viewer, r.list = nil, nil
+}
+
+// update takes the screen's time in milliseconds, and returns the news.
+func (r *replays) update(args []js.Value) any {
+	var news player.ViewerNews
+	news, r.list = r.viewer.Update(time.Duration(args[0].Float() * float64(time.Millisecond)))
+	return toJSON(news)
+}
+
+// draw is as the bridge's, with the list of the last update.
+func (r *replays) draw(args []js.Value) any {
+	r.packed = r.list.Pack(r.packed[:0])
+	return js.CopyBytesToJS(args[0], r.packed) / scene.ItemSize
+}
+
+func toBytes(data []byte) js.Value {
+	array := js.Global().Get("Uint8Array").New(len(data))
+	js.CopyBytesToJS(array, data)
+	return array
+}
