@@ -28,6 +28,8 @@ export class Transport {
     for (const lifted of ['pointerup', 'pointercancel']) addEventListener(lifted, () => { this.#dragging = false; });
     // It captures, to come before the keys that steer a menu.
     addEventListener('keydown', (event) => this.#press(event), true);
+    // The upgrade cards sit on top of the controls.
+    new ResizeObserver(() => $('run').style.setProperty('--transport-height', `${$('transport').offsetHeight}px`)).observe($('transport'));
   }
 
   reset() {
