@@ -85,7 +85,7 @@ func (b Builder) compile(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return gzipped(wasm), nil
+	return gzipped(joinSegments(wasm)), nil
 }
 
 // listedPackage is what go list says of a package.
@@ -106,7 +106,7 @@ func (b Builder) key(ctx context.Context, toolchain []byte) (string, error) {
 		return "", err
 	}
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q\n", toolchain, buildFlags)
+	fmt.Fprintf(hash, "%q %q %d\n", toolchain, buildFlags, widestGap)
 	for packages := json.NewDecoder(bytes.NewReader(listing)); packages.More(); {
 		var p listedPackage
 		if err := packages.Decode(&p); err != nil {
