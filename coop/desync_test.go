@@ -3,6 +3,7 @@ package coop_test
 import (
 	"bytes"
 	"encoding/binary"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -251,4 +252,40 @@ func TestALargeStateIsComparedOnAPoorLink(t *testing.T) {
 	d := sharedReport(t, tableOf(t, cooptest.TableOptions{Conditions: poor}, sound, sound, odd))
 	assert.EqualValues(t, 99, d.Latest)
 	assert.Len(t, d.Comparison.Fields, 1)
+}
+
+func TestAReportWithNoStatesClaimsNoExactStep(t *testing.T) {
+	for leaver := range 2 {
+		tb := oneFaulty(t, faulty{}, 3, 1, strayAt(71))
+		tb.Until("the verdict", func() bool { return tb.Players[leaver].Phase() == coop.PhaseComparing })
+		tb.Players[leaver].Leave()
+		d := fails(t, tb, tb.Players[2], coop.ReasonDesync).Desync
+		assert.Nil(t, d.Comparison)
+		assert.Equal(t, [2]rules.Step{61, 120}, [2]rules.Step{d.Earliest, d.Latest})
+	}
+}
+
+func TestOfTwoOddPlayersTheReportShowsTheEarlier(t *testing.T) {
+	later := faulty{fault: func(g *game, _ *rules.Events) {
+		if g.Steps == 110 {
+			g.Seed++
+		}
+	}}
+	for _, each := range [][]rules.CoopRules[game]{
+		{faulty{}, later, faulty{fault: strayAt(65)}, faulty{}},
+		{later, faulty{}, faulty{fault: strayAt(65)}, faulty{}},
+	} {
+		d := sharedReport(t, tableOf(t, cooptest.TableOptions{Conditions: near}, each...))
+		assert.Equal(t, [2]rules.Step{65, 65}, [2]rules.Step{d.Earliest, d.Latest})
+		assert.EqualValues(t, 2, d.Comparison.Odd.Slot)
+		assert.Equal(t, []replay.Field{{Path: "Players[1].X", Sound: "0", Odd: "1"}}, d.Comparison.Fields)
+	}
+}
+
+func TestASaveThatFailsCostsOnlyTheFields(t *testing.T) {
+	state := variant{}.State()
+	state.Save = func(*game) ([]byte, error) { return nil, io.ErrShortWrite }
+	state.Load = func([]byte) (*game, error) { return nil, io.ErrShortWrite }
+	d := sharedReport(t, oneFaulty(t, faulty{state: state}, 2, 1, strayAt(5)))
+	assert.Equal(t, "the game's Save failed", d.Note)
 }

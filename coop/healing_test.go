@@ -1,6 +1,7 @@
 package coop_test
 
 import (
+	"bytes"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/lockstep/replay"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
@@ -43,6 +45,11 @@ func TestHealingMendsAGuestOrTheHost(t *testing.T) {
 	})
 }
 
+func lastHash(p *player) coop.Hashed {
+	hashes := p.Debug().Hashes
+	return hashes[len(hashes)-1]
+}
+
 func TestHealingMendsTheLastState(t *testing.T) {
 	eachPreset(t, func(t *testing.T, r testgame.Rules) {
 		preset := r.Netcode
@@ -52,7 +59,7 @@ func TestHealingMendsTheLastState(t *testing.T) {
 			tb.Finish()
 			for _, p := range tb.Players {
 				assert.Equal(t, tb.Players[1].State(), p.State())
-				assert.Equal(t, tb.Players[1].Debug().Hashes, p.Debug().Hashes)
+				assert.Equal(t, lastHash(tb.Players[1]), lastHash(p))
 			}
 		}
 	})
@@ -168,4 +175,52 @@ func TestHealingUnderFaultsEndsInAgreement(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAHealedHostHealsAGuestThatMissedItsVerdict(t *testing.T) {
+	sound := healing(rules.Resilient, 900)
+	sound.MaxPlayers = 5
+	odd := sound
+	odd.fault = strayAt(71)
+	alsoOdd := odd
+	alsoOdd.fault = strayAt(71, 72)
+	tb := tableOf(t, cooptest.TableOptions{Conditions: near}, odd, sound, sound, sound, alsoOdd)
+	tb.Play(100)
+	tb.Players[4].Frozen = true
+	tb.Advance(2600 * ms)
+	tb.Players[4].Frozen = false
+	tb.Finish()
+	assert.Equal(t, tb.Players[1].State(), tb.Players[4].State())
+}
+
+func TestAFewWhoAnswerDoNotOutvoteTheRest(t *testing.T) {
+	tb := oneFaulty(t, healing(rules.Resilient, 900), 4, 0, strayAt(71))
+	tb.Play(100)
+	tb.Players[2].Frozen, tb.Players[3].Frozen = true, true
+	tb.Advance(4 * time.Second)
+	tb.Players[2].Frozen, tb.Players[3].Frozen = false, false
+	tb.Finish()
+	for i, p := range tb.Players {
+		assert.Zero(t, p.State().Players[1].X)
+		assert.Equal(t, i == 0, len(eventsOf[coop.Resynced](p)) > 0)
+	}
+}
+
+func TestTheDisputedStatesOutlastASlowVerdict(t *testing.T) {
+	everyStep := func(s *rules.Spec) { s.HashInterval = 1 }
+	sound := variant{Rules: healing(rules.Resilient, 400).Rules, spec: everyStep}
+	odd := sound
+	odd.onStep = func(g *game, _ rules.PlayerInputs, out *rules.Events) { strayAt(71)(g, out) }
+	tb := tableOf(t, cooptest.TableOptions{Conditions: near}, sound, sound, sound, odd)
+	tb.Play(50)
+	tb.Players[2].Frozen = true
+	tb.Advance(3 * time.Second)
+	tb.Players[2].Frozen = false
+	tb.Finish()
+	assert.Len(t, eventsOf[coop.Resynced](tb.Players[3]), 1)
+	d := eventsOf[coop.Desynced](tb.Players[1])[0]
+	assert.Equal(t, "Players[1].X: 0, 1", d.Comparison.Fields[0].String())
+	file, err := replay.Read(bytes.NewReader(d.File))
+	require.NoError(t, err)
+	assert.Equal(t, [2]rules.Step{70, 71}, [2]rules.Step{file.First, file.Last}, "a bystander's file too")
 }

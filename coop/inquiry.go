@@ -20,7 +20,7 @@ type Desync struct {
 	File []byte
 }
 
-// inquiry looks into one verdict. The host and one guest on the other side of it
+// inquiry looks into one verdict. The host and a guest of each other hash
 // compare their states, the host tells everybody, and under healing the odd peers
 // take the sound state.
 type inquiry[G any] struct {
@@ -38,12 +38,15 @@ type inquiry[G any] struct {
 	desync *Desync
 	fate   fate
 
-	// at is this peer's run at the verdict's step, if it is kept, and own its state
-	// there, if that can be sent. Since holds the steps from there on.
-	at    *lockstep.Snapshot
-	own   *cure
-	since records
+	// own is this peer's run at the verdict's step, if that is kept, and prior the hash
+	// before it.
+	own   *lockstep.Snapshot
+	prior rules.Hash
+	// since holds the run's steps from sinceStep on.
+	since     records
+	sinceStep rules.Step
 
+	unsaved bool
 	retrace *retrace[G]
 	mending *mending[G]
 }
@@ -87,7 +90,7 @@ func (r *run[G]) fatalDesync() *lockstep.DesyncError {
 func (r *run[G]) openInquiry(verdict *lockstep.DesyncError) {
 	s := r.owner
 	q := &inquiry[G]{run: r, verdict: verdict, openedAt: s.now, side: s.side}
-	q.report = replay.Report{Step: verdict.Step, Earliest: min(verdict.Step, r.session.Unproven()), Latest: verdict.Step}
+	q.report = replay.Report{Step: verdict.Step, Earliest: verdict.Earliest, Latest: verdict.Step}
 	header := r.header()
 	for _, h := range verdict.Hashes {
 		claim := replay.Claim{Slot: h.Slot, Hash: h.Hash, Odd: h.Odd}
@@ -111,21 +114,17 @@ func (r *run[G]) openInquiry(verdict *lockstep.DesyncError) {
 func (q *inquiry[G]) preserve(marks []*mark[G]) {
 	step, last := marks[0].Step, q.report.Step
 	q.writer.Jump(q.whole(marks[0]))
+	q.sinceStep = step
 	for i, m := range marks {
 		if i > 0 && m.Step <= last {
 			q.writer.Hash(m.Checkpoint.Hash)
 		}
-		if m.Step == last {
-			if q.at = q.whole(m); i > 0 {
-				q.writer.Seek(q.at)
-			}
-			if len(q.at.State) <= maxEvidence {
-				q.own = &cure{State: q.at.State, Prior: m.prior.Hash, Hash: m.Checkpoint.Hash}
+		if m.Step == last && !m.stateless {
+			if q.own, q.prior = q.whole(m), m.prior.Hash; i > 0 {
+				q.writer.Seek(q.own)
 			}
 		}
-		if q.at != nil {
-			q.since = append(q.since, m.steps...)
-		}
+		q.since = append(q.since, m.steps...)
 		for steps := m.steps; len(steps) > 0 && step < last; step++ {
 			q.writer.Step(steps.take())
 		}
@@ -141,10 +140,12 @@ func (q *inquiry[G]) whole(m *mark[G]) *lockstep.Snapshot {
 	return &snapshot
 }
 
+// save returns nil if the game cannot. The report is worth having all the same.
 func (q *inquiry[G]) save(g *G) []byte {
 	saved, err := q.run.state.Save(g)
 	if err != nil {
-		panic(fmt.Errorf("saving the state: %w", err))
+		q.run.owner.client.lastErr, q.unsaved = fmt.Errorf("saving the state: %w", err), true
+		return nil
 	}
 	return append([]byte{}, saved...)
 }

@@ -6,7 +6,7 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// findingsLimit is longer than any host takes.
+// findingsLimit is longer than any honest host takes, its own healing included.
 const findingsLimit = evidenceLimit + retraceLimit + 2*cureLimit
 
 // guestInquiry answers the host's question, if it is asked one, and acts on the
@@ -41,7 +41,7 @@ func (g *guestInquiry[G]) hear(f *findings) {
 		g.fate = fateOver
 	}
 	if g.publish(); g.fate == fateHealed {
-		g.mending = g.newMending(f.Cure)
+		g.mending = g.newMending(f.Cure, nil)
 	}
 	g.conclude()
 }
@@ -80,11 +80,14 @@ func (g *guestInquiry[G]) testify() {
 	switch {
 	case e.Latest == g.report.Step && g.own != nil:
 		e.State = g.own.State
-	case e.State == nil || len(e.State) > maxEvidence:
+	case e.State == nil:
 		e.Latest, e.State = g.report.Step, t.state()
 	}
+	if len(e.State) > maxEvidence {
+		e.State, e.TooLarge = nil, true
+	}
 	if e.Platform = g.run.header().Platform; g.question.Ill {
-		e.Cure = g.own
+		e.Cure = g.newCure(g.own, g.prior)
 	}
 	g.retrace = nil
 	g.send(g.host, parcel{Evidence: &e})

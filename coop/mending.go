@@ -12,7 +12,7 @@ const maxStrikes = 3
 
 // mending brings a cure up to the run's present step, a little on each tick, while
 // the run goes on with the odd state. Inputs do not depend on the state, so the
-// steps since the verdict's hold for both.
+// steps since the cure's hold for both.
 type mending[G any] struct {
 	inquiry     *inquiry[G]
 	outcome     mendOutcome
@@ -35,25 +35,32 @@ const (
 	mendImpossible
 )
 
-func (q *inquiry[G]) newMending(c *cure) *mending[G] {
-	r, step := q.run, q.report.Step
+// newMending takes a cure from the host on trust. One from a guest must lead to the
+// common hash, and then gives only the state.
+func (q *inquiry[G]) newMending(c *cure, common *rules.Hash) *mending[G] {
+	r := q.run
 	m := &mending[G]{inquiry: q, outcome: mendRefused}
-	if r.over && r.session.Step() <= step {
+	if r.over && r.session.Step() <= q.report.Step {
 		m.outcome = mendImpossible // unless the cure ends there too
 	}
-	if c == nil || q.at == nil {
+	from := &lockstep.Snapshot{}
+	if c == nil || from.UnmarshalBinary(c.Snapshot) != nil || from.Step < q.sinceStep {
 		return m
 	}
-	if m.state = r.tryLoad(c.State); m.state == nil {
+	if m.state = r.tryLoad(from.State); m.state == nil || r.state.Hash(m.state) != from.StateHash {
 		return m
 	}
-	from, hash := *q.at, r.state.Hash(m.state)
-	from.Checkpoint = lockstep.Checkpoint{Step: step, Hash: c.Hash}
-	for _, ended := range []bool{false, true} {
-		if (lockstep.Checkpoint{Hash: c.Prior}).Fold(step, hash, ended) == from.Checkpoint {
-			m.playback, _ = lockstep.NewPlayback(r.owner.client.spec, &from) // the session made it
-			m.outcome, m.ended, m.checkpoints = mendGoing, ended, []lockstep.Checkpoint{from.Checkpoint}
+	if common != nil {
+		sound := lockstep.Checkpoint{Hash: c.Prior}.Fold(q.report.Step, from.StateHash, c.Ended)
+		if q.own == nil || sound.Hash != *common {
+			return m
 		}
+		from = new(*q.own)
+		from.Checkpoint = sound
+	}
+	var err error
+	if m.playback, err = lockstep.NewPlayback(r.owner.client.spec, from); err == nil {
+		m.outcome, m.ended, m.checkpoints = mendGoing, c.Ended, []lockstep.Checkpoint{from.Checkpoint}
 	}
 	return m
 }
@@ -82,6 +89,10 @@ func (m *mending[G]) advance() (done bool) {
 	least := r.session.Step() - r.stepBeforeTick + 2
 	for n, began := rules.Step(0), r.now(); m.outcome == mendGoing && (n < least || r.now()-began < sideWork); n++ {
 		switch caughtUp := m.playback.Step() == r.session.Step(); {
+		case m.playback.Step() > r.session.Step() && r.over:
+			m.outcome = mendImpossible
+		case m.playback.Step() > r.session.Step():
+			return false // the run has yet to reach the cure
 		case caughtUp && m.ended == r.over:
 			m.outcome = mendReady
 		case caughtUp || m.ended:
@@ -94,10 +105,15 @@ func (m *mending[G]) advance() (done bool) {
 }
 
 func (m *mending[G]) step() {
-	r := m.inquiry.run
-	in, err := m.playback.Next(m.inquiry.since.take())
+	q, r := m.inquiry, m.inquiry.run
+	for ; q.sinceStep < m.playback.Step(); q.sinceStep++ {
+		q.since.take()
+	}
+	q.sinceStep++
+	in, err := m.playback.Next(q.since.take())
 	if err != nil {
-		panic(err) // the session has read it
+		m.outcome = mendRefused // the cure has other players than the steps do
+		return
 	}
 	r.rules.Step(m.state, in, &m.events)
 	m.ended = slices.ContainsFunc(m.events.Take(), r.rules.RunEnded)

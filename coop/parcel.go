@@ -4,6 +4,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/lockstep/replay"
 	"github.com/coopkit/coopkit/rules"
 )
@@ -25,7 +26,7 @@ type parcel struct {
 	Receipt  *receipt   `cbor:"5,keyasint,omitempty"`
 }
 
-// question asks one guest for the first of its states that is not the host's.
+// question asks a guest for the first of its states that is not the host's.
 type question struct {
 	Unproven rules.Step `cbor:"1,keyasint"`
 	// Trace holds the hash of each of the host's states from step From on, in 8 bytes.
@@ -43,6 +44,7 @@ type evidence struct {
 	Platform string     `cbor:"4,keyasint"`
 	Unsteady bool       `cbor:"5,keyasint,omitempty"`
 	Cure     *cure      `cbor:"6,keyasint,omitempty"`
+	TooLarge bool       `cbor:"7,keyasint,omitempty"`
 }
 
 // findings are the host's last word to each guest.
@@ -69,12 +71,22 @@ type receipt struct {
 	Removed bool `cbor:"1,keyasint,omitempty"`
 }
 
-// cure is the sound state of a verdict's step. Folded into Prior it must give Hash,
-// so a guest cannot hand the host a state that the others do not have.
+// cure is a snapshot of a sound run. The host's is of its present step. A guest's is
+// of the verdict's, and folded into Prior it must give the common hash, so that a guest
+// cannot hand the host a state that the others do not have.
 type cure struct {
-	State []byte     `cbor:"1,keyasint"`
-	Prior rules.Hash `cbor:"2,keyasint"`
-	Hash  rules.Hash `cbor:"3,keyasint"`
+	Snapshot []byte     `cbor:"1,keyasint"`
+	Ended    bool       `cbor:"2,keyasint,omitempty"`
+	Prior    rules.Hash `cbor:"3,keyasint,omitempty"`
+}
+
+// newCure returns nil for a state that is missing, or too large to send.
+func (q *inquiry[G]) newCure(s *lockstep.Snapshot, prior rules.Hash) *cure {
+	if s == nil || s.State == nil || len(s.State) > maxEvidence {
+		return nil
+	}
+	data, _ := s.AppendBinary(nil) // it never fails
+	return &cure{data, q.run.over && q.run.session.Step() == s.Step, prior}
 }
 
 func (q *inquiry[G]) send(p *peer, m parcel) {

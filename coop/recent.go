@@ -9,11 +9,14 @@ import (
 )
 
 const (
-	// maxMarks and maxMarkBytes bound the states that are kept for a peer that lags.
-	maxMarks     = 64
+	// These bound the states that are kept for a peer that lags. The size of a copy is
+	// not known.
+	maxMarks     = 2048
+	maxCopies    = 64
 	maxMarkBytes = 64 << 20
-	// spareMarks are kept from before the first that is unproven, since the verdict
-	// on another guest may come after this one has moved on.
+	// maxDisputedMarks bounds those with no state, which follow once there is no room.
+	maxDisputedMarks = 4 * maxMarks
+	// spareMarks are kept from before the first that is needed, to simulate again from.
 	spareMarks = 2
 )
 
@@ -25,33 +28,40 @@ type recent[G any] struct {
 // mark is a state, saved or copied, and the steps from it to the next mark.
 type mark[G any] struct {
 	*lockstep.Snapshot
-	saved  []byte
-	copied *G
+	saved     []byte
+	copied    *G
+	stateless bool
 	// prior is the checkpoint that this mark's was folded into, if that is known.
 	prior lockstep.Checkpoint
 	steps records
 }
 
 // add returns a mark for the caller to put the state in, with any memory that an
-// old one leaves.
-func (t *recent[G]) add(s *lockstep.Snapshot, unproven rules.Step) *mark[G] {
+// old one leaves. In a dispute the old states are the ones that count, so once there
+// is no room it is the new marks that have none, and add returns nil.
+func (t *recent[G]) add(s *lockstep.Snapshot, needed rules.Step, disputed bool) *mark[G] {
 	m := &mark[G]{Snapshot: s}
 	if len(t.marks) > 0 {
 		m.prior = t.marks[len(t.marks)-1].Checkpoint
 	}
-	for t.needless(unproven) {
-		old := t.marks[0]
-		m.saved, m.copied, m.steps = old.saved[:0], old.copied, old.steps[:0]
-		t.marks = slices.Delete(t.marks, 0, 1)
+	if disputed && len(t.marks) < maxDisputedMarks {
+		m.stateless = t.full()
+	} else {
+		for len(t.marks) > 0 && (t.marks[0].stateless || t.full() || len(t.marks) > spareMarks && t.marks[spareMarks].Step < needed) {
+			old := t.marks[0]
+			m.saved, m.copied, m.steps = old.saved[:0], old.copied, old.steps[:0]
+			t.marks = slices.Delete(t.marks, 0, 1)
+		}
 	}
-	t.marks = append(t.marks, m)
+	if t.marks = append(t.marks, m); m.stateless {
+		return nil
+	}
 	return m
 }
 
-// needless reports whether the oldest mark should go.
-func (t *recent[G]) needless(unproven rules.Step) bool {
+func (t *recent[G]) full() bool {
 	n := len(t.marks)
-	return n >= spareMarks && (n == maxMarks || n*len(t.marks[0].saved) > maxMarkBytes || n > spareMarks && t.marks[spareMarks].Step < unproven)
+	return n >= spareMarks && (n >= maxMarks || n >= maxCopies && t.marks[0].copied != nil || n*len(t.marks[0].saved) > maxMarkBytes)
 }
 
 func (t *recent[G]) addStep(record []byte) {
@@ -64,7 +74,7 @@ func (t *recent[G]) addStep(record []byte) {
 func (t *recent[G]) from(step rules.Step) []*mark[G] {
 	first := 0
 	for i, m := range t.marks {
-		if m.Step < step {
+		if m.Step < step && !m.stateless {
 			first = i
 		}
 	}

@@ -1,6 +1,7 @@
 package coop
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -42,6 +43,10 @@ func (s *seat[G]) recorder() *replay.Writer {
 
 func (s *seat[G]) failRecording(err error) {
 	s.recording.writer = nil
+	s.tellRecordingFailed(err)
+}
+
+func (s *seat[G]) tellRecordingFailed(err error) {
 	s.client.lastErr = fmt.Errorf("recording the replay: %w", err)
 	s.emit(RecordingFailed{s.client.lastErr})
 }
@@ -56,7 +61,17 @@ func (s *seat[G]) endRecording() {
 	}
 	if s.recording != nil {
 		s.client.mail.beginClosing()
-		s.recording.spool.close(s.client.mail.endClosing)
+		told, mail := s.recording.writer == nil, &s.client.mail
+		s.recording.spool.close(func(err error) {
+			if err != nil && !told {
+				mail.post(func(present *seat[G]) {
+					if present == s {
+						s.tellRecordingFailed(err)
+					}
+				})
+			}
+			mail.endClosing()
+		})
 		s.recording = nil
 	}
 }
@@ -78,7 +93,7 @@ type spool struct {
 	draining bool
 	err      error
 	// closed is to be called once the file is.
-	closed func()
+	closed func(error)
 }
 
 // Write returns the error of any earlier one.
@@ -96,7 +111,7 @@ func (s *spool) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func (s *spool) close(closed func()) {
+func (s *spool) close(closed func(error)) {
 	s.mu.Lock()
 	s.closed = closed
 	s.unlockAndDrain()
@@ -122,16 +137,16 @@ func (s *spool) drain() {
 			s.err, s.waiting = err, nil
 		}
 	}
-	closed := s.closed
+	closed, err := s.closed, s.err
 	s.draining = false
 	s.mu.Unlock()
 	if closed == nil {
 		return
 	}
 	if s.file != nil {
-		_ = s.file.Close() // the file's owner can see this, and the seat has ended
+		err = cmp.Or(err, s.file.Close())
 	}
-	closed()
+	closed(err)
 }
 
 func (s *spool) write(data []byte) error {

@@ -18,7 +18,8 @@ import (
 
 type file struct {
 	bytes.Buffer
-	closed int
+	closed   int
+	closeErr error
 	// before, if set, is called with each write, and may fail it.
 	before func() error
 }
@@ -34,7 +35,7 @@ func (f *file) Write(data []byte) (int, error) {
 
 func (f *file) Close() error {
 	f.closed++
-	return nil
+	return f.closeErr
 }
 
 func (f *file) options() coop.Options {
@@ -171,9 +172,10 @@ func TestAFileThatFailsCostsOnlyTheRecording(t *testing.T) {
 	}
 	unopened := coop.Options{Record: func() (io.WriteCloser, error) { return nil, full }}
 	tb := lobbyOf(t, 1, r)
-	recorders := []*player{join(tb, r, f.options()), join(tb, r, unopened)}
+	recorders := []*player{join(tb, r, f.options()), join(tb, r, unopened), join(tb, r, (&file{closeErr: full}).options())}
 	tb.Start()
 	tb.Finish()
+	tb.Advance(time.Second)
 	for _, p := range recorders {
 		require.Len(t, eventsOf[coop.RecordingFailed](p), 1)
 		assert.ErrorIs(t, eventsOf[coop.RecordingFailed](p)[0].Err, full)

@@ -64,13 +64,10 @@ func (t *retrace[G]) step() error {
 	return err
 }
 
-// state returns the one that it arrived at, if that can be sent.
+// state returns the one that it arrived at, or nil.
 func (t *retrace[G]) state() []byte {
 	if !t.arrived {
 		return nil
 	}
-	if saved := t.inquiry.save(t.player.State()); len(saved) <= maxEvidence {
-		return saved
-	}
-	return nil
+	return t.inquiry.save(t.player.State())
 }

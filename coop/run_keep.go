@@ -70,7 +70,12 @@ func (r *run[G]) mark() {
 	if r.owner.offline {
 		return
 	}
-	m := r.recent.add(r.snapshot(), r.session.Unproven())
+	// A second more, since a dispute with another guest may come after this one has moved on.
+	unproven, second := r.session.Unproven(), rules.Step(r.owner.client.spec.StepRate)
+	m := r.recent.add(r.snapshot(), unproven-min(unproven, second), r.session.Disputed())
+	if m == nil {
+		return
+	}
 	if r.owner.client.state.Hash == nil {
 		m.saved = append(m.saved, r.hashed.saved...)
 		return

@@ -28,7 +28,7 @@ var machines = flag.Bool("machines", false, "replay one run on five kinds of mac
 // Zero steps is one whole game.
 func recordBots(t testing.TB, steps rules.Step) string {
 	path := filepath.Join(t.TempDir(), "run.replay")
-	game, content := demo.Rules{}, coop.ContentFS(demo.Files())
+	game, content := demo.Rules{Classic: true}, coop.ContentFS(demo.Files()) // prediction would only cost time
 	table := cooptest.NewTable(t, game, cooptest.TableOptions{
 		Players: 3, Seed: 1, Content: content, Settings: demo.Settings{Steps: steps}.Encode(), Picks: []string{"", "witch", "monk"},
 	})

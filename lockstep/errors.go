@@ -33,8 +33,9 @@ func (e *BadInputError) Unwrap() error { return e.Err }
 
 // DesyncError is the report of states that differ.
 type DesyncError struct {
-	// Step is the first hashed step that differed.
-	Step rules.Step
+	// Step is the first hashed step that differed, and Earliest the one after the last
+	// that did not.
+	Step, Earliest rules.Step
 	// Hashes holds each peer's own hash at that step, in slot order. A peer
 	// that did not answer in time is absent.
 	Hashes []SlotHash

@@ -26,6 +26,8 @@ type guest struct {
 	// asked is the step that the host wants this peer's hash at.
 	asked   rules.Step
 	isAsked bool
+	// summoned says that the host has a dispute open.
+	summoned bool
 	// mismatch is this peer's own finding, in case the report never comes.
 	mismatch       *claims
 	reportDeadline time.Duration
@@ -68,16 +70,13 @@ func (g *guest) receive(_ Peer, head header, r *reader) {
 	switch head.kind {
 	case kindSteps:
 		g.receiveSteps(r)
-	case kindHash:
-		if c := r.checkpoint(); !r.bad && g.theirs.len() < g.hashes.keep {
-			*g.theirs.push() = c
-		}
-	case kindAsk:
+	case kindHash, kindAsk, kindAdjourn:
 		if c := r.checkpoint(); !r.bad {
-			g.asked, g.isAsked = c.Step, true
+			g.hearHash(head.kind, c)
 		}
 	case kindReport:
 		if c := r.claims(); !r.bad {
+			g.summoned = false
 			g.pronounce(c.report(g.SlotOf(g.config.Host)))
 		}
 	case kindRemoved:

@@ -2,6 +2,15 @@ package lockstep
 
 import "github.com/coopkit/coopkit/rules"
 
+func (g *guest) hearHash(k kind, c Checkpoint) {
+	if k != kindAsk && g.theirs.len() < g.hashes.keep {
+		*g.theirs.push() = c
+	}
+	if k != kindHash {
+		g.asked, g.isAsked, g.summoned = c.Step, true, k == kindAsk
+	}
+}
+
 // compare checks the host's hashes, and answers its question, as far as the
 // steps simulated allow.
 func (g *guest) compare() {
@@ -24,7 +33,7 @@ func (g *guest) compare() {
 
 func (g *guest) differ(own rules.Hash, theirs Checkpoint) {
 	if g.mismatch == nil {
-		g.mismatch = &claims{step: theirs.Step}
+		g.mismatch = &claims{step: theirs.Step, earliest: g.doubted}
 		g.mismatch.add(g.SlotOf(g.config.Host), theirs.Hash)
 		g.mismatch.add(g.Slot(), own)
 	}
@@ -42,5 +51,7 @@ func (g *guest) claim(step rules.Step) {
 		g.out.hash(g.config.Host, kindHash, Checkpoint{step, own.Hash})
 	}
 }
+
+func (g *guest) disputed() bool { return g.summoned || g.mismatch != nil }
 
 func (g *guest) unproven() rules.Step { return g.doubted }

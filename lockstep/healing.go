@@ -14,6 +14,7 @@ type Witness struct {
 	Peer Peer
 	// Slot is [rules.NoSlot] for one that does not play.
 	Slot rules.Slot
+	Hash rules.Hash
 	Odd  bool
 	// Strikes counts the verdicts that have found it odd, this one too, with less
 	// than a minute between them.
@@ -29,7 +30,7 @@ type strikes struct {
 }
 
 func (h *host) witness(g *remote, common rules.Hash) Witness {
-	w := Witness{Peer: g.seat.Peer, Slot: g.slot, Odd: g.stated != common, Unproven: min(g.doubted, h.trial.claims.step)}
+	w := Witness{Peer: g.seat.Peer, Slot: g.slot, Hash: g.stated, Odd: g.stated != common, Unproven: min(g.doubted, h.trial.claims.step)}
 	if w.Odd {
 		spec := &h.config.Spec
 		memory := rules.Step(strikeMemory * max(spec.HashInterval, spec.StepRate))
@@ -50,7 +51,7 @@ func (s *Session) Witnesses() []Witness {
 }
 
 // Mend says that the game's state has been replaced by a sound one of the same
-// step. The checkpoints are that state's, from the verdict's on.
+// step. The checkpoints are that state's latest.
 func (s *Session) Mend(checkpoints []Checkpoint) {
 	recent := &s.hashes.recent
 	for recent.len() > 0 && s.hashes.last().Step >= checkpoints[0].Step {
@@ -76,8 +77,7 @@ func (s *Session) Adjourn() {
 	last := s.hashes.last()
 	for _, g := range h.remotes {
 		if g.agreed, g.differed = false, false; g.live {
-			h.out.hash(g.seat.Peer, kindHash, last)
-			h.out.hash(g.seat.Peer, kindAsk, last)
+			h.out.hash(g.seat.Peer, kindAdjourn, last)
 		}
 	}
 }

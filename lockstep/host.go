@@ -106,6 +106,9 @@ func (h *host) receiveInput(g *remote, r *reader) bool {
 	if !g.live {
 		g.live = true
 		h.out.hash(g.seat.Peer, kindHash, h.hashes.last())
+		if t := &h.trial; t.disputed {
+			h.out.hash(g.seat.Peer, kindAsk, Checkpoint{t.claims.step, h.self.stated})
+		}
 	}
 	if g.link.receive(&h.clock, stamps) {
 		g.slow = stamps.slow != 0

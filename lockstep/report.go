@@ -8,9 +8,11 @@ import (
 
 // claims are the peers' hashes at one step, each as its owner stated it.
 type claims struct {
-	step   rules.Step
-	from   Slots
-	hashes [rules.MaxSlots]rules.Hash
+	step rules.Step
+	// earliest is the step after the last at which all of them had one hash.
+	earliest rules.Step
+	from     Slots
+	hashes   [rules.MaxSlots]rules.Hash
 }
 
 func (c *claims) add(slot rules.Slot, hash rules.Hash) {
@@ -37,8 +39,23 @@ func (c *claims) common(host rules.Slot) rules.Hash {
 	return common
 }
 
+// settled reports whether the missing votes could not change the common hash.
+func (c *claims) settled(host rules.Slot, missing Slots) bool {
+	common := c.common(host)
+	for slot := range c.from.All() {
+		swung := *c
+		for late := range missing.All() {
+			swung.add(late, c.hashes[slot])
+		}
+		if swung.common(host) != common {
+			return false
+		}
+	}
+	return true
+}
+
 func (c *claims) report(host rules.Slot) *DesyncError {
-	report, common := &DesyncError{Step: c.step}, c.common(host)
+	report, common := &DesyncError{Step: c.step, Earliest: min(c.earliest, c.step)}, c.common(host)
 	for slot := range c.from.All() {
 		report.Hashes = append(report.Hashes, SlotHash{slot, c.hashes[slot], c.hashes[slot] != common})
 	}
@@ -46,7 +63,7 @@ func (c *claims) report(host rules.Slot) *DesyncError {
 }
 
 func appendClaims(dst []byte, c *claims) []byte {
-	dst = binary.LittleEndian.AppendUint16(appendNumber(dst, c.step), uint16(c.from))
+	dst = binary.LittleEndian.AppendUint16(appendNumber(appendNumber(dst, c.step), c.earliest), uint16(c.from))
 	for slot := range c.from.All() {
 		dst = binary.LittleEndian.AppendUint64(dst, uint64(c.hashes[slot]))
 	}
@@ -54,7 +71,7 @@ func appendClaims(dst []byte, c *claims) []byte {
 }
 
 func (r *reader) claims() claims {
-	c := claims{step: r.step(), from: Slots(r.uint16())}
+	c := claims{step: r.step(), earliest: r.step(), from: Slots(r.uint16())}
 	for slot := range c.from.All() {
 		c.hashes[slot] = r.hash()
 	}

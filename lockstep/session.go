@@ -103,6 +103,7 @@ type role interface {
 	waitingFor() Slots
 	slow() Slots
 	unproven() rules.Step
+	disputed() bool
 	// link returns nil if there is none to the peer.
 	link(peer Peer) *link
 	delays(peer Peer) (lead, buffer time.Duration)

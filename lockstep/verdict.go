@@ -45,7 +45,7 @@ func (h *host) judge(g *remote, claim Checkpoint) {
 		g.doubted = max(g.doubted, own.Step+1)
 	case g.slot == rules.NoSlot && !h.timing.healing:
 		// One who has no part in the run cannot stop it.
-		alone := claims{step: claim.Step}
+		alone := claims{step: claim.Step, earliest: g.doubted}
 		alone.add(h.self.slot, own.Hash)
 		h.out.send(g.seat.Peer, true, appendClaims(h.out.open(kindReport), &alone))
 		h.forget(g)
@@ -57,7 +57,9 @@ func (h *host) judge(g *remote, claim Checkpoint) {
 	}
 	if t.disputed && claim.Step == t.claims.step && !g.answered {
 		g.stated, g.answered = claim.Hash, true
-		t.claims.add(g.slot, claim.Hash)
+		if t.claims.add(g.slot, claim.Hash); claim.Hash != h.self.stated {
+			t.claims.earliest = min(t.claims.earliest, g.doubted)
+		}
 	}
 }
 
@@ -71,7 +73,7 @@ func (h *host) dispute(own Checkpoint) {
 	if !h.timing.healing {
 		h.status = Comparing
 	}
-	t.claims = claims{step: own.Step}
+	t.claims = claims{step: own.Step, earliest: own.Step}
 	t.claims.add(h.self.slot, own.Hash)
 	h.self.stated = own.Hash
 	for _, g := range h.remotes {
@@ -90,6 +92,7 @@ func (h *host) conclude() {
 		return g.admitted && g.slot != rules.NoSlot && !answered
 	})
 	switch {
+	case t.disputed && h.lacksQuorum():
 	case t.disputed && (!awaited || h.clock.now >= t.gatherUntil):
 		h.giveVerdict()
 	case t.disputed || t.witnesses != nil:
@@ -97,6 +100,19 @@ func (h *host) conclude() {
 		h.tellAll(kindDone)
 		h.stop(nil)
 	}
+}
+
+// lacksQuorum reports whether healing must wait for more votes, lest a few who
+// happened to answer spread an odd state to all. The run goes on meanwhile.
+func (h *host) lacksQuorum() bool {
+	var missing Slots
+	for _, g := range h.remotes {
+		if !g.answered {
+			missing = missing.with(g.slot)
+		}
+	}
+	t := &h.trial
+	return h.timing.healing && missing != 0 && h.clock.now < t.gatherUntil+silenceLimit && !t.claims.settled(h.self.slot, missing)
 }
 
 func (h *host) giveVerdict() {
@@ -138,6 +154,11 @@ func (h *host) unproven() rules.Step {
 // Unproven returns the first step whose state may yet be found to differ from
 // another peer's. The states from before it are of no use to a report.
 func (s *Session) Unproven() rules.Step { return s.role.unproven() }
+
+func (h *host) disputed() bool { return h.trial.disputed }
+
+// Disputed reports whether this peer knows of a difference, and awaits the verdict.
+func (s *Session) Disputed() bool { return s.role.disputed() }
 
 // Verdict returns, once, the host's finding that states differ. Without
 // [rules.Healing] the session is then over. With it the session goes on: each odd

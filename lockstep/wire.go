@@ -20,6 +20,7 @@ const (
 	kindDone
 	kindRemoved
 	kindGoodbye
+	kindAdjourn
 )
 
 // goodbyeForNow is the body of a goodbye that keeps the slot.

@@ -24,6 +24,8 @@ func (w *world[G]) observe(p *program[G]) {
 			w.hosts[e.Term] = e.Host
 		case coop.Resynced, coop.Reconnecting:
 			w.note("  %v: %T%+v", p, e, e)
+		case coop.Desynced:
+			w.Fatalf("%v had a desync, which healing would hide:\n%v", p, e.Desync)
 		case coop.Failed:
 			w.note("  %v fails with %s %s: %v", p, e.Reason, e.Cause, e.Err)
 		}

@@ -53,7 +53,7 @@ func TestATableFailsItsTestWithTheCause(t *testing.T) {
 	table := cooptest.NewTable(fatal{}, forgetful{calls: new(uint64)}, cooptest.TableOptions{})
 	table.Start()
 	assert.PanicsWithValue(t,
-		"cooptest: waiting until step 100, player 0 failed with desync: the players' states differ at step 60; odd slots: [1]",
+		"cooptest: waiting until step 100, player 0 failed with desync: the players' states differ at step 60; odd slots: [1]; at step 60, Seed: 119, 120",
 		func() { table.Play(100) })
 	table.Advance(time.Second)
 	assert.Panics(t, table.Finish, "an earlier failure counts too")

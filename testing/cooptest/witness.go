@@ -20,6 +20,10 @@ type witness[G any] struct {
 	trace trace
 	// fresh holds the steps since the simulator last looked.
 	fresh []stepDigest
+	// live is the state that the run is on. Once the kit saves another it is looking into
+	// a desync, and the steps that it simulates for that are not the run's.
+	live     *G
+	desynced bool
 }
 
 type trace struct {
@@ -45,6 +49,10 @@ type stepDigest struct {
 }
 
 func (w *witness[G]) Step(g *G, in rules.PlayerInputs, out *rules.Events) {
+	if w.desynced {
+		w.CoopRules.Step(g, in, out)
+		return
+	}
 	for _, p := range in.Joined {
 		if !p.Returning {
 			w.trace.Slots[p.Slot] = actions{}
@@ -91,10 +99,14 @@ func (w *witness[G]) Picks(c *content.Set) []string {
 // hash and the copy are the game's own.
 func (w *witness[G]) State() rules.State[G] {
 	return rules.State[G]{
-		Hash: func(g *G) rules.Hash { return w.inner.Hash(g) },
+		Hash: func(g *G) rules.Hash {
+			w.live = g
+			return w.inner.Hash(g)
+		},
 		Copy: func(dst, src *G) { w.inner.Copy(dst, src) },
 		Bind: func(g *G, c *content.Set) error { return w.inner.Bind(g, c) },
 		Save: func(g *G) ([]byte, error) {
+			w.desynced = w.desynced || g != w.live
 			var saved bytes.Buffer
 			state, err := w.inner.Save(g)
 			err = errors.Join(err, gob.NewEncoder(&saved).Encode(w.trace))
