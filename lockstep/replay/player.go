@@ -89,16 +89,7 @@ func (p *Player[G]) Next() error { return p.guard(p.advance) }
 // Seek goes to a step, or as near after it as the replay has one, or to the last.
 // It checks only the hashes since the snapshot that it starts from.
 func (p *Player[G]) Seek(step rules.Step) error {
-	from := 0
-	for i, part := range p.replay.parts {
-		if part.kind != kindSteps && part.step <= step {
-			from = i
-		}
-	}
-	var err error
-	if p.astray || from >= p.next || step < p.Step() {
-		err = p.guard(func() error { return p.load(from) })
-	}
+	err := p.Approach(step)
 	for err == nil && p.Step() < step {
 		err = p.Next()
 	}
@@ -106,6 +97,21 @@ func (p *Player[G]) Seek(step rules.Step) error {
 		return nil
 	}
 	return err
+}
+
+// Approach is the first half of [Player.Seek], for a game that spreads the rest over
+// its frames: it goes to the last snapshot up to a step, unless it is nearer already.
+func (p *Player[G]) Approach(step rules.Step) error {
+	from := 0
+	for i, part := range p.replay.parts {
+		if part.kind != kindSteps && part.step <= step {
+			from = i
+		}
+	}
+	if p.astray || from >= p.next || step < p.Step() {
+		return p.guard(func() error { return p.load(from) })
+	}
+	return nil
 }
 
 func (p *Player[G]) guard(work func() error) (err error) {

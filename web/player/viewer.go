@@ -25,7 +25,8 @@ const (
 // Viewer plays a replay on the page's frames. Use it from one goroutine.
 type Viewer struct {
 	file *replay.Replay
-	reel *reel
+	game rules.CoopRules[demo.Game]
+	reel *replay.Player[demo.Game]
 	// clock measures the work of a frame.
 	clock func() time.Time
 
@@ -33,9 +34,9 @@ type Viewer struct {
 	speed  float64
 	// followed is the slot that the person asked for, which may have no hero.
 	followed rules.Slot
-	// target is the last step that was sought, and wanted says that its seek is yet to begin.
-	target rules.Step
-	wanted bool
+	// target is the last step that was sought, and seeking says that it is yet to be reached.
+	target  rules.Step
+	seeking bool
 	// ended says that no step is left, and fault what stopped the last one.
 	ended bool
 	fault error
@@ -58,17 +59,14 @@ func (p *Player) View(data []byte) (*Viewer, error) {
 	if err != nil {
 		return nil, err
 	}
-	reel, err := newReel(file, p.game, p.content)
+	reel, err := replay.NewPlayer(file, p.game, p.content)
 	if err != nil {
 		return nil, err
 	}
-	v := &Viewer{file: file, reel: reel, clock: time.Now, speed: 1, followed: file.Header.Slot}
+	v := &Viewer{file: file, game: p.game, reel: reel, clock: time.Now, speed: 1, followed: file.Header.Slot}
 	v.cutPicture()
 	return v, nil
 }
-
-// Close frees the viewer, which must not be used again.
-func (v *Viewer) Close() { v.reel.close() }
 
 // SetPaused stops or plays. Playing at the end starts again, and at a fault goes
 // on from the file's next snapshot.
@@ -83,7 +81,7 @@ func (v *Viewer) SetSpeed(speed float64) { v.speed = min(max(speed, minSpeed), m
 
 // Seek goes to a step, over as many frames as that takes.
 func (v *Viewer) Seek(step rules.Step) {
-	v.target, v.wanted = min(max(step, v.file.First), v.file.Last), true
+	v.target, v.seeking = min(max(step, v.file.First), v.file.Last), true
 	v.ended, v.fault = false, nil
 }
 
@@ -110,8 +108,6 @@ func (v *Viewer) heroFrom(first int) rules.Slot {
 	return rules.NoSlot
 }
 
-func (v *Viewer) seeking() bool { return v.wanted || v.reel.seeking() }
-
 // advance does the work of the frame at a time on the screen's clock.
 func (v *Viewer) advance(now time.Duration) []scene.Notice {
 	elapsed := min(max(now-v.updatedAt, 0), longestFrame)
@@ -121,7 +117,7 @@ func (v *Viewer) advance(now time.Duration) []scene.Notice {
 	v.updatedAt, v.started = now, true
 	deadline := v.clock().Add(frameBudget)
 	switch {
-	case v.seeking():
+	case v.seeking:
 		v.seek(deadline)
 	case !v.paused:
 		return v.play(elapsed, deadline)
@@ -130,18 +126,15 @@ func (v *Viewer) advance(now time.Duration) []scene.Notice {
 }
 
 func (v *Viewer) seek(deadline time.Time) {
-	for inTime := true; inTime && v.seeking(); inTime = v.clock().Before(deadline) {
-		if !v.reel.seeking() {
-			v.reel.beginSeek(v.target)
-			v.wanted = false
-		}
-		// A seek that a later one has replaced has nothing to say.
-		if err := v.reel.seekOn(); err != nil && !v.wanted {
-			v.stopAt(err)
-		}
+	err := v.reel.Approach(v.target)
+	for inTime := true; inTime && err == nil && v.reel.Step() < v.target; inTime = v.clock().Before(deadline) {
+		err = v.reel.Next()
 	}
-	if !v.seeking() && v.fault == nil && v.reel.Step() == v.file.Last {
-		v.stopAt(io.EOF)
+	if err == nil && v.reel.Step() == v.file.Last {
+		err = io.EOF
+	}
+	if v.seeking = err == nil && v.reel.Step() < v.target; err != nil {
+		v.stopAt(err)
 	}
 	v.cutPicture()
 }

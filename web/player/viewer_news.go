@@ -88,7 +88,7 @@ func (v *Viewer) local() rules.Local { return rules.Local{Slot: v.slot(), Names:
 func (v *Viewer) playback() Playback {
 	p := Playback{
 		First: v.file.First, Last: v.file.Last, Step: v.reel.Step(), StepRate: demo.StepRate, Hash: v.reel.Checkpoint().Hash.String(),
-		Speed: v.speed, Paused: v.paused, Seeking: v.seeking(), Ended: v.ended, Faulty: v.fault != nil,
+		Speed: v.speed, Paused: v.paused, Seeking: v.seeking, Ended: v.ended, Faulty: v.fault != nil,
 	}
 	switch g := v.reel.State(); {
 	case p.Seeking:
@@ -108,7 +108,7 @@ func (v *Viewer) playback() Playback {
 func (v *Viewer) appendNotices(notices []scene.Notice) []scene.Notice {
 	for _, e := range v.reel.Events() {
 		local := v.local()
-		if e, seen := v.reel.game.LocalEvent(e, local); seen {
+		if e, seen := v.game.LocalEvent(e, local); seen {
 			if notice, ok := scene.NoticeOf(e, local.Slot); ok {
 				notices = append(notices, notice)
 			}

@@ -39,7 +39,6 @@ func view(t *testing.T, game rules.CoopRules[demo.Game], data []byte) (*Viewer, 
 func watch(t *testing.T, game rules.CoopRules[demo.Game], data []byte) *audience {
 	v, err := view(t, game, data)
 	require.NoError(t, err)
-	t.Cleanup(v.Close)
 	var now time.Time
 	v.clock = func() time.Time {
 		now = now.Add(frameBudget / 100)
@@ -148,9 +147,6 @@ func TestASeekIsSpreadOverSilentFrames(t *testing.T) {
 	got := a.rest()
 	assert.True(t, got.Ended)
 	assert.Equal(t, end.Hash, got.Hash)
-
-	a.Seek(1000)
-	assert.True(t, a.frames(1).Seeking, "and it can be closed so")
 }
 
 func TestAReplayFollowsItsRecorderOrAnotherHero(t *testing.T) {

@@ -48,12 +48,7 @@ func (r *replays) open(args []js.Value) any {
 	return nil
 }
 
-func (r *replays) close([]js.Value) {
-	if r.viewer != nil {
-		r.viewer.Close()
-	}
-	r.viewer, r.list = nil, nil
-}
+func (r *replays) close([]js.Value) { r.viewer, r.list = nil, nil }
 
 // update takes the screen's time in milliseconds, and returns the news.
 func (r *replays) update(args []js.Value) any {
