@@ -16,6 +16,8 @@ type guardFlags struct {
 	MaxGuessesPerMinute      positive      `default:"120" placeholder:"N" help:"Wrong codes, tokens and passwords from one address (default ${default})."`
 	MaxMessageBytes          positive      `default:"21504" placeholder:"N" help:"The largest message (default and most ${default})."`
 	MaxBytesPerSecond        positive      `default:"262144" placeholder:"N" help:"A connection's rate, with what it makes the server send (default ${default})."`
+	MaxRelayBytesPerSecond   positive      `default:"1048576" placeholder:"N" help:"A connection's rate for the links that the server carries (default ${default})."`
+	NoRelay                  bool          `help:"Carry no links. Players whom WebRTC cannot connect then cannot play."`
 	HelloTimeout             time.Duration `default:"10s" placeholder:"TIME" help:"How long a connection has to create or join a room (default ${default})."`
 	SilenceTimeout           time.Duration `default:"30s" placeholder:"TIME" help:"How long a client may send nothing, read nothing or stay over its rate (default ${default})."`
 	IPv6Prefix               positive      `name:"ipv6-prefix" env:"SIGNALD_IPV6_PREFIX" default:"48" placeholder:"BITS" help:"How much of an IPv6 address counts as one address (default ${default})."`
@@ -29,11 +31,12 @@ func (f guardFlags) check() error {
 		return fmt.Errorf("--hello-timeout and --silence-timeout must be above zero, not %v and %v", f.HelloTimeout, f.SilenceTimeout)
 	}
 	for flag, alone := range map[string]guardFlags{
-		"--max-message-bytes":    {MaxMessageBytes: f.MaxMessageBytes},
-		"--max-bytes-per-second": {MaxBytesPerSecond: f.MaxBytesPerSecond},
-		"--silence-timeout":      {SilenceTimeout: f.SilenceTimeout},
-		"--ipv6-prefix":          {IPv6Prefix: f.IPv6Prefix},
-		"--origin":               {Origin: f.Origin},
+		"--max-message-bytes":          {MaxMessageBytes: f.MaxMessageBytes},
+		"--max-bytes-per-second":       {MaxBytesPerSecond: f.MaxBytesPerSecond},
+		"--max-relay-bytes-per-second": {MaxRelayBytesPerSecond: f.MaxRelayBytesPerSecond},
+		"--silence-timeout":            {SilenceTimeout: f.SilenceTimeout},
+		"--ipv6-prefix":                {IPv6Prefix: f.IPv6Prefix},
+		"--origin":                     {Origin: f.Origin},
 	} {
 		if _, err := server.New(alone.options()); err != nil {
 			return fmt.Errorf("%s: %w", flag, err)
@@ -44,12 +47,12 @@ func (f guardFlags) check() error {
 
 func (f guardFlags) options() server.Options {
 	return server.Options{
-		HelloTimeout: f.HelloTimeout, SilenceTimeout: f.SilenceTimeout, Origins: f.Origin, TrustedProxies: prefixes(f.TrustedProxy),
+		HelloTimeout: f.HelloTimeout, SilenceTimeout: f.SilenceTimeout, NoRelay: f.NoRelay, Origins: f.Origin, TrustedProxies: prefixes(f.TrustedProxy),
 		Limits: server.Limits{
 			Connections: int(f.MaxConnections), ConnectionsPerAddress: int(f.MaxConnectionsPerAddress),
 			Rooms: int(f.MaxRooms), RoomsPerAddress: int(f.MaxRoomsPerAddress),
 			GuessesPerMinute: int(f.MaxGuessesPerMinute), IPv6Prefix: int(f.IPv6Prefix),
-			MessageBytes: int(f.MaxMessageBytes), BytesPerSecond: int(f.MaxBytesPerSecond),
+			MessageBytes: int(f.MaxMessageBytes), BytesPerSecond: int(f.MaxBytesPerSecond), RelayBytesPerSecond: int(f.MaxRelayBytesPerSecond),
 		},
 	}
 }

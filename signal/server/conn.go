@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"golang.org/x/time/rate"
 
 	"github.com/coopkit/coopkit/internal/room"
 	"github.com/coopkit/coopkit/signal"
@@ -27,6 +28,7 @@ type conn struct {
 	ws      *websocket.Conn
 	socket  socket
 	budget  budget
+	packets *rate.Limiter    // the reader's, and nil until it has read one
 	message io.LimitedReader // the reader's, kept here to spare an allocation
 	closing chan struct{}    // closed, under mu, once nothing more may be queued
 	closed  chan struct{}    // closed by the last writer, after the socket
@@ -72,12 +74,12 @@ func (c *conn) hear(now time.Duration) bool {
 }
 
 // send queues a frame from the rooms. It returns whether the caller owes a flush,
-// and how many relays the queue shed.
-func (c *conn) send(it item) (claimed bool, dropped uint64) {
+// and what the queue shed.
+func (c *conn) send(it item) (claimed bool, dropped shedding) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.isClosing() {
-		return false, 0
+		return false, shedding{}
 	}
 	if !c.answered {
 		c.answered = true
@@ -87,7 +89,7 @@ func (c *conn) send(it item) (claimed bool, dropped uint64) {
 	if it.frame[0] == welcomeKind {
 		c.lendTURN() // before the roster, on which a guest starts to link
 	}
-	dropped, c.queue.dropped = c.queue.dropped, 0
+	dropped, c.queue.dropped = c.queue.dropped, shedding{}
 	return c.claim(), dropped
 }
 

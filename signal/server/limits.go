@@ -21,11 +21,15 @@ type Limits struct {
 	// may try in a minute, or at once. The default is 120.
 	GuessesPerMinute int
 	// MessageBytes is the size of the largest message, from 1,024 to the
-	// default, [signal.MaxFrame]. A Join may be larger by a room's record.
+	// default, [signal.MaxFrame]. A Join may be larger by a room's record, and a
+	// Packet is not held to it.
 	MessageBytes int
 	// BytesPerSecond is a connection's rate, after a burst of 4 s of it. The
 	// default is 256 KiB, and the least 8 KiB.
 	BytesPerSecond int
+	// RelayBytesPerSecond is a connection's rate for the links that the server carries,
+	// apart from that. The default is 1 MiB, and the least 32 KiB.
+	RelayBytesPerSecond int
 	// IPv6Prefix is how many leading bits of an IPv6 address count as one
 	// address. The default is 48, the most that one customer is usually given.
 	IPv6Prefix int
@@ -45,6 +49,7 @@ func (l Limits) withDefaults() (Limits, error) {
 		{"GuessesPerMinute", &l.GuessesPerMinute, 120, 1, most},
 		{"MessageBytes", &l.MessageBytes, signal.MaxFrame, 1 << 10, signal.MaxFrame},
 		{"BytesPerSecond", &l.BytesPerSecond, bytesPerSecond, 8 << 10, most},
+		{"RelayBytesPerSecond", &l.RelayBytesPerSecond, packetBytesPerSecond, 32 << 10, most},
 		{"IPv6Prefix", &l.IPv6Prefix, 48, 1, 128},
 	} {
 		if *limit.value = cmp.Or(*limit.value, limit.usual); *limit.value < limit.least || *limit.value > limit.most {

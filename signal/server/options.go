@@ -44,6 +44,9 @@ type Options struct {
 	// TrustedProxies are those whose X-Forwarded-For is believed. Without them all
 	// clients of a proxy count as one address. A Unix socket counts as 127.0.0.1.
 	TrustedProxies []netip.Prefix
+	// NoRelay stops the server from carrying the links of players whom WebRTC cannot
+	// connect. They then cannot play together.
+	NoRelay bool
 	// TURN, if set, is lent to every member, and package rtc uses it unasked.
 	TURN TURN
 }

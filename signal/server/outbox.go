@@ -44,6 +44,9 @@ func (o *outbox) Send(to room.ConnID, frame []byte) {
 	case relayKind:
 		stats.Relays++
 		stats.RelayBytes += uint64(len(frame))
+	case packetKind:
+		stats.Packets++
+		stats.PacketBytes += uint64(len(frame))
 	case errorKind:
 		if m, err := signal.Decode(frame); err == nil {
 			o.server.refuse(c, o.server.gate.judge(c.address, m.(signal.Error)))
@@ -52,7 +55,8 @@ func (o *outbox) Send(to room.ConnID, frame []byte) {
 	}
 	o.queued += len(frame)
 	claimed, dropped := c.send(item{frame: frame, sender: o.sender})
-	stats.RelaysDropped += dropped
+	stats.RelaysDropped += dropped.relays
+	o.server.packetsShed += dropped.packets
 	if claimed {
 		o.claimed = append(o.claimed, c)
 	}

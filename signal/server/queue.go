@@ -37,13 +37,18 @@ func (it item) cost() int { return len(it.frame) + itemCost }
 
 // queue is the bounded output of one connection. It never overflows in a way
 // that costs its reader the seat, since other members decide what goes in.
-// Instead a roster replaces the one before it, and relays are dropped from
-// whoever has queued the most. Welcome and Error, one of each, always fit.
+// Instead a roster replaces the one before it, stale input is dropped, and so are relays
+// from whoever has queued the most. Welcome and Error, one of each, always fit.
 type queue struct {
 	items   []item
 	cost    int
-	dropped uint64 // relays shed, and not yet counted by the server
+	dropped shedding // not yet counted by the server
 }
+
+type shedding struct{ relays, packets uint64 }
+
+// sheddable says that the frame is another member's to repeat.
+func (it item) sheddable() bool { return it.frame[0] == relayKind || it.frame[0] == packetKind }
 
 func (q *queue) push(it item) {
 	if kind := it.frame[0]; len(q.items) >= backlog && (kind == rosterKind || kind == pingKind || kind == probeKind) {
@@ -55,29 +60,44 @@ func (q *queue) push(it item) {
 			return
 		}
 	}
+	if len(q.items) >= freshInputs && it.isInput() {
+		q.dropStale(it)
+	}
 	q.items = append(q.items, it)
 	q.cost += it.cost()
 	q.shed()
 }
 
-// shed drops the newest relays of the heaviest senders until the rest fits.
+// shed drops the oldest input, and then the newest relays and packets of the heaviest
+// senders, until the rest fits.
 func (q *queue) shed() {
 	for q.cost > queueBytes {
-		heaviest := q.heaviestSender()
-		i := q.last(func(it item) bool { return it.frame[0] == relayKind && it.sender == heaviest })
+		i := slices.IndexFunc(q.items, item.isInput)
+		if i < 0 {
+			heaviest := q.heaviestSender()
+			i = q.last(func(it item) bool { return it.sheddable() && it.sender == heaviest })
+		}
 		if i < 0 {
 			return
 		}
-		q.cost -= q.items[i].cost()
-		q.items = slices.Delete(q.items, i, i+1)
-		q.dropped++
+		q.drop(i)
 	}
+}
+
+func (q *queue) drop(i int) {
+	if q.items[i].frame[0] == packetKind {
+		q.dropped.packets++
+	} else {
+		q.dropped.relays++
+	}
+	q.cost -= q.items[i].cost()
+	q.items = slices.Delete(q.items, i, i+1)
 }
 
 func (q *queue) heaviestSender() (heaviest room.ConnID) {
 	costs := map[room.ConnID]int{}
 	for _, it := range q.items {
-		if it.frame[0] == relayKind {
+		if it.sheddable() {
 			costs[it.sender] += it.cost()
 			if costs[it.sender] > costs[heaviest] {
 				heaviest = it.sender

@@ -33,7 +33,7 @@ func (c *conn) serve() {
 			c.finish(err)
 			return
 		}
-		if kind != relayKind && kind != pongKind {
+		if kind != relayKind && kind != pongKind && kind != packetKind {
 			go c.serve()
 			return
 		}
@@ -47,9 +47,15 @@ func (c *conn) readFrame(message io.Reader) (kind byte, err error) {
 	c.message = io.LimitedReader{R: message, N: signal.MaxFrame + 1}
 	_, err = frame.ReadFrom(&c.message)
 	cost := messageCost + int(c.socket.taken.Swap(0))
-	if err == nil {
+	if err == nil && frame.Len() > 0 {
+		kind = frame.Bytes()[0]
+	}
+	switch {
+	case err != nil:
+	case kind != packetKind:
 		cost += c.server.receive(c, frame.Bytes())
-		kind, _ = frame.ReadByte() // zero for an empty one
+	case c.carry(frame.Bytes(), cost-messageCost):
+		cost = 0 // one that is dropped counts toward a flood
 	}
 	buffers.Put(frame)
 	c.pay(&c.budget, cost)

@@ -29,21 +29,22 @@ type Server struct {
 	epoch   time.Time     // the rooms count time from it
 	drained chan struct{} // closed once stopping is set and active is zero
 
-	paced      atomic.Uint64
-	strayProxy sync.Once
+	paced, packetsOverRate atomic.Uint64
+	strayProxy             sync.Once
 
-	mu       sync.Mutex // taken before any conn.mu, and never held across I/O
-	hub      *room.Hub
-	alarm    alarm
-	conns    map[room.ConnID]*conn
-	lastID   room.ConnID
-	active   int // connections, with those still upgrading
-	draining bool
-	stopping bool
-	gate     gate
-	stats    Stats // the counters alone
-	warned   map[Guard]time.Time
-	warnings []warning
+	mu          sync.Mutex // taken before any conn.mu, and never held across I/O
+	hub         *room.Hub
+	alarm       alarm
+	conns       map[room.ConnID]*conn
+	lastID      room.ConnID
+	active      int // connections, with those still upgrading
+	draining    bool
+	stopping    bool
+	gate        gate
+	stats       Stats // the counters alone
+	packetsShed uint64
+	warned      map[Guard]time.Time
+	warnings    []warning
 }
 
 // New returns a server with no rooms.
@@ -70,7 +71,7 @@ func New(options Options) (*Server, error) {
 		guesses:     guesses{perMinute: options.Limits.GuessesPerMinute, by: map[netip.Prefix]*list.Element{}},
 		socketsFrom: map[net.Conn]netip.Prefix{},
 	}
-	s.hub = room.NewHub(room.Config{RoomSize: options.RoomSize, Rand: rand.Reader, Gate: &s.gate, Secret: secret, Epoch: epoch})
+	s.hub = room.NewHub(room.Config{RoomSize: options.RoomSize, NoRelay: options.NoRelay, Rand: rand.Reader, Gate: &s.gate, Secret: secret, Epoch: epoch})
 	return s, nil
 }
 
@@ -167,6 +168,9 @@ func (s *Server) receive(c *conn, frame []byte) (queued int) {
 	limit := s.options.Limits.MessageBytes
 	if len(frame) > limit && frame[0] == joinKind {
 		limit = min(limit+signal.MaxRecord, signal.MaxFrame) // the record's size is the server's doing
+	}
+	if len(frame) > limit && frame[0] == packetKind {
+		limit = signal.MaxFrame // a link's messages have a size of their own
 	}
 	oversized := len(frame) > limit
 	if oversized && len(frame) <= signal.MaxFrame {

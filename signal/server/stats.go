@@ -17,6 +17,10 @@ type Stats struct {
 	// Relays and RelayBytes count what was queued for another member, and
 	// RelaysDropped those of them that its full queue then shed.
 	Relays, RelayBytes, RelaysDropped uint64
+	// Packets and PacketBytes count what was queued of the links that the server carries.
+	// PacketsDropped counts those over their sender's "rate", and those that a "queue" shed.
+	Packets, PacketBytes uint64
+	PacketsDropped       map[string]uint64
 	// Paced counts the waits of clients that were over their rate.
 	Paced uint64
 	// Guards counts refusals, and has every guard.
@@ -42,6 +46,7 @@ func (s *Server) Stats() Stats {
 	stats.Ready, stats.Connections, stats.Accepted = !s.draining, len(s.conns), uint64(s.lastID)
 	stats.Rooms, stats.Members = s.hub.Counts()
 	stats.Guards, stats.Errors = maps.Clone(stats.Guards), maps.Clone(stats.Errors)
+	stats.PacketsDropped = map[string]uint64{"queue": s.packetsShed, "rate": s.packetsOverRate.Load()}
 	s.mu.Unlock()
 	stats.Paced = s.paced.Load()
 	if s.options.TURN != nil {
