@@ -13,7 +13,7 @@ import (
 )
 
 func TestBrowserPlaysThroughTheServersTURNAlone(t *testing.T) {
-	browser, server := startChromium(t), startSignald(t, "--turn-addr", "127.0.0.1:0")
+	browser, server := startChromium(t), startSignald(t, "--turn-addr", "127.0.0.1:0", "--no-relay")
 	w, probe := worldAt(t, server.addr), browser.openProbe(probeOptions{server: server.addr, relayedOnly: true})
 	host := w.host(coop.HostOptions{})
 	probe.do("spy.sent = []")
@@ -28,6 +28,15 @@ func TestBrowserPlaysThroughTheServersTURNAlone(t *testing.T) {
 		assert.Regexp(t, ` typ relay raddr 0\.0\.0\.0 rport 0$`, line)
 	}
 	assert.Contains(t, sent, "c=IN IP4 0.0.0.0")
+}
+
+func TestBrowserPlaysThroughTheRelayAlone(t *testing.T) {
+	browser, server := startChromium(t), startSignald(t)
+	w, probe := worldAt(t, server.addr), browser.openProbe(probeOptions{server: server.addr, relayedOnly: true})
+	host := w.host(coop.HostOptions{})
+	w.enter(probe, host)
+	w.until("two hashes are compared", func() bool { return host.Debug().Step > 130 })
+	probe.await("probe.steps > 130 && probe.look().path === %q", coop.PathRelay)
 }
 
 func TestBrowserHearsWhyAGuardRefusedIt(t *testing.T) {

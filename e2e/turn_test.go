@@ -11,12 +11,24 @@ import (
 func TestProcessesPlayThroughTURNAlone(t *testing.T) {
 	t.Parallel()
 	// With no --turn-allow, the one path left is from relay to relay.
-	s := startSignald(t, "--turn-addr", "127.0.0.1:0")
+	s := startSignald(t, "--turn-addr", "127.0.0.1:0", "--no-relay")
 	host, code := s.host("--players", "3", "--steps", "130", "--relayed-only")
 	guests := []*process{s.join(code, "--relayed-only"), s.join(code)}
 	agree(130, host, guests[0], guests[1])
 	for _, guest := range guests {
 		assert.Equal(t, "turn", guest.awaitLine("ended")["stats"].(map[string]any)["path"])
+	}
+}
+
+func TestProcessesPlayThroughTheRelayAlone(t *testing.T) {
+	t.Parallel()
+	// With no TURN server, a player who hides its address has no other path.
+	s := startSignald(t)
+	host, code := s.host("--classic", "--players", "3", "--steps", "130", "--relayed-only")
+	guests := []*process{s.join(code, "--classic", "--relayed-only"), s.join(code, "--classic")}
+	agree(130, host, guests[0], guests[1])
+	for _, guest := range guests {
+		assert.Equal(t, "relay", guest.awaitLine("ended")["stats"].(map[string]any)["path"])
 	}
 }
 

@@ -82,9 +82,10 @@ func (c *botsCommand) sayBriefly(env cli.Env) func(bot.Line) {
 	}
 }
 
-// serveRooms runs a signalling server on a free port of the loopback address.
+// serveRooms runs a signalling server on a free port of the loopback address. It
+// carries no links, since those would pass by the benchmark's bad network.
 func serveRooms() (addr string, stop func() error, err error) {
-	rooms, err := server.New(server.Options{})
+	rooms, err := server.New(server.Options{NoRelay: true})
 	if err != nil {
 		return "", nil, err
 	}

@@ -82,7 +82,7 @@ type networkFlags struct {
 	Signal       string   `default:"ws://127.0.0.1:8080" placeholder:"ws://HOST:PORT" help:"The signald to use (default ${default})."`
 	STUN         []string `placeholder:"stun:HOST:PORT" help:"A STUN server, for players behind different routers."`
 	LoopbackOnly bool     `help:"Link only to players on this machine."`
-	RelayedOnly  bool     `help:"Hide this machine's addresses from other players, by linking only through signald's TURN server."`
+	RelayedOnly  bool     `help:"Hide this machine's addresses from other players, by linking only through signald."`
 }
 
 func (f networkFlags) options() rtc.Options {

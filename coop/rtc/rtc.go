@@ -30,13 +30,14 @@ type Options struct {
 	// players' own addresses do.
 	ICEServers []ICEServer
 	// RelayedOnly hides this player's addresses from the other players, by linking
-	// only through a TURN server. Without one it cannot link.
+	// only through a TURN server, or else through the signalling server.
 	RelayedOnly bool
 	// LoopbackOnly keeps links on this machine and sends no multicast, for
 	// tests and local bots. A browser ignores it.
 	LoopbackOnly bool
 	// Carry, if set, is told the size of each UDP packet of a direct link, and
 	// calls send when it is to leave, or never: a bad network to try a game on.
+	// Turn the server's relay off with it, or a link that suffers will move there.
 	// It must not block, and calls may overlap. A browser ignores it.
 	Carry func(size int, send func())
 	// Logger gets this package's logs and pion's, all at debug level. Nil means
