@@ -1,3 +1,5 @@
+//go:build !js
+
 // Signalload puts a signalling server of your own under load, and measures what
 // that costs it. docs/performance.md has the method and the figures.
 package main

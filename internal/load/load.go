@@ -1,3 +1,5 @@
+//go:build !js
+
 // Package load puts a signalling server under load, and measures what that costs
 // the server's process. docs/performance.md has the method and the figures.
 package load

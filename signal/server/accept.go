@@ -2,7 +2,6 @@ package server
 
 import (
 	"bufio"
-	"context"
 	"net"
 	"net/http"
 	"time"
@@ -29,11 +28,7 @@ func (s *Server) accept(w http.ResponseWriter, r *http.Request) {
 	}
 	c := newConn(s, e)
 	var err error
-	c.ws, err = websocket.Accept(&hijacker{w, &c.socket}, r, &websocket.AcceptOptions{
-		InsecureSkipVerify: true, // reserve has judged the origin
-		OnPingReceived:     func(context.Context, []byte) bool { c.pay(&c.budget, messageCost); return true },
-		OnPongReceived:     func(context.Context, []byte) { c.pay(&c.budget, messageCost) },
-	})
+	c.ws, err = websocket.Accept(&hijacker{w, &c.socket}, r, c.acceptOptions())
 	if err != nil {
 		s.options.Logger.Debug("upgrade refused", "address", c.address, "error", err)
 		s.release(c)
