@@ -94,7 +94,7 @@ func TestHowAConnectionFails(t *testing.T) {
 
 func TestAFullInboxLosesNothing(t *testing.T) {
 	const count = 3 * inboxLength
-	frames := [][]byte{{0x17}} // a kind from a later release
+	frames := [][]byte{{0x18, 0x7f}} // a kind from a later release
 	for id := range signal.MemberID(count) {
 		frames = append(frames, signal.Encode(signal.Relay{Peer: id + 1}))
 	}
