@@ -6,8 +6,8 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
-// Search is a request for one page of public rooms. It is safe for concurrent use.
-type Search struct {
+// PageRequest asks for one page of public rooms. It is safe for concurrent use.
+type PageRequest struct {
 	mu   sync.Mutex
 	conn Conn // nil once there is an outcome
 	page *signal.Page
@@ -17,18 +17,18 @@ type Search struct {
 // Browse asks for a page of the rooms that hosts of this game and version have
 // made public. From is zero, or the Next of the page before. It never blocks,
 // and needs no seat and no Update.
-func (c *Client[G]) Browse(from signal.Cursor) *Search {
+func (c *Client[G]) Browse(from signal.Cursor) *PageRequest {
 	if c.options.Rooms == nil {
-		return &Search{err: &signal.Error{Cause: signal.Unreachable, Text: "this client has no Rooms to browse"}}
+		return &PageRequest{err: &signal.Error{Cause: signal.Unreachable, Text: "this client has no Rooms to browse"}}
 	}
 	conn := c.options.Rooms.Dial()
 	conn.Send(signal.List{Version: signal.Version, Game: c.spec.Name, GameVersion: c.spec.Version, From: from})
-	return &Search{conn: conn}
+	return &PageRequest{conn: conn}
 }
 
-// Poll returns the page, or a [*signal.Error], or neither while the search goes
-// on. Once it has returned one the search is closed, and keeps returning it.
-func (s *Search) Poll() (*signal.Page, error) {
+// Poll returns the page, or a [*signal.Error], or neither while the request goes
+// on. Once it has returned one the request is closed, and keeps returning it.
+func (s *PageRequest) Poll() (*signal.Page, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for n := 0; n < pollLimit && s.conn != nil; n++ {
@@ -44,16 +44,16 @@ func (s *Search) Poll() (*signal.Page, error) {
 	return s.page, s.err
 }
 
-// Close gives up a search that has no outcome yet.
-func (s *Search) Close() {
+// Close gives up a request that has no outcome yet.
+func (s *PageRequest) Close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.conn != nil {
-		s.finish(nil, &signal.Error{Cause: signal.Lost, Text: "the search was closed"})
+		s.finish(nil, &signal.Error{Cause: signal.Lost, Text: "the request was closed"})
 	}
 }
 
-func (s *Search) finish(page *signal.Page, err error) {
+func (s *PageRequest) finish(page *signal.Page, err error) {
 	s.conn.Close(func() {})
 	s.conn, s.page, s.err = nil, page, err
 }

@@ -45,6 +45,9 @@ type Lobby struct {
 	// Public and Info are what the room shows to [Client.Browse].
 	Public bool
 	Info   []byte
+	// Matched says that this is the room of a match that a search found, and not
+	// the party's.
+	Matched bool
 	// CanStart says that the host can start.
 	CanStart bool
 }

@@ -18,6 +18,9 @@ type Failed struct {
 	// Cause says which kind of [ReasonRoom] it is, or that a [ReasonRemoved] is
 	// [signal.Replaced].
 	Cause signal.Cause
+	// Matched says that the seat was in a match that a search found, so that
+	// [Returned] follows.
+	Matched bool
 	// Desync explains a [ReasonDesync].
 	Desync *Desync
 	// Err is the whole cause, for a log. After a panic it holds the stack.

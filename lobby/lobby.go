@@ -81,6 +81,10 @@ type Player struct {
 	Ready bool
 	// Spectator says that it will watch, and take no slot.
 	Spectator bool
+	// Team is its side, in the room of a match.
+	Team rules.Team
+	// Playing says that a member of a party has yet to return from a match.
+	Playing bool
 }
 
 // Players joins a roster with the host's status, which may be older or newer.

@@ -55,9 +55,14 @@ type Setup struct {
 	Players []Player
 }
 
+// Team numbers a side in a match that a search found, from 0.
+type Team uint8
+
 // Player is the occupant of a slot.
 type Player struct {
 	Slot Slot
+	// Team is 0 unless the match's playlist has several.
+	Team Team
 	// Pick is one of the game's Picks.
 	Pick string
 	// Loadout comes from the player as it is: New must expect any bytes.

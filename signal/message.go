@@ -30,6 +30,8 @@ const (
 	MaxRecord = 8 << 10
 	// MaxGraceSeconds is the time to which Create.GraceSeconds is cut.
 	MaxGraceSeconds = 60 * 60
+	// MaxSkill is the highest skill of a party that searches for a match.
+	MaxSkill = 10_000
 	// MaxRelay is the size of the largest Relay.Data.
 	MaxRelay = 20 << 10
 	// MaxFrame is the size of the largest encoded message.

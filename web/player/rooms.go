@@ -26,7 +26,7 @@ type Room struct {
 
 // browser is a player's way through the list of rooms.
 type browser struct {
-	search *coop.Search
+	search *coop.PageRequest
 	next   signal.Cursor
 }
 
