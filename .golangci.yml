@@ -97,8 +97,13 @@ linters:
             - {pkg: github.com/pion, desc: TURN belongs in signal/server/turn}
             - {pkg: github.com/prometheus, desc: metrics belong in signal/server/metrics}
           allow:
+            - github.com/coopkit/coopkit/internal/match
             - github.com/coopkit/coopkit/internal/room
             - github.com/coopkit/coopkit/signal$
+        match:
+          list-mode: lax
+          files: ["${base-path}/internal/match/**", "!$test"]
+          deny: *ours
         on-server:
           list-mode: lax
           files: ["${base-path}/signal/server/turn/**", "${base-path}/signal/server/metrics/**", "!$test"]
@@ -163,6 +168,7 @@ linters:
           files:
             - "${base-path}/lockstep/*.go"
             - "${base-path}/lobby/**"
+            - "${base-path}/internal/match/**"
             - "${base-path}/internal/room/**"
             - "!$test"
           deny:
@@ -174,7 +180,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(lockstep|lobby|rules|rules/fixed|internal/room|internal/demo|testing/testgame)/[^/]*\.go$
+        path-except: ^(lockstep|lobby|rules|rules/fixed|internal/match|internal/room|internal/demo|testing/testgame)/[^/]*\.go$
       - linters: [forbidigo]
         path: _test\.go$
 

@@ -54,13 +54,19 @@ type Member struct {
 	Spectator bool `cbor:"6,keyasint,omitempty"`
 	// Claim counts the programs that have held the seat, from 1.
 	Claim uint32 `cbor:"7,keyasint,omitempty"`
+	// Team is its side in a match, and Expected says that it has yet to show up there.
+	Team     uint8 `cbor:"8,keyasint,omitempty"`
+	Expected bool  `cbor:"9,keyasint,omitempty"`
+	// Playing says that a member of a party is out in a match, until its [Return].
+	Playing bool `cbor:"10,keyasint,omitempty"`
 }
 
 // Message is a value of one of this package's message types: [Create], [Join],
 // [Choose], [SetReady], [Start], [Lock], [Reopen], [Dismiss], [Leave], [Report],
 // [Alive] and [Pong] from a client; [Welcome], [Roster], [Probe], [Ping], [ICE] and
 // [Error] from the server; and [Relay] and [Packet] from either. [Listing], [List] and [Page]
-// are those of public rooms.
+// are those of public rooms, and [Search], [Cancel], [Progress], [Found] and [Return]
+// those of matchmaking.
 type Message interface {
 	kind() kind
 }
@@ -188,6 +194,9 @@ type Roster struct {
 	Listing Listing `cbor:"6,keyasint,omitzero"`
 	// Record is the room as the server signed it, for a later Join to bring back.
 	Record []byte `cbor:"7,keyasint,omitempty"`
+	// Search is the room's latest as a party. Match is nil unless matchmaking opened it.
+	Search SearchState `cbor:"8,keyasint,omitzero"`
+	Match  *Match      `cbor:"9,keyasint,omitempty"`
 }
 
 // Report is what the server needs from each member to judge the host and name a

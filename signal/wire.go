@@ -157,6 +157,12 @@ var decoders = [...]func(body []byte) (Message, error){
 	kindListing: decoder(checkListing),
 	kindList:    decoder(checkList),
 	kindPage:    decoder(checkPage),
+
+	kindSearch:   decoder(checkSearch),
+	kindCancel:   decoder[Cancel](nil),
+	kindProgress: decoder[Progress](nil),
+	kindFound:    decoder(checkFound),
+	kindReturn:   decoder(checkReturn),
 }
 
 func decoder[M Message](check func(*M) error) func([]byte) (Message, error) {

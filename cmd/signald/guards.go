@@ -13,6 +13,8 @@ type guardFlags struct {
 	MaxConnectionsPerAddress positive      `default:"2000" placeholder:"N" help:"WebSockets from one address (default ${default})."`
 	MaxRooms                 positive      `default:"20000" placeholder:"N" help:"Rooms in all (default ${default})."`
 	MaxRoomsPerAddress       positive      `default:"1000" placeholder:"N" help:"Rooms opened from one address (default ${default})."`
+	MaxTickets               positive      `default:"10000" placeholder:"N" help:"Parties that search for a match (default ${default})."`
+	MaxTicketsPerAddress     positive      `default:"500" placeholder:"N" help:"Such parties whose hosts share an address (default ${default})."`
 	MaxGuessesPerMinute      positive      `default:"120" placeholder:"N" help:"Wrong codes, tokens and passwords from one address (default ${default})."`
 	MaxMessageBytes          positive      `default:"21504" placeholder:"N" help:"The largest message (default and most ${default})."`
 	MaxBytesPerSecond        positive      `default:"262144" placeholder:"N" help:"A connection's rate, with what it makes the server send (default ${default})."`
@@ -51,6 +53,7 @@ func (f guardFlags) options() server.Options {
 		Limits: server.Limits{
 			Connections: int(f.MaxConnections), ConnectionsPerAddress: int(f.MaxConnectionsPerAddress),
 			Rooms: int(f.MaxRooms), RoomsPerAddress: int(f.MaxRoomsPerAddress),
+			Tickets: int(f.MaxTickets), TicketsPerAddress: int(f.MaxTicketsPerAddress),
 			GuessesPerMinute: int(f.MaxGuessesPerMinute), IPv6Prefix: int(f.IPv6Prefix),
 			MessageBytes: int(f.MaxMessageBytes), BytesPerSecond: int(f.MaxBytesPerSecond), RelayBytesPerSecond: int(f.MaxRelayBytesPerSecond),
 		},

@@ -52,3 +52,6 @@ func (n numbering) after(last uint32) (next uint32, from time.Duration) {
 func (n *numbering) allow(given uint32, now time.Duration) {
 	n.zero = min(n.zero, now-time.Duration(given)*ceilingStep)
 }
+
+// time returns the hub's time of a stamp. It is below zero for one of an earlier hub.
+func (h *Hub) time(at stamp) time.Duration { return time.Duration(at-h.stamp(0)) * time.Microsecond }

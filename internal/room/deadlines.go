@@ -11,17 +11,20 @@ const never = time.Duration(math.MaxInt64)
 // Next returns the time of the next deadline, if any room waits for one. Any
 // other call of the hub may move it.
 func (h *Hub) Next() (at time.Duration, waits bool) {
-	if len(h.waiting) == 0 {
-		return 0, false
+	at, waits = h.queue.Next()
+	if len(h.waiting) > 0 && (!waits || h.waiting[0].due < at) {
+		return h.waiting[0].due, true
 	}
-	return h.waiting[0].due, true
+	return at, waits
 }
 
-// Tick acts on every deadline up to now. Other rooms cost it nothing.
+// Tick acts on every deadline up to now, and does a slice of matchmaking if one is
+// due. Other rooms cost it nothing.
 func (h *Hub) Tick(now time.Duration, out Outbox) {
 	for len(h.waiting) > 0 && h.waiting[0].due <= now {
 		turn{h, now, out}.settle(h.waiting[0])
 	}
+	turn{h, now, out}.matchmake()
 }
 
 // deadlines is a heap of rooms, the one due soonest first.

@@ -23,7 +23,7 @@ func (r *room) admits() bool { return !r.orders.Locked && (!r.orders.Started || 
 // listable also wants a host to link to. In a restored room that host has
 // brought its own record, so a stale one cannot list a private room.
 func (h *Hub) listable(r *room) bool {
-	return r.orders.Listing.Public && r.admits() && r.host != nil && r.host.connected() && h.codes[r.key] == r
+	return r.orders.Listing.Public && r.Match == nil && r.admits() && r.host != nil && r.host.connected() && h.codes[r.key] == r
 }
 
 func (d *directory) set(r *room, listed bool) {

@@ -13,6 +13,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/coopkit/coopkit/internal/match"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -69,6 +70,7 @@ type Hub struct {
 	unattended list.List
 	public     directory
 	graves     graves
+	queue      match.Queue
 }
 
 type key struct {
@@ -183,7 +185,9 @@ func (t turn) dispatch(r *room, sender *member, m signal.Message) error {
 	case signal.Alive: // any message is an answer
 	case signal.Leave:
 		t.leave(r, sender, m.Keep)
-	case signal.Start, signal.Lock, signal.Reopen, signal.Dismiss, signal.Listing:
+	case signal.Return:
+		t.comeBack(r, sender, m.Token)
+	case signal.Start, signal.Lock, signal.Reopen, signal.Dismiss, signal.Listing, signal.Search, signal.Cancel:
 		return t.command(r, sender, m)
 	default:
 		return misplaced("a member of a room may not send that")
@@ -194,15 +198,21 @@ func (t turn) dispatch(r *room, sender *member, m signal.Message) error {
 // command acts on a message that only the host may send.
 func (t turn) command(r *room, sender *member, m signal.Message) error {
 	if sender != r.host {
-		if r.Migrate {
+		if r.Migrate || r.matchmade() {
 			return nil // it may have been unseated, and have yet to hear
 		}
-		return misplaced("only the host may start, lock, reopen, list or dismiss")
+		return misplaced("only the host may start, lock, reopen, list, search or dismiss")
 	}
 	r.orders.At = t.revise(r)
 	switch m := m.(type) {
 	case signal.Start:
-		r.orders.Started, r.changed = true, true
+		r.start()
+	case signal.Search:
+		t.search(r, m)
+	case signal.Cancel:
+		if m.Serial == r.party.Search.Serial {
+			t.endSearch(r, signal.OutcomeCancelled, nil)
+		}
 	case signal.Lock:
 		r.lock(m.Locked)
 	case signal.Reopen:

@@ -35,6 +35,7 @@ type record struct {
 	Members  []signal.Member `cbor:"10,keyasint"`
 	Given    idSet           `cbor:"11,keyasint"`
 	Oustings []ousting       `cbor:"12,keyasint,omitempty"`
+	Party    party           `cbor:"13,keyasint,omitzero"`
 }
 
 // charter is what never changes in a room.
@@ -46,6 +47,8 @@ type charter struct {
 	Password    []byte `cbor:"4,keyasint,omitempty"`
 	GameVersion string `cbor:"5,keyasint,omitempty"`
 	MaxPlayers  uint8  `cbor:"6,keyasint,omitempty"`
+	// Match is nil unless matchmaking opened the room.
+	Match *matched `cbor:"7,keyasint,omitempty"`
 }
 
 // orders is what a host decides.
@@ -55,6 +58,8 @@ type orders struct {
 	Started bool           `cbor:"2,keyasint,omitempty"`
 	Locked  bool           `cbor:"3,keyasint,omitempty"`
 	Listing signal.Listing `cbor:"4,keyasint,omitzero"`
+	// Slots counts the people of each team as a match with bots started.
+	Slots []uint8 `cbor:"5,keyasint,omitempty"`
 }
 
 // record describes the room as it stands. Only a signed one has an expiry.
@@ -62,6 +67,7 @@ func (r *room) record() *record {
 	rec := &record{
 		ID: r.id, Revision: r.revision, Charter: r.charter, Orders: r.orders,
 		Term: r.term, Since: r.since, Members: make([]signal.Member, len(r.members)), Given: r.given, Oustings: r.oustings,
+		Party: r.party,
 	}
 	if r.host != nil {
 		rec.Host = r.host.ID
@@ -69,6 +75,7 @@ func (r *room) record() *record {
 	for i, m := range r.members {
 		rec.Members[i] = m.Member
 		rec.Members[i].Away = m.Away && !m.awaited
+		rec.Members[i].Playing = r.party.outing(m.ID) != nil
 	}
 	return rec
 }
@@ -105,16 +112,23 @@ func (t turn) readRecord(id roomID, data []byte) *record {
 // sound keeps what another release may have signed from breaking the room's rules.
 func (rec *record) sound() bool {
 	_, err := signal.Decode(signal.Encode(rec.roster()))
+	if err == nil && rec.Party.Search.Serial != 0 {
+		_, err = signal.Decode(signal.Encode(rec.Party.Search))
+	}
 	return err == nil && rec.Given.sound() &&
 		rec.Charter.Grace >= 0 && rec.Charter.Grace <= signal.MaxGraceSeconds*time.Second &&
 		!slices.ContainsFunc(rec.Members, func(m signal.Member) bool { return !rec.Given.has(m.ID) })
 }
 
 func (rec *record) roster() signal.Roster {
-	return signal.Roster{
+	roster := signal.Roster{
 		Host: rec.Host, Members: rec.Members, Term: rec.Term,
-		Started: rec.Orders.Started, Locked: rec.Orders.Locked, Listing: rec.Orders.Listing,
+		Started: rec.Orders.Started, Locked: rec.Orders.Locked, Listing: rec.Orders.Listing, Search: rec.Party.state(),
 	}
+	if m := rec.Charter.Match; m != nil {
+		roster.Match = &signal.Match{Playlist: m.Search.Playlist, Seed: m.Seed}
+	}
+	return roster
 }
 
 // ended reports whether the record knows of a seat's end.

@@ -91,7 +91,7 @@ func (r *room) listen(now time.Duration) {
 func (t turn) govern(r *room) bool {
 	vacant := r.resigned || r.host == nil
 	switch {
-	case vacant && !r.Migrate:
+	case vacant && !r.handsOver():
 		return false
 	case vacant && t.now < r.namesFrom():
 		if r.host != nil {
@@ -119,7 +119,7 @@ func (r *room) namesFrom() time.Duration {
 
 // unseatsAt returns when the host loses its place, if nothing changes.
 func (r *room) unseatsAt() (at time.Duration) {
-	if !r.Migrate || r.host == nil || r.heard || r.successor() == nil {
+	if !r.Migrate || r.host == nil || r.host.Expected || r.heard || r.successor() == nil {
 		return never
 	}
 	if r.host.connected() {
@@ -138,7 +138,7 @@ func (r *room) unseatsAt() (at time.Duration) {
 
 func (t turn) fillVacancy(r *room) bool {
 	next := r.successor()
-	if next == nil && !r.has(func(m *member) bool { return m.plays() && (m.able || m.untold) }) {
+	if next == nil && !r.has(func(m *member) bool { return r.Migrate && m.plays() && (m.able || m.untold) }) {
 		// No run can be carried on, but anyone can host a lobby.
 		if r.orders.Started || !r.has((*member).plays) {
 			return false

@@ -74,6 +74,9 @@ func (t turn) merge(r *room, rec *record) {
 	if len(r.given) == 0 || rec.discredits(own) || !own.discredits(rec) && rec.Orders.At > r.orders.At {
 		r.orders = rec.Orders
 	}
+	if rec.Party.At > r.party.At {
+		r.party = rec.Party
+	}
 	for _, m := range slices.Clone(r.members) {
 		if rec.ended(m.ID) && !own.reinstates(rec, m.ID) {
 			t.expel(r, m, &signal.Error{Cause: signal.UnknownSeat})
@@ -103,12 +106,17 @@ func (t turn) merge(r *room, rec *record) {
 // await returns the seat of a member that has yet to come back.
 func (r *room) await(line signal.Member, now time.Duration) *member {
 	m := &member{Member: line, awaited: !line.Away, untold: true, expires: now + max(r.Grace, returnWait)}
-	m.Away = true
+	if m.Away = true; m.Expected {
+		m.expires = now + showUpLimit
+	}
 	return m
 }
 
 // update leaves a connected member its own choices, which it repeats anyway.
 func (t turn) update(r *room, m *member, line signal.Member, newest bool) {
+	if m.Expected && !line.Expected {
+		*m = *r.await(line, t.now)
+	}
 	if newest && m.Away {
 		m.Pick, m.Ready, m.awaited = line.Pick, line.Ready, m.awaited && !line.Away
 	}

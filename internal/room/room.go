@@ -23,6 +23,9 @@ type room struct {
 	reign
 	numbering
 
+	party  party
+	ticket ticket
+
 	revision stamp
 	renewAt  time.Duration
 	restored *restoration // nil if this hub opened the room
@@ -43,6 +46,7 @@ type member struct {
 	// restart is all that it is away for, which the roster does not show.
 	untold, awaited bool
 	expires         time.Duration // when an Away seat ends
+	missedUntil     time.Duration // how long a search waits for an Away seat
 }
 
 // attendance is what starts afresh with each connection.
@@ -55,6 +59,9 @@ type attendance struct {
 	// silent says that it has ignored probes, and said nothing since.
 	silent bool
 	probes probes
+
+	toldProgress signal.Progress
+	toldOuting   outing
 }
 
 func (m *member) connected() bool { return !m.Away }
@@ -89,13 +96,22 @@ func (r *room) defaultName() string {
 	}
 }
 
+func isDefaultName(name string) bool {
+	number, guest := strings.CutPrefix(name, "Guest ")
+	return name == "Host" || guest && strings.Trim(number, "0123456789") == ""
+}
+
 // drop takes a seat's connection away. Without a grace the seat goes with it.
 func (r *room) drop(m *member, now time.Duration) {
-	if r.Grace == 0 {
+	grace := r.Grace
+	if r.party.outing(m.ID) != nil {
+		grace = max(grace, outingGrace)
+	}
+	if grace == 0 {
 		r.remove(m)
 		return
 	}
-	m.Away, m.attendance, m.expires = true, attendance{}, now+r.Grace
+	m.Away, m.attendance, m.expires, m.missedUntil = true, attendance{}, now+grace, now+blipLimit
 	r.changed = true
 }
 
@@ -128,7 +144,7 @@ func (r *room) reopen() {
 func (r *room) relay(sender *member, m signal.Relay, out Outbox) error {
 	switch to := r.byID(m.Peer); {
 	case to == nil: // it left, and the sender has yet to hear
-	case r.Migrate && sender != r.host && to != r.host: // one of them may just have been the host
+	case (r.Migrate || r.matchmade()) && sender != r.host && to != r.host: // one of them may just have been the host
 	case (sender == r.host) == (to == r.host):
 		return misplaced("relays go between the host and a guest")
 	case to.connected():

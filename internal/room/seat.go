@@ -27,15 +27,24 @@ func (t turn) enter(from ConnID, m signal.Message) error {
 	}
 }
 
-func (t turn) create(from ConnID, m signal.Create) error {
-	r := &room{numbering: newNumbering(t.now, 0), orders: orders{Listing: m.Listing}, due: never}
-	if r.key = t.freeKey(m.Game); r.key.code == "" {
-		return &signal.Error{Cause: signal.Unavailable}
+// newRoom draws a room's code and id, and puts it nowhere yet.
+func (t turn) newRoom(game string) (r *room, err error) {
+	r = &room{numbering: newNumbering(t.now, 0), due: never}
+	if r.key = t.freeKey(game); r.key.code == "" {
+		return nil, &signal.Error{Cause: signal.Unavailable}
 	}
-	var err error
 	if r.id, err = newRoomID(t.stamp(t.now), t.config.Rand); err != nil {
-		return &signal.Error{Cause: signal.Unavailable}
+		return nil, &signal.Error{Cause: signal.Unavailable}
 	}
+	return r, nil
+}
+
+func (t turn) create(from ConnID, m signal.Create) error {
+	r, err := t.newRoom(m.Game)
+	if err != nil {
+		return err
+	}
+	r.orders.Listing = m.Listing
 	r.charter = charter{
 		Grace: time.Duration(m.GraceSeconds) * time.Second, Migrate: m.Migrate, LateJoin: m.LateJoin,
 		Password: t.signer.password(r.id, m.Password), GameVersion: m.GameVersion, MaxPlayers: m.MaxPlayers,
@@ -92,7 +101,7 @@ func (t turn) join(from ConnID, m signal.Join) error {
 		err = &signal.Error{Cause: signal.Started}
 	case m.Spectate && !r.LateJoin:
 		err = misplaced("this room takes no spectators, since it does not allow joining late")
-	case r.orders.Locked:
+	case r.orders.Locked || r.Match != nil:
 		err = &signal.Error{Cause: signal.Locked}
 	case len(r.members) >= t.config.RoomSize:
 		err = &signal.Error{Cause: signal.Full}
@@ -146,6 +155,7 @@ func (t turn) reclaim(r *room, id signal.MemberID, from ConnID, claim uint32) er
 		return &signal.Error{Cause: signal.Restoring}
 	case m == nil:
 		return &signal.Error{Cause: signal.UnknownSeat}
+	case claim == 0 && m.Expected: // the first program to hold it
 	case claim == 0: // a fresh program has nothing of the run
 		m.Claim, _ = r.after(m.Claim)
 		m.able, m.untold = false, false
@@ -161,7 +171,7 @@ func (t turn) reclaim(r *room, id signal.MemberID, from ConnID, claim uint32) er
 }
 
 func (t turn) attend(r *room, m *member, conn ConnID) {
-	m.Away, m.awaited, m.attendance = false, false, attendance{conn: conn, since: t.now}
+	m.Away, m.Expected, m.awaited, m.attendance = false, false, false, attendance{conn: conn, since: t.now}
 	t.seats[conn], r.changed = r, true
 	if m == r.host {
 		r.probes = probes{}

@@ -18,11 +18,14 @@ func (t turn) settle(r *room) {
 	if t.codes[r.key] == nil {
 		t.codes[r.key] = r
 	}
+	t.settleSearch(r)
+	t.settleOpening(r)
 	t.announce(r)
+	t.tellParty(r)
 	t.public.set(r, t.listable(r))
 	r.probe(t.now, t.out)
-	t.waiting.set(r, r.deadline(t.now))
-	t.setUnattended(r, !r.has((*member).connected))
+	t.waiting.set(r, min(r.deadline(t.now), t.searchDeadline(r)))
+	t.setUnattended(r, !r.has((*member).connected) && !r.has((*member).expected))
 	if t.unattended.Len() > t.config.MaxUnattended {
 		t.end(t.unattended.Front().Value.(*room))
 	}
@@ -83,6 +86,8 @@ func (t turn) end(r *room) {
 		t.graves.add(r.id, t.now)
 	}
 	t.public.set(r, false)
+	t.endSearch(r, signal.OutcomeCancelled, nil)
+	t.withdraw(r)
 	r.ended()
 	t.waiting.set(r, never)
 	t.setUnattended(r, false)

@@ -17,6 +17,7 @@ type gate struct {
 	server  *Server
 	conns   tally
 	rooms   tally
+	tickets tally
 	guesses guesses
 	// sockets are those that have yet to be upgraded.
 	sockets     tally
@@ -98,6 +99,25 @@ func (g *gate) Open(id room.ConnID, restored bool) (ended func(), err error) {
 	}
 	g.rooms.add(address, 1)
 	return func() { g.rooms.add(address, -1) }, nil
+}
+
+func (g *gate) Search(id room.ConnID) (ended func(), err error) {
+	address, limits := g.server.conns[id].address, g.server.options.Limits
+	switch {
+	case g.tickets.by[address] >= limits.TicketsPerAddress:
+		return nil, g.server.trip(GuardAddressTickets, address)
+	case g.tickets.total >= limits.Tickets:
+		return nil, g.server.trip(GuardTickets, address)
+	}
+	g.tickets.add(address, 1)
+	return func() { g.tickets.add(address, -1) }, nil
+}
+
+func (g *gate) Searched(outcome signal.Outcome, waited time.Duration) {
+	stats := &g.server.stats
+	if stats.Searches[outcome]++; outcome == signal.OutcomeFound {
+		stats.SearchMilliseconds += uint64(max(0, waited.Milliseconds()))
+	}
 }
 
 var wrongGuesses = []signal.Cause{signal.BadCode, signal.UnknownCode, signal.UnknownSeat, signal.WrongPassword}

@@ -17,6 +17,8 @@ const (
 	GuardSockets            Guard = "sockets"             // a socket that Server.ConnState closes
 	GuardRooms              Guard = "rooms"               // a room past Limits.Rooms
 	GuardAddressRooms       Guard = "address_rooms"       // one past Limits.RoomsPerAddress
+	GuardTickets            Guard = "tickets"             // a search past Limits.Tickets
+	GuardAddressTickets     Guard = "address_tickets"     // one past Limits.TicketsPerAddress
 	GuardGuesses            Guard = "guesses"             // a Join past Limits.GuessesPerMinute
 	GuardMessageSize        Guard = "message_size"        // a message past Limits.MessageBytes
 	GuardRate               Guard = "rate"                // a client that stays past Limits.BytesPerSecond
@@ -32,6 +34,8 @@ var refusals = map[Guard]signal.Error{
 	GuardSockets:            {},
 	GuardRooms:              {Cause: signal.ServerFull, Text: "the server has no place for another room; try again later"},
 	GuardAddressRooms:       {Cause: signal.AddressFull, Text: "too many rooms were opened from your network's address"},
+	GuardTickets:            {Cause: signal.ServerFull},
+	GuardAddressTickets:     {Cause: signal.AddressFull},
 	GuardGuesses:            {Cause: signal.TooManyGuesses},
 	GuardMessageSize:        {Cause: signal.BadMessage, Text: "a message was larger than the server takes"},
 	GuardRate:               {Cause: signal.TooFast},

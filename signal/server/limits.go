@@ -17,6 +17,9 @@ type Limits struct {
 	// Rooms is the most rooms, by default 20,000, and RoomsPerAddress the most
 	// that one address has opened, by default 1,000.
 	Rooms, RoomsPerAddress int
+	// Tickets is the most parties that search for a match, by default 10,000, and
+	// TicketsPerAddress the most whose hosts share an address, by default 500.
+	Tickets, TicketsPerAddress int
 	// GuessesPerMinute is how many wrong codes, tokens and passwords an address
 	// may try in a minute, or at once. The default is 120.
 	GuessesPerMinute int
@@ -46,6 +49,8 @@ func (l Limits) withDefaults() (Limits, error) {
 		{"ConnectionsPerAddress", &l.ConnectionsPerAddress, 2_000, 1, most},
 		{"Rooms", &l.Rooms, 20_000, 1, most},
 		{"RoomsPerAddress", &l.RoomsPerAddress, 1_000, 1, most},
+		{"Tickets", &l.Tickets, 10_000, 1, most},
+		{"TicketsPerAddress", &l.TicketsPerAddress, 500, 1, most},
 		{"GuessesPerMinute", &l.GuessesPerMinute, 120, 1, most},
 		{"MessageBytes", &l.MessageBytes, signal.MaxFrame, 1 << 10, signal.MaxFrame},
 		{"BytesPerSecond", &l.BytesPerSecond, bytesPerSecond, 8 << 10, most},

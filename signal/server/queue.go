@@ -1,6 +1,7 @@
 package server
 
 import (
+	"bytes"
 	"slices"
 
 	"github.com/coopkit/coopkit/internal/room"
@@ -16,7 +17,7 @@ const (
 	backlog = 32
 )
 
-// A frame's first byte is its kind.
+// The kinds below 24 are a frame's first byte. No later kind starts with one of them.
 var (
 	relayKind   = signal.Encode(signal.Relay{})[0]
 	rosterKind  = signal.Encode(signal.Roster{})[0]
@@ -27,6 +28,9 @@ var (
 	welcomeKind = signal.Encode(signal.Welcome{})[0]
 	errorKind   = signal.Encode(signal.Error{})[0]
 )
+
+// superseded are the kinds, as they open a frame, of which a reader needs only the latest.
+var superseded = [][]byte{{rosterKind}, {pingKind}, {probeKind}, signal.Encode(signal.Progress{})[:2], signal.Encode(signal.Found{})[:2]}
 
 type item struct {
 	frame  []byte
@@ -51,9 +55,12 @@ type shedding struct{ relays, packets uint64 }
 func (it item) sheddable() bool { return it.frame[0] == relayKind || it.frame[0] == packetKind }
 
 func (q *queue) push(it item) {
-	if kind := it.frame[0]; len(q.items) >= backlog && (kind == rosterKind || kind == pingKind || kind == probeKind) {
+	for _, kind := range superseded {
+		if len(q.items) < backlog || !bytes.HasPrefix(it.frame, kind) {
+			continue
+		}
 		// In the old one's place, so that a newcomer is known before its relays.
-		if i := q.last(func(old item) bool { return old.frame[0] == kind }); i >= 0 {
+		if i := q.last(func(old item) bool { return bytes.HasPrefix(old.frame, kind) }); i >= 0 {
 			q.cost += it.cost() - q.items[i].cost()
 			q.items[i] = it
 			q.shed()

@@ -150,7 +150,7 @@ func (s *Server) stop() {
 		}
 	}
 	s.hub.Reset()
-	s.gate.rooms = tally{}
+	s.gate.rooms, s.gate.tickets = tally{}, tally{}
 	s.setAlarm()
 	if s.active == 0 {
 		close(s.drained)

@@ -12,6 +12,11 @@ type Stats struct {
 	Ready bool
 	// Connections counts open WebSockets, and Members those that hold a seat.
 	Connections, Members, Rooms int
+	// Tickets counts the parties that search for a match, and Searches those that have
+	// ended, by outcome. SearchMilliseconds sums the waits of those that found one.
+	Tickets            int
+	Searches           map[signal.Outcome]uint64
+	SearchMilliseconds uint64
 	// Accepted counts every WebSocket so far.
 	Accepted uint64
 	// Relays and RelayBytes count what was queued for another member, and
@@ -33,6 +38,9 @@ type Stats struct {
 
 func newStats() Stats {
 	stats := Stats{Guards: map[Guard]uint64{}, Errors: map[signal.Cause]uint64{}}
+	stats.Searches = map[signal.Outcome]uint64{
+		signal.OutcomeFound: 0, signal.OutcomeCancelled: 0, signal.OutcomeTimeout: 0, signal.OutcomeUnfillable: 0, signal.OutcomeDropped: 0,
+	}
 	for guard := range refusals {
 		stats.Guards[guard] = 0
 	}
@@ -45,6 +53,7 @@ func (s *Server) Stats() Stats {
 	stats := s.stats
 	stats.Ready, stats.Connections, stats.Accepted = !s.draining, len(s.conns), uint64(s.lastID)
 	stats.Rooms, stats.Members = s.hub.Counts()
+	stats.Tickets, stats.Searches = s.gate.tickets.total, maps.Clone(stats.Searches)
 	stats.Guards, stats.Errors = maps.Clone(stats.Guards), maps.Clone(stats.Errors)
 	stats.PacketsDropped = map[string]uint64{"queue": s.packetsShed, "rate": s.packetsOverRate.Load()}
 	s.mu.Unlock()
