@@ -56,6 +56,10 @@ linters:
           files: ["${base-path}/rules/fixed/**", "!$test"]
           # Every game's wasm links it, so it stands on little.
           allow: [bytes$, errors$, math$, math/bits$, strconv$, strings$]
+        round:
+          list-mode: strict
+          files: ["${base-path}/rules/round/**", "!$test"]
+          allow: [errors$, fmt$, iter$, math/bits$, slices$, strings$, github.com/coopkit/coopkit/rules$]
         on-rules:
           list-mode: lax
           files:
@@ -174,7 +178,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(lockstep|lobby|rules|rules/fixed|internal/room|internal/demo|testing/testgame)/[^/]*\.go$
+        path-except: ^(lockstep|lobby|rules|rules/fixed|rules/round|internal/room|internal/demo|testing/testgame)/[^/]*\.go$
       - linters: [forbidigo]
         path: _test\.go$
 
