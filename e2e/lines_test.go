@@ -16,6 +16,7 @@ var promised = map[string]line{
 	"waiting":      {"waitingFor": []any{}, "choosing": []any{}},
 	"left":         {"slot": 0.0, "step": 0.0},
 	"joined":       {"slot": 0.0, "step": 0.0},
+	"round":        {"change": "", "number": 0.0, "step": 0.0, "players": []any{}, "reason": "", "ranking": []any{}},
 	"migrated":     {"host": 0.0, "step": 0.0},
 	"reconnecting": {"lost": false},
 	"syncing":      {"received": 0.0, "total": 0.0},

@@ -19,11 +19,12 @@ import (
 type botsCommand struct {
 	Players int         `default:"4" placeholder:"N" help:"How many bots (default ${default}). The player's flags are the host's."`
 	Steps   rules.Step  `default:"600" placeholder:"N" help:"Play exactly this many steps, 60 a second (default ${default}). 0 plays until the game is won or lost."`
+	Mode    modeFlags   `embed:""`
 	Player  playerFlags `embed:""`
 }
 
 // Validate finds wrong usage.
-func (c *botsCommand) Validate() error { return checkPlayers(c.Players) }
+func (c *botsCommand) Validate() error { return errors.Join(checkPlayers(c.Players), c.Mode.check()) }
 
 // Run plays one run, and prints a summary.
 func (c *botsCommand) Run(ctx context.Context, env cli.Env) (err error) {
@@ -38,6 +39,9 @@ func (c *botsCommand) Run(ctx context.Context, env cli.Env) (err error) {
 	}()
 	config, err := c.Player.config(env, rtc.Options{Server: addr, LoopbackOnly: true})
 	if err != nil {
+		return err
+	}
+	if config.Mode, config.Race, err = c.Mode.read(); err != nil {
 		return err
 	}
 	config.Players, config.Steps = c.Players, c.Steps
@@ -69,7 +73,7 @@ func (c *botsCommand) sayBriefly(env cli.Env) func(bot.Line) {
 		case bot.Started:
 			say(env, false, room)
 			fmt.Fprintln(env.Stdout, "playing...")
-		case bot.Left, bot.Desynced:
+		case bot.Left, bot.Desynced, bot.Round:
 			say(env, false, l)
 		case bot.Failed:
 			// All have the same report.

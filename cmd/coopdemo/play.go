@@ -15,19 +15,23 @@ type hostCommand struct {
 	SeatFile string       `placeholder:"FILE" help:"Keep the seat's token there, for a later join to take the seat back."`
 	Password string       `placeholder:"TEXT" help:"Ask every newcomer for this password."`
 	Public   bool         `help:"List the room for those who browse."`
+	Mode     modeFlags    `embed:""`
 	Network  networkFlags `embed:""`
 	Player   playerFlags  `embed:""`
 }
 
 // Validate finds wrong usage.
 func (c *hostCommand) Validate() error {
-	return errors.Join(checkPlayers(c.Players), c.Network.check())
+	return errors.Join(checkPlayers(c.Players), c.Mode.check(), c.Network.check())
 }
 
 // Run hosts one run.
 func (c *hostCommand) Run(ctx context.Context, env cli.Env) error {
 	config, err := c.Player.config(env, c.Network.options())
 	if err != nil {
+		return err
+	}
+	if config.Mode, config.Race, err = c.Mode.read(); err != nil {
 		return err
 	}
 	config.Players, config.Steps, config.SeatFile = c.Players, c.Steps, c.SeatFile

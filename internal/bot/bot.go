@@ -41,6 +41,8 @@ type Config struct {
 	Code    string
 	Players int
 	Steps   rules.Step
+	Mode    demo.GameMode
+	Race    demo.Race
 
 	// GuestRooms is the network of a party's guests, if it is not the host's.
 	GuestRooms coop.Rooms
@@ -100,7 +102,7 @@ func play(ctx context.Context, config Config, file *recordFile) error {
 		}
 	}()
 	if config.Players > 0 {
-		settings := demo.Settings{Steps: config.Steps}
+		settings := demo.Settings{Steps: config.Steps, Mode: config.Mode, Race: config.Race}
 		client.Host(coop.HostOptions{Name: config.Name, Pick: config.Pick, Settings: settings.Encode(), Password: config.Password, Public: config.Public})
 	} else {
 		client.Join(config.Code, coop.JoinOptions{Name: config.Name, Pick: config.Pick, Token: token, Spectate: config.Spectate, Password: config.Password})
@@ -199,6 +201,8 @@ func (p *player) handle(e coop.Event) {
 			p.Say(Left{Slot: event.Slot, Step: e.Step, Name: event.Name, Final: event.Final})
 		case demo.Joined:
 			p.Say(Joined{Slot: event.Slot, Step: e.Step, Name: event.Name, Returning: event.Returning})
+		case demo.RoundChanged:
+			p.Say(roundLine(event, e.Step))
 		case rules.Ended:
 			p.outcome, p.meter.endedAt = event.Outcome, time.Now()
 		}

@@ -51,6 +51,9 @@ func (b *Bot) Play(g *Game, slot rules.Slot) Move {
 		if b.Held, dash = b.steer(g, h); dash {
 			move.Pressed = ButtonDash
 		}
+		if g.resting() {
+			move.Pressed = b.readyPress(g, slot)
+		}
 	}
 	move.Held = b.Held
 	return move

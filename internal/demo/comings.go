@@ -44,6 +44,7 @@ func (g *Game) enter(p rules.Player, out *rules.Events) {
 		h.Offer.Queued = g.Attempt.Level - 1
 	}
 	h.Gone, h.Pos, h.Shield = false, at, entryShield
+	h.Benched = g.Settings.Mode == Timed && !g.resting()
 	out.Emit(Joined{Slot: h.Slot, Returning: p.Returning})
 	g.openOffer(h, out)
 }

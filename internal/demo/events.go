@@ -67,4 +67,6 @@ const (
 	Lost = "lost"
 	// Finished ends a run that has reached [Settings.Steps].
 	Finished = "finished"
+	// Ranked ends a timed run whose rounds have all been played.
+	Ranked = "ranked"
 )

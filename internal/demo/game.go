@@ -19,6 +19,8 @@ type Game struct {
 	Outcome string
 
 	Attempt Attempt
+	// Contest is zero unless the mode is Timed.
+	Contest Contest
 	// Heroes[i] has slot i, also after its player has left.
 	Heroes []Hero
 

@@ -30,6 +30,8 @@ type Hero struct {
 	Kind uint8
 	// Gone says that the player has left, and the hero with them.
 	Gone bool
+	// Benched says that the player is here, but no longer or not yet in the round.
+	Benched bool
 	// IsBot says that Bot plays this slot inside Step. Its memory decides what
 	// happens next, so it is part of the state.
 	IsBot bool
@@ -54,11 +56,14 @@ type Hero struct {
 	Offer Offer
 }
 
+// InArena reports whether the hero is there to be seen, standing or down.
+func (h *Hero) InArena() bool { return !h.Gone && !h.Benched }
+
 // Standing reports whether the hero is in the fight.
-func (h *Hero) Standing() bool { return !h.Gone && h.Health > 0 }
+func (h *Hero) Standing() bool { return h.InArena() && h.Health > 0 }
 
 // Down reports whether the hero awaits a friend.
-func (h *Hero) Down() bool { return !h.Gone && h.Health == 0 }
+func (h *Hero) Down() bool { return h.InArena() && h.Health == 0 }
 
 // ReviveSteps is how long a friend must stay. Each fall adds to it, or a team
 // in a huddle could never lose.

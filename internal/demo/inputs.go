@@ -19,8 +19,15 @@ func (h Held) vec() Vec {
 	return Vec{X: fixed.Int(int32(h.X)) / StickMax, Y: fixed.Int(int32(h.Y)) / StickMax}.Limit(fixed.One)
 }
 
-// ButtonDash is the bit of the only button.
-const ButtonDash uint32 = 1
+// The buttons. All but the dash are for the timed mode.
+const (
+	ButtonDash uint32 = 1 << iota
+	ButtonReady
+	// ButtonLeave leaves the round, and not the room.
+	ButtonLeave
+	// ButtonStop stops the round for everyone.
+	ButtonStop
+)
 
 // Answer takes one option of an offer.
 type Answer struct {

@@ -75,7 +75,7 @@ func (h *Hero) handFor(kind uint8) *Weapon {
 // openOffer opens the next queued offer, unless one is open.
 func (g *Game) openOffer(h *Hero, out *rules.Events) {
 	o := &h.Offer
-	if o.Open() || o.Queued == 0 {
+	if o.Open() || o.Queued == 0 || h.Benched {
 		return
 	}
 	*o = Offer{Number: o.Number + 1, Options: g.drawOptions(h), Left: OfferSteps, Queued: o.Queued - 1}

@@ -17,6 +17,7 @@ import (
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/rules/fixed"
+	"github.com/coopkit/coopkit/rules/round"
 )
 
 // Rules are the game's rules. The zero value is ready to use.
@@ -40,7 +41,7 @@ func (r Rules) Spec() rules.Spec {
 		netcode |= rules.Healing
 	}
 	return rules.Spec{
-		Name: "coopdemo", Version: "2",
+		Name: "coopdemo", Version: "3",
 		MinPlayers: 1, MaxPlayers: rules.MaxSlots,
 		StepRate: StepRate, Netcode: netcode,
 		Held: HeldCodec, Answer: AnswerCodec,
@@ -77,7 +78,11 @@ func (Rules) New(s rules.Setup, out *rules.Events) (*Game, error) {
 	for _, p := range s.Players {
 		g.Heroes = append(g.Heroes, g.newHero(p))
 	}
-	g.beginAttempt(out)
+	if settings.Mode == Timed {
+		g.openContest(out)
+	} else {
+		g.beginAttempt(out)
+	}
 	return g, nil
 }
 
@@ -120,6 +125,8 @@ func (Rules) LocalEvent(e rules.Event, me rules.Local) (rules.Event, bool) {
 		return Downed{e.Slot, name(e.Slot)}, true
 	case Revived:
 		return Revived{e.Slot, name(e.Slot)}, true
+	case round.PlayerCompleted:
+		return Completed{e.Slot, name(e.Slot), e.Place}, true
 	case Left:
 		return Left{e.Slot, name(e.Slot), e.Final}, true
 	case Joined:

@@ -12,9 +12,11 @@ type Settings struct {
 	// Steps, unless zero, is the exact length of the run, pauses included. A
 	// win or a loss before then begins a fresh attempt.
 	Steps rules.Step
+	Mode  GameMode
+	Race  Race
 }
 
-var settingsCodec = rules.CBOR[Settings](32)
+var settingsCodec = rules.CBOR[Settings](256)
 
 // Encode returns the bytes for [rules.Setup.Settings].
 func (s Settings) Encode() []byte {
@@ -31,5 +33,5 @@ func decodeSettings(data []byte) (Settings, error) {
 	if len(data) > 0 && !bytes.Equal(data, s.Encode()) {
 		return Settings{}, errors.New("the host's settings are not those of this game")
 	}
-	return s, nil
+	return s, s.Check()
 }

@@ -12,6 +12,9 @@ func (g *Game) step(in rules.PlayerInputs, out *rules.Events) {
 	for _, player := range in.Joined {
 		g.enter(player, out)
 	}
+	if g.Settings.Mode == Timed {
+		g.stepContest(in, out)
+	}
 	g.Paused = in.Paused()
 	for slot := range g.Heroes {
 		// rules.Solo gives one input, however many bots play along.
@@ -23,8 +26,9 @@ func (g *Game) step(in rules.PlayerInputs, out *rules.Events) {
 			g.control(h, input, out)
 		}
 	}
-	if !g.Paused {
+	if !g.Paused && !g.resting() {
 		g.advanceWorld(out)
+		g.judgeRace(out)
 	}
 	g.Steps++
 	g.judge(out)
@@ -39,6 +43,9 @@ func (g *Game) control(h *Hero, in rules.Input, out *rules.Events) {
 		if move.Answer != nil {
 			answer = *move.Answer
 		}
+	}
+	if g.Settings.Mode == Timed && g.contestOutcome() == "" {
+		g.pressRoundButtons(h, pressed, out)
 	}
 	// Answers count during a pause, for those who like to read their cards.
 	if h.Offer.awaits(answer) {
@@ -58,7 +65,7 @@ func (g *Game) advanceWorld(out *rules.Events) {
 	g.separateEnemies()
 	g.fadeFlashes()
 	for i := range g.Heroes {
-		if h := &g.Heroes[i]; !h.Gone {
+		if h := &g.Heroes[i]; h.InArena() {
 			g.advanceHero(h, out)
 		}
 	}
@@ -90,6 +97,8 @@ func (g *Game) judge(out *rules.Events) {
 
 func (g *Game) attemptOutcome() string {
 	switch {
+	case g.Settings.Mode == Timed:
+		return g.contestOutcome()
 	case g.Attempt.BossSlain:
 		return Won
 	case g.NearestHero(arenaMiddle) == nil:
@@ -108,11 +117,11 @@ func (g *Game) beginAttempt(out *rules.Events) {
 	g.beginWave(0, out)
 }
 
-// players counts those who have not left.
+// players counts those who are in the arena.
 func (g *Game) players() int32 {
 	var n int32
 	for i := range g.Heroes {
-		if !g.Heroes[i].Gone {
+		if g.Heroes[i].InArena() {
 			n++
 		}
 	}

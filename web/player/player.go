@@ -38,6 +38,8 @@ type seat struct {
 	// bot, if set, plays in place of the person, and move is its latest.
 	bot  *demo.Bot
 	move demo.Move
+	// pressed holds the round's buttons until the next frame.
+	pressed uint32
 	// startAtOnce skips the lobby.
 	startAtOnce bool
 	alone       bool
@@ -109,6 +111,9 @@ type Request struct {
 	Bots        int        `json:"bots"`
 	Steps       rules.Step `json:"steps"`
 	StartAtOnce bool       `json:"startAtOnce"`
+
+	Mode demo.GameMode `json:"mode"`
+	Race demo.Race     `json:"race"`
 }
 
 // Sit leaves any seat and takes a new one.
@@ -122,7 +127,7 @@ func (p *Player) Sit(r Request) {
 		p.Client.Join(r.Code, coop.JoinOptions{Name: r.Name, Pick: r.Pick, Token: r.Token, Spectate: r.Watch, Password: r.Password})
 		return
 	}
-	settings := demo.Settings{Steps: r.Steps}
+	settings := demo.Settings{Steps: r.Steps, Mode: r.Mode, Race: r.Race}
 	p.Client.Host(coop.HostOptions{
 		Name: r.Name, Pick: r.Pick, Offline: r.Alone, Settings: settings.Encode(),
 		Password: r.Password, Public: r.Public, Info: []byte(signal.CleanName(r.Title)),
@@ -158,6 +163,7 @@ func (p *Player) Update(in Input) News {
 	if p.seat.bot != nil {
 		controls = coop.Controls{Held: p.seat.move.Held, Pressed: p.seat.move.Pressed}
 	}
+	controls.Pressed, p.seat.pressed = controls.Pressed|p.seat.pressed, 0
 	news := News{Rooms: p.browser.poll()}
 	var events []coop.Run
 	for e := range p.Client.Update(controls) {

@@ -20,6 +20,8 @@ type HUD struct {
 	Boss float64 `json:"boss"`
 	// Heroes are by slot.
 	Heroes []Vitals `json:"heroes"`
+	// Round is nil unless the mode is timed.
+	Round *Round `json:"round"`
 
 	// The rest is the local player's. Dash is 1 when it is ready.
 	Dash    float64  `json:"dash"`
@@ -73,7 +75,7 @@ func HUDOf(g *demo.Game, slot rules.Slot) HUD {
 	}
 	for i := range g.Heroes {
 		h := &g.Heroes[i]
-		hud.Heroes = append(hud.Heroes, Vitals{h.Kind, h.Health, h.MaxHealth, h.Gone, h.Offer.Open()})
+		hud.Heroes = append(hud.Heroes, Vitals{h.Kind, h.Health, h.MaxHealth, !h.InArena(), h.Offer.Open()})
 	}
 	if h := g.Hero(slot); h != nil {
 		hud.Dash = 1 - coarse(share(h.DashIn, h.DashWait()), 16)
@@ -83,6 +85,9 @@ func HUDOf(g *demo.Game, slot rules.Slot) HUD {
 				hud.Weapons = append(hud.Weapons, Weapon{w.Kind, w.Level})
 			}
 		}
+	}
+	if g.Settings.Mode == demo.Timed {
+		hud.addRound(g, slot)
 	}
 	return hud
 }

@@ -54,10 +54,10 @@ func NoticeOf(event rules.Event, own rules.Slot) (Notice, bool) {
 	case demo.AttemptEnded:
 		return Notice{Kind: e.Outcome, Text: titles[e.Outcome] + ". The run goes on from the first wave"}, true
 	}
-	return Notice{}, false
+	return roundNotice(event, own)
 }
 
-var titles = map[string]string{demo.Won: "Victory", demo.Lost: "Overrun", demo.Finished: "Time is up"}
+var titles = map[string]string{demo.Won: "Victory", demo.Lost: "Overrun", demo.Finished: "Time is up", demo.Ranked: "The race is run"}
 
 // Result is how a run went.
 type Result struct {
@@ -66,6 +66,8 @@ type Result struct {
 	Summary string `json:"summary"`
 	// Scores are by slot.
 	Scores []Score `json:"scores"`
+	// Ranking takes their place in the timed mode.
+	Ranking []Standing `json:"ranking"`
 }
 
 // Score is one hero's part in a result.
@@ -77,6 +79,9 @@ type Score struct {
 
 // ResultOf sums up a run that has ended.
 func ResultOf(g *demo.Game) Result {
+	if g.Settings.Mode == demo.Timed {
+		return rankedResult(g)
+	}
 	a := &g.Attempt
 	result := Result{
 		Outcome: g.Outcome, Title: titles[g.Outcome],

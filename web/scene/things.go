@@ -154,11 +154,11 @@ func (s *stage) enemy(old, e *demo.Enemy) Item {
 
 func (s *stage) addHeroes() {
 	for i := range s.Current.Heroes {
-		if h := &s.Current.Heroes[i]; !h.Gone && h.Slot != s.Local.Slot {
+		if h := &s.Current.Heroes[i]; h.InArena() && h.Slot != s.Local.Slot {
 			s.add(s.hero(h))
 		}
 	}
-	if own := s.Current.Hero(s.Local.Slot); own != nil {
+	if own := s.Current.Hero(s.Local.Slot); own != nil && own.InArena() {
 		s.add(s.hero(own))
 	}
 }

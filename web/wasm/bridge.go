@@ -33,16 +33,17 @@ func (b *bridge) exports() map[string]any {
 
 		"replays": (&replays{player: b.player}).exports(),
 
-		"choose":    command(func(args []js.Value) { client.Choose(args[0].String()) }),
-		"setBots":   command(func(args []js.Value) { client.SetBots(args[0].Int()) }),
-		"setPaused": command(func(args []js.Value) { client.SetPaused(args[0].Bool()) }),
-		"setReady":  command(func(args []js.Value) { client.SetReady(args[0].Bool()) }),
-		"setLocked": command(func(args []js.Value) { client.SetLocked(args[0].Bool()) }),
-		"browse":    command(func(args []js.Value) { b.player.Browse(args[0].Bool()) }),
-		"kick":      command(func(args []js.Value) { client.Kick(lobby.MemberID(args[0].Float())) }),
-		"rematch":   command(func([]js.Value) { b.player.Rematch() }),
-		"start":     command(func([]js.Value) { client.Start() }),
-		"leave":     command(func([]js.Value) { client.Leave() }),
+		"choose":     command(func(args []js.Value) { client.Choose(args[0].String()) }),
+		"setBots":    command(func(args []js.Value) { client.SetBots(args[0].Int()) }),
+		"setPaused":  command(func(args []js.Value) { client.SetPaused(args[0].Bool()) }),
+		"setReady":   command(func(args []js.Value) { client.SetReady(args[0].Bool()) }),
+		"setLocked":  command(func(args []js.Value) { client.SetLocked(args[0].Bool()) }),
+		"browse":     command(func(args []js.Value) { b.player.Browse(args[0].Bool()) }),
+		"pressRound": command(func(args []js.Value) { b.player.PressRound(args[0].String()) }),
+		"kick":       command(func(args []js.Value) { client.Kick(lobby.MemberID(args[0].Float())) }),
+		"rematch":    command(func([]js.Value) { b.player.Rematch() }),
+		"start":      command(func([]js.Value) { client.Start() }),
+		"leave":      command(func([]js.Value) { client.Leave() }),
 	}
 }
 

@@ -92,6 +92,7 @@ function wrap(bridge, config) {
     setReady: bridge.setReady,
     setLocked: bridge.setLocked,
     browse: bridge.browse,
+    pressRound: bridge.pressRound,
     kick: bridge.kick,
     rematch: bridge.rematch,
     start: bridge.start,

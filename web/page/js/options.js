@@ -4,6 +4,9 @@ const query = new URLSearchParams(location.search);
 const steps = Number(query.get('steps'));
 const bench = query.get('bench') === '1';
 
+// Zero asks for the default.
+const count = (name, most) => Math.min(Math.max(Math.trunc(Number(query.get(name))) || 0, 0), most);
+
 export const options = {
   join: query.get('join')?.trim() ?? '',
   watch: query.get('watch') === '1',
@@ -12,6 +15,8 @@ export const options = {
   name: query.get('name'),
   bot: query.get('bot') === '1' || bench,
   steps: Number.isInteger(steps) && steps > 0 && steps < 2 ** 31 ? steps : 0,
+  mode: query.get('mode'),
+  race: { rounds: count('rounds', 255), seconds: count('seconds', 65535), goal: count('goal', 65535) },
   // Four heroes meet 300 enemies, and the network panel says what a frame costs.
   bench,
 };

@@ -13,6 +13,7 @@ import { Menu } from './ui/menu.js';
 import { Offer } from './ui/offer.js';
 import { askPassword } from './ui/password.js';
 import { RoomBrowser } from './ui/rooms.js';
+import { wireRoundButtons } from './ui/round.js';
 import { currentScreen, showScreen } from './ui/screens.js';
 
 export class Seat {
@@ -35,6 +36,7 @@ export class Seat {
     $('retry').onclick = () => this.#sit(this.#request);
     $('again').onclick = () => game.rematch();
     $('resume').onclick = () => this.#pause(false);
+    wireRoundButtons(game, () => this.#pause(false));
     onTap($('pause'), () => this.togglePause());
 
     // The kit stepped away when the page went into the back/forward cache.
@@ -78,7 +80,7 @@ export class Seat {
       this.arena.celebrate(notice.kind);
       play(notice.kind);
     }
-    if (news.result) showResult(news.result, this.#company.names, this.game.looks);
+    if (news.result) showResult(news.result, this.#company, this.game.looks);
     if (news.failure) this.#fail(news.failure);
   }
 

@@ -3,20 +3,24 @@
 import { portrait } from '../art/heroes.js';
 import { play } from '../sound.js';
 import { $, element, setLine } from './dom.js';
+import { rankingRows } from './round.js';
 import { showScreen } from './screens.js';
 
 // Shows a scene.Result.
-export function showResult(result, names, looks) {
+export function showResult(result, { names, slot: own }, looks) {
   $('end').dataset.outcome = result.outcome;
   $('outcome').textContent = result.title;
   $('summary').textContent = result.summary;
-  const rows = result.scores.map((score, slot) => ({ ...score, name: names[slot] ?? '' })).sort((a, b) => b.kills - a.kills);
+  $('scores').parentElement.hidden = Boolean(result.ranking);
+  $('final-ranking').hidden = !result.ranking;
+  $('final-ranking').replaceChildren(...rankingRows(result.ranking ?? [], names, looks, own));
+  const rows = (result.scores ?? []).map((score, slot) => ({ ...score, name: names[slot] ?? '' })).sort((a, b) => b.kills - a.kills);
   $('scores').replaceChildren(...rows.map(({ kind, name, kills, falls }) => element('tr', '',
     element('td', '', portrait(looks.heroes[kind]), element('bdi', 'name', name)),
     element('td', '', String(kills)),
     element('td', '', String(falls)))));
   showScreen('end');
-  play(result.outcome);
+  play(result.ranking ? 'won' : result.outcome);
 }
 
 // Only a host can call a rematch, and only while the room lasts.

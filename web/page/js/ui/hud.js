@@ -2,6 +2,7 @@
 
 import { icon } from '../art/icons.js';
 import { $, element, setLine, setShare, setText, tinted } from './dom.js';
+import { RoundView } from './round.js';
 import { focusFirst } from './screens.js';
 
 const MAX_TOASTS = 3;
@@ -18,6 +19,7 @@ export class Hud {
 
   constructor(looks) {
     this.looks = looks;
+    this.round = new RoundView(looks);
   }
 
   // Takes a player.Company, which grows as friends join.
@@ -32,6 +34,7 @@ export class Hud {
 
   reset() {
     this.#shown = null;
+    this.round.show(null);
     this.clearNotices();
     this.showWaiting({ for: [], choosing: [] });
     this.paused = false;
@@ -46,7 +49,9 @@ export class Hud {
   // Shows a scene.HUD.
   show(hud) {
     this.#shown = hud;
-    this.#showOwn(hud.heroes[this.#slot]);
+    const own = hud.heroes[this.#slot];
+    this.#showOwn(own?.gone ? null : own);
+    this.round.show(hud.round, this.#names, this.#slot);
     setText($('time'), hud.time);
     setText($('wave'), hud.wave);
     setText($('level'), String(hud.level));
@@ -91,7 +96,7 @@ export class Hud {
     }
   }
 
-  // A spectator has no hero.
+  // A spectator has no hero, nor has a player who is out of the round.
   #showOwn(hero) {
     $('dash').hidden = !hero;
     setText($('health-text'), hero ? `${hero.health} / ${hero.maxHealth}` : 'Watching');

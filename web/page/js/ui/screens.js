@@ -11,10 +11,14 @@ let settledAt = 0;
 export const currentScreen = () => document.body.dataset.screen;
 export const settling = () => performance.now() < settledAt;
 
+export function settle() {
+  settledAt = performance.now() + SETTLE_MS;
+}
+
 // The menu that keys and pads steer, or null while they steer the hero.
 export function activeMenu() {
   if (currentScreen() !== 'run') return $(currentScreen() ?? 'loading');
-  return $('paused').hidden ? null : $('paused');
+  return [$('paused'), $('check')].find((menu) => !menu.hidden) ?? null;
 }
 
 export function showScreen(name) {
