@@ -44,7 +44,7 @@ const urgentSteps = 10 * demo.StepRate
 
 var roundEndings = map[round.Reason]string{
 	round.StopCalled: "The round was stopped", round.CheckEmptied: "Everyone sat the round out",
-	round.AllCompleted: "Nobody is left in the race", round.AllGone: "Nobody reached the goal", round.TimeUp: "Time is up",
+	round.AllCompleted: "Everyone still in the race reached the goal", round.AllGone: "Nobody reached the goal", round.TimeUp: "Time is up",
 }
 
 // addRound turns the clock into the round's timer.
