@@ -123,9 +123,14 @@ func (c *Client[G]) tick() {
 func (c *Client[G]) tickInTurn() {
 	c.lockCore()
 	defer c.unlockCore()
-	if c.seat != nil {
-		c.seat.tick(c.options.Ticker.Now())
+	if c.seat == nil {
+		return
 	}
+	now := c.options.Ticker.Now()
+	if party := c.seat.party; party != nil {
+		party.tick(now)
+	}
+	c.seat.tick(now)
 }
 
 // lockCore takes the seat as the app's calls so far have left it.
@@ -154,6 +159,9 @@ func (c *Client[G]) openMail() {
 	if replacing {
 		if c.seat != nil {
 			c.seat.release(!keep)
+			if party := c.seat.party; party != nil {
+				party.release(!keep)
+			}
 			c.seat.stopTicking()
 		}
 		if c.seat = next; next != nil {

@@ -27,7 +27,7 @@ const (
 // Lobby is the whole state of the room before a run, sent on each change.
 type Lobby struct {
 	Role Role
-	// Code is what friends join by. It is empty offline.
+	// Code is what friends join by. It is empty offline, and the party's in a match.
 	Code signal.Code
 	// Self is this player's ID among Players.
 	Self lobby.MemberID

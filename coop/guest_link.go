@@ -45,6 +45,8 @@ func (g *guestSide[G]) tick() {
 		g.report()
 	}
 	switch {
+	case !p.linked && g.absent(p.id):
+		g.linkedAt, p.heardAt = g.now, g.now
 	case g.now-g.openAt >= planLimit:
 		g.fail(planFailure(lobby.ErrLeftOut))
 	case g.run != nil && !g.has(rules.Rejoin):
@@ -118,6 +120,8 @@ func (g *guestSide[G]) retryLink() {
 	age, limit := g.now-p.attemptAt, linkLimit
 	if g.run != nil {
 		limit += g.client.spec.Grace
+	} else if g.matched != nil {
+		limit = matchedLinkLimit
 	}
 	switch {
 	case g.now-g.linkedAt >= limit && g.run != nil:

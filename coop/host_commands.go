@@ -91,7 +91,7 @@ func (s *seat[G]) arrange(change func()) {
 	switch {
 	case s.side == nil && s.creating:
 		change()
-	case hosting && h.lobby != nil && !h.starting:
+	case hosting && h.lobby != nil && !h.starting && h.matched == nil:
 		change()
 		h.changed = true
 	}

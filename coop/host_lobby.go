@@ -17,7 +17,9 @@ const rosterLimit = 3 * time.Second
 
 func (h *hostSide[G]) openLobby() {
 	h.backToLobby()
+	h.openedAt = h.now
 	h.lobby = lobby.NewHost(h.game, lobby.MemberID(h.self), h.player.Loadout)
+	h.lobby.Expect(h.matched != nil, 1)
 	h.recovery, h.starting, h.changed, h.told = nil, false, true, lobby.Status{}
 	for _, p := range h.peers {
 		if p.linked {
@@ -48,6 +50,7 @@ func (h *hostSide[G]) start() {
 	}
 	if h.lobby.SetBots(h.bots); h.lobby.Close() {
 		h.starting, h.startedAt = true, h.now
+		h.dismissReplaced()
 		h.tellRoom(signal.Start{})
 	}
 }

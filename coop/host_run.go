@@ -48,7 +48,7 @@ func (h *hostSide[G]) serve(p *peer) {
 }
 
 func (h *hostSide[G]) seatOf(m *lobby.Member, loadout []byte) lockstep.Seat {
-	return lockstep.Seat{Peer: lockstep.Peer(m.ID), Claim: lockstep.Claim(m.Claim), Name: m.Name, Pick: h.game.Settle(m.Pick), Loadout: loadout}
+	return lockstep.Seat{Peer: lockstep.Peer(m.ID), Claim: lockstep.Claim(m.Claim), Name: m.Name, Pick: h.game.Settle(m.Pick), Loadout: loadout, Team: m.Team}
 }
 
 // tickRun lets go of the guests that the session has let go of. The server tells

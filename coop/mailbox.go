@@ -114,6 +114,12 @@ func (m *mailbox[G]) postLocked(order func(*seat[G])) {
 	}
 }
 
+func (m *mailbox[G]) idle() bool {
+	m.Lock()
+	defer m.Unlock()
+	return m.phase == PhaseIdle
+}
+
 func (m *mailbox[G]) hasMail() bool {
 	m.Lock()
 	defer m.Unlock()

@@ -30,7 +30,9 @@ func (q *eventQueue) len() int { return len(q.events) - q.head }
 // push reports whether there was room.
 func (q *eventQueue) push(e Event, lapsed bool) bool {
 	switch e.(type) {
-	case Syncing:
+	case Matched, Returned:
+		q.queued, q.read = nil, nil // they are of another room
+	case Syncing, Searching:
 		if last := len(q.events) - 1; last >= q.head && sameKind(q.events[last], e) {
 			q.events[last] = e
 			return true

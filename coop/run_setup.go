@@ -43,7 +43,7 @@ func (s *seat[G]) startRun(plan lobby.Plan) bool {
 	for _, seat := range plan.Seats {
 		config.Seats = append(config.Seats, lockstep.Seat{
 			Peer: lockstep.Peer(seat.Member), Claim: lockstep.Claim(seat.Claim),
-			Name: seat.Name, Pick: seat.Pick, Loadout: seat.Loadout, Bot: seat.Bot,
+			Name: seat.Name, Pick: seat.Pick, Loadout: seat.Loadout, Bot: seat.Bot, Team: seat.Team,
 		})
 	}
 	var err error

@@ -54,6 +54,11 @@ type seat[G any] struct {
 	// recording is nil unless the run is being recorded.
 	recording *recording
 
+	search search
+	outing
+	// party is nil unless this seat is in a match that it found.
+	party *seat[G]
+
 	released bool
 	failure  Failed
 }
@@ -83,7 +88,12 @@ func (s *seat[G]) tick(wall time.Duration) {
 	s.now += min(longestTick, wall-s.wall)
 	s.wall = wall
 	s.obey((*seat[G]).advance)
-	if s.phase == PhaseFailing && s.client.mail.allClosed() {
+	switch {
+	case s.phase != PhaseFailing || s.parked || !s.client.mail.allClosed():
+	case s.party != nil:
+		s.emit(s.failure)
+		s.returnToParty()
+	default:
 		s.phase = PhaseIdle
 		s.emit(s.failure)
 		s.stopTicking()
@@ -107,6 +117,9 @@ func (s *seat[G]) obey(order func(*seat[G])) {
 // publish tells the app's calls where the seat stands. No order that has been
 // taken may be waiting, or its command would go uncounted.
 func (s *seat[G]) publish() {
+	if s != s.client.seat {
+		return
+	}
 	backlog := 0
 	if s.phase == PhaseRunning {
 		backlog = s.run.session.Backlog()
@@ -124,9 +137,10 @@ func (s *seat[G]) advance() {
 	// Links come first: what they say of the host is more exact than the room.
 	s.pollLinks()
 	s.pollRoom()
-	if !s.released && s.side != nil {
+	if !s.released && !s.parked && s.side != nil {
 		s.side.tick()
 	}
+	s.tickSearch()
 	if !s.released && s.run != nil {
 		s.run.tick()
 	}
@@ -173,7 +187,7 @@ func (s *seat[G]) fits(what string, data []byte, limit int) bool {
 }
 
 func (s *seat[G]) emit(e Event) {
-	if _, last := e.(Failed); s.released && !last {
+	if _, last := e.(Failed); s.released && !last || s.parked {
 		return
 	}
 	if !s.client.mail.emit(s.id, s.phase, e, s.wall) {
@@ -184,9 +198,10 @@ func (s *seat[G]) emit(e Event) {
 // fail releases the seat, and keeps its first failure until that is done.
 func (s *seat[G]) fail(f Failed) {
 	if !s.released {
+		f.Matched = s.party != nil
 		s.failure, s.client.lastErr, s.phase = f, f.Err, PhaseFailing
 		// A seat that was lost, or taken over, is not this program's to give up.
-		s.release(f.Reason != ReasonHostLost && f.Cause != signal.Replaced && f.Cause != signal.Lost)
+		s.release(f.Cause != signal.Replaced && (f.Matched || f.Reason != ReasonHostLost && f.Cause != signal.Lost))
 	}
 }
 
@@ -213,6 +228,8 @@ func (s *seat[G]) release(final bool) {
 	}
 	if s.has(rules.Rejoin) {
 		s.tellRoom(signal.Leave{Keep: !final})
+	} else if s.matchToken != "" { // a seat that is out in a match has a grace
+		s.tellRoom(signal.Leave{})
 	}
 	s.released = true
 	if s.loading != nil {

@@ -23,7 +23,9 @@ type hostSide[G any] struct {
 	told    lobby.Status
 	// reopening says that the server has yet to open the room for a rematch.
 	reopening, starting bool
-	startedAt           time.Duration
+	openedAt, startedAt time.Duration
+	// lockedAsOver says that a match's room is locked because its run has ended.
+	lockedAsOver bool
 
 	recovery *recovery
 
@@ -212,8 +214,11 @@ func (h *hostSide[G]) dismiss(id signal.MemberID, cause signal.Cause, text strin
 }
 
 func (h *hostSide[G]) tick() {
-	h.watchLinks()
+	if h.watchLinks(); h.matched != nil {
+		h.tickMatched()
+	}
 	switch {
+	case h.released:
 	case h.recovery != nil:
 		h.recover()
 	case h.lobby == nil:
@@ -235,7 +240,7 @@ func (h *hostSide[G]) watchLinks() {
 		}
 		h.heardAt = max(h.heardAt, p.heardAt)
 	}
-	if len(h.roster) > 1 && h.has(rules.Rejoin) && h.now-h.heardAt >= suspectAfter {
+	if h.has(rules.Rejoin) && h.now-h.heardAt >= suspectAfter && h.hasCompany() {
 		h.heardAt = h.now + suspectAfter
 		h.suspectServer()
 	}

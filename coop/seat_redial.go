@@ -54,7 +54,7 @@ func (s *seat[G]) onRoomError(err error) {
 		s.redialIn(s.backOff())
 	case s.side == nil || cause == signal.Replaced:
 		s.fail(roomFailure(err))
-	case !slices.Contains(passing, cause) || s.run == nil && down >= lobbyOutage:
+	case !slices.Contains(passing, cause) || s.run == nil && !s.parked && down >= lobbyOutage:
 		s.loseRoom(cause, err)
 	case dropped && (cause == signal.ShuttingDown || cause == signal.Lost && s.hearsEveryPeer()):
 		s.redialIn(s.draw(crowdSpread))

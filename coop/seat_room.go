@@ -19,6 +19,9 @@ type room struct {
 	// closed says that the server has closed the room for the start.
 	closed, locked bool
 	listing        signal.Listing
+	listedSearch   signal.SearchState
+	// matched is nil unless matchmaking opened the room.
+	matched *signal.Match
 }
 
 func (s *seat[G]) setRoster(r signal.Roster) {
@@ -27,11 +30,17 @@ func (s *seat[G]) setRoster(r signal.Roster) {
 	for _, m := range r.Members {
 		s.roster = append(s.roster, lobby.Member{
 			ID: lobby.MemberID(m.ID), Name: m.Name, Pick: m.Pick, Claim: m.Claim, Ready: m.Ready, Spectator: m.Spectator, Away: m.Away,
+			Team: rules.Team(m.Team), Expected: m.Expected, Playing: m.Playing,
 		})
 	}
 	self := s.member(s.self)
 	if self == nil {
 		return
+	}
+	playing, newcomer := self.Playing, s.side == nil
+	self.Playing = playing && s.parked
+	if s.matched = r.Match; s.matched != nil {
+		s.settings = s.matched.Playlist.Settings
 	}
 	if s.side == nil {
 		s.phase, s.player.Spectate = PhaseLobby, self.Spectator
@@ -46,8 +55,10 @@ func (s *seat[G]) setRoster(r signal.Roster) {
 		s.connected, s.failures = true, 0
 		s.repeatChoices()
 		s.side.roomBack()
+		s.search.asked = false
 	}
 	s.side.rosterChanged()
+	s.hearSearch(r.Search, playing, newcomer)
 }
 
 // changeHost starts a term: every link of the last one is closed, so none of its
@@ -130,8 +141,12 @@ func (s *seat[G]) emitLobby(role Role, status lobby.Status) {
 	if s.phase != PhaseLobby {
 		return
 	}
+	code := s.code
+	if s.party != nil && s.matched != nil {
+		code, status.MaxPlayers, status.Settings = s.party.code, int(s.matched.Playlist.Players), s.settings
+	}
 	s.emit(Lobby{
-		Role: role, Code: s.code, Self: lobby.MemberID(s.self),
+		Role: role, Code: code, Matched: s.party != nil, Self: lobby.MemberID(s.self),
 		Players: lobby.Players(s.roster, status), Bots: status.Bots, MaxPlayers: status.MaxPlayers,
 		Picks: slices.Clone(s.game.Picks), Settings: bytes.Clone(status.Settings), Locked: s.locked, CanStart: status.CanStart,
 		Public: s.listing.Public, Info: bytes.Clone(s.listing.Info),

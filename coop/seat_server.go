@@ -183,7 +183,7 @@ func (s *seat[G]) onRoomMessage(m signal.Message) {
 		first := s.self == 0
 		s.code, s.self, s.token, s.claim, s.relaying = m.Code, m.Self, m.Token, m.Claim, m.Relaying
 		s.player.Password = "" // the token will do from now on
-		if first && s.has(rules.Rejoin) && m.Token != "" {
+		if first && s.party == nil && s.has(rules.Rejoin) && m.Token != "" {
 			s.emit(Seated{newToken(m.Code, m.Token)})
 		}
 	case signal.Roster:
@@ -198,6 +198,10 @@ func (s *seat[G]) onRoomMessage(m signal.Message) {
 		}
 	case signal.Packet:
 		s.onPacket(m)
+	case signal.Progress:
+		s.hearProgress(m)
+	case signal.Found:
+		s.hearFound(m)
 	case signal.Probe:
 		s.tellRoom(signal.Alive{})
 		if g, ok := s.side.(*guestSide[G]); ok {

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/coopkit/coopkit/rules"
 )
 
 // Host is the host's knowledge of its lobby.
@@ -13,6 +15,9 @@ type Host struct {
 	// hellos holds the members that are linked, the host among them.
 	hellos map[MemberID]Hello
 	bots   int
+	teams  int
+	// expecting holds up the start.
+	expecting bool
 
 	closed bool
 	// promised are the players that made it possible to start.
@@ -37,13 +42,20 @@ func (h *Host) Unlink(id MemberID) { delete(h.hellos, id) }
 // SetBots sets how many bots take the slots that players leave free.
 func (h *Host) SetBots(n int) { h.bots = max(0, min(n, h.game.MaxPlayers-1)) }
 
+// Expect says whether a match still waits for players, and how many teams its bots
+// are spread over. It reports whether that changes the status.
+func (h *Host) Expect(more bool, teams int) (changed bool) {
+	changed, h.expecting, h.teams = more != h.expecting, more, teams
+	return changed
+}
+
 // Status returns what the host tells its guests.
 func (h *Host) Status() Status {
 	s := Status{MaxPlayers: h.game.MaxPlayers, Bots: h.bots}
 	for _, id := range slices.Sorted(maps.Keys(h.hellos)) {
 		s.Linked = append(s.Linked, Linked{id, h.hellos[id].Fingerprint == h.game.Fingerprint})
 	}
-	s.CanStart = !h.closed && len(h.linkedSeats())+h.bots >= h.game.MinPlayers
+	s.CanStart = !h.closed && !h.expecting && len(h.linkedSeats())+h.bots >= h.game.MinPlayers
 	return s
 }
 
@@ -72,7 +84,7 @@ func (h *Host) Plan(run uint32, seed uint64, settings []byte) Plan {
 	}
 	for i := range h.bots {
 		pick := h.game.Picks[len(seats)%len(h.game.Picks)]
-		seats = append(seats, Seat{Name: fmt.Sprintf("Bot %d", i+1), Pick: pick, Bot: true})
+		seats = append(seats, Seat{Name: fmt.Sprintf("Bot %d", i+1), Pick: pick, Bot: true, Team: h.smallestTeam(seats)})
 	}
 	return Plan{
 		Run: run, Seed: seed, Settings: settings, Fingerprint: h.game.Fingerprint,
@@ -85,8 +97,16 @@ func (h *Host) linkedSeats() []Seat {
 	for _, m := range h.roster {
 		hello, linked := h.hellos[m.ID]
 		if linked && !m.Spectator {
-			seats = append(seats, Seat{Member: m.ID, Claim: m.Claim, Name: m.Name, Pick: h.game.Settle(m.Pick), Loadout: hello.Loadout})
+			seats = append(seats, Seat{Member: m.ID, Claim: m.Claim, Name: m.Name, Pick: h.game.Settle(m.Pick), Loadout: hello.Loadout, Team: m.Team})
 		}
 	}
 	return seats
+}
+
+func (h *Host) smallestTeam(seats []Seat) rules.Team {
+	sizes := make([]int, max(1, h.teams))
+	for _, s := range seats {
+		sizes[int(s.Team)%len(sizes)]++
+	}
+	return rules.Team(slices.Index(sizes, slices.Min(sizes)))
 }

@@ -35,6 +35,10 @@ type Member struct {
 	Ready, Spectator bool
 	// Away says that it has lost the server, and may come back.
 	Away bool
+	Team rules.Team
+	// Expected says that it has yet to show up for a match, and Playing that it
+	// has yet to return to its party from one.
+	Expected, Playing bool
 }
 
 // Game is what one peer brings to a lobby.
@@ -91,7 +95,7 @@ type Player struct {
 func Players(roster []Member, status Status) []Player {
 	players := make([]Player, len(roster))
 	for i, m := range roster {
-		players[i] = Player{ID: m.ID, Name: m.Name, Pick: m.Pick, Ready: m.Ready, Spectator: m.Spectator}
+		players[i] = Player{ID: m.ID, Name: m.Name, Pick: m.Pick, Ready: m.Ready, Spectator: m.Spectator, Team: m.Team, Playing: m.Playing}
 		for _, l := range status.Linked {
 			if l.ID == m.ID {
 				players[i].Linked, players[i].Matches = true, l.Matches

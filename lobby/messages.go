@@ -133,7 +133,7 @@ func (p Plan) check() error {
 		return errLimits
 	}
 	for _, s := range p.Seats {
-		if len(s.Name) > maxText || len(s.Pick) > maxText || len(s.Loadout) > MaxLoadout {
+		if len(s.Name) > maxText || len(s.Pick) > maxText || len(s.Loadout) > MaxLoadout || s.Team >= rules.MaxSlots {
 			return errLimits
 		}
 	}

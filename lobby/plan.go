@@ -26,12 +26,13 @@ type Plan struct {
 // Seat is one slot of a plan.
 type Seat struct {
 	// Member is zero for a bot.
-	Member  MemberID `cbor:"1,keyasint,omitempty"`
-	Name    string   `cbor:"2,keyasint"`
-	Pick    string   `cbor:"3,keyasint"`
-	Loadout []byte   `cbor:"4,keyasint,omitempty"`
-	Bot     bool     `cbor:"5,keyasint,omitempty"`
-	Claim   uint32   `cbor:"6,keyasint,omitempty"`
+	Member  MemberID   `cbor:"1,keyasint,omitempty"`
+	Name    string     `cbor:"2,keyasint"`
+	Pick    string     `cbor:"3,keyasint"`
+	Loadout []byte     `cbor:"4,keyasint,omitempty"`
+	Bot     bool       `cbor:"5,keyasint,omitempty"`
+	Claim   uint32     `cbor:"6,keyasint,omitempty"`
+	Team    rules.Team `cbor:"7,keyasint,omitempty"`
 }
 
 // Slot returns a member's place in the plan.
@@ -44,7 +45,7 @@ func (p Plan) Slot(id MemberID) (rules.Slot, bool) {
 func (p Plan) Players() []rules.Player {
 	players := make([]rules.Player, len(p.Seats))
 	for i, s := range p.Seats {
-		players[i] = rules.Player{Slot: rules.Slot(i), Pick: s.Pick, Loadout: owned(s.Loadout), Bot: s.Bot}
+		players[i] = rules.Player{Slot: rules.Slot(i), Team: s.Team, Pick: s.Pick, Loadout: owned(s.Loadout), Bot: s.Bot}
 	}
 	return players
 }

@@ -28,6 +28,7 @@ type Seat struct {
 	Pick    string
 	Loadout []byte
 	Bot     bool
+	Team    rules.Team
 }
 
 // Config is what all peers of a run agree on, and which of them this one is.

@@ -138,7 +138,7 @@ func (d *stepDecoder) enter(slot rules.Slot, returning bool) {
 	o := &d.occupants[slot]
 	o.Standing, o.sample = Playing, sample{}
 	d.inputs[slot].Pressed, d.commands[slot] = 0, nil
-	d.joined = append(d.joined, rules.Player{Slot: slot, Pick: o.Pick, Loadout: owned(o.Loadout), Returning: returning})
+	d.joined = append(d.joined, rules.Player{Slot: slot, Team: o.Team, Pick: o.Pick, Loadout: owned(o.Loadout), Returning: returning})
 }
 
 func (d *stepDecoder) applyInput(e entry, slot rules.Slot, r *reader) error {

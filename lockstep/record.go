@@ -1,6 +1,7 @@
 package lockstep
 
 import (
+	"encoding/binary"
 	"bytes"
 
 	"github.com/coopkit/coopkit/rules"
@@ -70,13 +71,15 @@ const (
 )
 
 func appendSeat(dst []byte, s Seat) []byte {
-	dst = appendNumber(appendNumber(dst, s.Peer), s.Claim)
+	// The team rides above the peer, so a run without teams spends nothing on it.
+	dst = appendNumber(binary.AppendUvarint(dst, uint64(s.Team)<<32|uint64(s.Peer)), s.Claim)
 	return appendBytes(appendBytes(appendBytes(dst, []byte(s.Name)), []byte(s.Pick)), s.Loadout)
 }
 
 func (r *reader) seat() Seat {
+	who := r.numberUpTo(rules.MaxSlots<<32 - 1)
 	return Seat{
-		Peer: Peer(r.number()), Claim: Claim(r.number()),
+		Team: rules.Team(who >> 32), Peer: Peer(who), Claim: Claim(r.number()),
 		Name: string(r.bytes()), Pick: string(r.bytes()), Loadout: owned(r.bytes()),
 	}
 }

@@ -146,14 +146,16 @@ func (r *reader) fixed(n int) []byte {
 
 func (r *reader) byte() byte { return r.fixed(1)[0] }
 
-func (r *reader) number() uint32 {
+func (r *reader) number() uint32 { return uint32(r.numberUpTo(math.MaxUint32)) }
+
+func (r *reader) numberUpTo(most uint64) uint64 {
 	n, size := binary.Uvarint(r.data)
-	if size <= 0 || n > math.MaxUint32 {
+	if size <= 0 || n > most {
 		r.fail()
 		return 0
 	}
 	r.data = r.data[size:]
-	return uint32(n)
+	return n
 }
 
 func (r *reader) step() rules.Step { return rules.Step(r.number()) }

@@ -3,6 +3,7 @@ package signal
 import (
 	"cmp"
 	"fmt"
+	"slices"
 )
 
 // The limits of matchmaking.
@@ -172,6 +173,9 @@ func checkMatchmaking(m *Roster) error {
 		if err := checkPlaylist(&m.Match.Playlist); err != nil {
 			return err
 		}
+	}
+	if slices.ContainsFunc(m.Members, func(m Member) bool { return m.Team >= MaxMembers }) {
+		return malformed("there are no more teams than members")
 	}
 	s := m.Search
 	return cmp.Or(checkString("playlist's name", s.Playlist, MaxGame), checkString("outcome", string(s.Outcome), maxCause), checkString("cause", string(s.Cause), maxCause))

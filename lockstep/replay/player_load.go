@@ -56,7 +56,7 @@ func (p part) snapshot() (start setup, snapshot *lockstep.Snapshot, err error) {
 func (p *Player[G]) setUp(start setup, snapshot *lockstep.Snapshot) (*G, error) {
 	s := rules.Setup{Content: p.content, Seed: start.Seed, Settings: start.Settings}
 	for slot, o := range snapshot.Occupants() {
-		s.Players = append(s.Players, rules.Player{Slot: rules.Slot(slot), Pick: o.Pick, Loadout: append([]byte(nil), o.Loadout...), Bot: o.Bot})
+		s.Players = append(s.Players, rules.Player{Slot: rules.Slot(slot), Team: o.Team, Pick: o.Pick, Loadout: append([]byte(nil), o.Loadout...), Bot: o.Bot})
 	}
 	state, err := p.rules.New(s, &p.out)
 	if p.events = p.out.Take(); err != nil {

@@ -76,6 +76,7 @@ type Game struct {
 type Player struct {
 	Pick, Loadout string
 	Bot           bool
+	Team          rules.Team `cbor:",omitempty"`
 	// Left is why the player left, or zero, and LeftAt the step.
 	Left   rules.Cause
 	LeftAt rules.Step
@@ -127,7 +128,7 @@ func (Rules) Picks(*content.Set) []string { return []string{"red", "green", "blu
 func (Rules) New(s rules.Setup, out *rules.Events) (*Game, error) {
 	g := &Game{Seed: s.Seed, Settings: string(s.Settings)}
 	for _, p := range s.Players {
-		g.Players = append(g.Players, Player{Pick: p.Pick, Loadout: string(p.Loadout), Bot: p.Bot})
+		g.Players = append(g.Players, Player{Pick: p.Pick, Loadout: string(p.Loadout), Bot: p.Bot, Team: p.Team})
 	}
 	out.Emit(Began{})
 	return g, nil
@@ -176,7 +177,7 @@ func (g *Game) enter(joined rules.Player) {
 	if joined.Returning {
 		p.Left, p.LeftAt, p.Away, p.Returns = 0, 0, false, p.Returns+1
 	} else {
-		*p = Player{Pick: joined.Pick, Loadout: string(joined.Loadout)}
+		*p = Player{Pick: joined.Pick, Loadout: string(joined.Loadout), Team: joined.Team}
 	}
 }
 

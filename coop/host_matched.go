@@ -1,0 +1,88 @@
+package coop
+
+import (
+	"slices"
+	"time"
+
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/signal"
+)
+
+const (
+	// gatherLimit is how long the host of a match waits for those who have come to link.
+	gatherLimit = 20 * time.Second
+	// matchedLinkLimit is how long they try, since a party waits for them.
+	matchedLinkLimit = gatherLimit + 5*time.Second
+)
+
+var errTooFew = &signal.Error{Cause: signal.LeftOut, Text: "too few players showed up for the match"}
+
+// tickMatched does in a room that matchmaking opened what a person does in another.
+func (h *hostSide[G]) tickMatched() {
+	if over := h.ended(); over != h.lockedAsOver { // so that nobody is sent to a run that has ended
+		h.lockedAsOver, h.wantLocked = over, &over
+		h.tellRoom(signal.Lock{Locked: over})
+	}
+	if h.lobby == nil || h.starting || h.reopening {
+		return
+	}
+	if h.seed = 0; h.lastRun == 0 {
+		h.seed = h.matched.Seed
+	}
+	playlist := &h.matched.Playlist
+	present, awaited := h.gather()
+	bots := 0
+	if playlist.Bots {
+		bots = int(playlist.Players) - len(present) - awaited
+	}
+	h.changed = h.lobby.Expect(awaited > 0, int(playlist.Teams)) || h.changed || bots != h.bots
+	switch h.bots = bots; {
+	case awaited > 0:
+	case !playable(playlist, present):
+		for _, m := range slices.Clone(h.roster[1:]) {
+			h.dismiss(signal.MemberID(m.ID), errTooFew.Cause, errTooFew.Text)
+		}
+		h.fail(roomFailure(errTooFew))
+	case !playlist.ManualStart:
+		h.start()
+	}
+}
+
+// gather returns the members who can play, and counts those who still may come.
+func (h *hostSide[G]) gather() (present []lobby.Member, awaited int) {
+	for _, m := range h.roster {
+		id := signal.MemberID(m.ID)
+		_, out := h.dismissed[id]
+		switch {
+		case out:
+		case h.linkedTo(id) && h.peer(id).hello.Fingerprint != h.game.Fingerprint:
+			h.dismiss(id, signal.Removed, "this player has another version or other content than the match")
+		case id == h.self || h.linkedTo(id):
+			present = append(present, m)
+		case (m.Expected || !m.Away) && h.now-h.openedAt < gatherLimit:
+			awaited++
+		}
+	}
+	return present, awaited
+}
+
+func playable(playlist *signal.Playlist, present []lobby.Member) bool {
+	manned := 0
+	for _, m := range present {
+		manned |= 1 << m.Team
+	}
+	return len(present) >= int(playlist.MinPlayers) && (playlist.Bots || manned == 1<<playlist.Teams-1)
+}
+
+// dismissReplaced puts out those whose slots go to bots, before the server counts
+// the slots that are left to people.
+func (h *hostSide[G]) dismissReplaced() {
+	if h.matched == nil || !h.matched.Playlist.Bots {
+		return
+	}
+	for _, m := range h.roster {
+		if id := signal.MemberID(m.ID); id != h.self && !h.linkedTo(id) {
+			h.dismiss(id, signal.LeftOut, "")
+		}
+	}
+}
