@@ -8,7 +8,8 @@ import (
 	"slices"
 )
 
-var errEmptySet = errors.New("no JSON documents found")
+// ErrEmpty is the cause when the input holds no document.
+var ErrEmpty = errors.New("no JSON documents found")
 
 // FromBytes makes a set from the text of its documents, keyed by name with or without ".json".
 // Hidden names are skipped, as in [FromFS]. The slices are neither changed nor kept.
@@ -52,7 +53,7 @@ func build(files []string, read reader) (*Set, error) {
 		documents[name] = document{file: file, canonical: string(canonical), hash: sha256.Sum256(canonical)}
 	}
 	if len(documents) == 0 {
-		return nil, &Error{Err: errEmptySet}
+		return nil, &Error{Err: ErrEmpty}
 	}
 	return newSet(documents), nil
 }

@@ -1,0 +1,17 @@
+package content
+
+import "maps"
+
+// With returns a set of the documents of both s and over. Where they share a name, that of over
+// is taken. Neither is changed, and either may be nil.
+func (s *Set) With(over *Set) *Set {
+	switch {
+	case s == nil:
+		return over
+	case over == nil:
+		return s
+	}
+	documents := maps.Clone(s.documents)
+	maps.Copy(documents, over.documents)
+	return newSet(documents)
+}

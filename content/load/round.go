@@ -1,0 +1,37 @@
+package load
+
+import "slices"
+
+// BeginRound has the next tick end the round's scope, if one is open, and open a fresh one with these
+// resources. It ends with the match at the latest. Resources that come too late are only released.
+func (w World) BeginRound(resources ...Resource) {
+	unused := resources
+	w.ifLive(func(s *scope) {
+		unused, s.nextRound, s.turn = s.nextRound, slices.Clone(resources), true
+	})
+	if w.match != nil {
+		w.match.release(unused)
+	}
+}
+
+// EndRound has the next tick end the round's scope. The match's resources stay.
+func (w World) EndRound() { w.BeginRound() }
+
+func (m *Match) turnRound() {
+	var s *scope
+	var resources []Resource
+	m.locked(func() {
+		if m.live != nil && m.live.turn {
+			s = m.live
+			resources, s.nextRound, s.turn = s.nextRound, nil, false
+		}
+	})
+	if s == nil {
+		return
+	}
+	s.unwind(s.roundFrom)
+	if err := s.add(resources); err != nil {
+		s.unwind(s.roundFrom)
+		m.options.log("load: the round: " + err.Error())
+	}
+}

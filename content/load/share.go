@@ -1,0 +1,69 @@
+package load
+
+import (
+	"crypto/sha256"
+	"fmt"
+)
+
+// A flight is work that the first stage to ask for does, and the others wait for.
+type flight struct {
+	landed chan struct{}
+	value  any // of the type that the game chose
+	err    error
+}
+
+type flightKey struct {
+	format string
+	digest [sha256.Size]byte
+	goType any // a nil pointer to the result's type
+}
+
+// Decode reads a file as [Job.Bytes] does, and decodes it. Within one load, all who ask for the same
+// bytes in the same format share one call of decode and its result, whatever the file is called.
+func Decode[T any](j *Job, name, format string, decode func(data []byte) (T, error)) (value T, err error) {
+	data, err := j.Bytes(name)
+	if err != nil {
+		return value, err
+	}
+	result, err := j.share(flightKey{format, sha256.Sum256(data), (*T)(nil)}, func() (any, error) {
+		j.request.match.locked(func() { j.request.counts.Decoded++ })
+		return decode(data)
+	})
+	if err != nil {
+		return value, fmt.Errorf("decoding %q as %s: %w", name, format, err)
+	}
+	value, _ = result.(T) // a nil interface is the zero T
+	return value, nil
+}
+
+// share cannot starve the pool: a flight exists only while its stage is running.
+func (j *Job) share(key flightKey, work func() (any, error)) (any, error) {
+	r := j.request
+	var f *flight
+	shared := false
+	r.match.locked(func() {
+		if f, shared = r.flights[key]; shared {
+			r.counts.Shared++
+			return
+		}
+		if r.flights == nil {
+			r.flights = map[flightKey]*flight{}
+		}
+		f = &flight{landed: make(chan struct{}), err: errExited}
+		r.flights[key] = f
+	})
+	if !shared {
+		defer close(f.landed)
+		f.err = guarded(func() (err error) {
+			f.value, err = work()
+			return err
+		})
+		return f.value, f.err
+	}
+	select {
+	case <-f.landed:
+		return f.value, f.err
+	case <-r.ctx.Done():
+		return nil, r.ctx.Err()
+	}
+}
