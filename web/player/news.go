@@ -22,6 +22,8 @@ type News struct {
 	HUD        *scene.HUD     `json:"hud,omitempty"`
 	Waiting    *Waiting       `json:"waiting,omitempty"`
 	Notices    []scene.Notice `json:"notices,omitempty"`
+	// FreshRound says that what lingers of the last round must go.
+	FreshRound bool `json:"freshRound,omitempty"`
 	// Result comes once it is safe to leave. A Failure may still follow it.
 	Result  *scene.Result  `json:"result,omitempty"`
 	Failure *scene.Failure `json:"failure,omitempty"`
@@ -83,6 +85,7 @@ func (p *Player) note(news *News, e coop.Event) {
 			p.Client.Start()
 		}
 	case coop.Started:
+		p.match.Load(nil)
 		p.seat.run = run{started: true, company: Company{Slot: e.Slot, Names: e.Names}}
 		p.seat.syncing = coop.Syncing{}
 		news.Started, news.Company = true, new(p.seat.run.company)

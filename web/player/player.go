@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/content/load"
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/rules"
@@ -31,6 +32,8 @@ type Player struct {
 	seat     seat
 	list     scene.List
 	browser  browser
+	match    *load.Match
+	rounds   roundScope
 }
 
 // seat is what a player forgets between rooms.
@@ -86,7 +89,9 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 	if err != nil {
 		return nil, err
 	}
-	return &Player{Client: client, Looks: scene.LooksOf(catalog), game: game, content: set, spec: spec, recorder: recorder}, nil
+	p := &Player{Client: client, Looks: scene.LooksOf(catalog), game: game, content: set, spec: spec, recorder: recorder}
+	p.match = newMatch(set, p.rounds.enter)
+	return p, nil
 }
 
 // Request asks for a seat.
@@ -173,6 +178,7 @@ func (p *Player) Update(in Input) News {
 			p.note(&news, e)
 		}
 	}
+	p.match.Tick()
 	phase := p.Client.Phase()
 	news.Connection = p.seat.changedConnection(phase)
 	// The run may begin between the events and the view, and Started goes first.
@@ -183,6 +189,7 @@ func (p *Player) Update(in Input) News {
 	p.Client.View(func(f coop.Frame[demo.Game]) {
 		news.Company = cmp.Or(p.changedCompany(f, stats), news.Company)
 		news.Notices = append(news.Notices, notices(events, f)...)
+		news.FreshRound = p.followRound(f.Confirmed)
 		news.HUD = p.changedHUD(f)
 		// Only then are the final hashes compared, and the player free to go.
 		if phase == coop.PhaseEnded && !p.seat.run.toldResult {

@@ -36,6 +36,7 @@ type page struct {
 	notices     []scene.Notice
 	results     []scene.Result
 	failure     *scene.Failure
+	freshRounds int
 }
 
 func newWorld(t *testing.T) *world {
@@ -79,6 +80,9 @@ func (p *page) take(news News) {
 	}
 	if news.HUD != nil {
 		p.hud = news.HUD
+	}
+	if news.FreshRound {
+		p.freshRounds++
 	}
 	if news.Result != nil {
 		p.results = append(p.results, *news.Result)

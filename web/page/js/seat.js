@@ -80,6 +80,7 @@ export class Seat {
       this.arena.celebrate(notice.kind);
       play(notice.kind);
     }
+    if (news.freshRound) this.arena.reset();
     if (news.result) showResult(news.result, this.#company, this.game.looks);
     if (news.failure) this.#fail(news.failure);
   }

@@ -1,0 +1,49 @@
+package player
+
+import (
+	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/content/load"
+	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/rules/round"
+	"github.com/coopkit/coopkit/web/scene"
+)
+
+// roundScope keeps a scope of the match open for each round that is in game.
+// It follows the state and not the events, which a late joiner misses.
+type roundScope struct {
+	world load.World
+	// open is the number of the round whose scope is open, or zero.
+	open uint32
+	// fresh says that a round's resources have gone in, and the page has not heard.
+	fresh bool
+}
+
+// enter takes a match's world as it is announced.
+func (s *roundScope) enter(w load.World) { *s = roundScope{world: w} }
+
+// newMatch returns the scope that a run's rounds live in.
+func newMatch(set *content.Set, announce func(load.World)) *load.Match {
+	plan := load.Plan{Name: "demo", Layers: []load.Layer{load.Documents("common", set)}}
+	return load.New(load.Options{Plan: func([]byte) (load.Plan, error) { return plan, nil }, Announce: announce})
+}
+
+// followRound reports whether a round's effects have just been made afresh, so
+// that the page must drop the last one's sparks and put its camera on the hero.
+func (p *Player) followRound(g *demo.Game) (fresh bool) {
+	s, number := &p.rounds, uint32(0)
+	if r := &g.Contest.Round; r.Phase == round.InGame {
+		number = r.Number
+	}
+	switch number {
+	case s.open:
+	case 0:
+		s.world.EndRound()
+	default:
+		s.world.BeginRound(load.Resource{Name: "effects", Install: func(load.World) {
+			p.seat.run.smoother, p.seat.run.cues, s.fresh = scene.Smoother{}, scene.Cues{}, true
+		}})
+	}
+	fresh = s.fresh
+	s.open, s.fresh = number, false
+	return fresh
+}
