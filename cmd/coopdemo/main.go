@@ -14,6 +14,7 @@ type commands struct {
 	Bots    botsCommand    `cmd:"" help:"Have bots play each other in this process, through an embedded signald."`
 	Host    hostCommand    `cmd:"" help:"Have one bot host a room, and start when enough players are linked."`
 	Join    joinCommand    `cmd:"" help:"Have one bot join a room."`
+	Queue   queueCommand   `cmd:"" help:"Have one bot find a match, and play it. Those with the same flags meet."`
 	Replay  replayCommand  `cmd:"" help:"Simulate a recording again, and check every hash."`
 	Bench   benchCommand   `cmd:"" help:"Measure classic and resilient lockstep on simulated bad links, over real WebRTC."`
 	Content contentCommand `cmd:"" help:"Write the built-in content to a folder, to edit and use with --content."`

@@ -105,9 +105,12 @@ func play(ctx context.Context, config Config, file *recordFile) error {
 			<-client.Leave()
 		}
 	}()
-	if config.Players > 0 {
+	if config.Players > 0 || config.Search != nil {
 		settings := demo.Settings{Steps: config.Steps, Mode: config.Mode, Race: config.Race}
 		client.Host(coop.HostOptions{Name: config.Name, Pick: config.Pick, Settings: settings.Encode(), Password: config.Password, Public: config.Public})
+		if err := search(client, config.Search, settings); err != nil {
+			return err
+		}
 	} else {
 		client.Join(config.Code, coop.JoinOptions{Name: config.Name, Pick: config.Pick, Token: token, Spectate: config.Spectate, Password: config.Password})
 	}
@@ -125,6 +128,15 @@ func play(ctx context.Context, config Config, file *recordFile) error {
 			return err
 		}
 	}
+}
+
+func search(client *coop.Client[demo.Game], wanted *coop.SearchOptions, settings demo.Settings) error {
+	if wanted == nil {
+		return nil
+	}
+	options := *wanted
+	options.Playlist.Settings = settings.Encode()
+	return client.Search(options)
 }
 
 // checked refuses content that the game could not start from, before a room
@@ -149,6 +161,9 @@ func (p *player) frame() (done bool, err error) {
 				err = writeSeat(p.SeatFile, "")
 			}
 			return true, cmp.Or(err, writeReport(p.Report, e.Desync), ErrFailed)
+		case coop.SearchEnded:
+			p.Say(Failed{Reason: coop.Reason(e.Reason), Message: e.Message, Cause: e.Cause})
+			return true, ErrFailed
 		case coop.Desynced:
 			p.Say(Desynced{desyncOf(&e.Report)})
 			if err := writeReport(p.Report, e.Desync); err != nil {
@@ -187,6 +202,10 @@ func (p *player) handle(e coop.Event) {
 		p.slot, p.names = e.Slot, e.Names
 		p.meter = meter{started: true, first: e.Step}
 		p.Say(Started{Slot: slotNumber(e.Slot), Step: e.Step})
+	case coop.Searching:
+		p.Say(Searching{Seconds: int(e.Waited / time.Second), Found: e.Found, Players: e.Players})
+	case coop.Matched:
+		p.Say(Matched{Team: e.Team, Running: e.Running})
 	case coop.Migrated:
 		p.Say(Migrated{Host: slotNumber(e.Host), Step: e.Step})
 	case coop.Reconnecting:
@@ -225,7 +244,7 @@ func (p *player) inLobby(l coop.Lobby) {
 		}
 	}
 	// A guest that has taken over the lobby does not know how many were awaited.
-	if l.CanStart && ready >= cmp.Or(p.Players, len(l.Players)) {
+	if p.Search == nil && l.CanStart && ready >= cmp.Or(p.Players, len(l.Players)) {
 		p.client.Start()
 	}
 }
