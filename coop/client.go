@@ -22,6 +22,9 @@ type Client[G any] struct {
 
 	mail mailbox[G]
 
+	steered sync.Once
+	pilot   atomic.Pointer[Pilot]
+
 	// turn is held by a tick or a view, so the state stands still while drawn.
 	turn sync.Mutex
 	// teardowns counts the matches that wait for turn to be torn down, and teardownErr
@@ -120,6 +123,7 @@ func (c *Client[G]) Phase() Phase {
 }
 
 func (c *Client[G]) tick() {
+	defer c.tickPilot()
 	c.turn.Lock()
 	defer c.unlockTurn()
 	c.tickInTurn()

@@ -95,7 +95,7 @@ func (h *hostSide[G]) launch() {
 	for _, m := range slices.Clone(h.roster) {
 		h.tellPlan(m, plan)
 	}
-	h.lobby, h.starting = nil, false
+	h.lobby, h.starting, h.steering = nil, false, steering{note: h.steering.note}
 	if !h.startRun(plan) {
 		return
 	}

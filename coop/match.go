@@ -59,7 +59,7 @@ func (s *seat[G]) tickMatch() {
 	if err := m.status.Err; err != nil {
 		f := failure(ReasonContent, fmt.Errorf("the match did not load: %w", err))
 		f.Message = cmp.Or(m.status.Message, f.Message)
-		s.fail(f)
+		s.failLoad(f)
 	}
 }
 
@@ -90,19 +90,20 @@ func (s *seat[G]) ownProgress() lobby.Progress {
 }
 
 // emitLoading lists the linked members, with this player's progress as it is now.
-func (s *seat[G]) emitLoading(linked []lobby.Linked) {
-	var e Loading
+func (s *seat[G]) emitLoading(linked []lobby.Linked) { s.emit(Loading{s.loadingPlayers(linked)}) }
+
+func (s *seat[G]) loadingPlayers(linked []lobby.Linked) (players []LoadingPlayer) {
 	for _, m := range s.roster {
 		for _, l := range linked {
 			if l.ID == lobby.MemberID(s.self) {
 				l.Progress = s.ownProgress()
 			}
 			if l.ID == m.ID && l.Matches {
-				e.Players = append(e.Players, LoadingPlayer{m.ID, m.Name, float64(min(l.Progress.Permille, 1000)) / 1000, l.Progress.Ready})
+				players = append(players, LoadingPlayer{m.ID, m.Name, float64(min(l.Progress.Permille, 1000)) / 1000, l.Progress.Ready})
 			}
 		}
 	}
-	s.emit(e)
+	return players
 }
 
 // releaseMatch has the match torn down as soon as no view is open, since a seat can

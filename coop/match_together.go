@@ -10,7 +10,7 @@ import (
 
 // beginLoading has everybody load the host's match, if the game has any.
 func (h *hostSide[G]) beginLoading() {
-	if h.client.options.Match != nil {
+	if h.client.options.Match != nil || h.steering.led {
 		h.lobby.BeginLoading()
 		h.phase, h.changed = PhaseLoading, true
 	}
@@ -26,7 +26,7 @@ func (h *hostSide[G]) loaded() bool {
 	h.hearProgress(lobby.MemberID(h.self), h.ownProgress())
 	late := h.now-h.startedAt >= cmp.Or(h.client.options.LoadTimeout, defaultLoadTimeout)
 	if late && !ready {
-		h.fail(failure(ReasonContent, errors.New("the match did not load in time")))
+		h.failLoad(failure(ReasonContent, errors.New("the match did not load in time")))
 	}
 	return ready && (late || h.lobby.Loaded())
 }

@@ -251,7 +251,9 @@ func (r *run[G]) Step(in rules.PlayerInputs, behind int) (ended bool) {
 	rushed := time.Duration(behind)*time.Second >= catchingUp*time.Duration(c.spec.StepRate)
 	for _, e := range r.events.Take() {
 		ends := r.rules.RunEnded(e)
-		ended = ended || ends
+		if ends && !ended {
+			ended, r.owner.endEvent = true, e
+		}
 		r.show(Run{Event: e, Step: in.Step, CatchingUp: rushed, Ended: ends})
 	}
 	if r.over = ended; ended {

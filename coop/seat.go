@@ -50,6 +50,7 @@ type seat[G any] struct {
 
 	server
 	room
+	piloted
 	peers []*peer
 	run   *run[G]
 	// recording is nil unless the run is being recorded.

@@ -21,6 +21,8 @@ type guestSide[G any] struct {
 	linkedAt, openAt time.Duration
 	// unanswered counts the offers since the host last answered one.
 	unanswered int
+	// greeted says that the present link has carried a hello.
+	greeted bool
 	// suspecting says that the server has been dialled again over this silence.
 	suspecting bool
 	// reported is what the server knows, if told.
@@ -80,6 +82,7 @@ func (g *guestSide[G]) linkOpened(p *peer) {
 		hello.Settings = g.settings
 	}
 	p.send(hello)
+	g.greeted = true
 }
 
 func (g *guestSide[G]) linkMessage(p *peer, m lobby.Message) {
@@ -95,6 +98,8 @@ func (g *guestSide[G]) linkMessage(p *peer, m lobby.Message) {
 		if g.leaveRun() {
 			g.consider(m)
 		}
+	case lobby.Note:
+		g.keepNote(p.id, m.Data)
 	case lobby.Pull:
 		g.handOver(m)
 	case lobby.Part:
@@ -190,6 +195,7 @@ func (g *guestSide[G]) catchUp(part lobby.Part) {
 func (g *guestSide[G]) linkUnreadable(*peer) {}
 
 func (g *guestSide[G]) linkClosed(*peer) {
+	g.greeted = false
 	g.forgetStatus()
 	g.emitLobby(RoleGuest, g.status)
 }

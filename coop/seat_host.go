@@ -26,6 +26,7 @@ type hostSide[G any] struct {
 	startedAt, toldAt   time.Duration
 
 	recovery *recovery
+	steering steering
 
 	// wantLocked is nil until this host has said.
 	wantLocked *bool
@@ -137,8 +138,15 @@ func (h *hostSide[G]) linkMessage(p *peer, m lobby.Message) {
 		if !p.linked && h.admits(p, m) {
 			p.markLinked()
 			p.hello = m
+			h.repeatNote(p)
 			h.welcome(p)
 		}
+	case lobby.Note:
+		if p.linked {
+			h.keepNote(p.id, m.Data)
+		}
+	case lobby.Refit:
+		h.refit(p, m.Loadout)
 	case lobby.Verdict:
 		h.hearVerdict(p, m)
 	case lobby.Progress:
@@ -152,7 +160,11 @@ func (h *hostSide[G]) linkMessage(p *peer, m lobby.Message) {
 
 // admits asks the app about a guest, unless it has a slot already.
 func (h *hostSide[G]) admits(p *peer, hello lobby.Hello) bool {
-	if h.player.Admit == nil || h.run != nil && h.run.session.SlotOf(lockstep.Peer(p.id)) != rules.NoSlot {
+	return h.run != nil && h.run.session.SlotOf(lockstep.Peer(p.id)) != rules.NoSlot || h.approves(p, hello)
+}
+
+func (h *hostSide[G]) approves(p *peer, hello lobby.Hello) bool {
+	if h.player.Admit == nil {
 		return true
 	}
 	m := h.member(p.id)
@@ -215,12 +227,13 @@ func (h *hostSide[G]) dismiss(id signal.MemberID, cause signal.Cause, text strin
 
 func (h *hostSide[G]) tick() {
 	h.watchLinks()
+	h.startWanted()
 	switch {
 	case h.recovery != nil:
 		h.recover()
 	case h.lobby == nil:
 		h.tickRun()
-	case h.starting && h.loaded() && (h.closed || !h.connected || h.now-h.startedAt >= rosterLimit):
+	case h.starting && h.loaded() && !h.holds() && (h.closed || !h.connected || h.now-h.startedAt >= rosterLimit):
 		h.launch()
 	default:
 		h.tickLobby()

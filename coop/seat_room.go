@@ -117,6 +117,7 @@ func (s *seat[G]) tellChoice(m signal.Message) {
 
 // backToLobby lets go of a run that the room has moved on from.
 func (s *seat[G]) backToLobby() {
+	s.noteEnding()
 	if s.endRecording(); s.run != nil {
 		s.run, s.isReady = nil, false
 	}
@@ -128,13 +129,16 @@ func (s *seat[G]) backToLobby() {
 }
 
 func (s *seat[G]) emitLobby(role Role, status lobby.Status) {
-	if s.phase != PhaseLobby {
-		return
+	if s.phase == PhaseLobby {
+		s.emit(s.lobbyOf(role, status))
 	}
-	s.emit(Lobby{
+}
+
+func (s *seat[G]) lobbyOf(role Role, status lobby.Status) Lobby {
+	return Lobby{
 		Role: role, Code: s.code, Self: lobby.MemberID(s.self),
 		Players: lobby.Players(s.roster, status), Bots: status.Bots, MaxPlayers: status.MaxPlayers,
 		Picks: slices.Clone(s.game.Picks), Settings: bytes.Clone(status.Settings), Locked: s.locked, CanStart: status.CanStart,
 		Public: s.listing.Public, Info: bytes.Clone(s.listing.Info),
-	})
+	}
 }

@@ -10,7 +10,8 @@ import (
 )
 
 // Message is what the host and a guest say on their link outside the steps of a
-// run: a [Hello], [Status], [Plan], [Verdict], [Beat], [Pull], [Part], [Got] or [Progress].
+// run: a [Hello], [Status], [Plan], [Verdict], [Beat], [Pull], [Part], [Got], [Progress],
+// [Note] or [Refit].
 type Message interface {
 	kind() byte
 	check() error
@@ -28,6 +29,8 @@ const (
 	kindPart
 	kindGot
 	kindProgress
+	kindNote
+	kindRefit
 
 	kindLimit = 0x10
 )
@@ -185,6 +188,10 @@ func Decode(data []byte) (Message, error) {
 		return decode[Got](data[1:])
 	case kindProgress:
 		return decode[Progress](data[1:])
+	case kindNote:
+		return decode[Note](data[1:])
+	case kindRefit:
+		return decode[Refit](data[1:])
 	}
 	return nil, ErrUnknownKind
 }

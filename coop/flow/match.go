@@ -1,0 +1,103 @@
+package flow
+
+import (
+	"math/rand/v2"
+	"time"
+
+	"github.com/coopkit/coopkit/coop"
+)
+
+// match is one that the player has entered, until its report.
+type match struct {
+	since time.Duration
+	// run is zero until the match has begun.
+	run     uint32
+	report  Report
+	awarded bool
+}
+
+func (m *match) ended() bool { return m.run != 0 && m.report.Run == m.run }
+
+// running reports whether the player is in a run that has yet to end.
+func running(status coop.RunStatus) bool { return status.Run != 0 && status.Run != status.Last.Run }
+
+// account opens, pays and closes the player's match, as the state just entered has it.
+func (f *Flow) account() {
+	switch m := f.match; {
+	case f.state == StateMigrating:
+	case f.state == StateLive:
+		f.enterMatch()
+	case m == nil:
+	case f.state == StatePostMatch:
+		f.award()
+	case m.run == 0 && (f.state == StateLoading || f.state == StateFault):
+		f.match = nil // it never began, and may yet
+	default:
+		f.closeMatch()
+	}
+	if !f.state.InMatch() && f.state != StateMigrating {
+		f.seat.matchID = 0
+	}
+}
+
+// nameMatch returns the id that the host gave, or else gives one.
+func (f *Flow) nameMatch() uint64 {
+	for f.seat.matchID == 0 {
+		f.seat.matchID = rand.Uint64()
+	}
+	return f.seat.matchID
+}
+
+func (f *Flow) enterMatch() {
+	if f.match == nil {
+		f.match = &match{since: f.now}
+		r := &f.match.report
+		r.Match = f.nameMatch()
+		r.Mode, r.Map = f.describe(f.services.Lobby.Room())
+	}
+}
+
+func (f *Flow) award() {
+	if m := f.match; m.ended() && !m.awarded {
+		m.awarded, m.report.Earnings = true, f.services.Progression.Award(m.report.Result)
+	}
+}
+
+func (f *Flow) closeMatch() {
+	f.award()
+	m := f.match
+	if m.report.Abandoned = !m.ended(); m.report.Abandoned {
+		m.report.Played = f.now - m.since
+	}
+	if f.options.Replay != nil && m.run != 0 {
+		m.report.Replay = f.options.Replay()
+	}
+	f.match, f.report = nil, &m.report
+	f.tell(m.report)
+}
+
+// watchRun ties the player's match to its run, and notes the end of that.
+func (f *Flow) watchRun() bool {
+	m, status := f.match, f.services.Match.RunStatus()
+	switch {
+	case m == nil:
+		return false
+	case m.run == 0 && status.Run != 0 && status.Run != f.seat.lastRun:
+		m.run, f.seat.lastRun = status.Run, status.Run
+		f.watchRun() // an adopted run may have ended already
+	case m.run != 0 && !m.ended() && status.Last.Run == m.run:
+		m.report.Ending, m.report.Played = status.Last, f.now-m.since
+	case m.run != 0 && status.Run != 0 && status.Run != m.run:
+		// The room has played on to another run while this player was away.
+		f.retreat()
+	default:
+		return false
+	}
+	return true
+}
+
+// hasNewRun reports whether the client is in a run that the flow has not entered.
+func (f *Flow) hasNewRun() bool {
+	run := f.services.Match.RunStatus().Run
+	return run != 0 && run != f.seat.lastRun
+}

@@ -1,0 +1,177 @@
+package coop
+
+import (
+	"bytes"
+
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/rules"
+)
+
+// Pilot steers a client through its [Helm]. Package flow has one, and a game needs no
+// other.
+type Pilot interface {
+	// Tick follows each of the client's ticks, with none of its locks held.
+	Tick()
+}
+
+// Helm is a client as its pilot sees it. It reads no events, which stay the game's.
+// Its commands are ignored where they mean nothing, and the game's rules must not call it.
+type Helm interface {
+	// Ticker is the client's.
+	Ticker() Ticker
+	// Look brings SeatStatus, LoadStatus and RunStatus up to date, all as of one moment.
+	// They are for the goroutine that calls it.
+	Look()
+	SeatStatus() SeatStatus
+	LoadStatus() LoadStatus
+	RunStatus() RunStatus
+
+	Host(HostOptions)
+	Join(code string, options JoinOptions)
+	Leave() <-chan struct{}
+	// Room is the lobby as it stands, in any phase.
+	Room() Lobby
+	// SetLoadout replaces the player's loadout for the runs to come.
+	SetLoadout(loadout []byte)
+
+	// Publish sends a host's note to its guests, and to each that links before the next.
+	// Ask sends a guest's to its host. A note past [lobby.MaxNote] bytes is dropped.
+	Publish(note []byte)
+	Ask(note []byte)
+	// Receive returns the oldest unread note, or nil.
+	Receive() (from lobby.MemberID, note []byte)
+
+	// Load has a host's room load the match, and holds the run back until Begin. If the
+	// host's own load fails, all are back in the lobby.
+	Load()
+	Begin()
+	// Reopen brings a host's room back to the lobby, from a load or a run that has ended.
+	Reopen()
+}
+
+// SeatStatus is where a client's seat stands.
+type SeatStatus struct {
+	// Serial rises with each seat. It is zero with none.
+	Serial uint64
+	// Open says that the player has got into the room, and Online that a server holds that.
+	Open, Online bool
+	// Host is zero while the room has none. Term rises with each migration.
+	Self, Host lobby.MemberID
+	Term       uint32
+	// InTouch says that a guest hears its host, or that a host has found its feet.
+	InTouch bool
+	// Deserted says that the run has ended, and the host has left for good.
+	Deserted bool
+	// Enough says that the room has the players and bots for a run.
+	Enough bool
+	// Failure is set once the seat has failed.
+	Failure *Failed
+}
+
+// LoadStatus is how far the load of a match has come.
+type LoadStatus struct {
+	// Active says that a load is under way or held, or that a run is being caught up with.
+	Active bool
+	// Own says that this player has loaded, and All that the host waits for nobody.
+	Own, All bool
+	Players  []LoadingPlayer
+	// Failure is why this player's last load failed. A guest's seat fails with it.
+	Failure *Failed
+}
+
+// RunStatus is how far a seat's runs have come.
+type RunStatus struct {
+	// Run is the id of the run that the player is in, or zero.
+	Run uint32
+	// Last is the last run that was played to its end.
+	Last Ending
+}
+
+// Ending is how a run ended.
+type Ending struct {
+	Run   uint32
+	Slot  rules.Slot
+	Steps rules.Step
+	// Event is the one that ended it. State is the game's *G, which must not be changed.
+	Event rules.Event
+	State any
+}
+
+// Steer gives the client a pilot for good, and returns it. If it has one already it
+// returns that, and newPilot is not called.
+func (c *Client[G]) Steer(newPilot func(Helm) Pilot) Pilot {
+	c.steered.Do(func() { c.pilot.Store(new(newPilot(&helm[G]{Client: c}))) })
+	return *c.pilot.Load()
+}
+
+func (c *Client[G]) tickPilot() {
+	if pilot := c.pilot.Load(); pilot != nil {
+		(*pilot).Tick()
+	}
+}
+
+type helm[G any] struct {
+	*Client[G]
+	seen SeatStatus
+	load LoadStatus
+	runs RunStatus
+}
+
+func (h *helm[G]) Ticker() Ticker         { return h.options.Ticker }
+func (h *helm[G]) SeatStatus() SeatStatus { return h.seen }
+func (h *helm[G]) LoadStatus() LoadStatus { return h.load }
+func (h *helm[G]) RunStatus() RunStatus   { return h.runs }
+
+func (h *helm[G]) Look() {
+	h.lockCore()
+	defer h.unlockCore()
+	h.seen, h.load, h.runs = SeatStatus{}, LoadStatus{}, RunStatus{}
+	if s := h.seat; s != nil {
+		h.seen, h.load, h.runs = s.seatStatus(), s.loadStatus(), s.runStatus()
+	}
+}
+
+func (h *helm[G]) Room() Lobby {
+	h.lockCore()
+	defer h.unlockCore()
+	if h.seat == nil || h.seat.released {
+		return Lobby{}
+	}
+	return h.seat.presentLobby()
+}
+
+func (h *helm[G]) SetLoadout(loadout []byte) {
+	loadout = bytes.Clone(loadout)
+	h.order(func(s *seat[G]) { s.setLoadout(loadout) })
+}
+
+func (h *helm[G]) Publish(note []byte) {
+	if len(note) <= lobby.MaxNote {
+		note = bytes.Clone(note)
+		h.order(asHost(func(host *hostSide[G]) { host.publishNote(note) }))
+	}
+}
+
+func (h *helm[G]) Ask(note []byte) {
+	note = bytes.Clone(note)
+	h.order(func(s *seat[G]) {
+		if g, ok := s.side.(*guestSide[G]); ok && g.host.linked && len(note) <= lobby.MaxNote {
+			g.host.send(lobby.Note{Data: note})
+		}
+	})
+}
+
+func (h *helm[G]) Receive() (lobby.MemberID, []byte) {
+	h.lockCore()
+	defer h.unlockCore()
+	if h.seat == nil || len(h.seat.notes) == 0 {
+		return 0, nil
+	}
+	next := h.seat.notes[0]
+	h.seat.notes = h.seat.notes[1:]
+	return lobby.MemberID(next.from), next.data
+}
+
+func (h *helm[G]) Load()   { h.order(asHost((*hostSide[G]).wantLoad)) }
+func (h *helm[G]) Begin()  { h.order(asHost(func(host *hostSide[G]) { host.steering.held = false })) }
+func (h *helm[G]) Reopen() { h.order(asHost((*hostSide[G]).abortLoad)) }

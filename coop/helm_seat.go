@@ -1,0 +1,233 @@
+package coop
+
+import (
+	"bytes"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+const (
+	// maxNotes bounds the unread notes of one sender.
+	maxNotes = 16
+	// gatherLimit is how long a pilot's load waits for members who have yet to link.
+	gatherLimit = 8 * time.Second
+)
+
+// piloted is what a seat keeps for a pilot.
+type piloted struct {
+	notes       []note
+	loadFailure *Failed
+	// endEvent is that of the present run, and ending is of the last that ended.
+	endEvent rules.Event
+	ending   Ending
+}
+
+type note struct {
+	from signal.MemberID
+	data []byte
+}
+
+// steering is what a pilot has asked of a host.
+type steering struct {
+	note []byte
+	// wanted says that a load is to begin, since wantedAt. Led says that the load under
+	// way is the pilot's, and held that its plan must wait.
+	wanted, led, held bool
+	wantedAt          time.Duration
+	// loaded says that only the hold is left to wait for.
+	loaded bool
+}
+
+// keepNote makes room at the cost of the sender's own oldest.
+func (s *seat[G]) keepNote(from signal.MemberID, data []byte) {
+	s.notes = slices.DeleteFunc(s.notes, func(n note) bool { return s.member(n.from) == nil })
+	oldest, count := 0, 0
+	for i, n := range slices.Backward(s.notes) {
+		if n.from == from {
+			oldest, count = i, count+1
+		}
+	}
+	// A pilot that comes later needs only the last word.
+	if count >= maxNotes || count > 0 && s.client.pilot.Load() == nil {
+		s.notes = slices.Delete(s.notes, oldest, oldest+1)
+	}
+	if len(data) > 0 {
+		s.notes = append(s.notes, note{from, data})
+	}
+}
+
+func (h *hostSide[G]) publishNote(data []byte) {
+	h.steering.note = data
+	for _, p := range h.peers {
+		h.repeatNote(p)
+	}
+}
+
+func (h *hostSide[G]) repeatNote(p *peer) {
+	if p.linked && h.steering.note != nil {
+		p.send(lobby.Note{Data: h.steering.note})
+	}
+}
+
+func (s *seat[G]) setLoadout(loadout []byte) {
+	if bytes.Equal(loadout, s.player.Loadout) || !s.fits("loadout", loadout, lobby.MaxLoadout) {
+		return
+	}
+	s.player.Loadout = loadout
+	hello := lobby.Hello{Fingerprint: s.game.Fingerprint, Loadout: loadout}
+	switch side := s.side.(type) {
+	case *hostSide[G]:
+		if side.lobby != nil {
+			side.lobby.Link(lobby.MemberID(s.self), hello)
+		}
+	case *guestSide[G]:
+		if side.greeted {
+			side.host.send(lobby.Refit{Loadout: loadout})
+		}
+	}
+}
+
+// refit takes a linked guest's new loadout, if the app admits that.
+func (h *hostSide[G]) refit(p *peer, loadout []byte) {
+	hello := p.hello
+	if hello.Loadout = loadout; !p.linked || h.member(p.id) == nil || !h.approves(p, hello) {
+		return
+	}
+	if p.hello = hello; h.lobby != nil {
+		h.lobby.Link(lobby.MemberID(p.id), hello)
+	}
+}
+
+func (h *hostSide[G]) wantLoad() {
+	if h.reopen(); h.lobby != nil && !h.starting {
+		h.steering = steering{note: h.steering.note, wanted: true, held: true, wantedAt: h.now}
+		h.loadFailure = nil
+	}
+}
+
+// startWanted waits until the guests have heard that the room is open, or they would
+// take this load for the last one.
+func (h *hostSide[G]) startWanted() {
+	if !h.steering.wanted || h.lobby == nil || h.reopening || h.changed {
+		return
+	}
+	awaited := slices.ContainsFunc(h.roster, func(m lobby.Member) bool {
+		return m.ID != lobby.MemberID(h.self) && !m.Away && !h.linkedTo(signal.MemberID(m.ID))
+	})
+	if awaited && h.now-h.steering.wantedAt < gatherLimit {
+		return
+	}
+	h.steering.wanted, h.steering.led = false, true
+	if h.start(); !h.starting {
+		h.failLoad(failure(ReasonRoom, errors.New("too few players are left to start")))
+	}
+}
+
+// holds is asked once a load is done, and reports whether its plan must wait.
+func (h *hostSide[G]) holds() bool {
+	h.steering.loaded = true
+	return h.steering.led && h.steering.held
+}
+
+func (h *hostSide[G]) abortLoad() {
+	if h.steering = (steering{note: h.steering.note}); h.starting {
+		h.lobby, h.starting = nil, false
+	}
+	h.reopen()
+}
+
+// failLoad fails the seat, unless a pilot will carry on from the lobby.
+func (s *seat[G]) failLoad(f Failed) {
+	s.loadFailure = &f
+	if h, ok := s.side.(*hostSide[G]); ok && h.steering.led && h.lobby != nil {
+		h.abortLoad()
+	} else {
+		s.fail(f)
+	}
+}
+
+// noteEnding keeps a run's end, which a pilot may come for after a rematch.
+func (s *seat[G]) noteEnding() {
+	if r := s.run; s.ended() && r.started && s.client.pilot.Load() != nil {
+		s.ending = Ending{Run: s.lastRun, Slot: r.local.Slot, Steps: r.session.Step(), Event: s.endEvent, State: r.current}
+	}
+}
+
+func (s *seat[G]) seatStatus() SeatStatus {
+	status := SeatStatus{
+		Serial: uint64(s.id), Open: s.side != nil, Online: !s.offline,
+		Self: lobby.MemberID(s.self), Host: lobby.MemberID(s.hostID), Term: s.term,
+	}
+	players := s.bots
+	for _, m := range s.roster {
+		if !m.Spectator {
+			players++
+		}
+	}
+	status.Enough = players >= s.game.MinPlayers
+	switch side := s.side.(type) {
+	case *hostSide[G]:
+		status.InTouch = side.recovery == nil
+	case *guestSide[G]:
+		status.InTouch = side.hears()
+		silent := !side.host.linked || s.now-side.host.heardAt >= silenceLimit
+		status.Deserted = s.phase == PhaseEnded && silent && (s.lost || !s.has(rules.Rejoin) || side.stranded())
+	}
+	if s.released {
+		status.Failure = &s.failure
+	}
+	return status
+}
+
+func (s *seat[G]) loadStatus() LoadStatus {
+	status := LoadStatus{Active: s.phase == PhaseLoading || s.phase == PhaseJoining, Failure: s.loadFailure}
+	if !status.Active {
+		return status
+	}
+	status.Own = s.ownProgress().Ready
+	switch side := s.side.(type) {
+	case *hostSide[G]:
+		status.Active, status.All = side.starting, side.starting && side.steering.loaded
+		status.Players = s.loadingPlayers(side.told.Linked)
+	case *guestSide[G]:
+		status.Players = s.loadingPlayers(side.status.Linked)
+	}
+	return status
+}
+
+func (s *seat[G]) runStatus() (status RunStatus) {
+	if s.phase == PhaseEnded {
+		s.noteEnding()
+	}
+	if status.Last = s.ending; s.run != nil && s.run.started {
+		status.Run = s.lastRun
+	}
+	return status
+}
+
+func (s *seat[G]) presentLobby() Lobby {
+	switch side := s.side.(type) {
+	case *hostSide[G]:
+		status := side.told
+		if side.lobby == nil { // what it last told is from before the run
+			status = lobby.Status{MaxPlayers: s.game.MaxPlayers, Linked: []lobby.Linked{{ID: lobby.MemberID(s.self), Matches: true}}}
+			for _, p := range s.peers {
+				if p.linked {
+					status.Linked = append(status.Linked, lobby.Linked{ID: lobby.MemberID(p.id), Matches: p.hello.Fingerprint == s.game.Fingerprint})
+				}
+			}
+		}
+		status.Bots, status.Settings = s.bots, s.settings
+		return s.lobbyOf(RoleHost, status)
+	case *guestSide[G]:
+		status := side.status
+		status.Settings = s.settings
+		return s.lobbyOf(RoleGuest, status)
+	}
+	return Lobby{}
+}
