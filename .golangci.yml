@@ -141,6 +141,14 @@ linters:
           allow:
             - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/signal$
+        flow:
+          list-mode: lax
+          files: ["${base-path}/coop/flow/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/lobby$
+            - github.com/coopkit/coopkit/signal$
         synccheck:
           list-mode: lax
           files: ["${base-path}/internal/synccheck/**", "!$test"]
@@ -168,6 +176,7 @@ linters:
             - "${base-path}/lockstep/*.go"
             - "${base-path}/lobby/**"
             - "${base-path}/internal/room/**"
+            - "${base-path}/coop/flow/table.go"
             - "!$test"
           deny:
             - {pkg: sync, desc: a pure package holds no lock}

@@ -19,16 +19,21 @@ type Pilot interface {
 type Helm interface {
 	// Ticker is the client's.
 	Ticker() Ticker
-	// Look brings SeatStatus, LoadStatus and RunStatus up to date, all as of one moment.
+	// Look brings the four statuses up to date, all as of one moment.
 	// They are for the goroutine that calls it.
 	Look()
 	SeatStatus() SeatStatus
+	SearchStatus() SearchStatus
 	LoadStatus() LoadStatus
 	RunStatus() RunStatus
 
 	Host(HostOptions)
 	Join(code string, options JoinOptions)
 	Leave() <-chan struct{}
+	SetBots(n int)
+	Search(SearchOptions) error
+	CancelSearch()
+	ReturnToParty()
 	// Room is the lobby as it stands, in any phase.
 	Room() Lobby
 	// SetLoadout replaces the player's loadout for the runs to come.
@@ -53,6 +58,10 @@ type Helm interface {
 type SeatStatus struct {
 	// Serial rises with each seat. It is zero with none.
 	Serial uint64
+	// Connectable says that the client has Rooms, with a seat or without.
+	Connectable bool
+	// Matched says that the room is that of a match which a search found.
+	Matched bool
 	// Open says that the player has got into the room, and Online that a server holds that.
 	Open, Online bool
 	// Host is zero while the room has none. Term rises with each migration.
@@ -66,6 +75,14 @@ type SeatStatus struct {
 	Enough bool
 	// Failure is set once the seat has failed.
 	Failure *Failed
+}
+
+// SearchStatus is how far the party's search has come.
+type SearchStatus struct {
+	Active bool
+	Searching
+	// Ended is set if the last search came to nothing.
+	Ended *SearchEnded
 }
 
 // LoadStatus is how far the load of a match has come.
@@ -85,6 +102,8 @@ type RunStatus struct {
 	Run uint32
 	// Last is the last run that was played to its end.
 	Last Ending
+	// Failure is set if the game could not start the run. The seat fails with it.
+	Failure *Failed
 }
 
 // Ending is how a run ended.
@@ -112,23 +131,32 @@ func (c *Client[G]) tickPilot() {
 
 type helm[G any] struct {
 	*Client[G]
-	seen SeatStatus
-	load LoadStatus
-	runs RunStatus
+	// looked is the seat of the last look.
+	looked *seat[G]
+	search SearchStatus
+	seen   SeatStatus
+	load   LoadStatus
+	runs   RunStatus
 }
 
-func (h *helm[G]) Ticker() Ticker         { return h.options.Ticker }
-func (h *helm[G]) SeatStatus() SeatStatus { return h.seen }
-func (h *helm[G]) LoadStatus() LoadStatus { return h.load }
-func (h *helm[G]) RunStatus() RunStatus   { return h.runs }
+func (h *helm[G]) Ticker() Ticker             { return h.options.Ticker }
+func (h *helm[G]) SeatStatus() SeatStatus     { return h.seen }
+func (h *helm[G]) LoadStatus() LoadStatus     { return h.load }
+func (h *helm[G]) SearchStatus() SearchStatus { return h.search }
+func (h *helm[G]) RunStatus() RunStatus       { return h.runs }
 
 func (h *helm[G]) Look() {
 	h.lockCore()
 	defer h.unlockCore()
-	h.seen, h.load, h.runs = SeatStatus{}, LoadStatus{}, RunStatus{}
-	if s := h.seat; s != nil {
-		h.seen, h.load, h.runs = s.seatStatus(), s.loadStatus(), s.runStatus()
+	// A seat that failed is shown once as such, even if the party's is back already.
+	if h.looked == nil || h.looked.failure.Reason == "" || h.seen.Failure != nil {
+		h.looked = h.seat
 	}
+	h.seen, h.search, h.load, h.runs = SeatStatus{}, SearchStatus{}, LoadStatus{}, RunStatus{}
+	if s := h.looked; s != nil {
+		h.seen, h.search, h.load, h.runs = s.seatStatus(), s.searchStatus, s.loadStatus(), s.runStatus()
+	}
+	h.seen.Connectable = h.options.Rooms != nil
 }
 
 func (h *helm[G]) Room() Lobby {
@@ -138,6 +166,11 @@ func (h *helm[G]) Room() Lobby {
 		return Lobby{}
 	}
 	return h.seat.presentLobby()
+}
+
+func (h *helm[G]) Search(options SearchOptions) error {
+	h.order(func(s *seat[G]) { s.searchStatus.Ended = nil })
+	return h.Client.Search(options)
 }
 
 func (h *helm[G]) SetLoadout(loadout []byte) {

@@ -20,8 +20,9 @@ const (
 
 // piloted is what a seat keeps for a pilot.
 type piloted struct {
-	notes       []note
-	loadFailure *Failed
+	notes        []note
+	searchStatus SearchStatus
+	loadFailure  *Failed
 	// endEvent is that of the present run, and ending is of the last that ended.
 	endEvent rules.Event
 	ending   Ending
@@ -151,6 +152,18 @@ func (s *seat[G]) failLoad(f Failed) {
 	}
 }
 
+// noteSearch follows a search by its events.
+func (s *seat[G]) noteSearch(e Event) {
+	switch e := e.(type) {
+	case Searching:
+		s.searchStatus = SearchStatus{Active: true, Searching: e}
+	case SearchEnded:
+		s.searchStatus = SearchStatus{Ended: &e}
+	case Matched, Returned:
+		s.searchStatus = SearchStatus{}
+	}
+}
+
 // noteEnding keeps a run's end, which a pilot may come for after a rematch.
 func (s *seat[G]) noteEnding() {
 	if r := s.run; s.ended() && r.started && s.client.pilot.Load() != nil {
@@ -178,7 +191,7 @@ func (s *seat[G]) seatStatus() SeatStatus {
 		silent := !side.host.linked || s.now-side.host.heardAt >= silenceLimit
 		status.Deserted = s.phase == PhaseEnded && silent && (s.lost || !s.has(rules.Rejoin) || side.stranded())
 	}
-	if s.released {
+	if s.failure.Reason != "" {
 		status.Failure = &s.failure
 	}
 	return status
@@ -206,6 +219,9 @@ func (s *seat[G]) runStatus() (status RunStatus) {
 	}
 	if status.Last = s.ending; s.run != nil && s.run.started {
 		status.Run = s.lastRun
+	}
+	if errors.Is(s.failure.Err, errStart) {
+		status.Failure = &s.failure
 	}
 	return status
 }

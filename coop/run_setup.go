@@ -31,11 +31,13 @@ func (s *seat[G]) sessionConfig() lockstep.Config {
 	}
 }
 
+var errStart = errors.New("the game could not start")
+
 // startRun makes the game's state and its session from a plan, or fails the seat.
 func (s *seat[G]) startRun(plan lobby.Plan) bool {
 	r := s.newRun(plan.Run, lockstep.Term(plan.Term))
 	if err := r.setUp(plan); err != nil {
-		s.fail(failure(ReasonContent, fmt.Errorf("the game could not start: %w", err)))
+		s.fail(failure(ReasonContent, fmt.Errorf("%w: %w", errStart, err)))
 		return false
 	}
 	config := s.sessionConfig()

@@ -180,6 +180,7 @@ func (s *seat[G]) emit(e Event) {
 	if _, last := e.(Failed); s.released && !last {
 		return
 	}
+	s.noteSearch(e)
 	if !s.client.mail.emit(s.id, s.phase, e, s.wall) {
 		s.fail(failure(ReasonBug, fmt.Errorf("%d events went unread: range over Update or Listen", MaxEvents)))
 	}

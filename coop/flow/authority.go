@@ -164,6 +164,8 @@ func (f *Flow) adoptNext() bool {
 	}
 	over := n.State == StatePostMatch || n.State == StateAfterAction
 	switch {
+	case n.State == StateLive && f.state == StateLobby && f.hasNewRun():
+		f.walk(StateLive) // the flow was installed on a running match
 	case f.bearsOut(n):
 		s.pending = s.pending[1:]
 		f.adopt(n)

@@ -33,9 +33,9 @@ func (f *Flow) catchUp() bool {
 		return f.walk(StateLive)
 	case f.state == StateAfterAction && !f.seat.returned && f.services.Match.RunStatus().Run == 0:
 		return f.fire(EventToLobby)
-	case (idle || f.state == StateMatchmaking) && f.services.Loading.LoadStatus().Active && !f.services.Loading.LoadStatus().All:
+	case (idle || f.state == StateMatchmaking) && f.services.Loading.LoadStatus().Active:
 		f.walk(StateLoading)
-	case idle && f.services.Matchmaking.SearchStatus().Active && f.stay.from != StateMatchmaking:
+	case idle && !f.acts() && f.services.Matchmaking.SearchStatus().Active:
 		f.walk(StateMatchmaking)
 	default:
 		return false
@@ -105,6 +105,7 @@ func (f *Flow) search() bool {
 	case f.waited(f.searchLimit()):
 		return f.fail(EventTimeout, FaultSearch, "the search took too long", nil)
 	case f.stay.asked || f.options.Passive || !f.seated() || !f.seat.Open:
+	case status.Active: // one that was cancelled has yet to end
 	case f.guest():
 		return f.fire(EventCancel) // it asked on its way back to a party that it does not lead
 	case f.queues() && f.wantsOnline():

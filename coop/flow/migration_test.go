@@ -1,0 +1,121 @@
+package flow_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/coop/flow"
+	"github.com/coopkit/coopkit/testing/cooptest"
+)
+
+func hostOf(players []*player) *player {
+	for _, p := range players {
+		if p.Snapshot().Hosting {
+			return p
+		}
+	}
+	return nil
+}
+
+func TestAMigrationResumesEveryStateAndAMatchStartsOnce(t *testing.T) {
+	for state, resumes := range map[flow.State]string{
+		"party": "resumeLobby:lobby", "lobby": "resumeLobby:lobby", "afterAction": "resumeLobby:lobby",
+		"loading": "resumeLoading:loading", "preMatch": "resumeLoading:loading",
+		"live": "resumeLive:live", "postMatch": "resumePostMatch:postMatch",
+	} {
+		for way, lose := range map[string]func(*player){
+			"killed":  func(p *player) { p.client.Kill() },
+			"leaving": func(p *player) { p.WalkAway() },
+		} {
+			t.Run(string(state)+"/"+way, func(t *testing.T) {
+				w := newWorld(t, resilient)
+				party := w.party(3, flow.Options{})
+				w.bring(state, party)
+				rest := party[1:]
+				for _, p := range rest {
+					p.trail()
+				}
+				lose(party[0])
+				w.Until("a new host", func() bool { return hostOf(rest) != nil })
+				switch state {
+				case flow.StateParty, flow.StateLobby:
+					w.requireTogether(rest...)
+					hostOf(rest).Deploy()
+					fallthrough
+				case flow.StateLoading, flow.StatePreMatch, flow.StateLive:
+					w.finish(rest...)
+					fallthrough
+				case flow.StatePostMatch:
+					w.reach(flow.StateAfterAction, rest...)
+					hostOf(rest).Request(flow.EventToLobby)
+				}
+				w.requireTogether(rest...)
+				for _, p := range rest {
+					assert.Equal(t, []string{"hostLost:migrating", resumes}, p.trail()[:2])
+					assert.Equal(t, 1, p.starts())
+					assert.Len(t, newsOf[flow.Report](&p.screens), 1)
+					require.Len(t, p.bank.paid, 1)
+					assert.Equal(t, rest[0].bank.paid[0].Match, p.bank.paid[0].Match)
+					assert.Empty(t, p.faults())
+				}
+			})
+		}
+	}
+}
+
+func TestAHostKilledAroundTheStartStillGivesOneMatch(t *testing.T) {
+	for frames := range 6 {
+		w := newWorld(t, resilient)
+		party := w.party(3, flow.Options{})
+		w.bring(flow.StatePreMatch, party)
+		w.Network.SetPartitioned(party[0].client.Endpoint, party[1+frames%2].client.Endpoint, true)
+		party[0].Request(flow.EventGo)
+		w.Advance(time.Duration(frames) * cooptest.FrameInterval)
+		party[0].client.Kill()
+		w.Until("a new host", func() bool { return hostOf(party[1:]) != nil })
+		w.finish(party[1:]...)
+		for _, p := range party[1:] {
+			assert.Equal(t, 1, p.starts(), frames)
+			assert.Len(t, newsOf[flow.Report](&p.screens), 1)
+			assert.Len(t, p.bank.paid, 1)
+		}
+	}
+}
+
+func TestAHostThatSleptComesBackAsAGuest(t *testing.T) {
+	w := newWorld(t, resilient)
+	party := w.party(3, flow.Options{})
+	w.bring(flow.StateLive, party)
+	party[0].trail()
+	party[0].client.Frozen = true
+	w.Advance(6 * time.Second)
+	party[0].client.Frozen = false
+	w.Advance(5 * time.Second)
+	w.finish(party...)
+	assert.Equal(t, []string{"hostLost:migrating", "resumeLive:live", "finished:postMatch", "report:afterAction"}, party[0].trail())
+	assert.False(t, party[0].Snapshot().Hosting)
+	assert.Len(t, party[0].bank.paid, 1)
+}
+
+func TestAFailedMigrationGivesOneAbandonedReport(t *testing.T) {
+	for _, limit := range []time.Duration{2 * time.Second, time.Minute} { // the flow gives up, or the client
+		w := newWorld(t, resilient)
+		party := w.party(3, flow.Options{MigrationTimeout: limit})
+		w.bring(flow.StateLive, party)
+		party[0].client.Kill()
+		w.reach(flow.StateMigrating, party[1:]...)
+		guest := party[1]
+		if guest.Snapshot().Hosting {
+			guest = party[2]
+		}
+		guest.trail()
+		guest.client.Endpoint.SetCut(true)
+		w.requireAlone(guest)
+		assert.Equal(t, []string{"migrateFailed:lobby"}, guest.trail())
+		assert.Equal(t, []flow.FaultKind{flow.FaultMigration}, guest.faults())
+		guest.requireOneAbandonedReport(t)
+	}
+}
