@@ -35,7 +35,8 @@ func (f *Flow) account() {
 	default:
 		f.closeMatch()
 	}
-	if !f.state.InMatch() && f.state != StateMigrating {
+	inside := func(s State) bool { return s.InMatch() || s == StateMigrating }
+	if inside(f.stay.from) && !inside(f.state) {
 		f.seat.matchID = 0
 	}
 }
