@@ -127,7 +127,7 @@ linters:
             - pkg: github.com/coder/websocket
               desc: transports belong in coop/rtc
           allow:
-            - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/content
             - github.com/coopkit/coopkit/internal/diff
             - github.com/coopkit/coopkit/internal/save
             - github.com/coopkit/coopkit/lobby$

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"iter"
 	"sync"
+	"sync/atomic"
 
 	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
@@ -23,6 +24,10 @@ type Client[G any] struct {
 
 	// turn is held by a tick or a view, so the state stands still while drawn.
 	turn sync.Mutex
+	// teardowns counts the matches that wait for turn to be torn down, and teardownErr
+	// is the last panic in one.
+	teardowns   atomic.Int32
+	teardownErr atomic.Pointer[error]
 
 	// core guards the rest. It is taken after turn, and is free during a view.
 	core sync.Mutex
@@ -68,7 +73,7 @@ func (c *Client[G]) Update(controls Controls) iter.Seq[Event] {
 	c.setControls(controls)
 	c.deliver()
 	if c.turn.TryLock() { // otherwise a tick is under way, or this is a view
-		defer c.turn.Unlock()
+		defer c.unlockTurn()
 		c.tickInTurn()
 	}
 	return c.unread
@@ -116,8 +121,13 @@ func (c *Client[G]) Phase() Phase {
 
 func (c *Client[G]) tick() {
 	c.turn.Lock()
-	defer c.turn.Unlock()
+	defer c.unlockTurn()
 	c.tickInTurn()
+}
+
+func (c *Client[G]) unlockTurn() {
+	c.turn.Unlock()
+	c.finishTeardowns()
 }
 
 func (c *Client[G]) tickInTurn() {
@@ -146,6 +156,7 @@ func (c *Client[G]) deliver() {
 		c.openMail()
 		c.core.Unlock()
 	}
+	c.finishTeardowns()
 }
 
 // openMail never calls the game's rules, since a view may be open.

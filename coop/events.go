@@ -49,6 +49,22 @@ type Lobby struct {
 	CanStart bool
 }
 
+// Loading is everybody's progress with the host's match, under [Options.Match]. It
+// comes between Lobby and Started. A late joiner sees only its own.
+type Loading struct {
+	// Players are in lobby order.
+	Players []LoadingPlayer
+}
+
+// LoadingPlayer is one member's progress.
+type LoadingPlayer struct {
+	ID   lobby.MemberID
+	Name string
+	// Progress rises from 0 to 1. Ready follows once the services are too.
+	Progress float64
+	Ready    bool
+}
+
 // Started says that the run's state exists.
 type Started struct {
 	// Slot is [rules.NoSlot] for a spectator.
@@ -141,6 +157,7 @@ type RecordingFailed struct {
 	Err error
 }
 
+func (Loading) event()         {}
 func (Desynced) event()        {}
 func (RecordingFailed) event() {}
 func (Seated) event()          {}
@@ -166,6 +183,8 @@ const (
 	PhaseOpening Phase = "opening"
 	// PhaseLobby waits for the run.
 	PhaseLobby Phase = "lobby"
+	// PhaseLoading loads the host's match, and waits for the others to.
+	PhaseLoading Phase = "loading"
 	// PhaseJoining catches up with a run that is under way.
 	PhaseJoining Phase = "joining"
 	// PhaseRunning simulates steps.

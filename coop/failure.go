@@ -28,7 +28,7 @@ type Failed struct {
 type Reason string
 
 const (
-	// ReasonContent is content that did not load, or that the game could not
+	// ReasonContent is content or a match that did not load, or that the game could not
 	// start from.
 	ReasonContent Reason = "content"
 	// ReasonRoom is signalling or linking that failed before the start.

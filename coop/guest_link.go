@@ -35,7 +35,10 @@ func (g *guestSide[G]) hears() bool { return g.host.linked && g.now-g.host.heard
 func (g *guestSide[G]) tick() {
 	p := g.host
 	p.keepAlive(g.now)
-	if !g.closed || g.resumable() || g.run != nil {
+	if g.tickLoad(); g.released {
+		return
+	}
+	if !g.closed || g.resumable() || g.run != nil || g.status.Loading {
 		g.openAt = g.now
 	}
 	if p.linked || p.id == 0 {

@@ -156,7 +156,7 @@ func shape(p *player) string {
 			letters.WriteByte('W')
 		case coop.Failed:
 			letters.WriteByte('F')
-		case coop.Seated, coop.Reconnecting, coop.Syncing, coop.Resynced, coop.Migrated, coop.Desynced:
+		case coop.Seated, coop.Reconnecting, coop.Syncing, coop.Resynced, coop.Migrated, coop.Desynced, coop.Loading:
 			// The tests of these look at them one by one.
 		default:
 			letters.WriteByte('?')

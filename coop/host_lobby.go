@@ -49,14 +49,15 @@ func (h *hostSide[G]) start() {
 	if h.lobby.SetBots(h.bots); h.lobby.Close() {
 		h.starting, h.startedAt = true, h.now
 		h.tellRoom(signal.Start{})
+		h.beginLoading()
 	}
 }
 
 func (h *hostSide[G]) tickLobby() {
-	if !h.changed || h.reopening {
+	if !h.changed || h.reopening || h.told.Loading && h.now-h.toldAt < progressInterval {
 		return
 	}
-	h.changed = false
+	h.changed, h.toldAt = false, h.now
 	h.lobby.SetBots(h.bots)
 	status := h.lobby.Status()
 	status.Settings = h.settings
@@ -68,7 +69,9 @@ func (h *hostSide[G]) tickLobby() {
 			}
 		}
 	}
-	h.emitLobby(RoleHost, status)
+	if h.emitLobby(RoleHost, status); status.Loading {
+		h.emitLoading(status.Linked)
+	}
 }
 
 // termBits is how many low bits of a run's id are those of its first term.
@@ -88,10 +91,11 @@ func (h *hostSide[G]) launch() {
 		seed = rand.Uint64()
 	}
 	plan := h.lobby.Plan(h.nextRun(), seed, h.settings)
-	plan.Term, h.lobby, h.starting = h.term, nil, false
+	plan.Term, plan.Fingerprint = h.term, h.loadedGame().Fingerprint
 	for _, m := range slices.Clone(h.roster) {
 		h.tellPlan(m, plan)
 	}
+	h.lobby, h.starting = nil, false
 	if !h.startRun(plan) {
 		return
 	}
@@ -112,12 +116,12 @@ func (h *hostSide[G]) launch() {
 }
 
 // tellPlan leaves alone those who can come in later: spectators, and under late
-// join a player who has yet to link and for whom there is room.
+// join a player who has yet to link or to load, and for whom there is room.
 func (h *hostSide[G]) tellPlan(m lobby.Member, plan lobby.Plan) {
 	id := signal.MemberID(m.ID)
 	linked := h.linkedTo(id)
 	_, planned := plan.Slot(m.ID)
-	if m.Spectator || !planned && !linked && h.has(rules.LateJoin) && len(plan.Seats) < h.game.MaxPlayers {
+	if m.Spectator || !planned && (!linked || h.lobby.Awaits(m.ID)) && h.has(rules.LateJoin) && len(plan.Seats) < h.game.MaxPlayers {
 		return
 	}
 	if linked {

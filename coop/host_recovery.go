@@ -46,6 +46,8 @@ func (h *hostSide[G]) recover() {
 		return
 	}
 	switch best := h.furthest(); {
+	case best != nil && best.hello.Position.Run != h.position().Run && !h.loadMatch(best.hello.Settings):
+		// This host missed the start of that run.
 	case best != nil:
 		best.receiving = &incoming{askedAt: h.now}
 		h.recovery.asked = best.id
@@ -86,9 +88,13 @@ func (h *hostSide[G]) distrust(p *peer) {
 
 // receivePulled hears each survivor out once, whatever comes of it.
 func (h *hostSide[G]) receivePulled(p *peer, part lobby.Part) {
+	had := h.position().Run
 	t, err := h.receivePart(p, part)
 	if err == nil && t != nil {
 		err = h.applyTransfer(*t)
+	}
+	if err == nil && t != nil && h.position().Run != had {
+		h.settings = p.hello.Settings
 	}
 	if err != nil {
 		h.client.lastErr = err

@@ -54,14 +54,20 @@ func (l *loading) finished() bool {
 // stop cancels the loader, and calls stopped once it has returned or is given up.
 func (l *loading) stop(ticker Ticker, stopped func()) {
 	l.cancel()
-	if l.finished() {
+	awaitStop(ticker, l.done, stopped)
+}
+
+func awaitStop(ticker Ticker, done <-chan struct{}, stopped func()) {
+	select {
+	case <-done:
 		stopped()
 		return
+	default:
 	}
 	ticker.Go(func() {
 		defer stopped()
 		select {
-		case <-l.done:
+		case <-done:
 		case <-time.After(loaderGrace):
 		}
 	})

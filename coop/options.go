@@ -16,6 +16,11 @@ type Options struct {
 	Rooms Rooms
 	// Content loads the game's content.
 	Content ContentLoader
+	// Match, if set, has every peer load what the host's settings ask for before a run,
+	// and that content takes the place of Content in New and Bind. Each client needs its own.
+	Match MatchLoader
+	// LoadTimeout is how long a host waits for all to load. The default is a minute.
+	LoadTimeout time.Duration
 	// Ticker replaces the clock, for tests.
 	Ticker Ticker
 	// Worker sets up the ticker of a client in a browser.

@@ -30,7 +30,10 @@ func (q *eventQueue) len() int { return len(q.events) - q.head }
 // push reports whether there was room.
 func (q *eventQueue) push(e Event, lapsed bool) bool {
 	switch e.(type) {
-	case Syncing:
+	case Syncing, Loading:
+		if _, loading := e.(Loading); loading {
+			q.queued, q.read = nil, nil // a Lobby after it is news, even if it is the same
+		}
 		if last := len(q.events) - 1; last >= q.head && sameKind(q.events[last], e) {
 			q.events[last] = e
 			return true

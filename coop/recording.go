@@ -26,7 +26,9 @@ func (s *seat[G]) beginRecording() {
 }
 
 func (r *run[G]) header() replay.Header {
-	return replay.NewHeader(r.owner.client.spec, r.owner.content, r.names(), r.local.Slot)
+	h := replay.NewHeader(r.owner.client.spec, r.content, r.names(), r.local.Slot)
+	h.Settings = r.owner.settings
+	return h
 }
 
 // recorder returns the writer of a recording that goes on, or nil.

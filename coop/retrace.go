@@ -59,7 +59,7 @@ func (t *retrace[G]) step() error {
 	file, err := replay.Read(bytes.NewReader(t.inquiry.file.Bytes()))
 	if err == nil {
 		r := t.inquiry.run
-		t.player, err = replay.NewPlayer(file, r.rules, r.owner.content)
+		t.player, err = replay.NewPlayer(file, r.rules, r.content)
 	}
 	return err
 }

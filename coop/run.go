@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
@@ -22,6 +23,7 @@ const (
 type run[G any] struct {
 	owner   *seat[G]
 	rules   rules.CoopRules[G]
+	content *content.Set
 	state   rules.State[G]
 	local   rules.Local
 	session *lockstep.Session

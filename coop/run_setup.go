@@ -12,11 +12,11 @@ import (
 
 func (s *seat[G]) newRun(id uint32, term lockstep.Term) *run[G] {
 	c := s.client
-	state, err := c.state.Resolve(s.content)
+	state, err := c.state.Resolve(s.runContent())
 	if err != nil {
 		panic(err) // NewClient has resolved it once
 	}
-	r := &run[G]{owner: s, rules: c.rules, state: state, startedAt: s.now, term: term}
+	r := &run[G]{owner: s, rules: c.rules, content: s.runContent(), state: state, startedAt: s.now, term: term}
 	if c.spec.Netcode.Has(rules.Prediction) && c.options.PredictionBudget >= 0 {
 		r.predictor = newPredictor(r)
 	}
@@ -65,15 +65,14 @@ func (s *seat[G]) startRun(plan lobby.Plan) bool {
 }
 
 func (r *run[G]) setUp(plan lobby.Plan) (err error) {
-	set := r.owner.content
-	setup := rules.Setup{Content: set, Seed: plan.Seed, Settings: plan.GameSettings(), Players: plan.Players()}
+	setup := rules.Setup{Content: r.content, Seed: plan.Seed, Settings: plan.GameSettings(), Players: plan.Players()}
 	if r.current, err = r.rules.New(setup, &r.events); err != nil {
 		return err
 	}
 	if r.current == nil {
 		panic("the game's New returned neither a state nor an error")
 	}
-	return r.state.Bind(r.current, set)
+	return r.state.Bind(r.current, r.content)
 }
 
 // notePlayers reads who has which slot, and starts the run for the app if this

@@ -46,6 +46,7 @@ type seat[G any] struct {
 	content *content.Set
 	game    lobby.Game
 	ready   bool
+	match   match
 
 	server
 	room
@@ -123,7 +124,9 @@ func (s *seat[G]) advance() {
 	}
 	// Links come first: what they say of the host is more exact than the room.
 	s.pollLinks()
-	s.pollRoom()
+	if s.pollRoom(); !s.released {
+		s.tickMatch()
+	}
 	if !s.released && s.side != nil {
 		s.side.tick()
 	}
@@ -220,6 +223,7 @@ func (s *seat[G]) release(final bool) {
 		s.loading.stop(s.client.options.Ticker, s.client.mail.endClosing)
 	}
 	s.endRecording()
+	s.releaseMatch()
 	s.retireConn()
 	s.closeRetired()
 }

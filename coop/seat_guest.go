@@ -1,6 +1,7 @@
 package coop
 
 import (
+	"slices"
 	"time"
 
 	"github.com/coopkit/coopkit/lobby"
@@ -13,6 +14,7 @@ type guestSide[G any] struct {
 	*seat[G]
 	host   *peer
 	status lobby.Status
+	load   guestLoad
 
 	// linkedAt and openAt are the last times at which the guest was linked, or
 	// had just come, and the room was open.
@@ -73,7 +75,11 @@ func (g *guestSide[G]) linkOpened(p *peer) {
 		g.run.session.Drift()
 	}
 	p.receiving = &incoming{}
-	p.send(lobby.Hello{Fingerprint: g.game.Fingerprint, Loadout: g.player.Loadout, Position: g.position()})
+	hello := lobby.Hello{Fingerprint: g.game.Fingerprint, Loadout: g.player.Loadout, Position: g.position()}
+	if g.load = (guestLoad{}); g.run != nil {
+		hello.Settings = g.settings
+	}
+	p.send(hello)
 }
 
 func (g *guestSide[G]) linkMessage(p *peer, m lobby.Message) {
@@ -83,8 +89,7 @@ func (g *guestSide[G]) linkMessage(p *peer, m lobby.Message) {
 	switch m := m.(type) {
 	case lobby.Status:
 		if g.leaveRun() {
-			g.status, g.settings, g.bots = m, m.Settings, m.Bots
-			g.emitLobby(RoleGuest, m)
+			g.hearStatus(m)
 		}
 	case lobby.Plan:
 		if g.leaveRun() {
@@ -113,13 +118,36 @@ func (g *guestSide[G]) leaveRun() bool {
 	return !g.released
 }
 
-func (g *guestSide[G]) consider(plan lobby.Plan) {
-	if _, err := plan.Check(g.game, lobby.MemberID(g.self)); err != nil {
-		g.host.send(lobby.Verdict{Run: plan.Run})
-		g.fail(planFailure(err))
+func (g *guestSide[G]) hearStatus(status lobby.Status) {
+	g.status, g.settings, g.bots, g.load.plan = status, status.Settings, status.Bots, nil
+	matches := slices.ContainsFunc(status.Linked, func(l lobby.Linked) bool { return l.ID == lobby.MemberID(g.self) && l.Matches })
+	if status.Loading && matches {
+		g.loadWithHost()
 		return
 	}
-	g.settings = plan.Settings
+	if g.phase == PhaseLoading {
+		g.backToLobby()
+	}
+	g.emitLobby(RoleGuest, status)
+}
+
+// refuses fails the seat if a plan is not for a game like this one.
+func (g *guestSide[G]) refuses(plan lobby.Plan, game lobby.Game) bool {
+	_, err := plan.Check(game, lobby.MemberID(g.self))
+	if err != nil {
+		g.host.send(lobby.Verdict{Run: plan.Run})
+		g.fail(planFailure(err))
+	}
+	return err != nil
+}
+
+func (g *guestSide[G]) consider(plan lobby.Plan) {
+	// Nothing is loaded for a plan that would be refused anyway.
+	unloaded := g.game
+	unloaded.Fingerprint.Match, g.settings = plan.Fingerprint.Match, plan.Settings
+	if g.refuses(plan, unloaded) || g.awaitMatch(plan) || g.refuses(plan, g.loadedGame()) {
+		return
+	}
 	if plan.Running {
 		g.phase, g.host.receiving = PhaseJoining, &incoming{}
 	} else if g.host.receiving = nil; !g.startRun(plan) {

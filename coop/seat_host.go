@@ -23,7 +23,7 @@ type hostSide[G any] struct {
 	told    lobby.Status
 	// reopening says that the server has yet to open the room for a rematch.
 	reopening, starting bool
-	startedAt           time.Duration
+	startedAt, toldAt   time.Duration
 
 	recovery *recovery
 
@@ -141,6 +141,8 @@ func (h *hostSide[G]) linkMessage(p *peer, m lobby.Message) {
 		}
 	case lobby.Verdict:
 		h.hearVerdict(p, m)
+	case lobby.Progress:
+		h.hearProgress(lobby.MemberID(p.id), m)
 	case lobby.Part:
 		if p.receiving != nil {
 			h.receivePulled(p, m)
@@ -218,7 +220,7 @@ func (h *hostSide[G]) tick() {
 		h.recover()
 	case h.lobby == nil:
 		h.tickRun()
-	case h.starting && (h.closed || !h.connected || h.now-h.startedAt >= rosterLimit):
+	case h.starting && h.loaded() && (h.closed || !h.connected || h.now-h.startedAt >= rosterLimit):
 		h.launch()
 	default:
 		h.tickLobby()

@@ -121,6 +121,7 @@ func (s *seat[G]) backToLobby() {
 		s.run, s.isReady = nil, false
 	}
 	s.phase = PhaseLobby
+	s.dropMatch()
 	for _, p := range s.peers {
 		p.heardAt, p.stage, p.sending, p.receiving = s.now, stageLobby, nil, nil
 	}

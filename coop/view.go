@@ -29,7 +29,7 @@ type Frame[G any] struct {
 // it. Views do not nest.
 func (c *Client[G]) View(view func(Frame[G])) bool {
 	c.turn.Lock()
-	defer c.turn.Unlock()
+	defer c.unlockTurn()
 	f, ok := c.frame()
 	if ok {
 		view(f)
@@ -84,6 +84,9 @@ func (c *Client[G]) Debug() Debug[G] {
 		r := c.seat.run
 		d.Step, d.Slot, d.Hashes = r.session.Step(), r.local.Slot, slices.Clone(r.hashes)
 		d.State = r.copyState()
+	}
+	if err := c.teardownErr.Swap(nil); err != nil {
+		c.lastErr = *err
 	}
 	d.Err = c.lastErr
 	c.mail.Lock()

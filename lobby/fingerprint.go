@@ -23,6 +23,8 @@ type Fingerprint struct {
 	InputSizes [3]int        `cbor:"7,keyasint"`
 	Content    content.Hash  `cbor:"8,keyasint"`
 	Netcode    rules.Netcode `cbor:"9,keyasint,omitempty"`
+	// Match is the hash of the content that was loaded for a plan, if the game does that.
+	Match content.Hash `cbor:"10,keyasint,omitzero"`
 }
 
 func fingerprintOf(spec rules.Spec, c *content.Set) Fingerprint {
@@ -51,5 +53,6 @@ func (f Fingerprint) differences(host Fingerprint) string {
 	note("the hash interval", "%d", host.HashInterval, f.HashInterval)
 	note("the size of inputs", "%d", host.InputSizes, f.InputSizes)
 	note("the content", "%.12s", host.Content, f.Content)
+	note("the match's content", "%.12s", host.Match, f.Match)
 	return strings.Join(found, "; ")
 }

@@ -13,6 +13,8 @@ type Host struct {
 	// hellos holds the members that are linked, the host among them.
 	hellos map[MemberID]Hello
 	bots   int
+	// progress is nil unless a match is being loaded.
+	progress map[MemberID]Progress
 
 	closed bool
 	// promised are the players that made it possible to start.
@@ -32,16 +34,19 @@ func (h *Host) SetRoster(roster []Member) { h.roster = roster }
 func (h *Host) Link(id MemberID, hello Hello) { h.hellos[id] = hello }
 
 // Unlink stops counting a member as linked.
-func (h *Host) Unlink(id MemberID) { delete(h.hellos, id) }
+func (h *Host) Unlink(id MemberID) {
+	delete(h.hellos, id)
+	delete(h.progress, id)
+}
 
 // SetBots sets how many bots take the slots that players leave free.
 func (h *Host) SetBots(n int) { h.bots = max(0, min(n, h.game.MaxPlayers-1)) }
 
 // Status returns what the host tells its guests.
 func (h *Host) Status() Status {
-	s := Status{MaxPlayers: h.game.MaxPlayers, Bots: h.bots}
+	s := Status{MaxPlayers: h.game.MaxPlayers, Bots: h.bots, Loading: h.progress != nil}
 	for _, id := range slices.Sorted(maps.Keys(h.hellos)) {
-		s.Linked = append(s.Linked, Linked{id, h.hellos[id].Fingerprint == h.game.Fingerprint})
+		s.Linked = append(s.Linked, Linked{id, h.hellos[id].Fingerprint == h.game.Fingerprint, h.progress[id]})
 	}
 	s.CanStart = !h.closed && len(h.linkedSeats())+h.bots >= h.game.MinPlayers
 	return s
@@ -63,7 +68,7 @@ func (h *Host) Close() bool {
 // A game is never set up for fewer than its MinPlayers: if players have gone
 // since Close, enough of them keep a slot, to leave it at step 0.
 func (h *Host) Plan(run uint32, seed uint64, settings []byte) Plan {
-	seats := h.linkedSeats()
+	seats := slices.DeleteFunc(h.linkedSeats(), func(s Seat) bool { return h.Awaits(s.Member) })
 	for _, gone := range h.promised {
 		seated := slices.ContainsFunc(seats, func(s Seat) bool { return s.Member == gone.Member })
 		if !seated && len(seats)+h.bots < h.game.MinPlayers {

@@ -10,7 +10,7 @@ import (
 )
 
 // Message is what the host and a guest say on their link outside the steps of a
-// run: a [Hello], [Status], [Plan], [Verdict], [Beat], [Pull], [Part] or [Got].
+// run: a [Hello], [Status], [Plan], [Verdict], [Beat], [Pull], [Part], [Got] or [Progress].
 type Message interface {
 	kind() byte
 	check() error
@@ -27,6 +27,7 @@ const (
 	kindPull
 	kindPart
 	kindGot
+	kindProgress
 
 	kindLimit = 0x10
 )
@@ -37,6 +38,8 @@ type Hello struct {
 	Loadout     []byte      `cbor:"2,keyasint,omitempty"`
 	// Position is how far the guest has come, if it has a run already.
 	Position Position `cbor:"3,keyasint,omitzero"`
+	// Settings are that run's, for a new host that has missed its start.
+	Settings []byte `cbor:"4,keyasint,omitempty"`
 }
 
 // Position is how far a peer's confirmed steps reach. The zero value has none.
@@ -75,12 +78,15 @@ type Status struct {
 	CanStart   bool     `cbor:"3,keyasint,omitempty"`
 	Linked     []Linked `cbor:"4,keyasint"`
 	Settings   []byte   `cbor:"5,keyasint,omitempty"`
+	// Loading says that the host has started, and all are to load the match of Settings.
+	Loading bool `cbor:"6,keyasint,omitempty"`
 }
 
 // Linked is a member that is linked to the host, or the host itself.
 type Linked struct {
-	ID      MemberID `cbor:"1,keyasint"`
-	Matches bool     `cbor:"2,keyasint,omitempty"`
+	ID       MemberID `cbor:"1,keyasint"`
+	Matches  bool     `cbor:"2,keyasint,omitempty"`
+	Progress Progress `cbor:"3,keyasint,omitzero"`
 }
 
 // Verdict is a guest's answer to a [Plan].
@@ -112,7 +118,7 @@ var errLimits = errors.New("a field is past its limit")
 func (f Fingerprint) fits() bool { return len(f.Game) <= maxText && len(f.Version) <= maxText }
 
 func (h Hello) check() error {
-	if !h.Fingerprint.fits() || len(h.Loadout) > MaxLoadout {
+	if !h.Fingerprint.fits() || len(h.Loadout) > MaxLoadout || len(h.Settings) > MaxSettings {
 		return errLimits
 	}
 	return nil
@@ -177,6 +183,8 @@ func Decode(data []byte) (Message, error) {
 		return decode[Part](data[1:])
 	case kindGot:
 		return decode[Got](data[1:])
+	case kindProgress:
+		return decode[Progress](data[1:])
 	}
 	return nil, ErrUnknownKind
 }

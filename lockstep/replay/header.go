@@ -31,6 +31,8 @@ type Header struct {
 	Slot  rules.Slot `cbor:"9,keyasint"`
 	// Platform is the recorder's system, processor and Go version.
 	Platform string `cbor:"10,keyasint"`
+	// Settings are the host's, from which a game that loads its matches gets the content.
+	Settings []byte `cbor:"11,keyasint,omitempty"`
 }
 
 // NewHeader returns the header of a recording on this machine, for a resolved spec.

@@ -28,6 +28,8 @@ type TableOptions struct {
 	// NoRelay is as in [NetworkOptions].
 	NoRelay bool
 	Content coop.ContentLoader
+	// Match, if set, makes each player's match loader.
+	Match func(player int) coop.MatchLoader
 	// Picks are the players' picks in order, as far as they go.
 	Picks []string
 	// Settings are the host's.
@@ -67,7 +69,11 @@ func NewTable[G any](t TB, r rules.CoopRules[G], options TableOptions) *Table[G]
 	table := &Table[G]{t: t}
 	table.Network = NewNetwork(&table.ticker, NetworkOptions{Seed: options.Seed, Conditions: options.Conditions, NoRelay: options.NoRelay})
 	for i := range cmp.Or(options.Players, 2) {
-		p := table.Add(r, coop.Options{Content: options.Content})
+		own := coop.Options{Content: options.Content}
+		if options.Match != nil {
+			own.Match = options.Match(i)
+		}
+		p := table.Add(r, own)
 		var pick string
 		if i < len(options.Picks) {
 			pick = options.Picks[i]

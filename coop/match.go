@@ -1,0 +1,138 @@
+package coop
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/content/load"
+	"github.com/coopkit/coopkit/lobby"
+)
+
+// MatchLoader loads what the host's settings ask for, such as a map. A [*load.Match]
+// is one. The client calls Tick as it does the game's rules: never during a view.
+type MatchLoader interface {
+	Load(settings []byte) load.RequestID
+	Teardown()
+	Tick() load.Status
+	Idle() <-chan struct{}
+}
+
+const (
+	defaultLoadTimeout = time.Minute
+	// progressInterval paces what is told of a load.
+	progressInterval = 100 * time.Millisecond
+)
+
+// match is a seat's use of the client's match loader.
+type match struct {
+	wanted   bool
+	settings []byte
+	status   load.Status
+}
+
+// loadMatch asks for the match of some settings, unless that is the one in hand, and
+// reports whether it is ready. A game with no loader is always ready.
+func (s *seat[G]) loadMatch(settings []byte) bool {
+	loader, m := s.client.options.Match, &s.match
+	if loader == nil {
+		return true
+	}
+	if !m.wanted || !bytes.Equal(m.settings, settings) {
+		*m = match{wanted: true, settings: settings}
+		loader.Load(bytes.Clone(settings))
+	}
+	return m.status.Ready
+}
+
+func (s *seat[G]) tickMatch() {
+	loader, m := s.client.options.Match, &s.match
+	if loader == nil {
+		return
+	}
+	// Once a match is ready, what becomes of its services is the game's concern.
+	if status := loader.Tick(); m.wanted && !m.status.Ready {
+		m.status = status
+	}
+	if err := m.status.Err; err != nil {
+		f := failure(ReasonContent, fmt.Errorf("the match did not load: %w", err))
+		f.Message = cmp.Or(m.status.Message, f.Message)
+		s.fail(f)
+	}
+}
+
+func (s *seat[G]) dropMatch() {
+	if s.match.wanted {
+		s.match = match{}
+		s.client.options.Match.Teardown()
+	}
+}
+
+// runContent returns what a run that starts now is played with.
+func (s *seat[G]) runContent() *content.Set { return cmp.Or(s.match.status.Content, s.content) }
+
+// loadedGame returns the game with the match's content in its fingerprint.
+func (s *seat[G]) loadedGame() lobby.Game {
+	game := s.game
+	if s.match.wanted {
+		game.Fingerprint.Match = s.runContent().Hash()
+	}
+	return game
+}
+
+func (s *seat[G]) ownProgress() lobby.Progress {
+	if s.client.options.Match == nil || s.match.status.Ready {
+		return lobby.Progress{Permille: 1000, Ready: true}
+	}
+	return lobby.Progress{Permille: uint16(min(max(s.match.status.Progress, 0), 1) * 1000)}
+}
+
+// emitLoading lists the linked members, with this player's progress as it is now.
+func (s *seat[G]) emitLoading(linked []lobby.Linked) {
+	var e Loading
+	for _, m := range s.roster {
+		for _, l := range linked {
+			if l.ID == lobby.MemberID(s.self) {
+				l.Progress = s.ownProgress()
+			}
+			if l.ID == m.ID && l.Matches {
+				e.Players = append(e.Players, LoadingPlayer{m.ID, m.Name, float64(min(l.Progress.Permille, 1000)) / 1000, l.Progress.Ready})
+			}
+		}
+	}
+	s.emit(e)
+}
+
+// releaseMatch has the match torn down as soon as no view is open, since a seat can
+// be released during one.
+func (s *seat[G]) releaseMatch() {
+	if c := s.client; c.options.Match != nil && s.ready {
+		s.dropMatch()
+		c.mail.beginClosing()
+		c.teardowns.Add(1)
+	}
+}
+
+// finishTeardowns runs them now if no tick or view is under way. If one is, its owner
+// does when it ends.
+func (c *Client[G]) finishTeardowns() {
+	for c.teardowns.Load() > 0 && c.turn.TryLock() {
+		for ; c.teardowns.Load() > 0; c.teardowns.Add(-1) {
+			c.tickMatchAlone()
+			awaitStop(c.options.Ticker, c.options.Match.Idle(), c.mail.endClosing)
+		}
+		c.turn.Unlock()
+	}
+}
+
+// tickMatchAlone has no seat to fail if the loader panics.
+func (c *Client[G]) tickMatchAlone() {
+	defer func() {
+		if value := recover(); value != nil {
+			c.teardownErr.Store(new(panicked(value).Err))
+		}
+	}()
+	c.options.Match.Tick()
+}

@@ -1,0 +1,85 @@
+package coop
+
+import (
+	"cmp"
+	"errors"
+	"time"
+
+	"github.com/coopkit/coopkit/lobby"
+)
+
+// beginLoading has everybody load the host's match, if the game has any.
+func (h *hostSide[G]) beginLoading() {
+	if h.client.options.Match != nil {
+		h.lobby.BeginLoading()
+		h.phase, h.changed = PhaseLoading, true
+	}
+}
+
+// loaded reports whether the plan can go out: the host is ready, and so are its guests
+// unless their time is up.
+func (h *hostSide[G]) loaded() bool {
+	if h.phase != PhaseLoading {
+		return true
+	}
+	ready := h.loadMatch(h.settings)
+	h.hearProgress(lobby.MemberID(h.self), h.ownProgress())
+	late := h.now-h.startedAt >= cmp.Or(h.client.options.LoadTimeout, defaultLoadTimeout)
+	if late && !ready {
+		h.fail(failure(ReasonContent, errors.New("the match did not load in time")))
+	}
+	return ready && (late || h.lobby.Loaded())
+}
+
+func (h *hostSide[G]) hearProgress(id lobby.MemberID, p lobby.Progress) {
+	if h.lobby != nil && h.lobby.SetProgress(id, p) {
+		h.changed = true
+	}
+}
+
+// guestLoad is a guest's part in loading a match.
+type guestLoad struct {
+	// plan waits for the match to be ready.
+	plan *lobby.Plan
+	// shown is the progress that was last told, at shownAt.
+	shown   lobby.Progress
+	shownAt time.Duration
+}
+
+// loadWithHost follows a host that is loading.
+func (g *guestSide[G]) loadWithHost() {
+	if g.phase != PhaseLoading {
+		g.phase, g.load = PhaseLoading, guestLoad{}
+	}
+	g.loadMatch(g.settings)
+	g.emitLoading(g.status.Linked)
+}
+
+// awaitMatch keeps a plan until its match is ready, and reports whether it must.
+func (g *guestSide[G]) awaitMatch(plan lobby.Plan) bool {
+	if g.loadMatch(plan.Settings) {
+		return false
+	}
+	if g.phase != PhaseLoading {
+		g.status.Linked = []lobby.Linked{{ID: lobby.MemberID(g.self), Matches: true}}
+		g.loadWithHost()
+	}
+	g.load.plan = &plan
+	return true
+}
+
+func (g *guestSide[G]) tickLoad() {
+	l := &g.load
+	if g.phase != PhaseLoading || !g.host.linked {
+		return
+	}
+	if p := g.ownProgress(); p != l.shown && (p.Ready || g.now-l.shownAt >= progressInterval) {
+		l.shown, l.shownAt = p, g.now
+		g.host.send(p)
+		g.emitLoading(g.status.Linked)
+	}
+	if plan := l.plan; plan != nil && g.match.status.Ready {
+		l.plan = nil
+		g.consider(*plan)
+	}
+}
