@@ -148,6 +148,7 @@ linters:
           allow:
             - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/lobby$
+            - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
         synccheck:
           list-mode: lax

@@ -14,8 +14,8 @@ import (
 const (
 	// maxNotes bounds the unread notes of one sender.
 	maxNotes = 16
-	// gatherLimit is how long a pilot's load waits for members who have yet to link.
-	gatherLimit = 8 * time.Second
+	// linkingLimit is how long a pilot's load waits for members who have yet to link.
+	linkingLimit = 8 * time.Second
 )
 
 // piloted is what a seat keeps for a pilot.
@@ -120,7 +120,7 @@ func (h *hostSide[G]) startWanted() {
 	awaited := slices.ContainsFunc(h.roster, func(m lobby.Member) bool {
 		return m.ID != lobby.MemberID(h.self) && !m.Away && !h.linkedTo(signal.MemberID(m.ID))
 	})
-	if awaited && h.now-h.steering.wantedAt < gatherLimit {
+	if awaited && h.now-h.steering.wantedAt < linkingLimit {
 		return
 	}
 	h.steering.wanted, h.steering.led = false, true

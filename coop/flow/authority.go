@@ -189,7 +189,8 @@ func (f *Flow) bearsOut(n note) bool {
 	run := f.services.Match.RunStatus()
 	switch n.State {
 	case StateMatchmaking:
-		return !n.Queued || f.services.Matchmaking.SearchStatus().Active
+		over := f.state == StateLobby && len(f.seat.pending) > 1 // before this player's client had heard of it
+		return !n.Queued || over || f.services.Matchmaking.SearchStatus().Active
 	case StatePreMatch:
 		return f.services.Loading.LoadStatus().Own || f.hasNewRun()
 	case StateLive:

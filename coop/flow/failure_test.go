@@ -174,3 +174,16 @@ func TestOneWhoQuitsOrIsCutOffGetsOneAbandonedReport(t *testing.T) {
 		})
 	}
 }
+
+func TestAPanicInTheGamesServicesIsAFault(t *testing.T) {
+	w := newWorld(t, resilient)
+	party := w.party(2, flow.Options{})
+	broken := w.add(flow.Options{Replay: func() string { panic("no tape") }})
+	broken.Join(string(party[0].Snapshot().Room.Code), coop.JoinOptions{})
+	w.Advance(time.Second)
+	w.bring(flow.StateAfterAction, party)
+	w.reach(flow.StateFault, broken)
+	assert.Equal(t, []flow.FaultKind{flow.FaultGame}, broken.faults())
+	assert.ErrorContains(t, broken.Snapshot().Fault.Failure.Err, "no tape")
+	assert.Len(t, broken.bank.paid, 1)
+}

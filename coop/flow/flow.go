@@ -62,6 +62,8 @@ type Flow struct {
 	loadout  []byte
 	// match is nil unless a report is owed.
 	match *match
+	// crash is a panic of the game's that has yet to become a fault.
+	crash *coop.Failed
 
 	unread []News
 	fault  *Fault
@@ -192,7 +194,8 @@ func (f *Flow) advance() {
 
 func (f *Flow) step() bool {
 	f.refresh()
-	return f.watchSeat() || f.watchRun() || f.keepRoom() || f.hear() || f.catchUp() || f.decide()
+	// A guest hears its host first. A host hears its guests last, so that they cannot hold it up.
+	return f.watchSeat() || f.watchRun() || f.watchCrash() || f.keepRoom() || f.guest() && f.hear() || f.catchUp() || f.decide() || f.hear()
 }
 
 // fire follows the table, and does what the new state needs done.

@@ -183,3 +183,14 @@ func TestEachMatchTakesTheLoadoutOfItsTime(t *testing.T) {
 		kit.holds = next
 	}
 }
+
+func TestASpectatorFollowsTheJourneyAndEarnsNothing(t *testing.T) {
+	w := newWorld(t, resilient)
+	party := w.party(2, flow.Options{})
+	watcher := w.add(flow.Options{})
+	watcher.Join(string(party[0].Snapshot().Room.Code), coop.JoinOptions{Spectate: true})
+	party[0].Deploy()
+	w.finish(party[0], party[1], watcher)
+	assert.Len(t, newsOf[flow.Report](&watcher.screens), 1)
+	assert.Empty(t, watcher.bank.paid)
+}

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/rules"
 )
 
 // match is one that the player has entered, until its report.
@@ -59,8 +60,9 @@ func (f *Flow) enterMatch() {
 }
 
 func (f *Flow) award() {
-	if m := f.match; m.ended() && !m.awarded {
-		m.awarded, m.report.Earnings = true, f.services.Progression.Award(m.report.Result)
+	if m := f.match; m.ended() && !m.awarded && m.report.Slot != rules.NoSlot {
+		m.awarded = true
+		f.guard(func() { m.report.Earnings = f.services.Progression.Award(m.report.Result) })
 	}
 }
 
@@ -71,7 +73,7 @@ func (f *Flow) closeMatch() {
 		m.report.Played = f.now - m.since
 	}
 	if f.options.Replay != nil && m.run != 0 {
-		m.report.Replay = f.options.Replay()
+		f.guard(func() { m.report.Replay = f.options.Replay() })
 	}
 	f.match, f.report = nil, &m.report
 	f.tell(m.report)

@@ -41,7 +41,7 @@ func (f *Flow) openRoom(offline bool) {
 
 func (f *Flow) takeLoadout(fallback []byte) []byte {
 	if f.loadout = fallback; f.services.Loadout != nil {
-		f.loadout = bytes.Clone(f.services.Loadout.Loadout())
+		f.guard(func() { f.loadout = bytes.Clone(f.services.Loadout.Loadout()) })
 	}
 	return f.loadout
 }
@@ -207,10 +207,10 @@ func (f *Flow) dropEvent() Event {
 
 // describe names the room's mode and map.
 func (f *Flow) describe(room coop.Lobby) (mode, mapName string) {
-	if f.options.Describe == nil || room.Role == "" {
-		return "", ""
+	if f.options.Describe != nil && room.Role != "" {
+		f.guard(func() { mode, mapName = f.options.Describe(room.Settings) })
 	}
-	return f.options.Describe(room.Settings)
+	return mode, mapName
 }
 
 func detailOf(failure *coop.Failed) string { return cmp.Or(failure.Message, string(failure.Reason)) }

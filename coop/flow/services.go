@@ -83,7 +83,8 @@ type Loadout interface {
 // Progression keeps what the player earns. The fallback's matches earn nothing.
 type Progression interface {
 	Rank() int
-	// Award is called once for each match that the player saw to its end.
+	// Award is called once for each match that the player played to its end. A spectator
+	// earns nothing.
 	Award(Result) Earnings
 }
 

@@ -104,10 +104,10 @@ func (f *Flow) tellSnapshot() {
 func (f *Flow) snapshot() Snapshot {
 	s := Snapshot{
 		State: f.state, Label: f.state.Label(), Screen: f.state.Screen(), Events: f.offered(),
-		Hosting: !f.guest(), Connection: f.connection(), Loadout: bytes.Clone(f.loadout), Rank: f.services.Progression.Rank(),
+		Hosting: !f.guest(), Connection: f.connection(), Loadout: bytes.Clone(f.loadout),
 		Elapsed: f.now - f.stay.since, Left: f.left(), Fault: f.fault, Report: f.report, Fallbacks: f.fallbacks(),
 	}
-	if f.seated() {
+	if f.guard(func() { s.Rank = f.services.Progression.Rank() }); f.seated() {
 		s.Room, s.Self, s.Host = f.services.Lobby.Room(), f.seat.Self, f.seat.Host
 		s.Mode, s.Map = f.describe(s.Room)
 	}
