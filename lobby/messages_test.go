@@ -36,6 +36,8 @@ func messages() []lobby.Message {
 		lobby.Pull{Position: lobby.Position{Run: 1, Step: 9}},
 		lobby.Part{Total: 2, Data: []byte{1}},
 		lobby.Got{Bytes: 1},
+		lobby.Note{Data: make([]byte, lobby.MaxNote)},
+		lobby.Refit{Loadout: []byte{1}},
 	}
 }
 
