@@ -132,7 +132,7 @@ linters:
             - pkg: github.com/coder/websocket
               desc: transports belong in coop/rtc
           allow:
-            - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/content
             - github.com/coopkit/coopkit/internal/diff
             - github.com/coopkit/coopkit/internal/save
             - github.com/coopkit/coopkit/lobby$
@@ -145,6 +145,15 @@ linters:
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/signal$
+        flow:
+          list-mode: lax
+          files: ["${base-path}/coop/flow/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/lobby$
+            - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
         synccheck:
           list-mode: lax
@@ -174,6 +183,7 @@ linters:
             - "${base-path}/lobby/**"
             - "${base-path}/internal/match/**"
             - "${base-path}/internal/room/**"
+            - "${base-path}/coop/flow/table.go"
             - "!$test"
           deny:
             - {pkg: sync, desc: a pure package holds no lock}

@@ -32,7 +32,10 @@ func (q *eventQueue) push(e Event, lapsed bool) bool {
 	switch e.(type) {
 	case Matched, Returned:
 		q.queued, q.read = nil, nil // they are of another room
-	case Syncing, Searching:
+	case Syncing, Loading, Searching:
+		if _, loading := e.(Loading); loading {
+			q.queued, q.read = nil, nil // a Lobby after it is news, even if it is the same
+		}
 		if last := len(q.events) - 1; last >= q.head && sameKind(q.events[last], e) {
 			q.events[last] = e
 			return true

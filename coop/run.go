@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
@@ -22,6 +23,7 @@ const (
 type run[G any] struct {
 	owner   *seat[G]
 	rules   rules.CoopRules[G]
+	content *content.Set
 	state   rules.State[G]
 	local   rules.Local
 	session *lockstep.Session
@@ -249,7 +251,9 @@ func (r *run[G]) Step(in rules.PlayerInputs, behind int) (ended bool) {
 	rushed := time.Duration(behind)*time.Second >= catchingUp*time.Duration(c.spec.StepRate)
 	for _, e := range r.events.Take() {
 		ends := r.rules.RunEnded(e)
-		ended = ended || ends
+		if ends && !ended {
+			ended, r.owner.endEvent = true, e
+		}
 		r.show(Run{Event: e, Step: in.Step, CatchingUp: rushed, Ended: ends})
 	}
 	if r.over = ended; ended {

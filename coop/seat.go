@@ -46,9 +46,11 @@ type seat[G any] struct {
 	content *content.Set
 	game    lobby.Game
 	ready   bool
+	match   match
 
 	server
 	room
+	piloted
 	peers []*peer
 	run   *run[G]
 	// recording is nil unless the run is being recorded.
@@ -136,7 +138,9 @@ func (s *seat[G]) advance() {
 	}
 	// Links come first: what they say of the host is more exact than the room.
 	s.pollLinks()
-	s.pollRoom()
+	if s.pollRoom(); !s.released {
+		s.tickMatch()
+	}
 	if !s.released && !s.parked && s.side != nil {
 		s.side.tick()
 	}
@@ -190,6 +194,7 @@ func (s *seat[G]) emit(e Event) {
 	if _, last := e.(Failed); s.released && !last || s.parked {
 		return
 	}
+	s.noteSearch(e)
 	if !s.client.mail.emit(s.id, s.phase, e, s.wall) {
 		s.fail(failure(ReasonBug, fmt.Errorf("%d events went unread: range over Update or Listen", MaxEvents)))
 	}
@@ -237,6 +242,7 @@ func (s *seat[G]) release(final bool) {
 		s.loading.stop(s.client.options.Ticker, s.client.mail.endClosing)
 	}
 	s.endRecording()
+	s.releaseMatch()
 	s.retireConn()
 	s.closeRetired()
 }

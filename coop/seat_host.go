@@ -23,11 +23,14 @@ type hostSide[G any] struct {
 	told    lobby.Status
 	// reopening says that the server has yet to open the room for a rematch.
 	reopening, starting bool
-	openedAt, startedAt time.Duration
-	// lockedAsOver says that a match's room is locked because its run has ended.
-	lockedAsOver bool
+	startedAt, toldAt   time.Duration
+	openedAt            time.Duration
+	// In a room that matchmaking opened, gathering says that players may still come, and
+	// lockedAsOver that it is locked because its run has ended.
+	gathering, lockedAsOver bool
 
 	recovery *recovery
+	steering steering
 
 	// wantLocked is nil until this host has said.
 	wantLocked *bool
@@ -139,10 +142,19 @@ func (h *hostSide[G]) linkMessage(p *peer, m lobby.Message) {
 		if !p.linked && h.admits(p, m) {
 			p.markLinked()
 			p.hello = m
+			h.repeatNote(p)
 			h.welcome(p)
 		}
+	case lobby.Note:
+		if p.linked {
+			h.keepNote(p.id, m.Data)
+		}
+	case lobby.Refit:
+		h.refit(p, m.Loadout)
 	case lobby.Verdict:
 		h.hearVerdict(p, m)
+	case lobby.Progress:
+		h.hearProgress(lobby.MemberID(p.id), m)
 	case lobby.Part:
 		if p.receiving != nil {
 			h.receivePulled(p, m)
@@ -152,7 +164,11 @@ func (h *hostSide[G]) linkMessage(p *peer, m lobby.Message) {
 
 // admits asks the app about a guest, unless it has a slot already.
 func (h *hostSide[G]) admits(p *peer, hello lobby.Hello) bool {
-	if h.player.Admit == nil || h.run != nil && h.run.session.SlotOf(lockstep.Peer(p.id)) != rules.NoSlot {
+	return h.run != nil && h.run.session.SlotOf(lockstep.Peer(p.id)) != rules.NoSlot || h.approves(p, hello)
+}
+
+func (h *hostSide[G]) approves(p *peer, hello lobby.Hello) bool {
+	if h.player.Admit == nil {
 		return true
 	}
 	m := h.member(p.id)
@@ -214,16 +230,17 @@ func (h *hostSide[G]) dismiss(id signal.MemberID, cause signal.Cause, text strin
 }
 
 func (h *hostSide[G]) tick() {
-	if h.watchLinks(); h.matched != nil {
-		h.tickMatched()
+	if h.watchLinks(); h.matchmade != nil {
+		h.tickMatchmade()
 	}
+	h.startWanted()
 	switch {
 	case h.released:
 	case h.recovery != nil:
 		h.recover()
 	case h.lobby == nil:
 		h.tickRun()
-	case h.starting && (h.closed || !h.connected || h.now-h.startedAt >= rosterLimit):
+	case h.starting && h.loaded() && !h.holds() && (h.closed || !h.connected || h.now-h.startedAt >= rosterLimit):
 		h.launch()
 	default:
 		h.tickLobby()

@@ -34,6 +34,7 @@ func (s *seat[G]) goToMatch(found signal.Found) {
 	for _, p := range s.peers {
 		p.closeLink()
 	}
+	s.searchStatus = SearchStatus{}
 	s.search, s.outing = search{serial: s.search.serial}, outing{parked: true, matchToken: found.Token}
 
 	m := newSeat(s.client, JoinOptions{Name: s.player.Name, Pick: s.player.Pick, Loadout: s.player.Loadout})

@@ -20,8 +20,8 @@ type room struct {
 	closed, locked bool
 	listing        signal.Listing
 	listedSearch   signal.SearchState
-	// matched is nil unless matchmaking opened the room.
-	matched *signal.Match
+	// matchmade is nil unless matchmaking opened the room.
+	matchmade *signal.Match
 }
 
 func (s *seat[G]) setRoster(r signal.Roster) {
@@ -39,8 +39,8 @@ func (s *seat[G]) setRoster(r signal.Roster) {
 	}
 	playing, newcomer := self.Playing, s.side == nil
 	self.Playing = playing && s.parked
-	if s.matched = r.Match; s.matched != nil {
-		s.settings = s.matched.Playlist.Settings
+	if s.matchmade = r.Match; s.matchmade != nil {
+		s.settings = s.matchmade.Playlist.Settings
 	}
 	if s.side == nil {
 		s.phase, s.player.Spectate = PhaseLobby, self.Spectator
@@ -128,27 +128,32 @@ func (s *seat[G]) tellChoice(m signal.Message) {
 
 // backToLobby lets go of a run that the room has moved on from.
 func (s *seat[G]) backToLobby() {
+	s.noteEnding()
 	if s.endRecording(); s.run != nil {
 		s.run, s.isReady = nil, false
 	}
 	s.phase = PhaseLobby
+	s.dropMatch()
 	for _, p := range s.peers {
 		p.heardAt, p.stage, p.sending, p.receiving = s.now, stageLobby, nil, nil
 	}
 }
 
 func (s *seat[G]) emitLobby(role Role, status lobby.Status) {
-	if s.phase != PhaseLobby {
-		return
+	if s.phase == PhaseLobby {
+		s.emit(s.lobbyOf(role, status))
 	}
+}
+
+func (s *seat[G]) lobbyOf(role Role, status lobby.Status) Lobby {
 	code := s.code
-	if s.party != nil && s.matched != nil {
-		code, status.MaxPlayers, status.Settings = s.party.code, int(s.matched.Playlist.Players), s.settings
+	if s.party != nil && s.matchmade != nil {
+		code, status.MaxPlayers, status.Settings = s.party.code, int(s.matchmade.Playlist.Players), s.settings
 	}
-	s.emit(Lobby{
+	return Lobby{
 		Role: role, Code: code, Matched: s.party != nil, Self: lobby.MemberID(s.self),
 		Players: lobby.Players(s.roster, status), Bots: status.Bots, MaxPlayers: status.MaxPlayers,
 		Picks: slices.Clone(s.game.Picks), Settings: bytes.Clone(status.Settings), Locked: s.locked, CanStart: status.CanStart,
 		Public: s.listing.Public, Info: bytes.Clone(s.listing.Info),
-	})
+	}
 }

@@ -11,6 +11,8 @@ import (
 // of its type. None may be missing or null.
 var promised = map[string]line{
 	"lobby":        {"code": "", "players": []any{}, "canStart": false},
+	"searching":    {"seconds": 0.0, "found": 0.0, "players": 0.0},
+	"matched":      {"team": 0.0, "running": false},
 	"started":      {"slot": 0.0, "step": 0.0},
 	"hash":         {"step": 0.0, "hash": ""},
 	"waiting":      {"waitingFor": []any{}, "choosing": []any{}},

@@ -18,7 +18,7 @@ func TestEveryCommandHasHelpAndVersion(t *testing.T) {
 	t.Parallel()
 	for _, command := range []string{
 		"signald", "signalload", "signalload offers", "coopkit", "coopkit hash",
-		"coopdemo", "coopdemo serve", "coopdemo bots", "coopdemo host", "coopdemo join", "coopdemo content", "coopdemo bench",
+		"coopdemo", "coopdemo serve", "coopdemo bots", "coopdemo host", "coopdemo join", "coopdemo queue", "coopdemo content", "coopdemo bench",
 	} {
 		assert.Regexp(t, "^Usage: "+command, startWords(t, command+" --help").exits(0).stdout.String())
 		assert.Regexp(t, "^"+strings.Fields(command)[0]+` \S+\n$`, startWords(t, command+" --version").exits(0).stdout.String())
@@ -33,6 +33,8 @@ func TestWrongUsageIsNamed(t *testing.T) {
 		"coopdemo dance":                             "dance",
 		"coopdemo --addr 8080":                       "--addr",
 		"coopdemo content":                           "<dir>",
+		"coopdemo queue --players 1":                 "--players",
+		"coopdemo queue --skill 10001":               "--skill",
 		"coopdemo join":                              "<code>",
 		"coopdemo join ABCDEF --classic --spectate":  "--spectate",
 		"coopdemo bots --loud":                       "--loud",

@@ -52,6 +52,24 @@ var standard = []struct {
 		Page{Rooms: []PublicRoom{{Code: "ABC234", Host: "n", Info: []byte{1}, Players: 2, MaxPlayers: 4, HasPassword: true, Started: true}}, Next: 7},
 		"17 a2 0181a7 0166414243323334 02616e 034101 0402 0504 06f5 07f5 0207",
 	},
+	{
+		Search{Serial: 1, Fingerprint: []byte{0xff}, Region: "r", Skill: 7, Playlist: Playlist{
+			Name: "n", Players: 4, Teams: 2, PatienceMs: 5, MinPlayers: 1, Bots: true, TimeoutMs: 9, SkillWindow: 3, SkillGrowth: 2, Settings: []byte{1}, ManualStart: true,
+		}},
+		"1818 a5 0101 0241ff 036172 04ab 01616e 0204 0302 0405 0501 06f5 0709 0803 0902 0a4101 0bf5 0507",
+	},
+	{Cancel{Serial: 1}, "1819 a1 0101"},
+	{Progress{Serial: 1, WaitedMs: 2, Found: 3}, "181a a3 0101 0202 0303"},
+	{Found{Code: "ABC234", Token: "t", Record: []byte{1}, Playlist: "n", Team: 1, Running: true}, "181b a6 0166414243323334 026174 034101 04616e 0501 06f5"},
+	{Return{Token: "t"}, "181c a1 016174"},
+	{
+		Roster{
+			Members: []Member{{ID: 1, Team: 1, Expected: true, Playing: true}},
+			Search:  SearchState{Serial: 1, Playlist: "n", Players: 2, Outcome: OutcomeFound, Cause: Full},
+			Match:   &Match{Playlist: Playlist{Players: 2, Teams: 1, MinPlayers: 1, TimeoutMs: 9}, Seed: 7},
+		},
+		"09 a4 0100 0281a40101080109f50af5 08a5010102616e0302 0465666f756e64 056466756c6c 09a2 01a40202030105010709 0207",
+	},
 }
 
 func unhex(spaced string) []byte {

@@ -24,9 +24,12 @@ type pool struct {
 }
 
 // Put adds a ticket, or replaces what has its id.
-func (q *Queue) Put(id ID, t Ticket) {
+func (q *Queue) Put(now time.Duration, id ID, t Ticket) {
 	if e := q.entries[id]; e != nil && e.free == nil && t == (Ticket{e.pool.Pool, e.size, e.skill, e.age.since, e.shuns}) {
 		return
+	}
+	if _, waits := q.Next(); !waits {
+		q.due = now + passGap
 	}
 	e := &entry{id: id, size: t.Players, skill: t.Skill, shuns: t.Shuns}
 	q.add(e, t.Pool, t.Since)

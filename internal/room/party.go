@@ -173,7 +173,7 @@ func (t turn) requeue(r *room) {
 			t.endSearch(r, signal.OutcomeDropped, err)
 			return
 		}
-		t.queue.Put(match.ID(r.id), match.Ticket{
+		t.queue.Put(t.now, match.ID(r.id), match.Ticket{
 			Pool: r.pool(search), Players: players, Skill: int(search.Skill), Since: t.time(r.party.Since), Shuns: match.ID(r.party.Last),
 		})
 	}

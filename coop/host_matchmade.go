@@ -17,8 +17,8 @@ const (
 
 var errTooFew = &signal.Error{Cause: signal.LeftOut, Text: "too few players showed up for the match"}
 
-// tickMatched does in a room that matchmaking opened what a person does in another.
-func (h *hostSide[G]) tickMatched() {
+// tickMatchmade does in a room that matchmaking opened what a person does in another.
+func (h *hostSide[G]) tickMatchmade() {
 	if over := h.ended(); over != h.lockedAsOver { // so that nobody is sent to a run that has ended
 		h.lockedAsOver, h.wantLocked = over, &over
 		h.tellRoom(signal.Lock{Locked: over})
@@ -27,17 +27,18 @@ func (h *hostSide[G]) tickMatched() {
 		return
 	}
 	if h.seed = 0; h.lastRun == 0 {
-		h.seed = h.matched.Seed
+		h.seed = h.matchmade.Seed
 	}
-	playlist := &h.matched.Playlist
+	playlist := &h.matchmade.Playlist
 	present, awaited := h.gather()
 	bots := 0
 	if playlist.Bots {
 		bots = int(playlist.Players) - len(present) - awaited
 	}
-	h.changed = h.lobby.Expect(awaited > 0, int(playlist.Teams)) || h.changed || bots != h.bots
+	h.gathering = awaited > 0
+	h.changed = h.lobby.Expect(h.gathering, int(playlist.Teams)) || h.changed || bots != h.bots
 	switch h.bots = bots; {
-	case awaited > 0:
+	case h.gathering:
 	case !playable(playlist, present):
 		for _, m := range slices.Clone(h.roster[1:]) {
 			h.dismiss(signal.MemberID(m.ID), errTooFew.Cause, errTooFew.Text)
@@ -77,7 +78,7 @@ func playable(playlist *signal.Playlist, present []lobby.Member) bool {
 // dismissReplaced puts out those whose slots go to bots, before the server counts
 // the slots that are left to people.
 func (h *hostSide[G]) dismissReplaced() {
-	if h.matched == nil || !h.matched.Playlist.Bots {
+	if h.matchmade == nil || !h.matchmade.Playlist.Bots {
 		return
 	}
 	for _, m := range h.roster {
