@@ -53,8 +53,8 @@ func cut[E any](s []E, i int) []E {
 }
 
 // near appends up to need entries that a ticket may meet, the oldest first. They
-// are the oldest of those nearest to its skill, within its window.
-func (l ladder) near(dst []ref, t *entry, window, need int) []ref {
+// are the oldest of those nearest to its skill, within its window, and never except.
+func (l ladder) near(dst []ref, t, except *entry, window, need int) []ref {
 	start := len(dst)
 	up, _ := l.find(t.skill)
 	for down, seen := up-1, 0; seen < need+sight; {
@@ -68,10 +68,10 @@ func (l ladder) near(dst []ref, t *entry, window, need int) []ref {
 		if r == nil || max(r.skill-t.skill, t.skill-r.skill) > window {
 			break
 		}
-		// One more than needed, since one may be the ticket itself or what it shuns.
+		// One more than needed, for the exception.
 		for _, c := range r.refs[:min(len(r.refs), need+1)] {
 			seen++
-			if len(dst)-start == need && older(c, dst[len(dst)-1]) > 0 || c.entry == t || c.free != nil && c.id == t.shuns {
+			if len(dst)-start == need && older(c, dst[len(dst)-1]) > 0 || c.entry == except {
 				continue
 			}
 			at, _ := slices.BinarySearchFunc(dst[start:], c, older)

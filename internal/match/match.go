@@ -101,9 +101,11 @@ type age struct {
 	serial uint64
 }
 
-// ref repeats an entry's age, so that sorting touches no entry.
+// ref repeats an entry's age and size, so that a ticket touches only the entries
+// that it is matched with.
 type ref struct {
 	age
+	size int
 	*entry
 }
 
@@ -114,4 +116,4 @@ func older(a, b ref) int {
 	return cmp.Compare(a.serial, b.serial)
 }
 
-func (e *entry) ref() ref { return ref{e.age, e} }
+func (e *entry) ref() ref { return ref{e.age, e.size, e} }

@@ -88,7 +88,7 @@ func (q *Queue) turn(t *entry, now time.Duration, out *Results) int {
 	l.candidates = l.candidates[:0]
 	for size := 1; size <= playlist.TeamSize; size++ {
 		if need := (playlist.players() - t.size) / size; need > 0 {
-			l.candidates = t.pool.tickets[size].near(l.candidates, t, window, need)
+			l.candidates = t.pool.tickets[size].near(l.candidates, t, t, window, need)
 		}
 	}
 	slices.SortFunc(l.candidates, older)
@@ -119,7 +119,9 @@ func (q *Queue) take(parties []placed) Match {
 func (q *Queue) openingFor(t *entry, window int) *entry {
 	found := q.lineup.candidates[:0]
 	for _, openings := range t.pool.openings[t.size:] {
-		found = openings.near(found, t, window, 1)
+		if len(openings) > 0 {
+			found = openings.near(found, t, q.entries[t.shuns], window, 1)
+		}
 	}
 	if len(found) == 0 {
 		return nil
