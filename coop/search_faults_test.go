@@ -87,7 +87,7 @@ func TestAStartThatCrossesTheMatchLeavesThePartyWhole(t *testing.T) {
 }
 
 func TestASearchOutlivesThePartysHost(t *testing.T) {
-	inBothPresets(t, func(t *testing.T, a *arena) {
+	inBothPresets(t, func(_ *testing.T, a *arena) {
 		pair, solo := a.party(2), a.party(1)
 		playlist := coop.Playlist{Players: 3, Patience: 2 * time.Second}
 		a.search(playlist, pair)

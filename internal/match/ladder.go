@@ -3,6 +3,7 @@ package match
 import (
 	"cmp"
 	"slices"
+	"time"
 )
 
 // sight is how many entries beyond those it needs a ticket looks at, for each size
@@ -15,7 +16,9 @@ type ladder []rung
 // rung holds the entries of one skill, the oldest first. It is never empty.
 type rung struct {
 	skill int
-	refs  []ref
+	// oldest repeats the first one's since, so that most rungs are passed unread.
+	oldest time.Duration
+	refs   []ref
 }
 
 func (l ladder) find(skill int) (int, bool) {
@@ -30,6 +33,7 @@ func (l *ladder) add(e *entry) {
 	r := &(*l)[i]
 	at, _ := slices.BinarySearchFunc(r.refs, e.ref(), older)
 	r.refs = slices.Insert(r.refs, at, e.ref())
+	r.oldest = r.refs[0].since
 }
 
 func (l *ladder) remove(e *entry) {
@@ -38,6 +42,8 @@ func (l *ladder) remove(e *entry) {
 	at, _ := slices.BinarySearchFunc(r.refs, e.ref(), older)
 	if r.refs = cut(r.refs, at); len(r.refs) == 0 {
 		*l = cut(*l, i)
+	} else {
+		r.oldest = r.refs[0].since
 	}
 }
 
@@ -68,16 +74,30 @@ func (l ladder) near(dst []ref, t, except *entry, window, need int) []ref {
 		if r == nil || max(r.skill-t.skill, t.skill-r.skill) > window {
 			break
 		}
-		// One more than needed, for the exception.
-		for _, c := range r.refs[:min(len(r.refs), need+1)] {
-			seen++
-			if len(dst)-start == need && older(c, dst[len(dst)-1]) > 0 || c.entry == except {
-				continue
-			}
-			at, _ := slices.BinarySearchFunc(dst[start:], c, older)
-			dst = slices.Insert(dst, start+at, c)
-			dst = dst[:min(len(dst), start+need)]
+		offered := r.refs[:min(len(r.refs), need+1)] // one more, for the exception
+		if seen += len(offered); len(dst)-start < need || r.oldest <= dst[len(dst)-1].since {
+			dst = keepOldest(dst, start, need, offered, except)
 		}
+	}
+	return dst
+}
+
+// keepOldest merges more into dst[start:], which stays in order and holds need at most.
+func keepOldest(dst []ref, start, need int, more []ref, except *entry) []ref {
+	for _, c := range more {
+		switch {
+		case c.entry == except:
+			continue
+		case len(dst)-start < need:
+			dst = append(dst, c)
+		case older(c, dst[len(dst)-1]) > 0:
+			return dst
+		}
+		at := len(dst) - 1
+		for ; at > start && older(c, dst[at-1]) < 0; at-- {
+			dst[at] = dst[at-1]
+		}
+		dst[at] = c
 	}
 	return dst
 }
