@@ -118,7 +118,7 @@ func (h *hostSide[G]) startWanted() {
 		return
 	}
 	awaited := slices.ContainsFunc(h.roster, func(m lobby.Member) bool {
-		return m.ID != lobby.MemberID(h.self) && !m.Away && !h.linkedTo(signal.MemberID(m.ID))
+		return m.ID != lobby.MemberID(h.self) && !m.Away && !m.Playing && !h.linkedTo(signal.MemberID(m.ID))
 	})
 	if awaited && h.now-h.steering.wantedAt < linkingLimit {
 		return
@@ -159,8 +159,6 @@ func (s *seat[G]) noteSearch(e Event) {
 		s.searchStatus = SearchStatus{Active: true, Searching: e}
 	case SearchEnded:
 		s.searchStatus = SearchStatus{Ended: &e}
-	case Matched, Returned:
-		s.searchStatus = SearchStatus{}
 	}
 }
 
