@@ -3,7 +3,6 @@ package coop
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 	"sync"
 	"sync/atomic"
 	"syscall/js"
@@ -68,7 +67,7 @@ func (t *workerTicker) fallBack(cause error) {
 	}
 	err := fmt.Errorf("coop: ticking without a Web Worker, so this tab holds up the run while hidden: %w", cause)
 	if t.options.OnFallback == nil {
-		slog.Warn(err.Error())
+		js.Global().Get("console").Call("warn", err.Error())
 		return
 	}
 	t.options.OnFallback(err)

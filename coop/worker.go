@@ -8,7 +8,7 @@ type WorkerOptions struct {
 	URL string
 	// OnFallback is told, once, if the worker cannot run. The client then ticks
 	// on the page's timer, and holds up its friends while it is hidden. The
-	// default logs a warning.
+	// default is a warning in the console.
 	OnFallback func(err error)
 }
 

@@ -20,7 +20,7 @@ func newPeerConnection(ctx context.Context, r *rooms) (*webrtc.PeerConnection, e
 	if err != nil {
 		return nil, err
 	}
-	engine := webrtc.SettingEngine{LoggerFactory: pionLogs{r.Logger}}
+	engine := webrtc.SettingEngine{LoggerFactory: pionLogs{logger: r.Logger}}
 	engine.SetNet(carried(network, r.Carry))
 	tuneICE(&engine, r.LoopbackOnly)
 	if r.RelayedOnly {

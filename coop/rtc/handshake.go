@@ -3,7 +3,6 @@ package rtc
 import (
 	"errors"
 	"fmt"
-	"log/slog"
 	"sync/atomic"
 	"unicode/utf8"
 )
@@ -46,7 +45,7 @@ type handshake struct {
 	connection connection
 	offers     bool
 	send       func(data []byte)
-	log        *slog.Logger
+	log        Logger
 
 	described  bool     // the other end's description is set
 	candidates int      // how many the other end has sent

@@ -3,9 +3,7 @@
 package rtc
 
 import (
-	"context"
 	"fmt"
-	"log/slog"
 
 	"github.com/pion/logging"
 )
@@ -13,10 +11,13 @@ import (
 // pionLogs sends pion's logs to a Logger at debug level, since what pion calls
 // an error is routine whenever a link closes. Its trace and debug levels, which
 // speak of single packets and of ICE passwords, are left out.
-type pionLogs struct{ logger *slog.Logger }
+type pionLogs struct {
+	logger Logger
+	scope  string
+}
 
 func (p pionLogs) NewLogger(scope string) logging.LeveledLogger {
-	return pionLogs{p.logger.With("pion", scope)}
+	return pionLogs{p.logger, scope}
 }
 
 func (pionLogs) Trace(string)          {}
@@ -24,14 +25,10 @@ func (pionLogs) Tracef(string, ...any) {}
 func (pionLogs) Debug(string)          {}
 func (pionLogs) Debugf(string, ...any) {}
 
-func (p pionLogs) Info(text string)                  { p.logger.Debug(text) }
-func (p pionLogs) Warn(text string)                  { p.logger.Debug(text) }
-func (p pionLogs) Error(text string)                 { p.logger.Debug(text) }
+func (p pionLogs) Info(text string)                  { p.logger.Debug(text, "pion", p.scope) }
+func (p pionLogs) Warn(text string)                  { p.logger.Debug(text, "pion", p.scope) }
+func (p pionLogs) Error(text string)                 { p.logger.Debug(text, "pion", p.scope) }
 func (p pionLogs) Warnf(format string, args ...any)  { p.Infof(format, args...) }
 func (p pionLogs) Errorf(format string, args ...any) { p.Infof(format, args...) }
 
-func (p pionLogs) Infof(format string, args ...any) {
-	if p.logger.Enabled(context.Background(), slog.LevelDebug) {
-		p.logger.Debug(fmt.Sprintf(format, args...))
-	}
-}
+func (p pionLogs) Infof(format string, args ...any) { p.Info(fmt.Sprintf(format, args...)) }

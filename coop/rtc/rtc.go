@@ -10,8 +10,8 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"log/slog"
 	"net/url"
+	"reflect"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,7 +42,7 @@ type Options struct {
 	Carry func(size int, send func())
 	// Logger gets this package's logs and pion's, all at debug level. Nil means
 	// no logs.
-	Logger *slog.Logger
+	Logger Logger
 	// DialTimeout is how long the server has to accept a connection. The
 	// default is 10 s.
 	DialTimeout time.Duration
@@ -50,6 +50,16 @@ type Options struct {
 	// lost. The default of 35 s spans three of its pings.
 	SilenceTimeout time.Duration
 }
+
+// Logger is the part of a [log/slog.Logger] that this package uses. Importing that
+// package would add 100 kB to the download of a game that logs nothing.
+type Logger interface {
+	Debug(message string, keysAndValues ...any)
+}
+
+type noLogs struct{}
+
+func (noLogs) Debug(string, ...any) {}
 
 // rooms is checked options. It is never changed, so seats share it.
 type rooms struct {
@@ -65,7 +75,9 @@ func New(options Options) (coop.Rooms, error) {
 	}
 	options.DialTimeout = cmp.Or(options.DialTimeout, 10*time.Second)
 	options.SilenceTimeout = cmp.Or(options.SilenceTimeout, 35*time.Second)
-	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	if v := reflect.ValueOf(options.Logger); !v.IsValid() || v.Kind() == reflect.Pointer && v.IsNil() {
+		options.Logger = noLogs{}
+	}
 
 	address, err := serverURL(options.Server)
 	if err != nil {
