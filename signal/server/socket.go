@@ -52,6 +52,7 @@ func (s *socket) attach(conn net.Conn) {
 	}
 	if tcp, ok := conn.(*net.TCPConn); ok {
 		_ = tcp.SetWriteBuffer(sendBuffer) // a broken socket shows at the first read
+		limitUnsent(tcp)
 		if rawSockets && conn == s.Conn {
 			s.raw, _ = tcp.SyscallConn()
 			s.fill, s.spill = s.fillChunk, s.spillUnsent
