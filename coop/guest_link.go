@@ -79,10 +79,19 @@ func (g *guestSide[G]) stranded() bool {
 	switch {
 	case g.lost:
 		return silent || !p.linked
+	case p.needsServer() && !g.connected:
+		// The silence is not the host's. A lobby has its own limit on the wait.
+		return g.run != nil && g.now-g.downAt >= g.client.spec.Grace
 	case !g.has(rules.Rejoin):
-		return silent && p.linked
+		return silent && p.linked && !g.outlasted()
 	}
 	return silent && !g.connected && g.now-g.downAt >= silenceLimit-suspectAfter
+}
+
+// outlasted reports whether the link was silent through an outage of the server that
+// carries it. The host has then given it up, with no way to say so.
+func (g *guestSide[G]) outlasted() bool {
+	return g.host.needsServer() && g.connected && g.backAt-g.host.heardAt >= suspectAfter
 }
 
 // giveUp fails the seat, once its run has played the steps that it has.
@@ -102,6 +111,8 @@ func (g *guestSide[G]) giveUp(f Failed) {
 // until then the link is as likely to come back as another is to open.
 func (g *guestSide[G]) watchLink() {
 	switch {
+	case g.outlasted():
+		g.dropLink(g.host)
 	case !g.has(rules.Rejoin) || g.now-g.host.heardAt < suspectAfter:
 		g.suspecting = false
 	case !g.suspecting:
@@ -125,7 +136,8 @@ func (g *guestSide[G]) retryLink() {
 	case g.now-g.linkedAt >= limit:
 		g.fail(roomFailure(&signal.Error{Cause: signal.NoLink}))
 	case p.link == nil && age >= attemptGap:
-		g.newLink(p, p.attempt+1, true)
+		g.attempts++
+		g.newLink(p, g.attempts, true)
 		g.unanswered++
 	case p.link == nil:
 	case p.conn != g.conn:

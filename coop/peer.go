@@ -76,6 +76,9 @@ func (p *peer) closeLink() {
 
 func (p *peer) markLinked() { p.linked, p.path = true, p.link.path() }
 
+// needsServer reports whether the last link ran through what may be signald itself.
+func (p *peer) needsServer() bool { return p.path == PathRelay || p.path == PathTURN }
+
 var beat = lobby.Encode(lobby.Beat{})
 
 // keepAlive sends a beat on a link that has been idle.

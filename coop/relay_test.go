@@ -154,3 +154,45 @@ func TestNothingIsLostOrDoubledAsALinkMoves(t *testing.T) {
 		})
 	}
 }
+
+func TestAGuestOnTheRelayWaitsForTheServer(t *testing.T) {
+	for _, c := range []struct {
+		rules   testgame.Rules
+		started bool
+		outage  time.Duration
+	}{
+		{testgame.Rules{}, false, 20 * time.Second}, {testgame.Rules{}, true, 7 * time.Second},
+		{resilient, false, 20 * time.Second}, {resilient, true, time.Minute},
+	} {
+		for seed := range uint64(4) {
+			tb := cooptest.NewTable(t, c.rules, cooptest.TableOptions{Seed: seed + 1, Conditions: near})
+			tb.Until("the relay", linked(firewalled(tb, c.rules)))
+			if c.started {
+				tb.Start()
+			}
+			tb.Network.SetServerDown(true)
+			tb.Advance(c.outage)
+			tb.Network.SetServerDown(false)
+			if tb.Advance(8 * time.Second); !c.started {
+				tb.Start()
+				tb.Play(30)
+			}
+			stillPlaying(t, tb, tb.Players...)
+		}
+	}
+}
+
+func TestARestartedProgramHearsNothingMeantForTheLast(t *testing.T) {
+	for seed := range uint64(6) {
+		tb := cooptest.NewTable(t, resilient, cooptest.TableOptions{Seed: seed + 1, Conditions: cooptest.Conditions{Delay: 60 * ms}})
+		tb.Start()
+		old := tb.Players[1]
+		old.Endpoint.SetUDPBlocked(true)
+		tb.Advance(30 * time.Second)
+		old.Endpoint.SetCut(true)
+		tb.Advance(time.Second + time.Duration(seed)*20*ms)
+		p := enter(tb, resilient, coop.JoinOptions{Token: old.Token()})
+		tb.Advance(3 * time.Second)
+		assert.Equal(t, coop.PathDirect, pathOf(p))
+	}
+}

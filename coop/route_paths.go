@@ -144,7 +144,11 @@ func (r *route) packet(frame []byte) {
 	if r.closed {
 		return
 	}
-	r.answered, r.answeredAt = true, r.seat.clock()
+	now := r.seat.clock()
+	if r.onRelay && !r.answers(now) {
+		r.stream.rewind() // the server has been away, and what it had is lost
+	}
+	r.answered, r.answeredAt = true, now
 	if !r.opened {
 		r.move(true)
 		r.open()

@@ -14,6 +14,8 @@ import (
 const (
 	// These bound the wait between attempts to reconnect.
 	firstBackOff, longestBackOff = 200 * time.Millisecond, 3 * time.Second
+	// urgentBackOff is the longest while a run stands still for the server.
+	urgentBackOff = time.Second
 	// crowdSpread is the time over which a server's clients come back, when it may
 	// have lost them all at once.
 	crowdSpread = 2 * time.Second
@@ -74,7 +76,7 @@ func (s *seat[G]) loseRoom(cause signal.Cause, err error) {
 
 // hearsEveryPeer says that no link waits for the server, so there is no hurry.
 func (s *seat[G]) hearsEveryPeer() bool {
-	return !slices.ContainsFunc(s.peers, func(p *peer) bool { return !p.linked || s.now-p.heardAt >= deafAfter })
+	return !slices.ContainsFunc(s.peers, func(p *peer) bool { return !p.linked || p.needsServer() || s.now-p.heardAt >= deafAfter })
 }
 
 func (s *seat[G]) redialIn(wait time.Duration) {
@@ -83,7 +85,11 @@ func (s *seat[G]) redialIn(wait time.Duration) {
 }
 
 func (s *seat[G]) backOff() time.Duration {
-	half := min(longestBackOff, firstBackOff<<min(s.failures, 8)) / 2
+	longest := longestBackOff
+	if s.run != nil && slices.ContainsFunc(s.peers, (*peer).needsServer) {
+		longest = urgentBackOff
+	}
+	half := min(longest, firstBackOff<<min(s.failures, 8)) / 2
 	return half + s.draw(half)
 }
 

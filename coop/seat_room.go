@@ -43,7 +43,7 @@ func (s *seat[G]) setRoster(r signal.Roster) {
 		s.changeHost(r.Host, r.Term)
 	}
 	if !s.connected && !s.offline {
-		s.connected, s.failures = true, 0
+		s.connected, s.failures, s.backAt = true, 0, s.now
 		s.repeatChoices()
 		s.side.roomBack()
 	}

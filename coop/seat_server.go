@@ -34,13 +34,16 @@ type server struct {
 	// to a host was one of those.
 	relaying, needsRelay bool
 
+	// attempts numbers the links that this seat has offered.
+	attempts uint8
+
 	token signal.Token
 	claim uint32
 	// record brings the room back to a server that has restarted.
 	record []byte
 
-	serverHeardAt, downAt, redialAt time.Duration
-	failures                        int
+	serverHeardAt, downAt, redialAt, backAt time.Duration
+	failures                                int
 	// droppedBy is what ended the last connection that had brought a roster.
 	droppedBy error
 	jitter    *rand.Rand
@@ -182,6 +185,10 @@ func (s *seat[G]) onRoomMessage(m signal.Message) {
 	case signal.Welcome:
 		first := s.self == 0
 		s.code, s.self, s.token, s.claim, s.relaying = m.Code, m.Self, m.Token, m.Claim, m.Relaying
+		if first {
+			// Packets for the seat's last program may still be on their way.
+			s.attempts = uint8(m.Claim * 67)
+		}
 		s.player.Password = "" // the token will do from now on
 		if first && s.has(rules.Rejoin) && m.Token != "" {
 			s.emit(Seated{newToken(m.Code, m.Token)})

@@ -69,7 +69,7 @@ var defaultTexts = map[Cause]string{
 
 	ServerFull:     "the server is full; try again later",
 	AddressFull:    "too many players or rooms share your network's address",
-	TooManyGuesses: "too many wrong codes or passwords came from your network; try again in a minute",
+	TooManyGuesses: "too many wrong codes or passwords came from your network; try again in a moment",
 	TooFast:        "this game sent the server too much for too long",
 	WrongOrigin:    "the server does not take players from this web page",
 

@@ -61,8 +61,8 @@ func (f guardFlags) options() server.Options {
 type positive int
 
 func (p positive) Validate() error {
-	if p < 1 {
-		return fmt.Errorf("it must be above zero, not %d", p)
+	if p < 1 || p > 1<<28 {
+		return fmt.Errorf("it must be above zero and at most %d, not %d", 1<<28, p)
 	}
 	return nil
 }

@@ -36,6 +36,8 @@ func (f *turnFlags) check() error {
 	switch {
 	case err != nil:
 		return err
+	case f.DrainTimeout < 0:
+		return errors.New("--turn-drain-timeout cannot be negative")
 	case f.Addr != "" && secret != nil:
 		return errors.New("--turn-secret is for a server elsewhere, and --turn-addr needs none")
 	case f.Addr != "":
@@ -53,6 +55,12 @@ func (f *turnFlags) check() error {
 }
 
 func (f *turnFlags) checkEmbedded() error {
+	if f.BytesPerSecond < 16<<10 {
+		return fmt.Errorf("--turn-max-bytes-per-second must be at least %d, or no run would fit", 16<<10)
+	}
+	if _, err := turn.Outside(f.URLs, make([]byte, 32)); err != nil && len(f.URLs) > 0 {
+		return fmt.Errorf("--turn-url: %w", err)
+	}
 	if err := checkAddr("--turn-addr", f.Addr); err != nil || f.PublicIP.IsValid() {
 		return err
 	}

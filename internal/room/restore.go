@@ -12,6 +12,9 @@ const (
 	// returnWait is how long a restored room gives its members to come back. Any
 	// of them may hold a newer record, so until then it names no successor.
 	returnWait = 10 * time.Second
+	// seatWait is how long it keeps their seats. After a power cut an idle client hears
+	// of it only from 35 s of silence.
+	seatWait = 45 * time.Second
 	// handOver is how long before a room is restored an earlier server may still
 	// have had it, if the two ran side by side.
 	handOver = time.Second
@@ -102,7 +105,7 @@ func (t turn) merge(r *room, rec *record) {
 
 // await returns the seat of a member that has yet to come back.
 func (r *room) await(line signal.Member, now time.Duration) *member {
-	m := &member{Member: line, awaited: !line.Away, untold: true, expires: now + max(r.Grace, returnWait)}
+	m := &member{Member: line, awaited: !line.Away, untold: true, expires: now + max(r.Grace, seatWait)}
 	m.Away = true
 	return m
 }

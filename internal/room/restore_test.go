@@ -68,10 +68,13 @@ func TestWhoDoesNotComeBackIsMissedOnlyAfterTheWait(t *testing.T) {
 	w.wait(returnWait - 1)
 	assert.True(t, classic.sees(3) && orphan.seated() && !lasting.line(2).Away)
 	w.wait(1)
+	assert.True(t, lasting.line(2).Away)
+	w.wait(seatWait - returnWait - 1)
+	assert.True(t, classic.sees(3) && orphan.seated(), "an idle client may not know yet")
+	w.wait(1)
 	assert.Equal(t, []string{"Host"}, classic.names())
 	assert.Equal(t, signal.HostLeft, orphan.cause)
-	assert.True(t, lasting.line(2).Away)
-	w.wait(grace - returnWait)
+	w.wait(grace)
 	assert.Equal(t, []string{"Host"}, lasting.names())
 }
 

@@ -59,3 +59,18 @@ func (q *queue) dropStale(newest item) {
 		q.drop(oldest)
 	}
 }
+
+// place returns where an item joins the queue. Input goes ahead of other senders' packets,
+// so that one's bulk does not hold up another's steps. Each packet lets only a few
+// times its own cost pass, so that input cannot starve it either.
+func (q *queue) place(it item) int {
+	i := len(q.items)
+	for ; i > 0 && it.isInput(); i-- {
+		ahead := &q.items[i-1]
+		if ahead.frame[0] != packetKind || ahead.sender == it.sender || ahead.passed+it.cost() > 4*ahead.cost() {
+			break
+		}
+		ahead.passed += it.cost()
+	}
+	return i
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/coopkit/coopkit/internal/room"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -66,17 +67,41 @@ func TestASlowReaderLosesStaleInputAndNothingElse(t *testing.T) {
 	})
 }
 
-func TestInputMakesWayBeforeAnOffer(t *testing.T) {
+func packetFrom(sender room.ConnID, size int, lasting bool) item {
+	return item{frame: signal.Encode(signal.Packet{Peer: 1, Data: make([]byte, size), Lasting: lasting}), sender: sender}
+}
+
+func TestASendersInputMakesWayBeforeItsOffers(t *testing.T) {
 	var q queue
-	offer := item{frame: signal.Encode(signal.Relay{Peer: 1, Data: make([]byte, signal.MaxRelay)}), sender: 1}
 	for range freshInputs {
-		q.push(item{frame: signal.Encode(signal.Packet{Peer: 2, Data: make([]byte, signal.MaxRelay)}), sender: 2})
+		q.push(packetFrom(1, signal.MaxRelay, false))
 	}
 	for range 12 {
-		q.push(offer)
+		q.push(item{frame: signal.Encode(signal.Relay{Peer: 1, Data: make([]byte, signal.MaxRelay)}), sender: 1})
 	}
 	assert.Equal(t, shedding{packets: freshInputs}, q.dropped)
 	assert.LessOrEqual(t, q.cost, queueBytes)
+}
+
+// The reader takes half of what the flooder sends.
+func TestAFloodOfPacketsNeitherDropsNorStarvesAnothers(t *testing.T) {
+	for _, c := range []struct{ flood, honest item }{
+		{packetFrom(1, 9000, true), packetFrom(2, 40, false)},
+		{packetFrom(1, 9000, false), packetFrom(2, 40, true)},
+		{packetFrom(1, 9000, false), packetFrom(2, 40, false)},
+	} {
+		var q queue
+		got := 0
+		for range 500 {
+			q.push(c.flood)
+			q.push(c.flood)
+			q.push(c.honest)
+			for frame := q.pop(); len(frame) < 9000; frame = q.pop() {
+				got++
+			}
+		}
+		assert.GreaterOrEqual(t, got, 490)
+	}
 }
 
 func TestTheRelayHasARateOfItsOwn(t *testing.T) {

@@ -31,6 +31,7 @@ var (
 type item struct {
 	frame  []byte
 	sender room.ConnID // whose message caused it
+	passed int         // the cost of the packets that have gone ahead of it
 }
 
 func (it item) cost() int { return len(it.frame) + itemCost }
@@ -63,18 +64,18 @@ func (q *queue) push(it item) {
 	if len(q.items) >= freshInputs && it.isInput() {
 		q.dropStale(it)
 	}
-	q.items = append(q.items, it)
+	q.items = slices.Insert(q.items, q.place(it), it)
 	q.cost += it.cost()
 	q.shed()
 }
 
-// shed drops the oldest input, and then the newest relays and packets of the heaviest
-// senders, until the rest fits.
+// shed drops from the heaviest senders until the rest fits: the oldest input, and then
+// the newest of the rest.
 func (q *queue) shed() {
 	for q.cost > queueBytes {
-		i := slices.IndexFunc(q.items, item.isInput)
+		heaviest := q.heaviestSender()
+		i := slices.IndexFunc(q.items, func(it item) bool { return it.isInput() && it.sender == heaviest })
 		if i < 0 {
-			heaviest := q.heaviestSender()
 			i = q.last(func(it item) bool { return it.sheddable() && it.sender == heaviest })
 		}
 		if i < 0 {
