@@ -16,6 +16,7 @@ import (
 
 const (
 	returnWait = 10 * time.Second
+	seatWait   = 45 * time.Second
 	recordLife = 30 * time.Minute
 )
 
