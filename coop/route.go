@@ -68,8 +68,8 @@ var errNoPath = errors.New("the link's other end cannot be reached")
 // newRoute tries the relay at once if eager, and else gives WebRTC a head start.
 func newRoute(seat router, to signal.MemberID, attempt uint8, offers, eager bool) *route {
 	r := &route{seat: seat, to: to, attempt: attempt, offers: offers}
-	if r.relay.wantedFrom = seat.clock(); !eager {
-		r.relay.wantedFrom += relayAfter
+	if r.wantedFrom = seat.clock(); !eager {
+		r.wantedFrom += relayAfter
 	}
 	if offers {
 		r.dial(1)
@@ -113,7 +113,7 @@ func (r *route) transmit(byRelay bool, ch Channel, frame []byte) {
 // flush sends the reliable frames that the path has room for.
 func (r *route) flush() {
 	now := r.seat.clock()
-	for frame := r.stream.peek(); frame != nil && (r.closed || !r.onRelay || r.relay.spend(len(frame), now)); frame = r.stream.peek() {
+	for frame := r.stream.peek(); frame != nil && (r.closed || !r.onRelay || r.spend(len(frame), now)); frame = r.stream.peek() {
 		r.stream.sent(now)
 		r.transmit(r.onRelay, Reliable, frame)
 	}
@@ -221,7 +221,7 @@ func (r *route) tick() {
 	case works:
 		r.move(false)
 		r.workedAt, r.retryWait = now, 0
-	case r.relay.answers(now):
+	case r.answers(now):
 		r.move(true)
 	case r.lost != nil && !r.onRelay && (!r.seat.relays(r.to) || now-r.lostAt >= relayAfter):
 		r.end(r.lost)

@@ -90,13 +90,13 @@ func (r *route) onDirectEvent(e LinkEvent) {
 		r.events = append(r.events, LinkEvent{Kind: LinkSignal, Data: append([]byte{r.try}, e.Data...)})
 	case LinkOpened:
 		// A link that replaces one that was in use must prove itself.
-		r.isOpen, r.direct.heardAt, r.unheard = true, now, r.opened
+		r.isOpen, r.heardAt, r.unheard = true, now, r.opened
 		if !r.onRelay {
 			r.stream.rewind()
 		}
 		r.open()
 	case LinkMessage:
-		r.direct.heardAt = now
+		r.heardAt = now
 		r.receive(e.Data, false)
 	case LinkClosed:
 		r.hangUp()
