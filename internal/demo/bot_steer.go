@@ -36,12 +36,17 @@ type way struct {
 func (b *Bot) steer(g *Game, h *Hero) (held Held, dash bool) {
 	speed := g.heroSpeed(h)
 	o := outlook{start: h.Pos.Add(b.Held.vec().Scale(speed * botLag)), stride: speed * botStride}
+	o.start = g.Catalog.Map.move(h.Pos, o.start, HeroRadius)
+	goal, _ := g.Catalog.Map.waypoint(h.Pos, botGoal(g, h))
 	// An unsteady hand keeps two bots from walking in step.
-	goal, wobble := botGoal(g, h), anyAngle(&b.Rand)
+	wobble := anyAngle(&b.Rand)
 	for i := range o.ways {
 		stick := fixed.Polar(fixed.One, wobble+spoke(int32(i), botWays))
 		end := o.start.Add(stick.Scale(o.stride))
 		cost := end.Sub(goal).Len() + 2*end.Sub(inArena(end, wallRoom)).Len()
+		if g.Catalog.Map.Blocks(end) {
+			cost += touchCost * Pixel / 2
+		}
 		o.ways[i] = way{stick, end, int32(cost.Floor())}
 	}
 	o.fearThreats(g)

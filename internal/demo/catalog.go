@@ -15,6 +15,8 @@ type Catalog struct {
 	Weapons  []WeaponKind
 	Upgrades []Upgrade
 	Waves    []Wave
+	// Map is nil in the open arena.
+	Map *Map
 
 	widestEnemy fixed.Num
 }

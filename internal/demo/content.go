@@ -47,6 +47,9 @@ func ReadCatalog(c *content.Set) (*Catalog, error) {
 	if err == nil {
 		err = catalog.resolve()
 	}
+	if err == nil {
+		catalog.Map, err = readMap(c)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -121,7 +121,7 @@ func TestStepsFixTheLengthOfATimedRun(t *testing.T) {
 
 func TestAModeThatMakesNoSenseIsRefused(t *testing.T) {
 	for text, settings := range map[string]Settings{"no mode 7": {Mode: 7}, "timed mode only": {Race: Race{Goal: 1}}} {
-		_, err := decodeSettings(settings.Encode())
+		_, err := DecodeSettings(settings.Encode())
 		assert.ErrorContains(t, err, text)
 	}
 }

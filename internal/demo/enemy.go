@@ -59,16 +59,17 @@ func (g *Game) moveEnemies() {
 		e.Push = e.Push.Limit(maxPush)
 		velocity := e.Push
 		if prey := g.NearestHero(e.Pos); prey != nil {
-			toPrey := prey.Pos.Sub(e.Pos)
-			g.changeMode(e, toPrey)
-			velocity = velocity.Add(g.act(e, toPrey))
+			next, inSight := g.Catalog.Map.waypoint(e.Pos, prey.Pos)
+			toPrey := next.Sub(e.Pos)
+			g.changeMode(e, toPrey, inSight)
+			velocity = velocity.Add(g.act(e, toPrey, inSight))
 		}
-		e.Pos = inArena(e.Pos.Add(velocity), e.Radius)
-		e.Push = e.Push.Scale(3 * fixed.One / 4)
+		e.Pos = g.Catalog.Map.move(e.Pos, e.Pos.Add(velocity), e.Radius)
+		e.Push = Vec{X: e.Push.X * 3 / 4, Y: e.Push.Y * 3 / 4}
 	}
 }
 
-func (g *Game) changeMode(e *Enemy, toPrey Vec) {
+func (g *Game) changeMode(e *Enemy, toPrey Vec, inSight bool) {
 	if e.ModeLeft > 0 {
 		return
 	}
@@ -80,7 +81,7 @@ func (g *Game) changeMode(e *Enemy, toPrey Vec) {
 		e.Mode, e.ModeLeft = Chasing, milliseconds(charge.Cooldown)
 	case e.Mode == WindingUp:
 		e.Mode, e.ModeLeft = Charging, stepsToCover(charge.Range, charge.Speed)
-	case toPrey.Within(charge.Range*3/4, Vec{}):
+	case inSight && toPrey.Within(charge.Range*3/4, Vec{}):
 		// Near enough to run through the prey and out the other side.
 		e.Mode, e.ModeLeft = WindingUp, milliseconds(charge.WindUp)
 		e.Aim = toPrey.Resize(perStep(charge.Speed))
@@ -88,7 +89,8 @@ func (g *Game) changeMode(e *Enemy, toPrey Vec) {
 }
 
 // act shoots if it is time to, and returns the enemy's own velocity.
-func (g *Game) act(e *Enemy, toPrey Vec) Vec {
+// With the prey out of sight, toPrey leads to the next tile on the way.
+func (g *Game) act(e *Enemy, toPrey Vec, inSight bool) Vec {
 	if e.Mode == Charging {
 		return e.Aim
 	}
@@ -96,7 +98,7 @@ func (g *Game) act(e *Enemy, toPrey Vec) Vec {
 		return Vec{}
 	}
 	kind := g.kindOf(e)
-	if shoot := kind.Shoot; shoot != nil && toPrey.Within(shoot.Range, Vec{}) {
+	if shoot := kind.Shoot; shoot != nil && inSight && toPrey.Within(shoot.Range, Vec{}) {
 		if e.ShootIn == 0 {
 			e.ShootIn = milliseconds(shoot.Cooldown)
 			g.fireBullets(e, toPrey)
@@ -120,13 +122,17 @@ func (g *Game) separateEnemies() {
 		// The wider of a pair sees to it, so nobody looks beyond its own width.
 		for j := range g.grid.around(e.Pos, 2*e.Radius) {
 			other := &g.Enemies[j]
-			wider := e.Radius > other.Radius || e.Radius == other.Radius && e.ID < other.ID
-			if wider && e.Pos.Within(e.Radius+other.Radius, other.Pos) {
+			x, y, reach := coarse(e.Pos.X-other.Pos.X), coarse(e.Pos.Y-other.Pos.Y), coarse(e.Radius+other.Radius)
+			if x*x+y*y < reach*reach && (e.Radius > other.Radius || e.Radius == other.Radius && e.ID < other.ID) {
 				jostle(e, other)
 			}
 		}
 	}
 }
+
+// coarse is a length in about thousandths of a pixel, so that products fit 64 bits.
+// Jostling is most of a step's work, and needs no finer measure.
+func coarse(length fixed.Num) fixed.Num { return length >> 20 }
 
 func jostle(wide, narrow *Enemy) {
 	apart := narrow.Pos.Sub(wide.Pos)
@@ -134,7 +140,8 @@ func jostle(wide, narrow *Enemy) {
 		apart = fixed.Polar(Pixel, fixed.Int(int32(narrow.ID%360)*137))
 	}
 	distance := apart.Len()
-	push := apart.Scale((wide.Radius + narrow.Radius - distance).Div(8 * distance))
+	depth, by := coarse(wide.Radius+narrow.Radius-distance), 8*(coarse(distance)+1)
+	push := Vec{X: apart.X * depth / by, Y: apart.Y * depth / by}
 	narrow.Push = narrow.Push.Add(push)
 	if wide.Radius < 2*narrow.Radius {
 		wide.Push = wide.Push.Sub(push)

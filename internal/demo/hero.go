@@ -116,7 +116,7 @@ func (g *Game) moveHero(h *Hero, held Held, dash bool) {
 	if h.Dashing > 0 {
 		velocity = h.Facing.Resize(dashSpeed)
 	}
-	h.Pos = inArena(h.Pos.Add(velocity), HeroRadius)
+	h.Pos = g.Catalog.Map.move(h.Pos, h.Pos.Add(velocity), HeroRadius)
 }
 
 // advanceHero is all that happens to a hero with no input.

@@ -50,7 +50,9 @@ func heading(toTarget Vec, speed fixed.Num) Vec {
 
 func (g *Game) moveBolts() {
 	g.Bolts = sweep(g.Bolts, func(b *Bolt) bool {
-		b.Pos = b.Pos.Add(b.Velocity)
+		if b.Pos = b.Pos.Add(b.Velocity); g.Catalog.Map.Blocks(b.Pos) {
+			return false
+		}
 		for e := range g.enemiesTouching(b.Pos, BoltRadius) {
 			if slices.Contains(b.Struck[:], e.ID) {
 				continue
@@ -82,7 +84,9 @@ func (g *Game) fireBullets(e *Enemy, toPrey Vec) {
 
 func (g *Game) moveBullets(out *rules.Events) {
 	g.Bullets = sweep(g.Bullets, func(b *Bullet) bool {
-		b.Pos = b.Pos.Add(b.Velocity)
+		if b.Pos = b.Pos.Add(b.Velocity); g.Catalog.Map.Blocks(b.Pos) {
+			return false
+		}
 		if h := g.NearestHero(b.Pos); h != nil && h.Shield == 0 && h.Pos.Within(HeroRadius+BulletRadius, b.Pos) {
 			h.hurt(g.Catalog.Enemies[b.Enemy].Shoot.Damage, out)
 			return false

@@ -41,7 +41,7 @@ func (r Rules) Spec() rules.Spec {
 		netcode |= rules.Healing
 	}
 	return rules.Spec{
-		Name: "coopdemo", Version: "3",
+		Name: "coopdemo", Version: "4",
 		MinPlayers: 1, MaxPlayers: rules.MaxSlots,
 		StepRate: StepRate, Netcode: netcode,
 		Held: HeldCodec, Answer: AnswerCodec,
@@ -67,7 +67,7 @@ func (Rules) New(s rules.Setup, out *rules.Events) (*Game, error) {
 	if n := len(s.Players); n < 1 || n > rules.MaxSlots {
 		return nil, fmt.Errorf("the game takes 1 to %d players, not %d", rules.MaxSlots, n)
 	}
-	settings, err := decodeSettings(s.Settings)
+	settings, err := DecodeSettings(s.Settings)
 	if err != nil {
 		return nil, err
 	}

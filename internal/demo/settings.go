@@ -14,6 +14,8 @@ type Settings struct {
 	Steps rules.Step
 	Mode  GameMode
 	Race  Race
+	// Map names the map to load. Empty is the open arena.
+	Map string
 }
 
 var settingsCodec = rules.CBOR[Settings](256)
@@ -27,7 +29,8 @@ func (s Settings) Encode() []byte {
 	return data
 }
 
-func decodeSettings(data []byte) (Settings, error) {
+// DecodeSettings undoes [Settings.Encode], and checks the result.
+func DecodeSettings(data []byte) (Settings, error) {
 	s := settingsCodec.Read(data)
 	// Unlike inputs, settings reach the game unchecked.
 	if len(data) > 0 && !bytes.Equal(data, s.Encode()) {

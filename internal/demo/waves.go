@@ -91,7 +91,7 @@ func (g *Game) spawn(kind uint8, pos Vec) {
 func (g *Game) addEnemy(kind uint8, pos Vec, health int32) ID {
 	id, radius := g.newID(), g.Catalog.Enemies[kind].Radius
 	g.Enemies = append(g.Enemies, Enemy{
-		ID: id, Kind: kind, Pos: inArena(pos, radius), Radius: radius,
+		ID: id, Kind: kind, Pos: g.Catalog.Map.move(pos, pos, radius), Radius: radius,
 		Health: health, MaxHealth: health,
 		Mode: Rising, ModeLeft: RisingSteps,
 	})

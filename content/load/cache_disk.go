@@ -1,0 +1,76 @@
+package load
+
+import (
+	"cmp"
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/coopkit/coopkit/content"
+)
+
+// An entry's file, and one being written, end in these. No other file is ever removed.
+const entrySuffix, partSuffix = ".product", ".product-part"
+
+// DiskCache returns a cache in a folder, which is made when first needed and which any number of
+// processes may share. Past limit bytes (64 MiB for 0) it drops the entries that were used longest
+// ago. Whatever goes wrong with the disk is a miss.
+func DiskCache(folder string, limit int64) Cache {
+	return diskCache{folder: filepath.Clean(folder), limit: cmp.Or(limit, defaultCacheLimit)}
+}
+
+type diskCache struct {
+	folder string
+	limit  int64
+}
+
+func (c diskCache) Get(key content.Hash) []byte {
+	name := key.String() + entrySuffix
+	entry, err := readBounded(os.DirFS(c.folder), name)
+	if err != nil {
+		return nil
+	}
+	now := time.Now()
+	_ = os.Chtimes(filepath.Join(c.folder, name), now, now) // only orders what is dropped
+	return entry
+}
+
+// Put does not sync: an entry that a crash tears fails its checksum.
+func (c diskCache) Put(key content.Hash, entry []byte) {
+	if int64(len(entry)) > min(c.limit, maxFile) || os.MkdirAll(c.folder, 0o700) != nil {
+		return
+	}
+	part, err := os.CreateTemp(c.folder, "*"+partSuffix)
+	if err != nil {
+		return
+	}
+	_, err = part.Write(entry)
+	if errors.Join(err, part.Close()) != nil || os.Rename(part.Name(), filepath.Join(c.folder, key.String()+entrySuffix)) != nil {
+		_ = os.Remove(part.Name()) // or else a later trim does
+	}
+	c.trim()
+}
+
+// trim counts parts too, so those that a killed process left go in their turn.
+func (c diskCache) trim() {
+	listed, _ := os.ReadDir(c.folder) // what cannot be listed cannot be dropped
+	var files []fs.FileInfo
+	var size int64
+	for _, entry := range listed {
+		if !strings.HasSuffix(entry.Name(), entrySuffix) && !strings.HasSuffix(entry.Name(), partSuffix) {
+			continue
+		}
+		if info, err := entry.Info(); err == nil {
+			files, size = append(files, info), size+info.Size()
+		}
+	}
+	slices.SortFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
+	for ; size > c.limit && len(files) > 0; files = files[1:] {
+		_ = os.Remove(filepath.Join(c.folder, files[0].Name())) // another process may have been first
+		size -= files[0].Size()
+	}
+}

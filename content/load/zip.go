@@ -1,0 +1,125 @@
+package load
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"strings"
+	"unicode/utf8"
+)
+
+const maxZipEntries = 100_000
+
+// Path is the layer in a folder or a zip file on disk, such as a mod that the player names.
+// Do not make the path from the host's settings: [Folder] is safe for that.
+func Path(name string) Layer {
+	return Layer{name: name, open: func(below *pack) (source, error) {
+		switch info, err := os.Stat(name); {
+		case errors.Is(err, fs.ErrNotExist):
+			return source{}, &MissingError{Name: name}
+		case err != nil:
+			return source{}, err
+		case info.IsDir():
+			return source{files: os.DirFS(name)}, nil
+		case !info.Mode().IsRegular():
+			return source{}, errors.New("neither a folder nor a zip file")
+		default:
+			f, err := os.Open(name)
+			if err != nil {
+				return source{}, err
+			}
+			files, err := openZip(f, info.Size(), below)
+			if err != nil {
+				return source{}, errors.Join(err, f.Close())
+			}
+			return source{files: files, closer: f}, nil
+		}
+	}}
+}
+
+// Zip is the layer in a zip file's bytes, which must not change afterwards.
+func Zip(name string, data []byte) Layer {
+	return Layer{name: name, open: func(below *pack) (source, error) {
+		files, err := openZip(bytes.NewReader(data), int64(len(data)), below)
+		return source{files: files}, err
+	}}
+}
+
+// openZip renames the entries before the reader makes its index of them, which it does on first use.
+func openZip(data io.ReaderAt, size int64, below *pack) (fs.FS, error) {
+	archive, err := zip.NewReader(data, size)
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // cleanName says which
+		return nil, err
+	}
+	if len(archive.File) > maxZipEntries {
+		return nil, fmt.Errorf("the zip has more than %d entries", maxZipEntries)
+	}
+	var kept []*zip.File
+	seen := map[string]bool{}
+	room := uint64(maxFile)
+	for _, f := range archive.File {
+		name, err := cleanName(f.Name)
+		switch {
+		case err != nil:
+			return nil, err
+		case f.Mode().IsDir() || strings.HasSuffix(f.Name, `\`) || isLitter(name):
+			continue
+		case !f.Mode().IsRegular():
+			return nil, fmt.Errorf("the zip's %q is a link or a device, not a file", f.Name)
+		case f.Flags&1 != 0:
+			return nil, fmt.Errorf("the zip's %q is encrypted", f.Name)
+		case seen[name]:
+			return nil, fmt.Errorf("the zip holds %q twice", name)
+		case f.UncompressedSize64 > room: // the reader holds each entry to its stated size
+			return nil, fmt.Errorf("the zip expands past its limit of %d MiB", maxFile>>20)
+		}
+		room -= f.UncompressedSize64
+		f.Name, seen[name] = name, true
+		kept = append(kept, f)
+	}
+	// A top folder that the layers below also have is content, as in a mod of enemies/ alone.
+	if top, ok := topFolder(kept); ok && !below.hasFolder(top) {
+		for _, f := range kept {
+			f.Name = f.Name[len(top)+1:]
+		}
+	}
+	archive.File = kept
+	return archive, nil
+}
+
+func cleanName(given string) (string, error) {
+	name := path.Clean(strings.ReplaceAll(given, `\`, "/"))
+	switch hasDrive := len(name) > 1 && name[1] == ':'; {
+	case !utf8.ValidString(name):
+		return "", fmt.Errorf("the zip's name %q is not UTF-8: rename it, or zip it with another tool", given)
+	case hasDrive || !fs.ValidPath(name):
+		return "", fmt.Errorf("the zip's %q leads out of its root", given)
+	}
+	return name, nil
+}
+
+// isLitter knows what systems add unasked, which must not count as lying beside the top folder.
+func isLitter(name string) bool {
+	for part := range strings.SplitSeq(name, "/") {
+		if strings.HasPrefix(part, ".") || part == "__MACOSX" || strings.EqualFold(part, "Thumbs.db") || strings.EqualFold(part, "desktop.ini") {
+			return true
+		}
+	}
+	return false
+}
+
+func topFolder(files []*zip.File) (top string, ok bool) {
+	for i, f := range files {
+		folder, _, inFolder := strings.Cut(f.Name, "/")
+		if !inFolder || i > 0 && folder != top {
+			return "", false
+		}
+		top = folder
+	}
+	return top, len(files) > 0
+}
