@@ -90,13 +90,13 @@ func (r *route) onDirectEvent(e LinkEvent) {
 		r.events = append(r.events, LinkEvent{Kind: LinkSignal, Data: append([]byte{r.try}, e.Data...)})
 	case LinkOpened:
 		// A link that replaces one that was in use must prove itself.
-		r.isOpen, r.direct.heardAt, r.unheard = true, now, r.opened
+		r.isOpen, r.heardAt, r.unheard = true, now, r.opened
 		if !r.onRelay {
 			r.stream.rewind()
 		}
 		r.open()
 	case LinkMessage:
-		r.direct.heardAt = now
+		r.heardAt = now
 		r.receive(e.Data, false)
 	case LinkClosed:
 		r.hangUp()
@@ -144,7 +144,11 @@ func (r *route) packet(frame []byte) {
 	if r.closed {
 		return
 	}
-	r.answered, r.answeredAt = true, r.seat.clock()
+	now := r.seat.clock()
+	if r.onRelay && !r.answers(now) {
+		r.stream.rewind() // the server has been away, and what it had is lost
+	}
+	r.answered, r.answeredAt = true, now
 	if !r.opened {
 		r.move(true)
 		r.open()

@@ -127,6 +127,20 @@ func TestAPartyOutlivesAHostWhoLeavesInMidMatch(t *testing.T) {
 	})
 }
 
+func TestAMatchLoadsItsPlaylistsSettingsAndIsTornDownOnReturn(t *testing.T) {
+	a := newArena(t, 0)
+	var all []*player
+	loaders := []*slowMatch{{ticks: 10}, {ticks: 2 * ticksASecond}}
+	for _, loader := range loaders {
+		all = append(all, a.Add(mapped{}, coop.Options{Match: loader}))
+	}
+	a.search(coop.Playlist{Players: 2, Settings: []byte("cave")}, all[:1], all[1:])
+	assert.Greater(t, a.playing(all...), 2*time.Second)
+	assert.Equal(t, "on cave", all[1].State().Settings)
+	a.goBack(all...)
+	assert.False(t, loaders[0].live || loaders[1].live)
+}
+
 func TestAFailedMatchReturnsToTheParty(t *testing.T) {
 	a := newArena(t, 0)
 	solo, pair := a.party(1), a.party(2)

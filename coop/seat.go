@@ -138,7 +138,7 @@ func (s *seat[G]) advance() {
 	}
 	// Links come first: what they say of the host is more exact than the room.
 	s.pollLinks()
-	if s.pollRoom(); !s.released {
+	if s.pollRoom(); !s.released && !s.parked {
 		s.tickMatch()
 	}
 	if !s.released && !s.parked && s.side != nil {
