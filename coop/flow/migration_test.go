@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/testing/cooptest"
 )
@@ -117,5 +118,34 @@ func TestAFailedMigrationGivesOneAbandonedReport(t *testing.T) {
 		assert.Equal(t, []string{"migrateFailed:lobby"}, guest.trail())
 		assert.Equal(t, []flow.FaultKind{flow.FaultMigration}, guest.faults())
 		guest.requireOneAbandonedReport(t)
+	}
+}
+
+func TestARestartedProgramTakesUpItsJourneyByItsToken(t *testing.T) {
+	for _, state := range []flow.State{flow.StateLobby, flow.StatePreMatch, flow.StateLive} {
+		for who, name := range []string{"host", "guest"} {
+			t.Run(string(state)+"/"+name, func(t *testing.T) {
+				w := newWorld(t, resilient)
+				party := w.party(2, flow.Options{})
+				w.bring(flow.StateParty, party)
+				party[0].Request(flow.EventPlay)
+				w.bring(state, party)
+				party[who].client.Kill()
+				token := party[who].client.Token()
+				party[who] = w.add(flow.Options{})
+				party[who].Join("", coop.JoinOptions{Token: token})
+				if w.Advance(10 * time.Second); state == flow.StateLobby {
+					hostOf(party).Request(flow.EventParty)
+					w.reach(flow.StateParty, party...)
+					hostOf(party).Deploy()
+				}
+				w.finish(party...)
+				for _, p := range party {
+					require.Len(t, p.bank.paid, 1)
+					assert.Equal(t, party[0].bank.paid[0].Match, p.bank.paid[0].Match)
+					assert.Empty(t, p.faults())
+				}
+			})
+		}
 	}
 }
