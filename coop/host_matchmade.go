@@ -60,6 +60,7 @@ func (h *hostSide[G]) gather() (present []lobby.Member, awaited int) {
 			h.dismiss(id, signal.Removed, "this player has another version or other content than the match")
 		case id == h.self || h.linkedTo(id):
 			present = append(present, m)
+		case id == h.unseated && h.now-h.openedAt >= survivorLimit:
 		case (m.Expected || !m.Away) && h.now-h.openedAt < gatherLimit:
 			awaited++
 		}

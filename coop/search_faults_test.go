@@ -141,6 +141,34 @@ func TestAMatchLoadsItsPlaylistsSettingsAndIsTornDownOnReturn(t *testing.T) {
 	assert.False(t, loaders[0].live || loaders[1].live)
 }
 
+func TestAPartyOutlivesAHostWhoCrashesInMidMatch(t *testing.T) {
+	inBothPresets(t, func(t *testing.T, a *arena) {
+		solo, trio := a.party(1), a.party(3)
+		a.search(coop.Playlist{}, solo, trio)
+		a.playing(slices.Concat(solo, trio)...)
+		trio[0].Kill()
+		a.goBack(trio[1:]...)
+		took := a.each("another hosts the party", trio[1:], func(p *player) bool {
+			host := p.Lobby().Players[0]
+			return !p.Lobby().Matched && host.ID == trio[1].Lobby().Self && p.Lobby().Players[len(p.Lobby().Players)-1].Linked
+		})
+		assert.Less(t, took, a.limit(31*time.Second, time.Second))
+	})
+}
+
+func TestAMatchIsNotStuckWithAHostWhoComesAndFreezes(t *testing.T) {
+	inBothPresets(t, func(t *testing.T, a *arena) {
+		solo, pair := a.party(1), a.party(2)
+		a.search(coop.Playlist{Players: 3}, solo, pair)
+		a.Until("the host has come", func() bool { return solo[0].Lobby().Matched })
+		solo[0].Frozen = true
+		took := a.each("they play or are back", pair, func(p *player) bool {
+			return p.Phase() == coop.PhaseRunning || len(eventsOf[coop.Returned](p)) > 0
+		})
+		assert.Less(t, took, a.limit(26*time.Second, 8*time.Second))
+	})
+}
+
 func TestAFailedMatchReturnsToTheParty(t *testing.T) {
 	a := newArena(t, 0)
 	solo, pair := a.party(1), a.party(2)

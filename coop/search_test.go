@@ -44,6 +44,13 @@ func inBothPresets(t *testing.T, test func(t *testing.T, a *arena)) {
 	t.Run("resilient", func(t *testing.T) { test(t, newArena(t, rules.Resilient)) })
 }
 
+func (a *arena) limit(classic, resilient time.Duration) time.Duration {
+	if a.rules.Spec().Netcode == rules.Resilient {
+		return resilient
+	}
+	return classic
+}
+
 func (a *arena) party(size int) party {
 	p := party{a.Add(a.rules, coop.Options{})}
 	p[0].Host(coop.HostOptions{})

@@ -28,6 +28,8 @@ type hostSide[G any] struct {
 	// In a room that matchmaking opened, gathering says that players may still come, and
 	// lockedAsOver that it is locked because its run has ended.
 	gathering, lockedAsOver bool
+	// unseated is the host before this one, which such a room hardly waits for.
+	unseated signal.MemberID
 
 	recovery *recovery
 	steering steering
@@ -42,7 +44,7 @@ type hostSide[G any] struct {
 }
 
 func newHostSide[G any](s *seat[G], former signal.MemberID) *hostSide[G] {
-	h := &hostSide[G]{seat: s, dismissed: map[signal.MemberID]signal.Dismiss{}, heardAt: s.now}
+	h := &hostSide[G]{seat: s, dismissed: map[signal.MemberID]signal.Dismiss{}, heardAt: s.now, unseated: former}
 	if s.closed || s.run != nil && !s.ended() {
 		h.recovery = &recovery{former: former, since: s.now, believed: slices.Clone(s.roster)}
 	} else {
