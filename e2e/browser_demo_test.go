@@ -63,11 +63,14 @@ func TestBrowsersPlayTogether(t *testing.T) {
 
 	host.click("#pause")
 	host.click("#quit")
+	host.awaitText("#outcome", "abandoned")
+	host.click("#end-menu")
 	host.awaitScreen("menu")
 	guest.await("coopdemo.debug().hosting")
 	guest.awaitSteps(30)
 	guest.click("#pause")
 	guest.click("#quit")
+	guest.click("#end-menu")
 	guest.awaitScreen("menu")
 }
 

@@ -156,7 +156,7 @@ func TestBrowsersGetReadyKickLockAndRematch(t *testing.T) {
 		host.awaitScreen("end")
 		guest.awaitScreen("end")
 		assert.Equal(t, host.text("#scores"), guest.text("#scores"))
-		host.click("#again")
+		host.click("#end-lobby")
 		guest.awaitScreen("lobby")
 		assert.Equal(t, code, guest.text("#room-code"))
 	}

@@ -9,6 +9,7 @@ import (
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/bot"
 	"github.com/coopkit/coopkit/internal/cli"
+	"github.com/coopkit/coopkit/internal/quickplay"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -51,9 +52,10 @@ func (c *queueCommand) Run(ctx context.Context, env cli.Env) error {
 	if config.Mode, config.Race, err = c.Mode.read(); err != nil {
 		return err
 	}
-	playlist := coop.Playlist{Name: "queue", Players: c.Players, Patience: c.Patience, Bots: c.Bots, Timeout: c.Timeout}
-	if !c.Bots {
-		playlist.MinPlayers = 2
+	playlist := quickplay.Playlist(c.Players)
+	playlist.Patience, playlist.Timeout = c.Patience, c.Timeout
+	if c.Bots {
+		playlist.Bots, playlist.MinPlayers = true, 1
 	}
 	config.Steps, config.Search = c.Steps, &coop.SearchOptions{Playlist: playlist, Region: c.Region, Skill: c.Skill}
 	return reported(bot.Play(ctx, config))

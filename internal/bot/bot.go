@@ -11,6 +11,7 @@ import (
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
@@ -68,6 +69,8 @@ type player struct {
 	Config
 	client *coop.Client[demo.Game]
 	mind   *demo.Bot
+	// journey is nil unless the bot searches.
+	journey *flow.Flow
 
 	controls coop.Controls
 	slot     rules.Slot
@@ -105,17 +108,18 @@ func play(ctx context.Context, config Config, file *recordFile) error {
 			<-client.Leave()
 		}
 	}()
-	if config.Players > 0 || config.Search != nil {
-		settings := demo.Settings{Steps: config.Steps, Mode: config.Mode, Race: config.Race}
-		client.Host(coop.HostOptions{Name: config.Name, Pick: config.Pick, Settings: settings.Encode(), Password: config.Password, Public: config.Public})
-		if err := search(client, config.Search, settings); err != nil {
-			return err
-		}
-	} else {
+	p := &player{Config: config, client: client, mind: demo.NewBot(rand.Uint64())}
+	settings := demo.Settings{Steps: config.Steps, Mode: config.Mode, Race: config.Race}
+	room := coop.HostOptions{Name: config.Name, Pick: config.Pick, Settings: settings.Encode(), Password: config.Password, Public: config.Public}
+	switch {
+	case config.Search != nil:
+		p.journey = queue(client, room, *config.Search)
+	case config.Players > 0:
+		client.Host(room)
+	default:
 		client.Join(config.Code, coop.JoinOptions{Name: config.Name, Pick: config.Pick, Token: token, Spectate: config.Spectate, Password: config.Password})
 	}
 
-	p := &player{Config: config, client: client, mind: demo.NewBot(rand.Uint64())}
 	frames := time.NewTicker(frameInterval)
 	defer frames.Stop()
 	for {
@@ -128,15 +132,6 @@ func play(ctx context.Context, config Config, file *recordFile) error {
 			return err
 		}
 	}
-}
-
-func search(client *coop.Client[demo.Game], wanted *coop.SearchOptions, settings demo.Settings) error {
-	if wanted == nil {
-		return nil
-	}
-	options := *wanted
-	options.Playlist.Settings = settings.Encode()
-	return client.Search(options)
 }
 
 // checked refuses content that the game could not start from, before a room
@@ -152,15 +147,12 @@ func checked(load coop.ContentLoader) coop.ContentLoader {
 }
 
 func (p *player) frame() (done bool, err error) {
+	// This is read first and said last, since the client's own account says more.
+	fault := setback(p.journey)
 	for e := range p.client.Update(p.controls) {
 		switch e := e.(type) {
 		case coop.Failed:
-			p.Say(failedLine(e))
-			if e.Cause == signal.UnknownSeat {
-				// The next try is then a newcomer's.
-				err = writeSeat(p.SeatFile, "")
-			}
-			return true, cmp.Or(err, writeReport(p.Report, e.Desync), ErrFailed)
+			return true, p.fail(e)
 		case coop.SearchEnded:
 			p.Say(Failed{Reason: coop.Reason(e.Reason), Message: e.Message, Cause: e.Cause})
 			return true, ErrFailed
@@ -179,6 +171,9 @@ func (p *player) frame() (done bool, err error) {
 		}
 		p.handle(e)
 	}
+	if fault != nil {
+		return true, p.fail(*fault)
+	}
 
 	p.meter.watch(p.client)
 	if p.slot == rules.NoSlot {
@@ -191,6 +186,15 @@ func (p *player) frame() (done bool, err error) {
 		err = p.client.Answer(move.Answer)
 	}
 	return err != nil, err
+}
+
+func (p *player) fail(e coop.Failed) (err error) {
+	p.Say(failedLine(e))
+	if e.Cause == signal.UnknownSeat {
+		// The next try is then a newcomer's.
+		err = writeSeat(p.SeatFile, "")
+	}
+	return cmp.Or(err, writeReport(p.Report, e.Desync), ErrFailed)
 }
 
 func (p *player) handle(e coop.Event) {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/web/scene"
@@ -20,7 +21,7 @@ func (w *world) untilTold(p *page, text string) {
 func TestATicketBringsAPlayerBackWhoThenTakesOver(t *testing.T) {
 	w := newWorld(t)
 	host, guest := w.pair(Request{Name: "Ada"}, demo.Rules{})
-	host.Client.Start()
+	host.Start()
 	w.until("the run", func() bool { return guest.hud != nil })
 
 	guest.Client.StepAway()
@@ -38,7 +39,7 @@ func TestATicketBringsAPlayerBackWhoThenTakesOver(t *testing.T) {
 func TestASpectatorHasNoHeroEvenWithABot(t *testing.T) {
 	w := newWorld(t)
 	host, _ := w.pair(Request{}, demo.Rules{})
-	host.Client.Start()
+	host.Start()
 	w.until("the run", func() bool { return host.hud != nil })
 	watcher := w.open(demo.Rules{}, Request{Code: string(host.lobby.Code), Watch: true, Bot: true})
 	w.until("a view", func() bool { return watcher.hud != nil && len(host.company.Guests) == 2 })
@@ -52,10 +53,10 @@ func TestALonePlayersRematchSkipsTheLobby(t *testing.T) {
 	w := newWorld(t)
 	p := w.open(demo.Rules{}, Request{Alone: true, Bots: 1, Steps: 30})
 	w.until("the lobby", func() bool { return p.lobby.CanStart })
-	p.Client.Start()
+	p.Start()
 	w.until("a result", func() bool { return len(p.results) == 1 })
 
-	p.Rematch()
+	p.Ask(flow.EventRematch)
 
 	w.until("another", func() bool { return len(p.results) == 2 })
 	assert.Len(t, p.results[1].Scores, 2, "the bot stays")
@@ -64,13 +65,11 @@ func TestALonePlayersRematchSkipsTheLobby(t *testing.T) {
 func TestAGuestWhoseHostLeavesAtTheEndIsNotLeftWaiting(t *testing.T) {
 	w := newWorld(t)
 	host, guest := w.pair(Request{Steps: 30}, demo.Rules{})
-	host.Client.Start()
+	host.Start()
 	w.until("the results", func() bool { return len(host.results) > 0 && len(guest.results) > 0 })
 
 	host.Client.Leave()
 
-	w.until("the room to pass on", func() bool { return guest.company.Hosting })
-	guest.Rematch()
-	w.until("the lobby", func() bool { return guest.lobby.Hosting })
+	w.until("the room to pass on", func() bool { return guest.lobby.Hosting && guest.stage.Screen == "lobby" })
 	assert.Nil(t, guest.failure)
 }

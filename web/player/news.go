@@ -23,10 +23,13 @@ type News struct {
 	Waiting    *Waiting       `json:"waiting,omitempty"`
 	Notices    []scene.Notice `json:"notices,omitempty"`
 	// FreshRound says that what lingers of the last round must go.
-	FreshRound bool `json:"freshRound,omitempty"`
-	// Result comes once it is safe to leave. A Failure may still follow it.
+	FreshRound bool   `json:"freshRound,omitempty"`
+	Stage      *Stage `json:"stage,omitempty"`
+	// Result is the report of a run, finished or not. A Failure may still follow it.
 	Result  *scene.Result  `json:"result,omitempty"`
 	Failure *scene.Failure `json:"failure,omitempty"`
+	// KeepsSeat says that the Failure leaves the player in its party.
+	KeepsSeat bool `json:"keepsSeat,omitempty"`
 }
 
 // Empty reports whether nothing has changed, as on most frames.
@@ -79,10 +82,9 @@ func (p *Player) note(news *News, e coop.Event) {
 	case coop.Lobby:
 		p.seat.run, p.seat.lostHost, p.seat.syncing = run{}, false, coop.Syncing{}
 		news.Started, news.Waiting = false, nil
-		if !p.seat.startAtOnce {
-			news.Lobby = lobbyOf(e)
-		} else if e.CanStart {
-			p.Client.Start()
+		if !e.Matched { // strangers go straight to the load
+			news.Lobby, p.seat.hasLobby = lobbyOf(e), true
+			p.keepChoices(e)
 		}
 	case coop.Started:
 		p.match.Load(nil)
@@ -105,8 +107,6 @@ func (p *Player) note(news *News, e coop.Event) {
 		news.Waiting = &Waiting{numbers(e.For), numbers(e.Choosing)}
 	case coop.RecordingFailed:
 		news.Notices = append(news.Notices, scene.Notice{Kind: "recording", Text: "The replay is full, and ends here. The run goes on"})
-	case coop.Failed:
-		news.Failure = p.explain(e)
 	}
 }
 

@@ -1,4 +1,4 @@
-// Package player is the Go half of the demo's page. It drives a real
+// Package player is the Go half of the demo's page. It drives a flow over a real
 // coop.Client on the page's frames, and answers each with a list to draw and
 // with news, in types that become JSON. It knows no browser, so it is tested
 // natively.
@@ -7,24 +7,25 @@ package player
 import (
 	"cmp"
 	"context"
-	"math/rand/v2"
 	"time"
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/content/load"
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/internal/quickplay"
 	"github.com/coopkit/coopkit/rules"
-	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/web/scene"
 )
 
 // Player is one person at a page. Use it from one goroutine.
 type Player struct {
-	// Client takes the commands that need no translation, such as Start.
+	// Client takes the commands that need no translation, such as Choose.
 	Client *coop.Client[demo.Game]
 	Looks  scene.Looks
 
+	flow     *flow.Flow
 	game     rules.CoopRules[demo.Game]
 	content  *content.Set
 	spec     rules.Spec
@@ -43,9 +44,12 @@ type seat struct {
 	move demo.Move
 	// pressed holds the round's buttons until the next frame.
 	pressed uint32
-	// startAtOnce skips the lobby.
-	startAtOnce bool
-	alone       bool
+
+	setup flow.Setup
+	// snapshot is the flow's latest, and stage the last that was told.
+	snapshot flow.Snapshot
+	stage    Stage
+	hasLobby bool
 
 	syncing  coop.Syncing
 	lostHost bool
@@ -61,10 +65,9 @@ type run struct {
 	started  bool
 	smoother scene.Smoother
 	cues     scene.Cues
-	// These are the last that were told, and toldResult says that the end was.
-	company    Company
-	hud        scene.HUD
-	toldResult bool
+	// These are the last that were told.
+	company Company
+	hud     scene.HUD
 }
 
 // New returns a player with no seat, who plays with the built-in content. The
@@ -91,59 +94,9 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 	}
 	p := &Player{Client: client, Looks: scene.LooksOf(catalog), game: game, content: set, spec: spec, recorder: recorder}
 	p.match = newMatch(set, p.rounds.enter)
+	p.flow = flow.Install(client, flow.Options{PreMatch: quickplay.Countdown, PostMatch: quickplay.Countdown})
+	p.flow.Request(flow.EventReady)
 	return p, nil
-}
-
-// Request asks for a seat.
-type Request struct {
-	Name string `json:"name"`
-	Pick string `json:"pick"`
-	// Bot has the bot play this seat.
-	Bot bool `json:"bot"`
-
-	// Code is the room to join, as it was typed. Without one the player hosts.
-	Code string `json:"code"`
-	// Token takes a seat back, and Watch asks for one without a hero.
-	Token coop.Token `json:"token"`
-	Watch bool       `json:"watch"`
-	// Password is the room's, to give or to set.
-	Password string `json:"password"`
-
-	// The rest is for a host.
-	Public      bool       `json:"public"`
-	Title       string     `json:"title"`
-	Alone       bool       `json:"alone"`
-	Bots        int        `json:"bots"`
-	Steps       rules.Step `json:"steps"`
-	StartAtOnce bool       `json:"startAtOnce"`
-
-	Mode demo.GameMode `json:"mode"`
-	Race demo.Race     `json:"race"`
-}
-
-// Sit leaves any seat and takes a new one.
-func (p *Player) Sit(r Request) {
-	p.seat = seat{startAtOnce: r.StartAtOnce, alone: r.Alone}
-	p.recorder.forget()
-	if r.Bot {
-		p.seat.bot = demo.NewBot(rand.Uint64())
-	}
-	if r.Code != "" {
-		p.Client.Join(r.Code, coop.JoinOptions{Name: r.Name, Pick: r.Pick, Token: r.Token, Spectate: r.Watch, Password: r.Password})
-		return
-	}
-	settings := demo.Settings{Steps: r.Steps, Mode: r.Mode, Race: r.Race}
-	p.Client.Host(coop.HostOptions{
-		Name: r.Name, Pick: r.Pick, Offline: r.Alone, Settings: settings.Encode(),
-		Password: r.Password, Public: r.Public, Info: []byte(signal.CleanName(r.Title)),
-	})
-	p.Client.SetBots(r.Bots)
-}
-
-// Rematch brings a host's room back to its lobby, which a lone player skips.
-func (p *Player) Rematch() {
-	p.seat.startAtOnce = p.seat.alone
-	p.Client.Rematch()
 }
 
 // Input is a person's controls on one frame.
@@ -178,9 +131,9 @@ func (p *Player) Update(in Input) News {
 			p.note(&news, e)
 		}
 	}
+	p.followFlow(&news)
 	p.match.Tick()
-	phase := p.Client.Phase()
-	news.Connection = p.seat.changedConnection(phase)
+	news.Connection = p.seat.changedConnection(p.Client.Phase())
 	// The run may begin between the events and the view, and Started goes first.
 	if !p.seat.run.started {
 		return news
@@ -191,10 +144,6 @@ func (p *Player) Update(in Input) News {
 		news.Notices = append(news.Notices, notices(events, f)...)
 		news.FreshRound = p.followRound(f.Confirmed)
 		news.HUD = p.changedHUD(f)
-		// Only then are the final hashes compared, and the player free to go.
-		if phase == coop.PhaseEnded && !p.seat.run.toldResult {
-			news.Result, p.seat.run.toldResult = new(scene.ResultOf(f.Confirmed)), true
-		}
 		p.playBot(f)
 	})
 	return news

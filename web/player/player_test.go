@@ -1,6 +1,7 @@
 package player
 
 import (
+	"slices"
 	"testing"
 	"time"
 
@@ -28,6 +29,9 @@ type page struct {
 	input  Input
 	hidden bool
 
+	stage       Stage
+	screens     []string
+	keepsSeat   bool
 	ticket      Ticket
 	company     Company
 	connections []string
@@ -66,6 +70,9 @@ func (w *world) until(what string, done func() bool) {
 }
 
 func (p *page) take(news News) {
+	if news.Stage != nil {
+		p.stage, p.screens = *news.Stage, slices.Compact(append(p.screens, news.Stage.Screen))
+	}
 	if news.Ticket != nil {
 		p.ticket = *news.Ticket
 	}
@@ -88,7 +95,7 @@ func (p *page) take(news News) {
 		p.results = append(p.results, *news.Result)
 	}
 	if news.Failure != nil {
-		p.failure = news.Failure
+		p.failure, p.keepsSeat = news.Failure, news.KeepsSeat
 	}
 	p.notices = append(p.notices, news.Notices...)
 }
@@ -104,7 +111,7 @@ func (w *world) pair(hosting Request, guestGame rules.CoopRules[demo.Game]) (hos
 func TestFriendsAndABotPlayToTheEnd(t *testing.T) {
 	w := newWorld(t)
 	host, guest := w.pair(Request{Name: "Ada", Bots: 1, Steps: 120}, demo.Rules{})
-	host.Client.Start()
+	host.Start()
 	w.until("the run", func() bool { return guest.hud != nil })
 	from := guest.Status().Hero
 	guest.input = Input{X: 3}
@@ -126,7 +133,7 @@ func TestAnotherVersionShowsInTheLobbyAndThenFails(t *testing.T) {
 	host, guest := w.pair(Request{}, CrowdRules{})
 	assert.False(t, host.lobby.Members[1].Matches)
 
-	host.Client.Start()
+	host.Start()
 	w.until("the failure", func() bool { return guest.failure != nil })
 	assert.Equal(t, coop.ReasonContentMismatch, guest.failure.Reason)
 }
@@ -137,7 +144,7 @@ func TestTheBotPlaysTheSeat(t *testing.T) {
 	w.until("an upgrade", func() bool { return len(p.notices) > 0 && p.notices[len(p.notices)-1].Kind == "upgrade" })
 
 	assert.Contains(t, p.notices[len(p.notices)-1].Text, "You took", "the offer did not just run out")
-	assert.Empty(t, p.lobby.Members, "the lobby was skipped")
+	assert.NotContains(t, p.screens, "lobby")
 }
 
 func TestAHiddenPageComesBackToNoOldNotices(t *testing.T) {

@@ -152,7 +152,7 @@ func TestASeekIsSpreadOverSilentFrames(t *testing.T) {
 func TestAReplayFollowsItsRecorderOrAnotherHero(t *testing.T) {
 	w := newWorld(t)
 	host, guest := w.pair(Request{Name: "Ada", Steps: 60}, demo.Rules{})
-	host.Client.Start()
+	host.Start()
 	w.until("the result", func() bool { return len(guest.results) > 0 })
 	w.clock.Advance(time.Second)
 
@@ -243,7 +243,7 @@ func TestAMismatchStopsAtItsStepAndCanBePassed(t *testing.T) {
 func TestADesyncComesWithItsReportAndItsFiles(t *testing.T) {
 	w := newWorld(t)
 	host, _ := w.pair(Request{}, drifting{})
-	host.Client.Start()
+	host.Start()
 	w.until("the failure", func() bool { return host.failure != nil })
 	assert.True(t, host.failure.Recorded)
 	assert.Contains(t, host.failure.Report, "Rand")

@@ -8,6 +8,7 @@ import (
 
 	json "github.com/go-json-experiment/json/v1" // content links this already, and encoding/json would add to the download
 
+	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/web/player"
@@ -29,6 +30,7 @@ func (b *bridge) exports() map[string]any {
 		"draw":   query(b.draw),
 		"sit":    query(b.sit),
 		"answer": query(b.answer),
+		"ask":    query(func(args []js.Value) any { return b.player.Ask(flow.Event(args[0].String())) }),
 		"status": query(func([]js.Value) any { return toJSON(b.player.Status()) }),
 
 		"replays": (&replays{player: b.player}).exports(),
@@ -41,9 +43,9 @@ func (b *bridge) exports() map[string]any {
 		"browse":     command(func(args []js.Value) { b.player.Browse(args[0].Bool()) }),
 		"pressRound": command(func(args []js.Value) { b.player.PressRound(args[0].String()) }),
 		"kick":       command(func(args []js.Value) { client.Kick(lobby.MemberID(args[0].Float())) }),
-		"rematch":    command(func([]js.Value) { b.player.Rematch() }),
-		"start":      command(func([]js.Value) { client.Start() }),
-		"leave":      command(func([]js.Value) { client.Leave() }),
+		"start":      command(func([]js.Value) { b.player.Start() }),
+		"quickPlay":  command(func([]js.Value) { b.player.QuickPlay() }),
+		"leave":      command(func([]js.Value) { b.player.Leave() }),
 	}
 }
 

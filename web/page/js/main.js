@@ -47,6 +47,7 @@ function play(game) {
 
 function giveUp(title, error) {
   showFailure({ title, advice: 'Check that the server still runs, and reload the page.', detail: String(error?.message ?? error) });
+  $('recover').hidden = true;
   $('back').textContent = 'Reload';
   $('back').onclick = () => location.reload();
 }

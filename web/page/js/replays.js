@@ -10,6 +10,8 @@ import { Transport } from './ui/transport.js';
 // A file is held several times over while it is read, and a phone has little room.
 const MAX_MIB = 64;
 const OPENS_FILES = ['menu', 'end', 'failed', 'replay'];
+// The flow's screens on which nobody waits for the player.
+const STILL_SCREENS = ['menu', 'report', 'fault'];
 
 export class Replays {
   #cameFrom = 'menu';
@@ -37,7 +39,7 @@ export class Replays {
   // Passes on the seat's news. A rematch does not wait for a replay to end.
   pass(news) {
     if (!news) return;
-    if (news.lobby || news.started) this.#close();
+    if (news.started || (news.stage && !STILL_SCREENS.includes(news.stage.screen))) this.#close();
     if (this.showing) this.#held.push(news);
     else this.seat.take(news);
   }

@@ -1,4 +1,4 @@
-// Takes the player from the menu through a room and a run, and back.
+// Follows the flow from the menu through a room and a run, and back.
 
 import { forgetInvitation, options } from './options.js';
 import { play } from './sound.js';
@@ -15,12 +15,17 @@ import { askPassword } from './ui/password.js';
 import { RoomBrowser } from './ui/rooms.js';
 import { wireRoundButtons } from './ui/round.js';
 import { currentScreen, showScreen } from './ui/screens.js';
+import { screenOf, showStage, wireEventButtons } from './ui/stage.js';
 
 export class Seat {
   // The latest request for a seat, kept up to date so that it can be made again.
   #request = {};
   #company = { names: [], hosting: false };
   #holdsPause = false;
+  // The screen that the flow is on. A failure covers it until the player has answered that.
+  #screen = 'menu';
+  #covered = false;
+  #finished = false;
 
   constructor(game, arena) {
     this.game = game;
@@ -32,9 +37,10 @@ export class Seat {
     this.hud = new Hud(game.looks);
     this.offer = new Offer(game);
 
-    for (const id of ['cancel', 'leave', 'quit', 'end-menu', 'back', 'password-back']) $(id).onclick = () => this.#leave();
+    for (const id of ['back', 'password-back', 'migrating-leave']) $(id).onclick = () => this.#leave();
     $('retry').onclick = () => this.#sit(this.#request);
-    $('again').onclick = () => game.rematch();
+    $('carry-on').onclick = () => this.#uncover();
+    wireEventButtons((event) => this.#ask(event));
     $('resume').onclick = () => this.#pause(false);
     wireRoundButtons(game, () => this.#pause(false));
     onTap($('pause'), () => this.togglePause());
@@ -81,8 +87,32 @@ export class Seat {
       play(notice.kind);
     }
     if (news.freshRound) this.arena.reset();
-    if (news.result) showResult(news.result, this.#company, this.game.looks);
-    if (news.failure) this.#fail(news.failure);
+    if (news.result) {
+      this.#finished = news.result.outcome !== 'abandoned';
+      showResult(news.result, this.#company, this.game.looks);
+    }
+    if (news.stage) this.#follow(news.stage);
+    if (news.failure) this.#fail(news.failure, news.keepsSeat);
+  }
+
+  #follow(stage) {
+    showStage(stage);
+    showRematch(stage, this.#request.alone);
+    if (stage.matched) this.invite.show(''); // Nobody can join strangers by a link.
+    if (screenOf(stage) === this.#screen) return;
+    this.#screen = screenOf(stage);
+    // A party that moves on takes the player with it.
+    if (!this.#covered || (stage.online && ['search', 'countdown'].includes(this.#screen))) this.#uncover();
+  }
+
+  #uncover() {
+    this.#covered = false;
+    showScreen(this.#screen);
+  }
+
+  #ask(event) {
+    this.#covered = false;
+    if (!this.game.ask(event)) this.#forgetSeat();
   }
 
   #sit(request) {
@@ -94,7 +124,8 @@ export class Seat {
     this.game.sit(this.#request);
     $('opening-text').textContent = request.token ? 'Returning to your seat'
       : request.code ? 'Looking for the room' : request.alone ? 'Getting ready' : 'Opening a room';
-    showScreen('opening');
+    this.#screen = 'opening';
+    this.#uncover();
   }
 
   #askPassword(request) {
@@ -112,19 +143,19 @@ export class Seat {
     this.hud.setCompany(company);
     this.arena.setNames(company.names);
     showGuests(this.game, company.guests ?? []);
-    showRematch({ hosting: company.hosting, alone: this.#request.alone });
   }
 
-  #fail(failure) {
+  #fail(failure, keepsSeat) {
     // The seat may still be there after a fault of the network.
-    if (!failure.retry || failure.cause === 'unknownSeat') {
+    if (!keepsSeat && (!failure.retry || failure.cause === 'unknownSeat')) {
       saveTicket(null);
       delete this.#request.token;
     }
     // A result stands when the room closes behind it.
-    if (currentScreen() === 'end' && failure.reason !== 'desync') showRematch({ closed: true });
-    else if (failure.cause === 'wrongPassword') this.#askPassword(this.#request);
-    else showFailure(failure);
+    if (this.#screen === 'end' && this.#finished && failure.reason !== 'desync') return;
+    this.#covered = true;
+    if (failure.cause === 'wrongPassword') this.#askPassword(this.#request);
+    else showFailure(failure, keepsSeat);
   }
 
   #startRun() {
@@ -132,7 +163,6 @@ export class Seat {
     this.hud.reset();
     this.offer.reset();
     this.arena.reset();
-    showScreen('run');
   }
 
   #pause(held) {
@@ -144,9 +174,14 @@ export class Seat {
 
   #leave() {
     this.game.leave();
+    this.#forgetSeat();
+    this.#screen = 'menu';
+    this.#uncover();
+  }
+
+  #forgetSeat() {
     saveTicket(null);
     forgetInvitation();
-    showScreen('menu');
   }
 }
 

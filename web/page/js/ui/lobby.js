@@ -6,7 +6,6 @@ import { options } from '../options.js';
 import { play } from '../sound.js';
 import { kickButton } from './company.js';
 import { $, botCount, element, setText, tinted } from './dom.js';
-import { showScreen } from './screens.js';
 
 export class Lobby {
   #shown = null;
@@ -19,6 +18,7 @@ export class Lobby {
     for (const hero of game.looks.heroes) this.#cards.set(hero.id, this.#heroCard(hero));
     $('heroes').append(...this.#cards.values());
     $('start').onclick = () => game.start();
+    $('lobby-quick').onclick = () => game.quickPlay();
     $('bots-fewer').onclick = () => this.#addBots(-1);
     $('bots-more').onclick = () => this.#addBots(1);
     $('ready').onclick = () => game.setReady(!this.#shown.members.find((member) => member.own).ready);
@@ -60,9 +60,8 @@ export class Lobby {
     if (lobby.bots > 0) $('players').append(element('li', 'bots', `and ${botCount(lobby.bots)}`));
     setText($('bots'), botCount(lobby.bots));
     setText($('lobby-status'), statusOf(lobby));
-    $('lobby-stepper').hidden = $('start').hidden = !lobby.hosting;
+    $('lobby-stepper').hidden = !lobby.hosting;
     $('start').disabled = !lobby.canStart;
-    showScreen('lobby');
   }
 
   #heroCard(hero) {

@@ -17,6 +17,7 @@ export class Menu {
     const choices = hostingChoices();
     const mode = modeChoice();
     $('host').onclick = () => sit({ bots: this.#bots, ...choices(), ...mode() });
+    $('quick').onclick = () => sit({ quick: true, ...mode() });
     $('alone').onclick = () => sit({ alone: true, bots: this.#bots, ...mode() });
     const join = (watch) => {
       const code = $('code').value.trim();

@@ -2,7 +2,7 @@
 
 import { $ } from './dom.js';
 
-const SCREENS = ['loading', 'menu', 'rooms', 'password', 'opening', 'lobby', 'run', 'end', 'failed', 'replay'];
+const SCREENS = ['loading', 'menu', 'rooms', 'password', 'opening', 'lobby', 'search', 'countdown', 'migrating', 'run', 'end', 'failed', 'replay'];
 // A player who is still mashing the dash must not click a run's result away.
 const SETTLE_MS = 800;
 
@@ -33,7 +33,7 @@ export function showScreen(name) {
 
 export function focusFirst() {
   document.activeElement?.blur();
-  activeMenu()?.querySelector('[data-first]')?.focus({ preventScroll: true });
+  activeMenu()?.querySelector('[data-first]:not([hidden])')?.focus({ preventScroll: true });
 }
 
 export function moveFocus(by) {
@@ -44,7 +44,7 @@ export function moveFocus(by) {
 
 // The first press only points at the way back, since it may close a room.
 export function goBack() {
-  const back = activeMenu().querySelector('[data-back]');
-  if (back === document.activeElement) back.click();
+  const back = activeMenu().querySelector('[data-back]:not([hidden])');
+  if (back && back === document.activeElement) back.click();
   else back?.focus();
 }
