@@ -53,7 +53,7 @@ func (p *Player) followFlow(news *News) {
 func (s *seat) presentStage() Stage {
 	now := &s.snapshot
 	stage := Stage{
-		Screen: now.Screen, State: now.State, Label: now.Label, Status: now.Status, Events: now.Events,
+		Screen: now.Screen, State: now.State, Label: now.Label, Status: now.Status, Events: append([]flow.Event{}, now.Events...),
 		Hosting: now.Hosting, Online: now.Connection != flow.ConnectionOffline, Matched: now.Room.Matched,
 		Found: now.Search.Found, Players: now.Search.Players,
 	}

@@ -37,7 +37,7 @@ export class Seat {
     this.hud = new Hud(game.looks);
     this.offer = new Offer(game);
 
-    for (const id of ['back', 'password-back', 'migrating-leave']) $(id).onclick = () => this.#leave();
+    for (const id of ['cancel', 'back', 'password-back', 'migrating-leave']) $(id).onclick = () => this.#leave();
     $('retry').onclick = () => this.#sit(this.#request);
     $('carry-on').onclick = () => this.#uncover();
     wireEventButtons((event) => this.#ask(event));
@@ -175,8 +175,8 @@ export class Seat {
   #leave() {
     this.game.leave();
     this.#forgetSeat();
-    this.#screen = 'menu';
-    this.#uncover();
+    this.#screen = null; // The next news shows the menu, with its buttons.
+    this.#covered = false;
   }
 
   #forgetSeat() {
