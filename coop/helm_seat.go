@@ -117,8 +117,12 @@ func (h *hostSide[G]) startWanted() {
 	if !h.steering.wanted || h.lobby == nil || h.reopening || h.changed || h.gathering || h.released {
 		return
 	}
+	if slices.ContainsFunc(h.roster, func(m lobby.Member) bool { return m.Playing && !m.Away }) {
+		h.steering.wantedAt = h.now // a start would put it out of the party
+		return
+	}
 	awaited := slices.ContainsFunc(h.roster, func(m lobby.Member) bool {
-		return m.ID != lobby.MemberID(h.self) && !m.Away && !m.Playing && !h.linkedTo(signal.MemberID(m.ID))
+		return m.ID != lobby.MemberID(h.self) && !m.Away && !h.linkedTo(signal.MemberID(m.ID))
 	})
 	if awaited && h.now-h.steering.wantedAt < linkingLimit {
 		return

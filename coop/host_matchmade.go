@@ -23,13 +23,16 @@ func (h *hostSide[G]) tickMatchmade() {
 		h.lockedAsOver, h.wantLocked = over, &over
 		h.tellRoom(signal.Lock{Locked: over})
 	}
+	playlist := &h.matchmade.Playlist
+	if h.starting && !playable(playlist, h.roster) { // a load and a countdown give time to leave
+		h.callOff()
+	}
 	if h.lobby == nil || h.starting || h.reopening {
 		return
 	}
 	if h.seed = 0; h.lastRun == 0 {
 		h.seed = h.matchmade.Seed
 	}
-	playlist := &h.matchmade.Playlist
 	present, awaited := h.gather()
 	bots := 0
 	if playlist.Bots {
@@ -40,13 +43,18 @@ func (h *hostSide[G]) tickMatchmade() {
 	switch h.bots = bots; {
 	case h.gathering:
 	case !playable(playlist, present):
-		for _, m := range slices.Clone(h.roster[1:]) {
-			h.dismiss(signal.MemberID(m.ID), errTooFew.Cause, errTooFew.Text)
-		}
-		h.fail(roomFailure(errTooFew))
+		h.callOff()
 	case !playlist.ManualStart:
 		h.start()
 	}
+}
+
+// callOff sends everybody back to their parties.
+func (h *hostSide[G]) callOff() {
+	for _, m := range slices.Clone(h.roster[1:]) {
+		h.dismiss(signal.MemberID(m.ID), errTooFew.Cause, errTooFew.Text)
+	}
+	h.fail(roomFailure(errTooFew))
 }
 
 // gather returns the members who can play, and counts those who still may come.

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/rules"
 )
 
 // beginLoading has everybody load the host's match, if the game has any.
@@ -28,7 +29,9 @@ func (h *hostSide[G]) loaded() bool {
 	if late && !ready {
 		h.failLoad(failure(ReasonContent, errors.New("the match did not load in time")))
 	}
-	return ready && (late || h.lobby.Loaded())
+	// One who has come during a pilot's countdown joins late, and holds nobody up.
+	counted := h.steering.led && h.steering.loaded && h.has(rules.LateJoin)
+	return ready && (late || counted || h.lobby.Loaded())
 }
 
 func (h *hostSide[G]) hearProgress(id lobby.MemberID, p lobby.Progress) {

@@ -27,6 +27,8 @@ func (f *Flow) catchUp() bool {
 	if !f.decides() || !f.seated() || f.state == StateMigrating {
 		return false
 	}
+	search := f.services.Matchmaking.SearchStatus()
+	f.seat.cancelling = f.seat.cancelling && search.Ended == nil
 	idle := f.state == StateParty || f.state == StateLobby || f.state == StateAfterAction
 	switch {
 	case f.state != StateLive && f.hasNewRun():
@@ -35,7 +37,7 @@ func (f *Flow) catchUp() bool {
 		return f.fire(EventToLobby)
 	case (idle || f.state == StateMatchmaking) && f.services.Loading.LoadStatus().Active:
 		f.walk(StateLoading)
-	case idle && !f.acts() && f.services.Matchmaking.SearchStatus().Active:
+	case idle && !f.seat.cancelling && search.Active:
 		f.walk(StateMatchmaking)
 	default:
 		return false
@@ -129,6 +131,11 @@ func (f *Flow) beginSearch() bool {
 		return f.fail(EventUnfillable, FaultSearch, err.Error(), nil)
 	}
 	return true
+}
+
+func (f *Flow) cancelSearch() {
+	f.seat.cancelling = f.queues() || f.services.Matchmaking.SearchStatus().Active
+	f.services.Matchmaking.CancelSearch()
 }
 
 func (f *Flow) endSearch(ended coop.SearchEnded) bool {

@@ -260,8 +260,11 @@ func (f *Flow) arrive() {
 		case s.Matched:
 			f.giveUpSeat()
 		case f.hosting() && f.stay.from == StateMatchmaking:
-			f.services.Matchmaking.CancelSearch()
+			f.cancelSearch()
 		case f.hosting():
+			if e == EventResumeLobby && f.services.Matchmaking.SearchStatus().Active {
+				f.cancelSearch() // the search has outlived the host before
+			}
 			f.services.Loading.Reopen()
 		}
 	case StateLive:

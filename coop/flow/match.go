@@ -52,7 +52,7 @@ func (f *Flow) nameMatch() uint64 {
 
 func (f *Flow) enterMatch() {
 	if f.match == nil {
-		f.match = &match{since: f.now}
+		f.match, f.seat.returned = &match{since: f.now}, false
 		r := &f.match.report
 		r.Match = f.nameMatch()
 		r.Mode, r.Map = f.describe(f.services.Lobby.Room())

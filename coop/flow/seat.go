@@ -15,6 +15,8 @@ type seat struct {
 	own, gone bool
 	// returned says that the seat is the party's, and the last match was played elsewhere.
 	returned bool
+	// cancelling says that a search which the flow has left may have yet to end.
+	cancelling bool
 	// lastRun is the last run that the flow has entered, and matchID names the match at hand.
 	lastRun uint32
 	matchID uint64

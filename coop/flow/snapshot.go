@@ -159,6 +159,8 @@ func (f *Flow) status(s Snapshot) string {
 	switch {
 	case s.State == StateMigrating:
 		return "Waiting for a new host"
+	case slices.ContainsFunc(s.Room.Players, func(p lobby.Player) bool { return p.ID == s.Host && p.Playing }):
+		return "The host is still in a match"
 	case s.Connection == ConnectionConnecting:
 		return "Connecting"
 	case s.Connection == ConnectionReconnecting:
