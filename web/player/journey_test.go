@@ -92,3 +92,31 @@ func TestLeavingReachesTheMenuFromEveryScreen(t *testing.T) {
 		})
 	}
 }
+
+func TestATicketLeadsBackIntoAMatchAmongStrangers(t *testing.T) {
+	w := newWorld(t)
+	first := w.open(demo.Rules{}, Request{Name: "Ada", Quick: true})
+	second := w.open(demo.Rules{}, Request{Name: "Grace", Quick: true})
+	w.untilScreen("match", first, second)
+
+	second.Client.StepAway()
+	back := w.open(demo.Rules{}, Request{Code: string(second.ticket.Code), Token: second.ticket.Token})
+
+	w.untilScreen("match", back)
+	assert.Equal(t, second.company.Slot, back.company.Slot)
+	assert.True(t, back.stage.Matched)
+}
+
+func TestAHostsRematchTakesItsGuestAlong(t *testing.T) {
+	w := newWorld(t)
+	host, guest := w.pair(Request{Steps: 30}, demo.Rules{})
+	host.Start()
+	w.untilScreen("report", host, guest)
+	assert.Equal(t, []flow.Event{flow.EventToMenu}, guest.stage.Events)
+	guest.screens = nil
+
+	host.Ask(flow.EventRematch)
+
+	w.until("another report", func() bool { return len(guest.results) == 2 })
+	assert.Equal(t, []string{"loading", "countdown", "match", "report"}, guest.screens)
+}
