@@ -72,6 +72,13 @@ linters:
           allow:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/rules
+        demo-maps:
+          list-mode: lax
+          files: ["${base-path}/internal/demo/maps/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/content
+            - github.com/coopkit/coopkit/internal/demo$
         diff:
           list-mode: lax
           files: ["${base-path}/internal/diff/**", "!$test"]

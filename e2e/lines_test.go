@@ -12,6 +12,7 @@ import (
 var promised = map[string]line{
 	"lobby":        {"code": "", "players": []any{}, "canStart": false},
 	"started":      {"slot": 0.0, "step": 0.0},
+	"loading":      {"players": []any{}},
 	"hash":         {"step": 0.0, "hash": ""},
 	"waiting":      {"waitingFor": []any{}, "choosing": []any{}},
 	"left":         {"slot": 0.0, "step": 0.0},

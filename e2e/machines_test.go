@@ -15,8 +15,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/coopkit/coopkit/content/load"
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/internal/demo/maps"
 	"github.com/coopkit/coopkit/lockstep/replay"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/cooptest"
@@ -29,10 +31,13 @@ var machines = flag.Bool("machines", false, "replay one run on five kinds of mac
 func recordBots(t testing.TB, steps rules.Step) string {
 	path := filepath.Join(t.TempDir(), "run.replay")
 	game, content := demo.Rules{Classic: true}, coop.ContentFS(demo.Files()) // prediction would only cost time
+	source := maps.Source{Cache: load.MemoryCache(0), Go: func(work func()) { work() }}
+	match := func(int) coop.MatchLoader { return load.New(source.Options()) }
 	table := cooptest.NewTable(t, game, cooptest.TableOptions{
-		Players: 3, Seed: 1, Content: content, Settings: demo.Settings{Steps: steps}.Encode(), Picks: []string{"", "witch", "monk"},
+		Players: 3, Seed: 1, Content: content, Match: match,
+		Settings: demo.Settings{Steps: steps, Map: "ruins"}.Encode(), Picks: []string{"", "witch", "monk"},
 	})
-	table.Add(game, coop.Options{Content: content, Record: func() (io.WriteCloser, error) { return os.Create(path) }}).Join(string(table.Code), coop.JoinOptions{})
+	table.Add(game, coop.Options{Content: content, Match: match(3), Record: func() (io.WriteCloser, error) { return os.Create(path) }}).Join(string(table.Code), coop.JoinOptions{})
 	table.Until("all are linked", func() bool {
 		players := table.Players[0].Lobby().Players
 		return len(players) == 4 && players[3].Linked
@@ -85,7 +90,7 @@ func TestOneRunHasTheSameHashesOnFiveMachines(t *testing.T) {
 				command = append(strings.Fields(m.emulator), command...)
 			}
 			replaying := exec.Command(command[0], command[1:]...)
-			replaying.Env = []string{} // wasm has little room for one
+			replaying.Env = []string{} // wasm has little room for one, and without a cache each machine bakes the map itself
 			out, err = replaying.CombinedOutput()
 			require.NoError(t, err, "%s", out)
 			assert.Equal(t, want.stdout.String(), string(out))

@@ -44,7 +44,7 @@ func (c *botsCommand) Run(ctx context.Context, env cli.Env) (err error) {
 	if config.Mode, config.Race, err = c.Mode.read(); err != nil {
 		return err
 	}
-	config.Players, config.Steps = c.Players, c.Steps
+	config.Players, config.Steps, config.Map = c.Players, c.Steps, c.Mode.Map
 	if !c.Player.JSON {
 		config.Say = c.sayBriefly(env)
 	}

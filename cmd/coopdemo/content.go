@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io/fs"
 	"os"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/coopkit/coopkit/internal/cli"
 	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/internal/demo/maps"
 )
 
 type contentCommand struct {
@@ -21,17 +23,22 @@ func (c *contentCommand) Run(_ context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
+	var paths []string
 	for _, d := range documents {
-		path := filepath.Join(c.Dir, d.Name())
+		paths = append(paths, filepath.Join(c.Dir, d.Name()))
+	}
+	mapsFolder := filepath.Join(c.Dir, maps.Folder)
+	paths = append(paths, mapsFolder)
+	for _, path := range paths {
 		if _, err := os.Lstat(path); err == nil {
 			return fmt.Errorf("%s is already there: name another folder", path)
 		}
 	}
-	if err := os.CopyFS(c.Dir, demo.Files()); err != nil {
+	if err := errors.Join(os.CopyFS(c.Dir, demo.Files()), os.CopyFS(mapsFolder, maps.Files())); err != nil {
 		return err
 	}
-	for _, d := range documents {
-		fmt.Fprintln(env.Stdout, cli.Printable(filepath.Join(c.Dir, d.Name())))
+	for _, path := range paths {
+		fmt.Fprintln(env.Stdout, cli.Printable(path))
 	}
 	return nil
 }

@@ -3,9 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"log/slog"
-	"os"
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/rtc"
@@ -20,33 +18,27 @@ type playerFlags struct {
 	JSON     bool        `help:"Print one JSON object a line."`
 	Name     string      `placeholder:"NAME" help:"The player's name."`
 	Pick     string      `placeholder:"HERO" help:"The player's hero. Without it the bot picks."`
-	Content  string      `type:"existingdir" placeholder:"DIR" help:"Use this content instead of the built-in."`
+	Source   sourceFlags `embed:""`
 	Classic  bool        `help:"Play classic lockstep in place of the resilient preset. Give it to every player."`
 	Heal     bool        `help:"Heal a desync and play on. Give it to every player."`
 	Record   string      `placeholder:"FILE" help:"Write a replay there."`
 	Report   string      `placeholder:"FILE" help:"After a desync, write its report and the steps that led to it there."`
 	DesyncAt *rules.Step `placeholder:"STEP" help:"Flip one bit of this player's state at that step, to show a desync report."`
-	Verbose  bool        `help:"Log what the network does."`
+	Verbose  bool        `help:"Log what the network and each load do."`
 }
 
 func (f playerFlags) config(env cli.Env, network rtc.Options) (bot.Config, error) {
+	source := f.Source.source()
 	if f.Verbose {
 		network.Logger = slog.New(slog.NewTextHandler(env.Stderr, &slog.HandlerOptions{Level: slog.LevelDebug}))
+		source.Log = func(line string) { network.Logger.Info(line) }
 	}
 	rooms, err := rtc.New(network)
 	return bot.Config{
-		Rooms: rooms, Content: coop.ContentFS(contentFiles(f.Content)), Name: f.Name, Pick: f.Pick,
+		Rooms: rooms, Source: source, Name: f.Name, Pick: f.Pick,
 		Game: demo.Rules{Classic: f.Classic, Healing: f.Heal}, DesyncAt: f.DesyncAt, Record: f.Record, Report: f.Report,
 		Say: func(l bot.Line) { say(env, f.JSON, l) },
 	}, err
-}
-
-// contentFiles returns those of a folder, or else the built-in.
-func contentFiles(dir string) fs.FS {
-	if dir == "" {
-		return demo.Files()
-	}
-	return os.DirFS(dir)
 }
 
 func say(env cli.Env, asJSON bool, l bot.Line) {

@@ -35,7 +35,7 @@ func (c *hostCommand) Run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	config.Players, config.Steps, config.SeatFile = c.Players, c.Steps, c.SeatFile
-	config.Password, config.Public = c.Password, c.Public
+	config.Password, config.Public, config.Map = c.Password, c.Public, c.Mode.Map
 	return reported(bot.Play(ctx, config))
 }
 

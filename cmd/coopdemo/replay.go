@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/internal/bot"
 	"github.com/coopkit/coopkit/internal/cli"
 	"github.com/coopkit/coopkit/lockstep/replay"
@@ -15,7 +14,7 @@ import (
 type replayCommand struct {
 	File     string      `arg:"" help:"A replay, or a desync report."`
 	JSON     bool        `help:"Print one JSON object a line."`
-	Content  string      `type:"existingdir" placeholder:"DIR" help:"Use this content instead of the built-in."`
+	Source   sourceFlags `embed:""`
 	DesyncAt *rules.Step `placeholder:"STEP" help:"Flip the bit that the recorder did."`
 }
 
@@ -25,7 +24,7 @@ func (c *replayCommand) Run(ctx context.Context, env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	set, err := content.FromFS(contentFiles(c.Content))
+	set, err := c.Source.source().Recorded(ctx, recorded.Header.Settings)
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/rtc"
 	"github.com/coopkit/coopkit/internal/bot"
 	"github.com/coopkit/coopkit/internal/demo"
@@ -68,7 +67,7 @@ func Run(ctx context.Context, c Config) (Result, error) {
 	var first, last traffic
 	var failure error
 	ends, err := bot.Party(ctx, bot.Config{
-		Rooms: hostRooms, GuestRooms: guestRooms, Content: coop.ContentFS(demo.Files()),
+		Rooms: hostRooms, GuestRooms: guestRooms,
 		Game: demo.Rules{Classic: c.Preset == Classic}, Players: c.Players, Steps: bot.WarmUp + c.steps(),
 		Say: func(l bot.Line) {
 			switch l := l.(type) {

@@ -10,16 +10,18 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/content/load"
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/internal/demo/maps"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
 // Config describes one bot.
 type Config struct {
-	Rooms   coop.Rooms
-	Content coop.ContentLoader
+	Rooms  coop.Rooms
+	Source maps.Source
 	// Name and Pick may be empty. A bot without a pick makes one.
 	Name, Pick string
 	Game       demo.Rules
@@ -43,6 +45,7 @@ type Config struct {
 	Steps   rules.Step
 	Mode    demo.GameMode
 	Race    demo.Race
+	Map     string
 
 	// GuestRooms is the network of a party's guests, if it is not the host's.
 	GuestRooms coop.Rooms
@@ -74,7 +77,7 @@ type player struct {
 
 // Play plays one run, and returns once the seat is released.
 func Play(ctx context.Context, config Config) error {
-	if err := errors.Join(checkWritable(config.Record), checkWritable(config.Report)); err != nil {
+	if err := errors.Join(config.Source.Check(config.Map), checkWritable(config.Record), checkWritable(config.Report)); err != nil {
 		return err
 	}
 	file := &recordFile{path: config.Record}
@@ -84,7 +87,8 @@ func Play(ctx context.Context, config Config) error {
 
 func play(ctx context.Context, config Config, file *recordFile) error {
 	client, err := coop.NewClient(withFault(config.Game, config.DesyncAt), coop.Options{
-		Rooms: config.Rooms, Content: checked(config.Content), HashEvents: true, Record: file.opener(),
+		Rooms: config.Rooms, Content: checked(config.Source.Common), Match: load.New(config.Source.Options()),
+		HashEvents: true, Record: file.opener(),
 		PredictionBudget: -1, // it has no screen to hide the delay on
 	})
 	if err != nil {
@@ -102,7 +106,7 @@ func play(ctx context.Context, config Config, file *recordFile) error {
 		}
 	}()
 	if config.Players > 0 {
-		settings := demo.Settings{Steps: config.Steps, Mode: config.Mode, Race: config.Race}
+		settings := demo.Settings{Steps: config.Steps, Mode: config.Mode, Race: config.Race, Map: config.Map}
 		client.Host(coop.HostOptions{Name: config.Name, Pick: config.Pick, Settings: settings.Encode(), Password: config.Password, Public: config.Public})
 	} else {
 		client.Join(config.Code, coop.JoinOptions{Name: config.Name, Pick: config.Pick, Token: token, Spectate: config.Spectate, Password: config.Password})
@@ -125,9 +129,9 @@ func play(ctx context.Context, config Config, file *recordFile) error {
 
 // checked refuses content that the game could not start from, before a room
 // opens on it.
-func checked(load coop.ContentLoader) coop.ContentLoader {
+func checked(read coop.ContentLoader) coop.ContentLoader {
 	return func(ctx context.Context) (*content.Set, error) {
-		set, err := load(ctx)
+		set, err := read(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -179,6 +183,8 @@ func (p *player) handle(e coop.Event) {
 	case coop.Lobby:
 		p.Say(lobbyLine(e))
 		p.inLobby(e)
+	case coop.Loading:
+		p.Say(loadingLine(e))
 	case coop.Started:
 		p.slot, p.names = e.Slot, e.Names
 		p.meter = meter{started: true, first: e.Step}

@@ -70,7 +70,7 @@ func (p *party) hearHost(l Line) {
 		p.invited = true
 		rooms := cmp.Or(p.host.GuestRooms, p.host.Rooms)
 		for range p.host.Players - 1 {
-			p.play(Config{Rooms: rooms, Content: p.host.Content, Game: p.host.Game, Code: string(room.Code)}, p.hearGuest)
+			p.play(Config{Rooms: rooms, Source: p.host.Source, Game: p.host.Game, Code: string(room.Code)}, p.hearGuest)
 		}
 	}
 }

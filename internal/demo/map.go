@@ -24,7 +24,8 @@ type Map struct {
 	// Rows has '#' for a tile with an obstacle, and '.' for floor.
 	Rows []string `json:"rows"`
 
-	solid [mapTiles]bool
+	solid   [mapTiles]bool
+	strides [mapTiles][len(neighbours)]uint8
 	// turns[to*mapTiles+from] is the way to go: see [BakeNavigation].
 	turns []turn
 }
@@ -123,6 +124,11 @@ func (m *Map) resolve() (fault error) {
 	if floor < 0 {
 		p.fail("has no floor")
 		return fault
+	}
+	for i := range mapTiles {
+		for n, by := range neighbours {
+			m.strides[i][n] = m.stride(tileNumbered(i), by)
+		}
 	}
 	distances := m.distancesTo(tileNumbered(floor))
 	for i := range mapTiles {

@@ -56,7 +56,7 @@ func BakeNavigation(mapText []byte, progress func(done, of int32) error) ([]byte
 }
 
 // stride is the cost of going to a neighbour, or 0 if that would enter an obstacle or cut its corner.
-func (m *Map) stride(from, by tile) int32 {
+func (m *Map) stride(from, by tile) uint8 {
 	switch {
 	case !m.isFloor(from.plus(by)) || !m.isFloor(from.plus(tile{by.x, 0})) || !m.isFloor(from.plus(tile{0, by.y})):
 		return 0
@@ -72,9 +72,9 @@ func (m *Map) distancesTo(goal tile) *[mapTiles]int32 {
 		distances[i] = unreached
 	}
 	distances[goal.number()] = 0
-	for queue := []tile{goal}; len(queue) > 0; queue = queue[1:] {
-		for _, by := range neighbours {
-			next, cost := queue[0].plus(by), m.stride(queue[0], by)
+	for queue := append(make([]tile, 0, 2*mapTiles), goal); len(queue) > 0; queue = queue[1:] {
+		for i, by := range neighbours {
+			next, cost := queue[0].plus(by), int32(m.strides[queue[0].number()][i])
 			if far := distances[queue[0].number()] + cost; cost > 0 && far < distances[next.number()] {
 				distances[next.number()], queue = far, append(queue, next)
 			}
@@ -88,7 +88,7 @@ func (m *Map) bestTurn(from, to tile, distances *[mapTiles]int32) turn {
 		return straight
 	}
 	for i, by := range neighbours {
-		if cost := m.stride(from, by); cost > 0 && distances[from.plus(by).number()]+cost == distances[from.number()] {
+		if cost := int32(m.strides[from.number()][i]); cost > 0 && distances[from.plus(by).number()]+cost == distances[from.number()] {
 			return turn(i + 1)
 		}
 	}
@@ -98,10 +98,15 @@ func (m *Map) bestTurn(from, to tile, distances *[mapTiles]int32) turn {
 // inSight reports whether a body as wide as a tile can go straight from one to the other.
 func (m *Map) inSight(from, to tile) bool {
 	dx, dy := to.x-from.x, to.y-from.y
-	parts := 2 * max(dx, -dx, dy, -dy)
+	// A power of two of parts, at least two to a tile, spares the divisions.
+	shift := 1
+	for 1<<shift < 2*max(dx, -dx, dy, -dy) {
+		shift++
+	}
+	parts := int32(1) << shift
 	for i := int32(1); i < parts; i++ {
 		x, y := from.x*parts+dx*i, from.y*parts+dy*i
-		left, right, top, bottom := x/parts, (x+parts-1)/parts, y/parts*MapSide, (y+parts-1)/parts*MapSide
+		left, right, top, bottom := x>>shift, (x+parts-1)>>shift, (y>>shift)*MapSide, ((y+parts-1)>>shift)*MapSide
 		if m.solid[top+left] || m.solid[top+right] || m.solid[bottom+left] || m.solid[bottom+right] {
 			return false
 		}

@@ -17,6 +17,7 @@ type News struct {
 	Ticket     *Ticket        `json:"ticket,omitempty"`
 	Connection *Connection    `json:"connection,omitempty"`
 	Lobby      *Lobby         `json:"lobby,omitempty"`
+	Loading    []Loader       `json:"loading,omitempty"`
 	Started    bool           `json:"started,omitempty"`
 	Company    *Company       `json:"company,omitempty"`
 	HUD        *scene.HUD     `json:"hud,omitempty"`
@@ -78,14 +79,15 @@ func (p *Player) note(news *News, e coop.Event) {
 		}
 	case coop.Lobby:
 		p.seat.run, p.seat.lostHost, p.seat.syncing = run{}, false, coop.Syncing{}
-		news.Started, news.Waiting = false, nil
+		news.Started, news.Waiting, news.Loading = false, nil, nil
 		if !p.seat.startAtOnce {
 			news.Lobby = lobbyOf(e)
 		} else if e.CanStart {
 			p.Client.Start()
 		}
+	case coop.Loading:
+		news.Loading = loadersOf(e)
 	case coop.Started:
-		p.match.Load(nil)
 		p.seat.run = run{started: true, company: Company{Slot: e.Slot, Names: e.Names}}
 		p.seat.syncing = coop.Syncing{}
 		news.Started, news.Company = true, new(p.seat.run.company)

@@ -14,6 +14,7 @@ import (
 	"github.com/coopkit/coopkit/content/load"
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/internal/demo/maps"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/web/scene"
@@ -26,13 +27,12 @@ type Player struct {
 	Looks  scene.Looks
 
 	game     rules.CoopRules[demo.Game]
-	content  *content.Set
+	source   maps.Source
 	spec     rules.Spec
 	recorder *recorder
 	seat     seat
 	list     scene.List
 	browser  browser
-	match    *load.Match
 	rounds   roundScope
 }
 
@@ -85,12 +85,19 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 	options.Content = func(context.Context) (*content.Set, error) { return set, nil }
 	recorder := &recorder{limit: maxTape}
 	options.Record = recorder.open
-	client, err := coop.NewClient(game, options)
-	if err != nil {
+	p := &Player{Looks: scene.LooksOf(catalog), game: game, spec: spec, recorder: recorder}
+	p.source.Cache = load.MemoryCache(0)
+	loading := p.source.Options()
+	loading.Announce = p.rounds.enter
+	if options.Ticker != nil {
+		loading.Go = options.Ticker.Go
+	}
+	options.Match = load.New(loading)
+	// A replay is opened in a call from the page, which must not wait for another goroutine.
+	p.source.Go = func(work func()) { work() }
+	if p.Client, err = coop.NewClient(game, options); err != nil {
 		return nil, err
 	}
-	p := &Player{Client: client, Looks: scene.LooksOf(catalog), game: game, content: set, spec: spec, recorder: recorder}
-	p.match = newMatch(set, p.rounds.enter)
 	return p, nil
 }
 
@@ -119,6 +126,7 @@ type Request struct {
 
 	Mode demo.GameMode `json:"mode"`
 	Race demo.Race     `json:"race"`
+	Map  string        `json:"map"`
 }
 
 // Sit leaves any seat and takes a new one.
@@ -132,7 +140,7 @@ func (p *Player) Sit(r Request) {
 		p.Client.Join(r.Code, coop.JoinOptions{Name: r.Name, Pick: r.Pick, Token: r.Token, Spectate: r.Watch, Password: r.Password})
 		return
 	}
-	settings := demo.Settings{Steps: r.Steps, Mode: r.Mode, Race: r.Race}
+	settings := demo.Settings{Steps: r.Steps, Mode: r.Mode, Race: r.Race, Map: r.Map}
 	p.Client.Host(coop.HostOptions{
 		Name: r.Name, Pick: r.Pick, Offline: r.Alone, Settings: settings.Encode(),
 		Password: r.Password, Public: r.Public, Info: []byte(signal.CleanName(r.Title)),
@@ -178,7 +186,6 @@ func (p *Player) Update(in Input) News {
 			p.note(&news, e)
 		}
 	}
-	p.match.Tick()
 	phase := p.Client.Phase()
 	news.Connection = p.seat.changedConnection(phase)
 	// The run may begin between the events and the view, and Started goes first.

@@ -1,7 +1,6 @@
 package player
 
 import (
-	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/content/load"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/rules/round"
@@ -21,12 +20,6 @@ type roundScope struct {
 // enter takes a match's world as it is announced.
 func (s *roundScope) enter(w load.World) { *s = roundScope{world: w} }
 
-// newMatch returns the scope that a run's rounds live in.
-func newMatch(set *content.Set, announce func(load.World)) *load.Match {
-	plan := load.Plan{Name: "demo", Layers: []load.Layer{load.Documents("common", set)}}
-	return load.New(load.Options{Plan: func([]byte) (load.Plan, error) { return plan, nil }, Announce: announce})
-}
-
 // followRound reports whether a round's effects have just been made afresh, so
 // that the page must drop the last one's sparks and put its camera on the hero.
 func (p *Player) followRound(g *demo.Game) (fresh bool) {
@@ -39,11 +32,12 @@ func (p *Player) followRound(g *demo.Game) (fresh bool) {
 	case 0:
 		s.world.EndRound()
 	default:
-		s.world.BeginRound(load.Resource{Name: "effects", Install: func(load.World) {
-			p.seat.run.smoother, p.seat.run.cues, s.fresh = scene.Smoother{}, scene.Cues{}, true
-		}})
+		s.world.BeginRound(load.Resource{Name: "effects", Install: func(load.World) { s.fresh = true }})
 	}
-	fresh = s.fresh
+	// The hook runs on the client's tick, so it leaves the seat to this goroutine.
+	if fresh = s.fresh; fresh {
+		p.seat.run.smoother, p.seat.run.cues = scene.Smoother{}, scene.Cues{}
+	}
 	s.open, s.fresh = number, false
 	return fresh
 }

@@ -2,6 +2,7 @@ package player
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"time"
@@ -59,7 +60,11 @@ func (p *Player) View(data []byte) (*Viewer, error) {
 	if err != nil {
 		return nil, err
 	}
-	reel, err := replay.NewPlayer(file, p.game, p.content)
+	set, err := p.source.Recorded(context.Background(), file.Header.Settings)
+	if err != nil {
+		return nil, err
+	}
+	reel, err := replay.NewPlayer(file, p.game, set)
 	if err != nil {
 		return nil, err
 	}

@@ -16,8 +16,10 @@ type Shape uint8
 
 // Things, which a list holds on each frame for as long as they last.
 const (
+	// Obstacle is a square, and Size half its side.
+	Obstacle Shape = iota
 	// Aura has a weapon's Kind.
-	Aura Shape = iota
+	Aura
 	// Warning is the lane of a charge: Size is half its width, Extra its
 	// length, and Amount how much of the wind-up is over.
 	Warning
@@ -58,7 +60,7 @@ const (
 )
 
 var shapeNames = [...]string{
-	Aura: "aura", Warning: "warning", Gem: "gem", Heart: "heart", Enemy: "enemy",
+	Obstacle: "obstacle", Aura: "aura", Warning: "warning", Gem: "gem", Heart: "heart", Enemy: "enemy",
 	Hero: "hero", Fallen: "fallen", Blade: "blade", Bolt: "bolt", Bullet: "bullet",
 	Nova: "nova", Chain: "chain", Struck: "struck", Slain: "slain", Collected: "collected",
 	Wounded: "wounded", Healed: "healed", Dashed: "dashed", Fired: "fired", Spat: "spat",

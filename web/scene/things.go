@@ -25,6 +25,7 @@ func newStage(list List, f coop.Frame[demo.Game]) stage {
 }
 
 func (s *stage) things() List {
+	s.addObstacles()
 	s.addWeapons(demo.AttackAura, s.addAura)
 	s.addWarnings()
 	s.addGems()

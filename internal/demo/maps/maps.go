@@ -35,17 +35,28 @@ type Source struct {
 	Content fs.FS
 	Mods    []load.Layer
 	Cache   load.Cache
-	Log     func(line string)
+	// Log and Go are as in [load.Options].
+	Log func(line string)
+	Go  func(work func())
 }
 
 // Options are those of a [load.Match].
 func (s Source) Options() load.Options {
-	return load.Options{Plan: s.plan, Cache: s.Cache, Log: s.Log}
+	return load.Options{Plan: s.plan, Cache: s.Cache, Log: s.Log, Go: s.Go}
 }
 
 // Load returns the content of the match that the settings describe.
 func (s Source) Load(ctx context.Context, settings []byte) (*content.Set, error) {
 	return load.Once(ctx, s.Options(), settings)
+}
+
+// Recorded is Load for a replay's settings. Those of another game or version give the common content,
+// which leaves it to the replay's player to say what the file is.
+func (s Source) Recorded(ctx context.Context, settings []byte) (*content.Set, error) {
+	if _, err := demo.DecodeSettings(settings); err != nil {
+		settings = nil
+	}
+	return s.Load(ctx, settings)
 }
 
 // Common returns the content without a map, which is what a lobby offers heroes from.

@@ -9,6 +9,7 @@ import { showFailure, showRematch, showResult } from './ui/ending.js';
 import { Hud } from './ui/hud.js';
 import { Invite } from './ui/invite.js';
 import { Lobby } from './ui/lobby.js';
+import { showLoading } from './ui/map.js';
 import { Menu } from './ui/menu.js';
 import { Offer } from './ui/offer.js';
 import { askPassword } from './ui/password.js';
@@ -32,7 +33,7 @@ export class Seat {
     this.hud = new Hud(game.looks);
     this.offer = new Offer(game);
 
-    for (const id of ['cancel', 'leave', 'quit', 'end-menu', 'back', 'password-back']) $(id).onclick = () => this.#leave();
+    for (const id of ['cancel', 'match-cancel', 'leave', 'quit', 'end-menu', 'back', 'password-back']) $(id).onclick = () => this.#leave();
     $('retry').onclick = () => this.#sit(this.#request);
     $('again').onclick = () => game.rematch();
     $('resume').onclick = () => this.#pause(false);
@@ -68,6 +69,7 @@ export class Seat {
       this.invite.show(news.lobby.code);
       this.lobby.show(news.lobby);
     }
+    if (news.loading) showLoading(news.loading);
     if (news.started) this.#startRun();
     if (news.company) this.#meet(news.company);
     if (news.hud) {

@@ -7,10 +7,11 @@ import { cueHandlers } from './cues.js';
 import { Effects } from './effects.js';
 import { drawLight, figurePainters } from './figures.js';
 import { drawFloor } from './floor.js';
+import { obstacle } from './obstacles.js';
 import { thingPainters } from './things.js';
 import { View } from './view.js';
 
-const PAINTERS = { ...figurePainters, ...thingPainters };
+const PAINTERS = { ...figurePainters, ...thingPainters, obstacle };
 // How quickly the camera closes on the hero, and the gap at which it jumps.
 const FOLLOW_RATE = 9;
 const JUMP = 400;

@@ -3,6 +3,7 @@
 import { options, recall, remember } from '../options.js';
 import { $, botCount } from './dom.js';
 import { hostingChoices } from './hosting.js';
+import { mapChoice } from './map.js';
 import { modeChoice } from './mode.js';
 
 const MAX_BOTS = 15;
@@ -15,9 +16,9 @@ export class Menu {
     $('name').oninput = () => remember('name', this.name());
 
     const choices = hostingChoices();
-    const mode = modeChoice();
-    $('host').onclick = () => sit({ bots: this.#bots, ...choices(), ...mode() });
-    $('alone').onclick = () => sit({ alone: true, bots: this.#bots, ...mode() });
+    const [mode, map] = [modeChoice(), mapChoice()];
+    $('host').onclick = () => sit({ bots: this.#bots, ...choices(), ...mode(), ...map() });
+    $('alone').onclick = () => sit({ alone: true, bots: this.#bots, ...mode(), ...map() });
     const join = (watch) => {
       const code = $('code').value.trim();
       if (code) sit({ code, watch });

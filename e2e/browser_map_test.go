@@ -1,0 +1,18 @@
+//go:build unix && !race
+
+package e2e
+
+import "testing"
+
+func TestABrowserLoadsAMapWithABot(t *testing.T) {
+	site := serveDemo(t)
+	p := startChromium(t).openPage(site.url + "/?steps=90")
+	p.click("#map-keep")
+	code := p.hostRoom()
+	bot := site.join(code)
+	p.startWith(2)
+	p.awaitCount("#loaders li", 2)
+	p.finishesWith(bot, 90)
+	p.click("#end-watch")
+	p.awaitScreen("replay")
+}
