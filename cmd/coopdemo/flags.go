@@ -30,8 +30,8 @@ type playerFlags struct {
 func (f playerFlags) config(env cli.Env, network rtc.Options) (bot.Config, error) {
 	source := f.Source.source()
 	if f.Verbose {
-		network.Logger = slog.New(slog.NewTextHandler(env.Stderr, &slog.HandlerOptions{Level: slog.LevelDebug}))
-		source.Log = func(line string) { network.Logger.Info(line) }
+		logger := slog.New(slog.NewTextHandler(env.Stderr, &slog.HandlerOptions{Level: slog.LevelDebug}))
+		network.Logger, source.Log = logger, func(line string) { logger.Info(line) }
 	}
 	rooms, err := rtc.New(network)
 	return bot.Config{

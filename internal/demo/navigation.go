@@ -149,15 +149,31 @@ func readMap(c *content.Set) (*Map, error) {
 	if err := c.Decode(NavigationDocument, &runs); err != nil {
 		return nil, err
 	}
-	const size = int(mapTiles * mapTiles)
-	m.turns = make([]turn, 0, size)
-	for ; len(runs) >= 2 && len(m.turns) < size && int(runs[0]-firstTurn) <= len(neighbours); runs = runs[2:] {
-		for range runs[1] - firstCount + 1 {
-			m.turns = append(m.turns, turn(runs[0]-firstTurn))
-		}
-	}
-	if runs != "" || len(m.turns) != size {
+	if m.turns = expandRuns(runs); m.turns == nil {
 		return nil, &content.Error{File: NavigationDocument, Err: errors.New("this is not a bake of the map")}
 	}
 	return m, nil
+}
+
+// expandRuns returns nil unless the text has a turn for every pair of tiles.
+func expandRuns(runs string) []turn {
+	var longest [len(neighbours) + 1][longestRun]turn
+	for t := range longest {
+		for i := range longestRun {
+			longest[t][i] = turn(t)
+		}
+	}
+	const size = int(mapTiles * mapTiles)
+	turns := make([]turn, 0, size)
+	for ; len(runs) >= 2 && len(turns) < size; runs = runs[2:] {
+		t, last := int(runs[0]-firstTurn), int(runs[1]-firstCount)
+		if t >= len(longest) || last >= longestRun {
+			return nil
+		}
+		turns = append(turns, longest[t][:last+1]...)
+	}
+	if runs != "" || len(turns) != size {
+		return nil
+	}
+	return turns
 }

@@ -8,8 +8,10 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/internal/demo/maps"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/rules/fixed"
 )
@@ -18,6 +20,10 @@ import (
 func newGame(t *testing.T, picks ...string) *demo.Game {
 	set, err := demo.Content()
 	require.NoError(t, err)
+	return newGameOf(t, set, picks...)
+}
+
+func newGameOf(t *testing.T, set *content.Set, picks ...string) *demo.Game {
 	setup := rules.Setup{Content: set, Seed: 1}
 	for i, pick := range picks {
 		setup.Players = append(setup.Players, rules.Player{Slot: rules.Slot(i), Pick: pick, Bot: true})
@@ -112,7 +118,9 @@ func TestCuesComeOnceAndOnlyWhileFresh(t *testing.T) {
 }
 
 func TestAWholeRunShowsEveryShape(t *testing.T) {
-	g := newGame(t, "ranger", "knight", "witch", "monk", "stormcaller")
+	ruins, err := maps.Source{}.Load(t.Context(), demo.Settings{Map: "ruins"}.Encode())
+	require.NoError(t, err)
+	g := newGameOf(t, ruins, "ranger", "knight", "witch", "monk", "stormcaller")
 	g.Heroes[0].Health, g.Heroes[0].Falls = 0, 1
 	var (
 		previous demo.Game

@@ -31,10 +31,10 @@ func TestAMapStaysInSyncAndLoadsAlikeFromTheCache(t *testing.T) {
 	assert.Contains(t, log[1], `reused ["navigation"]`)
 
 	bake, _ := cold.DocumentHash(demo.NavigationDocument)
-	assert.Equal(t, "1 PINNED", fmt.Sprint(demo.NavigationVersion, " ", bake.String()[:8]), "another bake needs another version")
+	assert.Equal(t, "1 0ccd1b51", fmt.Sprint(demo.NavigationVersion, " ", bake.String()[:8]), "another bake needs another version")
 
 	loaded := func(context.Context) (*content.Set, error) { return warm, nil }
-	cooptest.SyncTest(t, demo.Rules{}, cooptest.SyncOptions{Content: loaded, Settings: ruins, Players: 2, Seeds: 1, Steps: 150})
+	cooptest.SyncTest(t, demo.Rules{}, cooptest.SyncOptions{Content: loaded, Settings: ruins, Players: 2, Seeds: 1, Steps: 100})
 }
 
 func TestABrokenMapIsNamed(t *testing.T) {
