@@ -62,10 +62,14 @@ func decode[T any](c *content.Set, document string, into *[]T) error {
 	}
 	// Decode skips unknown fields, which would hide a misspelt optional one.
 	data, _ := c.Bytes(document)
-	err := json.Unmarshal(data, new([]T), json.RejectUnknownMembers(true))
+	return decodeStrictly(document, data, new([]T))
+}
+
+func decodeStrictly[T any](document string, data []byte, into *T) error {
+	err := json.Unmarshal(data, into, json.RejectUnknownMembers(true))
 	if fault, ok := errors.AsType[*json.SemanticError](err); ok && errors.Is(err, json.ErrUnknownName) {
 		at := fault.JSONPointer
-		err = fmt.Errorf("%s has the unknown field %q", at.Parent(), at.LastToken())
+		err = fmt.Errorf("%s has the unknown field %q", cmp.Or(at.Parent(), "the document"), at.LastToken())
 	}
 	if err != nil {
 		return &content.Error{File: document, Err: err}

@@ -4,8 +4,6 @@ import (
 	"errors"
 	"math"
 
-	"github.com/go-json-experiment/json"
-
 	"github.com/coopkit/coopkit/content"
 )
 
@@ -129,8 +127,8 @@ func (m *Map) waypoint(pos, goal Vec) (next Vec, inSight bool) {
 
 func parseMap(text []byte) (*Map, error) {
 	m := new(Map)
-	if err := json.Unmarshal(text, m, json.RejectUnknownMembers(true)); err != nil {
-		return nil, &content.Error{File: MapDocument, Err: err}
+	if err := decodeStrictly(MapDocument, text, m); err != nil {
+		return nil, err
 	}
 	return m, m.resolve()
 }

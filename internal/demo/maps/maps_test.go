@@ -40,9 +40,10 @@ func TestAMapStaysInSyncAndLoadsAlikeFromTheCache(t *testing.T) {
 func TestABrokenMapIsNamed(t *testing.T) {
 	open := strings.Repeat(`,"`+strings.Repeat(".", 32)+`"`, 30)
 	for cause, rows := range map[string]string{
-		"/rows has 1 entries":           `"."`,
-		"/rows/0 must be 32 characters": `"x","x"` + open,
-		"walled off":                    `"` + strings.Repeat(".", 32) + `","` + strings.Repeat("#", 32) + `"` + open,
+		`the document has the unknown field "size"`: `], "size": [`,
+		"/rows has 1 entries":                       `"."`,
+		"/rows/0 must be 32 characters":             `"x","x"` + open,
+		"walled off":                                `"` + strings.Repeat(".", 32) + `","` + strings.Repeat("#", 32) + `"` + open,
 	} {
 		mod := fstest.MapFS{"map.json": {Data: []byte(`{"name": "Mine", "rows": [` + rows + `]}`)}}
 		_, err := maps.Source{Mods: []load.Layer{load.Folder(mod, ".")}}.Load(t.Context(), ruins)
