@@ -67,7 +67,8 @@ func (g *guestSide[G]) tick() {
 func (g *guestSide[G]) report() {
 	// Whoever was in the lobby can host it, or fetch a run that it missed the
 	// start of. A newcomer to a run has nothing to carry on with.
-	able := !g.player.Spectate && (g.run != nil || !g.closed || g.reported.Able)
+	newcomer := g.load.plan != nil && g.load.plan.Running
+	able := !g.player.Spectate && (g.run != nil || !g.closed || g.reported.Able && !newcomer)
 	if r := (signal.Report{Term: g.term, Hears: g.hears(), Able: able}); g.connected && (!g.told || r != g.reported) {
 		g.reported, g.told = r, true
 		g.tellRoom(r)

@@ -46,8 +46,7 @@ func (h *hostSide[G]) recover() {
 		return
 	}
 	switch best := h.furthest(); {
-	case best != nil && best.hello.Position.Run != h.position().Run && !h.loadMatch(best.hello.Settings):
-		// This host missed the start of that run.
+	case best != nil && best.hello.Position.Run != h.position().Run && !h.hasMatchOf(best.hello):
 	case best != nil:
 		best.receiving = &incoming{askedAt: h.now}
 		h.recovery.asked = best.id

@@ -3,6 +3,8 @@ package coop
 import (
 	"bytes"
 	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -56,11 +58,24 @@ func (s *seat[G]) tickMatch() {
 	if status := loader.Tick(); m.wanted && !m.status.Ready {
 		m.status = status
 	}
+	if m.status.Request != 0 && m.status.Phase == load.Absent && m.status.Err == nil {
+		m.status.Err = context.Canceled
+	}
 	if err := m.status.Err; err != nil {
 		f := failure(ReasonContent, fmt.Errorf("the match did not load: %w", err))
 		f.Message = cmp.Or(m.status.Message, f.Message)
 		s.fail(f)
 	}
+}
+
+// failIfLate gives up a load that has had its time since a moment, and reports whether
+// that time is over.
+func (s *seat[G]) failIfLate(since time.Duration) (late bool) {
+	late = s.now-since >= cmp.Or(s.client.options.LoadTimeout, defaultLoadTimeout)
+	if late && !s.match.status.Ready {
+		s.fail(failure(ReasonContent, errors.New("the match did not load in time")))
+	}
+	return late
 }
 
 func (s *seat[G]) dropMatch() {

@@ -2,6 +2,7 @@ package coop_test
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"testing"
@@ -242,4 +243,48 @@ func TestAHostKilledWhileAllLoadIsFollowedInTheLobby(t *testing.T) {
 	tb.Players[1].Start()
 	tb.Play(10)
 	assert.Equal(t, "on cave", tb.Players[2].State().Settings)
+}
+
+func TestAGuestThatIsStillLoadingDoesNotTakeOverTheRun(t *testing.T) {
+	tb := loadingLobby(t, resilient, &slowMatch{}, &slowMatch{ticks: 1 << 30}, &slowMatch{}, &slowMatch{})
+	tb.Players[0].Start()
+	tb.Advance(65 * time.Second)
+	tb.Players[0].Kill()
+	assert.Less(t, stall(tb, tb.Players[3], 10*time.Second), 5*time.Second)
+	assert.Contains(t, fails(t, tb, tb.Players[1], coop.ReasonContent).Message, "in time", "nor does it load for ever")
+}
+
+func TestStep0WaitsForAGuestWhoseLinkIsMadeAgain(t *testing.T) {
+	tb := loadingLobby(t, resilient, &slowMatch{}, &slowMatch{}, &slowMatch{ticks: 30 * ticksASecond})
+	tb.Players[0].Start()
+	tb.Advance(time.Second)
+	tb.Players[2].Endpoint.SetCut(true)
+	tb.Advance(6 * time.Second)
+	tb.Players[2].Endpoint.SetCut(false)
+	tb.Play(1)
+	assert.Zero(t, eventsOf[coop.Started](tb.Players[2])[0].Step)
+}
+
+func TestARealMatchWaitsForItsServicesAndCanBeCancelled(t *testing.T) {
+	matches, worlds := make([]*load.Match, 3), make([]load.World, 3)
+	tb := cooptest.NewTable(t, mapped{}, cooptest.TableOptions{Players: 3, Settings: []byte("cave"), Match: func(i int) coop.MatchLoader {
+		matches[i] = load.New(load.Options{
+			Plan: func(settings []byte) (load.Plan, error) {
+				return load.Plan{Layers: []load.Layer{load.Documents("map", mapContent(string(settings)))}}, nil
+			},
+			Readiness: load.Policy{Required: []string{"navigation"}},
+			Announce:  func(w load.World) { worlds[i] = w },
+			Go:        func(work func()) { work() },
+		})
+		return matches[i]
+	}})
+	tb.Players[0].Start()
+	tb.Advance(time.Second)
+	worlds[0].Report("navigation", nil)
+	matches[2].Teardown()
+	assert.ErrorIs(t, fails(t, tb, tb.Players[2], coop.ReasonContent).Err, context.Canceled)
+	assert.Equal(t, coop.PhaseLoading, tb.Players[0].Phase())
+	worlds[1].Report("navigation", nil)
+	tb.Play(10)
+	assert.Equal(t, "on cave", tb.Players[1].State().Settings)
 }

@@ -1,7 +1,6 @@
 package coop
 
 import (
-	"cmp"
 	"errors"
 	"time"
 
@@ -24,11 +23,22 @@ func (h *hostSide[G]) loaded() bool {
 	}
 	ready := h.loadMatch(h.settings)
 	h.hearProgress(lobby.MemberID(h.self), h.ownProgress())
-	late := h.now-h.startedAt >= cmp.Or(h.client.options.LoadTimeout, defaultLoadTimeout)
-	if late && !ready {
-		h.fail(failure(ReasonContent, errors.New("the match did not load in time")))
-	}
+	late := h.failIfLate(h.startedAt)
 	return ready && (late || h.lobby.Loaded())
+}
+
+// hasMatchOf reports whether a new host can carry on a survivor's run whose start it has
+// missed. If it cannot do so soon it leaves, which names another.
+func (h *hostSide[G]) hasMatchOf(survivor lobby.Hello) bool {
+	switch ready := h.loadMatch(survivor.Settings); {
+	case ready && h.loadedGame().Fingerprint.Match == survivor.Match:
+		return true
+	case ready:
+		h.fail(planFailure(lobby.ErrMismatch))
+	case h.now-h.recovery.since >= survivorLimit+pullLimit:
+		h.fail(failure(ReasonContent, errors.New("the match did not load in time to take over the run")))
+	}
+	return false
 }
 
 func (h *hostSide[G]) hearProgress(id lobby.MemberID, p lobby.Progress) {
@@ -40,7 +50,8 @@ func (h *hostSide[G]) hearProgress(id lobby.MemberID, p lobby.Progress) {
 // guestLoad is a guest's part in loading a match.
 type guestLoad struct {
 	// plan waits for the match to be ready.
-	plan *lobby.Plan
+	plan   *lobby.Plan
+	planAt time.Duration
 	// shown is the progress that was last told, at shownAt.
 	shown   lobby.Progress
 	shownAt time.Duration
@@ -64,7 +75,7 @@ func (g *guestSide[G]) awaitMatch(plan lobby.Plan) bool {
 		g.status.Linked = []lobby.Linked{{ID: lobby.MemberID(g.self), Matches: true}}
 		g.loadWithHost()
 	}
-	g.load.plan = &plan
+	g.load.plan, g.load.planAt = &plan, g.now
 	return true
 }
 
@@ -81,5 +92,7 @@ func (g *guestSide[G]) tickLoad() {
 	if plan := l.plan; plan != nil && g.match.status.Ready {
 		l.plan = nil
 		g.consider(*plan)
+	} else if plan != nil {
+		g.failIfLate(l.planAt)
 	}
 }

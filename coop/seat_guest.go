@@ -77,7 +77,7 @@ func (g *guestSide[G]) linkOpened(p *peer) {
 	p.receiving = &incoming{}
 	hello := lobby.Hello{Fingerprint: g.game.Fingerprint, Loadout: g.player.Loadout, Position: g.position()}
 	if g.load = (guestLoad{}); g.run != nil {
-		hello.Settings = g.settings
+		hello.Settings, hello.Match = g.settings, g.loadedGame().Fingerprint.Match
 	}
 	p.send(hello)
 }

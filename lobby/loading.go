@@ -1,5 +1,7 @@
 package lobby
 
+import "slices"
+
 // Progress is how far a member has come in loading the host's match.
 type Progress struct {
 	Permille uint16 `cbor:"1,keyasint,omitempty"`
@@ -41,5 +43,9 @@ func (h *Host) Loaded() bool {
 			return false
 		}
 	}
-	return true
+	// One whose link is being made again has not gone.
+	return !slices.ContainsFunc(h.roster, func(m Member) bool {
+		_, linked := h.hellos[m.ID]
+		return !linked && !m.Away && slices.ContainsFunc(h.promised, func(s Seat) bool { return s.Member == m.ID })
+	})
 }

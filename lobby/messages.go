@@ -6,6 +6,7 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
+	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -38,8 +39,9 @@ type Hello struct {
 	Loadout     []byte      `cbor:"2,keyasint,omitempty"`
 	// Position is how far the guest has come, if it has a run already.
 	Position Position `cbor:"3,keyasint,omitzero"`
-	// Settings are that run's, for a new host that has missed its start.
-	Settings []byte `cbor:"4,keyasint,omitempty"`
+	// Settings and Match are that run's, for a new host that has missed its start.
+	Settings []byte       `cbor:"4,keyasint,omitempty"`
+	Match    content.Hash `cbor:"5,keyasint,omitzero"`
 }
 
 // Position is how far a peer's confirmed steps reach. The zero value has none.

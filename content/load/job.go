@@ -117,7 +117,8 @@ func (j *Job) Add(name string, text []byte) error {
 	r := j.request
 	r.match.mu.Lock()
 	defer r.match.mu.Unlock()
-	if _, taken := r.content.DocumentHash(name); taken {
+	_, isFile := j.pack.file(name)
+	if _, taken := r.content.DocumentHash(name); taken || isFile {
 		return fmt.Errorf("cannot add the document %q: a layer or a stage has supplied it", name)
 	}
 	r.content, j.added = r.content.With(document), j.added.With(document)

@@ -122,3 +122,13 @@ func FuzzZip(f *testing.F) {
 		}
 	})
 }
+
+func TestLitterIsNoFileAndAStageCannotHideOne(t *testing.T) {
+	layers := []load.Layer{layer("pic.png", "a", "Thumbs.db", "1"), layer("map.json", "1", "Thumbs.db", "2")}
+	_, outcome := finish(t, optionsOf(layers))
+	assert.Equal(t, load.Ready, outcome.End)
+	assert.Zero(t, outcome.Counts.Overrides)
+
+	status, _ := finish(t, optionsOf(layers, stage("add", func(j *load.Job) error { return j.Add("pic.png", []byte("1")) })))
+	assert.ErrorContains(t, status.Err, "a layer or a stage has supplied it")
+}

@@ -45,10 +45,12 @@ func (m *Match) Load(settings []byte) RequestID {
 func (m *Match) Cancel(id RequestID) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.next != nil && m.next.id == id {
+	unstarted := m.next != nil && m.next.id == id
+	if unstarted {
 		m.next = nil
 	}
-	if r := m.current; r != nil && r.id == id && !r.taken {
+	// What a request replaces goes all the same, however soon the cancel comes.
+	if r := m.current; r != nil && (unstarted || r.id == id && !r.taken) {
 		r.cancel()
 	}
 }

@@ -134,3 +134,12 @@ func TestACancelKeepsWhatWasFinished(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, 1, builds)
 }
+
+func TestALoadThatIsCancelledAtOnceStillReplacesTheLiveMatch(t *testing.T) {
+	r := newRig(load.Policy{})
+	r.goLive()
+	r.take()
+	r.Cancel(r.Load(nil))
+	assert.Equal(t, load.Absent, r.Tick().Phase)
+	assert.Equal(t, append(wayOut, "cancelled 2"), r.take())
+}

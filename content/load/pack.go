@@ -154,7 +154,7 @@ func (l *listing) ReadDir(folder string) ([]fs.DirEntry, error) {
 	entries, err := fs.ReadDir(l.fsys, folder)
 	for _, entry := range entries {
 		name := entry.Name()
-		if !entry.IsDir() && !strings.HasPrefix(name, ".") && !strings.EqualFold(path.Ext(name), ".json") {
+		if !entry.IsDir() && !isLitter(name) && !strings.EqualFold(path.Ext(name), ".json") {
 			l.others[path.Join(folder, name)] = true
 		}
 	}
