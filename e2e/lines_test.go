@@ -14,6 +14,7 @@ var promised = map[string]line{
 	"searching":    {"seconds": 0.0, "found": 0.0, "players": 0.0},
 	"matched":      {"team": 0.0, "running": false},
 	"started":      {"slot": 0.0, "step": 0.0},
+	"loading":      {"players": []any{}},
 	"hash":         {"step": 0.0, "hash": ""},
 	"waiting":      {"waitingFor": []any{}, "choosing": []any{}},
 	"left":         {"slot": 0.0, "step": 0.0},
