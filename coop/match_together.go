@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/rules"
 )
 
 // beginLoading has everybody load the host's match, if the game has any.
@@ -24,7 +25,9 @@ func (h *hostSide[G]) loaded() bool {
 	ready := h.loadMatch(h.settings)
 	h.hearProgress(lobby.MemberID(h.self), h.ownProgress())
 	late := h.failIfLate(h.startedAt)
-	return ready && (late || h.lobby.Loaded())
+	// One who has come during a pilot's countdown joins late, and holds nobody up.
+	counted := h.steering.led && h.steering.loaded && h.has(rules.LateJoin)
+	return ready && (late || counted || h.lobby.Loaded())
 }
 
 // hasMatchOf reports whether a new host can carry on a survivor's run whose start it has
