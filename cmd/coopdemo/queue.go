@@ -57,6 +57,7 @@ func (c *queueCommand) Run(ctx context.Context, env cli.Env) error {
 	if c.Bots {
 		playlist.Bots, playlist.MinPlayers = true, 1
 	}
+	config.Map = c.Mode.Map
 	config.Steps, config.Search = c.Steps, &coop.SearchOptions{Playlist: playlist, Region: c.Region, Skill: c.Skill}
 	return reported(bot.Play(ctx, config))
 }

@@ -38,6 +38,7 @@ type Request struct {
 
 	Mode demo.GameMode `json:"mode"`
 	Race demo.Race     `json:"race"`
+	Map  string        `json:"map"`
 }
 
 // Sit leaves any seat and takes a new one.
@@ -48,7 +49,7 @@ func (p *Player) Sit(r Request) {
 	if r.Bot {
 		p.seat.bot = demo.NewBot(rand.Uint64())
 	}
-	settings := demo.Settings{Steps: r.Steps, Mode: r.Mode, Race: r.Race}.Encode()
+	settings := demo.Settings{Steps: r.Steps, Mode: r.Mode, Race: r.Race, Map: r.Map}.Encode()
 	p.seat.setup = flow.Setup{Bots: r.Bots, Room: coop.HostOptions{
 		Name: r.Name, Pick: r.Pick, Offline: r.Alone, Settings: settings,
 		Password: r.Password, Public: r.Public, Info: []byte(signal.CleanName(r.Title)),

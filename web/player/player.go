@@ -14,6 +14,7 @@ import (
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/internal/demo/maps"
 	"github.com/coopkit/coopkit/internal/quickplay"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/web/scene"
@@ -27,13 +28,12 @@ type Player struct {
 
 	flow     *flow.Flow
 	game     rules.CoopRules[demo.Game]
-	content  *content.Set
+	source   maps.Source
 	spec     rules.Spec
 	recorder *recorder
 	seat     seat
 	list     scene.List
 	browser  browser
-	match    *load.Match
 	rounds   roundScope
 }
 
@@ -88,13 +88,20 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 	options.Content = func(context.Context) (*content.Set, error) { return set, nil }
 	recorder := &recorder{limit: maxTape}
 	options.Record = recorder.open
-	client, err := coop.NewClient(game, options)
-	if err != nil {
+	p := &Player{Looks: scene.LooksOf(catalog), game: game, spec: spec, recorder: recorder}
+	p.source.Cache = load.MemoryCache(0)
+	loading := p.source.Options()
+	loading.Announce = p.rounds.enter
+	if options.Ticker != nil {
+		loading.Go = options.Ticker.Go
+	}
+	options.Match = load.New(loading)
+	// A replay is opened in a call from the page, which must not wait for another goroutine.
+	p.source.Go = func(work func()) { work() }
+	if p.Client, err = coop.NewClient(game, options); err != nil {
 		return nil, err
 	}
-	p := &Player{Client: client, Looks: scene.LooksOf(catalog), game: game, content: set, spec: spec, recorder: recorder}
-	p.match = newMatch(set, p.rounds.enter)
-	p.flow = flow.Install(client, flow.Options{PreMatch: quickplay.Countdown, PostMatch: quickplay.Countdown})
+	p.flow = flow.Install(p.Client, flow.Options{PreMatch: quickplay.Countdown, PostMatch: quickplay.Countdown})
 	p.flow.Request(flow.EventReady)
 	return p, nil
 }
@@ -132,7 +139,6 @@ func (p *Player) Update(in Input) News {
 		}
 	}
 	p.followFlow(&news)
-	p.match.Tick()
 	news.Connection = p.seat.changedConnection(p.Client.Phase())
 	// The run may begin between the events and the view, and Started goes first.
 	if !p.seat.run.started {

@@ -9,6 +9,7 @@ import { showFailure, showRematch, showResult } from './ui/ending.js';
 import { Hud } from './ui/hud.js';
 import { Invite } from './ui/invite.js';
 import { Lobby } from './ui/lobby.js';
+import { showLoading } from './ui/map.js';
 import { Menu } from './ui/menu.js';
 import { Offer } from './ui/offer.js';
 import { askPassword } from './ui/password.js';
@@ -74,6 +75,7 @@ export class Seat {
       this.invite.show(news.lobby.code);
       this.lobby.show(news.lobby);
     }
+    if (news.loading) showLoading(news.loading);
     if (news.started) this.#startRun();
     if (news.company) this.#meet(news.company);
     if (news.hud) {
@@ -102,7 +104,7 @@ export class Seat {
     if (screenOf(stage) === this.#screen) return;
     this.#screen = screenOf(stage);
     // A party that moves on takes the player with it.
-    if (!this.#covered || (stage.online && ['search', 'countdown'].includes(this.#screen))) this.#uncover();
+    if (!this.#covered || (stage.online && ['search', 'match', 'countdown'].includes(this.#screen))) this.#uncover();
   }
 
   #uncover() {

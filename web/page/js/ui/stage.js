@@ -4,7 +4,7 @@ import { play } from '../sound.js';
 import { $, element, setLine, setText } from './dom.js';
 
 // The page's screen for each of the flow's.
-const SCREENS = { party: 'lobby', loading: 'countdown', match: 'run', report: 'end', fault: 'failed' };
+const SCREENS = { party: 'lobby', loading: 'match', match: 'run', report: 'end', fault: 'failed' };
 
 export const screenOf = (stage) => SCREENS[stage.screen] ?? stage.screen;
 
@@ -28,8 +28,6 @@ export function showStage(stage) {
   if (count && count !== $('count').textContent) play('upgrade');
   setLine($('count'), count);
   $('countdown-spinner').hidden = Boolean(count);
-  setText($('countdown-title'), state === 'live' ? 'Get ready' : label);
-  setLine($('countdown-status'), state === 'loading' && status !== label ? status : '');
 
   setLine($('closing'), state === 'postMatch' ? `${label}${seconds ? `. Report in ${seconds}` : ''}` : '');
 }
