@@ -1,8 +1,8 @@
 package lockstep
 
 import (
-	"encoding/binary"
 	"bytes"
+	"encoding/binary"
 
 	"github.com/coopkit/coopkit/rules"
 )
