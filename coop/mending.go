@@ -47,7 +47,7 @@ func (q *inquiry[G]) newMending(c *cure, common *rules.Hash) *mending[G] {
 	if c == nil || from.UnmarshalBinary(c.Snapshot) != nil || from.Step < q.sinceStep {
 		return m
 	}
-	if m.state = r.tryLoad(from.State); m.state == nil || r.state.Hash(m.state) != from.StateHash {
+	if m.state = r.tryLoad(from); m.state == nil {
 		return m
 	}
 	if common != nil {
@@ -65,19 +65,18 @@ func (q *inquiry[G]) newMending(c *cure, common *rules.Hash) *mending[G] {
 	return m
 }
 
-// tryLoad returns nil for bytes that the game cannot load and hash, however it
-// says so, since they are another peer's.
-func (r *run[G]) tryLoad(saved []byte) (state *G) {
+// tryLoad returns nil for a snapshot that the game cannot load to its hash, however
+// it says so, since it is another peer's.
+func (r *run[G]) tryLoad(from *lockstep.Snapshot) (state *G) {
 	defer func() {
 		if recover() != nil {
 			state = nil
 		}
 	}()
-	state, err := r.state.Load(saved)
-	if err != nil {
+	state, err := r.state.Load(from.State)
+	if err != nil || r.state.Hash(state) != from.StateHash {
 		return nil
 	}
-	r.state.Hash(state)
 	return state
 }
 

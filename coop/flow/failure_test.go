@@ -122,10 +122,7 @@ func TestAStartThatFailsIsAFault(t *testing.T) {
 }
 
 func TestWithoutMigrationALostHostDropsItsGuestsFromEveryState(t *testing.T) {
-	for state, lands := range map[flow.State]flow.State{
-		"party": "party", "lobby": "lobby", "loading": "lobby", "preMatch": "lobby",
-		"live": "afterAction", "postMatch": "afterAction", "afterAction": "afterAction",
-	} {
+	for state, lands := range landsAlone {
 		t.Run(string(state), func(t *testing.T) {
 			w := newWorld(t, classic)
 			party := w.party(2, flow.Options{})

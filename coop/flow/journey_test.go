@@ -113,11 +113,14 @@ func TestAGuestMovesOthersOnlyIfTheHostAllows(t *testing.T) {
 	w.requireTogether(party...)
 }
 
+// landsAlone is where a guest ends up, from each state, once it has no host.
+var landsAlone = map[flow.State]flow.State{
+	"party": "party", "lobby": "lobby", "loading": "lobby", "preMatch": "lobby",
+	"live": "afterAction", "postMatch": "afterAction", "afterAction": "afterAction",
+}
+
 func TestAGuestCanWalkAwayFromEveryState(t *testing.T) {
-	for state, lands := range map[flow.State]flow.State{
-		"party": "party", "lobby": "lobby", "loading": "lobby", "preMatch": "lobby",
-		"live": "afterAction", "postMatch": "afterAction", "afterAction": "afterAction",
-	} {
+	for state, lands := range landsAlone {
 		t.Run(string(state), func(t *testing.T) {
 			w := newWorld(t, resilient)
 			party := w.party(3, flow.Options{})
