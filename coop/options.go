@@ -92,9 +92,11 @@ type JoinOptions struct {
 	Admit func(Applicant) error
 }
 
-// Applicant is a guest that asks to play. All but its ID is its own claim.
+// Applicant is a guest that asks to play. All but its ID and its Key is its own claim.
 type Applicant struct {
-	ID      lobby.MemberID
+	ID lobby.MemberID
+	// Key is proven. It is zero for a guest without an [Identity].
+	Key     lobby.PlayerKey
 	Name    string
 	Loadout []byte
 	// Matches says that it has the host's game, version and content.

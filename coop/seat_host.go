@@ -174,7 +174,7 @@ func (h *hostSide[G]) approves(p *peer, hello lobby.Hello) bool {
 		return true
 	}
 	m := h.member(p.id)
-	err := h.player.Admit(Applicant{m.ID, m.Name, bytes.Clone(hello.Loadout), hello.Fingerprint == h.game.Fingerprint})
+	err := h.player.Admit(Applicant{ID: m.ID, Name: m.Name, Loadout: bytes.Clone(hello.Loadout), Matches: hello.Fingerprint == h.game.Fingerprint})
 	if err != nil {
 		h.dismiss(p.id, signal.Removed, err.Error())
 	}
