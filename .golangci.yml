@@ -101,16 +101,29 @@ linters:
           deny: *ours
         server:
           list-mode: lax
-          files: ["${base-path}/signal/server/*.go", "${base-path}/internal/room/**", "!$test"]
+          files: ["${base-path}/signal/server/*.go", "${base-path}/internal/room/**", "${base-path}/internal/cluster/**", "!$test"]
           deny:
             - pkg: github.com/coopkit/coopkit
               desc: this folder may not stand on that one
             - {pkg: github.com/pion, desc: TURN belongs in signal/server/turn}
             - {pkg: github.com/prometheus, desc: metrics belong in signal/server/metrics}
+            - {pkg: github.com/nats-io, desc: NATS belongs in signal/server/natsbus}
           allow:
+            - github.com/coopkit/coopkit/internal/cluster
             - github.com/coopkit/coopkit/internal/match
             - github.com/coopkit/coopkit/internal/room
             - github.com/coopkit/coopkit/signal$
+        natsbus:
+          list-mode: lax
+          files: ["${base-path}/signal/server/natsbus/**", "!$test"]
+          deny:
+            - pkg: github.com/coopkit/coopkit
+              desc: this folder may not stand on that one
+            - {pkg: github.com/nats-io/nats-server, desc: only tests embed the NATS server}
+          allow:
+            - github.com/coopkit/coopkit/internal/cluster
+            - github.com/coopkit/coopkit/internal/room
+            - github.com/coopkit/coopkit/signal/server$
         match:
           list-mode: lax
           files: ["${base-path}/internal/match/**", "!$test"]
@@ -201,7 +214,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(lockstep|lobby|rules|rules/fixed|rules/round|internal/match|internal/room|internal/demo|testing/testgame)/[^/]*\.go$
+        path-except: ^(lockstep|lobby|rules|rules/fixed|rules/round|internal/match|internal/room|internal/cluster|internal/demo|testing/testgame)/[^/]*\.go$
       - linters: [forbidigo]
         path: _test\.go$
 

@@ -18,8 +18,8 @@ import (
 	"github.com/coopkit/coopkit/testing/testgame"
 )
 
-// TestContract holds the fake rooms and the real ones to the same behaviour,
-// so that what a game's tests find on the first is true of the second.
+// TestContract holds the fake rooms, the real ones and a cluster with each member on a node of
+// its own to the same behaviour, so that what a game's tests find on the first is true of all.
 func TestContract(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
@@ -44,7 +44,7 @@ func TestContract(t *testing.T) {
 		{name: "a public room with a password", play: publicRoom},
 		{name: "the server dies in the run", play: serverDiesInRun},
 	} {
-		for kind, newWorld := range map[string]func(*testing.T, int) *world{"fake": fakeWorld, "real": realWorld} {
+		for kind, newWorld := range map[string]func(*testing.T, int) *world{"fake": fakeWorld, "real": realWorld, "cluster": clusterWorld} {
 			t.Run(kind+"/"+c.name, func(t *testing.T) {
 				t.Parallel()
 				c.play(newWorld(t, c.roomSize))
@@ -252,10 +252,13 @@ func serverRestartsInLobby(w *world) {
 func publicRoom(w *world) {
 	w.host(coop.HostOptions{Info: []byte("private")})
 	host := w.host(coop.HostOptions{Name: "Ada", Public: true, Info: []byte("caves"), Password: "swordfish"})
-	search := w.newPlayer().Browse(0)
+	browser := w.newPlayer()
+	search := browser.Browse(0)
 	var page *signal.Page
-	w.until("the page comes", func() bool {
-		page, _ = search.Poll()
+	w.until("a page lists it", func() bool {
+		if page, _ = search.Poll(); page != nil && len(page.Rooms) == 0 { // in a cluster it takes a moment
+			search, page = browser.Browse(0), nil
+		}
 		return page != nil
 	})
 	assert.Equal(w, &signal.Page{Rooms: []signal.PublicRoom{

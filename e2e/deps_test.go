@@ -20,18 +20,28 @@ func TestAGameLinksNoServerCode(t *testing.T) {
 	require.Contains(t, packages, module+"/lockstep")
 
 	for _, path := range packages {
-		assert.NotRegexp(t, `coopkit/(signal/server|internal/(room|match|cli|demo|bot)|testing|cmd)(/|$)`, path)
+		assert.NotRegexp(t, `coopkit/(signal/server|internal/(room|cluster|match|cli|demo|bot)|testing|cmd)(/|$)`, path)
 		assert.NotRegexp(t, `prometheus|nats-io|bbolt|kong|testify|^testing$`, path)
 	}
 }
 
 func TestAnEmbeddedServerLinksOnlyThePartsItUses(t *testing.T) {
 	t.Parallel()
-	for part, unwanted := range map[string]string{"": "/pion/|prometheus", "/turn": "prometheus", "/metrics": "/pion/"} {
+	for part, unwanted := range map[string]string{
+		"": "/pion/|prometheus|nats-io", "/turn": "prometheus|nats-io", "/metrics": "/pion/|nats-io", "/natsbus": "/pion/|prometheus|nats-server",
+	} {
 		out, err := exec.Command("go", "list", "-deps", module+"/signal/server"+part).Output()
 		require.NoError(t, err)
 		assert.NotRegexp(t, unwanted, string(out), part)
 	}
+}
+
+func TestSignaldLinksNoNATSServer(t *testing.T) {
+	t.Parallel()
+	out, err := exec.Command("go", "list", "-deps", module+"/cmd/signald").Output()
+	require.NoError(t, err)
+	assert.Contains(t, string(out), "nats-io/nats.go")
+	assert.NotContains(t, string(out), "nats-server")
 }
 
 // The browser has these already, and each would add much to the download.

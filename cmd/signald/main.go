@@ -41,6 +41,7 @@ type command struct {
 	TLS     tlsFlags    `embed:""`
 	Guards  guardFlags  `embed:"" group:"Guards:"`
 	TURN    turnFlags   `embed:"" group:"STUN and TURN:"`
+	NATS    natsFlags   `embed:"" group:"Cluster:"`
 
 	secret []byte // read once, since its file may be a pipe
 }
@@ -55,6 +56,9 @@ func (c *command) Validate() error {
 	}
 	var err error
 	c.secret, err = c.Signing.read()
+	if err == nil {
+		err = c.NATS.check(c.secret)
+	}
 	if c.MetricsAddr != "" {
 		err = errors.Join(err, checkAddr("--metrics-addr", c.MetricsAddr))
 	}

@@ -36,10 +36,16 @@ func (c *command) Run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	defer stopTURN()
+	var hangUp func()
+	if options.Cluster, hangUp, err = c.NATS.connect(ctx, logger); err != nil {
+		return err
+	}
+	defer hangUp()
 	rooms, err := server.New(options)
 	if err != nil {
 		return err
 	}
+	defer rooms.Shutdown(context.WithoutCancel(ctx)) //nolint:errcheck // for the early returns
 
 	failed := make(chan error, 2)
 	if c.MetricsAddr != "" {

@@ -11,11 +11,14 @@ const never = time.Duration(math.MaxInt64)
 // Next returns the time of the next deadline, if any room waits for one. Any
 // other call of the hub may move it.
 func (h *Hub) Next() (at time.Duration, waits bool) {
-	at, waits = h.queue.Next()
-	if len(h.waiting) > 0 && (!waits || h.waiting[0].due < at) {
-		return h.waiting[0].due, true
+	at = h.fadesAt()
+	if work, waits := h.board.queue.Next(); waits {
+		at = min(at, work)
 	}
-	return at, waits
+	if len(h.waiting) > 0 {
+		at = min(at, h.waiting[0].due)
+	}
+	return at, at != never
 }
 
 // Tick acts on every deadline up to now, and does a slice of matchmaking if one is
@@ -24,7 +27,7 @@ func (h *Hub) Tick(now time.Duration, out Outbox) {
 	for len(h.waiting) > 0 && h.waiting[0].due <= now {
 		turn{h, now, out}.settle(h.waiting[0])
 	}
-	turn{h, now, out}.matchmake()
+	turn{h, now, out}.tendBoard()
 }
 
 // deadlines is a heap of rooms, the one due soonest first.

@@ -11,7 +11,7 @@ import (
 // look past another.
 type directory struct {
 	// shelves are in the order of listing, which is that of the rooms' cursors.
-	shelves map[release][]*room
+	shelves map[release][]*pin
 	last    signal.Cursor
 }
 
@@ -26,41 +26,47 @@ func (h *Hub) listable(r *room) bool {
 	return r.orders.Listing.Public && r.Match == nil && r.admits() && r.host != nil && r.host.connected() && h.codes[r.key] == r
 }
 
-func (d *directory) set(r *room, listed bool) {
-	if listed == (r.cursor != 0) {
-		return
+func (t turn) settleListing(r *room) {
+	if t.listable(r) {
+		t.pin(r, ListDesk(r.key.game, r.GameVersion), errand{Listing: &listingNotice{r.key.game, r.GameVersion, t.describe(r)}})
+	} else {
+		t.unpin(r, listingKind)
 	}
-	k := release{r.key.game, r.GameVersion}
-	shelf := d.shelves[k]
-	if listed {
+}
+
+// add leaves a room that is listed in its place.
+func (d *directory) add(p *pin) {
+	if k := (release{p.Listing.Game, p.Listing.Version}); p.cursor == 0 {
 		d.last++
-		r.cursor, d.shelves[k] = d.last, append(shelf, r)
-		return
+		p.cursor, d.shelves[k] = d.last, append(d.shelves[k], p)
 	}
-	i := seek(shelf, r.cursor)
-	r.cursor, d.shelves[k] = 0, slices.Delete(shelf, i, i+1)
-	if len(shelf) == 1 {
+}
+
+func (d *directory) remove(p *pin) {
+	k := release{p.Listing.Game, p.Listing.Version}
+	i := seek(d.shelves[k], p.cursor)
+	if d.shelves[k] = slices.Delete(d.shelves[k], i, i+1); len(d.shelves[k]) == 0 {
 		delete(d.shelves, k)
 	}
 }
 
 // seek returns how many rooms of a shelf were listed before a cursor.
-func seek(shelf []*room, cursor signal.Cursor) int {
-	i, _ := slices.BinarySearchFunc(shelf, cursor, func(r *room, c signal.Cursor) int { return cmp.Compare(r.cursor, c) })
+func seek(shelf []*pin, cursor signal.Cursor) int {
+	i, _ := slices.BinarySearchFunc(shelf, cursor, func(p *pin, c signal.Cursor) int { return cmp.Compare(p.cursor, c) })
 	return i
 }
 
 // list answers with one page, and hangs up. A room that stays listed is on
 // exactly one page, whatever comes and goes between them.
 func (t turn) list(from ConnID, m signal.List) {
-	shelf := t.public.shelves[release{m.Game, m.GameVersion}]
+	shelf := t.board.public.shelves[release{m.Game, m.GameVersion}]
 	if m.From != 0 {
 		shelf = shelf[:seek(shelf, m.From)]
 	}
 	var page signal.Page
 	first := max(0, len(shelf)-signal.PageSize)
-	for _, r := range slices.Backward(shelf[first:]) {
-		page.Rooms = append(page.Rooms, t.describe(r))
+	for _, p := range slices.Backward(shelf[first:]) {
+		page.Rooms = append(page.Rooms, p.Listing.Line)
 	}
 	if first > 0 {
 		page.Next = shelf[first].cursor

@@ -13,7 +13,6 @@ import (
 	"io"
 	"time"
 
-	"github.com/coopkit/coopkit/internal/match"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -40,6 +39,8 @@ type Config struct {
 	// Epoch is the wall time from which the hub's own is counted. It must differ
 	// between hubs that share a secret.
 	Epoch time.Time
+	// Cluster is nil for a hub that is alone.
+	Cluster Cluster
 }
 
 const defaultMaxUnattended = 10_000
@@ -60,7 +61,9 @@ type Hub struct {
 	rooms  map[roomID]*room
 	// codes lacks a restored room whose code a new one took meanwhile.
 	codes map[key]*room
-	seats map[ConnID]*room
+	// claimed holds the rooms of a hub in a cluster, where no two games share a code.
+	claimed map[signal.Code]*room
+	seats   map[ConnID]*room
 	// closed holds a connection from Close to Disconnect, so that frames still
 	// on their way cannot give it a new seat.
 	closed map[ConnID]bool
@@ -68,9 +71,9 @@ type Hub struct {
 	waiting deadlines
 	// unattended holds the rooms with no connection, the oldest first.
 	unattended list.List
-	public     directory
 	graves     graves
-	queue      match.Queue
+	board      board
+	cutOff     bool
 }
 
 type key struct {
@@ -103,7 +106,8 @@ func NewHub(config Config) *Hub {
 // Reset forgets every room and connection, and tells nobody.
 func (h *Hub) Reset() {
 	*h = Hub{
-		config: h.config, signer: newSigner(h.config.Secret), public: directory{shelves: map[release][]*room{}},
+		config: h.config, signer: newSigner(h.config.Secret), claimed: map[signal.Code]*room{},
+		board: board{pins: map[pinKey]*pin{}, public: directory{shelves: map[release][]*pin{}}},
 		rooms: map[roomID]*room{}, codes: map[key]*room{}, seats: map[ConnID]*room{}, closed: map[ConnID]bool{},
 	}
 }
@@ -149,10 +153,18 @@ func (h *Hub) Receive(now time.Duration, from ConnID, frame []byte, out Outbox) 
 // ends if there is none. The caller owes one for every connection, also one
 // that the hub closed. More do no harm.
 func (h *Hub) Disconnect(now time.Duration, conn ConnID, out Outbox) {
+	if h.cutOff { // its client may have gone to the room's next hub
+		h.disconnect(now, conn, seatWait, out)
+	} else {
+		h.disconnect(now, conn, 0, out)
+	}
+}
+
+func (h *Hub) disconnect(now time.Duration, conn ConnID, leastGrace time.Duration, out Outbox) {
 	delete(h.closed, conn)
 	if r := h.seats[conn]; r != nil {
 		delete(h.seats, conn)
-		r.drop(r.byConn(conn), now)
+		r.drop(r.byConn(conn), now, leastGrace)
 		turn{h, now, out}.settle(r)
 	}
 }
@@ -211,7 +223,7 @@ func (t turn) command(r *room, sender *member, m signal.Message) error {
 		t.search(r, m)
 	case signal.Cancel:
 		if m.Serial == r.party.Search.Serial {
-			t.endSearch(r, signal.OutcomeCancelled, nil)
+			t.endSearch(r, signal.OutcomeCancelled, "")
 		}
 	case signal.Lock:
 		r.lock(m.Locked)

@@ -20,90 +20,117 @@ type matched struct {
 	Seed   uint64        `cbor:"2,keyasint"`
 }
 
-// matchmake does a slice of the queue's work, and acts on what comes of it.
-func (t turn) matchmake() {
-	results := t.queue.Work(t.now)
-	for _, p := range results.Progress {
-		r := t.rooms[roomID(p.Ticket)]
-		r.ticket.found = p.Found
-		t.tellParty(r)
+// lineup is parties that the queue has matched, the oldest first.
+type lineup struct {
+	Running bool      `cbor:"1,keyasint,omitempty"`
+	Parties []entrant `cbor:"2,keyasint"`
+}
+
+type entrant struct {
+	Room   roomID       `cbor:"1,keyasint"`
+	Node   NodeID       `cbor:"2,keyasint"`
+	Team   uint8        `cbor:"3,keyasint,omitempty"`
+	Ticket ticketNotice `cbor:"4,keyasint"`
+}
+
+func (l *lineup) sound() bool {
+	players := 0
+	for _, p := range l.Parties {
+		if players += len(p.Ticket.Members); !p.Ticket.sound() || p.Team >= match.MaxPlayers {
+			return false
+		}
 	}
-	for _, m := range results.Matches {
-		parties := make([]*room, len(m.Places))
-		for i, place := range m.Places {
-			parties[i] = t.rooms[roomID(place.Ticket)]
+	return players > 0 && players <= signal.MaxMembers
+}
+
+// placing is what came of a party's match: seats, a refusal, or neither, and then
+// it searches on.
+type placing struct {
+	Serial  uint32       `cbor:"1,keyasint"`
+	Outings []outing     `cbor:"2,keyasint,omitempty"`
+	Record  []byte       `cbor:"3,keyasint,omitempty"`
+	Cause   signal.Cause `cbor:"4,keyasint,omitempty"`
+}
+
+// seatParties keeps seats in r, or in a new room if r is the first of the parties.
+func (t turn) seatParties(r *room, l *lineup) {
+	var refusal signal.Cause
+	if !l.Running {
+		r, refusal = t.openMatch(l.Parties)
+	}
+	placings := make([]placing, len(l.Parties))
+	for i, party := range l.Parties {
+		placings[i] = placing{Serial: party.Ticket.Quest.Search.Serial, Cause: refusal}
+		// A desk elsewhere may not have heard that a run has filled.
+		if r != nil && (!l.Running || int(t.freeSlots(r)[party.Team]) >= len(party.Ticket.Members)) {
+			placings[i].Outings = t.seatParty(r, party)
 		}
-		t.seatParties(m, parties)
-		for _, party := range parties {
-			t.settle(party)
+	}
+	var record []byte
+	if r != nil {
+		if !l.Running {
+			r.host = r.members[0] // the host of the party that waited longest
 		}
+		t.settle(r)
+		record = t.sign(r.record())
+	}
+	for i, party := range l.Parties {
+		placings[i].Record = record
+		t.post(Address{Node: party.Node}, errand{Room: party.Room, Placing: &placings[i]})
 	}
 }
 
-func (t turn) seatParties(m match.Match, parties []*room) {
-	r := t.rooms[roomID(m.Opening)]
-	if !m.Running {
-		var err error
-		if r, err = t.openMatch(parties); err != nil {
-			for _, party := range parties {
-				t.endSearch(party, signal.OutcomeDropped, err)
-			}
-			return
+// openMatch gives no cause if another try may do better.
+func (t turn) openMatch(parties []entrant) (*room, signal.Cause) {
+	var ended func()
+	var err error
+	// One party's address may be at its limit, which must not cost the others their match.
+	for _, p := range parties {
+		if party := t.rooms[p.Room]; ended == nil && party != nil && party.party.searching() && party.gathered(t.now) {
+			ended, err = t.config.Gate.Open(party.host.conn, false)
 		}
 	}
-	for i, party := range parties {
-		t.seatParty(r, party, uint8(m.Places[i].Team))
+	if ended == nil {
+		return nil, causeOf(err)
 	}
-	if !m.Running {
-		r.host = r.members[0] // the host of the party that waited longest
-	}
-	t.settle(r)
-}
-
-func (t turn) openMatch(parties []*room) (*room, error) {
-	first := parties[0]
-	r, err := t.newRoom(first.key.game)
-	if err != nil {
-		return nil, err
-	}
+	first := parties[0].Ticket.Quest
 	var seed [8]byte
-	if _, err := io.ReadFull(t.config.Rand, seed[:]); err != nil {
-		return nil, &signal.Error{Cause: signal.Unavailable}
+	var r *room
+	if _, err = io.ReadFull(t.config.Rand, seed[:]); err == nil {
+		r, err = t.newRoom(first.Game)
+	}
+	if err != nil {
+		if ended(); t.config.Cluster != nil {
+			return nil, ""
+		}
+		return nil, signal.Unavailable
 	}
 	r.charter = charter{
 		Grace: first.Grace, Migrate: first.Migrate, LateJoin: first.LateJoin,
-		Match: &matched{Search: first.party.Search, Seed: binary.BigEndian.Uint64(seed[:])},
+		Match: &matched{Search: first.Search, Seed: binary.BigEndian.Uint64(seed[:])},
 	}
-	// One party's address may be at its limit, which must not cost the others their match.
-	for _, party := range parties {
-		if r.ended, err = t.config.Gate.Open(party.host.conn, false); err == nil {
-			t.rooms[r.id] = r
-			break
-		}
-	}
-	return r, err
+	t.keep(r, ended)
+	return r, ""
 }
 
-// seatParty keeps a seat for each member. If the room cannot number them all just
-// now, the party searches on.
-func (t turn) seatParty(r, party *room, team uint8) {
-	searchers := party.searchers()
+// seatParty keeps a seat for each member, or none if the room cannot number them all
+// just now.
+func (t turn) seatParty(r *room, party entrant) (outings []outing) {
 	next, _ := r.after(uint32(r.given.last()))
-	if uint64(next)+uint64(len(searchers)) > uint64(r.ceiling(t.now)) {
-		return
+	if uint64(next)+uint64(len(party.Ticket.Members)) > uint64(r.ceiling(t.now)) {
+		return nil
 	}
-	outings := slices.DeleteFunc(slices.Clone(party.party.Outings), func(o outing) bool { return party.byID(o.Member) == nil })
-	for i, m := range searchers {
+	for i, m := range party.Ticket.Members {
 		id := signal.MemberID(next) + signal.MemberID(i)
-		line := signal.Member{ID: id, Name: m.Name, Pick: m.Pick, Claim: 1, Team: team, Away: true, Expected: true}
+		line := signal.Member{ID: id, Name: m.Name, Pick: m.Pick, Claim: 1, Team: party.Team, Away: true, Expected: true}
 		if isDefaultName(m.Name) { // or every party would bring a "Host"
 			line.Name = r.defaultName()
 		}
 		r.members, r.given = append(r.members, &member{Member: line, expires: t.now + showUpLimit}), r.given.with(span{First: id, Last: id})
-		outings = append(outings, outing{Member: m.ID, Seat: id, Room: r.id, Code: r.key.code, Team: team, Running: r.orders.Started})
+		outings = append(outings, outing{Member: m.ID, Seat: id, Room: r.id, Code: r.key.code, Team: party.Team, Running: r.orders.Started})
 	}
-	r.changed, party.party.Outings, party.party.Last = true, outings, r.id
-	t.endSearch(party, signal.OutcomeFound, nil)
+	r.changed = true
+	return outings
 }
 
 // teamCounts counts the members of each team.
@@ -123,24 +150,30 @@ func (r *room) start() {
 	r.orders.Started, r.changed = true, true
 }
 
-// settleOpening offers the open slots of a match's run to the queue.
-func (t turn) settleOpening(r *room) {
-	if r.Match == nil {
-		return
+// freeSlots counts the slots of each team that a match's run has open.
+func (t turn) freeSlots(r *room) (free [match.MaxPlayers]uint8) {
+	if r.Match == nil || !r.orders.Started || !r.admits() || r.host == nil || r.host.Away || r.held(t.now) {
+		return free
 	}
-	search := &r.Match.Search
-	opening := match.Opening{Skill: int(search.Skill), Since: t.time(r.id.born())}
-	if r.orders.Started && r.admits() && r.host != nil && r.host.connected() && !r.held(t.now) {
-		opening.Pool = r.pool(search)
-		for team, taken := range r.teamCounts() {
-			slots := search.Playlist.Players / search.Playlist.Teams
-			if team < len(r.orders.Slots) {
-				slots = min(slots, r.orders.Slots[team])
-			}
-			opening.Free[team] = slots - min(slots, taken)
+	playlist := &r.Match.Search.Playlist
+	for team, taken := range r.teamCounts() {
+		slots := playlist.Players / playlist.Teams
+		if team < len(r.orders.Slots) {
+			slots = min(slots, r.orders.Slots[team])
 		}
+		free[team] = slots - min(slots, taken)
 	}
-	t.queue.Offer(match.ID(r.id), opening)
+	return free
+}
+
+// settleOpening offers those slots to the queue.
+func (t turn) settleOpening(r *room) {
+	if free := t.freeSlots(r); slices.Max(free[:]) > 0 {
+		q := r.quest(r.Match.Search)
+		t.pin(r, q.desk(), errand{Opening: &openingNotice{q, free}})
+	} else {
+		t.unpin(r, openingKind)
+	}
 }
 
 // handsOver says that the room outlives its host. Any lobby that matchmaking has a

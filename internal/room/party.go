@@ -2,11 +2,9 @@ package room
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/coopkit/coopkit/internal/match"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -49,6 +47,12 @@ type ticket struct {
 	found int
 }
 
+// venue is where a party's last match is. A restart loses it.
+type venue struct {
+	node   NodeID
+	record []byte
+}
+
 func (p *party) searching() bool { return p.Search.Serial != 0 && p.Outcome == "" }
 
 func (p *party) outing(id signal.MemberID) *outing {
@@ -68,21 +72,48 @@ func (t turn) changeParty(r *room) { r.party.At, r.changed = t.revise(r), true }
 func (t turn) search(r *room, m signal.Search) {
 	if p := &r.party; r.Match == nil && !p.searching() && m.Serial > p.Search.Serial {
 		p.Search, p.Since, p.Outcome, p.Cause = m, t.stamp(t.now), "", ""
-		t.changeParty(r)
+		if t.changeParty(r); t.cutOff {
+			t.endSearch(r, signal.OutcomeDropped, signal.Unavailable)
+		}
 	}
 }
 
 // endSearch does nothing to a search that has ended.
-func (t turn) endSearch(r *room, outcome signal.Outcome, why error) {
+func (t turn) endSearch(r *room, outcome signal.Outcome, why signal.Cause) {
 	if !r.party.searching() {
 		return
 	}
-	if refusal, ok := errors.AsType[*signal.Error](why); ok {
-		r.party.Cause = refusal.Cause
-	}
-	r.party.Outcome = outcome
+	r.party.Outcome, r.party.Cause = outcome, why
 	t.changeParty(r)
 	t.config.Gate.Searched(outcome, t.now-t.time(r.party.Since))
+}
+
+func causeOf(err error) signal.Cause {
+	if refusal, ok := errors.AsType[*signal.Error](err); ok {
+		return refusal.Cause
+	}
+	return ""
+}
+
+// place takes a party's seats in a match, or gives them back if it has changed or
+// ended meanwhile, when r may be nil.
+func (t turn) place(r *room, from NodeID, p *placing) {
+	asked := r != nil && r.party.searching() && r.party.Search.Serial == p.Serial
+	switch {
+	case asked && p.Cause != "":
+		t.endSearch(r, signal.OutcomeDropped, p.Cause)
+	case asked && len(p.Outings) > 0 && slices.EqualFunc(r.searchers(), p.Outings, func(m signal.Member, o outing) bool { return m.ID == o.Member }):
+		outings := slices.DeleteFunc(slices.Clone(r.party.Outings), func(o outing) bool { return r.byID(o.Member) == nil })
+		r.party.Outings, r.party.Last, r.venue = append(outings, p.Outings...), p.Outings[0].Room, venue{from, p.Record}
+		t.endSearch(r, signal.OutcomeFound, "")
+	default:
+		for _, o := range p.Outings {
+			t.post(Address{Node: from}, errand{Room: o.Room, Release: o.Seat})
+		}
+	}
+	if r != nil {
+		t.settle(r)
+	}
 }
 
 // comeBack ends an outing. A seat that was never taken ends with it, so that the
@@ -92,11 +123,8 @@ func (t turn) comeBack(r *room, m *member, token signal.Token) {
 	if o == nil || token != t.outingToken(r, o) {
 		return
 	}
-	if away := t.rooms[o.Room]; away != nil {
-		if seat := away.byID(o.Seat); seat != nil && seat.Expected {
-			away.remove(seat)
-			t.settle(away)
-		}
+	if t.config.Cluster == nil || r.venue.node != "" {
+		t.post(Address{Node: r.venue.node}, errand{Room: o.Room, Release: o.Seat})
 	}
 	r.party.Outings = slices.DeleteFunc(slices.Clone(r.party.Outings), func(o outing) bool { return o.Member == m.ID })
 	t.changeParty(r)
@@ -107,8 +135,13 @@ func (h *Hub) outingToken(r *room, o *outing) signal.Token {
 }
 
 // searchers returns the members that a match would take.
-func (r *room) searchers() []*member {
-	return slices.DeleteFunc(slices.Clone(r.members), func(m *member) bool { return m.Away || !m.plays() })
+func (r *room) searchers() (lines []signal.Member) {
+	for _, m := range r.members {
+		if m.connected() && m.plays() {
+			lines = append(lines, signal.Member{ID: m.ID, Name: m.Name, Pick: m.Pick})
+		}
+	}
+	return lines
 }
 
 // gathered reports whether a match now would leave behind nobody who is on the way.
@@ -153,57 +186,41 @@ func (t turn) settleSearch(r *room) {
 }
 
 func (t turn) requeue(r *room) {
-	search, players := &r.party.Search, len(r.searchers())
+	search, players := &r.party.Search, r.searchers()
 	var err error
 	switch playlist := &search.Playlist; {
 	case r.orders.Started:
-		t.endSearch(r, signal.OutcomeCancelled, nil)
-	case players > int(playlist.Players/playlist.Teams) || int(playlist.Players) > t.config.RoomSize:
-		t.endSearch(r, signal.OutcomeUnfillable, nil)
+		t.endSearch(r, signal.OutcomeCancelled, "")
+	case len(players) > int(playlist.Players/playlist.Teams) || int(playlist.Players) > t.config.RoomSize:
+		t.endSearch(r, signal.OutcomeUnfillable, "")
 	case t.now >= t.timesOutAt(r):
-		t.endSearch(r, signal.OutcomeTimeout, nil)
+		t.endSearch(r, signal.OutcomeTimeout, "")
 	case !r.gathered(t.now):
-		t.queue.Remove(match.ID(r.id))
+		t.unpin(r, ticketKind)
 		r.ticket.found = 0
 	default:
 		if r.ticket.ended == nil {
 			r.ticket.ended, err = t.config.Gate.Search(r.host.conn)
 		}
 		if err != nil {
-			t.endSearch(r, signal.OutcomeDropped, err)
+			t.endSearch(r, signal.OutcomeDropped, causeOf(err))
 			return
 		}
-		t.queue.Put(t.now, match.ID(r.id), match.Ticket{
-			Pool: r.pool(search), Players: players, Skill: int(search.Skill), Since: t.time(r.party.Since), Shuns: match.ID(r.party.Last),
-		})
+		q := r.quest(*search)
+		t.pin(r, q.desk(), errand{Ticket: &ticketNotice{q, players, r.party.Since, r.party.Last}})
 	}
 }
 
-func (h *Hub) withdraw(r *room) {
-	if h.queue.Remove(match.ID(r.id)); r.ticket.ended != nil {
+func (t turn) withdraw(r *room) {
+	if t.unpin(r, ticketKind); r.ticket.ended != nil {
 		r.ticket.ended()
 	}
 	r.ticket = ticket{}
 }
 
-// pool makes the room's options a part of the fingerprint, since a match's room
-// takes them from one of its parties.
-func (r *room) pool(s *signal.Search) match.Pool {
-	p := &s.Playlist
-	return match.Pool{
-		Game: r.key.game, Region: s.Region,
-		Fingerprint: fmt.Sprintf("%x %d %t %t", s.Fingerprint, r.Grace, r.Migrate, r.LateJoin),
-		Playlist: match.Playlist{
-			Name:  fmt.Sprintf("%q %d %t %s", p.Name, p.TimeoutMs, p.ManualStart, p.Settings),
-			Teams: int(p.Teams), TeamSize: int(p.Players / p.Teams), MinPlayers: int(p.MinPlayers), Bots: p.Bots,
-			Patience: time.Duration(p.PatienceMs) * time.Millisecond, Window: int(p.SkillWindow), Growth: int(p.SkillGrowth),
-		},
-	}
-}
-
 // tellParty sends each connection what it has yet to hear of the search, after the roster.
 func (t turn) tellParty(r *room) {
-	if r.party.Search.Serial == 0 {
+	if r.party.Search.Serial == 0 || r.changed {
 		return
 	}
 	progress := signal.Progress{Serial: r.party.Search.Serial, Found: uint8(max(r.ticket.found, len(r.searchers())))}
@@ -228,6 +245,8 @@ func (t turn) found(r *room, o *outing) signal.Found {
 	found := signal.Found{Code: o.Code, Token: t.outingToken(r, o), Playlist: r.party.Search.Playlist.Name, Team: o.Team, Running: o.Running}
 	if away := t.rooms[o.Room]; away != nil {
 		found.Record = t.sign(away.record())
+	} else if t.config.Cluster != nil && o.Room == r.party.Last {
+		found.Record = r.venue.record
 	}
 	return found
 }

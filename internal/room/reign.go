@@ -94,13 +94,11 @@ func (t turn) govern(r *room) bool {
 	case vacant && !r.handsOver():
 		return false
 	case vacant && t.now < r.namesFrom():
-		if r.host != nil {
-			r.setReign(reign{term: r.term, since: r.since})
-		}
+		r.vacate()
 		return len(r.members) > 0 || r.held(t.now)
 	case vacant:
 		return t.fillVacancy(r)
-	case t.now >= r.unseatsAt():
+	case t.now >= r.unseatsAt() && t.mayName(r):
 		// Two frozen members would otherwise hand the room to each other forever.
 		r.host.silent = r.host.connected()
 		t.beginTerm(r, r.successor())
@@ -145,10 +143,19 @@ func (t turn) fillVacancy(r *room) bool {
 		}
 		next = r.find((*member).present)
 	}
-	if next != nil || r.host != nil {
+	if next != nil && t.mayName(r) || r.host != nil && t.config.Cluster == nil {
 		t.beginTerm(r, next)
+	} else {
+		r.vacate()
 	}
 	return true
+}
+
+// vacate leaves the term without a host.
+func (r *room) vacate() {
+	if r.host != nil {
+		r.setReign(reign{term: r.term, since: r.since})
+	}
 }
 
 // beginTerm names a host, or with nil says that there is none for now.

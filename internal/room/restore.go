@@ -22,6 +22,7 @@ const (
 
 // restoration is what a room has only if it came back from a record.
 type restoration struct {
+	at stamp
 	// heldUntil is the end of the wait for its members.
 	heldUntil time.Duration
 	// newest is the highest revision among the records of other hubs.
@@ -33,12 +34,15 @@ type restoration struct {
 func (t turn) recall(from ConnID, k key, id roomID, data []byte) (*room, error) {
 	t.catchUp(t.rooms[id])
 	r, rec := t.rooms[id], t.readRecord(id, data)
-	ours := rec != nil && rec.Signer == t.stamp(0)
+	ours, alone := rec != nil && rec.Signer == t.stamp(0), t.config.Cluster == nil
 	switch {
-	case r != nil && (rec == nil || ours):
+	// In a cluster a room may return to a hub that once had it.
+	case r != nil && (rec == nil || ours && (r.restored == nil || rec.Revision >= r.restored.at)):
 		return r, nil
 	case r != nil:
-	case ours || id.born() >= t.stamp(0) && rec == nil || t.graves.has(id):
+	case alone && (ours || id.born() >= t.stamp(0) && rec == nil || t.graves.has(id)):
+		return nil, t.noSeat(k)
+	case t.claimed[k.code] != nil:
 		return nil, t.noSeat(k)
 	case rec == nil:
 		return nil, &signal.Error{Cause: signal.Restoring}
@@ -48,7 +52,7 @@ func (t turn) recall(from ConnID, k key, id roomID, data []byte) (*room, error) 
 			return nil, err
 		}
 		r = t.restore(k, rec)
-		r.ended = ended
+		t.keep(r, ended)
 	}
 	t.merge(r, rec)
 	return r, nil
@@ -56,10 +60,13 @@ func (t turn) recall(from ConnID, k key, id roomID, data []byte) (*room, error) 
 
 // restore opens an empty room for merge to fill.
 func (t turn) restore(k key, rec *record) *room {
-	r := &room{id: rec.ID, key: k, charter: rec.Charter, due: never, restored: &restoration{heldUntil: t.now + returnWait}}
+	r := &room{id: rec.ID, key: k, charter: rec.Charter, due: never, restored: &restoration{at: t.stamp(t.now), heldUntil: t.now + returnWait}}
 	r.numbering = newNumbering(t.now, time.Duration(t.stamp(t.now)-rec.ID.born())*time.Microsecond)
 	r.floor = r.ceiling(max(0, t.now-handOver))
-	t.rooms[r.id] = r
+	if t.config.Cluster != nil { // whose clocks may differ
+		r.floor = max(r.floor, t.config.Cluster.Term(k.code))
+		r.allow(r.floor, t.now)
+	}
 	return r
 }
 

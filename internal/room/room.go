@@ -21,16 +21,18 @@ type room struct {
 	orders   orders
 	changed  bool // the members have yet to get the roster
 	reign
+	fence
 	numbering
 
 	party  party
 	ticket ticket
+	venue  venue
+	pinned []pinned
 
 	revision stamp
 	renewAt  time.Duration
 	restored *restoration // nil if this hub opened the room
 
-	cursor     signal.Cursor // its place among the public rooms, or zero
 	due        time.Duration // its next deadline, or never
 	place      int           // its index in Hub.waiting, if it has a deadline
 	unattended *list.Element // its entry in Hub.unattended, or nil
@@ -102,8 +104,8 @@ func isDefaultName(name string) bool {
 }
 
 // drop takes a seat's connection away. Without a grace the seat goes with it.
-func (r *room) drop(m *member, now time.Duration) {
-	grace := r.Grace
+func (r *room) drop(m *member, now, leastGrace time.Duration) {
+	grace := max(r.Grace, leastGrace)
 	if r.party.outing(m.ID) != nil {
 		grace = max(grace, outingGrace)
 	}
@@ -165,7 +167,8 @@ func (t turn) carry(r *room, sender *member, m signal.Packet) {
 
 // announce sends a changed roster to every connection, after its Welcome.
 func (t turn) announce(r *room) {
-	if !r.changed && t.now < r.renewAt {
+	// A successor that only waits for its term's commit comes in the same roster.
+	if naming := r.asked && r.host == nil && !t.cutOff; (!r.changed || naming) && t.now < r.renewAt {
 		return
 	}
 	r.changed, r.renewAt = false, t.now+renewAfter

@@ -39,9 +39,24 @@ func (t turn) newRoom(game string) (r *room, err error) {
 	return r, nil
 }
 
+// keep puts a room in the hub, which owes the gate a call of ended.
+func (h *Hub) keep(r *room, ended func()) {
+	if h.rooms[r.id], r.ended = r, ended; h.config.Cluster != nil {
+		h.claimed[r.key.code] = r
+	}
+}
+
 func (t turn) create(from ConnID, m signal.Create) error {
-	r, err := t.newRoom(m.Game)
+	ended, err := t.config.Gate.Open(from, false) // first, so that a refusal costs no code
 	if err != nil {
+		return err
+	}
+	r, err := t.newRoom(m.Game)
+	if err == nil {
+		err = t.add(r, from, signal.Member{Name: m.Name, Pick: m.Pick})
+	}
+	if err != nil {
+		ended()
 		return err
 	}
 	r.orders.Listing = m.Listing
@@ -49,20 +64,17 @@ func (t turn) create(from ConnID, m signal.Create) error {
 		Grace: time.Duration(m.GraceSeconds) * time.Second, Migrate: m.Migrate, LateJoin: m.LateJoin,
 		Password: t.signer.password(r.id, m.Password), GameVersion: m.GameVersion, MaxPlayers: m.MaxPlayers,
 	}
-	if r.ended, err = t.config.Gate.Open(from, false); err != nil {
-		return err
-	}
-	if err := t.add(r, from, signal.Member{Name: m.Name, Pick: m.Pick}); err != nil {
-		r.ended()
-		return err
-	}
-	t.rooms[r.id], r.host = r, r.members[0]
+	t.keep(r, ended)
+	r.host = r.members[0]
 	t.settle(r)
 	return nil
 }
 
 // freeKey returns a key with no code if none can be drawn.
 func (h *Hub) freeKey(game string) key {
+	if h.config.Cluster != nil {
+		return key{game, h.config.Cluster.Code()}
+	}
 	for range codeTries {
 		code, err := signal.NewCode(h.config.Rand)
 		if k := (key{game, code}); err == nil && h.codes[k] == nil {
@@ -186,7 +198,7 @@ func (t turn) leave(r *room, m *member, keep bool) {
 	}
 	m.able, m.untold = false, false
 	r.resign(m)
-	r.drop(m, t.now)
+	r.drop(m, t.now, 0)
 }
 
 // expel ends a seat, and tells its connection why if it has one.

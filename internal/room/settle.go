@@ -10,7 +10,7 @@ import (
 // time included, so that its members get one roster for all of them.
 func (t turn) settle(r *room) {
 	r.listen(t.now)
-	r.expire(t.now)
+	t.expire(r)
 	if !t.govern(r) {
 		t.end(r)
 		return
@@ -22,9 +22,9 @@ func (t turn) settle(r *room) {
 	t.settleOpening(r)
 	t.announce(r)
 	t.tellParty(r)
-	t.public.set(r, t.listable(r))
+	t.settleListing(r)
 	r.probe(t.now, t.out)
-	t.waiting.set(r, min(r.deadline(t.now), t.searchDeadline(r)))
+	t.waiting.set(r, min(t.deadline(r), t.searchDeadline(r)))
 	t.setUnattended(r, !r.has((*member).connected) && !r.has((*member).expected))
 	if t.unattended.Len() > t.config.MaxUnattended {
 		t.end(t.unattended.Front().Value.(*room))
@@ -32,34 +32,40 @@ func (t turn) settle(r *room) {
 }
 
 // expiry returns when a member's seat ends, if nothing changes.
-func (r *room) expiry(m *member) time.Duration {
-	if m.connected() || m == r.host && r.heard {
+func (t turn) expiry(r *room, m *member) time.Duration {
+	if m.connected() || t.cutOff || m == r.host && r.heard {
 		return never
 	}
 	return m.expires
 }
 
-func (r *room) expire(now time.Duration) {
+func (t turn) expire(r *room) {
 	for i := len(r.members) - 1; i >= 0; i-- {
-		if m := r.members[i]; now >= r.expiry(m) {
+		if m := r.members[i]; t.now >= t.expiry(r, m) {
 			r.remove(m)
-		} else if m.awaited && !r.held(now) {
+		} else if m.awaited && !r.held(t.now) {
 			m.awaited, r.changed = false, true
 		}
 	}
 }
 
 // deadline returns when a settled room must settle again.
-func (r *room) deadline(now time.Duration) time.Duration {
-	due := min(r.unseatsAt(), r.renewAt)
-	if from := r.namesFrom(); now < from {
+func (t turn) deadline(r *room) time.Duration {
+	due := r.renewAt
+	if !r.asked {
+		due = min(due, r.unseatsAt())
+	}
+	for _, p := range r.pinned {
+		due = min(due, p.due)
+	}
+	if from := r.namesFrom(); t.now < from {
 		due = min(due, from)
 	}
 	if r.probes.running {
 		due = min(due, r.probes.next)
 	}
 	for _, m := range r.members {
-		due = min(due, r.expiry(m))
+		due = min(due, t.expiry(r, m))
 		if m.probes.running {
 			due = min(due, m.probes.next)
 		}
@@ -78,22 +84,31 @@ func (h *Hub) setUnattended(r *room, unattended bool) {
 }
 
 func (t turn) end(r *room) {
+	t.endSearch(r, signal.OutcomeCancelled, "")
+	t.forget(r, &signal.Error{Cause: signal.HostLeft})
+	if t.config.Cluster != nil {
+		t.config.Cluster.Ended(r.key.code)
+	} else if r.restored != nil {
+		t.graves.add(r.id, t.now)
+	}
+}
+
+// forget takes a room out of the hub, and tells its connections why.
+func (t turn) forget(r *room, why *signal.Error) {
 	delete(t.rooms, r.id)
+	delete(t.claimed, r.key.code)
 	if t.codes[r.key] == r {
 		delete(t.codes, r.key)
 	}
-	if r.restored != nil {
-		t.graves.add(r.id, t.now)
-	}
-	t.public.set(r, false)
-	t.endSearch(r, signal.OutcomeCancelled, nil)
+	t.unpin(r, listingKind)
+	t.unpin(r, openingKind)
 	t.withdraw(r)
 	r.ended()
 	t.waiting.set(r, never)
 	t.setUnattended(r, false)
 	for _, m := range r.members {
 		if m.connected() {
-			t.close(m.conn, &signal.Error{Cause: signal.HostLeft})
+			t.close(m.conn, why)
 		}
 	}
 }

@@ -12,9 +12,9 @@ type alarm struct {
 // now is read under mu for the rooms, so that they never see time go back.
 func (s *Server) now() time.Duration { return time.Since(s.epoch) }
 
-// setAlarm follows each call of the hub. The caller holds mu.
+// setAlarm follows each call of the rooms. The caller holds mu.
 func (s *Server) setAlarm() {
-	at, waits := s.hub.Next()
+	at, waits := s.rooms.Next()
 	switch a := &s.alarm; {
 	case !waits && a.timer != nil:
 		a.timer.Stop()
@@ -31,5 +31,5 @@ func (s *Server) setAlarm() {
 func (s *Server) tick() {
 	out := s.begin(0)
 	defer out.end()
-	s.hub.Tick(s.now(), out)
+	s.rooms.Tick(s.now(), out)
 }

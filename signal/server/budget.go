@@ -14,6 +14,9 @@ const (
 	messageCost    = 256
 	bytesPerSecond = 256 << 10
 	burstSeconds   = 4
+	// forwardedPerSecond is the rate of the messages that a room on another node may answer
+	// with rosters, whose cost cannot be known here.
+	forwardedPerSecond = 16
 	// respite is the time without a wait after which a client is no longer flooding.
 	respite = time.Second
 )
@@ -55,5 +58,5 @@ func (c *conn) pay(b *budget, cost int) {
 func (s *Server) hasGuests(c *conn) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.hub.HasGuests(c.id)
+	return s.rooms.HasGuests(c.id)
 }

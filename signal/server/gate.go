@@ -86,7 +86,7 @@ func (g *gate) Admit(id room.ConnID, m signal.Message) error {
 }
 
 func (g *gate) Open(id room.ConnID, restored bool) (ended func(), err error) {
-	address, limits := g.server.conns[id].address, g.server.options.Limits
+	address, limits := g.server.addressOf(id), g.server.options.Limits
 	if restored {
 		// It falls to whichever member is back first, who may not have opened it.
 		limits.RoomsPerAddress += limits.ConnectionsPerAddress
@@ -102,7 +102,7 @@ func (g *gate) Open(id room.ConnID, restored bool) (ended func(), err error) {
 }
 
 func (g *gate) Search(id room.ConnID) (ended func(), err error) {
-	address, limits := g.server.conns[id].address, g.server.options.Limits
+	address, limits := g.server.addressOf(id), g.server.options.Limits
 	switch {
 	case g.tickets.by[address] >= limits.TicketsPerAddress:
 		return nil, g.server.trip(GuardAddressTickets, address)

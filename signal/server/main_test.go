@@ -44,7 +44,7 @@ func newRig(t *testing.T, options Options) *rig {
 	t.Cleanup(func() {
 		require.NoError(t, server.Shutdown(context.Background()))
 		require.NoError(t, web.Close())
-		rooms, members := server.hub.Counts()
+		rooms, members := server.rooms.Counts()
 		require.Zero(t, rooms+members+len(server.conns))
 		require.Zero(t, len(server.gate.conns.by)+server.gate.turningAway)
 		require.Nil(t, server.alarm.timer)

@@ -49,6 +49,9 @@ type Options struct {
 	NoRelay bool
 	// TURN, if set, is lent to every member, and package rtc uses it unasked.
 	TURN TURN
+	// Cluster, if set, makes the server one of several that share their rooms. They need
+	// the same Secret.
+	Cluster Bus
 }
 
 func (o Options) withDefaults() (Options, error) {

@@ -19,7 +19,7 @@ type outbox struct {
 
 var outboxes = sync.Pool{New: func() any { return new(outbox) }}
 
-// begin takes mu for a call of the hub, until the outbox's end.
+// begin takes mu for a call of the rooms, until the outbox's end.
 func (s *Server) begin(sender room.ConnID) *outbox {
 	o := outboxes.Get().(*outbox)
 	o.server, o.sender = s, sender
@@ -28,7 +28,9 @@ func (s *Server) begin(sender room.ConnID) *outbox {
 }
 
 func (o *outbox) end() {
-	o.server.setAlarm()
+	if o.server.setAlarm(); o.server.member != nil {
+		o.server.member.follow()
+	}
 	o.server.unlock()
 	for _, c := range o.claimed {
 		c.flush()
@@ -61,5 +63,7 @@ func (o *outbox) Send(to room.ConnID, frame []byte) {
 		o.claimed = append(o.claimed, c)
 	}
 }
+
+func (o *outbox) From(sender room.ConnID) { o.sender = sender }
 
 func (o *outbox) Close(conn room.ConnID) { o.server.conns[conn].close() }

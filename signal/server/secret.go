@@ -2,6 +2,7 @@ package server
 
 import (
 	"crypto/rand"
+	"errors"
 	"fmt"
 
 	"github.com/coopkit/coopkit/internal/room"
@@ -9,6 +10,8 @@ import (
 
 func (o Options) secret() ([]byte, error) {
 	switch {
+	case len(o.Secret) == 0 && o.Cluster != nil:
+		return nil, errors.New("the servers of a cluster need a secret, the same for all")
 	case len(o.Secret) == 0:
 		o.Logger.Warn("no secret was given, so rooms and seat tokens will not outlive this process")
 		return []byte(rand.Text()), nil

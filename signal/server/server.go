@@ -2,7 +2,7 @@
 // can embed. It carries the frames of package signal over WebSockets, and adds
 // what needs a clock or a socket: keep-alive, the rooms' timer, limits and
 // bounded queues. Packages turn and metrics below it add a TURN server and
-// Prometheus. docs/operating.md is the manual.
+// Prometheus, and natsbus a cluster. docs/operating.md is the manual.
 package server
 
 import (
@@ -23,17 +23,19 @@ import (
 )
 
 // Server holds rooms in memory. It has no goroutine but those of its
-// connections and its timer, which [Server.Shutdown] ends.
+// connections, its timer and its cluster, which [Server.Shutdown] ends.
 type Server struct {
 	options Options
 	epoch   time.Time     // the rooms count time from it
 	drained chan struct{} // closed once stopping is set and active is zero
 
+	member *membership // nil for a server that is alone
+
 	paced, packetsOverRate atomic.Uint64
 	strayProxy             sync.Once
 
 	mu          sync.Mutex // taken before any conn.mu, and never held across I/O
-	hub         *room.Hub
+	rooms       keeper
 	alarm       alarm
 	conns       map[room.ConnID]*conn
 	lastID      room.ConnID
@@ -71,7 +73,12 @@ func New(options Options) (*Server, error) {
 		guesses:     guesses{perMinute: options.Limits.GuessesPerMinute, by: map[netip.Prefix]*list.Element{}},
 		socketsFrom: map[net.Conn]netip.Prefix{},
 	}
-	s.hub = room.NewHub(room.Config{RoomSize: options.RoomSize, NoRelay: options.NoRelay, Rand: rand.Reader, Gate: &s.gate, Secret: secret, Epoch: epoch})
+	hub := room.Config{RoomSize: options.RoomSize, NoRelay: options.NoRelay, Rand: rand.Reader, Gate: &s.gate, Secret: secret, Epoch: epoch}
+	if options.Cluster == nil {
+		s.rooms = alone{room.NewHub(hub)}
+	} else if err := s.join(options.Cluster, hub); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 
@@ -82,8 +89,11 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "healthz":
 		report(w, http.StatusOK, "ok")
 	case "readyz":
-		if s.isDraining() {
-			report(w, http.StatusServiceUnavailable, "shutting down")
+		s.mu.Lock()
+		why := s.unready()
+		s.mu.Unlock()
+		if why != "" {
+			report(w, http.StatusServiceUnavailable, why)
 		} else {
 			report(w, http.StatusOK, "ready")
 		}
@@ -114,7 +124,9 @@ func (s *Server) Drain() {
 //
 // Call it as well as [http.Server.Shutdown], which does not see WebSockets.
 func (s *Server) Shutdown(ctx context.Context) error {
-	s.stop()
+	if s.stop(); s.member != nil {
+		defer s.member.leave(ctx)
+	}
 	select {
 	case <-s.drained:
 		return nil
@@ -136,31 +148,36 @@ func (s *Server) Shutdown(ctx context.Context) error {
 // stop ends the rooms without a word from them, or else guests would hear that
 // their host left.
 func (s *Server) stop() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	out := s.begin(0)
+	defer out.end()
 	if s.stopping {
 		return
 	}
 	s.draining, s.stopping = true, true
-	rooms, members := s.hub.Counts()
+	rooms, members := s.rooms.Counts()
 	s.options.Logger.Debug("closing every room", "rooms", rooms, "members", members)
 	for _, c := range s.conns {
 		if !c.isClosing() {
 			s.refuse(c, signal.Error{Cause: signal.ShuttingDown})
 		}
 	}
-	s.hub.Reset()
+	s.rooms.Stop(s.now(), out)
 	s.gate.rooms, s.gate.tickets = tally{}, tally{}
-	s.setAlarm()
 	if s.active == 0 {
 		close(s.drained)
 	}
 }
 
-func (s *Server) isDraining() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.draining
+// unready says why the server is not ready, if so. Anyone may read that, so the cause of
+// any trouble is left to the log. The caller holds mu.
+func (s *Server) unready() string {
+	switch {
+	case s.draining:
+		return "shutting down"
+	case s.rooms.Trouble() != nil:
+		return "cut off from the cluster"
+	}
+	return ""
 }
 
 // receive gives a frame to the rooms, and returns how many bytes that queued.
@@ -183,7 +200,10 @@ func (s *Server) receive(c *conn, frame []byte) (queued int) {
 		if oversized {
 			_ = s.trip(GuardMessageSize, c.address) // the rooms refuse it, for its version first
 		}
-		s.hub.Receive(now, c.id, frame, out)
+		if s.rooms.Forwards(c.id) && len(frame) > 0 && frame[0] != relayKind && frame[0] != packetKind && frame[0] != pongKind {
+			out.queued += s.options.Limits.BytesPerSecond / forwardedPerSecond
+		}
+		s.rooms.Receive(now, c.id, frame, out)
 	}
 	return out.queued
 }
@@ -193,5 +213,5 @@ func (s *Server) receive(c *conn, frame []byte) (queued int) {
 func (s *Server) unseat(c *conn) {
 	out := s.begin(c.id)
 	defer out.end()
-	s.hub.Disconnect(s.now(), c.id, out)
+	s.rooms.Disconnect(s.now(), c.id, out)
 }

@@ -10,7 +10,8 @@ import (
 type Stats struct {
 	// Ready is what /readyz says.
 	Ready bool
-	// Connections counts open WebSockets, and Members those that hold a seat.
+	// Connections counts open WebSockets, and Members those that hold a seat. In a cluster,
+	// Rooms are those that this server owns, and Members theirs.
 	Connections, Members, Rooms int
 	// Tickets counts the parties that search for a match, and Searches those that have
 	// ended, by outcome. SearchMilliseconds sums the waits of those that found one.
@@ -34,6 +35,8 @@ type Stats struct {
 	Errors map[signal.Cause]uint64
 	// TURN is zero without an embedded TURN server.
 	TURN TURNStats
+	// Cluster is zero for a server that is alone.
+	Cluster ClusterStats
 }
 
 func newStats() Stats {
@@ -51,8 +54,11 @@ func newStats() Stats {
 func (s *Server) Stats() Stats {
 	s.mu.Lock()
 	stats := s.stats
-	stats.Ready, stats.Connections, stats.Accepted = !s.draining, len(s.conns), uint64(s.lastID)
-	stats.Rooms, stats.Members = s.hub.Counts()
+	stats.Ready, stats.Connections, stats.Accepted = s.unready() == "", len(s.conns), uint64(s.lastID)
+	stats.Rooms, stats.Members = s.rooms.Counts()
+	if s.member != nil {
+		stats.Cluster = s.member.node.Stats()
+	}
 	stats.Tickets, stats.Searches = s.gate.tickets.total, maps.Clone(stats.Searches)
 	stats.Guards, stats.Errors = maps.Clone(stats.Guards), maps.Clone(stats.Errors)
 	stats.PacketsDropped = map[string]uint64{"queue": s.packetsShed, "rate": s.packetsOverRate.Load()}

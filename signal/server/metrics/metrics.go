@@ -23,12 +23,7 @@ type metric struct {
 }
 
 var all = []metric{
-	gauge("ready", "1 while the server is ready, and 0 once it drains.", func(s server.Stats) int {
-		if s.Ready {
-			return 1
-		}
-		return 0
-	}),
+	flag("ready", "1 while the server is ready, and 0 while it drains or is cut off.", func(s server.Stats) bool { return s.Ready }),
 	gauge("connections", "Open WebSockets.", func(s server.Stats) int { return s.Connections }),
 	gauge("members", "Connections that hold a seat.", func(s server.Stats) int { return s.Members }),
 	gauge("rooms", "Open rooms.", func(s server.Stats) int { return s.Rooms }),
@@ -48,10 +43,35 @@ var all = []metric{
 	gauge("turn_allocations", "TURN relay ports in use.", func(s server.Stats) int { return s.TURN.Allocations }),
 	counter("turn_bytes_total", "Payload that relay ports sent and received.", func(s server.Stats) uint64 { return s.TURN.Bytes }),
 	counters("turn_refusals_total", "TURN requests and packets refused.", "reason", func(s server.Stats) map[string]uint64 { return s.TURN.Refusals }),
+
+	flag("cluster_joined", "1 while the node holds its lease.", func(s server.Stats) bool { return s.Cluster.Joined }),
+	gauge("cluster_peers", "Other nodes that it is in touch with.", func(s server.Stats) int { return s.Cluster.Peers }),
+	gauge("cluster_forwarded", "Its connections to rooms on other nodes.", func(s server.Stats) int { return s.Cluster.Forwarded }),
+	gauge("cluster_visitors", "Other nodes' connections to its rooms.", func(s server.Stats) int { return s.Cluster.Visitors }),
+	counter("cluster_sent_total", "Messages to other nodes.", func(s server.Stats) uint64 { return s.Cluster.Sent }),
+	counter("cluster_received_total", "Messages from other nodes.", func(s server.Stats) uint64 { return s.Cluster.Received }),
+	counter("cluster_resends_total", "Times that a peer missed a message.", func(s server.Stats) uint64 { return s.Cluster.Resends }),
+	counter("cluster_shed_total", "Relays and packets dropped for a peer that was far behind.", func(s server.Stats) uint64 { return s.Cluster.Shed }),
+	counter("cluster_peers_lost_total", "Peers that left or fell silent.", func(s server.Stats) uint64 { return s.Cluster.PeersLost }),
+	counter("cluster_requests_total", "Reads and writes of the key-value store.", func(s server.Stats) uint64 { return s.Cluster.Requests }),
+	counter("cluster_request_failures_total", "Those that got no answer.", func(s server.Stats) uint64 { return s.Cluster.Failures }),
+	counter("cluster_lapses_total", "Times that the lease ran out and was taken anew.", func(s server.Stats) uint64 { return s.Cluster.Lapses }),
+	counter("cluster_rooms_taken_total", "Rooms taken over from a node that was gone.", func(s server.Stats) uint64 { return s.Cluster.Taken }),
+	counter("cluster_rooms_surrendered_total", "Rooms found to be another node's by now.", func(s server.Stats) uint64 { return s.Cluster.Surrendered }),
+	counter("cluster_terms_total", "Terms committed.", func(s server.Stats) uint64 { return s.Cluster.Terms }),
 }
 
 func describe(name, help string, labels ...string) *prometheus.Desc {
 	return prometheus.NewDesc("signald_"+name, help, labels, nil)
+}
+
+func flag(name, help string, value func(server.Stats) bool) metric {
+	return gauge(name, help, func(s server.Stats) int {
+		if value(s) {
+			return 1
+		}
+		return 0
+	})
 }
 
 func gauge(name, help string, value func(server.Stats) int) metric {

@@ -1,0 +1,147 @@
+package server
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"net/netip"
+	"sync"
+	"time"
+
+	"github.com/coopkit/coopkit/internal/cluster"
+	"github.com/coopkit/coopkit/internal/room"
+)
+
+// Bus joins servers into a cluster. Package natsbus makes one, and its methods are
+// for this package alone.
+type Bus = cluster.Bus
+
+// ClusterStats are the figures of a server in a cluster.
+type ClusterStats = cluster.Stats
+
+// membership is the goroutines that carry a node's mail and requests.
+type membership struct {
+	server *Server
+	bus    Bus
+	node   *cluster.Node // guarded by the server's mu
+
+	// news wakes the sender, and idle is signalled when a stopped node has no request left.
+	news, idle chan struct{}
+	noted      error // the node's trouble when the sender last looked; guarded by mu
+	unlisten   func()
+	ctx        context.Context
+	cancel     context.CancelFunc
+	workers    sync.WaitGroup
+	leaving    sync.Once
+}
+
+// join makes the server a node. It is not ready until the store has answered.
+func (s *Server) join(bus Bus, hub room.Config) error {
+	id := room.NodeID(rand.Text()[:16])
+	m := &membership{server: s, bus: bus, news: make(chan struct{}, 1), idle: make(chan struct{}, 1)}
+	m.node = cluster.NewNode(cluster.Config{ID: id, Hub: hub, Origin: func(conn room.ConnID) string { return s.conns[conn].address.String() }})
+	m.ctx, m.cancel = context.WithCancel(context.Background())
+	s.rooms, s.member, m.noted = m.node, m, m.node.Trouble()
+	var err error
+	if m.unlisten, err = bus.Listen(id, m.hear); err != nil {
+		m.cancel()
+		return fmt.Errorf("joining the cluster: %w", err)
+	}
+	s.options.Logger.Info("joining the cluster", "node", id)
+	m.workers.Go(m.send)
+	s.tick()
+	return nil
+}
+
+// follow comes after each call of the node. The caller holds mu.
+func (m *membership) follow() {
+	for _, r := range m.node.Requests() {
+		m.workers.Go(func() { m.ask(r) })
+	}
+	if m.node.HasMail() || !sameTrouble(m.node.Trouble(), m.noted) {
+		nudge(m.news)
+	}
+	if m.server.stopping && m.node.Idle() {
+		nudge(m.idle)
+	}
+}
+
+func nudge(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+func sameTrouble(a, b error) bool {
+	return a == nil && b == nil || a != nil && b != nil && a.Error() == b.Error()
+}
+
+func (m *membership) ask(r *cluster.Request) {
+	ctx, cancel := context.WithTimeout(m.ctx, cluster.RequestTimeout)
+	entry, err := m.bus.Do(ctx, r)
+	cancel()
+	out := m.server.begin(0)
+	defer out.end()
+	m.node.Answer(m.server.now(), r, entry, err, out)
+}
+
+func (m *membership) hear(data []byte) {
+	mail, err := cluster.DecodeMail(data)
+	if err != nil {
+		m.server.options.Logger.Debug("skipping unreadable mail")
+		return
+	}
+	out := m.server.begin(0)
+	defer out.end()
+	m.node.Hear(m.server.now(), mail, out)
+}
+
+// send is the one goroutine that sends mail, so that it goes in order. What gathers while
+// it works goes in one message.
+func (m *membership) send() {
+	for m.ctx.Err() == nil {
+		select {
+		case <-m.news:
+		case <-m.ctx.Done():
+		}
+		s := m.server
+		s.mu.Lock()
+		mail, was, trouble := m.node.Mail(s.now()), m.noted, m.node.Trouble()
+		m.noted = trouble
+		s.mu.Unlock()
+		for _, letter := range mail {
+			m.bus.Send(letter.To, letter.Encode())
+		}
+		switch {
+		case sameTrouble(trouble, was):
+		case trouble == nil:
+			s.options.Logger.Info("in the cluster")
+		default:
+			s.options.Logger.Warn("cut off from the cluster", "error", trouble)
+		}
+	}
+}
+
+// leave gives a stopped node a moment to tell the store, and then ends its goroutines.
+func (m *membership) leave(ctx context.Context) {
+	m.leaving.Do(func() {
+		select {
+		case <-m.idle:
+		case <-ctx.Done():
+		case <-time.After(cluster.RequestTimeout):
+		}
+		m.unlisten()
+		m.cancel()
+		m.workers.Wait()
+	})
+}
+
+// addressOf also knows the connections of other nodes. The caller holds mu.
+func (s *Server) addressOf(id room.ConnID) netip.Prefix {
+	if c := s.conns[id]; c != nil {
+		return c.address
+	}
+	address, _ := netip.ParsePrefix(s.member.node.Origin(id)) // any that is unreadable counts as one
+	return address
+}

@@ -1,0 +1,115 @@
+package natsbus
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync/atomic"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/coopkit/coopkit/internal/cluster"
+)
+
+var errAway = errors.New("NATS is away")
+
+// wire is the [cluster.Bus] of a connection.
+type wire struct {
+	conn    *nats.Conn
+	streams jetstream.JetStream
+	options Options
+
+	// buckets is nil after a request has failed, since NATS may have lost them.
+	buckets atomic.Pointer[map[cluster.Bucket]jetstream.KeyValue]
+	opening chan struct{} // holds a token while they are opened
+}
+
+// checkBuckets fails only for what waiting will not mend.
+func (w *wire) checkBuckets(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
+	defer cancel()
+	_, err := w.bucket(ctx, cluster.Leases)
+	if errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, nats.ErrNoResponders) {
+		return errors.New("NATS has no JetStream: start nats-server with -js")
+	}
+	// A cluster of NATS servers that is starting has no leader yet, or too few peers.
+	const noLeader, noPeers jetstream.ErrorCode = 10008, 10005
+	if refusal, ok := errors.AsType[*jetstream.APIError](err); ok && refusal.ErrorCode != noLeader && refusal.ErrorCode != noPeers {
+		return err
+	}
+	return nil
+}
+
+func (w *wire) bucket(ctx context.Context, name cluster.Bucket) (jetstream.KeyValue, error) {
+	if known := w.buckets.Load(); known != nil {
+		return (*known)[name], nil
+	}
+	select {
+	case w.opening <- struct{}{}:
+		defer func() { <-w.opening }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	if known := w.buckets.Load(); known != nil {
+		return (*known)[name], nil
+	}
+	buckets := map[cluster.Bucket]jetstream.KeyValue{}
+	for _, b := range []cluster.Bucket{cluster.Claims, cluster.Leases} {
+		config := jetstream.KeyValueConfig{Bucket: w.options.Prefix + "_" + string(b), TTL: b.Life(), Replicas: w.options.Replicas}
+		var err error
+		if buckets[b], err = w.open(ctx, config); err != nil {
+			return nil, fmt.Errorf("opening the NATS bucket %s: %w", config.Bucket, err)
+		}
+	}
+	w.buckets.Store(&buckets)
+	return buckets[name], nil
+}
+
+func (w *wire) open(ctx context.Context, config jetstream.KeyValueConfig) (jetstream.KeyValue, error) {
+	stream, err := w.streams.Stream(ctx, "KV_"+config.Bucket)
+	switch {
+	case errors.Is(err, jetstream.ErrStreamNotFound):
+		if kv, err := w.streams.CreateKeyValue(ctx, config); !errors.Is(err, jetstream.ErrBucketExists) {
+			return kv, err
+		}
+	case err != nil:
+		return nil, err
+	case stream.CachedInfo().Config.Replicas < config.Replicas:
+		return w.streams.UpdateKeyValue(ctx, config)
+	}
+	return w.streams.KeyValue(ctx, config.Bucket)
+}
+
+func (w *wire) Do(ctx context.Context, r *cluster.Request) (e cluster.Entry, err error) {
+	if !w.conn.IsConnected() {
+		return e, errAway
+	}
+	kv, err := w.bucket(ctx, r.Bucket)
+	if err != nil {
+		return e, err
+	}
+	var revision uint64
+	switch {
+	case r.Value == nil:
+		var found jetstream.KeyValueEntry
+		if found, err = kv.Get(ctx, r.Key); err == nil {
+			e.Value, revision = found.Value(), found.Revision()
+		}
+	case r.Revision == cluster.AnyRevision:
+		revision, err = kv.Put(ctx, r.Key, r.Value)
+	case r.Revision == 0:
+		revision, err = kv.Create(ctx, r.Key, r.Value)
+	default:
+		revision, err = kv.Update(ctx, r.Key, r.Value, uint64(r.Revision))
+	}
+	switch e.Revision = cluster.Revision(revision); {
+	case err == nil || errors.Is(err, jetstream.ErrKeyNotFound):
+		return e, nil
+	case errors.Is(err, jetstream.ErrKeyExists) || errors.Is(err, jetstream.ErrKeyRevisionMismatch):
+		return e, cluster.ErrConflict
+	}
+	w.buckets.Store(nil)
+	return e, fmt.Errorf("the NATS bucket %s: %w", kv.Bucket(), err)
+}

@@ -1,0 +1,144 @@
+// Package natsbus joins signalling servers into a cluster over NATS 2.9 or later, with
+// JetStream. docs/cluster.md is the manual.
+package natsbus
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"regexp"
+	"strings"
+	"time"
+
+	"github.com/nats-io/nats.go"
+	"github.com/nats-io/nats.go/jetstream"
+
+	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/signal/server"
+)
+
+// Options set up a [Bus].
+type Options struct {
+	// URL is a NATS server's, or those of several joined with commas. It is required.
+	URL string
+	// Prefix starts every subject and bucket, so that clusters can share NATS. It has 1 to
+	// 32 letters, digits, dashes and underscores, and by default is "signald".
+	Prefix string
+	// Replicas is how many NATS servers keep the buckets, from the default of 1 to 5.
+	// Buckets that exist with fewer get more.
+	Replicas int
+	// NATS has further options of the connection, such as credentials and TLS.
+	NATS []nats.Option
+	// Logger hears when the connection breaks. Nil means no logs.
+	Logger *slog.Logger
+}
+
+// token is what may stand between the dots of a subject.
+var token = regexp.MustCompile(`^[A-Za-z0-9_-]{1,32}$`)
+
+// Check finds options that [Connect] would refuse unseen.
+func (o Options) Check() error {
+	switch {
+	case o.URL == "":
+		return errors.New("a cluster needs the URL of a NATS server")
+	case o.Prefix != "" && !token.MatchString(o.Prefix):
+		return fmt.Errorf("a NATS prefix has 1 to 32 letters, digits, dashes and underscores, unlike %q", o.Prefix)
+	case o.Replicas < 0 || o.Replicas > 5:
+		return fmt.Errorf("NATS keeps 1 to 5 replicas, not %d", o.Replicas)
+	}
+	return nil
+}
+
+// Bus is a connection to NATS that mends itself. It is for [server.Options.Cluster].
+type Bus struct {
+	server.Bus
+
+	conn *nats.Conn
+}
+
+// Connect returns a bus also if NATS is away, and then goes on trying. It fails if NATS is
+// there and refuses the connection or the buckets.
+func Connect(ctx context.Context, options Options) (*Bus, error) {
+	if err := options.Check(); err != nil {
+		return nil, err
+	}
+	options.Prefix, options.Replicas = cmp.Or(options.Prefix, "signald"), cmp.Or(options.Replicas, 1)
+	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	conn, err := nats.Connect(options.URL, options.connection()...)
+	if isAway(err) {
+		options.Logger.Warn("NATS is away", "error", err)
+		conn, err = nats.Connect(options.URL, append(options.connection(), nats.RetryOnFailedConnect(true))...)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("connecting to NATS: %w", withoutURL(err))
+	}
+	streams, err := jetstream.New(conn)
+	w := &wire{conn: conn, streams: streams, options: options, opening: make(chan struct{}, 1)}
+	if err == nil && conn.IsConnected() {
+		err = w.checkBuckets(ctx)
+	}
+	if err != nil {
+		conn.Close()
+		return nil, err
+	}
+	return &Bus{w, conn}, nil
+}
+
+// Close sends what is left and hangs up. Call it after [server.Server.Shutdown].
+func (b *Bus) Close() { b.conn.Close() }
+
+func isAway(err error) bool {
+	failed, ok := errors.AsType[*net.OpError](err)
+	_, unresolved := errors.AsType[*net.DNSError](err)
+	return errors.Is(err, nats.ErrNoServers) || unresolved || ok && (failed.Op == "dial" || failed.Timeout())
+}
+
+// withoutURL hides the error of a URL that does not parse, which quotes its password.
+func withoutURL(err error) error {
+	if strings.HasPrefix(err.Error(), "parse ") {
+		return errors.New("the URL is not like nats://HOST:PORT")
+	}
+	return err
+}
+
+func (o Options) connection() []nats.Option {
+	return append([]nats.Option{
+		nats.Name(o.Prefix), nats.CustomInboxPrefix(o.Prefix + ".inbox"),
+		nats.MaxReconnects(-1), nats.IgnoreAuthErrorAbort(), nats.ReconnectWait(250 * time.Millisecond),
+		nats.ReconnectJitter(100*time.Millisecond, 100*time.Millisecond),
+		// A write that was kept through an outage would take effect long after it had failed.
+		nats.ReconnectBufSize(-1),
+		nats.PingInterval(time.Second), nats.MaxPingsOutstanding(3), nats.FlusherTimeout(2 * time.Second),
+		nats.NoCallbacksAfterClientClose(),
+		nats.DisconnectErrHandler(func(_ *nats.Conn, err error) { o.Logger.Warn("NATS is away", "error", err) }),
+		nats.ReconnectHandler(func(*nats.Conn) { o.Logger.Info("NATS is back") }),
+		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { o.Logger.Warn("NATS complains", "error", err) }),
+	}, o.NATS...)
+}
+
+// A node has one subject for its life, since a new subscription takes a while to reach
+// other NATS servers.
+func (w *wire) subject(node room.NodeID) string { return w.options.Prefix + ".node." + string(node) }
+
+func (w *wire) Listen(node room.NodeID, receive func([]byte)) (stop func(), err error) {
+	sub, err := w.conn.Subscribe(w.subject(node), func(m *nats.Msg) { receive(m.Data) })
+	if err != nil {
+		return nil, err
+	}
+	closed := make(chan struct{})
+	sub.SetClosedHandler(func(string) { close(closed) })
+	return func() {
+		if sub.Unsubscribe() == nil {
+			<-closed
+		}
+	}, nil
+}
+
+func (w *wire) Send(to room.NodeID, data []byte) {
+	if token.MatchString(string(to)) {
+		_ = w.conn.Publish(w.subject(to), data) // the node sends again what is lost
+	}
+}
