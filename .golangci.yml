@@ -162,6 +162,34 @@ linters:
             - github.com/coopkit/coopkit/lobby$
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
+        profile:
+          list-mode: lax
+          files: ["${base-path}/coop/profile/*.go", "${base-path}/coop/profile/internal/**", "!$test"]
+          deny:
+            - pkg: github.com/coopkit/coopkit
+              desc: this folder may not stand on that one
+            - {pkg: go.etcd.io, desc: storage belongs in a store's own package}
+          allow:
+            - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/coop/profile/internal
+            - github.com/coopkit/coopkit/internal/save
+            - github.com/coopkit/coopkit/lobby$
+        profile-stores:
+          list-mode: lax
+          files: ["${base-path}/coop/profile/kv/**", "${base-path}/coop/profile/bolt/**", "${base-path}/testing/profiletest/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/coop/profile$
+            - github.com/coopkit/coopkit/coop/profile/internal
+            - github.com/coopkit/coopkit/coop/profile/kv$
+            - github.com/coopkit/coopkit/lobby$
+        career:
+          list-mode: lax
+          files: ["${base-path}/coop/profile/career/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/coop/flow$
+            - github.com/coopkit/coopkit/coop/profile$
         synccheck:
           list-mode: lax
           files: ["${base-path}/internal/synccheck/**", "!$test"]

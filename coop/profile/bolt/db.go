@@ -1,0 +1,81 @@
+//go:build !js
+
+package bolt
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"runtime/debug"
+
+	"github.com/gofrs/flock"
+	"go.etcd.io/bbolt"
+
+	"github.com/coopkit/coopkit/coop/profile"
+	"github.com/coopkit/coopkit/coop/profile/kv"
+)
+
+// db is a [kv.DB]. The folder's lock keeps other processes out, so its locks are in memory.
+type db struct {
+	kv.Locks
+	file *bbolt.DB
+	lock *flock.Flock
+}
+
+func (d *db) Close() error { return errors.Join(d.file.Close(), d.lock.Close()) }
+
+func (d *db) Transact(_ context.Context, writable bool, fn func(kv.Tx) error) (err error) {
+	// bbolt panics or faults on a file that is damaged while it is open.
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("%w: %v", profile.ErrDamaged, cause)
+		}
+	}()
+	// Update would read the damaged file again as it unwinds, and keep its lock if that fails.
+	t, err := d.file.Begin(writable)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = t.Rollback() }() // after Commit there is nothing to undo
+	if err := fn(tx{t.Bucket([]byte(bucket))}); err != nil || !writable {
+		return err
+	}
+	return t.Commit()
+}
+
+// tx keeps the sum of all rows' checksums as the bucket's sequence, for verify.
+type tx struct{ rows *bbolt.Bucket }
+
+var castagnoli = crc32.MakeTable(crc32.Castagnoli)
+
+func rowSum(key, value []byte) uint64 {
+	if value == nil {
+		return 0
+	}
+	return 1<<32 + uint64(crc32.Checksum(key, castagnoli))*3 + uint64(crc32.Checksum(value, castagnoli))
+}
+
+func (t tx) Get(key []byte) ([]byte, error) { return t.rows.Get(key), nil }
+
+func (t tx) Put(key, value []byte) error {
+	return errors.Join(t.resum(key, value), t.rows.Put(key, value))
+}
+
+func (t tx) Delete(key []byte) error { return errors.Join(t.resum(key, nil), t.rows.Delete(key)) }
+
+func (t tx) resum(key, value []byte) error {
+	return t.rows.SetSequence(t.rows.Sequence() - rowSum(key, t.rows.Get(key)) + rowSum(key, value))
+}
+
+func (t tx) Scan(prefix []byte, each func(key, value []byte) error) error {
+	c := t.rows.Cursor()
+	for key, value := c.Seek(prefix); key != nil && bytes.HasPrefix(key, prefix); key, value = c.Next() {
+		if err := each(key, value); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,172 @@
+package profile
+
+import (
+	"bytes"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/coopkit/coopkit/coop/profile/internal/wire"
+)
+
+// MaxEntries is the most entries that a profile holds, in all of its sections.
+const MaxEntries = 100_000
+
+// unsaved holds what has changed since the last checkpoint, as one edit for each entry.
+type unsaved struct {
+	edits map[place]*pending
+	// due is zero while there are no edits.
+	due time.Time
+	// saves counts the changes ever noted, and first is that count at the oldest edit.
+	saves, first uint64
+	// ticket is that of the last checkpoint.
+	ticket Ticket
+}
+
+type pending struct {
+	Edit
+	// before is the value that the edit was first put on.
+	before []byte
+}
+
+// Save changes the view at once, and the store at the next checkpoint, or at once for a
+// [Lock]. It is for counters and state that change often. A change that changes nothing
+// causes no write. Coins and items move only by [Profile.Post].
+func (p *Profile) Save(changes ...Change) error {
+	if slices.ContainsFunc(changes, func(c Change) bool { return c.isMove }) {
+		return invalid("an item moves only by a post, under a key")
+	}
+	w, err := gather("", changes)
+	if err != nil {
+		return err
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.closed {
+		return ErrClosed
+	}
+	if err := p.editable(w.Edits); err != nil {
+		return err
+	}
+	if !p.warm {
+		// There is nothing to compare with, or to fold the edits on.
+		if err = p.writable(); err == nil && len(w.Edits) > 0 {
+			p.enqueue(&waiting{Write: w})
+		}
+		return err
+	}
+	u := &p.unsaved
+	due, urgent := u.due, false
+	for _, e := range w.Edits {
+		urgent = u.note(p.view, e) && e.Section == lockoutSection || urgent
+	}
+	switch {
+	case len(u.edits) == 0:
+		u.due = time.Time{}
+	case urgent:
+		u.due = time.Now()
+	case due.IsZero():
+		u.due = time.Now().Add(p.options.Checkpoint)
+	}
+	if !u.due.Equal(due) {
+		p.rouse()
+		p.announce() // a Flush may wait for edits that were just undone
+	}
+	return nil
+}
+
+// editable says why the view cannot take edits.
+func (p *Profile) editable(edits []Edit) error {
+	room := MaxEntries - len(p.view.entries)
+	for i := range edits {
+		e := &edits[i]
+		if !p.warm && !e.blind() {
+			return fmt.Errorf("replacing %q in %q: %w", e.Name, e.Section, ErrCold)
+		}
+		if room < len(edits) && p.view.entries[e.place()] == nil && len(e.Apply(nil)) > 0 {
+			if room--; room < 0 {
+				return fmt.Errorf("%w: a profile holds at most %d entries", ErrFull, MaxEntries)
+			}
+		}
+	}
+	return nil
+}
+
+// note applies an edit to the view and folds it into the entry's pending one. It reports
+// whether the entry changed.
+func (u *unsaved) note(v *view, e Edit) bool {
+	at := e.place()
+	before := v.entries[at]
+	v.edit(e)
+	after := v.entries[at]
+	if bytes.Equal(before, after) {
+		return false
+	}
+	if u.saves++; len(u.edits) == 0 {
+		u.edits, u.first = map[place]*pending{}, u.saves
+	}
+	switch sum := u.edits[at]; {
+	case sum == nil:
+		u.edits[at] = &pending{e, before}
+	case bytes.Equal(sum.before, after):
+		delete(u.edits, at)
+	case e.Op == OpAdd && sum.Op == OpAdd && !overflows(sum.Number, e.Number) && !overflows(number(sum.before), sum.Number):
+		sum.Number += e.Number
+	case e.Op == OpRaise && sum.Op == OpRaise, !e.blind():
+		sum.Edit = e
+	default:
+		sum.Op, sum.Number = OpSet, number(after)
+	}
+	return true
+}
+
+func number(value []byte) int64 { return (&wire.Reader{Rest: value}).Int() }
+
+// replay puts the edits on top of a new view.
+func (u *unsaved) replay(v *view) {
+	for at, e := range u.edits {
+		e.before = v.entries[at]
+		v.edit(e.Edit)
+	}
+}
+
+// touches reports whether any of the edits is of an entry that is unsaved.
+func (u *unsaved) touches(edits []Edit) bool {
+	for i := range edits {
+		if u.edits[edits[i].place()] != nil {
+			return true
+		}
+	}
+	return false
+}
+
+// checkpointDue is false while the last checkpoint waits, so that a failing store does not
+// fill the outbox with them. The edits then stay overdue.
+func (p *Profile) checkpointDue(now time.Time) bool {
+	u := &p.unsaved
+	return len(u.edits) > 0 && !now.Before(u.due) && u.ticket <= p.outbox.settled
+}
+
+// checkpoint moves the unsaved edits to the outbox, which has room for them even if full.
+func (p *Profile) checkpoint() {
+	u := &p.unsaved
+	if len(u.edits) == 0 {
+		return
+	}
+	w := &waiting{Write: Write{Edits: make([]Edit, 0, len(u.edits))}, saves: u.first}
+	for _, e := range u.edits {
+		w.Edits = append(w.Edits, e.Edit)
+	}
+	u.edits, u.due, u.ticket = nil, time.Time{}, p.enqueue(w)
+	p.stats.Checkpoints++
+}
+
+// savedThrough reports whether the store has judged the first so many changes of Save.
+func (p *Profile) savedThrough(saves uint64) bool {
+	for _, w := range p.outbox.writes {
+		if w.saves != 0 {
+			return w.saves > saves
+		}
+	}
+	return len(p.unsaved.edits) == 0 || p.unsaved.first > saves
+}

@@ -1,0 +1,11 @@
+// Package profile keeps what a player earns between runs: a ledger of coins and items,
+// sections of state, lockouts, friends, blocks and a crew.
+//
+// A [Profile] answers from memory, so a game may ask it in mid-frame. Writes wait in an
+// outbox, which one goroutine drains into a [Store]. Never read a profile inside a game's
+// Step: what a run needs of it enters as loadout bytes.
+//
+// This package links no storage. Package bolt keeps a profile in a folder, and package kv
+// makes a store of any transactional key-value database. A player can edit a profile that
+// is kept on their own machine; a game that minds implements [Store] on its own server.
+package profile

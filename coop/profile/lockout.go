@@ -1,0 +1,35 @@
+package profile
+
+import "time"
+
+const lockoutSection SectionID = "coop.lockouts"
+
+// LockState is the answer to whether a player may enter something.
+type LockState uint8
+
+// Only NotLocked lets a player in.
+const (
+	NotLoaded LockState = iota
+	NotLocked
+	Locked
+)
+
+// Lock keeps the player out of something until a time. It never shortens a lockout.
+func Lock(name string, until time.Time) Change {
+	return editing(lockoutSection, name, OpRaise, until.UnixMilli())
+}
+
+// Lift ends a lockout early.
+func Lift(name string) Change { return editing(lockoutSection, name, OpSet, 0) }
+
+// Lockout returns whether the player is locked out of something, and if so until when.
+func (p *Profile) Lockout(name string) (LockState, time.Time) {
+	value, warm := p.entry(lockoutSection, name)
+	if !warm {
+		return NotLoaded, time.Time{}
+	}
+	if until := time.UnixMilli(number(value)); len(value) > 0 && p.options.Now().Before(until) {
+		return Locked, until
+	}
+	return NotLocked, time.Time{}
+}

@@ -1,0 +1,93 @@
+package profile
+
+import (
+	"context"
+	"crypto/ed25519"
+	"crypto/rand"
+	"fmt"
+	"io"
+
+	"github.com/coopkit/coopkit/lobby"
+)
+
+// Format is the version of what this build stores and exports.
+const Format = 1
+
+// Store keeps the profiles of any number of players. Its methods are called from several
+// goroutines, and return soon after ctx ends. Any call may fail after it took effect, and
+// is then made again. Package profiletest has the contract as a suite.
+type Store interface {
+	// Acquire gives a writer the player's lease, under a higher fence than any before.
+	// While another writer lives and holds it, the error is [ErrInUse], unless takeOver is
+	// set. A writer that holds the lease gets the same one again.
+	Acquire(ctx context.Context, player lobby.PlayerKey, writer WriterID, takeOver bool) (Lease, error)
+	// Load returns the player's profile, which is empty if there is none, with its journal
+	// only if asked. A lease without a fence may read; a stale one gets [ErrSuperseded].
+	Load(ctx context.Context, lease Lease, journal bool) (Snapshot, error)
+	// Apply judges writes in order, and returns once those that it accepts are durable. It
+	// commits all of them or none, and none under a stale lease, which gets [ErrSuperseded].
+	// A write whose ticket the writer has sent before, under any fence, changes nothing and
+	// gets the verdict that it got then. A batch begins at the writer's oldest unsettled
+	// write, so a store may forget earlier verdicts.
+	Apply(ctx context.Context, lease Lease, writes []Write) ([]Verdict, error)
+	// Release says that the writer is gone for good, and frees the lease if it holds it.
+	// The fence is not looked at.
+	Release(ctx context.Context, lease Lease) error
+}
+
+// Keeper is a [Store] on the player's own machine, which also keeps its owner's secret.
+type Keeper interface {
+	// SwapSecret keeps next if it now keeps old, and returns what it keeps afterwards.
+	// Zero stands for none.
+	SwapSecret(ctx context.Context, old, next Secret) (Secret, error)
+}
+
+// WriterID tells one opening of a profile from every other.
+type WriterID [16]byte
+
+// Fence rises each time that a profile's lease changes hands. The first is 1.
+type Fence uint64
+
+// Lease is a writer's right to change a player's profile.
+type Lease struct {
+	Player lobby.PlayerKey
+	Writer WriterID
+	Fence  Fence
+}
+
+// Snapshot is a profile as a store has it.
+type Snapshot struct {
+	// Entries are sorted by section and name, and Balances by item. None is empty or zero.
+	Entries  []Entry
+	Balances []Move
+	// Digests has the digest of every key in the journal, and Journal its rows, oldest first.
+	Digests []Digest
+	Journal []Row
+	// Crew has no ID if the player is in none. Invitations are crews without their rosters.
+	Crew        Crew
+	Invitations []Crew
+	// Judged is the highest ticket that the store has judged of the lease's writer.
+	Judged Ticket
+}
+
+// Secret is the seed of a player's Ed25519 key. Whoever has it can pass for the player.
+type Secret [ed25519.SeedSize]byte
+
+// NewSecret draws the secret of a new player.
+func NewSecret() (s Secret) {
+	_, _ = rand.Read(s[:]) // it never fails
+	return s
+}
+
+// Key returns the public half.
+func (s Secret) Key() lobby.PlayerKey {
+	return lobby.PlayerKey(ed25519.NewKeyFromSeed(s[:])[ed25519.SeedSize:])
+}
+
+// Format keeps the secret out of logs.
+func (Secret) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, "(secret)") }
+
+func newWriter() (w WriterID) {
+	_, _ = rand.Read(w[:]) // it never fails
+	return w
+}

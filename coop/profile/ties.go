@@ -1,0 +1,170 @@
+package profile
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+	"slices"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/profile/internal/wire"
+	"github.com/coopkit/coopkit/lobby"
+)
+
+// MaxTies is the most friends and blocks that a player has.
+const MaxTies = 1000
+
+var tiesPlace = place{"coop.ties", "all"}
+
+// TieKind is what another player is to this one.
+type TieKind uint8
+
+// The kinds of tie. One that only a newer build knows is kept, and is neither.
+const (
+	NoTie TieKind = iota
+	Friend
+	Blocked
+)
+
+// Tie is the player's own word on another player, who need not be there or agree.
+type Tie struct {
+	Player lobby.PlayerKey
+	Kind   TieKind
+	// Name, which may be empty, is what to call the other in a list. Show it as plain text.
+	Name string
+}
+
+// ties are sorted by key. Each has, and so has the whole, what a newer build put after it.
+type ties struct {
+	list []storedTie
+	rest []byte
+}
+
+type storedTie struct {
+	Tie
+	rest []byte
+}
+
+func (t *ties) find(player lobby.PlayerKey) (int, bool) {
+	return slices.BinarySearchFunc(t.list, player, func(t storedTie, key lobby.PlayerKey) int {
+		return bytes.Compare(t.Player[:], key[:])
+	})
+}
+
+func decodeTies(data []byte) (t ties, err error) {
+	if len(data) == 0 {
+		return t, nil
+	}
+	r := wire.Reader{Rest: data}
+	for range r.Count() {
+		var tie storedTie
+		record := wire.Reader{Rest: r.Bytes()}
+		record.Fill(tie.Player[:])
+		tie.Kind, tie.Name = TieKind(record.Uint()), record.Text()
+		tie.rest = record.Rest
+		if i, _ := t.find(tie.Player); record.Failed || i != len(t.list) {
+			r.Fail()
+			break
+		}
+		t.list = append(t.list, tie)
+	}
+	if t.rest = r.Rest; r.Failed {
+		return ties{}, fmt.Errorf("%w: its friends and blocks cannot be read", ErrDamaged)
+	}
+	return t, nil
+}
+
+func (t *ties) encode() []byte {
+	if len(t.list) == 0 && len(t.rest) == 0 {
+		return nil
+	}
+	data := binary.AppendUvarint(nil, uint64(len(t.list)))
+	var record []byte
+	for _, tie := range t.list {
+		record = binary.AppendUvarint(append(record[:0], tie.Player[:]...), uint64(tie.Kind))
+		record = append(wire.Text(record, tie.Name), tie.rest...)
+		data = wire.Bytes(data, record)
+	}
+	return append(data, t.rest...)
+}
+
+// retie changes one tie, and returns the edit that saves them all.
+func (v *view) retie(tie Tie) []Edit {
+	t := &v.ties
+	switch i, found := t.find(tie.Player); {
+	case found && tie.Kind == NoTie:
+		t.list = slices.Delete(t.list, i, i+1)
+	case found:
+		t.list[i].Tie = tie
+	case tie.Kind != NoTie:
+		t.list = slices.Insert(t.list, i, storedTie{Tie: tie})
+	}
+	return []Edit{{Section: tiesPlace.section, Name: tiesPlace.name, Op: OpPut, Value: t.encode()}}
+}
+
+// SetTie befriends, blocks or forgets a player, in place of any earlier tie. If that changes
+// nothing the ticket is that of the last write.
+func (p *Profile) SetTie(tie Tie) (Ticket, error) {
+	if tie.Player == (lobby.PlayerKey{}) || tie.Player == p.key || tie.Kind > Blocked {
+		return 0, invalid("a tie is a friend, a block or none, with the key of another player")
+	}
+	if tie.Name != "" {
+		if err := checkName("name", tie.Name); err != nil {
+			return 0, err
+		}
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !p.warm {
+		return 0, ErrCold
+	}
+	t := &p.view.ties
+	i, found := t.find(tie.Player)
+	if found && t.list[i].Tie == tie || !found && tie.Kind == NoTie {
+		return p.outbox.last, nil
+	}
+	if !found && len(t.list) >= MaxTies {
+		return 0, fmt.Errorf("%w: a player has at most %d ties", ErrFull, MaxTies)
+	}
+	if err := p.writable(); err != nil {
+		return 0, err
+	}
+	w := &waiting{tie: &tie}
+	p.view.replay(w)
+	return p.enqueue(w), nil
+}
+
+// Tie returns what a player is to this one.
+func (p *Profile) Tie(player lobby.PlayerKey) TieKind {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.reading("the ties")
+	return p.view.tie(player)
+}
+
+// Ties returns the player's friends and blocks, sorted by key.
+func (p *Profile) Ties() (list []Tie) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.reading("the ties")
+	for _, tie := range p.view.ties.list {
+		if tie.Kind == Friend || tie.Kind == Blocked {
+			list = append(list, tie.Tie)
+		}
+	}
+	return list
+}
+
+// Admit is a check for [coop.HostOptions] and [coop.JoinOptions]. It turns away a guest
+// whose key is blocked, and everybody while the profile is cold.
+func (p *Profile) Admit(guest coop.Applicant) error {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case !p.reading("the ties"):
+		return fmt.Errorf("the host is not ready: %w", ErrCold)
+	case p.view.tie(guest.Key) == Blocked:
+		return ErrBlocked
+	}
+	return nil
+}
