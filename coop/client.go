@@ -65,6 +65,9 @@ func NewClient[G any](r rules.CoopRules[G], options Options) (c *Client[G], err 
 	if options.Ticker == nil {
 		options.Ticker = newSystemTicker(options.Worker)
 	}
+	if options.Random == nil {
+		options.Random = systemRandom{}
+	}
 	c = &Client[G]{rules: r, spec: spec, state: state, options: options}
 	c.mail.phase = PhaseIdle
 	return c, nil

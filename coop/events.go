@@ -1,6 +1,8 @@
 package coop
 
 import (
+	"fmt"
+
 	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
@@ -68,14 +70,25 @@ type LoadingPlayer struct {
 	Ready    bool
 }
 
+// RunID names a run for good, so it can key a reward. The host draws it at random, whatever
+// the seed. It is the same for all players through rejoins, late joins and migrations, and a
+// rematch has another. Zero is no run.
+type RunID uint64
+
+// String returns the id as 16 hexadecimal digits.
+func (id RunID) String() string { return fmt.Sprintf("%016x", uint64(id)) }
+
 // Started says that the run's state exists.
 type Started struct {
+	Run RunID
 	// Slot is [rules.NoSlot] for a spectator.
 	Slot rules.Slot
 	// Step is 0, or the step on which this player came into a run under way.
 	Step rules.Step
 	// Names are the players' names by slot. Show them as plain text.
 	Names []string
+	// Keys are their keys by slot. [Frame] has those who join later too.
+	Keys []lobby.PlayerKey
 }
 
 // Run is an event of the game, as its LocalEvent put it.

@@ -48,6 +48,9 @@ func (g *guestSide[G]) tick() {
 		g.report()
 	}
 	switch {
+	case g.phase == PhaseEnded && g.run.dismissal != nil:
+		g.noteEnding() // it has played the run to its end all the same
+		g.fail(*g.run.dismissal)
 	case !p.linked && g.absent(p.id):
 		g.linkedAt, p.heardAt = g.now, g.now
 	case g.now-g.openAt >= planLimit:

@@ -99,7 +99,9 @@ type LoadStatus struct {
 // RunStatus is how far a seat's runs have come.
 type RunStatus struct {
 	// Run is the id of the run that the player is in, or zero.
-	Run uint32
+	Run RunID
+	// Keys are that run's players by slot, as in [Frame].
+	Keys []lobby.PlayerKey
 	// Last is the last run that was played to its end.
 	Last Ending
 	// Failure is set if the game could not start the run. The seat fails with it.
@@ -108,8 +110,10 @@ type RunStatus struct {
 
 // Ending is how a run ended.
 type Ending struct {
-	Run   uint32
-	Slot  rules.Slot
+	Run  RunID
+	Slot rules.Slot
+	// Keys are the players' by slot, as in [Frame].
+	Keys  []lobby.PlayerKey
 	Steps rules.Step
 	// Event is the one that ended it. State is the game's *G, which must not be changed.
 	Event rules.Event

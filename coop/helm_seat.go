@@ -95,8 +95,11 @@ func (s *seat[G]) setLoadout(loadout []byte) {
 
 // refit takes a linked guest's new loadout, if the app admits that.
 func (h *hostSide[G]) refit(p *peer, loadout []byte) {
+	if p.applying != nil {
+		p.applying.hello.Loadout = loadout
+	}
 	hello := p.hello
-	if hello.Loadout = loadout; !p.linked || h.member(p.id) == nil || !h.approves(p, hello) {
+	if hello.Loadout = loadout; !p.linked || !h.approves(p, hello) {
 		return
 	}
 	if p.hello = hello; h.lobby != nil {
@@ -169,7 +172,7 @@ func (s *seat[G]) noteSearch(e Event) {
 // noteEnding keeps a run's end, which a pilot may come for after a rematch.
 func (s *seat[G]) noteEnding() {
 	if r := s.run; s.ended() && r.started && s.client.pilot.Load() != nil {
-		s.ending = Ending{Run: s.lastRun, Slot: r.local.Slot, Steps: r.session.Step(), Event: s.endEvent, State: r.current}
+		s.ending = Ending{Run: r.id, Slot: r.local.Slot, Keys: r.keys, Steps: r.session.Step(), Event: s.endEvent, State: r.current}
 	}
 }
 
@@ -220,7 +223,7 @@ func (s *seat[G]) runStatus() (status RunStatus) {
 		s.noteEnding()
 	}
 	if status.Last = s.ending; s.run != nil && s.run.started {
-		status.Run = s.lastRun
+		status.Run, status.Keys = s.run.id, s.run.keys
 	}
 	if errors.Is(s.failure.Err, errStart) {
 		status.Failure = &s.failure

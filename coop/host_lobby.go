@@ -1,7 +1,6 @@
 package coop
 
 import (
-	"math/rand/v2"
 	"reflect"
 	"slices"
 	"time"
@@ -23,7 +22,7 @@ func (h *hostSide[G]) openLobby() {
 	h.recovery, h.starting, h.changed, h.told = nil, false, true, lobby.Status{}
 	for _, p := range h.peers {
 		if p.linked {
-			p.hello.Position = lobby.Position{}
+			p.hello.Position, p.underReview = lobby.Position{}, true
 			h.welcome(p)
 		}
 	}
@@ -90,11 +89,11 @@ func (h *hostSide[G]) nextRun() uint32 {
 // launch sends out the plan and starts the run.
 func (h *hostSide[G]) launch() {
 	seed := h.seed
-	for seed == 0 {
-		seed = rand.Uint64()
+	if seed == 0 {
+		seed = h.client.draw()
 	}
 	plan := h.lobby.Plan(h.nextRun(), seed, h.settings)
-	plan.Term, plan.Fingerprint = h.term, h.loadedGame().Fingerprint
+	plan.Term, plan.Fingerprint, plan.DurableID = h.term, h.loadedGame().Fingerprint, h.client.draw()
 	for _, m := range slices.Clone(h.roster) {
 		h.tellPlan(m, plan)
 	}

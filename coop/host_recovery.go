@@ -75,7 +75,7 @@ func (h *hostSide[G]) furthest() (best *peer) {
 }
 
 func (h *hostSide[G]) believes(p *peer) bool {
-	return p.hello.Fingerprint == h.game.Fingerprint && p.hello.Position.Term < h.term &&
+	return p.hello.Fingerprint == h.game.Fingerprint && p.hello.Position.Term < h.term && p.hello.DurableID != 0 &&
 		slices.ContainsFunc(h.recovery.believed, func(m lobby.Member) bool { return m.ID == lobby.MemberID(p.id) && !m.Spectator })
 }
 
@@ -90,10 +90,11 @@ func (h *hostSide[G]) receivePulled(p *peer, part lobby.Part) {
 	had := h.position().Run
 	t, err := h.receivePart(p, part)
 	if err == nil && t != nil {
-		err = h.applyTransfer(*t)
+		err = h.applyTransfer(*t, RunID(p.hello.DurableID))
 	}
 	if err == nil && t != nil && h.position().Run != had {
 		h.settings = p.hello.Settings
+		h.inheritKeys(p)
 	}
 	if err != nil {
 		h.client.lastErr = err

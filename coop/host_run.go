@@ -16,7 +16,10 @@ func (h *hostSide[G]) welcomeToRun(p *peer) {
 		h.serve(p)
 		return
 	}
-	plan := lobby.Plan{Run: h.position().Run, Settings: h.settings, Fingerprint: h.loadedGame().Fingerprint, Term: h.term, Running: true}
+	plan := lobby.Plan{
+		Run: h.position().Run, DurableID: uint64(h.run.id), Settings: h.settings,
+		Fingerprint: h.loadedGame().Fingerprint, Term: h.term, Running: true,
+	}
 	session := h.run.session
 	for slot := range rules.Slot(session.Occupants()) {
 		plan.Seats = append(plan.Seats, lobby.Seat{Pick: session.Occupant(slot).Pick})

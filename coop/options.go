@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"io/fs"
+	"math/rand/v2"
 	"time"
 
 	"github.com/coopkit/coopkit/content"
@@ -21,6 +22,11 @@ type Options struct {
 	Match MatchLoader
 	// LoadTimeout is how long a host waits for all to load. The default is a minute.
 	LoadTimeout time.Duration
+	// Identity, if set, is proven to each host, and its key is shown to the other players.
+	Identity Identity
+	// Random replaces the source of challenges, seeds and [RunID]s, for tests. The default is
+	// crypto/rand. Each client needs its own.
+	Random rand.Source
 	// Ticker replaces the clock, for tests.
 	Ticker Ticker
 	// Worker sets up the ticker of a client in a browser.
@@ -65,9 +71,10 @@ type HostOptions struct {
 	Settings []byte
 	// Seed is the run's seed. Zero draws one at random.
 	Seed uint64
-	// Admit, if set, is asked about each guest as it links. An error turns the
-	// guest away, with [ReasonRemoved] and the error's text. It runs in the
-	// client's tick, like the game's rules.
+	// Admit, if set, is asked about each guest as it links, unless that is back to
+	// its own slot in a run, and again at a rematch. An error turns the guest away,
+	// with [ReasonRemoved] and the error's text. It runs in the client's tick, like
+	// the game's rules.
 	Admit func(Applicant) error
 }
 
@@ -92,7 +99,7 @@ type JoinOptions struct {
 	Admit func(Applicant) error
 }
 
-// Applicant is a guest that asks to play. All but its ID and its Key is its own claim.
+// Applicant is a guest that asks to play. Its name, loadout and Matches are its own claims.
 type Applicant struct {
 	ID lobby.MemberID
 	// Key is proven. It is zero for a guest without an [Identity].
@@ -101,6 +108,8 @@ type Applicant struct {
 	Loadout []byte
 	// Matches says that it has the host's game, version and content.
 	Matches bool
+	// Matchmade says that a search has brought it, to a match that this player hosts.
+	Matchmade bool
 }
 
 // Controls are the player's input in one frame.

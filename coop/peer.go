@@ -37,6 +37,10 @@ type peer struct {
 	claim uint32
 	hello lobby.Hello
 	stage stage
+	// applying is set while the guest owes the proof of its key. underReview says that
+	// the app is to be asked about it again.
+	applying    *application
+	underReview bool
 	// nextSignals are those of a guest's attempt that the host has yet to take up.
 	nextAttempt uint8
 	nextSignals [][]byte
@@ -71,7 +75,7 @@ func (p *peer) closeLink() {
 		p.link.close()
 	}
 	p.link, p.linked, p.stage, p.sending, p.receiving = nil, false, stageLobby, nil, nil
-	p.sendingParcel, p.receivingParcel = nil, incoming{}
+	p.sendingParcel, p.receivingParcel, p.applying, p.underReview = nil, incoming{}, nil, false
 }
 
 func (p *peer) markLinked() { p.linked, p.path = true, p.link.path() }

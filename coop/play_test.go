@@ -107,7 +107,7 @@ func TestOneSeedGivesOneTranscript(t *testing.T) {
 
 func TestOfflineWithBots(t *testing.T) {
 	var ticker cooptest.Ticker
-	c, err := coop.NewClient(testgame.Rules{Steps: 61}, coop.Options{Ticker: &ticker, HashEvents: true})
+	c, err := coop.NewClient(testgame.Rules{Steps: 61}, coop.Options{Ticker: &ticker, HashEvents: true, Random: rand.NewPCG(1, 2)})
 	require.NoError(t, err)
 	c.Host(coop.HostOptions{Name: " Ada\n", Loadout: []byte("axe"), Settings: []byte("hard"), Seed: 9})
 	c.Choose("blue")
@@ -123,7 +123,7 @@ func TestOfflineWithBots(t *testing.T) {
 	d := c.Debug()
 	assert.Equal(t, coop.PhaseComparing, c.Phase(), "until the last events are read")
 	assert.Equal(t, []coop.Event{
-		coop.Started{Names: []string{"Ada", "Bot 1"}},
+		coop.Started{Run: coop.RunID(rand.NewPCG(1, 2).Uint64()), Names: []string{"Ada", "Bot 1"}, Keys: keysOf(nobody, nobody)},
 		coop.Run{Event: testgame.Began{}},
 		d.Hashes[0], d.Hashes[1],
 		coop.Run{Event: rules.Ended{Outcome: "finished"}, Step: 60, Ended: true},

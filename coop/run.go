@@ -22,6 +22,8 @@ const (
 // run joins a game to its session, and the session to the seat's links.
 type run[G any] struct {
 	owner   *seat[G]
+	id      RunID
+	keys    []lobby.PlayerKey
 	rules   rules.CoopRules[G]
 	content *content.Set
 	state   rules.State[G]

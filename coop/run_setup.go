@@ -3,6 +3,7 @@ package coop
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/lockstep"
@@ -10,17 +11,17 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
-func (s *seat[G]) newRun(id uint32, term lockstep.Term) *run[G] {
+func (s *seat[G]) newRun(id RunID, serial uint32, term lockstep.Term) *run[G] {
 	c := s.client
 	state, err := c.state.Resolve(s.runContent())
 	if err != nil {
 		panic(err) // NewClient has resolved it once
 	}
-	r := &run[G]{owner: s, rules: c.rules, content: s.runContent(), state: state, startedAt: s.now, term: term}
+	r := &run[G]{owner: s, id: id, rules: c.rules, content: s.runContent(), state: state, startedAt: s.now, term: term}
 	if c.spec.Netcode.Has(rules.Prediction) && c.options.PredictionBudget >= 0 {
 		r.predictor = newPredictor(r)
 	}
-	s.lastRun = id
+	s.lastRun = serial
 	return r
 }
 
@@ -35,7 +36,7 @@ var errStart = errors.New("the game could not start")
 
 // startRun makes the game's state and its session from a plan, or fails the seat.
 func (s *seat[G]) startRun(plan lobby.Plan) bool {
-	r := s.newRun(plan.Run, lockstep.Term(plan.Term))
+	r := s.newRun(RunID(plan.DurableID), plan.Run, lockstep.Term(plan.Term))
 	if err := r.setUp(plan); err != nil {
 		s.fail(failure(ReasonContent, fmt.Errorf("%w: %w", errStart, err)))
 		return false
@@ -82,9 +83,10 @@ func (r *run[G]) setUp(plan lobby.Plan) (err error) {
 func (r *run[G]) notePlayers(step rules.Step) {
 	s, session := r.owner, r.session
 	r.local = rules.Local{Slot: session.SlotOf(lockstep.Peer(s.self)), Names: r.names()}
+	r.noteKeys()
 	if !r.started && (s.player.Spectate || session.Slot() != rules.NoSlot) {
 		r.started, s.phase = true, PhaseRunning
-		s.emit(Started{Slot: r.local.Slot, Step: step, Names: r.names()})
+		s.emit(Started{Run: r.id, Slot: r.local.Slot, Step: step, Names: r.names(), Keys: slices.Clone(r.keys)})
 	}
 }
 
@@ -104,12 +106,12 @@ func (r *run[G]) save() ([]byte, error) {
 	return state, err
 }
 
-// applyTransfer brings the seat's run, or a new one, to another peer's position.
+// applyTransfer brings the seat's run, or a new one with that id, to another peer's position.
 // An error leaves all as it was.
-func (s *seat[G]) applyTransfer(t lockstep.Transfer) error {
+func (s *seat[G]) applyTransfer(t lockstep.Transfer, id RunID) error {
 	r, known := s.run, s.run != nil && s.position().Run == uint32(t.Run)
 	if !known {
-		r = s.newRun(uint32(t.Run), t.Term)
+		r = s.newRun(id, uint32(t.Run), t.Term)
 	}
 	from, err := r.apply(t)
 	if err != nil {

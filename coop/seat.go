@@ -28,6 +28,9 @@ type seat[G any] struct {
 	now, wall time.Duration
 
 	player JoinOptions
+	// key is this player's, and keys the others'.
+	key  lobby.PlayerKey
+	keys keyTable
 	// creating says that the seat opens a room. Otherwise it joins typed.
 	creating, offline bool
 	typed             string
@@ -83,7 +86,7 @@ type side interface {
 
 func newSeat[G any](c *Client[G], player JoinOptions) *seat[G] {
 	player.Name, player.Pick, player.Loadout = signal.CleanName(player.Name), sendablePick(player.Pick), bytes.Clone(player.Loadout)
-	return &seat[G]{client: c, phase: PhaseOpening, player: player}
+	return &seat[G]{client: c, phase: PhaseOpening, player: player, keys: keyTable{}}
 }
 
 func (s *seat[G]) tick(wall time.Duration) {

@@ -21,8 +21,11 @@ type guestSide[G any] struct {
 	linkedAt, openAt time.Duration
 	// unanswered counts the offers since the host last answered one.
 	unanswered int
-	// greeted says that the present link has carried a hello.
-	greeted bool
+	// greeted says that the present link has carried a hello, and owesProof that no
+	// challenge has followed one with a key.
+	greeted, owesProof bool
+	// joining is the run of the last plan that was accepted.
+	joining RunID
 	// suspecting says that the server has been dialled again over this silence.
 	suspecting bool
 	// reported is what the server knows, if told.
@@ -77,19 +80,28 @@ func (g *guestSide[G]) linkOpened(p *peer) {
 		g.run.session.Drift()
 	}
 	p.receiving = &incoming{}
-	hello := lobby.Hello{Fingerprint: g.game.Fingerprint, Loadout: g.player.Loadout, Position: g.position()}
+	hello := lobby.Hello{Fingerprint: g.game.Fingerprint, Loadout: g.player.Loadout, Position: g.position(), Key: g.key}
 	if g.load = (guestLoad{}); g.run != nil {
 		hello.Settings, hello.Match = g.settings, g.loadedGame().Fingerprint.Match
+		g.forgetKeys()
+		hello.DurableID, hello.Keys = uint64(g.run.id), g.keys
 	}
 	p.send(hello)
-	g.greeted = true
+	g.greeted, g.owesProof = true, g.key != lobby.PlayerKey{}
 }
 
 func (g *guestSide[G]) linkMessage(p *peer, m lobby.Message) {
+	if challenge, ok := m.(lobby.Challenge); ok {
+		g.prove(challenge) // the link counts only once the host has taken the proof
+		return
+	}
 	if !p.linked {
 		p.markLinked()
 	}
 	switch m := m.(type) {
+	case lobby.Keys:
+		g.learnKeys(m.Members)
+		g.emitLobby(RoleGuest, g.status)
 	case lobby.Status:
 		if g.leaveRun() {
 			g.hearStatus(m)
@@ -153,7 +165,7 @@ func (g *guestSide[G]) consider(plan lobby.Plan) {
 	if g.refuses(plan, unloaded) || g.awaitMatch(plan) || g.refuses(plan, g.loadedGame()) {
 		return
 	}
-	if plan.Running {
+	if g.joining = RunID(plan.DurableID); plan.Running {
 		g.phase, g.host.receiving = PhaseJoining, &incoming{}
 	} else if g.host.receiving = nil; !g.startRun(plan) {
 		return
@@ -179,7 +191,7 @@ func (g *guestSide[G]) handOver(pull lobby.Pull) {
 func (g *guestSide[G]) catchUp(part lobby.Part) {
 	t, err := g.receivePart(g.host, part)
 	if err == nil && t != nil {
-		err = g.applyTransfer(*t)
+		err = g.applyTransfer(*t, g.joining)
 	}
 	switch {
 	case err != nil:

@@ -1,7 +1,6 @@
 package coop
 
 import (
-	"bytes"
 	"slices"
 	"strings"
 	"time"
@@ -141,12 +140,9 @@ func (h *hostSide[G]) linkOpened(*peer) {}
 func (h *hostSide[G]) linkMessage(p *peer, m lobby.Message) {
 	switch m := m.(type) {
 	case lobby.Hello:
-		if !p.linked && h.admits(p, m) {
-			p.markLinked()
-			p.hello = m
-			h.repeatNote(p)
-			h.welcome(p)
-		}
+		h.hearHello(p, m)
+	case lobby.Proof:
+		h.hearProof(p, m)
 	case lobby.Note:
 		if p.linked {
 			h.keepNote(p.id, m.Data)
@@ -162,23 +158,6 @@ func (h *hostSide[G]) linkMessage(p *peer, m lobby.Message) {
 			h.receivePulled(p, m)
 		}
 	}
-}
-
-// admits asks the app about a guest, unless it has a slot already.
-func (h *hostSide[G]) admits(p *peer, hello lobby.Hello) bool {
-	return h.run != nil && h.run.session.SlotOf(lockstep.Peer(p.id)) != rules.NoSlot || h.approves(p, hello)
-}
-
-func (h *hostSide[G]) approves(p *peer, hello lobby.Hello) bool {
-	if h.player.Admit == nil {
-		return true
-	}
-	m := h.member(p.id)
-	err := h.player.Admit(Applicant{ID: m.ID, Name: m.Name, Loadout: bytes.Clone(hello.Loadout), Matches: hello.Fingerprint == h.game.Fingerprint})
-	if err != nil {
-		h.dismiss(p.id, signal.Removed, err.Error())
-	}
-	return err == nil
 }
 
 func (h *hostSide[G]) welcome(p *peer) {
@@ -232,6 +211,7 @@ func (h *hostSide[G]) dismiss(id signal.MemberID, cause signal.Cause, text strin
 }
 
 func (h *hostSide[G]) tick() {
+	h.review()
 	if h.watchLinks(); h.matchmade != nil {
 		h.tickMatchmade()
 	}

@@ -37,7 +37,7 @@ func (s *seat[G]) goToMatch(found signal.Found) {
 	s.searchStatus = SearchStatus{}
 	s.search, s.outing = search{serial: s.search.serial}, outing{parked: true, matchToken: found.Token}
 
-	m := newSeat(s.client, JoinOptions{Name: s.player.Name, Pick: s.player.Pick, Loadout: s.player.Loadout})
+	m := newSeat(s.client, JoinOptions{Name: s.player.Name, Pick: s.player.Pick, Loadout: s.player.Loadout, Admit: s.player.Admit})
 	m.party, m.id, m.wall, m.stopTicking = s, s.id, s.wall, s.stopTicking
 	m.content, m.game, m.ready = s.content, s.game, true
 	m.typed, m.token, m.record = string(found.Code), found.Token, found.Record

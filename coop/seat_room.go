@@ -150,9 +150,13 @@ func (s *seat[G]) lobbyOf(role Role, status lobby.Status) Lobby {
 	if s.party != nil && s.matchmade != nil {
 		code, status.MaxPlayers, status.Settings = s.party.code, int(s.matchmade.Playlist.Players), s.settings
 	}
+	players := lobby.Players(s.roster, status)
+	for i := range players {
+		players[i].Key = s.keyOf(players[i].ID)
+	}
 	return Lobby{
 		Role: role, Code: code, Matched: s.party != nil, Self: lobby.MemberID(s.self),
-		Players: lobby.Players(s.roster, status), Bots: status.Bots, MaxPlayers: status.MaxPlayers,
+		Players: players, Bots: status.Bots, MaxPlayers: status.MaxPlayers,
 		Picks: slices.Clone(s.game.Picks), Settings: bytes.Clone(status.Settings), Locked: s.locked, CanStart: status.CanStart,
 		Public: s.listing.Public, Info: bytes.Clone(s.listing.Info),
 	}

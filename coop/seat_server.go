@@ -53,6 +53,9 @@ type server struct {
 func (s *seat[G]) open() {
 	spec := s.client.spec
 	s.downAt = s.now
+	if identity := s.client.options.Identity; identity != nil {
+		s.key = identity.Key()
+	}
 	switch {
 	case s.offline:
 		s.self, s.game.MinPlayers = 1, 1

@@ -3,6 +3,7 @@ package coop
 import (
 	"slices"
 
+	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -22,6 +23,9 @@ type Frame[G any] struct {
 	Ahead int
 	// Local is the present seat's player.
 	Local rules.Local
+	// Keys are the players' keys by slot, with those who have joined late or left. A bot
+	// and a player without an [Identity] have the zero key. It may be kept, but not changed.
+	Keys []lobby.PlayerKey
 }
 
 // View calls view with the run's state, on the caller's goroutine, and reports
@@ -47,7 +51,7 @@ func (c *Client[G]) frame() (Frame[G], bool) {
 	r, now := c.seat.run, c.options.Ticker.Now()
 	f := Frame[G]{
 		Previous: r.current, Current: r.current, Confirmed: r.current,
-		Alpha: r.session.Alpha(now), Step: r.session.Step(), Local: r.local,
+		Alpha: r.session.Alpha(now), Step: r.session.Step(), Local: r.local, Keys: r.keys,
 	}
 	if r.hasPrevious {
 		f.Previous = &r.previous

@@ -73,6 +73,9 @@ func (g Game) Settle(pick string) string {
 // Player is a member as the lobby shows it.
 type Player struct {
 	ID MemberID
+	// Key is the one that it has proven, on the host's word. It is zero until the player has
+	// linked, and for one without an identity.
+	Key PlayerKey
 	// Name and Pick are as the player gave them: show them as plain text. Pick
 	// may be empty or unknown, and then becomes the fallback at the start.
 	Name, Pick string

@@ -12,7 +12,7 @@ import (
 
 // Message is what the host and a guest say on their link outside the steps of a
 // run: a [Hello], [Status], [Plan], [Verdict], [Beat], [Pull], [Part], [Got], [Progress],
-// [Note] or [Refit].
+// [Note], [Refit], [Challenge], [Proof] or [Keys].
 type Message interface {
 	kind() byte
 	check() error
@@ -32,6 +32,9 @@ const (
 	kindProgress
 	kindNote
 	kindRefit
+	kindChallenge
+	kindProof
+	kindKeys
 
 	kindLimit = 0x10
 )
@@ -42,9 +45,14 @@ type Hello struct {
 	Loadout     []byte      `cbor:"2,keyasint,omitempty"`
 	// Position is how far the guest has come, if it has a run already.
 	Position Position `cbor:"3,keyasint,omitzero"`
-	// Settings and Match are that run's, for a new host that has missed its start.
-	Settings []byte       `cbor:"4,keyasint,omitempty"`
-	Match    content.Hash `cbor:"5,keyasint,omitzero"`
+	// Key is the guest's claim, which a [Challenge] puts to the test.
+	Key PlayerKey `cbor:"6,keyasint,omitzero"`
+
+	// The rest is of the run at Position, for a new host that has missed its start.
+	Settings  []byte                 `cbor:"4,keyasint,omitempty"`
+	Match     content.Hash           `cbor:"5,keyasint,omitzero"`
+	DurableID uint64                 `cbor:"7,keyasint,omitempty"`
+	Keys      map[MemberID]PlayerKey `cbor:"8,keyasint,omitempty"`
 }
 
 // Position is how far a peer's confirmed steps reach. The zero value has none.
@@ -140,6 +148,9 @@ func (p Plan) check() error {
 	if len(p.Seats) == 0 || p.Seats[0].Bot && !p.Running {
 		return errors.New("a plan has no host")
 	}
+	if p.DurableID == 0 {
+		return errors.New("a plan has no durable id")
+	}
 	if !p.Fingerprint.fits() || len(p.Settings) > MaxSettings || len(p.Seats) > rules.MaxSlots {
 		return errLimits
 	}
@@ -151,9 +162,18 @@ func (p Plan) check() error {
 	return nil
 }
 
+// encoder sorts the keys of maps, so that a seeded test sends the same bytes each time.
+var encoder = func() cbor.EncMode {
+	mode, err := cbor.EncOptions{Sort: cbor.SortCoreDeterministic}.EncMode()
+	if err != nil {
+		panic(err)
+	}
+	return mode
+}()
+
 // Encode returns the bytes of a message.
 func Encode(m Message) []byte {
-	body, err := cbor.Marshal(m)
+	body, err := encoder.Marshal(m)
 	if err != nil {
 		panic(err) // every field has a CBOR form
 	}
@@ -194,6 +214,12 @@ func Decode(data []byte) (Message, error) {
 		return decode[Note](data[1:])
 	case kindRefit:
 		return decode[Refit](data[1:])
+	case kindChallenge:
+		return decode[Challenge](data[1:])
+	case kindProof:
+		return decode[Proof](data[1:])
+	case kindKeys:
+		return decode[Keys](data[1:])
 	}
 	return nil, ErrUnknownKind
 }

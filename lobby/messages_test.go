@@ -20,7 +20,7 @@ func largestPlan() lobby.Plan {
 	text := strings.Repeat("x", 64)
 	seat := lobby.Seat{Member: math.MaxUint32, Claim: math.MaxUint32, Name: text, Pick: text, Loadout: make([]byte, lobby.MaxLoadout)}
 	return lobby.Plan{
-		Run: math.MaxUint32, Seed: math.MaxUint64, Settings: make([]byte, lobby.MaxSettings),
+		Run: math.MaxUint32, DurableID: math.MaxUint64, Seed: math.MaxUint64, Settings: make([]byte, lobby.MaxSettings),
 		Fingerprint: lobby.Fingerprint{Game: text, Version: text, StepRate: 240, HashInterval: 1 << 20, InputSizes: [3]int{999, 999, 999}},
 		Seats:       slices.Repeat([]lobby.Seat{seat}, rules.MaxSlots),
 	}
@@ -30,7 +30,7 @@ func messages() []lobby.Message {
 	return []lobby.Message{
 		lobby.Hello{Fingerprint: lobby.Fingerprint{Game: "g"}, Loadout: []byte{1}},
 		lobby.Status{MaxPlayers: 4, Bots: 1, CanStart: true, Linked: []lobby.Linked{{ID: 1, Matches: true}}},
-		lobby.Plan{Run: 1, Seats: []lobby.Seat{{Member: 1, Name: "n"}, {Bot: true}}},
+		lobby.Plan{Run: 1, DurableID: 1, Seats: []lobby.Seat{{Member: 1, Name: "n"}, {Bot: true}}},
 		lobby.Verdict{Run: 1, Accepted: true},
 		lobby.Beat{},
 		lobby.Pull{Position: lobby.Position{Run: 1, Step: 9}},
@@ -38,6 +38,10 @@ func messages() []lobby.Message {
 		lobby.Got{Bytes: 1},
 		lobby.Note{Data: make([]byte, lobby.MaxNote)},
 		lobby.Refit{Loadout: []byte{1}},
+		lobby.Hello{Key: lobby.PlayerKey{1}, DurableID: 2, Keys: map[lobby.MemberID]lobby.PlayerKey{3: {4}}},
+		lobby.Challenge{Nonce: [32]byte{1}},
+		lobby.Proof{Signature: make([]byte, 64)},
+		lobby.Keys{Members: map[lobby.MemberID]lobby.PlayerKey{1: {2}, 3: {4}}},
 	}
 }
 
@@ -58,8 +62,9 @@ func TestMessagesPastTheLimitsAreRefused(t *testing.T) {
 	for _, m := range []lobby.Message{
 		lobby.Hello{Loadout: make([]byte, lobby.MaxLoadout+1)},
 		lobby.Plan{},
-		lobby.Plan{Seats: []lobby.Seat{{Bot: true}}},
-		lobby.Plan{Seats: []lobby.Seat{{Pick: strings.Repeat("x", 65)}}},
+		lobby.Plan{DurableID: 1, Seats: []lobby.Seat{{Bot: true}}},
+		lobby.Plan{Seats: []lobby.Seat{{Member: 1}}},
+		lobby.Plan{DurableID: 1, Seats: []lobby.Seat{{Pick: strings.Repeat("x", 65)}}},
 		crowded,
 	} {
 		_, err := lobby.Decode(lobby.Encode(m))

@@ -21,6 +21,8 @@ type Plan struct {
 	// Running says that this is a run under way, for a newcomer to check. Its
 	// seats then hold only the picks.
 	Running bool `cbor:"7,keyasint,omitempty"`
+	// DurableID names the run outside its room, where Run means nothing. It is never zero.
+	DurableID uint64 `cbor:"8,keyasint"`
 }
 
 // Seat is one slot of a plan.

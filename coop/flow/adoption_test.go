@@ -45,7 +45,7 @@ func TestAFlowAdoptsARunningMatchAndStartsNothing(t *testing.T) {
 				assert.Equal(t, slices.Concat(toTheLobby, oneMatch), p.trail())
 				assert.Equal(t, 1, p.starts())
 				require.Len(t, p.bank.paid, 1)
-				assert.Equal(t, players[0].bank.paid[0].Match, p.bank.paid[0].Match)
+				assert.Equal(t, players[0].bank.paid[0].Run, p.bank.paid[0].Run)
 			}
 		})
 	}

@@ -16,15 +16,13 @@ type note struct {
 	Seq   uint64 `cbor:"1,keyasint,omitempty"`
 	State State  `cbor:"2,keyasint,omitempty"`
 	Event Event  `cbor:"3,keyasint,omitempty"`
-	// Match makes the note a launch order.
-	Match uint64 `cbor:"4,keyasint,omitempty"`
 	// Left is the rest of a countdown.
-	Left time.Duration `cbor:"5,keyasint,omitempty"`
+	Left time.Duration `cbor:"4,keyasint,omitempty"`
 	// Queued says that a search is among strangers.
-	Queued    bool    `cbor:"6,keyasint,omitempty"`
-	GuestsMay []Event `cbor:"7,keyasint,omitempty"`
+	Queued    bool    `cbor:"5,keyasint,omitempty"`
+	GuestsMay []Event `cbor:"6,keyasint,omitempty"`
 	// Detail is that of the fault which led here.
-	Detail string `cbor:"8,keyasint,omitempty"`
+	Detail string `cbor:"7,keyasint,omitempty"`
 }
 
 const (
@@ -64,7 +62,7 @@ func (n note) encode() []byte {
 // sound reports whether a host's note names a state that a room can share.
 func (n note) sound() bool {
 	shared := n.State.has(hosted) || n.State == StateMainMenu
-	return shared && (n.Match != 0) == n.State.InMatch() && n.Left >= 0 && n.Left <= longestCountdown
+	return shared && n.Left >= 0 && n.Left <= longestCountdown
 }
 
 // delegable keeps the requests that a host can leave to its guests.
@@ -86,8 +84,6 @@ func (f *Flow) publish() {
 	s.published, s.seq = true, max(s.seq, uint64(s.Term)<<termShift)+1
 	n := note{Seq: s.seq, State: f.state, Event: f.stay.by, Left: min(max(0, f.stay.deadline-f.now), longestCountdown), GuestsMay: f.options.GuestsMay}
 	switch {
-	case f.state.InMatch():
-		n.Match = f.nameMatch()
 	case f.state == StateMatchmaking:
 		n.Queued = f.queues() || f.services.Matchmaking.SearchStatus().Active
 	case f.state == StateAfterAction && s.returned:
@@ -159,9 +155,6 @@ func (f *Flow) adoptNext() bool {
 		return false
 	}
 	n, load, run := s.pending[0], f.services.Loading.LoadStatus(), f.services.Match.RunStatus()
-	if n.State.InMatch() {
-		s.matchID = n.Match
-	}
 	over := n.State == StatePostMatch || n.State == StateAfterAction
 	switch {
 	case n.State == StateLive && f.state == StateLobby && f.hasNewRun():
@@ -196,7 +189,7 @@ func (f *Flow) bearsOut(n note) bool {
 	case StateLive:
 		return f.hasNewRun() || f.match != nil && run.Run != 0
 	case StatePostMatch:
-		return f.match != nil && f.match.ended()
+		return f.match != nil && f.match.over
 	case StateAfterAction:
 		return f.state == StateAfterAction || f.match != nil && !running(run)
 	}

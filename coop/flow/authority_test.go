@@ -42,37 +42,35 @@ func (k *fake) hear(notes ...wire) []string {
 func TestAGuestAdoptsAnyStateAndIgnoresNumbersItHasPassed(t *testing.T) {
 	k := newFakeGuest(t)
 	assert.Equal(t, []string{"party:party"}, k.hear(wire{1: 5, 2: "party"}, wire{1: 5, 2: "lobby"}, wire{1: 4, 2: "lobby"}))
-	assert.Equal(t, []string{":loading"}, k.hear(wire{1: 9, 2: "loading", 3: "found", 4: 77}))
+	assert.Equal(t, []string{":loading"}, k.hear(wire{1: 9, 2: "loading", 3: "found"}))
 
 	k.seat.Term, k.seat.Host, k.sender = 1, 3, 3
 	assert.Equal(t, []string{"hostLost:migrating"}, k.hear(wire{1: 9, 2: "lobby"}, wire{1: 10, 2: "lobby"}), "those of the old term")
 	next := uint64(1)<<32 + 1
-	assert.Equal(t, []string{"resumeLoading:loading"}, k.hear(wire{1: next, 2: "loading", 4: 77}, wire{1: 11, 2: "lobby"}))
+	assert.Equal(t, []string{"resumeLoading:loading"}, k.hear(wire{1: next, 2: "loading"}, wire{1: 11, 2: "lobby"}))
 
-	assert.Empty(t, k.hear(wire{1: next + 1, 2: "live", 3: "go", 4: 77}), "its own load has not succeeded")
+	assert.Empty(t, k.hear(wire{1: next + 1, 2: "live", 3: "go"}), "its own load has not succeeded")
 	k.run.Run = 1
 	assert.Equal(t, []string{":live"}, k.trail())
 	assert.Zero(t, k.calls["begin"])
 }
 
-func TestAMalformedLaunchOrderIsIgnored(t *testing.T) {
+func TestAMalformedNoteIsIgnored(t *testing.T) {
 	k := newFakeGuest(t)
 	k.load = coop.LoadStatus{Own: true}
-	k.inbox = [][]byte{{0xff}, {0xa1, 0x01}, wire{1: 1, 2: "loading", 4: 77, 8: strings.Repeat("x", lobby.MaxNote)}.encode()}
+	k.inbox = [][]byte{{0xff}, {0xa1, 0x01}, wire{1: 1, 2: "loading", 7: strings.Repeat("x", lobby.MaxNote)}.encode()}
 	assert.Empty(t, k.hear(
-		wire{1: 1, 2: "loading"},
 		wire{1: 1, 2: "loading", 4: "seven"},
-		wire{1: 1, 2: "party", 4: 77},
-		wire{1: 1, 2: "preMatch", 4: 77, 5: -1},
-		wire{1: 1, 2: "preMatch", 4: 77, 5: 2 * time.Hour},
-		wire{1: uint64(7) << 32, 2: "loading", 4: 77},
-		wire{2: "loading", 4: 77},
+		wire{1: 1, 2: "preMatch", 4: -1},
+		wire{1: 1, 2: "preMatch", 4: 2 * time.Hour},
+		wire{1: uint64(7) << 32, 2: "loading"},
+		wire{2: "loading"},
 		wire{1: 1, 2: "shutdown"}, wire{1: 1, 2: "fault"}, wire{1: 1, 2: "nowhere"},
 	))
 	k.sender = 3
-	assert.Empty(t, k.hear(wire{1: 1, 2: "loading", 4: 77}), "not from the host")
+	assert.Empty(t, k.hear(wire{1: 1, 2: "loading"}), "not from the host")
 	k.sender = 1
-	assert.Equal(t, []string{":loading"}, k.hear(wire{1: 1, 2: "loading", 4: 77}), "and none has used up a number")
+	assert.Equal(t, []string{":loading"}, k.hear(wire{1: 1, 2: "loading"}), "and none has used up a number")
 }
 
 func TestAHostTakesNoStateAndNoForbiddenEventFromAGuest(t *testing.T) {
@@ -94,11 +92,11 @@ func TestAFaultsDetailNeverOverfillsANote(t *testing.T) {
 	var n wire
 	require.NoError(t, cbor.Unmarshal(last, &n))
 	assert.Equal(t, "loadFailed", n[3])
-	assert.Contains(t, n[8], "é")
+	assert.Contains(t, n[7], "é")
 }
 
 func FuzzNote(f *testing.F) {
-	f.Add(wire{1: 1, 2: "preMatch", 3: "loaded", 4: 77, 5: time.Second}.encode(), wire{1: 2, 2: "afterAction", 7: []string{"rematch"}}.encode())
+	f.Add(wire{1: 1, 2: "preMatch", 3: "loaded", 4: time.Second}.encode(), wire{1: 2, 2: "afterAction", 6: []string{"rematch"}}.encode())
 	f.Fuzz(func(t *testing.T, first, second []byte) {
 		k := newFakeGuest(t)
 		k.inbox = [][]byte{first, second}

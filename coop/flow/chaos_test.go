@@ -71,10 +71,10 @@ func audit(t *testing.T, p *player) {
 	}
 	assert.Len(t, p.bank.paid, finished)
 	assert.GreaterOrEqual(t, len(newsOf[flow.Report](&p.screens)), p.starts(), "each run has a report")
-	paid := map[uint64]bool{}
+	paid := map[coop.RunID]bool{}
 	for _, r := range p.bank.paid {
-		assert.False(t, paid[r.Match], "a match was paid twice")
-		paid[r.Match] = true
+		assert.False(t, paid[r.Run], "a match was paid twice")
+		paid[r.Run] = true
 	}
 }
 

@@ -184,7 +184,7 @@ func (f *Flow) loadLimit() time.Duration {
 func (f *Flow) play() bool {
 	m, status := f.match, f.services.Match.RunStatus()
 	switch {
-	case m.ended():
+	case m.over:
 		return f.fire(EventFinished)
 	case m.run == 0 && status.Failure != nil:
 		return f.fail(EventFail, FaultStart, detailOf(status.Failure), status.Failure)
@@ -216,7 +216,7 @@ func (f *Flow) resumption() Event {
 	switch m := f.match; {
 	case running(status):
 		return EventResumeLive
-	case e != EventResumeLive || m.ended():
+	case e != EventResumeLive || m.over:
 		return e
 	case m.run == 0:
 		return EventResumeLoading // the plan went down with the host

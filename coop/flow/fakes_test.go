@@ -123,7 +123,7 @@ func (k *fake) LoadStatus() coop.LoadStatus { return k.load }
 func (k *fake) Begin() {
 	k.calls["begin"]++
 	if k.load = (coop.LoadStatus{}); k.run.Failure == nil {
-		k.run.Run = uint32(k.calls["begin"])
+		k.run.Run = coop.RunID(k.calls["begin"])
 	}
 }
 

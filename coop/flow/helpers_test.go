@@ -3,6 +3,7 @@ package flow_test
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"testing"
 	"time"
 
@@ -109,6 +110,7 @@ func (l *loader) Tick() load.Status {
 
 // player is a real client with a flow.
 type player struct {
+	identity coop.Identity
 	screens
 	client *cooptest.Player[testgame.Game]
 	loader loader
@@ -151,8 +153,12 @@ func newWorld(t *testing.T, r rules.CoopRules[testgame.Game]) *world {
 
 // add returns a player at the main menu.
 func (w *world) add(options flow.Options) *player {
-	p := &player{loader: loader{ticks: 100}}
-	p.client = w.Add(w.rules, coop.Options{Match: &p.loader})
+	return w.addAs(cooptest.NewIdentity(strconv.Itoa(len(w.players))), options)
+}
+
+func (w *world) addAs(identity coop.Identity, options flow.Options) *player {
+	p := &player{loader: loader{ticks: 100}, identity: identity}
+	p.client = w.Add(w.rules, coop.Options{Match: &p.loader, Identity: identity})
 	options.Services.Progression = &p.bank
 	p.Flow = flow.Install(p.client.Client, options)
 	require.True(w.t, p.Request(flow.EventReady))

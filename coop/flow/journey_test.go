@@ -39,12 +39,12 @@ func TestAPartyWalksTheWholeJourneyTwice(t *testing.T) {
 			reports := newsOf[flow.Report](&p.screens)
 			require.Len(t, reports, 3)
 			for i, report := range reports {
-				assert.Equal(t, host.bank.paid[i].Match, report.Match)
+				assert.Equal(t, host.bank.paid[i].Run, report.Run)
 				assert.Equal(t, flow.Earnings{Experience: 100, RankGained: 1, Unlocks: []string{"hat"}}, report.Earnings)
 				assert.Equal(t, "last.replay", report.Replay)
 				assert.Len(t, report.State.(*testgame.Game).Players, 3)
 			}
-			assert.NotEqual(t, reports[0].Match, reports[1].Match)
+			assert.NotEqual(t, reports[0].Run, reports[1].Run)
 		}
 	})
 }
@@ -133,6 +133,11 @@ func TestAGuestCanWalkAwayFromEveryState(t *testing.T) {
 			assert.Len(t, party[0].Snapshot().Room.Players, 2)
 			if state == flow.StateLive {
 				guest.requireOneAbandonedReport(t)
+				report := guest.Snapshot().Report
+				assert.NotZero(t, report.Run)
+				require.Len(t, report.Keys, 3)
+				assert.Equal(t, party[0].Snapshot().Room.Players[1].Key, report.Keys[1])
+				assert.NotZero(t, report.Keys[1])
 			}
 			require.True(t, guest.Deploy())
 			w.finish(guest)
@@ -166,7 +171,7 @@ func TestALateJoinerLoadsBeforeItIsLive(t *testing.T) {
 	assert.Zero(t, late.starts())
 	w.finish(late, party[0], party[1])
 	require.Len(t, late.bank.paid, 1)
-	assert.Equal(t, party[0].bank.paid[0].Match, late.bank.paid[0].Match)
+	assert.Equal(t, party[0].bank.paid[0].Run, late.bank.paid[0].Run)
 }
 
 type pack struct{ holds string }

@@ -3,6 +3,7 @@ package flow
 import (
 	"cmp"
 	"errors"
+	"math/rand/v2"
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/lobby"
@@ -62,7 +63,7 @@ func (l *local) Load()                       { l.load = coop.LoadStatus{Active: 
 func (l *local) Reopen()                     { l.load = coop.LoadStatus{} }
 func (l *local) LoadStatus() coop.LoadStatus { return l.load }
 
-func (l *local) Begin()                    { l.load, l.run.Run = coop.LoadStatus{}, l.run.Run+1 }
+func (l *local) Begin()                    { l.load, l.run.Run = coop.LoadStatus{}, coop.RunID(rand.Uint64()|1) }
 func (l *local) RunStatus() coop.RunStatus { return l.run }
 
 func (*local) Rank() int             { return 0 }

@@ -1,7 +1,6 @@
 package flow
 
 import (
-	"math/rand/v2"
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
@@ -12,12 +11,10 @@ import (
 type match struct {
 	since time.Duration
 	// run is zero until the match has begun.
-	run     uint32
-	report  Report
-	awarded bool
+	run           coop.RunID
+	report        Report
+	over, awarded bool
 }
-
-func (m *match) ended() bool { return m.run != 0 && m.report.Run == m.run }
 
 // running reports whether the player is in a run that has yet to end.
 func running(status coop.RunStatus) bool { return status.Run != 0 && status.Run != status.Last.Run }
@@ -36,31 +33,18 @@ func (f *Flow) account() {
 	default:
 		f.closeMatch()
 	}
-	inside := func(s State) bool { return s.InMatch() || s == StateMigrating }
-	if inside(f.stay.from) && !inside(f.state) {
-		f.seat.matchID = 0
-	}
-}
-
-// nameMatch returns the id that the host gave, or else gives one.
-func (f *Flow) nameMatch() uint64 {
-	for f.seat.matchID == 0 {
-		f.seat.matchID = rand.Uint64()
-	}
-	return f.seat.matchID
 }
 
 func (f *Flow) enterMatch() {
 	if f.match == nil {
 		f.match, f.seat.returned = &match{since: f.now}, false
 		r := &f.match.report
-		r.Match = f.nameMatch()
 		r.Mode, r.Map = f.describe(f.services.Lobby.Room())
 	}
 }
 
 func (f *Flow) award() {
-	if m := f.match; m.ended() && !m.awarded && m.report.Slot != rules.NoSlot {
+	if m := f.match; m.over && !m.awarded && m.report.Slot != rules.NoSlot {
 		m.awarded = true
 		f.guard(func() { m.report.Earnings = f.services.Progression.Award(m.report.Result) })
 	}
@@ -69,8 +53,8 @@ func (f *Flow) award() {
 func (f *Flow) closeMatch() {
 	f.award()
 	m := f.match
-	if m.report.Abandoned = !m.ended(); m.report.Abandoned {
-		m.report.Played = f.now - m.since
+	if m.report.Abandoned = !m.over; m.report.Abandoned {
+		m.report.Run, m.report.Played = m.run, f.now-m.since
 	}
 	if f.options.Replay != nil && m.run != 0 {
 		f.guard(func() { m.report.Replay = f.options.Replay() })
@@ -82,14 +66,17 @@ func (f *Flow) closeMatch() {
 // watchRun ties the player's match to its run, and notes the end of that.
 func (f *Flow) watchRun() bool {
 	m, status := f.match, f.services.Match.RunStatus()
+	if m != nil && m.run != 0 && m.run == status.Run {
+		m.report.Keys = status.Keys // a match that is abandoned has no ending to give them
+	}
 	switch {
 	case m == nil:
 		return false
 	case m.run == 0 && status.Run != 0 && status.Run != f.seat.lastRun:
 		m.run, f.seat.lastRun = status.Run, status.Run
 		f.watchRun() // an adopted run may have ended already
-	case m.run != 0 && !m.ended() && status.Last.Run == m.run:
-		m.report.Ending, m.report.Played = status.Last, f.now-m.since
+	case m.run != 0 && !m.over && status.Last.Run == m.run:
+		m.report.Ending, m.report.Played, m.over = status.Last, f.now-m.since, true
 	case m.run != 0 && status.Run != 0 && status.Run != m.run:
 		// The room has played on to another run while this player was away.
 		f.retreat()

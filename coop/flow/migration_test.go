@@ -59,7 +59,7 @@ func TestAMigrationResumesEveryStateAndAMatchStartsOnce(t *testing.T) {
 					assert.Equal(t, 1, p.starts())
 					assert.Len(t, newsOf[flow.Report](&p.screens), 1)
 					require.Len(t, p.bank.paid, 1)
-					assert.Equal(t, rest[0].bank.paid[0].Match, p.bank.paid[0].Match)
+					assert.Equal(t, rest[0].bank.paid[0].Run, p.bank.paid[0].Run)
 					assert.Empty(t, p.faults())
 				}
 			})
@@ -132,7 +132,7 @@ func TestARestartedProgramTakesUpItsJourneyByItsToken(t *testing.T) {
 				w.bring(state, party)
 				party[who].client.Kill()
 				token := party[who].client.Token()
-				party[who] = w.add(flow.Options{})
+				party[who] = w.addAs(party[who].identity, flow.Options{})
 				party[who].Join("", coop.JoinOptions{Token: token})
 				if w.Advance(10 * time.Second); state == flow.StateLobby {
 					hostOf(party).Request(flow.EventParty)
@@ -142,7 +142,7 @@ func TestARestartedProgramTakesUpItsJourneyByItsToken(t *testing.T) {
 				w.finish(party...)
 				for _, p := range party {
 					require.Len(t, p.bank.paid, 1)
-					assert.Equal(t, party[0].bank.paid[0].Match, p.bank.paid[0].Match)
+					assert.Equal(t, party[0].bank.paid[0].Run, p.bank.paid[0].Run)
 					assert.Empty(t, p.faults())
 				}
 			})

@@ -61,7 +61,7 @@ const (
 
 // Report sums up a match. Each that the player entered has exactly one.
 type Report struct {
-	// Result has no Ending if the match was abandoned.
+	// Result has only Run and Keys of its Ending if the match was abandoned.
 	Result
 	// Abandoned says that the player quit or was cut off, and so earned nothing.
 	Abandoned bool

@@ -17,9 +17,8 @@ type seat struct {
 	returned bool
 	// cancelling says that a search which the flow has left may have yet to end.
 	cancelling bool
-	// lastRun is the last run that the flow has entered, and matchID names the match at hand.
-	lastRun uint32
-	matchID uint64
+	// lastRun is the last run that the flow has entered.
+	lastRun coop.RunID
 	authority
 }
 
@@ -160,7 +159,7 @@ func (f *Flow) desert() {
 
 // finish enters postMatch if the run has ended, for a player who cannot wait for its host's word.
 func (f *Flow) finish() {
-	if f.watchRun(); f.state == StateLive && f.match != nil && f.match.ended() {
+	if f.watchRun(); f.state == StateLive && f.match != nil && f.match.over {
 		f.move(EventFinished, StatePostMatch)
 	}
 }

@@ -88,10 +88,9 @@ type Progression interface {
 	Award(Result) Earnings
 }
 
-// Result is a match that was played to its end.
+// Result is a match that was played to its end. Its Run is the same for all who played it,
+// and keys a reward.
 type Result struct {
-	// Match is the same for all who played it, and keys a reward.
-	Match     uint64
 	Mode, Map string
 	coop.Ending
 }

@@ -58,7 +58,7 @@ func TestTwoPartiesPlayEachOtherTwiceAndStayWhole(t *testing.T) {
 		}
 		for _, p := range all {
 			require.Len(t, p.bank.paid, 2)
-			assert.Equal(t, ours[0].bank.paid[1].Match, p.bank.paid[1].Match)
+			assert.Equal(t, ours[0].bank.paid[1].Run, p.bank.paid[1].Run)
 		}
 	})
 }

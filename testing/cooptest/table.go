@@ -3,6 +3,7 @@ package cooptest
 import (
 	"cmp"
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -22,7 +23,7 @@ type TB interface {
 type TableOptions struct {
 	// Players is the number that are seated. The default is 2.
 	Players int
-	// Seed decides the run's seed and all that the network does.
+	// Seed decides the run's seed and id, and all that the network does.
 	Seed       uint64
 	Conditions Conditions
 	// NoRelay is as in [NetworkOptions].
@@ -32,6 +33,8 @@ type TableOptions struct {
 	Match func(player int) coop.MatchLoader
 	// Picks are the players' picks in order, as far as they go.
 	Picks []string
+	// Identities are the players' in order, as far as they go. [NewIdentity] makes one.
+	Identities []coop.Identity
 	// Settings are the host's.
 	Settings []byte
 }
@@ -54,6 +57,7 @@ type Table[G any] struct {
 
 	t      TB
 	ticker Ticker
+	seed   uint64
 }
 
 const (
@@ -66,12 +70,15 @@ const (
 // NewTable seats players in a lobby, all linked. They leave when the test ends.
 func NewTable[G any](t TB, r rules.CoopRules[G], options TableOptions) *Table[G] {
 	t.Helper()
-	table := &Table[G]{t: t}
+	table := &Table[G]{t: t, seed: options.Seed}
 	table.Network = NewNetwork(&table.ticker, NetworkOptions{Seed: options.Seed, Conditions: options.Conditions, NoRelay: options.NoRelay})
 	for i := range cmp.Or(options.Players, 2) {
 		own := coop.Options{Content: options.Content}
 		if options.Match != nil {
 			own.Match = options.Match(i)
+		}
+		if i < len(options.Identities) {
+			own.Identity = options.Identities[i]
 		}
 		p := table.Add(r, own)
 		var pick string
@@ -93,7 +100,7 @@ func NewTable[G any](t TB, r rules.CoopRules[G], options TableOptions) *Table[G]
 }
 
 // Add adds a player with no seat, who may have other rules or content than the
-// rest. The table sets the options' Ticker, and their Rooms if that is nil.
+// rest. The table sets the options' Ticker, and their Rooms and Random if those are nil.
 func (t *Table[G]) Add(r rules.CoopRules[G], options coop.Options) *Player[G] {
 	t.t.Helper()
 	p := &Player[G]{Endpoint: t.Network.NewEndpoint(), Index: len(t.Players)}
@@ -101,6 +108,9 @@ func (t *Table[G]) Add(r rules.CoopRules[G], options coop.Options) *Player[G] {
 	options.Ticker = &p.clock
 	if options.Rooms == nil {
 		options.Rooms = p.Endpoint
+	}
+	if options.Random == nil {
+		options.Random = rand.NewPCG(t.seed, uint64(p.Index))
 	}
 	client, err := coop.NewClient(r, options)
 	if err != nil {

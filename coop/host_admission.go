@@ -1,0 +1,137 @@
+package coop
+
+import (
+	"bytes"
+	"encoding/binary"
+	"maps"
+
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+const (
+	badProof = "this player could not prove its key"
+	otherKey = "this seat belongs to a player with another key"
+)
+
+// application is a hello that waits for the proof of its key.
+type application struct {
+	hello     lobby.Hello
+	challenge lobby.Challenge
+}
+
+func (h *hostSide[G]) hearHello(p *peer, hello lobby.Hello) {
+	switch {
+	case p.linked || p.applying != nil:
+	case hello.Key == lobby.PlayerKey{}:
+		h.admit(p, hello)
+	default:
+		p.applying = &application{hello: hello}
+		for nonce := p.applying.challenge.Nonce[:]; len(nonce) > 0; nonce = nonce[8:] {
+			binary.LittleEndian.PutUint64(nonce, h.client.options.Random.Uint64())
+		}
+		p.send(p.applying.challenge)
+	}
+}
+
+func (h *hostSide[G]) hearProof(p *peer, proof lobby.Proof) {
+	a := p.applying
+	if p.applying = nil; a == nil {
+		return
+	}
+	if proof.Proves(a.hello.Key, a.challenge.Text(h.client.spec.Name, string(h.code), lobby.MemberID(p.id))) {
+		h.admit(p, a.hello)
+	} else {
+		h.turnAway(p, badProof)
+	}
+}
+
+// admit seats a guest whose key, if it has one, is proven. The app is not asked about
+// one that only comes back to its own slot, so that no run loses a player to a new link.
+func (h *hostSide[G]) admit(p *peer, hello lobby.Hello) {
+	id := lobby.MemberID(p.id)
+	known, pinned := h.keys[id]
+	if pinned && known != hello.Key {
+		h.turnAway(p, otherKey)
+		return
+	}
+	if returning := h.hasSlot(p.id) && known == hello.Key; !returning && !h.approves(p, hello) {
+		return
+	}
+	p.markLinked()
+	if p.hello = hello; known == hello.Key {
+		h.tellKeys(p)
+	} else {
+		h.shareKeys(keyTable{id: hello.Key})
+	}
+	h.repeatNote(p)
+	h.welcome(p)
+}
+
+func (h *hostSide[G]) approves(p *peer, hello lobby.Hello) bool {
+	m := h.member(p.id)
+	if h.player.Admit == nil || m == nil {
+		return m != nil
+	}
+	err := h.player.Admit(Applicant{
+		ID: m.ID, Key: hello.Key, Name: m.Name, Loadout: bytes.Clone(hello.Loadout),
+		Matches: hello.Fingerprint == h.game.Fingerprint, Matchmade: h.matchmade != nil,
+	})
+	if err != nil {
+		h.turnAway(p, err.Error())
+	}
+	return err == nil
+}
+
+// review asks the app again about the guests that a reopened lobby has kept. It may have
+// changed its mind, or have taken them over from another host unasked.
+func (h *hostSide[G]) review() {
+	for _, p := range h.peers {
+		if p.underReview {
+			p.underReview = false
+			h.approves(p, p.hello)
+		}
+	}
+}
+
+func (h *hostSide[G]) turnAway(p *peer, why string) {
+	if h.run != nil && h.recovery == nil {
+		h.expel(p.id, rules.Kicked, signal.Removed, why)
+	} else {
+		h.dismiss(p.id, signal.Removed, why)
+	}
+}
+
+func (h *hostSide[G]) shareKeys(news keyTable) {
+	h.learnKeys(news)
+	for _, p := range h.peers {
+		if p.linked {
+			h.tellKeys(p)
+		}
+	}
+}
+
+func (h *hostSide[G]) tellKeys(p *peer) {
+	if h.forgetKeys(); h.key != (lobby.PlayerKey{}) {
+		h.keys[lobby.MemberID(h.self)] = h.key
+	}
+	if len(h.keys) > 0 {
+		p.send(lobby.Keys{Members: h.keys})
+	}
+}
+
+// inheritKeys takes the keys of a run's players from the survivor that has handed it over,
+// and holds those who have linked meanwhile to them.
+func (h *hostSide[G]) inheritKeys(survivor *peer) {
+	keys := maps.Clone(survivor.hello.Keys)
+	maps.DeleteFunc(keys, func(id lobby.MemberID, key lobby.PlayerKey) bool {
+		return !h.hasSlot(signal.MemberID(id)) || id == lobby.MemberID(h.self) || key == lobby.PlayerKey{}
+	})
+	for _, p := range h.peers {
+		if key, pinned := keys[lobby.MemberID(p.id)]; pinned && p.linked && key != p.hello.Key {
+			h.turnAway(p, otherKey)
+		}
+	}
+	h.shareKeys(keys)
+}
