@@ -5,7 +5,18 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+
+	"github.com/coopkit/coopkit/coop"
 )
+
+// RunKey returns the key of a run's reward, which is the same after a rejoin, a migration or
+// a restart. That of no run is empty, and cannot be posted.
+func RunKey(run coop.RunID) RowKey {
+	if run == 0 {
+		return ""
+	}
+	return RowKey("run/" + run.String())
+}
 
 // Earn adds to the balance of an item.
 func Earn(item Item, amount int64) Change { return moving(item, amount, amount) }
