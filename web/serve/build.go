@@ -27,7 +27,22 @@ type Builder struct {
 	Say func(message string)
 }
 
-var buildFlags = []string{"-trimpath", "-ldflags=-s -w"}
+// coldPackages have no part in a step. Inlining would make them larger for nothing.
+var coldPackages = []string{
+	"fmt", "net/...", "golang.org/x/text/...", "github.com/go-json-experiment/...",
+	module + "/content/...", module + "/coop/...", module + "/internal/diff", module + "/lobby", module + "/lockstep/replay", module + "/signal",
+}
+
+func buildFlags() []string {
+	flags := []string{"-trimpath", "-ldflags=-s -w"}
+	for _, pattern := range coldPackages {
+		flags = append(flags, "-gcflags="+pattern+"=-l")
+	}
+	return flags
+}
+
+// shrinking numbers what is done to the linker's output, so that a change empties the cache.
+const shrinking = 2
 
 // Build returns the game as its source is now.
 func (b Builder) Build(ctx context.Context) (Game, error) {
@@ -78,14 +93,14 @@ func (b Builder) compile(ctx context.Context) ([]byte, error) {
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // only temporary files
 	out := filepath.Join(dir, "game.wasm")
-	if _, err := runGo(ctx, b.Dir, slices.Concat([]string{"build", "-o", out}, buildFlags, []string{b.Package})...); err != nil {
+	if _, err := runGo(ctx, b.Dir, slices.Concat([]string{"build", "-o", out}, buildFlags(), []string{b.Package})...); err != nil {
 		return nil, err
 	}
 	wasm, err := os.ReadFile(out)
 	if err != nil {
 		return nil, err
 	}
-	return gzipped(joinSegments(wasm)), nil
+	return gzipped(straightenBranches(joinSegments(wasm))), nil
 }
 
 // listedPackage is what go list says of a package.
@@ -106,7 +121,7 @@ func (b Builder) key(ctx context.Context, toolchain []byte) (string, error) {
 		return "", err
 	}
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q %d\n", toolchain, buildFlags, widestGap)
+	fmt.Fprintf(hash, "%q %q %d\n", toolchain, buildFlags(), shrinking)
 	for packages := json.NewDecoder(bytes.NewReader(listing)); packages.More(); {
 		var p listedPackage
 		if err := packages.Decode(&p); err != nil {

@@ -15,8 +15,8 @@ type Game struct {
 
 func gzipped(data []byte) []byte {
 	var out bytes.Buffer
-	w := gzip.NewWriter(&out) // the best level takes three times as long, to save under 2%
-	_, _ = w.Write(data)      // a buffer cannot fail
+	w, _ := gzip.NewWriterLevel(&out, gzip.BestCompression) // the level is valid
+	_, _ = w.Write(data)                                    // a buffer cannot fail
 	_ = w.Close()
 	return out.Bytes()
 }

@@ -3,17 +3,7 @@ package serve
 import (
 	"cmp"
 	"encoding/binary"
-	"math"
 	"slices"
-)
-
-// These are of WebAssembly's binary format.
-const (
-	preambleSize     = 8
-	dataSection      = 11
-	dataCountSection = 12
-	opI32Const       = 0x41
-	opEnd            = 0x0b
 )
 
 // widestGap is the most zeros that are written out to join two segments.
@@ -30,24 +20,13 @@ type segment struct {
 // addresses compress far worse than the zeros would. A module that is not laid out
 // as Go's are comes back as it is.
 func joinSegments(wasm []byte) []byte {
-	for at := preambleSize; at < len(wasm) && wasm[at] != dataCountSection; {
-		r := wasmReader{rest: wasm[at+1:]}
-		body := r.sized()
-		if r.failed {
-			break
-		}
-		if wasm[at] != dataSection {
-			at = len(wasm) - len(r.rest)
-			continue
-		}
+	return rewriteSection(wasm, dataSection, func(body []byte) ([]byte, bool) {
 		segments, ok := readSegments(body)
 		if !ok {
-			break
+			return nil, false
 		}
-		body = encodeSegments(joined(segments))
-		return slices.Concat(wasm[:at+1], binary.AppendUvarint(nil, uint64(len(body))), body, r.rest)
-	}
-	return wasm
+		return encodeSegments(joined(segments)), true
+	})
 }
 
 // readSegments returns segments in order of address, unless any overlap.
@@ -56,7 +35,7 @@ func readSegments(body []byte) (segments []segment, ok bool) {
 	for range r.number() {
 		r.expect(0) // active, in the only memory
 		r.expect(opI32Const)
-		address := r.address()
+		address := r.natural()
 		r.expect(opEnd)
 		if segments = append(segments, segment{address, r.sized()}); r.failed {
 			return nil, false
@@ -95,47 +74,4 @@ func encodeSegments(segments []segment) []byte {
 		body = append(binary.AppendUvarint(append(body, opEnd), uint64(len(s.data))), s.data...)
 	}
 	return body
-}
-
-// signBit, in the last byte of an address, would make it negative.
-const signBit = 0x40
-
-// wasmReader remembers that a read has failed, so that its user asks once.
-type wasmReader struct {
-	rest   []byte
-	failed bool
-}
-
-func (r *wasmReader) number() uint64 {
-	n, size := binary.Uvarint(r.rest)
-	if size <= 0 || n > math.MaxInt32 {
-		r.failed = true
-		return 0
-	}
-	r.rest = r.rest[size:]
-	return n
-}
-
-func (r *wasmReader) expect(code uint64) {
-	if r.number() != code {
-		r.failed = true
-	}
-}
-
-func (r *wasmReader) address() uint64 {
-	from := r.rest
-	n := r.number()
-	r.failed = r.failed || from[len(from)-len(r.rest)-1]&signBit != 0
-	return n
-}
-
-// sized reads a size, and so many bytes.
-func (r *wasmReader) sized() (data []byte) {
-	size := r.number()
-	if size > uint64(len(r.rest)) {
-		r.failed = true
-		return nil
-	}
-	data, r.rest = r.rest[:size], r.rest[size:]
-	return data
 }
