@@ -2,12 +2,16 @@ package coop
 
 import (
 	"errors"
+	"time"
 
 	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
+
+// holdAfter is the silence that shows a link to have gone with the server.
+const holdAfter = 250 * time.Millisecond
 
 // welcomeToRun takes in a guest that has linked in mid-run. One that does not
 // have the run yet first checks it, as it would have at the start.
@@ -58,6 +62,7 @@ func (h *hostSide[G]) seatOf(m *lobby.Member, loadout []byte) lockstep.Seat {
 // them too, in case it is their link that failed.
 func (h *hostSide[G]) tickRun() {
 	h.run.send() // its last words, before any link closes
+	h.run.session.Hold(h.awaitsServer())
 	for _, d := range h.run.departed {
 		why := d.cause.String()
 		if d.cause == rules.Quit {
@@ -71,6 +76,25 @@ func (h *hostSide[G]) tickRun() {
 			h.dropLink(p)
 		}
 	}
+}
+
+// awaitsServer reports whether the host has lost all its guests with the server that carried
+// their links. To carry on would be to play without them, and perhaps to end the run alone.
+func (h *hostSide[G]) awaitsServer() bool {
+	if h.droppedBy == nil || h.lost || h.now-h.droppedAt >= silenceLimit || h.connected && h.now-h.backAt >= suspectAfter {
+		return false
+	}
+	waits := false
+	for _, p := range h.peers {
+		if h.run.session.SlotOf(lockstep.Peer(p.id)) == rules.NoSlot {
+			continue
+		}
+		if !p.needsServer() || p.stage == stageRun && h.now-p.heardAt < holdAfter {
+			return false
+		}
+		waits = true
+	}
+	return waits
 }
 
 // removeLeavers frees the slots of the players who have neither a place in the

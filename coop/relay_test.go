@@ -155,6 +155,24 @@ func TestNothingIsLostOrDoubledAsALinkMoves(t *testing.T) {
 	}
 }
 
+func TestAHostWaitsOnlyIfAllItsGuestsWentWithTheServer(t *testing.T) {
+	for direct, waits := range []bool{true, false} {
+		tb := lobbyOf(t, 1+direct, resilient)
+		guest := firewalled(tb, resilient)
+		tb.Until("the relay", linked(guest))
+		tb.Start()
+		tb.Play(60)
+		host := tb.Players[0]
+		before := host.Stats().Step
+		tb.Network.SetServerDown(true)
+		tb.Advance(5 * time.Second)
+		assert.Equal(t, waits, host.Stats().Step-before < 30, "%d steps", host.Stats().Step-before)
+		tb.Network.SetServerDown(false)
+		tb.Advance(4 * time.Second)
+		stillPlaying(t, tb, tb.Players...)
+	}
+}
+
 func TestAGuestOnTheRelayWaitsForTheServer(t *testing.T) {
 	for _, c := range []struct {
 		rules   testgame.Rules

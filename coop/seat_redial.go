@@ -44,7 +44,7 @@ func (s *seat[G]) onRoomError(err error) {
 	s.client.lastErr = err
 	dropped := s.connected
 	if dropped {
-		s.downAt, s.droppedBy = s.now, err
+		s.downAt, s.droppedAt, s.droppedBy = s.now, s.now, err
 	}
 	s.retireConn()
 	var cause signal.Cause

@@ -46,6 +46,7 @@ type server struct {
 	failures                                int
 	// droppedBy is what ended the last connection that had brought a roster.
 	droppedBy error
+	droppedAt time.Duration
 	jitter    *rand.Rand
 }
 

@@ -16,7 +16,7 @@ type host struct {
 	seated [rules.MaxSlots]*remote
 	merger merger
 
-	mayBegin, begun bool
+	mayBegin, begun, holding bool
 	// heldAt is the last time at which the host could not begin.
 	heldAt time.Duration
 	// due is when the next step should be confirmed.
@@ -165,7 +165,7 @@ func (h *host) tryToBegin() {
 func (h *host) awaited() Slots {
 	var awaited Slots
 	for _, g := range h.remotes {
-		if !h.timing.carryOn && g.received <= h.log.next {
+		if h.holding || !h.timing.carryOn && g.received <= h.log.next {
 			awaited = awaited.with(g.slot)
 		}
 	}
@@ -194,7 +194,7 @@ func (h *host) slow() Slots {
 
 // ready counts the steps that are due and need wait for nobody.
 func (h *host) ready() int {
-	if h.due > h.clock.now {
+	if h.holding || h.due > h.clock.now {
 		return 0
 	}
 	ready := int((h.clock.now-h.due)/h.timing.step) + 1

@@ -156,6 +156,13 @@ func (s *Session) Begin() {
 	}
 }
 
+// Hold stops a host from confirming steps, or lets it go on. The drop rule applies as ever.
+func (s *Session) Hold(held bool) {
+	if h, ok := s.role.(*host); ok {
+		h.holding = held
+	}
+}
+
 // Receive takes a message from either channel of the link to a peer. It does
 // not keep data. Junk costs at most its sender's place in the run.
 func (s *Session) Receive(now time.Duration, from Peer, data []byte) {
