@@ -54,3 +54,6 @@ func (s *Server) Resume() {
 	s.running.Start()
 	require.True(s.t, s.running.ReadyForConnections(time.Minute))
 }
+
+// RouteURL returns where other servers of its cluster reach it.
+func (s *Server) RouteURL() string { return "nats-route://" + s.running.ClusterAddr().String() }

@@ -1,0 +1,104 @@
+package main
+
+import (
+	"net/http"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	natsd "github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nkeys"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/internal/natstest"
+	"github.com/coopkit/coopkit/signal"
+)
+
+const clusterSecret = "sixteen or more bytes"
+
+func startNode(t *testing.T, nats *natstest.Server, args ...string) (url string) {
+	s := startServer(t, append(args, "--nats", nats.URL, "--secret", clusterSecret)...)
+	return "http://" + s.addrs["listening"]
+}
+
+func awaitReadiness(t *testing.T, url string, want int) (body string) {
+	require.Eventually(t, func() (done bool) {
+		var status int
+		status, body = get(t, url+"/readyz")
+		return status == want
+	}, time.Minute, 10*time.Millisecond)
+	return body
+}
+
+func TestANodeSaysThatNATSIsAwayAndHeals(t *testing.T) {
+	t.Parallel()
+	nats := natstest.Start(t)
+	one, two := startNode(t, nats), startNode(t, nats)
+	awaitReadiness(t, one, http.StatusOK)
+	join := signal.Join{Version: signal.Version, Code: enter(t, one, nil)().(signal.Welcome).Code}
+
+	nats.Stop()
+	assert.Equal(t, "cut off from the cluster\n", awaitReadiness(t, one, http.StatusServiceUnavailable))
+	awaitReadiness(t, two, http.StatusServiceUnavailable)
+	assert.IsType(t, signal.Welcome{}, connect(t, one, nil, join)())
+	assert.Equal(t, signal.Unavailable, connect(t, two, nil, join)().(signal.Error).Cause)
+	assert.Equal(t, signal.Unavailable, enter(t, one, nil)().(signal.Error).Cause)
+
+	nats.Resume()
+	awaitReadiness(t, one, http.StatusOK)
+	awaitReadiness(t, two, http.StatusOK)
+	require.Eventually(t, func() bool {
+		_, in := connect(t, two, nil, join)().(signal.Welcome)
+		return in
+	}, time.Minute, 10*time.Millisecond)
+}
+
+func TestSignsInToNATSWithTLSAndAKey(t *testing.T) {
+	t.Parallel()
+	pair := tlsFlags{Cert: filepath.Join(t.TempDir(), "cert"), Key: filepath.Join(t.TempDir(), "key")}
+	issue(t, pair)
+	user, err := nkeys.CreateUser()
+	require.NoError(t, err)
+	public, err := user.PublicKey()
+	require.NoError(t, err)
+	seed, err := user.Seed()
+	require.NoError(t, err)
+	secure, err := natsd.GenTLSConfig(&natsd.TLSConfigOpts{CertFile: pair.Cert, KeyFile: pair.Key, CaFile: pair.Cert, Verify: true})
+	require.NoError(t, err)
+	// These are the permissions that the manual gives.
+	may := &natsd.Permissions{
+		Publish:   &natsd.SubjectPermission{Allow: []string{"signald.>", "$KV.signald_leases.>", "$KV.signald_claims.>", "$JS.API.>"}},
+		Subscribe: &natsd.SubjectPermission{Allow: []string{"signald.>"}},
+	}
+	nats := natstest.Start(t, func(o *natsd.Options) {
+		o.TLSConfig, o.TLSVerify, o.Nkeys = secure, true, []*natsd.NkeyUser{{Nkey: public, Permissions: may}}
+	})
+
+	flags := [][]string{{"--nats-tls-ca", pair.Cert}, {"--nats-tls-cert", pair.Cert, "--nats-tls-key", pair.Key}, {"--nats-nkey", fileOf(t, string(seed))}}
+	var given []string
+	for _, next := range flags {
+		var stderr strings.Builder
+		assert.Equal(t, 1, run(t.Context(), &stderr, append([]string{"--nats", nats.URL, "--secret", clusterSecret}, given...)...), "without %s", next[0])
+		assert.Contains(t, stderr.String(), "connecting to NATS")
+		given = append(given, next...)
+	}
+	url := startNode(t, nats, given...)
+	awaitReadiness(t, url, http.StatusOK)
+	assert.IsType(t, signal.Welcome{}, enter(t, url, nil)())
+}
+
+func TestWrongUsageOfNATS(t *testing.T) {
+	for want, args := range map[string][]string{
+		"need --nats URL":     {"--nats-creds", "file"},
+		"needs --secret":      {"--nats", "nats://127.0.0.1:1"},
+		"both --nats-tls":     {"--nats", "nats://127.0.0.1:1", "--secret", clusterSecret, "--nats-tls-key", "file"},
+		"must be from 1 to 5": {"--nats", "nats://127.0.0.1:1", "--secret", clusterSecret, "--nats-replicas", "0"},
+		"a NATS prefix":       {"--nats", "nats://127.0.0.1:1", "--secret", clusterSecret, "--nats-prefix", "a>"},
+	} {
+		var stderr strings.Builder
+		assert.Equal(t, 2, run(t.Context(), &stderr, args...), want)
+		assert.Contains(t, stderr.String(), want)
+	}
+}

@@ -1,0 +1,158 @@
+//go:build !js
+
+package natsbus
+
+import (
+	"fmt"
+	"net/url"
+	"testing"
+	"time"
+
+	natsd "github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go/jetstream"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"go.uber.org/goleak"
+
+	"github.com/coopkit/coopkit/internal/cluster"
+	"github.com/coopkit/coopkit/internal/natstest"
+)
+
+const patience, poll = time.Minute, 10 * time.Millisecond
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+func connect(t *testing.T, options Options) *Bus {
+	b, err := Connect(t.Context(), options)
+	require.NoError(t, err)
+	t.Cleanup(b.Close)
+	return b
+}
+
+func write(t *testing.T, b *Bus, value string, at cluster.Revision) (cluster.Revision, error) {
+	e, err := b.Do(t.Context(), &cluster.Request{Bucket: cluster.Claims, Key: "k", Entry: cluster.Entry{Value: []byte(value), Revision: at}})
+	return e.Revision, err
+}
+
+func read(t *testing.T, b *Bus) (cluster.Entry, error) {
+	return b.Do(t.Context(), &cluster.Request{Bucket: cluster.Claims, Key: "k"})
+}
+
+func awaitValue(t *testing.T, b *Bus, want string) {
+	t.Helper()
+	require.Eventually(t, func() bool {
+		e, err := read(t, b)
+		return err == nil && string(e.Value) == want
+	}, patience, poll)
+}
+
+func comparesAndSets(t *testing.T, b *Bus) {
+	awaitValue(t, b, "")
+	first, err := write(t, b, "one", 0)
+	require.NoError(t, err)
+	_, err = write(t, b, "other", 0)
+	assert.ErrorIs(t, err, cluster.ErrConflict)
+	second, err := write(t, b, "two", first)
+	require.NoError(t, err)
+	_, err = write(t, b, "other", first)
+	assert.ErrorIs(t, err, cluster.ErrConflict)
+	awaitValue(t, b, "two")
+	third, err := write(t, b, "three", cluster.AnyRevision)
+	require.NoError(t, err)
+	assert.Greater(t, third, second)
+}
+
+func TestTheStoreComparesAndSets(t *testing.T) {
+	t.Parallel()
+	comparesAndSets(t, connect(t, Options{URL: natstest.Start(t).URL}))
+}
+
+func TestTheBucketsHaveTheirLivesAndGainReplicas(t *testing.T) {
+	t.Parallel()
+	var seed *url.URL
+	var last *natstest.Server
+	for i := range 3 {
+		last = natstest.Start(t, func(o *natsd.Options) {
+			o.ServerName, o.Cluster = fmt.Sprint("s", i), natsd.ClusterOpts{Name: "c", Host: "127.0.0.1", Port: natsd.RANDOM_PORT}
+			if o.Routes = []*url.URL{seed}; seed == nil { // JetStream wants a route, and the first has none to give
+				o.Routes = natsd.RoutesFromStr(natstest.Start(t, func(o *natsd.Options) {
+					o.JetStream, o.Cluster = false, natsd.ClusterOpts{Name: "c", Host: "127.0.0.1", Port: natsd.RANDOM_PORT}
+				}).RouteURL())
+				seed = o.Routes[0]
+			}
+		})
+	}
+	awaitValue(t, connect(t, Options{URL: last.URL}), "")
+	b := connect(t, Options{URL: last.URL, Replicas: 3})
+	awaitValue(t, b, "")
+	awaitValue(t, connect(t, Options{URL: last.URL}), "")
+	streams, err := jetstream.New(b.conn)
+	require.NoError(t, err)
+	for _, bucket := range []cluster.Bucket{cluster.Leases, cluster.Claims} {
+		stream, err := streams.Stream(t.Context(), "KV_signald_"+string(bucket))
+		require.NoError(t, err)
+		config := stream.CachedInfo().Config
+		assert.Equal(t, []any{3, bucket.Life()}, []any{config.Replicas, config.MaxAge})
+	}
+	comparesAndSets(t, connect(t, Options{URL: last.URL, Replicas: 3, Prefix: "fresh"}))
+}
+
+func TestClustersWithTwoPrefixesShareNothing(t *testing.T) {
+	t.Parallel()
+	address := natstest.Start(t).URL
+	ours, theirs := connect(t, Options{URL: address}), connect(t, Options{URL: address, Prefix: "other"})
+	comparesAndSets(t, ours)
+	comparesAndSets(t, theirs)
+
+	heard := make(chan string, 3)
+	stop, err := ours.Listen("node", func(data []byte) { heard <- string(data) })
+	require.NoError(t, err)
+	defer stop()
+	require.NoError(t, ours.conn.Flush())
+	theirs.Send("node", []byte("theirs"))
+	require.NoError(t, theirs.conn.Flush())
+	ours.Send("node x", []byte("no node"))
+	ours.Send("node", []byte("ours"))
+	assert.Equal(t, "ours", <-heard)
+}
+
+func TestABusOutlivesNATS(t *testing.T) {
+	t.Parallel()
+	nats := natstest.Start(t)
+	nats.Stop()
+	b := connect(t, Options{URL: nats.URL})
+	_, err := read(t, b)
+	assert.ErrorIs(t, err, errAway)
+	nats.Resume()
+	comparesAndSets(t, b)
+
+	nats.Stop()
+	nats.Resume()
+	awaitValue(t, b, "three")
+
+	nats.Stop()
+	nats.Wipe()
+	nats.Resume()
+	comparesAndSets(t, b)
+}
+
+func TestWhatWaitingWillNotMendIsAnError(t *testing.T) {
+	t.Parallel()
+	plain := natstest.Start(t).URL
+	guarded, err := url.Parse(natstest.Start(t, func(o *natsd.Options) { o.Username, o.Password = "user", "hunter2" }).URL)
+	require.NoError(t, err)
+	for want, options := range map[string]Options{
+		"needs the URL":       {},
+		"unlike \"a.b\"":      {URL: plain, Prefix: "a.b"},
+		"1 to 5 replicas":     {URL: plain, Replicas: 6},
+		"replicas > 1":        {URL: plain, Replicas: 3},
+		"with -js":            {URL: natstest.Start(t, func(o *natsd.Options) { o.JetStream = false }).URL},
+		"Authorization":       {URL: "nats://user:hunter3@" + guarded.Host},
+		"not like nats://HOS": {URL: "nats://user:hunter2@[" + guarded.Host},
+	} {
+		_, err := Connect(t.Context(), options)
+		require.ErrorContains(t, err, want)
+		assert.NotContains(t, err.Error(), "hunter")
+	}
+	comparesAndSets(t, connect(t, Options{URL: "nats://user:hunter2@" + guarded.Host}))
+}
