@@ -8,7 +8,7 @@ import (
 
 // CBOR returns the codec that writes a value as a game's default Save does, and refuses the
 // same types. Fields of a struct that only another build has are carried through, at any
-// depth of structs and of maps with string keys.
+// depth of structs and maps, but not inside a slice or an array that has changed.
 func CBOR[T any]() (Codec[T], error) {
 	saver, err := save.For[T]()
 	if err != nil {
@@ -49,7 +49,7 @@ func carry(old, known, next cbor.RawMessage) (cbor.RawMessage, error) {
 	if string(known) == string(next) {
 		return old, nil
 	}
-	var olds, knowns, nexts map[string]cbor.RawMessage
+	var olds, knowns, nexts map[any]cbor.RawMessage
 	if string(old) == string(known) || !fields(old, &olds) || !fields(known, &knowns) || !fields(next, &nexts) {
 		return next, nil
 	}
@@ -72,6 +72,6 @@ func carry(old, known, next cbor.RawMessage) (cbor.RawMessage, error) {
 	return sorted.Marshal(nexts)
 }
 
-func fields(data []byte, into *map[string]cbor.RawMessage) bool {
+func fields(data []byte, into *map[any]cbor.RawMessage) bool {
 	return cbor.Unmarshal(data, into) == nil && *into != nil
 }

@@ -118,6 +118,9 @@ func gather(key RowKey, changes []Change) (Write, error) {
 		case c.err != nil:
 			return w, c.err
 		case !c.isMove:
+			if w.Edits == nil {
+				w.Edits = make([]Edit, 0, len(changes)-i)
+			}
 			w.Edits = append(w.Edits, c.edit)
 		case !w.Row.add(c.move):
 			return w, invalid("the amounts of %q overflow", c.move.Item)

@@ -13,7 +13,11 @@ import (
 // MaxExport is the most bytes in an export.
 const MaxExport = 64 << 20
 
-const exportMagic = "coopkit profile\n"
+const (
+	exportMagic = "coopkit profile\n"
+	// maxExported bounds the entries and the rows, which take more memory than bytes.
+	maxExported = 2_000_000
+)
 
 // Export flushes, and returns the profile's entries and journal as one file for [Import].
 // Equal profiles give equal bytes. The file holds the player's secret in the clear:
@@ -24,8 +28,8 @@ func (p *Profile) Export(ctx context.Context) ([]byte, error) {
 		return nil, fmt.Errorf("exporting the profile: %w", err)
 	}
 	data := encodeExport(p.options.Secret, &snapshot)
-	if len(data) > MaxExport {
-		return nil, fmt.Errorf("exporting the profile: it takes %d bytes, and the limit is %d", len(data), MaxExport)
+	if len(data) > MaxExport || max(len(snapshot.Journal), len(snapshot.Entries)) > maxExported {
+		return nil, fmt.Errorf("exporting the profile: its %d rows take %d bytes, and the limits are %d and %d", len(snapshot.Journal), len(data), maxExported, MaxExport)
 	}
 	return data, nil
 }
@@ -94,11 +98,20 @@ func decodeExport(data []byte) (secret Secret, writes []Write, err error) {
 	return secret, writes, nil
 }
 
+func countOf(r *wire.Reader) int {
+	n := r.Count()
+	if n > maxExported {
+		r.Fail()
+		return 0
+	}
+	return n
+}
+
 func (e Entry) put() Edit { return Edit{Section: e.Section, Name: e.Name, Op: OpPut, Value: e.Value} }
 
 func decodeEntries(r *wire.Reader) (entries []Entry, err error) {
 	var last Entry
-	for range r.Count() {
+	for range countOf(r) {
 		e := Entry{SectionID(r.Text()), r.Text(), r.Bytes()}
 		if err := new(e.put()).check(); err != nil {
 			return nil, err
@@ -116,7 +129,7 @@ func decodeJournal(r *wire.Reader, s *Snapshot) (journal []Row, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for range r.Count() {
+	for range countOf(r) {
 		row := Row{Key: RowKey(r.Text())}
 		for range min(r.Count(), MaxMoves+1) {
 			row.Moves = append(row.Moves, Move{Item(r.Text()), r.Int()})

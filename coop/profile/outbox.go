@@ -24,6 +24,7 @@ type waiting struct {
 type outbox struct {
 	writes        []*waiting
 	last, settled Ticket
+	lastTie       Ticket
 	setAside      []Refusal
 	// forgotten is the newest ticket that setAside has had no more room for.
 	forgotten Ticket

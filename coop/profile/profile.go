@@ -138,6 +138,9 @@ func release(ctx context.Context, store Store, player lobby.PlayerKey, writer Wr
 // Key returns the player's durable key.
 func (p *Profile) Key() lobby.PlayerKey { return p.key }
 
+// String names the player, and keeps the secret out of logs.
+func (p *Profile) String() string { return "the profile of " + p.key.String() }
+
 // Sign proves the key to a host, as a [coop.Identity] does.
 func (p *Profile) Sign(challenge []byte) []byte { return ed25519.Sign(p.private, challenge) }
 

@@ -103,7 +103,7 @@ func (v *view) retie(tie Tie) []Edit {
 }
 
 // SetTie befriends, blocks or forgets a player, in place of any earlier tie. If that changes
-// nothing the ticket is that of the last write.
+// nothing the ticket is that of the last change of a tie, or 0, which is durable.
 func (p *Profile) SetTie(tie Tie) (Ticket, error) {
 	if tie.Player == (lobby.PlayerKey{}) || tie.Player == p.key || tie.Kind > Blocked {
 		return 0, invalid("a tie is a friend, a block or none, with the key of another player")
@@ -121,7 +121,7 @@ func (p *Profile) SetTie(tie Tie) (Ticket, error) {
 	t := &p.view.ties
 	i, found := t.find(tie.Player)
 	if found && t.list[i].Tie == tie || !found && tie.Kind == NoTie {
-		return p.outbox.last, nil
+		return p.outbox.lastTie, nil
 	}
 	if !found && len(t.list) >= MaxTies {
 		return 0, fmt.Errorf("%w: a player has at most %d ties", ErrFull, MaxTies)
@@ -131,7 +131,8 @@ func (p *Profile) SetTie(tie Tie) (Ticket, error) {
 	}
 	w := &waiting{tie: &tie}
 	p.view.replay(w)
-	return p.enqueue(w), nil
+	p.outbox.lastTie = p.enqueue(w)
+	return p.outbox.lastTie, nil
 }
 
 // Tie returns what a player is to this one.

@@ -3,6 +3,7 @@ package profile
 import (
 	"crypto/sha256"
 	"math"
+	"strings"
 	"unicode"
 	"unicode/utf8"
 )
@@ -135,12 +136,17 @@ func (r Row) check() error {
 }
 
 func checkName(what, name string) error {
-	plain := name != "" && len(name) <= MaxName && utf8.ValidString(name)
-	for _, r := range name {
-		plain = plain && !unicode.IsControl(r)
-	}
-	if !plain {
+	if name == "" || len(name) > MaxName || !plain(name) {
 		return invalid("the %s %.40q is not 1 to %d bytes of text without control characters", what, name, MaxName)
 	}
 	return nil
+}
+
+func plain(text string) bool {
+	for i := range len(text) {
+		if text[i] < ' ' || text[i] > '~' {
+			return utf8.ValidString(text) && !strings.ContainsFunc(text, unicode.IsControl)
+		}
+	}
+	return true
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -251,7 +252,7 @@ func resend(t *trial) {
 	batch := w.number(pay("early", -1), pay("a", 5), profile.Write{Edits: []profile.Edit{addOne}}, profile.Write{Crew: &found})
 	w.send(batch, profile.Overdrawn)
 	w.send(batch, profile.Overdrawn)
-	longer := append(batch[:4:4], w.number(pay("b", 2, addOne))...)
+	longer := slices.Concat(batch, w.number(pay("b", 2, addOne)))
 	w.send(longer, profile.Overdrawn)
 	w.send(batch[:1], profile.Overdrawn) // a call that was given up on may arrive late
 	w.send(longer, profile.Overdrawn)

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"runtime/debug"
+	"sync"
 
 	"github.com/gofrs/flock"
 	"go.etcd.io/bbolt"
@@ -22,19 +23,35 @@ type db struct {
 	kv.Locks
 	file *bbolt.DB
 	lock *flock.Flock
+
+	mu sync.Mutex
+	// broken is set once bbolt has panicked or faulted, as it does on a file that is damaged
+	// while it is open. It may still hold its locks then, so it is never called again.
+	broken error
 }
 
-func (d *db) Close() error { return errors.Join(d.file.Close(), d.lock.Close()) }
+func (d *db) Close() (err error) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.broken == nil {
+		err = d.file.Close()
+	}
+	return errors.Join(err, d.lock.Close())
+}
 
 func (d *db) Transact(_ context.Context, writable bool, fn func(kv.Tx) error) (err error) {
-	// bbolt panics or faults on a file that is damaged while it is open.
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.broken != nil {
+		return d.broken
+	}
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("%w: %v", profile.ErrDamaged, cause)
+			d.broken = fmt.Errorf("%w: %s changed while it was open: %v", profile.ErrDamaged, fileName, cause)
+			err = d.broken
 		}
 	}()
-	// Update would read the damaged file again as it unwinds, and keep its lock if that fails.
 	t, err := d.file.Begin(writable)
 	if err != nil {
 		return err

@@ -3,6 +3,7 @@ package kv
 import (
 	"context"
 	"encoding/binary"
+	"slices"
 	"strings"
 
 	"github.com/coopkit/coopkit/coop/profile"
@@ -54,12 +55,14 @@ func (r *rows) snapshot(player lobby.PlayerKey) (s profile.Snapshot) {
 			s.Balances = append(s.Balances, profile.Move{Item: profile.Item(item), Amount: v.Int()})
 		})
 	})
+	counts := r.head(player)
+	s.Digests = slices.Grow(s.Digests, int(min(counts.journal, 1<<20)))
 	r.scan(keyOf(player, digestsRow, ""), func(_ string, value []byte) {
 		for ; len(value) >= len(profile.Digest{}); value = value[len(profile.Digest{}):] {
 			s.Digests = append(s.Digests, profile.Digest(value))
 		}
 	})
-	if r.head(player) != (head{uint64(len(s.Digests)), uint64(len(s.Entries)), uint64(len(s.Balances))}) {
+	if counts != (head{uint64(len(s.Digests)), uint64(len(s.Entries)), uint64(len(s.Balances))}) {
 		r.damaged(keyOf(player, headRow, ""))
 	}
 	if id, crewed := r.crewOf(player); crewed {

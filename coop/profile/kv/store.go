@@ -51,18 +51,11 @@ func (s *Store) Close() error {
 
 // SwapSecret is as in [profile.Keeper].
 func (s *Store) SwapSecret(ctx context.Context, old, next profile.Secret) (kept profile.Secret, err error) {
-	swap := func(r *rows) error {
-		kept = profile.Secret{}
-		found := r.read(secretKey, func(v *wire.Reader) { v.Fill(kept[:]) })
-		if !found && r.get(ownedKey) != nil {
-			r.damaged(secretKey) // a new secret would hide the owner's profile
-		}
-		return nil
-	}
 	// Most calls only read, and so leave a database that turns out damaged as it was.
-	if err = s.transact(ctx, false, swap); err == nil && kept == old && next != old {
+	err = s.transact(ctx, false, func(r *rows) error { kept = r.secret(); return nil })
+	if err == nil && kept == old && next != old {
 		err = s.transact(ctx, true, func(r *rows) error {
-			if _ = swap(r); kept == old {
+			if kept = r.secret(); kept == old {
 				kept = next
 				r.put(secretKey, next[:])
 				r.put(ownedKey, []byte{1})
@@ -74,6 +67,13 @@ func (s *Store) SwapSecret(ctx context.Context, old, next profile.Secret) (kept 
 		return profile.Secret{}, err
 	}
 	return kept, nil
+}
+
+func (r *rows) secret() (secret profile.Secret) {
+	if !r.read(secretKey, func(v *wire.Reader) { v.Fill(secret[:]) }) && r.get(ownedKey) != nil {
+		r.damaged(secretKey) // a new secret would hide the owner's profile
+	}
+	return secret
 }
 
 // lease returns the player's last lease, which has no writer if it was released.
