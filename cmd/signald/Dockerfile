@@ -8,6 +8,8 @@ RUN CGO_ENABLED=0 go build -trimpath -ldflags=-s -o /signald ./cmd/signald
 
 FROM scratch
 COPY --from=build /signald /signald
+# For NATS over TLS.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
 USER 65532:65532
 ENV SIGNALD_ADDR=:8080 SIGNALD_LOG_FORMAT=json
 EXPOSE 8080/tcp 3478/udp

@@ -11,8 +11,8 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
-func search(serial uint32, players uint8) signal.Search {
-	return signal.Search{Serial: serial, Playlist: signal.Playlist{Name: "p", Players: players, Teams: 1, MinPlayers: players, TimeoutMs: 600_000}}
+func search(players uint8) signal.Search {
+	return signal.Search{Serial: 1, Playlist: signal.Playlist{Name: "p", Players: players, Teams: 1, MinPlayers: players, TimeoutMs: 600_000}}
 }
 
 func (w *world) list(s *server) (codes []signal.Code) {
@@ -85,16 +85,16 @@ func TestPartiesOnDifferentNodesMeet(t *testing.T) {
 	w := newWorld(t, 1, 3)
 	a, b, c := w.servers[0], w.servers[1], w.servers[2]
 	elsewhere := w.enter(a, resilient)
-	elsewhere.say(search(1, 9)) // brings the desk to a node that has none of the match
+	elsewhere.say(search(9)) // brings the desk to a node that has none of the match
 	w.run(time.Second)
 	pair, first, second := w.gather(resilient, b, c), w.enter(c, resilient), w.enter(b, resilient)
 	for _, host := range []*client{pair[0], first} {
-		host.say(search(1, 4))
+		host.say(search(4))
 		w.run(time.Second)
 	}
 	progress := all[signal.Progress](pair[1])
 	assert.EqualValues(t, 3, progress[len(progress)-1].Found)
-	second.say(search(1, 4))
+	second.say(search(4))
 	seats := w.goToMatch(time.Second, pair[0], pair[1], first, second)
 	w.awaitWhole(time.Second, seats...)
 	assert.Equal(t, seats[0].Self, seats[0].Host)
@@ -103,7 +103,7 @@ func TestPartiesOnDifferentNodesMeet(t *testing.T) {
 	seats[0].say(signal.Start{})
 	seats[3].leave()
 	late := w.enter(a, resilient)
-	late.say(search(1, 4))
+	late.say(search(4))
 	w.awaitWhole(time.Second, append(seats[:3], w.goToMatch(time.Second, late)...)...)
 	assert.True(t, all[signal.Found](late)[0].Running)
 }
@@ -111,9 +111,9 @@ func TestPartiesOnDifferentNodesMeet(t *testing.T) {
 func TestAPartyThatCancelsTooLateGivesItsSeatBack(t *testing.T) {
 	w := newWorld(t, 1, 2)
 	stays, cancels := w.enter(w.servers[0], resilient), w.enter(w.servers[1], resilient)
-	stays.say(search(1, 2))
+	stays.say(search(2))
 	w.run(time.Second)
-	cancels.say(search(1, 2))
+	cancels.say(search(2))
 	w.run(4 * beat)
 	w.servers[1].paused = true
 	w.within(time.Second, "the match opens", func() bool { rooms, _ := w.servers[0].Counts(); return rooms == 2 })
@@ -129,13 +129,13 @@ func TestAPartyThatCancelsTooLateGivesItsSeatBack(t *testing.T) {
 func TestASearchOutlivesItsDesk(t *testing.T) {
 	w := newWorld(t, 1, 3)
 	first, second := w.enter(w.servers[0], resilient), w.enter(w.servers[1], resilient)
-	first.say(search(1, 3))
+	first.say(search(3))
 	w.run(time.Second)
-	second.say(search(1, 3))
+	second.say(search(3))
 	w.run(time.Second)
 	w.servers[0].kill()
 	third := w.enter(w.servers[2], resilient)
-	third.say(search(1, 3))
+	third.say(search(3))
 	w.awaitWhole(time.Second, w.goToMatch(recoveryLimit, first, second, third)...)
 }
 
@@ -145,7 +145,7 @@ func TestACrowdIsMatchedOnceEach(t *testing.T) {
 		w.enter(w.servers[i%3], resilient)
 	}
 	for _, c := range w.clients {
-		c.say(search(1, 2))
+		c.say(search(2))
 	}
 	w.run(2 * time.Second)
 	players := map[signal.Code]int{}

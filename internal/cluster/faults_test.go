@@ -140,7 +140,7 @@ func TestWhileTheBusIsAway(t *testing.T) {
 			for _, first := range []signal.Message{classic, joining(local[0].Code), signal.List{Version: signal.Version, Game: "g"}} {
 				assert.Equal(t, []signal.Error{*room.ErrCutOff}, all[signal.Error](w.enter(b, first)))
 			}
-			local[0].say(search(1, 4))
+			local[0].say(search(4))
 			handed[0].leave()
 			spread[1].redialAt, spread[1].left = 0, true // it stays away, as if it only ever reached the other node
 			w.run(5 * time.Minute)

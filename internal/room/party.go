@@ -104,7 +104,7 @@ func (t turn) place(r *room, from NodeID, p *placing) {
 		t.endSearch(r, signal.OutcomeDropped, p.Cause)
 	case asked && len(p.Outings) > 0 && slices.EqualFunc(r.searchers(), p.Outings, func(m signal.Member, o outing) bool { return m.ID == o.Member }):
 		outings := slices.DeleteFunc(slices.Clone(r.party.Outings), func(o outing) bool { return r.byID(o.Member) == nil })
-		r.party.Outings, r.party.Last, r.venue = append(outings, p.Outings...), p.Outings[0].Room, venue{from, p.Record}
+		r.party.Outings, r.party.Last, r.venue = slices.Concat(outings, p.Outings), p.Outings[0].Room, venue{from, p.Record}
 		t.endSearch(r, signal.OutcomeFound, "")
 	default:
 		for _, o := range p.Outings {
