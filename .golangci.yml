@@ -176,7 +176,7 @@ linters:
             - github.com/coopkit/coopkit/lobby$
         profile-stores:
           list-mode: lax
-          files: ["${base-path}/coop/profile/kv/**", "${base-path}/coop/profile/bolt/**", "${base-path}/testing/profiletest/**", "!$test"]
+          files: ["${base-path}/coop/profile/kv/**", "${base-path}/coop/profile/bolt/**", "${base-path}/coop/profile/indexeddb/**", "${base-path}/testing/profiletest/**", "!$test"]
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/coop/profile$

@@ -1,0 +1,44 @@
+package indexeddb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/coopkit/coopkit/coop/profile"
+	"github.com/coopkit/coopkit/coop/profile/kv"
+)
+
+// Errors of the browser's own, beside those of a [profile.Store].
+var (
+	ErrRefused = errors.New("the browser does not let this page store data")
+	ErrQuota   = errors.New("the browser has no more room for this site's data")
+)
+
+// namePrefix keeps a profile apart from the other databases of its origin.
+const namePrefix = "coopkit/"
+
+// Open opens the profile that the page's origin keeps under a name, such as the game's. While
+// another tab has it open the error is [profile.ErrInUse]. ctx bounds the opening alone.
+func Open(ctx context.Context, name string, options profile.Options) (*profile.Profile, error) {
+	store, err := OpenStore(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	options.CloseStore = true
+	return profile.Open(ctx, store, options)
+}
+
+// OpenStore opens a database as a store of any number of profiles, for [profile.Import]. Any
+// number of tabs can. One that is damaged or newer is left as it is.
+func OpenStore(ctx context.Context, name string) (*kv.Store, error) {
+	d, err := openDB(ctx, namePrefix+name)
+	if err != nil {
+		return nil, fmt.Errorf("opening the profile %q: %w", name, err)
+	}
+	store := kv.New(d)
+	if _, err := store.SwapSecret(ctx, profile.Secret{}, profile.Secret{}); err != nil {
+		return nil, errors.Join(fmt.Errorf("opening the profile %q: %w", name, err), store.Close())
+	}
+	return store, nil
+}
