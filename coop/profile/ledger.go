@@ -59,7 +59,7 @@ func (p *Profile) Post(key RowKey, changes ...Change) (Ticket, error) {
 		p.view.post(w.Row, digest)
 		p.view.edit(w.Edits...)
 	} else {
-		p.view.digests[digest] = struct{}{}
+		p.view.digests.add(digest)
 	}
 	return p.enqueue(&waiting{Write: w}), nil
 }
@@ -95,8 +95,7 @@ func (p *Profile) Posted(key RowKey) bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.reading("the ledger")
-	_, seen := p.view.digests[digest]
-	return seen
+	return p.view.digests.has(digest)
 }
 
 // Balance returns how much the player has of an item, which is zero while cold.

@@ -134,7 +134,11 @@ func TestAFullOutboxRefusesAndDropsNothing(t *testing.T) {
 		p.flush()
 		p.post("more", coins(1))
 		p.close()
-		assert.Equal(w, []profile.Move{{Item: "coins", Amount: 601}}, w.stored(ann).Balances)
+		p = w.open(ann)
+		assert.EqualValues(w, 601, p.Balance("coins"))
+		for i := range 1200 {
+			assert.Equal(w, i < 600, p.Posted(profile.RowKey(fmt.Sprint(i))), i)
+		}
 	})
 }
 
@@ -253,5 +257,19 @@ func TestCloseSaysWhatItCouldNotSave(t *testing.T) {
 		assert.ErrorIs(w, p.Wait(w.Context(), ticket), profile.ErrClosed)
 		assert.Len(w, p.Waiting(), 2)
 		assert.Zero(w, w.open(ann).Balance("coins"))
+	})
+}
+
+func TestAWarmingDoesNotCountAWriteWhoseAnswerWasLost(t *testing.T) {
+	simulate(t, func(w world) {
+		p := w.open(ann)
+		p.store.SetFaults(only("Apply", profiletest.FailAfter))
+		p.post("a", coins(5))
+		p.save(profile.Count("steps", 1))
+		p.post("b", profile.Count("steps", 1))
+		pass(time.Minute)
+		p.warm()
+		assert.Equal(w, 3, p.Stats().Waiting)
+		assert.Equal(w, []int64{5, 2}, []int64{p.Balance("coins"), p.Counter("steps")})
 	})
 }

@@ -17,7 +17,7 @@ type place struct {
 type view struct {
 	entries     map[place][]byte
 	balances    map[Item]int64
-	digests     map[Digest]struct{}
+	digests     digests
 	ties        ties
 	crew        Crew
 	invitations []Crew
@@ -28,7 +28,7 @@ func newView(s *Snapshot) (*view, error) {
 	v := &view{
 		entries:  make(map[place][]byte, len(s.Entries)),
 		balances: make(map[Item]int64, len(s.Balances)),
-		digests:  make(map[Digest]struct{}, len(s.Digests)),
+		digests:  newDigests(s.Digests),
 		crew:     s.Crew, invitations: s.Invitations,
 	}
 	for _, e := range s.Entries {
@@ -37,9 +37,6 @@ func newView(s *Snapshot) (*view, error) {
 	for _, b := range s.Balances {
 		v.balances[b.Item] = b.Amount
 	}
-	for _, d := range s.Digests {
-		v.digests[d] = struct{}{}
-	}
 	var err error
 	v.ties, err = decodeTies(v.entries[tiesPlace])
 	return v, err
@@ -47,7 +44,7 @@ func newView(s *Snapshot) (*view, error) {
 
 // judge says what the store will say of a row, and which move stands in its way.
 func (v *view) judge(row Row, digest Digest) (Verdict, Move) {
-	if _, seen := v.digests[digest]; seen {
+	if v.digests.has(digest) {
 		return Duplicate, Move{}
 	}
 	for _, m := range row.Moves {
@@ -59,7 +56,7 @@ func (v *view) judge(row Row, digest Digest) (Verdict, Move) {
 }
 
 func (v *view) post(row Row, digest Digest) {
-	v.digests[digest] = struct{}{}
+	v.digests.add(digest)
 	for _, m := range row.Moves {
 		if v.balances[m.Item] += m.Amount; v.balances[m.Item] == 0 {
 			delete(v.balances, m.Item)
