@@ -63,8 +63,7 @@ linters:
         on-rules:
           list-mode: lax
           files:
-            - "${base-path}/lockstep/*.go"
-            - "${base-path}/lobby/**"
+            - "${base-path}/internal/lockstep/*.go"
             - "${base-path}/testing/testgame/**"
             - "${base-path}/internal/demo/*.go"
             - "!$test"
@@ -72,6 +71,14 @@ linters:
           allow:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/rules
+        lobby:
+          list-mode: lax
+          files: ["${base-path}/internal/lobby/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/rules$
+            - github.com/coopkit/coopkit/signal$
         demo-maps:
           list-mode: lax
           files: ["${base-path}/internal/demo/maps/**", "!$test"]
@@ -85,11 +92,13 @@ linters:
           deny: *ours
         replay:
           list-mode: lax
-          files: ["${base-path}/lockstep/replay/**", "!$test"]
+          files: ["${base-path}/replay/**", "${base-path}/internal/tape/**", "!$test"]
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/content$
-            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/internal/lockstep$
+            - github.com/coopkit/coopkit/internal/pack
+            - github.com/coopkit/coopkit/internal/tape
             - github.com/coopkit/coopkit/rules$
         vet:
           list-mode: lax
@@ -155,8 +164,8 @@ linters:
             - github.com/coopkit/coopkit/content
             - github.com/coopkit/coopkit/internal/diff
             - github.com/coopkit/coopkit/internal/save
-            - github.com/coopkit/coopkit/lobby$
-            - github.com/coopkit/coopkit/lockstep
+            - github.com/coopkit/coopkit/internal/lobby$
+            - github.com/coopkit/coopkit/internal/lockstep
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
         rtc:
@@ -172,7 +181,7 @@ linters:
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/coop$
-            - github.com/coopkit/coopkit/lobby$
+            - github.com/coopkit/coopkit/internal/lobby$
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
         profile:
@@ -186,7 +195,7 @@ linters:
             - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/coop/profile/internal
             - github.com/coopkit/coopkit/internal/save
-            - github.com/coopkit/coopkit/lobby$
+            - github.com/coopkit/coopkit/internal/lobby$
         profile-stores:
           list-mode: lax
           files: ["${base-path}/coop/profile/kv/**", "${base-path}/coop/profile/bolt/**", "${base-path}/coop/profile/indexeddb/**", "${base-path}/testing/profiletest/**", "!$test"]
@@ -195,7 +204,7 @@ linters:
             - github.com/coopkit/coopkit/coop/profile$
             - github.com/coopkit/coopkit/coop/profile/internal
             - github.com/coopkit/coopkit/coop/profile/kv$
-            - github.com/coopkit/coopkit/lobby$
+            - github.com/coopkit/coopkit/internal/lobby$
         career:
           list-mode: lax
           files: ["${base-path}/coop/profile/career/**", "!$test"]
@@ -220,15 +229,15 @@ linters:
             - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/internal/room
             - github.com/coopkit/coopkit/internal/synccheck
-            - github.com/coopkit/coopkit/lobby$
-            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/internal/lobby$
+            - github.com/coopkit/coopkit/internal/lockstep$
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
         pure:
           list-mode: lax
           files:
-            - "${base-path}/lockstep/*.go"
-            - "${base-path}/lobby/**"
+            - "${base-path}/internal/lockstep/*.go"
+            - "${base-path}/internal/lobby/**"
             - "${base-path}/internal/match/**"
             - "${base-path}/internal/room/**"
             - "${base-path}/coop/flow/table.go"
@@ -242,7 +251,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(lockstep|lobby|rules|rules/fixed|rules/round|internal/match|internal/room|internal/cluster|internal/demo|testing/testgame)/[^/]*\.go$
+        path-except: ^(internal/lockstep|internal/lobby|rules|rules/fixed|rules/round|internal/match|internal/room|internal/cluster|internal/demo|testing/testgame)/[^/]*\.go$
       - linters: [forbidigo]
         path: _test\.go$
 

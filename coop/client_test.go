@@ -15,7 +15,6 @@ import (
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
@@ -260,7 +259,7 @@ func TestGameCodeIsNeverCalledConcurrently(t *testing.T) {
 		func(int) { c.Start(); c.Choose("blue"); c.SetPaused(true) },
 		func(int) {
 			if err := c.Command(testgame.Command{}); err != nil {
-				assert.ErrorIs(t, err, lockstep.ErrBacklog)
+				assert.ErrorIs(t, err, coop.ErrBacklog)
 			}
 			c.Stats()
 		},
@@ -304,7 +303,7 @@ func TestAFullBacklogIsAnErrorAndNeverAFailure(t *testing.T) {
 	flood.Go(func() {
 		for !done.Load() {
 			if err := c.Command(testgame.Command{}); err != nil {
-				assert.ErrorIs(t, err, lockstep.ErrBacklog)
+				assert.ErrorIs(t, err, coop.ErrBacklog)
 			}
 		}
 	})

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -83,7 +83,7 @@ func (c *Client[G]) Answer(value any) error {
 
 // Command gives a value for the spec's Command codec, which lands on exactly
 // one step. It is ignored outside a run. The error is the codec's, or
-// [lockstep.ErrBacklog]; either way the command was not taken.
+// [ErrBacklog]; either way the command was not taken.
 func (c *Client[G]) Command(value any) error {
 	data, err := c.spec.Command.Append(nil, value)
 	if err == nil {
@@ -103,8 +103,8 @@ func (c *Client[G]) postCommand(data []byte) error {
 	if m.phase != PhaseRunning {
 		return nil
 	}
-	if m.backlog+m.commands >= lockstep.MaxBacklog || len(m.orders) >= maxOrders {
-		return lockstep.ErrBacklog
+	if m.backlog+m.commands >= MaxBacklog || len(m.orders) >= maxOrders {
+		return ErrBacklog
 	}
 	m.commands++
 	m.postLocked(inRun[G](func(s *lockstep.Session) error { return s.Command(data) }))

@@ -3,8 +3,6 @@ package coop
 import (
 	"fmt"
 
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -32,10 +30,10 @@ type Lobby struct {
 	// Code is what friends join by. It is empty offline, and the party's in a match.
 	Code signal.Code
 	// Self is this player's ID among Players.
-	Self lobby.MemberID
+	Self MemberID
 	// Players are in lobby order, the host first. Those past MaxPlayers are
 	// left out of the run.
-	Players    []lobby.Player
+	Players    []LobbyPlayer
 	Bots       int
 	MaxPlayers int
 	// Picks is what [Client.Choose] can choose from.
@@ -63,7 +61,7 @@ type Loading struct {
 
 // LoadingPlayer is one member's progress.
 type LoadingPlayer struct {
-	ID   lobby.MemberID
+	ID   MemberID
 	Name string
 	// Progress rises from 0 to 1. Ready follows once the services are too.
 	Progress float64
@@ -88,7 +86,7 @@ type Started struct {
 	// Names are the players' names by slot. Show them as plain text.
 	Names []string
 	// Keys are their keys by slot. [Frame] has those who join later too.
-	Keys []lobby.PlayerKey
+	Keys []PlayerKey
 }
 
 // Run is an event of the game, as its LocalEvent put it.
@@ -158,7 +156,7 @@ type Migrated struct {
 	Host rules.Slot
 	// Step is the first that the new host confirmed.
 	Step rules.Step
-	Term lockstep.Term
+	Term uint32
 }
 
 // Desynced explains a desync that the run goes on from, under [rules.Healing]. An

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/signal"
 )
 

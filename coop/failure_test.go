@@ -14,7 +14,6 @@ import (
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/testing/testgame"
@@ -174,7 +173,7 @@ func TestFailedBadInput(t *testing.T) {
 	t.Run("a loadout past the limit", func(t *testing.T) {
 		tb := lobbyOf(t, 1, testgame.Rules{})
 		p := tb.Add(testgame.Rules{}, coop.Options{})
-		p.Join(string(tb.Code), coop.JoinOptions{Loadout: make([]byte, lobby.MaxLoadout+1)})
+		p.Join(string(tb.Code), coop.JoinOptions{Loadout: make([]byte, coop.MaxLoadout+1)})
 		assert.Contains(t, fails(t, tb, p, coop.ReasonBadInput).Message, "loadout of 769 bytes")
 	})
 }

@@ -3,7 +3,7 @@ package coop
 import (
 	"bytes"
 
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -40,11 +40,11 @@ type Helm interface {
 	SetLoadout(loadout []byte)
 
 	// Publish sends a host's note to its guests, and to each that links before the next.
-	// Ask sends a guest's to its host. A note past [lobby.MaxNote] bytes is dropped.
+	// Ask sends a guest's to its host. A note past 512 bytes is dropped.
 	Publish(note []byte)
 	Ask(note []byte)
 	// Receive returns the oldest unread note, or nil.
-	Receive() (from lobby.MemberID, note []byte)
+	Receive() (from MemberID, note []byte)
 
 	// Load has a host's room load the match, and holds the run back until Begin. If the
 	// host's own load fails, all are back in the lobby.
@@ -52,6 +52,8 @@ type Helm interface {
 	Begin()
 	// Reopen brings a host's room back to the lobby, from a load or a run that has ended.
 	Reopen()
+
+	sealed() // so that it can gain methods
 }
 
 // SeatStatus is where a client's seat stands.
@@ -65,7 +67,7 @@ type SeatStatus struct {
 	// Open says that the player has got into the room, and Online that a server holds that.
 	Open, Online bool
 	// Host is zero while the room has none. Term rises with each migration.
-	Self, Host lobby.MemberID
+	Self, Host MemberID
 	Term       uint32
 	// InTouch says that a guest hears its host, or that a host has found its feet.
 	InTouch bool
@@ -101,7 +103,7 @@ type RunStatus struct {
 	// Run is the id of the run that the player is in, or zero.
 	Run RunID
 	// Keys are that run's players by slot, as in [Frame].
-	Keys []lobby.PlayerKey
+	Keys []PlayerKey
 	// Last is the last run that was played to its end.
 	Last Ending
 	// Failure is set if the game could not start the run. The seat fails with it.
@@ -113,7 +115,7 @@ type Ending struct {
 	Run  RunID
 	Slot rules.Slot
 	// Keys are the players' by slot, as in [Frame].
-	Keys  []lobby.PlayerKey
+	Keys  []PlayerKey
 	Steps rules.Step
 	// Event is the one that ended it. State is the game's *G, which must not be changed.
 	Event rules.Event
@@ -198,7 +200,9 @@ func (h *helm[G]) Ask(note []byte) {
 	})
 }
 
-func (h *helm[G]) Receive() (lobby.MemberID, []byte) {
+func (*helm[G]) sealed() {}
+
+func (h *helm[G]) Receive() (MemberID, []byte) {
 	h.lockCore()
 	defer h.unlockCore()
 	if h.seat == nil || len(h.seat.notes) == 0 {
@@ -206,7 +210,7 @@ func (h *helm[G]) Receive() (lobby.MemberID, []byte) {
 	}
 	next := h.seat.notes[0]
 	h.seat.notes = h.seat.notes[1:]
-	return lobby.MemberID(next.from), next.data
+	return next.from, next.data
 }
 
 func (h *helm[G]) Load()   { h.order(asHost((*hostSide[G]).wantLoad)) }

@@ -6,9 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/rules"
-	"github.com/coopkit/coopkit/signal"
 )
 
 const (
@@ -29,7 +28,7 @@ type piloted struct {
 }
 
 type note struct {
-	from signal.MemberID
+	from MemberID
 	data []byte
 }
 
@@ -45,7 +44,7 @@ type steering struct {
 }
 
 // keepNote makes room at the cost of the sender's own oldest.
-func (s *seat[G]) keepNote(from signal.MemberID, data []byte) {
+func (s *seat[G]) keepNote(from MemberID, data []byte) {
 	s.notes = slices.DeleteFunc(s.notes, func(n note) bool { return s.member(n.from) == nil })
 	oldest, count := 0, 0
 	for i, n := range slices.Backward(s.notes) {
@@ -76,7 +75,7 @@ func (h *hostSide[G]) repeatNote(p *peer) {
 }
 
 func (s *seat[G]) setLoadout(loadout []byte) {
-	if bytes.Equal(loadout, s.player.Loadout) || !s.fits("loadout", loadout, lobby.MaxLoadout) {
+	if bytes.Equal(loadout, s.player.Loadout) || !s.fits("loadout", loadout, MaxLoadout) {
 		return
 	}
 	s.player.Loadout = loadout
@@ -84,7 +83,7 @@ func (s *seat[G]) setLoadout(loadout []byte) {
 	switch side := s.side.(type) {
 	case *hostSide[G]:
 		if side.lobby != nil {
-			side.lobby.Link(lobby.MemberID(s.self), hello)
+			side.lobby.Link(s.self, hello)
 		}
 	case *guestSide[G]:
 		if side.greeted {
@@ -103,7 +102,7 @@ func (h *hostSide[G]) refit(p *peer, loadout []byte) {
 		return
 	}
 	if p.hello = hello; h.lobby != nil {
-		h.lobby.Link(lobby.MemberID(p.id), hello)
+		h.lobby.Link(p.id, hello)
 	}
 }
 
@@ -125,7 +124,7 @@ func (h *hostSide[G]) startWanted() {
 		return
 	}
 	awaited := slices.ContainsFunc(h.roster, func(m lobby.Member) bool {
-		return m.ID != lobby.MemberID(h.self) && !m.Away && !h.linkedTo(signal.MemberID(m.ID))
+		return m.ID != h.self && !m.Away && !h.linkedTo(m.ID)
 	})
 	if awaited && h.now-h.steering.wantedAt < linkingLimit {
 		return
@@ -179,7 +178,7 @@ func (s *seat[G]) noteEnding() {
 func (s *seat[G]) seatStatus() SeatStatus {
 	status := SeatStatus{
 		Serial: uint64(s.id), Open: s.side != nil, Online: !s.offline, Matched: s.party != nil,
-		Self: lobby.MemberID(s.self), Host: lobby.MemberID(s.hostID), Term: s.term,
+		Self: s.self, Host: s.hostID, Term: s.term,
 	}
 	players := s.bots
 	for _, m := range s.roster {
@@ -236,10 +235,10 @@ func (s *seat[G]) presentLobby() Lobby {
 	case *hostSide[G]:
 		status := side.told
 		if side.lobby == nil { // what it last told is from before the run
-			status = lobby.Status{MaxPlayers: s.game.MaxPlayers, Linked: []lobby.Linked{{ID: lobby.MemberID(s.self), Matches: true}}}
+			status = lobby.Status{MaxPlayers: s.game.MaxPlayers, Linked: []lobby.Linked{{ID: s.self, Matches: true}}}
 			for _, p := range s.peers {
 				if p.linked {
-					status.Linked = append(status.Linked, lobby.Linked{ID: lobby.MemberID(p.id), Matches: p.hello.Fingerprint == s.game.Fingerprint})
+					status.Linked = append(status.Linked, lobby.Linked{ID: p.id, Matches: p.hello.Fingerprint == s.game.Fingerprint})
 				}
 			}
 		}

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
 )
@@ -22,8 +22,8 @@ func helmOf(p *player) coop.Helm {
 	return p.Steer(func(h coop.Helm) coop.Pilot { return idlePilot{h} }).(idlePilot).Helm
 }
 
-func notesOf(h coop.Helm) map[lobby.MemberID][]byte {
-	notes := map[lobby.MemberID][]byte{}
+func notesOf(h coop.Helm) map[coop.MemberID][]byte {
+	notes := map[coop.MemberID][]byte{}
 	for from, note := h.Receive(); note != nil; from, note = h.Receive() {
 		notes[from] = append(notes[from], note...)
 	}
@@ -39,7 +39,7 @@ func TestAFloodOfNotesCostsOnlyItsSendersOwn(t *testing.T) {
 		helmOf(tb.Players[2]).Ask([]byte{'a' + byte(i)})
 	}
 	tb.Advance(time.Second)
-	assert.Equal(t, map[lobby.MemberID][]byte{2: []byte("!"), 3: []byte("klmnopqrstuvwxyz")}, notesOf(host))
+	assert.Equal(t, map[coop.MemberID][]byte{2: []byte("!"), 3: []byte("klmnopqrstuvwxyz")}, notesOf(host))
 }
 
 func TestAHostsLastNoteReachesAGuestOrAPilotThatComesLater(t *testing.T) {
@@ -49,7 +49,7 @@ func TestAHostsLastNoteReachesAGuestOrAPilotThatComesLater(t *testing.T) {
 	tb.Add(testgame.Rules{}, coop.Options{}).Join(string(tb.Code), coop.JoinOptions{})
 	tb.Advance(time.Second)
 	for _, p := range tb.Players[1:] {
-		assert.Equal(t, map[lobby.MemberID][]byte{1: []byte("b")}, notesOf(helmOf(p)))
+		assert.Equal(t, map[coop.MemberID][]byte{1: []byte("b")}, notesOf(helmOf(p)))
 	}
 }
 

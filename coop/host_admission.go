@@ -5,7 +5,7 @@ import (
 	"encoding/binary"
 	"maps"
 
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -24,7 +24,7 @@ type application struct {
 func (h *hostSide[G]) hearHello(p *peer, hello lobby.Hello) {
 	switch {
 	case p.linked || p.applying != nil:
-	case hello.Key == lobby.PlayerKey{}:
+	case hello.Key == PlayerKey{}:
 		h.admit(p, hello)
 	default:
 		p.applying = &application{hello: hello}
@@ -40,7 +40,7 @@ func (h *hostSide[G]) hearProof(p *peer, proof lobby.Proof) {
 	if p.applying = nil; a == nil {
 		return
 	}
-	if proof.Proves(a.hello.Key, a.challenge.Text(h.client.spec.Name, string(h.code), lobby.MemberID(p.id))) {
+	if proof.Proves(a.hello.Key, a.challenge.Text(h.client.spec.Name, string(h.code), p.id)) {
 		h.admit(p, a.hello)
 	} else {
 		h.turnAway(p, badProof)
@@ -50,7 +50,7 @@ func (h *hostSide[G]) hearProof(p *peer, proof lobby.Proof) {
 // admit seats a guest whose key, if it has one, is proven. The app is not asked about
 // one that only comes back to its own slot, so that no run loses a player to a new link.
 func (h *hostSide[G]) admit(p *peer, hello lobby.Hello) {
-	id := lobby.MemberID(p.id)
+	id := p.id
 	known, pinned := h.keys[id]
 	if pinned && known != hello.Key {
 		h.turnAway(p, otherKey)
@@ -113,8 +113,8 @@ func (h *hostSide[G]) shareKeys(news keyTable) {
 }
 
 func (h *hostSide[G]) tellKeys(p *peer) {
-	if h.forgetKeys(); h.key != (lobby.PlayerKey{}) {
-		h.keys[lobby.MemberID(h.self)] = h.key
+	if h.forgetKeys(); h.key != (PlayerKey{}) {
+		h.keys[h.self] = h.key
 	}
 	if len(h.keys) > 0 {
 		p.send(lobby.Keys{Members: h.keys})
@@ -125,11 +125,11 @@ func (h *hostSide[G]) tellKeys(p *peer) {
 // and holds those who have linked meanwhile to them.
 func (h *hostSide[G]) inheritKeys(survivor *peer) {
 	keys := maps.Clone(survivor.hello.Keys)
-	maps.DeleteFunc(keys, func(id lobby.MemberID, key lobby.PlayerKey) bool {
-		return !h.hasSlot(signal.MemberID(id)) || id == lobby.MemberID(h.self) || key == lobby.PlayerKey{}
+	maps.DeleteFunc(keys, func(id MemberID, key lobby.Key) bool {
+		return !h.hasSlot(id) || id == h.self || key == PlayerKey{}
 	})
 	for _, p := range h.peers {
-		if key, pinned := keys[lobby.MemberID(p.id)]; pinned && p.linked && key != p.hello.Key {
+		if key, pinned := keys[p.id]; pinned && p.linked && key != p.hello.Key {
 			h.turnAway(p, otherKey)
 		}
 	}

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -34,8 +33,8 @@ func (c *Client[G]) SetBots(n int) {
 // SetSettings replaces [HostOptions.Settings]. It is ignored unless the player
 // hosts a room that has not started; the error is for too many bytes.
 func (c *Client[G]) SetSettings(settings []byte) error {
-	if len(settings) > lobby.MaxSettings {
-		return fmt.Errorf("coop: settings of %d bytes, where the most is %d", len(settings), lobby.MaxSettings)
+	if len(settings) > MaxSettings {
+		return fmt.Errorf("coop: settings of %d bytes, where the most is %d", len(settings), MaxSettings)
 	}
 	settings = bytes.Clone(settings)
 	c.order(func(s *seat[G]) { s.arrange(func() { s.settings = settings }) })
@@ -69,9 +68,9 @@ func (c *Client[G]) SetListing(public bool, info []byte) error {
 
 // Kick puts a guest out of the room, and out of any run, for good: its token
 // does not bring it back. It is ignored unless the player hosts.
-func (c *Client[G]) Kick(id lobby.MemberID) {
+func (c *Client[G]) Kick(id MemberID) {
 	c.order(asHost(func(h *hostSide[G]) {
-		if id := signal.MemberID(id); id != h.self {
+		if id := id; id != h.self {
 			h.expel(id, rules.Kicked, signal.Removed, "the host removed this player")
 		}
 	}))

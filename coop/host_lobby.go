@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -17,7 +17,7 @@ const rosterLimit = 3 * time.Second
 func (h *hostSide[G]) openLobby() {
 	h.backToLobby()
 	h.openedAt = h.now
-	h.lobby = lobby.NewHost(h.game, lobby.MemberID(h.self), h.player.Loadout)
+	h.lobby = lobby.NewHost(h.game, h.self, h.player.Loadout)
 	h.lobby.Expect(h.matchmade != nil, 1)
 	h.recovery, h.starting, h.changed, h.told = nil, false, true, lobby.Status{}
 	for _, p := range h.peers {
@@ -104,7 +104,7 @@ func (h *hostSide[G]) launch() {
 
 	h.run.barrier = lobby.NewBarrier(plan, h.now)
 	for _, slot := range slices.Clone(h.run.barrier.Pending()) {
-		id := signal.MemberID(plan.Seats[slot].Member)
+		id := MemberID(plan.Seats[slot].Member)
 		if !h.linkedTo(id) {
 			h.run.barrier.Forget(slot)
 			h.expel(id, rules.Quit, signal.LeftOut, "")
@@ -120,7 +120,7 @@ func (h *hostSide[G]) launch() {
 // tellPlan leaves alone those who can come in later: spectators, and under late
 // join a player who has yet to link or to load, and for whom there is room.
 func (h *hostSide[G]) tellPlan(m lobby.Member, plan lobby.Plan) {
-	id := signal.MemberID(m.ID)
+	id := m.ID
 	linked := h.linkedTo(id)
 	_, planned := plan.Slot(m.ID)
 	if m.Spectator || !planned && (!linked || h.lobby.Awaits(m.ID)) && h.has(rules.LateJoin) && len(plan.Seats) < h.game.MaxPlayers {

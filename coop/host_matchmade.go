@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -52,7 +52,7 @@ func (h *hostSide[G]) tickMatchmade() {
 // callOff sends everybody back to their parties.
 func (h *hostSide[G]) callOff() {
 	for _, m := range slices.Clone(h.roster[1:]) {
-		h.dismiss(signal.MemberID(m.ID), errTooFew.Cause, errTooFew.Text)
+		h.dismiss(m.ID, errTooFew.Cause, errTooFew.Text)
 	}
 	h.fail(roomFailure(errTooFew))
 }
@@ -60,7 +60,7 @@ func (h *hostSide[G]) callOff() {
 // gather returns the members who can play, and counts those who still may come.
 func (h *hostSide[G]) gather() (present []lobby.Member, awaited int) {
 	for _, m := range h.roster {
-		id := signal.MemberID(m.ID)
+		id := m.ID
 		_, out := h.dismissed[id]
 		switch {
 		case out:
@@ -91,7 +91,7 @@ func (h *hostSide[G]) dismissReplaced() {
 		return
 	}
 	for _, m := range h.roster {
-		if id := signal.MemberID(m.ID); id != h.self && !h.linkedTo(id) {
+		if id := m.ID; id != h.self && !h.linkedTo(id) {
 			h.dismiss(id, signal.LeftOut, "")
 		}
 	}

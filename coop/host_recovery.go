@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -22,9 +22,9 @@ const (
 // recovery is a new host's search for the furthest that the run had come.
 type recovery struct {
 	// former is the host before, which is not waited for.
-	former signal.MemberID
+	former MemberID
 	// asked is the survivor that was last pulled from.
-	asked signal.MemberID
+	asked MemberID
 	since time.Duration
 	// believed holds the players who were there as the term began, and have not
 	// failed to hand over what they claimed.
@@ -59,7 +59,7 @@ func (h *hostSide[G]) recover() {
 }
 
 func (h *hostSide[G]) awaits(m lobby.Member) bool {
-	id := signal.MemberID(m.ID)
+	id := m.ID
 	return id != h.self && id != h.recovery.former && !m.Away && !m.Spectator && !h.linkedTo(id)
 }
 
@@ -76,13 +76,13 @@ func (h *hostSide[G]) furthest() (best *peer) {
 
 func (h *hostSide[G]) believes(p *peer) bool {
 	return p.hello.Fingerprint == h.game.Fingerprint && p.hello.Position.Term < h.term && p.hello.DurableID != 0 &&
-		slices.ContainsFunc(h.recovery.believed, func(m lobby.Member) bool { return m.ID == lobby.MemberID(p.id) && !m.Spectator })
+		slices.ContainsFunc(h.recovery.believed, func(m lobby.Member) bool { return m.ID == p.id && !m.Spectator })
 }
 
 // distrust passes over a survivor for the rest of the recovery.
 func (h *hostSide[G]) distrust(p *peer) {
 	p.receiving = nil
-	h.recovery.believed = slices.DeleteFunc(h.recovery.believed, func(m lobby.Member) bool { return m.ID == lobby.MemberID(p.id) })
+	h.recovery.believed = slices.DeleteFunc(h.recovery.believed, func(m lobby.Member) bool { return m.ID == p.id })
 }
 
 // receivePulled hears each survivor out once, whatever comes of it.

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -46,7 +46,7 @@ func (h *hostSide[G]) serve(p *peer) {
 		p.stage = stageLobby
 		p.send(lobby.Status{
 			MaxPlayers: h.game.MaxPlayers, Bots: h.bots, Settings: h.settings,
-			Linked: []lobby.Linked{{ID: lobby.MemberID(h.self), Matches: true}, {ID: m.ID, Matches: true}},
+			Linked: []lobby.Linked{{ID: h.self, Matches: true}, {ID: m.ID, Matches: true}},
 		})
 	case err != nil:
 		h.client.lastErr = err
@@ -106,7 +106,7 @@ func (h *hostSide[G]) removeLeavers() {
 	session := h.run.session
 	for slot := range rules.Slot(session.Occupants()) {
 		o := session.Occupant(slot)
-		id := signal.MemberID(o.Peer)
+		id := MemberID(o.Peer)
 		_, out := h.dismissed[id]
 		if !o.Bot && (out || h.member(id) == nil) && !h.linkedTo(id) {
 			session.Remove(o.Peer, rules.Quit)

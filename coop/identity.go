@@ -3,39 +3,38 @@ package coop
 import (
 	"maps"
 
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
-	"github.com/coopkit/coopkit/signal"
 )
 
 // Identity proves who a player is. A profile is one.
 type Identity interface {
 	// Key is read once for each seat. With the zero key the player has no identity there.
-	Key() lobby.PlayerKey
+	Key() PlayerKey
 	// Sign returns the Ed25519 signature of a host's challenge. It runs in the client's tick.
 	Sign(challenge []byte) []byte
 }
 
 // keyTable joins a room's members to their keys. It outlives a term, so that a new host
 // holds each seat to the key that it proved to the last.
-type keyTable map[lobby.MemberID]lobby.PlayerKey
+type keyTable map[MemberID]lobby.Key
 
-func (s *seat[G]) keyOf(id lobby.MemberID) lobby.PlayerKey {
-	if id == lobby.MemberID(s.self) {
+func (s *seat[G]) keyOf(id MemberID) PlayerKey {
+	if id == s.self {
 		return s.key
 	}
 	return s.keys[id]
 }
 
-func (s *seat[G]) hasSlot(id signal.MemberID) bool {
+func (s *seat[G]) hasSlot(id MemberID) bool {
 	return s.run != nil && s.run.session.SlotOf(lockstep.Peer(id)) != rules.NoSlot
 }
 
 // forgetKeys drops those who have left the room and have no slot to be remembered by.
 func (s *seat[G]) forgetKeys() {
-	maps.DeleteFunc(s.keys, func(member lobby.MemberID, _ lobby.PlayerKey) bool {
-		id := signal.MemberID(member)
+	maps.DeleteFunc(s.keys, func(member MemberID, _ lobby.Key) bool {
+		id := member
 		return s.member(id) == nil && !s.hasSlot(id)
 	})
 }
@@ -44,7 +43,7 @@ func (s *seat[G]) forgetKeys() {
 func (s *seat[G]) learnKeys(keys keyTable) {
 	s.forgetKeys()
 	maps.Copy(s.keys, keys)
-	maps.DeleteFunc(s.keys, func(_ lobby.MemberID, key lobby.PlayerKey) bool { return key == lobby.PlayerKey{} })
+	maps.DeleteFunc(s.keys, func(_ MemberID, key lobby.Key) bool { return key == lobby.Key{} })
 	if s.run != nil {
 		s.run.noteKeys()
 	}
@@ -52,10 +51,10 @@ func (s *seat[G]) learnKeys(keys keyTable) {
 
 // noteKeys makes a new slice, since the last may have been handed out.
 func (r *run[G]) noteKeys() {
-	r.keys = make([]lobby.PlayerKey, r.session.Occupants())
+	r.keys = make([]PlayerKey, r.session.Occupants())
 	for slot := range r.keys {
 		if o := r.session.Occupant(rules.Slot(slot)); !o.Bot {
-			r.keys[slot] = r.owner.keyOf(lobby.MemberID(o.Peer))
+			r.keys[slot] = r.owner.keyOf(MemberID(o.Peer))
 		}
 	}
 }
@@ -64,7 +63,7 @@ func (r *run[G]) noteKeys() {
 func (g *guestSide[G]) prove(c lobby.Challenge) {
 	if g.owesProof {
 		g.owesProof = false
-		text := c.Text(g.client.spec.Name, string(g.code), lobby.MemberID(g.self))
+		text := c.Text(g.client.spec.Name, string(g.code), g.self)
 		g.host.send(lobby.Proof{Signature: g.client.options.Identity.Sign(text)})
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
 )
@@ -20,8 +20,8 @@ var (
 	nobody          coop.Identity
 )
 
-func keysOf(identities ...coop.Identity) []lobby.PlayerKey {
-	keys := make([]lobby.PlayerKey, len(identities))
+func keysOf(identities ...coop.Identity) []coop.PlayerKey {
+	keys := make([]coop.PlayerKey, len(identities))
 	for i, identity := range identities {
 		if identity != nil {
 			keys[i] = identity.Key()
@@ -30,7 +30,7 @@ func keysOf(identities ...coop.Identity) []lobby.PlayerKey {
 	return keys
 }
 
-func lobbyKeys(p *player) (keys []lobby.PlayerKey) {
+func lobbyKeys(p *player) (keys []coop.PlayerKey) {
 	for _, other := range p.Lobby().Players {
 		keys = append(keys, other.Key)
 	}
@@ -136,7 +136,7 @@ func TestOnlyASignatureOfThisChallengeProvesAKey(t *testing.T) {
 	game, room := resilient.Spec().Name, string(c.Code)
 	assert.Equal(t, nonceOf(texts[0]).Text(game, room, 2), texts[0])
 
-	var self lobby.MemberID = 2
+	var self coop.MemberID = 2
 	for name, sign := range map[string]func([]byte) []byte{
 		"another key":    cy.Sign,
 		"nothing":        func([]byte) []byte { return nil },

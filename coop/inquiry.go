@@ -6,8 +6,9 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/coopkit/coopkit/lockstep"
-	"github.com/coopkit/coopkit/lockstep/replay"
+	"github.com/coopkit/coopkit/internal/lockstep"
+	"github.com/coopkit/coopkit/internal/tape"
+	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -34,7 +35,7 @@ type inquiry[G any] struct {
 	report replay.Report
 	// file is written up to the report, and desync is nil until it has that.
 	file   bytes.Buffer
-	writer *replay.Writer
+	writer *tape.Writer
 	desync *Desync
 	fate   fate
 
@@ -99,7 +100,7 @@ func (r *run[G]) openInquiry(verdict *lockstep.DesyncError) {
 		}
 		q.report.Claims = append(q.report.Claims, claim)
 	}
-	q.writer = replay.NewWriter(&q.file, header)
+	q.writer = tape.NewWriter(&q.file, header.StepRate, header)
 	q.preserve(r.recent.from(q.report.Earliest))
 	switch side := s.side.(type) {
 	case *hostSide[G]:

@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/internal/diff"
-	"github.com/coopkit/coopkit/lockstep"
-	"github.com/coopkit/coopkit/lockstep/replay"
+	"github.com/coopkit/coopkit/internal/lockstep"
+	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 )
 

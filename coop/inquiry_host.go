@@ -5,7 +5,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -29,7 +29,7 @@ type hostInquiry[G any] struct {
 	examination
 
 	// awaited holds the guests whose receipts are due by awaitedUntil.
-	awaited      map[signal.MemberID]fate
+	awaited      map[MemberID]fate
 	awaitedUntil time.Duration
 }
 
@@ -47,7 +47,7 @@ func (h *hostInquiry[G]) next(stage func()) {
 }
 
 func (h *hostInquiry[G]) peerOf(w lockstep.Witness) *peer {
-	if p := h.host.peer(signal.MemberID(w.Peer)); p != nil && p.linked {
+	if p := h.host.peer(MemberID(w.Peer)); p != nil && p.linked {
 		return p
 	}
 	return nil
@@ -96,7 +96,7 @@ func (h *hostInquiry[G]) tellAll() {
 	}
 	cure := sync.OnceValue(h.cureForGuests)
 	leaving := h.fate >= fateRemoved
-	h.awaited, h.awaitedUntil = map[signal.MemberID]fate{}, h.host.now+cureLimit
+	h.awaited, h.awaitedUntil = map[MemberID]fate{}, h.host.now+cureLimit
 	if leaving {
 		h.awaitedUntil = h.host.now + farewellLimit
 	}
@@ -142,7 +142,7 @@ func (h *hostInquiry[G]) awaitReceipts() {
 		}
 	}
 	for _, w := range h.witnesses {
-		if id := signal.MemberID(w.Peer); h.awaited[id] == fateRemoved {
+		if id := MemberID(w.Peer); h.awaited[id] == fateRemoved {
 			h.remove(id)
 		}
 	}
@@ -152,7 +152,7 @@ func (h *hostInquiry[G]) awaitReceipts() {
 	h.run.closeInquiry("")
 }
 
-func (h *hostInquiry[G]) remove(id signal.MemberID) {
+func (h *hostInquiry[G]) remove(id MemberID) {
 	h.host.expel(id, rules.Desynced, signal.Removed, "the host removed this player: "+rules.Desynced.String())
 }
 

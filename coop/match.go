@@ -10,7 +10,7 @@ import (
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/content/load"
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/internal/lobby"
 )
 
 // MatchLoader loads what the host's settings ask for, such as a map. A [*load.Match]
@@ -110,7 +110,7 @@ func (s *seat[G]) emitLoading(linked []lobby.Linked) { s.emit(Loading{s.loadingP
 func (s *seat[G]) loadingPlayers(linked []lobby.Linked) (players []LoadingPlayer) {
 	for _, m := range s.roster {
 		for _, l := range linked {
-			if l.ID == lobby.MemberID(s.self) {
+			if l.ID == s.self {
 				l.Progress = s.ownProgress()
 			}
 			if l.ID == m.ID && l.Matches {

@@ -14,7 +14,7 @@ import (
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/content/load"
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lockstep/replay"
+	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"time"
 
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -23,7 +23,7 @@ func (h *hostSide[G]) loaded() bool {
 		return true
 	}
 	ready := h.loadMatch(h.settings)
-	h.hearProgress(lobby.MemberID(h.self), h.ownProgress())
+	h.hearProgress(h.self, h.ownProgress())
 	late := h.failIfLate(h.startedAt)
 	// One who has come during a pilot's countdown joins late, and holds nobody up.
 	counted := h.steering.led && h.steering.loaded && h.has(rules.LateJoin)
@@ -44,7 +44,7 @@ func (h *hostSide[G]) hasMatchOf(survivor lobby.Hello) bool {
 	return false
 }
 
-func (h *hostSide[G]) hearProgress(id lobby.MemberID, p lobby.Progress) {
+func (h *hostSide[G]) hearProgress(id MemberID, p lobby.Progress) {
 	if h.lobby != nil && h.lobby.SetProgress(id, p) {
 		h.changed = true
 	}
@@ -75,7 +75,7 @@ func (g *guestSide[G]) awaitMatch(plan lobby.Plan) bool {
 		return false
 	}
 	if g.phase != PhaseLoading {
-		g.status.Linked = []lobby.Linked{{ID: lobby.MemberID(g.self), Matches: true}}
+		g.status.Linked = []lobby.Linked{{ID: g.self, Matches: true}}
 		g.loadWithHost()
 	}
 	g.load.plan, g.load.planAt = &plan, g.now

@@ -3,7 +3,7 @@ package coop
 import (
 	"slices"
 
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
 )
 

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/content"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // Options set up a client. The zero value plays offline, with no content.
@@ -67,7 +66,7 @@ type HostOptions struct {
 	Public bool
 	Info   []byte
 	// Settings are shown in every player's [Lobby], and reach [rules.Setup]. At
-	// most [lobby.MaxSettings] bytes.
+	// most [MaxSettings] bytes.
 	Settings []byte
 	// Seed is the run's seed. Zero draws one at random.
 	Seed uint64
@@ -84,7 +83,7 @@ type JoinOptions struct {
 	Name string
 	// Pick is the first choice, which [Client.Choose] changes.
 	Pick string
-	// Loadout reaches every peer's [rules.Setup]. At most [lobby.MaxLoadout]
+	// Loadout reaches every peer's [rules.Setup]. At most [MaxLoadout]
 	// bytes.
 	Loadout []byte
 
@@ -101,9 +100,9 @@ type JoinOptions struct {
 
 // Applicant is a guest that asks to play. Its name, loadout and Matches are its own claims.
 type Applicant struct {
-	ID lobby.MemberID
+	ID MemberID
 	// Key is proven. It is zero for a guest without an [Identity].
-	Key     lobby.PlayerKey
+	Key     PlayerKey
 	Name    string
 	Loadout []byte
 	// Matches says that it has the host's game, version and content.

@@ -3,9 +3,10 @@ package coop
 import (
 	"github.com/fxamacker/cbor/v2"
 
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/lockstep"
-	"github.com/coopkit/coopkit/lockstep/replay"
+	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/lockstep"
+	"github.com/coopkit/coopkit/internal/pack"
+	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -96,7 +97,7 @@ func (q *inquiry[G]) send(p *peer, m parcel) {
 		panic(err) // every field has a CBOR form
 	}
 	s := q.run.owner
-	p.sendingParcel = s.newOutgoing(append([]byte{packedPlain}, data...), true)
+	p.sendingParcel = s.newOutgoing(append([]byte{pack.Plain}, data...), true)
 	s.sendParts(p)
 }
 

@@ -1,13 +1,11 @@
 package coop
 
 import (
-	"bytes"
-	"compress/flate"
 	"errors"
-	"io"
 	"time"
 
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/pack"
 )
 
 const (
@@ -21,12 +19,6 @@ const (
 	worthDeflating = 4 << 10
 )
 
-// The first byte says how the rest is packed.
-const (
-	packedPlain = iota
-	packedDeflate
-)
-
 // outgoing is a transfer or a parcel on its way to a peer, in parts.
 type outgoing struct {
 	inquiry bool
@@ -37,25 +29,15 @@ type outgoing struct {
 	movedAt            time.Duration
 }
 
-// newOutgoing takes data that starts with packedPlain.
+// newOutgoing takes data that starts with pack.Plain.
 func (s *seat[G]) newOutgoing(plain []byte, inquiry bool) *outgoing {
 	out := &outgoing{inquiry: inquiry, packed: make(chan []byte, 1), movedAt: s.now}
 	if len(plain) < worthDeflating {
 		out.data = plain
 	} else {
-		s.client.options.Ticker.Go(func() { out.packed <- deflate(plain) })
+		s.client.options.Ticker.Go(func() { out.packed <- new(pack.Packer).Append(nil, plain[1:]) })
 	}
 	return out
-}
-
-func deflate(plain []byte) []byte {
-	packed := bytes.NewBuffer([]byte{packedDeflate})
-	w, _ := flate.NewWriter(packed, flate.BestSpeed) // the level is valid, and a buffer takes all
-	_, _ = w.Write(plain[1:])
-	if _ = w.Close(); packed.Len() >= len(plain) {
-		return plain
-	}
-	return packed.Bytes()
 }
 
 // sendParts sends what the windows allow, and drops a link that takes nothing.
@@ -117,20 +99,6 @@ func (in *incoming) add(part lobby.Part, limit int) (plain []byte, whole bool, e
 	if in.data = append(in.data, part.Data...); len(in.data) < in.total {
 		return nil, false, nil
 	}
-	plain, err = inflate(in.data, limit)
+	plain, err = pack.Unpack(in.data, limit)
 	return plain, err == nil, err
-}
-
-func inflate(packed []byte, limit int) ([]byte, error) {
-	switch packed[0] {
-	case packedPlain:
-		return packed[1:], nil
-	case packedDeflate:
-		plain, err := io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(packed[1:])), int64(limit)+1))
-		if len(plain) > limit {
-			return nil, errTooLarge
-		}
-		return plain, err
-	}
-	return nil, errPart
 }

@@ -4,8 +4,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -18,7 +18,7 @@ const (
 
 // peer is the other end of a seat's link, through all attempts to make one.
 type peer struct {
-	id signal.MemberID
+	id MemberID
 	// link is nil between attempts.
 	link *route
 	// conn is the one that the attempt began on.
@@ -93,7 +93,7 @@ func (p *peer) keepAlive(now time.Duration) {
 	}
 }
 
-func (s *seat[G]) peer(id signal.MemberID) *peer {
+func (s *seat[G]) peer(id MemberID) *peer {
 	for _, p := range s.peers {
 		if p.id == id {
 			return p
@@ -102,7 +102,7 @@ func (s *seat[G]) peer(id signal.MemberID) *peer {
 	return nil
 }
 
-func (s *seat[G]) linkedTo(id signal.MemberID) bool {
+func (s *seat[G]) linkedTo(id MemberID) bool {
 	p := s.peer(id)
 	return p != nil && p.linked
 }
@@ -146,7 +146,7 @@ func (s *seat[G]) pollLink(p *peer) {
 }
 
 // onAttempt returns the peer whose present link some relayed data is for, or nil.
-func (s *seat[G]) onAttempt(from signal.MemberID, data []byte) *peer {
+func (s *seat[G]) onAttempt(from MemberID, data []byte) *peer {
 	if p := s.peer(from); p != nil && p.link != nil && p.attempt == data[0] {
 		return p
 	}
@@ -165,7 +165,7 @@ func (s *seat[G]) clock() time.Duration { return s.now }
 
 func (s *seat[G]) connection() Conn { return s.conn }
 
-func (s *seat[G]) relays(to signal.MemberID) bool {
+func (s *seat[G]) relays(to MemberID) bool {
 	m := s.member(to)
 	return s.connected && s.relaying && m != nil && !m.Away
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
@@ -226,12 +225,12 @@ func TestBadInputIsAnErrorAtTheSender(t *testing.T) {
 	guest := tb.Players[1]
 	assert.ErrorContains(t, guest.Answer("yes"), "its codec takes a testgame.Answer")
 	assert.ErrorContains(t, guest.Command(testgame.Command{Text: strings.Repeat("x", 200)}), "its codec allows 200")
-	for range lockstep.MaxBacklog {
+	for range coop.MaxBacklog {
 		require.NoError(t, guest.Command(testgame.Command{}))
 	}
-	assert.ErrorIs(t, guest.Command(testgame.Command{}), lockstep.ErrBacklog)
+	assert.ErrorIs(t, guest.Command(testgame.Command{}), coop.ErrBacklog)
 	tb.Play(200)
-	assert.Len(t, tb.Players[0].State().Players[1].Commands, lockstep.MaxBacklog)
+	assert.Len(t, tb.Players[0].State().Players[1].Commands, coop.MaxBacklog)
 	assert.NoError(t, guest.Command(testgame.Command{}))
 }
 

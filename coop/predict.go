@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
 )
 

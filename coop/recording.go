@@ -5,15 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"runtime"
 	"sync"
 
-	"github.com/coopkit/coopkit/lockstep/replay"
+	"github.com/coopkit/coopkit/internal/tape"
+	"github.com/coopkit/coopkit/replay"
 )
 
 // recording is the replay of a seat's run.
 type recording struct {
 	// writer is nil once the recording has failed.
-	writer *replay.Writer
+	writer *tape.Writer
 	spool  *spool
 }
 
@@ -21,18 +23,21 @@ func (s *seat[G]) beginRecording() {
 	options := &s.client.options
 	if options.Record != nil && s.recording == nil && !s.released {
 		spool := &spool{ticker: options.Ticker, open: options.Record}
-		s.recording = &recording{replay.NewWriter(spool, s.run.header()), spool}
+		s.recording = &recording{tape.NewWriter(spool, s.client.spec.StepRate, s.run.header()), spool}
 	}
 }
 
 func (r *run[G]) header() replay.Header {
-	h := replay.NewHeader(r.owner.client.spec, r.content, r.names(), r.local.Slot)
-	h.Settings = r.owner.settings
-	return h
+	spec := r.owner.client.spec
+	return replay.Header{
+		Game: spec.Name, Version: spec.Version, Content: r.content.Hash(),
+		StepRate: spec.StepRate, HashInterval: spec.HashInterval, InputDelay: spec.InputDelay, Netcode: spec.Netcode.Shared(),
+		Names: r.names(), Slot: r.local.Slot, Platform: runtime.GOOS + "/" + runtime.GOARCH + " " + runtime.Version(), Settings: r.owner.settings,
+	}
 }
 
 // recorder returns the writer of a recording that goes on, or nil.
-func (s *seat[G]) recorder() *replay.Writer {
+func (s *seat[G]) recorder() *tape.Writer {
 	if s.recording == nil || s.recording.writer == nil {
 		return nil
 	}

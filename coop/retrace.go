@@ -5,8 +5,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/coopkit/coopkit/lockstep"
-	"github.com/coopkit/coopkit/lockstep/replay"
+	"github.com/coopkit/coopkit/internal/lockstep"
+	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 )
 

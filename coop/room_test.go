@@ -8,7 +8,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/testing/testgame"
@@ -69,7 +68,7 @@ func TestSettingsAndReadyFlagsAreShownToAll(t *testing.T) {
 		tb := lobbyOf(t, 3, r)
 		require.NoError(t, tb.Players[0].SetSettings([]byte("hard")))
 		require.NoError(t, tb.Players[1].SetSettings([]byte("easy")))
-		assert.ErrorContains(t, tb.Players[0].SetSettings(make([]byte, lobby.MaxSettings+1)), "the most is 1024")
+		assert.ErrorContains(t, tb.Players[0].SetSettings(make([]byte, coop.MaxSettings+1)), "the most is 1024")
 		tb.Players[0].SetReady(true)
 		tb.Players[2].SetReady(true)
 		tb.Advance(time.Second)

@@ -14,7 +14,7 @@ import (
 type route struct {
 	seat router
 	// to and attempt name the link at the server, and at its other end.
-	to      signal.MemberID
+	to      MemberID
 	attempt uint8
 	offers  bool
 
@@ -42,7 +42,7 @@ type router interface {
 	// connection returns the one to make new links on, or nil.
 	connection() Conn
 	// relays reports whether the server can carry packets to a member just now.
-	relays(to signal.MemberID) bool
+	relays(to MemberID) bool
 	tellRoom(m signal.Message)
 }
 
@@ -66,7 +66,7 @@ const (
 var errNoPath = errors.New("the link's other end cannot be reached")
 
 // newRoute tries the relay at once if eager, and else gives WebRTC a head start.
-func newRoute(seat router, to signal.MemberID, attempt uint8, offers, eager bool) *route {
+func newRoute(seat router, to MemberID, attempt uint8, offers, eager bool) *route {
 	r := &route{seat: seat, to: to, attempt: attempt, offers: offers}
 	if r.wantedFrom = seat.clock(); !eager {
 		r.wantedFrom += relayAfter

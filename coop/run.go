@@ -6,10 +6,9 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/content"
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
-	"github.com/coopkit/coopkit/signal"
 )
 
 const (
@@ -23,7 +22,7 @@ const (
 type run[G any] struct {
 	owner   *seat[G]
 	id      RunID
-	keys    []lobby.PlayerKey
+	keys    []PlayerKey
 	rules   rules.CoopRules[G]
 	content *content.Set
 	state   rules.State[G]
@@ -71,7 +70,7 @@ type run[G any] struct {
 type waiting struct{ awaited, choosing, slow lockstep.Slots }
 
 type departure struct {
-	member signal.MemberID
+	member MemberID
 	cause  rules.Cause
 }
 
@@ -152,7 +151,7 @@ func (r *run[G]) follow(idle bool) {
 
 func (r *run[G]) send() {
 	for _, m := range r.session.Outgoing() {
-		p := r.owner.peer(signal.MemberID(m.To))
+		p := r.owner.peer(MemberID(m.To))
 		if p == nil || p.link == nil {
 			continue
 		}
@@ -208,7 +207,7 @@ func (r *run[G]) watchHost() {
 func (r *run[G]) noteHost() {
 	term, step := r.session.Lineage()
 	if term != r.term && r.started {
-		r.owner.emit(Migrated{Host: r.session.SlotOf(lockstep.Peer(r.owner.hostID)), Step: step, Term: term})
+		r.owner.emit(Migrated{Host: r.session.SlotOf(lockstep.Peer(r.owner.hostID)), Step: step, Term: uint32(term)})
 	}
 	r.term = term
 }
@@ -237,7 +236,7 @@ func (r *run[G]) Step(in rules.PlayerInputs, behind int) (ended bool) {
 	if _, hosting := r.owner.side.(*hostSide[G]); hosting {
 		for _, d := range in.Left {
 			if d.Final {
-				r.departed = append(r.departed, departure{signal.MemberID(r.session.Occupant(d.Slot).Peer), d.Cause})
+				r.departed = append(r.departed, departure{MemberID(r.session.Occupant(d.Slot).Peer), d.Cause})
 			}
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/internal/save"
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 )
 

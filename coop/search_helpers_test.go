@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
@@ -82,7 +81,7 @@ func (a *arena) together(players ...*player) time.Duration {
 		l := p.Lobby()
 		return p.Phase() == coop.PhaseLobby && !l.Matched && l.Code == players[0].Lobby().Code && len(l.Players) == len(players) &&
 			len(eventsOf[coop.Matched](p)) == len(eventsOf[coop.Returned](p)) &&
-			!slices.ContainsFunc(l.Players, func(other lobby.Player) bool { return !other.Linked || other.Playing })
+			!slices.ContainsFunc(l.Players, func(other coop.LobbyPlayer) bool { return !other.Linked || other.Playing })
 	})
 }
 

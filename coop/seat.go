@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/content"
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -29,7 +29,7 @@ type seat[G any] struct {
 
 	player JoinOptions
 	// key is this player's, and keys the others'.
-	key  lobby.PlayerKey
+	key  PlayerKey
 	keys keyTable
 	// creating says that the seat opens a room. Otherwise it joins typed.
 	creating, offline bool
@@ -73,7 +73,7 @@ type side interface {
 	// tick follows the tick's messages, and comes before the run's steps.
 	tick()
 	rosterChanged()
-	signalled(from signal.MemberID, attempt uint8, data []byte)
+	signalled(from MemberID, attempt uint8, data []byte)
 	// roomBack follows the first roster on each connection.
 	roomBack()
 	roomLost(err error)
@@ -181,7 +181,7 @@ func (s *seat[G]) prepare() {
 }
 
 func (s *seat[G]) optionsFit() bool {
-	return s.fits("loadout", s.player.Loadout, lobby.MaxLoadout) && s.fits("settings", s.settings, lobby.MaxSettings) &&
+	return s.fits("loadout", s.player.Loadout, MaxLoadout) && s.fits("settings", s.settings, MaxSettings) &&
 		s.fits("password", []byte(s.player.Password), signal.MaxPassword) && (!s.creating || s.fits("info", s.wantListing.Info, signal.MaxInfo))
 }
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -48,11 +48,11 @@ func (g *guestSide[G]) roomBack() { g.told = false }
 func (g *guestSide[G]) forgetStatus() {
 	g.status = lobby.Status{
 		MaxPlayers: g.game.MaxPlayers, Bots: g.bots, Settings: g.settings,
-		Linked: []lobby.Linked{{ID: lobby.MemberID(g.hostID), Matches: true}},
+		Linked: []lobby.Linked{{ID: g.hostID, Matches: true}},
 	}
 }
 
-func (g *guestSide[G]) signalled(from signal.MemberID, attempt uint8, data []byte) {
+func (g *guestSide[G]) signalled(from MemberID, attempt uint8, data []byte) {
 	if from == g.host.id && attempt == g.host.attempt && g.host.link != nil {
 		g.host.link.signal(data)
 		g.unanswered = 0
@@ -87,7 +87,7 @@ func (g *guestSide[G]) linkOpened(p *peer) {
 		hello.DurableID, hello.Keys = uint64(g.run.id), g.keys
 	}
 	p.send(hello)
-	g.greeted, g.owesProof = true, g.key != lobby.PlayerKey{}
+	g.greeted, g.owesProof = true, g.key != PlayerKey{}
 }
 
 func (g *guestSide[G]) linkMessage(p *peer, m lobby.Message) {
@@ -137,7 +137,7 @@ func (g *guestSide[G]) leaveRun() bool {
 
 func (g *guestSide[G]) hearStatus(status lobby.Status) {
 	g.status, g.settings, g.bots, g.load.plan = status, status.Settings, status.Bots, nil
-	matches := slices.ContainsFunc(status.Linked, func(l lobby.Linked) bool { return l.ID == lobby.MemberID(g.self) && l.Matches })
+	matches := slices.ContainsFunc(status.Linked, func(l lobby.Linked) bool { return l.ID == g.self && l.Matches })
 	if status.Loading && matches {
 		g.loadWithHost()
 		return
@@ -150,7 +150,7 @@ func (g *guestSide[G]) hearStatus(status lobby.Status) {
 
 // refuses fails the seat if a plan is not for a game like this one.
 func (g *guestSide[G]) refuses(plan lobby.Plan, game lobby.Game) bool {
-	_, err := plan.Check(game, lobby.MemberID(g.self))
+	_, err := plan.Check(game, g.self)
 	if err != nil {
 		g.host.send(lobby.Verdict{Run: plan.Run})
 		g.fail(planFailure(err))

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -28,7 +28,7 @@ type hostSide[G any] struct {
 	// lockedAsOver that it is locked because its run has ended.
 	gathering, lockedAsOver bool
 	// unseated is the host before this one, which such a room hardly waits for.
-	unseated signal.MemberID
+	unseated MemberID
 
 	recovery *recovery
 	steering steering
@@ -37,13 +37,13 @@ type hostSide[G any] struct {
 	wantLocked *bool
 	// dismissed holds what to tell the server of a guest, whenever it lists one
 	// that this host has put out.
-	dismissed map[signal.MemberID]signal.Dismiss
+	dismissed map[MemberID]signal.Dismiss
 	// heardAt is when a guest or the server last spoke.
 	heardAt time.Duration
 }
 
-func newHostSide[G any](s *seat[G], former signal.MemberID) *hostSide[G] {
-	h := &hostSide[G]{seat: s, dismissed: map[signal.MemberID]signal.Dismiss{}, heardAt: s.now, unseated: former}
+func newHostSide[G any](s *seat[G], former MemberID) *hostSide[G] {
+	h := &hostSide[G]{seat: s, dismissed: map[MemberID]signal.Dismiss{}, heardAt: s.now, unseated: former}
 	if s.closed || s.run != nil && !s.ended() {
 		h.recovery = &recovery{former: former, since: s.now, believed: slices.Clone(s.roster)}
 	} else {
@@ -98,7 +98,7 @@ func (h *hostSide[G]) roomLost(err error) {
 // attemptSpacing keeps one guest from making the host set up link after link.
 const attemptSpacing = attemptGap / 4
 
-func (h *hostSide[G]) signalled(from signal.MemberID, attempt uint8, data []byte) {
+func (h *hostSide[G]) signalled(from MemberID, attempt uint8, data []byte) {
 	m := h.member(from)
 	if _, out := h.dismissed[from]; from == h.self || m == nil || out {
 		return
@@ -152,7 +152,7 @@ func (h *hostSide[G]) linkMessage(p *peer, m lobby.Message) {
 	case lobby.Verdict:
 		h.hearVerdict(p, m)
 	case lobby.Progress:
-		h.hearProgress(lobby.MemberID(p.id), m)
+		h.hearProgress(p.id, m)
 	case lobby.Part:
 		if p.receiving != nil {
 			h.receivePulled(p, m)
@@ -163,7 +163,7 @@ func (h *hostSide[G]) linkMessage(p *peer, m lobby.Message) {
 func (h *hostSide[G]) welcome(p *peer) {
 	switch {
 	case h.lobby != nil:
-		h.lobby.Link(lobby.MemberID(p.id), p.hello)
+		h.lobby.Link(p.id, p.hello)
 		h.changed, h.told = true, lobby.Status{} // so that this guest is answered
 	case h.recovery != nil:
 		p.send(lobby.Beat{})
@@ -181,7 +181,7 @@ func (h *hostSide[G]) linkClosed(p *peer) {
 		h.distrust(p) // or a new link would start its time afresh
 	}
 	if h.lobby != nil {
-		h.lobby.Unlink(lobby.MemberID(p.id))
+		h.lobby.Unlink(p.id)
 		h.changed = true
 	}
 	if h.run != nil && h.run.barrier != nil {
@@ -190,7 +190,7 @@ func (h *hostSide[G]) linkClosed(p *peer) {
 }
 
 // expel takes a guest out of any run, and out of the room.
-func (h *hostSide[G]) expel(id signal.MemberID, why rules.Cause, cause signal.Cause, text string) {
+func (h *hostSide[G]) expel(id MemberID, why rules.Cause, cause signal.Cause, text string) {
 	if h.run != nil {
 		h.run.session.Remove(lockstep.Peer(id), why)
 		h.run.send()
@@ -199,7 +199,7 @@ func (h *hostSide[G]) expel(id signal.MemberID, why rules.Cause, cause signal.Ca
 }
 
 // dismiss puts a guest out of the room, and takes no further link from it.
-func (h *hostSide[G]) dismiss(id signal.MemberID, cause signal.Cause, text string) {
+func (h *hostSide[G]) dismiss(id MemberID, cause signal.Cause, text string) {
 	if _, told := h.dismissed[id]; !told && h.member(id) != nil {
 		text = strings.ToValidUTF8(text[:min(len(text), signal.MaxText)], "")
 		h.dismissed[id] = signal.Dismiss{Member: id, Cause: cause, Text: text}

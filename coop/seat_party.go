@@ -69,7 +69,7 @@ func (s *seat[G]) wake() {
 }
 
 // absent reports whether a member is known to answer no link for now.
-func (s *seat[G]) absent(id signal.MemberID) bool {
+func (s *seat[G]) absent(id MemberID) bool {
 	m := s.member(id)
 	return m != nil && (m.Playing || m.Expected)
 }
@@ -77,7 +77,7 @@ func (s *seat[G]) absent(id signal.MemberID) bool {
 // hasCompany reports whether the room has anybody else who could link.
 func (s *seat[G]) hasCompany() bool {
 	for _, m := range s.roster {
-		if id := signal.MemberID(m.ID); id != s.self && !s.absent(id) {
+		if id := m.ID; id != s.self && !s.absent(id) {
 			return true
 		}
 	}

@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -13,7 +13,7 @@ import (
 type room struct {
 	code signal.Code
 	// hostID is zero while the room waits for a member who can take over.
-	self, hostID signal.MemberID
+	self, hostID MemberID
 	term         uint32
 	roster       []lobby.Member
 	// closed says that the server has closed the room for the start.
@@ -29,7 +29,7 @@ func (s *seat[G]) setRoster(r signal.Roster) {
 	s.listing, s.record = r.Listing, r.Record
 	for _, m := range r.Members {
 		s.roster = append(s.roster, lobby.Member{
-			ID: lobby.MemberID(m.ID), Name: m.Name, Pick: m.Pick, Claim: m.Claim, Ready: m.Ready, Spectator: m.Spectator, Away: m.Away,
+			ID: m.ID, Name: m.Name, Pick: m.Pick, Claim: m.Claim, Ready: m.Ready, Spectator: m.Spectator, Away: m.Away,
 			Team: rules.Team(m.Team), Expected: m.Expected, Playing: m.Playing,
 		})
 	}
@@ -63,7 +63,7 @@ func (s *seat[G]) setRoster(r signal.Roster) {
 
 // changeHost starts a term: every link of the last one is closed, so none of its
 // messages is heard again.
-func (s *seat[G]) changeHost(host signal.MemberID, term uint32) {
+func (s *seat[G]) changeHost(host MemberID, term uint32) {
 	former := s.hostID
 	s.hostID, s.term = host, term
 	if s.run != nil {
@@ -93,8 +93,8 @@ func (s *seat[G]) repeatChoices() {
 	}
 }
 
-func (s *seat[G]) member(id signal.MemberID) *lobby.Member {
-	if i := slices.IndexFunc(s.roster, func(m lobby.Member) bool { return m.ID == lobby.MemberID(id) }); i >= 0 {
+func (s *seat[G]) member(id MemberID) *lobby.Member {
+	if i := slices.IndexFunc(s.roster, func(m lobby.Member) bool { return m.ID == id }); i >= 0 {
 		return &s.roster[i]
 	}
 	return nil
@@ -150,12 +150,12 @@ func (s *seat[G]) lobbyOf(role Role, status lobby.Status) Lobby {
 	if s.party != nil && s.matchmade != nil {
 		code, status.MaxPlayers, status.Settings = s.party.code, int(s.matchmade.Playlist.Players), s.settings
 	}
-	players := lobby.Players(s.roster, status)
+	players := lobbyPlayers(s.roster, status)
 	for i := range players {
 		players[i].Key = s.keyOf(players[i].ID)
 	}
 	return Lobby{
-		Role: role, Code: code, Matched: s.party != nil, Self: lobby.MemberID(s.self),
+		Role: role, Code: code, Matched: s.party != nil, Self: s.self,
 		Players: players, Bots: status.Bots, MaxPlayers: status.MaxPlayers,
 		Picks: slices.Clone(s.game.Picks), Settings: bytes.Clone(status.Settings), Locked: s.locked, CanStart: status.CanStart,
 		Public: s.listing.Public, Info: bytes.Clone(s.listing.Info),

@@ -9,7 +9,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/testing/cooptest"
@@ -24,7 +23,7 @@ func TestTheLobbyShowsTheRoom(t *testing.T) {
 	tb.Advance(time.Second)
 	want := coop.Lobby{
 		Role: coop.RoleGuest, Code: tb.Code, Self: 2, MaxPlayers: 4, CanStart: true, Picks: []string{"red", "green", "blue"},
-		Players: []lobby.Player{
+		Players: []coop.LobbyPlayer{
 			{ID: 1, Name: "Host", Linked: true, Matches: true},
 			{ID: 2, Name: "Guest 2", Pick: "blue", Linked: true, Matches: true},
 		},

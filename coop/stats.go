@@ -2,20 +2,30 @@ package coop
 
 import (
 	"slices"
+	"time"
 
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
 )
 
-// Stats describe a run's progress and its network.
+// Stats describe a run's progress and its network, for the local player. Counts are since its start.
 type Stats struct {
-	// These are the local player's.
-	lockstep.Stats
+	// Step is the number of steps simulated.
+	Step rules.Step
+	// LateSteps counts those simulated more than two steps' time after the one
+	// before.
+	LateSteps int
+	// InputDelay is the recent time from sampling the local input to simulating
+	// the confirmed step that holds it.
+	InputDelay time.Duration
+	// UsedInputs counts the local samples that steps held, and TotalInputDelay
+	// adds up their delays.
+	UsedInputs      int
+	TotalInputDelay time.Duration
 	// Host is the slot of the run's host, and Term rises with each migration: by one,
 	// or by a leap if the server has restarted since the last.
 	Host rules.Slot
-	Term lockstep.Term
+	Term uint32
 	// Predicted is the number of steps that the last view ran ahead.
 	Predicted int
 	// Players[i] is slot i.
@@ -28,19 +38,38 @@ type Stats struct {
 // PlayerStats describe one slot.
 type PlayerStats struct {
 	// ID is its player's in the room, for [Client.Kick]. A bot has none.
-	ID lobby.MemberID
-	lockstep.PlayerStats
+	ID MemberID
+	// ReplacedInputs counts the steps on which the host filled in for the
+	// player, whether or not that changed anything.
+	ReplacedInputs int
+	// Missing says that the player is still in the run, but has been silent
+	// for too long to repeat its input.
+	Missing bool
+	// Slow says that the player's processor does not keep pace.
+	Slow bool
 }
 
 // LinkStats describe one link. Its counts start afresh if it is made again.
 type LinkStats struct {
 	// ID and Slot are the other end's. A spectator has [rules.NoSlot].
-	ID   lobby.MemberID
+	ID   MemberID
 	Slot rules.Slot
 	// ToHost says that this end is the guest.
 	ToHost bool
 	Path   Path
-	lockstep.LinkStats
+	// RoundTrip is smoothed, and includes the wait for a tick at each end.
+	RoundTrip time.Duration
+	// Jitter is the mean difference in transit of one packet from the next.
+	Jitter time.Duration
+	// Loss is the recent share of the other end's packets that never came.
+	Loss float64
+	// Lead is how long before a step is due the guest samples for it. Buffer is
+	// how long a guest holds a step that came without delay, and is zero on the
+	// host. Both are zero without adaptive delay.
+	Lead, Buffer time.Duration
+	// BytesSent and BytesReceived count the run's messages, without the headers
+	// of the transport.
+	BytesSent, BytesReceived int64
 }
 
 // Stats returns the figures of the seat's run. It waits for any tick to end, so
@@ -53,13 +82,18 @@ func (c *Client[G]) Stats() Stats {
 	}
 	r := c.seat.run
 	session := r.session
-	stats := Stats{Stats: session.Stats(), Host: session.SlotOf(lockstep.Peer(c.seat.hostID))}
-	stats.Term, _ = session.Lineage()
+	own := session.Stats()
+	term, _ := session.Lineage()
+	stats := Stats{
+		Step: own.Step, LateSteps: own.LateSteps, InputDelay: own.InputDelay, UsedInputs: own.UsedInputs, TotalInputDelay: own.TotalInputDelay,
+		Host: session.SlotOf(lockstep.Peer(c.seat.hostID)), Term: uint32(term),
+	}
 	if r.predictor != nil {
 		stats.Predicted = r.predictor.ahead
 	}
 	for slot := range rules.Slot(session.Occupants()) {
-		stats.Players = append(stats.Players, PlayerStats{lobby.MemberID(session.Occupant(slot).Peer), session.PlayerStats(slot)})
+		p := session.PlayerStats(slot)
+		stats.Players = append(stats.Players, PlayerStats{MemberID(session.Occupant(slot).Peer), p.ReplacedInputs, p.Missing, p.Slow})
 	}
 	if stats.Links = slices.Clone(r.finalLinks); !r.over {
 		stats.Links = r.links()
@@ -70,7 +104,11 @@ func (c *Client[G]) Stats() Stats {
 func (r *run[G]) links() (links []LinkStats) {
 	for _, p := range r.owner.peers {
 		if peer := lockstep.Peer(p.id); p.path != "" {
-			links = append(links, LinkStats{lobby.MemberID(p.id), r.session.SlotOf(peer), p.id == r.owner.hostID, p.path, r.session.LinkStats(peer)})
+			l := r.session.LinkStats(peer)
+			links = append(links, LinkStats{
+				ID: p.id, Slot: r.session.SlotOf(peer), ToHost: p.id == r.owner.hostID, Path: p.path, RoundTrip: l.RoundTrip, Jitter: l.Jitter,
+				Loss: l.Loss, Lead: l.Lead, Buffer: l.Buffer, BytesSent: l.BytesSent, BytesReceived: l.BytesReceived,
+			})
 		}
 	}
 	return links

@@ -3,8 +3,9 @@ package coop
 import (
 	"fmt"
 
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/lockstep"
+	"github.com/coopkit/coopkit/internal/pack"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -15,7 +16,7 @@ const MaxSnapshot = 64 << 20
 var errTooLarge = fmt.Errorf("the run's snapshot is larger than %d MiB", MaxSnapshot>>20)
 
 func (s *seat[G]) sendTransfer(p *peer, t lockstep.Transfer) error {
-	plain, err := t.AppendBinary([]byte{packedPlain})
+	plain, err := t.AppendBinary([]byte{pack.Plain})
 	if err != nil {
 		return err
 	}

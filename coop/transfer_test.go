@@ -1,23 +1,25 @@
 package coop
 
 import (
+	"bytes"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/lockstep"
+	"github.com/coopkit/coopkit/internal/pack"
 )
 
 func TestASnapshotIsBoundedBeforeAndAfterDecompression(t *testing.T) {
 	_, _, err := new(incoming).add(lobby.Part{Total: MaxSnapshot + 1, Data: []byte{0}}, MaxSnapshot)
 	assert.Equal(t, errTooLarge, err)
 
-	bomb := deflate(make([]byte, MaxSnapshot+2))
+	bomb := new(pack.Packer).Append(nil, make([]byte, MaxSnapshot+1))
 	require.Less(t, len(bomb), 1<<20)
 	_, _, err = new(incoming).add(lobby.Part{Total: uint32(len(bomb)), Data: bomb}, MaxSnapshot)
-	assert.Equal(t, errTooLarge, err)
+	assert.EqualError(t, err, "it unpacks to more than 64 MiB")
 }
 
 func TestPartsMustComeInOrder(t *testing.T) {
@@ -34,10 +36,10 @@ func TestPartsMustComeInOrder(t *testing.T) {
 }
 
 func FuzzPart(f *testing.F) {
-	plain, err := lockstep.Transfer{Run: 1, Records: make([][]byte, 100)}.AppendBinary([]byte{packedPlain})
+	plain, err := lockstep.Transfer{Run: 1, Records: make([][]byte, 100)}.AppendBinary([]byte{pack.Plain})
 	require.NoError(f, err)
 	f.Add(plain)
-	f.Add(deflate(plain))
+	f.Add(new(pack.Packer).Append(nil, bytes.Repeat(plain[1:], 3)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		plain, whole, err := new(incoming).add(lobby.Part{Total: uint32(len(data)), Data: data}, MaxSnapshot)
 		require.NotEqual(t, whole, err != nil, "a whole transfer is read or refused")

@@ -3,7 +3,6 @@ package coop
 import (
 	"slices"
 
-	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -25,7 +24,7 @@ type Frame[G any] struct {
 	Local rules.Local
 	// Keys are the players' keys by slot, with those who have joined late or left. A bot
 	// and a player without an [Identity] have the zero key. It may be kept, but not changed.
-	Keys []lobby.PlayerKey
+	Keys []PlayerKey
 }
 
 // View calls view with the run's state, on the caller's goroutine, and reports

@@ -12,7 +12,6 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/testing/testgame"
@@ -72,7 +71,7 @@ func wholeRun(w *world) {
 
 	w.start(players...)
 	for i, p := range players {
-		assert.Equal(w, coop.Started{Run: last[coop.Started](players[0]).Run, Slot: rules.Slot(i), Names: []string{"Host", "Ada", "Guest 3"}, Keys: make([]lobby.PlayerKey, 3)}, last[coop.Started](p))
+		assert.Equal(w, coop.Started{Run: last[coop.Started](players[0]).Run, Slot: rules.Slot(i), Names: []string{"Host", "Ada", "Guest 3"}, Keys: make([]coop.PlayerKey, 3)}, last[coop.Started](p))
 	}
 	ada.controls = coop.Controls{Held: testgame.Held{Walk: 1}, Pressed: testgame.ButtonCount}
 	require.NoError(w, ada.Command(testgame.Command{Text: "hello"}))
@@ -94,10 +93,10 @@ func largestPlan(w *world) {
 	largest := func(i int) coop.JoinOptions {
 		return coop.JoinOptions{
 			Name:    strings.Repeat(string(rune('a'+i)), signal.MaxName),
-			Loadout: bytes.Repeat([]byte{byte('A' + i)}, lobby.MaxLoadout),
+			Loadout: bytes.Repeat([]byte{byte('A' + i)}, coop.MaxLoadout),
 		}
 	}
-	settings := bytes.Repeat([]byte("s"), lobby.MaxSettings)
+	settings := bytes.Repeat([]byte("s"), coop.MaxSettings)
 	players := []*player{w.host(coop.HostOptions{Name: largest(0).Name, Loadout: largest(0).Loadout, Settings: settings})}
 	for i := 1; i < rules.MaxSlots; i++ {
 		players = append(players, w.join(players[0].code(), largest(i)))
@@ -210,7 +209,7 @@ func guestLeavesLobby(w *world) {
 	stayers := []*player{players[0], players[2]}
 	w.awaitLinked(stayers...)
 	w.start(stayers...)
-	assert.Equal(w, coop.Started{Run: last[coop.Started](players[0]).Run, Slot: 1, Names: []string{"Host", "Guest 3"}, Keys: make([]lobby.PlayerKey, 2)}, last[coop.Started](players[2]))
+	assert.Equal(w, coop.Started{Run: last[coop.Started](players[0]).Run, Slot: 1, Names: []string{"Host", "Guest 3"}, Keys: make([]coop.PlayerKey, 2)}, last[coop.Started](players[2]))
 	assert.Len(w, w.finish(stayers...).Players, 2)
 	assert.Empty(w, all[coop.Failed](players[1]))
 }

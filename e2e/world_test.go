@@ -12,7 +12,6 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/rtc"
-	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/testing/cooptest"
@@ -134,7 +133,7 @@ func (w *world) awaitLinked(players ...*player) {
 	for _, p := range players {
 		w.until("all are linked", func() bool {
 			seen := last[coop.Lobby](p).Players
-			return len(seen) == len(players) && !slices.ContainsFunc(seen, func(o lobby.Player) bool { return !o.Linked })
+			return len(seen) == len(players) && !slices.ContainsFunc(seen, func(o coop.LobbyPlayer) bool { return !o.Linked })
 		})
 	}
 }

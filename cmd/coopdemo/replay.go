@@ -7,7 +7,7 @@ import (
 
 	"github.com/coopkit/coopkit/internal/bot"
 	"github.com/coopkit/coopkit/internal/cli"
-	"github.com/coopkit/coopkit/lockstep/replay"
+	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 )
 

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/internal/cli"
-	"github.com/coopkit/coopkit/lockstep/replay"
+	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 )
 

@@ -6,7 +6,8 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -131,7 +132,7 @@ func (f *Flow) hear() bool {
 }
 
 // consider answers a guest's request.
-func (f *Flow) consider(from lobby.MemberID, e Event) {
+func (f *Flow) consider(from coop.MemberID, e Event) {
 	out, legal := f.state.edge(e)
 	switch {
 	case !legal || out.by == byFlow:

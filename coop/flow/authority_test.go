@@ -11,7 +11,7 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/flow"
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/internal/lobby"
 )
 
 // wire is a note by the keys that the manual gives.

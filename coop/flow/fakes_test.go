@@ -8,7 +8,6 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/flow"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // fake is every service at once. It notes what it is asked, and a test sets what it says.
@@ -25,7 +24,7 @@ type fake struct {
 	calls            map[string]int
 	inbox, published [][]byte
 	// sender is whom the inbox is from.
-	sender lobby.MemberID
+	sender coop.MemberID
 }
 
 func newFake(t *testing.T, options flow.Options) *fake {
@@ -44,7 +43,7 @@ func (k *fake) pass(d time.Duration) {
 	}
 }
 
-func (k *fake) sit(self lobby.MemberID) {
+func (k *fake) sit(self coop.MemberID) {
 	k.calls["seat"]++
 	k.seat = coop.SeatStatus{Serial: uint64(k.calls["seat"]), Connectable: true, Open: true, Online: true, Self: self, Host: 1, InTouch: true, Enough: true}
 	k.search, k.load, k.run = coop.SearchStatus{}, coop.LoadStatus{}, coop.RunStatus{}
@@ -97,7 +96,7 @@ func (l fakeLobby) Leave() <-chan struct{} {
 func (k *fake) Publish(note []byte) { k.published = append(k.published, note) }
 func (k *fake) Ask([]byte)          { k.calls["ask"]++ }
 
-func (k *fake) Receive() (from lobby.MemberID, note []byte) {
+func (k *fake) Receive() (from coop.MemberID, note []byte) {
 	if len(k.inbox) > 0 {
 		note, k.inbox = k.inbox[0], k.inbox[1:]
 	}

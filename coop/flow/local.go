@@ -6,7 +6,6 @@ import (
 	"math/rand/v2"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -19,20 +18,20 @@ type local struct {
 	run   coop.RunStatus
 }
 
-const localID lobby.MemberID = 1
+const localID coop.MemberID = 1
 
 var errNoNetwork = errors.New("this game has no network")
 
-func (*local) Publish([]byte)                    {}
-func (*local) Ask([]byte)                        {}
-func (*local) Receive() (lobby.MemberID, []byte) { return 0, nil }
+func (*local) Publish([]byte)                   {}
+func (*local) Ask([]byte)                       {}
+func (*local) Receive() (coop.MemberID, []byte) { return 0, nil }
 
 func (l *local) Host(options coop.HostOptions) {
 	l.Leave()
 	l.seats++
 	l.seat = coop.SeatStatus{Serial: l.seats, Open: true, Self: localID, Host: localID, InTouch: true, Enough: true}
-	self := lobby.Player{ID: localID, Name: cmp.Or(signal.CleanName(options.Name), "Host"), Pick: options.Pick, Linked: true, Matches: true}
-	l.room = coop.Lobby{Role: coop.RoleHost, Self: localID, Players: []lobby.Player{self}, MaxPlayers: 1, Settings: options.Settings, CanStart: true}
+	self := coop.LobbyPlayer{ID: localID, Name: cmp.Or(signal.CleanName(options.Name), "Host"), Pick: options.Pick, Linked: true, Matches: true}
+	l.room = coop.Lobby{Role: coop.RoleHost, Self: localID, Players: []coop.LobbyPlayer{self}, MaxPlayers: 1, Settings: options.Settings, CanStart: true}
 }
 
 func (l *local) Join(string, coop.JoinOptions) {

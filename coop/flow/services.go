@@ -2,7 +2,6 @@ package flow
 
 import (
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // Services are what a flow stands on. [Install] fills the first five from the client,
@@ -37,7 +36,7 @@ const (
 type Network interface {
 	Publish(note []byte)
 	Ask(note []byte)
-	Receive() (from lobby.MemberID, note []byte)
+	Receive() (from coop.MemberID, note []byte)
 }
 
 // Lobby holds the player's seat, as [coop.Helm] does. The fallback is a room of one.

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // Snapshot is all that a screen draws. It comes four times a second, and after each transition.
@@ -21,7 +20,7 @@ type Snapshot struct {
 
 	// Room has the members, the code and the settings. It is empty with no seat.
 	Room       coop.Lobby
-	Self, Host lobby.MemberID
+	Self, Host coop.MemberID
 	Hosting    bool
 	Connection Connection
 	Mode, Map  string
@@ -159,7 +158,7 @@ func (f *Flow) status(s Snapshot) string {
 	switch {
 	case s.State == StateMigrating:
 		return "Waiting for a new host"
-	case slices.ContainsFunc(s.Room.Players, func(p lobby.Player) bool { return p.ID == s.Host && p.Playing }):
+	case slices.ContainsFunc(s.Room.Players, func(p coop.LobbyPlayer) bool { return p.ID == s.Host && p.Playing }):
 		return "The host is still in a match"
 	case s.Connection == ConnectionConnecting:
 		return "Connecting"

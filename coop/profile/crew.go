@@ -3,7 +3,7 @@ package profile
 import (
 	"slices"
 
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/coop"
 )
 
 // Crew returns the player's crew as of the last warming, with the player's own operations
@@ -40,17 +40,17 @@ func (p *Profile) LeaveCrew(crew CrewID) (Ticket, error) {
 }
 
 // Invite invites a player to the crew.
-func (p *Profile) Invite(player lobby.PlayerKey) (Ticket, error) {
+func (p *Profile) Invite(player coop.PlayerKey) (Ticket, error) {
 	return p.operate(CrewOp{Kind: CrewInvite, Target: player})
 }
 
 // Kick removes a player from the crew, or takes an invitation back.
-func (p *Profile) Kick(player lobby.PlayerKey) (Ticket, error) {
+func (p *Profile) Kick(player coop.PlayerKey) (Ticket, error) {
 	return p.operate(CrewOp{Kind: CrewKick, Target: player})
 }
 
 // Promote gives a member of the crew another rank.
-func (p *Profile) Promote(player lobby.PlayerKey, rank CrewRank) (Ticket, error) {
+func (p *Profile) Promote(player coop.PlayerKey, rank CrewRank) (Ticket, error) {
 	return p.operate(CrewOp{Kind: CrewPromote, Target: player, Rank: rank})
 }
 

@@ -3,7 +3,7 @@ package profile
 import (
 	"slices"
 
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/coop"
 )
 
 // MaxCrew is the most players on a crew's roster, with those invited.
@@ -35,7 +35,7 @@ type Crew struct {
 
 // CrewMember is a line of a roster.
 type CrewMember struct {
-	Player lobby.PlayerKey
+	Player coop.PlayerKey
 	Rank   CrewRank
 }
 
@@ -66,7 +66,7 @@ const (
 type CrewOp struct {
 	Kind          CrewOpKind
 	Crew          CrewID
-	Actor, Target lobby.PlayerKey
+	Actor, Target coop.PlayerKey
 	Rank          CrewRank
 	Name          string
 }
@@ -76,7 +76,7 @@ func (op *CrewOp) check() error {
 	switch {
 	case op.Kind < CrewFound || op.Kind > CrewRename || op.Crew == CrewID{}:
 		return invalid("an operation on a crew needs a known kind and a crew")
-	case targets && (op.Target == lobby.PlayerKey{} || op.Target == op.Actor):
+	case targets && (op.Target == coop.PlayerKey{} || op.Target == op.Actor):
 		return invalid("the operation needs the key of another player")
 	case op.Kind == CrewPromote && (op.Rank < RankMember || op.Rank > RankLeader):
 		return invalid("a member cannot be given the rank %d", op.Rank)
@@ -87,7 +87,7 @@ func (op *CrewOp) check() error {
 }
 
 // Rank returns a player's rank on the roster.
-func (c *Crew) Rank(player lobby.PlayerKey) CrewRank {
+func (c *Crew) Rank(player coop.PlayerKey) CrewRank {
 	for _, m := range c.Roster {
 		if m.Player == player {
 			return m.Rank
@@ -164,7 +164,7 @@ func (c *Crew) change(op *CrewOp) {
 	}
 }
 
-func (c *Crew) setRank(player lobby.PlayerKey, rank CrewRank) {
+func (c *Crew) setRank(player coop.PlayerKey, rank CrewRank) {
 	switch i := slices.IndexFunc(c.Roster, func(m CrewMember) bool { return m.Player == player }); {
 	case i >= 0 && rank == NoRank:
 		c.Roster = slices.Delete(c.Roster, i, i+1)

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 const closeTimeout = 5 * time.Second
@@ -44,7 +43,7 @@ type Profile struct {
 	store   Store
 	options Options
 	private ed25519.PrivateKey
-	key     lobby.PlayerKey
+	key     coop.PlayerKey
 	writer  WriterID
 
 	wake    chan struct{}
@@ -109,7 +108,7 @@ func (p *Profile) open(ctx context.Context) (err error) {
 		}
 	}
 	p.private = ed25519.NewKeyFromSeed(o.Secret[:])
-	p.key = lobby.PlayerKey(p.private[ed25519.SeedSize:])
+	p.key = coop.PlayerKey(p.private[ed25519.SeedSize:])
 	if p.view, err = newView(&Snapshot{}); err != nil || o.Background {
 		return err
 	}
@@ -124,7 +123,7 @@ func (p *Profile) open(ctx context.Context) (err error) {
 
 // release frees a lease, also after ctx has ended. A lease that stayed would keep the
 // player out, so a failure is tried again.
-func release(ctx context.Context, store Store, player lobby.PlayerKey, writer WriterID) (err error) {
+func release(ctx context.Context, store Store, player coop.PlayerKey, writer WriterID) (err error) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
 	defer cancel()
 	for range 3 {
@@ -136,7 +135,7 @@ func release(ctx context.Context, store Store, player lobby.PlayerKey, writer Wr
 }
 
 // Key returns the player's durable key.
-func (p *Profile) Key() lobby.PlayerKey { return p.key }
+func (p *Profile) Key() coop.PlayerKey { return p.key }
 
 // String names the player, and keeps the secret out of logs.
 func (p *Profile) String() string { return "the profile of " + p.key.String() }

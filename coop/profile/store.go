@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/coop"
 )
 
 // Format is the version of what this build stores and exports.
@@ -20,7 +20,7 @@ type Store interface {
 	// Acquire gives a writer the player's lease, under a higher fence than any before.
 	// While another writer lives and holds it, the error is [ErrInUse], unless takeOver is
 	// set. A writer that holds the lease gets the same one again.
-	Acquire(ctx context.Context, player lobby.PlayerKey, writer WriterID, takeOver bool) (Lease, error)
+	Acquire(ctx context.Context, player coop.PlayerKey, writer WriterID, takeOver bool) (Lease, error)
 	// Load returns the player's profile, which is empty if there is none, with its journal
 	// only if asked. A lease without a fence may read; a stale one gets [ErrSuperseded].
 	Load(ctx context.Context, lease Lease, journal bool) (Snapshot, error)
@@ -50,7 +50,7 @@ type Fence uint64
 
 // Lease is a writer's right to change a player's profile.
 type Lease struct {
-	Player lobby.PlayerKey
+	Player coop.PlayerKey
 	Writer WriterID
 	Fence  Fence
 }
@@ -80,8 +80,8 @@ func NewSecret() (s Secret) {
 }
 
 // Key returns the public half.
-func (s Secret) Key() lobby.PlayerKey {
-	return lobby.PlayerKey(ed25519.NewKeyFromSeed(s[:])[ed25519.SeedSize:])
+func (s Secret) Key() coop.PlayerKey {
+	return coop.PlayerKey(ed25519.NewKeyFromSeed(s[:])[ed25519.SeedSize:])
 }
 
 // Format keeps the secret out of logs.

@@ -8,7 +8,6 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile/internal/wire"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // MaxTies is the most friends and blocks that a player has.
@@ -28,7 +27,7 @@ const (
 
 // Tie is the player's own word on another player, who need not be there or agree.
 type Tie struct {
-	Player lobby.PlayerKey
+	Player coop.PlayerKey
 	Kind   TieKind
 	// Name, which may be empty, is what to call the other in a list. Show it as plain text.
 	Name string
@@ -45,8 +44,8 @@ type storedTie struct {
 	rest []byte
 }
 
-func (t *ties) find(player lobby.PlayerKey) (int, bool) {
-	return slices.BinarySearchFunc(t.list, player, func(t storedTie, key lobby.PlayerKey) int {
+func (t *ties) find(player coop.PlayerKey) (int, bool) {
+	return slices.BinarySearchFunc(t.list, player, func(t storedTie, key coop.PlayerKey) int {
 		return bytes.Compare(t.Player[:], key[:])
 	})
 }
@@ -105,7 +104,7 @@ func (v *view) retie(tie Tie) []Edit {
 // SetTie befriends, blocks or forgets a player, in place of any earlier tie. If that changes
 // nothing the ticket is that of the last change of a tie, or 0, which is durable.
 func (p *Profile) SetTie(tie Tie) (Ticket, error) {
-	if tie.Player == (lobby.PlayerKey{}) || tie.Player == p.key || tie.Kind > Blocked {
+	if tie.Player == (coop.PlayerKey{}) || tie.Player == p.key || tie.Kind > Blocked {
 		return 0, invalid("a tie is a friend, a block or none, with the key of another player")
 	}
 	if tie.Name != "" {
@@ -136,7 +135,7 @@ func (p *Profile) SetTie(tie Tie) (Ticket, error) {
 }
 
 // Tie returns what a player is to this one.
-func (p *Profile) Tie(player lobby.PlayerKey) TieKind {
+func (p *Profile) Tie(player coop.PlayerKey) TieKind {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.reading("the ties")

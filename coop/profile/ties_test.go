@@ -9,7 +9,6 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
-	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
 )
@@ -40,7 +39,7 @@ func TestTiesToTheAbsentAreCarriedThrough(t *testing.T) {
 		assert.NoError(w, p.Admit(coop.Applicant{Key: cat.Key()}))
 
 		for i := range profile.MaxTies - 1 {
-			p.ok(p.SetTie(profile.Tie{Player: lobby.PlayerKey{1, byte(i), byte(i >> 8)}, Kind: profile.Blocked}))
+			p.ok(p.SetTie(profile.Tie{Player: coop.PlayerKey{1, byte(i), byte(i >> 8)}, Kind: profile.Blocked}))
 		}
 		assert.ErrorIs(w, errOf(p.SetTie(foe)), profile.ErrFull)
 		p.close()
@@ -148,7 +147,7 @@ func TestRostersAndInvitationsAreBounded(t *testing.T) {
 		a := w.open(ann)
 		a.ok(a.FoundCrew("Owls"))
 		for i := range byte(profile.MaxCrew - 1) {
-			a.durably(a.Invite(lobby.PlayerKey{1, i}))
+			a.durably(a.Invite(coop.PlayerKey{1, i}))
 		}
 		assert.ErrorIs(w, a.Wait(w.Context(), a.ok(a.Invite(bob.Key()))), profile.OverLimit)
 

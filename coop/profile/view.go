@@ -3,7 +3,7 @@ package profile
 import (
 	"slices"
 
-	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/coop"
 )
 
 // place is where an entry is.
@@ -112,7 +112,7 @@ func (v *view) operate(op *CrewOp) {
 	}
 }
 
-func (v *view) tie(player lobby.PlayerKey) TieKind {
+func (v *view) tie(player coop.PlayerKey) TieKind {
 	if i, found := v.ties.find(player); found {
 		return v.ties.list[i].Kind
 	}

@@ -4,7 +4,7 @@ import (
 	"fmt"
 
 	"github.com/coopkit/coopkit/internal/demo"
-	"github.com/coopkit/coopkit/lockstep/replay"
+	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 )
 

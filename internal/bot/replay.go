@@ -10,7 +10,7 @@ import (
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
-	"github.com/coopkit/coopkit/lockstep/replay"
+	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -23,8 +23,8 @@ func Replay(ctx context.Context, r *replay.Replay, set *content.Set, desyncAt *r
 	}
 	p, err := replay.NewPlayer(r, withFault(demo.Rules{}, desyncAt), set)
 	for ; err == nil; err = errors.Join(ctx.Err(), p.Next()) {
-		if c := p.Checkpoint(); c.Step == p.Step() {
-			say(Hash{Step: c.Step, Hash: c.Hash.String()})
+		if p.HashedStep() == p.Step() {
+			say(Hash{Step: p.Step(), Hash: p.Hash().String()})
 		}
 		for _, e := range p.Events() {
 			if ended, ok := e.(rules.Ended); ok {
@@ -42,7 +42,7 @@ func Replay(ctx context.Context, r *replay.Replay, set *content.Set, desyncAt *r
 	for i := range r.Reports {
 		say(Desynced{desyncOf(&r.Reports[i])})
 	}
-	end.Step, end.Hash = p.Step(), p.Checkpoint().Hash.String()
+	end.Step, end.Hash = p.Step(), p.Hash().String()
 	say(end)
 	return nil
 }

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // NewIdentity returns an identity that follows from a name, and so is no secret.
@@ -16,7 +15,7 @@ func NewIdentity(name string) coop.Identity {
 
 type identity ed25519.PrivateKey
 
-func (i identity) Key() lobby.PlayerKey { return lobby.PlayerKey(i[ed25519.SeedSize:]) }
+func (i identity) Key() coop.PlayerKey { return coop.PlayerKey(i[ed25519.SeedSize:]) }
 
 func (i identity) Sign(challenge []byte) []byte {
 	return ed25519.Sign(ed25519.PrivateKey(i), challenge)

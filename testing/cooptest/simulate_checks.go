@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -70,7 +69,7 @@ func (p *program[G]) playing() bool {
 	case coop.PhaseEnded:
 		return true
 	case coop.PhaseLobby:
-		return slices.ContainsFunc(p.lobby.Players, func(other lobby.Player) bool { return other.ID == p.id() && other.Linked })
+		return slices.ContainsFunc(p.lobby.Players, func(other coop.LobbyPlayer) bool { return other.ID == p.id() && other.Linked })
 	}
 	return p.Phase() == coop.PhaseRunning && stats.Step > before.Step && (p.watching || stats.UsedInputs > before.UsedInputs)
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 type repair struct {
@@ -53,7 +52,7 @@ func (p *program[G]) hosts() bool {
 	return p.started && int(stats.Host) < len(stats.Players) && stats.Players[stats.Host].ID == p.id()
 }
 
-func (p *program[G]) id() lobby.MemberID { return p.lobby.Self }
+func (p *program[G]) id() coop.MemberID { return p.lobby.Self }
 
 func (p *program[G]) String() string { return fmt.Sprintf("program %d", p.Index) }
 

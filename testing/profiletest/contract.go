@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // Subject is a kind of store, for [CheckStore].
@@ -56,7 +56,7 @@ type trial struct {
 	writers byte
 }
 
-var ann, bob, cat, dan = lobby.PlayerKey{1}, lobby.PlayerKey{2}, lobby.PlayerKey{3}, lobby.PlayerKey{0xFF, 0xFF}
+var ann, bob, cat, dan = coop.PlayerKey{1}, coop.PlayerKey{2}, coop.PlayerKey{3}, coop.PlayerKey{0xFF, 0xFF}
 
 func same(t *testing.T, what string, got, want any) {
 	t.Helper()
@@ -79,7 +79,7 @@ type writer struct {
 	last  profile.Ticket
 }
 
-func (t *trial) acquire(player lobby.PlayerKey, takeOver bool) *writer {
+func (t *trial) acquire(player coop.PlayerKey, takeOver bool) *writer {
 	t.Helper()
 	t.writers++
 	w := &writer{trial: t, lease: profile.Lease{Player: player, Writer: profile.WriterID{t.writers}}}

@@ -1,8 +1,8 @@
 package profiletest
 
 import (
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 var owls = profile.CrewID{1}
@@ -13,7 +13,7 @@ func (w *writer) do(op profile.CrewOp, want ...profile.Verdict) {
 	if op.Crew == (profile.CrewID{}) {
 		op.Crew = owls
 	}
-	if op.Actor == (lobby.PlayerKey{}) {
+	if op.Actor == (coop.PlayerKey{}) {
 		op.Actor = w.lease.Player
 	}
 	batch := w.number(profile.Write{Crew: &op})
@@ -21,15 +21,15 @@ func (w *writer) do(op profile.CrewOp, want ...profile.Verdict) {
 	w.send(batch, want...)
 }
 
-func invite(player lobby.PlayerKey) profile.CrewOp {
+func invite(player coop.PlayerKey) profile.CrewOp {
 	return profile.CrewOp{Kind: profile.CrewInvite, Target: player}
 }
 
-func kick(player lobby.PlayerKey) profile.CrewOp {
+func kick(player coop.PlayerKey) profile.CrewOp {
 	return profile.CrewOp{Kind: profile.CrewKick, Target: player}
 }
 
-func promote(player lobby.PlayerKey, rank profile.CrewRank) profile.CrewOp {
+func promote(player coop.PlayerKey, rank profile.CrewRank) profile.CrewOp {
 	return profile.CrewOp{Kind: profile.CrewPromote, Target: player, Rank: rank}
 }
 

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"sync"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/coop/profile/kv"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // ErrInjected is the error of a call that was made to fail.
@@ -113,7 +113,7 @@ func call[T any](ctx context.Context, s *Store, method string, do func() (T, err
 }
 
 // Acquire is as in [profile.Store].
-func (s *Store) Acquire(ctx context.Context, player lobby.PlayerKey, writer profile.WriterID, takeOver bool) (profile.Lease, error) {
+func (s *Store) Acquire(ctx context.Context, player coop.PlayerKey, writer profile.WriterID, takeOver bool) (profile.Lease, error) {
 	return call(ctx, s, "Acquire", func() (profile.Lease, error) { return s.inner.Acquire(ctx, player, writer, takeOver) })
 }
 

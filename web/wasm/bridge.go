@@ -8,11 +8,11 @@ import (
 
 	json "github.com/go-json-experiment/json/v1" // content links this already, and encoding/json would add to the download
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/internal/demo"
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/web/player"
-	"github.com/coopkit/coopkit/web/scene"
+	"github.com/coopkit/coopkit/web/internal/player"
+	"github.com/coopkit/coopkit/web/internal/scene"
 )
 
 // bridge carries a player's methods to JavaScript. Each crossing is slow, so a
@@ -42,7 +42,7 @@ func (b *bridge) exports() map[string]any {
 		"setLocked":  command(func(args []js.Value) { client.SetLocked(args[0].Bool()) }),
 		"browse":     command(func(args []js.Value) { b.player.Browse(args[0].Bool()) }),
 		"pressRound": command(func(args []js.Value) { b.player.PressRound(args[0].String()) }),
-		"kick":       command(func(args []js.Value) { client.Kick(lobby.MemberID(args[0].Float())) }),
+		"kick":       command(func(args []js.Value) { client.Kick(coop.MemberID(args[0].Float())) }),
 		"start":      command(func([]js.Value) { b.player.Start() }),
 		"quickPlay":  command(func([]js.Value) { b.player.QuickPlay() }),
 		"leave":      command(func([]js.Value) { b.player.Leave() }),

@@ -9,7 +9,7 @@ import (
 	"github.com/coopkit/coopkit/coop/rtc"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/rules"
-	"github.com/coopkit/coopkit/web/player"
+	"github.com/coopkit/coopkit/web/internal/player"
 )
 
 func main() {

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/rules"
-	"github.com/coopkit/coopkit/web/player"
-	"github.com/coopkit/coopkit/web/scene"
+	"github.com/coopkit/coopkit/web/internal/player"
+	"github.com/coopkit/coopkit/web/internal/scene"
 )
 
 // replays carries recordings and their viewer to JavaScript. The viewer's

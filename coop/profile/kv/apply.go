@@ -5,9 +5,9 @@ import (
 	"encoding/binary"
 	"errors"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/coop/profile/internal/wire"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // judged is what a store remembers of a writer: its highest ticket, and which writes of its
@@ -73,7 +73,7 @@ func (s *Store) Apply(ctx context.Context, lease profile.Lease, writes []profile
 // account is one player's rows in a transaction.
 type account struct {
 	*rows
-	player lobby.PlayerKey
+	player coop.PlayerKey
 	counts head
 }
 

@@ -3,9 +3,9 @@ package kv
 import (
 	"slices"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/coop/profile/internal/wire"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // maxInvitations is the most that wait for one player.
@@ -26,7 +26,7 @@ func (r *rows) crew(id profile.CrewID) (c profile.Crew) {
 }
 
 // crewWith returns a crew that a player's own rows point to.
-func (r *rows) crewWith(id profile.CrewID, player lobby.PlayerKey) profile.Crew {
+func (r *rows) crewWith(id profile.CrewID, player coop.PlayerKey) profile.Crew {
 	c := r.crew(id)
 	if c.Rank(player) == profile.NoRank {
 		r.damaged(crewKey(id))
@@ -34,12 +34,12 @@ func (r *rows) crewWith(id profile.CrewID, player lobby.PlayerKey) profile.Crew 
 	return c
 }
 
-func (r *rows) crewOf(player lobby.PlayerKey) (id profile.CrewID, crewed bool) {
+func (r *rows) crewOf(player coop.PlayerKey) (id profile.CrewID, crewed bool) {
 	crewed = r.read(keyOf(player, crewRow, ""), func(v *wire.Reader) { v.Fill(id[:]) })
 	return id, crewed
 }
 
-func (r *rows) invitations(player lobby.PlayerKey) (ids []profile.CrewID) {
+func (r *rows) invitations(player coop.PlayerKey) (ids []profile.CrewID) {
 	r.read(keyOf(player, invitationRow, ""), func(v *wire.Reader) {
 		for len(v.Rest) > 0 {
 			var id profile.CrewID
@@ -79,7 +79,7 @@ func (r *rows) operate(op *profile.CrewOp) profile.Verdict {
 }
 
 // point keeps a player's own rows in step with a change of rank.
-func (r *rows) point(player lobby.PlayerKey, crew profile.CrewID, from, to profile.CrewRank) {
+func (r *rows) point(player coop.PlayerKey, crew profile.CrewID, from, to profile.CrewRank) {
 	if (from == profile.RankInvited) != (to == profile.RankInvited) {
 		var value []byte
 		for _, id := range r.invitations(player) {

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/coop/profile/internal/wire"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // digestsPerRow packs the keys' digests, so that a long journal loads from few rows.
@@ -17,7 +17,7 @@ const digestsPerRow = 128
 // head counts a player's rows, so that one that has gone missing is noticed.
 type head struct{ journal, entries, balances uint64 }
 
-func (r *rows) head(player lobby.PlayerKey) (h head) {
+func (r *rows) head(player coop.PlayerKey) (h head) {
 	r.read(keyOf(player, headRow, ""), func(v *wire.Reader) { h = head{v.Uint(), v.Uint(), v.Uint()} })
 	return h
 }
@@ -45,7 +45,7 @@ func (s *Store) Load(ctx context.Context, lease profile.Lease, journal bool) (sn
 	return snapshot, nil
 }
 
-func (r *rows) snapshot(player lobby.PlayerKey) (s profile.Snapshot) {
+func (r *rows) snapshot(player coop.PlayerKey) (s profile.Snapshot) {
 	r.scan(keyOf(player, entryRow, ""), func(rest string, value []byte) {
 		section, name, _ := strings.Cut(rest, "\x00")
 		s.Entries = append(s.Entries, profile.Entry{Section: profile.SectionID(section), Name: name, Value: value})
@@ -74,7 +74,7 @@ func (r *rows) snapshot(player lobby.PlayerKey) (s profile.Snapshot) {
 	return s
 }
 
-func (r *rows) journal(player lobby.PlayerKey, count int) []profile.Row {
+func (r *rows) journal(player coop.PlayerKey, count int) []profile.Row {
 	if count == 0 {
 		return nil
 	}

@@ -9,9 +9,9 @@ import (
 	"hash/crc32"
 	"slices"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/coop/profile/internal/wire"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // The keys of rows that belong to no player.
@@ -35,7 +35,7 @@ const (
 	writerRow     = "w"
 )
 
-func keyOf(player lobby.PlayerKey, kind, rest string) string {
+func keyOf(player coop.PlayerKey, kind, rest string) string {
 	return "p" + string(player[:]) + kind + rest
 }
 

@@ -7,9 +7,9 @@ import (
 	"strconv"
 	"sync"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/coop/profile/internal/wire"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // Store is a [profile.Store] and a [profile.Keeper] over a [DB].
@@ -25,7 +25,7 @@ type Store struct {
 }
 
 type holder struct {
-	player lobby.PlayerKey
+	player coop.PlayerKey
 	writer profile.WriterID
 }
 
@@ -77,7 +77,7 @@ func (r *rows) secret() (secret profile.Secret) {
 }
 
 // lease returns the player's last lease, which has no writer if it was released.
-func (r *rows) lease(player lobby.PlayerKey) profile.Lease {
+func (r *rows) lease(player coop.PlayerKey) profile.Lease {
 	lease := profile.Lease{Player: player}
 	r.read(keyOf(player, leaseRow, ""), func(v *wire.Reader) {
 		lease.Fence = profile.Fence(v.Uint())
@@ -99,7 +99,7 @@ func lockName(lease profile.Lease) string {
 }
 
 // Acquire is as in [profile.Store]. It writes nothing to a profile that is damaged.
-func (s *Store) Acquire(ctx context.Context, player lobby.PlayerKey, writer profile.WriterID, takeOver bool) (profile.Lease, error) {
+func (s *Store) Acquire(ctx context.Context, player coop.PlayerKey, writer profile.WriterID, takeOver bool) (profile.Lease, error) {
 	if writer == (profile.WriterID{}) {
 		return profile.Lease{}, errors.New("a lease needs a writer")
 	}

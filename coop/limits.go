@@ -1,0 +1,18 @@
+package coop
+
+import (
+	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/lockstep"
+)
+
+const (
+	// MaxLoadout is the size in bytes of a player's largest loadout: 768.
+	MaxLoadout = lobby.MaxLoadout
+	// MaxSettings is the size in bytes of the host's largest settings: 1,024.
+	MaxSettings = lobby.MaxSettings
+	// MaxBacklog is the most commands of one player that wait for a step: 1,024.
+	MaxBacklog = lockstep.MaxBacklog
+)
+
+// ErrBacklog says that [MaxBacklog] commands wait for a step already.
+var ErrBacklog = lockstep.ErrBacklog

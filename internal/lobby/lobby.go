@@ -1,0 +1,74 @@
+// Package lobby holds the pure rules of what comes before a run: the host's
+// plan, the guest's check of it, and the start barrier.
+package lobby
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"unicode/utf8"
+
+	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// Sizes in bytes. Together they keep a full plan within one link message.
+const (
+	// MaxLoadout is the size of a player's largest loadout.
+	MaxLoadout = 768
+	// MaxSettings is the size of the host's largest settings.
+	MaxSettings = 1024
+
+	maxText = 64
+)
+
+// MemberID is the server's.
+type MemberID = signal.MemberID
+
+// Key is the public half of a player's Ed25519 key, or zero.
+type Key = [32]byte
+
+// Member is a line of the room's roster.
+type Member struct {
+	ID         MemberID
+	Name, Pick string
+	// Claim numbers the programs that have held the seat.
+	Claim            uint32
+	Ready, Spectator bool
+	// Away says that it has lost the server, and may come back.
+	Away bool
+	Team rules.Team
+	// Expected says that it has yet to show up for a match, and Playing that it
+	// has yet to return to its party from one.
+	Expected, Playing bool
+}
+
+// Game is what one peer brings to a lobby.
+type Game struct {
+	MinPlayers, MaxPlayers int
+	// Picks is never empty, and its first is the fallback.
+	Picks       []string
+	Fingerprint Fingerprint
+}
+
+// NewGame describes a game from its resolved spec, its content and its picks.
+func NewGame(spec rules.Spec, c *content.Set, picks []string) (Game, error) {
+	if len(picks) == 0 {
+		return Game{}, errors.New("the game offers no picks")
+	}
+	for _, pick := range picks {
+		if len(pick) > maxText || !utf8.ValidString(pick) {
+			return Game{}, fmt.Errorf("the pick %.80q is not UTF-8 of at most %d bytes", pick, maxText)
+		}
+	}
+	return Game{spec.MinPlayers, spec.MaxPlayers, picks, fingerprintOf(spec, c)}, nil
+}
+
+// Settle returns a pick, or the fallback if the game does not offer it.
+func (g Game) Settle(pick string) string {
+	if slices.Contains(g.Picks, pick) {
+		return pick
+	}
+	return g.Picks[0]
+}

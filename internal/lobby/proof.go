@@ -1,0 +1,47 @@
+package lobby
+
+import (
+	"crypto/ed25519"
+	"encoding/binary"
+)
+
+// Challenge asks a guest whose [Hello] names a key to prove it.
+type Challenge struct {
+	Nonce [32]byte `cbor:"1,keyasint"`
+}
+
+// Proof answers a [Challenge].
+type Proof struct {
+	Signature []byte `cbor:"1,keyasint"`
+}
+
+// Keys is the host's word on who is who, sent again on each change. It leaves out the
+// members who have no key.
+type Keys struct {
+	Members map[MemberID]Key `cbor:"1,keyasint"`
+}
+
+func (Challenge) kind() byte { return kindChallenge }
+func (Proof) kind() byte     { return kindProof }
+func (Keys) kind() byte      { return kindKeys }
+
+func (Challenge) check() error { return nil }
+func (Proof) check() error     { return nil }
+func (Keys) check() error      { return nil }
+
+// proofDomain keeps a proof apart from all else that a player's key may sign.
+const proofDomain = "coopkit seat proof 1\x00"
+
+// Text returns what a guest signs. It names the seat, so a host can use it nowhere else.
+func (c Challenge) Text(game, room string, member MemberID) []byte {
+	text := []byte(proofDomain)
+	for _, field := range []string{game, room} {
+		text = append(binary.AppendUvarint(text, uint64(len(field))), field...)
+	}
+	return append(binary.LittleEndian.AppendUint32(text, uint32(member)), c.Nonce[:]...)
+}
+
+// Proves reports whether the holder of a key has signed a challenge's text.
+func (p Proof) Proves(key Key, text []byte) bool {
+	return ed25519.Verify(key[:], text, p.Signature)
+}

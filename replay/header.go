@@ -1,0 +1,85 @@
+package replay
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/fxamacker/cbor/v2"
+
+	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/rules"
+)
+
+// Header says what a replay is of, and who recorded it. Once read, its texts hold
+// no control characters.
+type Header struct {
+	// These are the run's fingerprint. Playing it takes the same Game, Version and
+	// Content.
+	Game         string        `cbor:"1,keyasint"`
+	Version      string        `cbor:"2,keyasint"`
+	Content      content.Hash  `cbor:"3,keyasint"`
+	StepRate     int           `cbor:"4,keyasint"`
+	HashInterval int           `cbor:"5,keyasint"`
+	InputDelay   int           `cbor:"6,keyasint"`
+	Netcode      rules.Netcode `cbor:"7,keyasint"`
+
+	// Names are the players' by slot as the recording began, and Slot the
+	// recorder's then, or [rules.NoSlot].
+	Names []string   `cbor:"8,keyasint"`
+	Slot  rules.Slot `cbor:"9,keyasint"`
+	// Platform is the recorder's system, processor and Go version.
+	Platform string `cbor:"10,keyasint"`
+	// Settings are the host's, from which a game that loads its matches gets the content.
+	Settings []byte `cbor:"11,keyasint,omitempty"`
+}
+
+func (h *Header) decode(payload []byte) error {
+	if decoding.Unmarshal(payload, h) != nil {
+		return errUnreadable
+	}
+	if _, err := (rules.Spec{Name: h.Game, StepRate: h.StepRate, HashInterval: h.HashInterval}).Resolve(); err != nil || h.StepRate == 0 || h.HashInterval == 0 {
+		return errUnreadable
+	}
+	clean(&h.Game, &h.Version, &h.Platform)
+	for i := range h.Names {
+		clean(&h.Names[i])
+	}
+	return nil
+}
+
+func (h *Header) check(spec rules.Spec, c *content.Set) error {
+	clean(&spec.Name, &spec.Version)
+	switch {
+	case h.Game != spec.Name:
+		return fmt.Errorf("%w: %q, and this is %q", ErrGame, h.Game, spec.Name)
+	case h.Version != spec.Version:
+		return fmt.Errorf("%w: %q, and this is %q", ErrVersion, h.Version, spec.Version)
+	case h.Content != c.Hash():
+		return fmt.Errorf("%w: its hash is %.12s, and this content's %.12s", ErrContent, h.Content, c.Hash())
+	}
+	return nil
+}
+
+// maxText is the size in bytes to which a file's texts are cut.
+const maxText = 512
+
+// clean makes strangers' texts safe to print.
+func clean(texts ...*string) {
+	for _, text := range texts {
+		*text = strings.Map(func(r rune) rune {
+			if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control) {
+				return '?'
+			}
+			return r
+		}, strings.ToValidUTF8((*text)[:min(len(*text), maxText)], "?"))
+	}
+}
+
+var decoding = func() cbor.DecMode {
+	mode, err := cbor.DecOptions{MaxNestedLevels: 8, MaxArrayElements: 256, MaxMapPairs: 64, UTF8: cbor.UTF8DecodeInvalid}.DecMode()
+	if err != nil {
+		panic(err)
+	}
+	return mode
+}()

@@ -1,0 +1,68 @@
+package replay
+
+import (
+	"fmt"
+
+	"github.com/coopkit/coopkit/internal/lockstep"
+	"github.com/coopkit/coopkit/internal/pack"
+	"github.com/coopkit/coopkit/internal/tape"
+	"github.com/coopkit/coopkit/rules"
+)
+
+// load goes to a part that holds a state.
+func (p *Player[G]) load(index int) error {
+	part := p.replay.parts[index]
+	p.next, p.entries = index+1, nil
+	start, snapshot, err := part.snapshot()
+	if err != nil {
+		return damaged(part.step, err)
+	}
+	playback, err := lockstep.NewPlayback(p.spec, snapshot)
+	if err != nil {
+		return damaged(part.step, err)
+	}
+	var state *G
+	if part.kind == tape.KindSetup {
+		state, err = p.setUp(start, snapshot)
+	} else {
+		state, err = p.state.Load(snapshot.State)
+	}
+	if err != nil {
+		return fmt.Errorf("the game could not make the replay's state of step %d: %w", part.step, err)
+	}
+	hash := p.state.Hash(state)
+	p.current, p.playback, p.astray = state, playback, false
+	switch {
+	case hash == snapshot.StateHash:
+		return nil
+	case part.kind == tape.KindSetup:
+		return &MismatchError{0, snapshot.Checkpoint.Hash, lockstep.Checkpoint{}.Fold(0, hash, false).Hash}
+	}
+	return fmt.Errorf("step %d: %w", part.step, lockstep.ErrSnapshotHash)
+}
+
+func (p part) snapshot() (start tape.Setup, snapshot *lockstep.Snapshot, err error) {
+	if start.Snapshot, err = pack.Unpack(p.packed, tape.MaxSnapshot); err != nil {
+		return start, nil, err
+	}
+	if p.kind == tape.KindSetup && decoding.Unmarshal(start.Snapshot, &start) != nil {
+		return start, nil, errUnreadable
+	}
+	snapshot = &lockstep.Snapshot{}
+	if snapshot.UnmarshalBinary(start.Snapshot) != nil || snapshot.Step != p.step {
+		return start, nil, errUnreadable
+	}
+	return start, snapshot, nil
+}
+
+func (p *Player[G]) setUp(start tape.Setup, snapshot *lockstep.Snapshot) (*G, error) {
+	s := rules.Setup{Content: p.content, Seed: start.Seed, Settings: start.Settings}
+	for slot, o := range snapshot.Occupants() {
+		s.Players = append(s.Players, rules.Player{Slot: rules.Slot(slot), Team: o.Team, Pick: o.Pick, Loadout: append([]byte(nil), o.Loadout...), Bot: o.Bot})
+	}
+	state, err := p.rules.New(s, &p.out)
+	if p.events = p.out.Take(); err != nil {
+		return nil, err
+	}
+	return state, p.state.Bind(state, p.content)
+}
