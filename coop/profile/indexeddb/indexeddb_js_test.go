@@ -202,6 +202,15 @@ func TestWritesAreAllOrNone(t *testing.T) {
 	}
 }
 
+func TestAWriteThatFailsAfterItWasTakenUndoesTheRest(t *testing.T) {
+	d := newDB(t, rand.Text())
+	stub(t, `replace(IDBObjectStore.prototype, "put", {value: IDBObjectStore.prototype.add})`)
+	err := d.Transact(t.Context(), true, put("a", "b", "a"))
+	if rows := count(t, d, ""); rows != 0 || !strings.Contains(fmt.Sprint(err), "ConstraintError") {
+		t.Fatal(rows, "rows after", err)
+	}
+}
+
 func TestATransactionThatTheBrowserEndsIsRunAgain(t *testing.T) {
 	d, runs := newDB(t, rand.Text()), 0
 	is(t, d.Transact(t.Context(), true, func(tx kv.Tx) error {

@@ -10,7 +10,10 @@ function replace(object, property, descriptor) {
 }
 
 function restore() {
-  while (replaced.length > 0) Object.defineProperty(...replaced.pop());
+  for (const [object, property, descriptor] of replaced.splice(0)) {
+    if (descriptor) Object.defineProperty(object, property, descriptor);
+    else delete object[property];
+  }
 }
 
 // A page that came by plain HTTP from another machine has no Web Locks.
