@@ -166,6 +166,9 @@ linters:
             - github.com/coopkit/coopkit/internal/save
             - github.com/coopkit/coopkit/internal/lobby$
             - github.com/coopkit/coopkit/internal/lockstep
+            - github.com/coopkit/coopkit/internal/pack
+            - github.com/coopkit/coopkit/internal/tape
+            - github.com/coopkit/coopkit/replay
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
         rtc:
@@ -195,7 +198,6 @@ linters:
             - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/coop/profile/internal
             - github.com/coopkit/coopkit/internal/save
-            - github.com/coopkit/coopkit/internal/lobby$
         profile-stores:
           list-mode: lax
           files: ["${base-path}/coop/profile/kv/**", "${base-path}/coop/profile/bolt/**", "${base-path}/coop/profile/indexeddb/**", "${base-path}/testing/profiletest/**", "!$test"]
@@ -204,12 +206,13 @@ linters:
             - github.com/coopkit/coopkit/coop/profile$
             - github.com/coopkit/coopkit/coop/profile/internal
             - github.com/coopkit/coopkit/coop/profile/kv$
-            - github.com/coopkit/coopkit/internal/lobby$
+            - github.com/coopkit/coopkit/coop$
         career:
           list-mode: lax
           files: ["${base-path}/coop/profile/career/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/coop/flow$
             - github.com/coopkit/coopkit/coop/profile$
         synccheck:
@@ -229,8 +232,6 @@ linters:
             - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/internal/room
             - github.com/coopkit/coopkit/internal/synccheck
-            - github.com/coopkit/coopkit/internal/lobby$
-            - github.com/coopkit/coopkit/internal/lockstep$
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
         pure:

@@ -104,7 +104,7 @@ func (h *hostSide[G]) launch() {
 
 	h.run.barrier = lobby.NewBarrier(plan, h.now)
 	for _, slot := range slices.Clone(h.run.barrier.Pending()) {
-		id := MemberID(plan.Seats[slot].Member)
+		id := plan.Seats[slot].Member
 		if !h.linkedTo(id) {
 			h.run.barrier.Forget(slot)
 			h.expel(id, rules.Quit, signal.LeftOut, "")

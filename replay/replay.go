@@ -15,7 +15,6 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"strings"
 
 	"github.com/coopkit/coopkit/internal/tape"
 	"github.com/coopkit/coopkit/rules"
@@ -144,7 +143,7 @@ func checkStart(start []byte) error {
 	switch {
 	case len(start) == 0:
 		return fmt.Errorf("%w: the file is empty", ErrNotReplay)
-	case len(start) <= len(tape.Magic) && strings.HasPrefix(tape.Magic, string(start)):
+	case len(start) <= len(tape.Magic) && string(start) == tape.Magic[:len(start)]:
 		return fmt.Errorf("%w before its first state", ErrCutOff)
 	case bytes.HasPrefix(start, []byte(tape.Magic)) && start[len(tape.Magic)] != Format:
 		return fmt.Errorf("%w: it has version %d, and this program reads version %d", ErrFormat, start[len(tape.Magic)], Format)

@@ -7,7 +7,7 @@ import (
 )
 
 func TestInspectPrintsAReportWithoutTheGame(t *testing.T) {
-	status, stdout, stderr := coopkit(t, "inspect", "../../lockstep/replay/testdata/format1/desync.replay")
+	status, stdout, stderr := coopkit(t, "inspect", "../../replay/testdata/format1/desync.replay")
 	assert.Zero(t, status, stderr)
 	for _, want := range []string{
 		"game      tally, version \"1\"\n",

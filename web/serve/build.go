@@ -30,7 +30,8 @@ type Builder struct {
 // coldPackages have no part in a step. Inlining would make them larger for nothing.
 var coldPackages = []string{
 	"fmt", "net/...", "golang.org/x/text/...", "github.com/go-json-experiment/...",
-	module + "/content/...", module + "/coop/...", module + "/internal/diff", module + "/lobby", module + "/lockstep/replay", module + "/signal",
+	module + "/content/...", module + "/coop/...", module + "/internal/diff", module + "/signal",
+	module + "/internal/lobby", module + "/internal/tape", module + "/replay",
 }
 
 func buildFlags() []string {

@@ -39,10 +39,10 @@ func constants(t *testing.T, dir, typeName string) (values []string) {
 }
 
 func TestEveryReasonAndCauseHasItsOwnWords(t *testing.T) {
-	for _, reason := range constants(t, "../../coop", "Reason") {
+	for _, reason := range constants(t, "../../../coop", "Reason") {
 		assert.Contains(t, reasonWords, coop.Reason(reason))
 	}
-	for _, cause := range constants(t, "../../signal", "Cause") {
+	for _, cause := range constants(t, "../../../signal", "Cause") {
 		assert.Contains(t, causeWords, signal.Cause(cause))
 	}
 }
