@@ -8,7 +8,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/netip"
 	"time"
 
 	"github.com/coopkit/coopkit/internal/cli"
@@ -17,53 +16,67 @@ import (
 
 func main() {
 	cli.Main("signalload", "Puts a signalling server under load, and measures what that costs it.", &struct {
-		Offers offersCommand `cmd:"" help:"Count the offers of 1 KiB relayed for each CPU-second."`
+		Offers offersCommand `cmd:"" help:"Count the offers of 1 KiB relayed for each CPU-second, and measure an offer's latency and NATS traffic."`
+		Rooms  roomsCommand  `cmd:"" help:"Measure the CPU, latency and NATS traffic of opening and closing a room of four."`
 		Idle   idleCommand   `cmd:"" help:"Measure the memory of an idle connection, on a fresh server."`
 		Churn  churnCommand  `cmd:"" help:"Open and close rooms for a long time, and check that nothing is lost."`
+		Endure endureCommand `cmd:"" help:"Keep rooms busy while you cause faults, and report losses and recovery times."`
 	}{})
-}
-
-type targetFlags struct {
-	Signal      string       `default:"ws://127.0.0.1:8080" placeholder:"ws://HOST:PORT" help:"The server (default ${default})."`
-	PeerJS      bool         `name:"peerjs" help:"The server is a PeerJS server."`
-	PID         int          `name:"pid" placeholder:"N" help:"The server's process, if it is on this Linux machine. Without it CPU and memory are not measured."`
-	From        netip.Prefix `placeholder:"CIDR" help:"Local addresses to connect from in turn, such as 127.0.1.0/24, to stay within the limits for each address."`
-	Connections int          `default:"1000" placeholder:"N" help:"Connections, in rooms of four (default ${default})."`
-}
-
-func (f targetFlags) target() *load.Target {
-	return &load.Target{URL: f.Signal, PeerJS: f.PeerJS, Sources: f.From, Meter: func() (load.Usage, error) {
-		if f.PID == 0 {
-			return load.Usage{}, nil
-		}
-		return load.ReadUsage(f.PID)
-	}}
 }
 
 type offersCommand struct {
 	targetFlags `embed:""`
 
 	Offers   uint32 `default:"300000" placeholder:"N" help:"Offers to relay (default ${default})."`
-	InFlight uint16 `default:"64" placeholder:"N" help:"Offers under way at once (default ${default})."`
+	InFlight uint16 `default:"64" placeholder:"N" help:"Offers under way at once (default ${default}). With 1, latency has no queueing in it."`
 }
 
 func (c *offersCommand) Validate() error {
 	if c.Offers == 0 || c.InFlight == 0 {
 		return errors.New("--offers and --in-flight must be above zero")
 	}
-	return nil
+	return c.check()
 }
 
 func (c *offersCommand) Run(ctx context.Context, env cli.Env) error {
-	relayed, cpu, err := c.target().Offers(ctx, c.Connections, int(c.Offers), int(c.InFlight))
-	switch {
-	case err != nil:
-	case cpu == 0:
-		fmt.Fprintf(env.Stdout, "%d offers, none lost\n", relayed)
-	default:
-		fmt.Fprintf(env.Stdout, "%d offers, none lost, in %v of CPU: %.0f a CPU-second\n", relayed, cpu, float64(relayed)/cpu.Seconds())
+	cost, err := c.target(ctx).Offers(ctx, c.Connections, int(c.Offers), int(c.InFlight))
+	if err != nil {
+		return err
 	}
-	return err
+	fmt.Fprintf(env.Stdout, "%d offers, none lost", cost.Offers)
+	if cpu := cost.Used.Total().CPU; cpu != 0 {
+		fmt.Fprintf(env.Stdout, ", in %v of CPU: %.0f a CPU-second", cpu, float64(cost.Offers)/cpu.Seconds())
+	}
+	fmt.Fprintf(env.Stdout, "\nlatency, %d at a time: %s\n", c.InFlight, spread(cost.Latency, time.Microsecond))
+	c.printCost(env.Stdout, cost.Used, cost.Offers, "an offer")
+	return nil
+}
+
+type roomsCommand struct {
+	nodeFlags  `embed:""`
+	meterFlags `embed:""`
+
+	Rooms    uint32 `default:"5000" placeholder:"N" help:"Rooms to open and close (default ${default})."`
+	InFlight uint16 `default:"16" placeholder:"N" help:"Rooms under way at once (default ${default}). With 1, latency has no queueing in it."`
+}
+
+func (c *roomsCommand) Validate() error {
+	if c.Rooms == 0 || c.InFlight == 0 {
+		return errors.New("--rooms and --in-flight must be above zero")
+	}
+	return errors.Join(c.nodeFlags.check(), c.meterFlags.check())
+}
+
+func (c *roomsCommand) Run(ctx context.Context, env cli.Env) error {
+	target := &load.Target{URLs: c.Signal, Sources: c.From, Meter: c.meter(ctx)}
+	cost, err := target.Rooms(ctx, int(c.Rooms), int(c.InFlight))
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(env.Stdout, "%d rooms of four opened and closed, %d at a time\n", c.Rooms, c.InFlight)
+	fmt.Fprintf(env.Stdout, "Create to Welcome: %s\nJoin to Welcome: %s\n", spread(cost.Create, time.Microsecond), spread(cost.Join, time.Microsecond))
+	c.printCost(env.Stdout, cost.Used, int(c.Rooms), "a room")
+	return nil
 }
 
 type idleCommand struct {
@@ -73,14 +86,14 @@ type idleCommand struct {
 }
 
 func (c *idleCommand) Validate() error {
-	if c.PID == 0 {
+	if len(c.PID) == 0 {
 		return errors.New("--pid is needed, to read the server's memory")
 	}
-	return nil
+	return c.check()
 }
 
 func (c *idleCommand) Run(ctx context.Context, env cli.Env) error {
-	grown, err := c.target().Idle(ctx, c.Connections, c.Wait)
+	grown, err := c.target(ctx).Idle(ctx, c.Connections, c.Wait)
 	if err == nil {
 		fmt.Fprintf(env.Stdout, "%d connections took %.1f MiB: %.1f KiB each\n", c.Connections, mebi(grown), float64(grown)/1024/float64(c.Connections))
 	}
@@ -98,13 +111,13 @@ func (c *churnCommand) Validate() error {
 	if c.Length <= 0 || c.Lifetime < time.Second {
 		return errors.New("--length must be above zero, and --lifetime 1s or more")
 	}
-	return nil
+	return c.check()
 }
 
 func (c *churnCommand) Run(ctx context.Context, env cli.Env) error {
-	return c.target().Churn(ctx, c.Connections, c.Length, c.Lifetime, func(p load.Progress) {
+	return c.target(ctx).Churn(ctx, c.Connections, c.Length, c.Lifetime, func(p load.Progress) {
 		fmt.Fprintf(env.Stdout, "%v: %d rooms opened, %d offers, %d lost", p.Elapsed.Round(time.Second), p.Rooms, p.Offers, p.Lost)
-		if c.PID != 0 {
+		if len(c.PID) > 0 {
 			fmt.Fprintf(env.Stdout, "; %.1f MiB resident, %v of CPU", mebi(p.Resident), p.CPU)
 		}
 		fmt.Fprintln(env.Stdout)
@@ -112,3 +125,7 @@ func (c *churnCommand) Run(ctx context.Context, env cli.Env) error {
 }
 
 func mebi(bytes int64) float64 { return float64(bytes) / (1 << 20) }
+
+func spread(s load.Spread, unit time.Duration) string {
+	return fmt.Sprintf("median %v, p99 %v, worst %v", s.Median.Round(unit), s.P99.Round(unit), s.Worst.Round(unit))
+}

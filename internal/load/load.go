@@ -1,7 +1,7 @@
 //go:build !js
 
-// Package load puts a signalling server under load, and measures what that costs
-// the server's process. docs/performance.md has the method and the figures.
+// Package load puts a signalling server or a cluster under load, and measures what
+// that costs and how rooms fare through faults. docs/performance.md has the method and the figures.
 package load
 
 import (
@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/netip"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -27,15 +28,20 @@ const (
 
 // Target is a server, and the way to it.
 type Target struct {
-	// URL is the server's WebSocket.
-	URL string
+	// URLs are the WebSockets of its nodes, one at least. A room's members take them in
+	// turn, and each room starts one further on.
+	URLs []string
 	// PeerJS speaks the PeerJS server's protocol in place of signald's.
 	PeerJS bool
 	// Sources are local addresses to connect from in turn, so that limits for each
 	// address can stay on. The zero value leaves that to the system.
 	Sources netip.Prefix
-	// Meter reads the server's process.
-	Meter func() (Usage, error)
+	// Meter reads the server's processes.
+	Meter func() (Reading, error)
+
+	// connect, unless nil, stands in for TCP.
+	connect func(ctx context.Context, network, address string) (net.Conn, error)
+	rooms   atomic.Int64
 
 	mu     sync.Mutex
 	source netip.Addr
@@ -57,10 +63,28 @@ func (t *Target) nextSource() net.Addr {
 	return net.TCPAddrFromAddrPort(netip.AddrPortFrom(t.source, 0))
 }
 
-func (t *Target) dial(ctx context.Context, url string) (*websocket.Conn, error) {
-	transport := &http.Transport{DisableKeepAlives: true, DialContext: (&net.Dialer{LocalAddr: t.nextSource()}).DialContext}
-	ws, _, err := websocket.Dial(ctx, url, &websocket.DialOptions{HTTPClient: &http.Client{Transport: transport}}) //nolint:bodyclose // Dial owns the body
-	return ws, err
+// firstNode returns the node of a new room's host.
+func (t *Target) firstNode() int { return int(t.rooms.Add(1)-1) % len(t.URLs) }
+
+// dial connects to the first node from that one on that takes a TCP connection, as a
+// load balancer would. It returns the last node that it tried.
+func (t *Target) dial(ctx context.Context, node int, path string) (ws *websocket.Conn, tried int, err error) {
+	transport := &http.Transport{DisableKeepAlives: true, DialContext: t.connect}
+	if t.connect == nil {
+		transport.DialContext = (&net.Dialer{LocalAddr: t.nextSource()}).DialContext
+	}
+	for skipped := range t.URLs {
+		tried = (node + skipped) % len(t.URLs)
+		url := t.URLs[tried]
+		if path != "" {
+			url = strings.TrimSuffix(url, "/") + path
+		}
+		ws, _, err = websocket.Dial(ctx, url, &websocket.DialOptions{HTTPClient: &http.Client{Transport: transport}}) //nolint:bodyclose // Dial owns the body
+		if refusal, ok := errors.AsType[*net.OpError](err); !ok || refusal.Op != "dial" {
+			break
+		}
+	}
+	return ws, tried, err
 }
 
 // each runs work for 0 to n-1, on so many goroutines, until the first error.
@@ -82,13 +106,20 @@ func each(ctx context.Context, n, goroutines int, work func(ctx context.Context,
 	return context.Cause(ctx)
 }
 
+func checkConnections(n int) error {
+	if n < roomSize || n%roomSize != 0 {
+		return fmt.Errorf("the connections must be a multiple of %d, the size of a room", roomSize)
+	}
+	return nil
+}
+
 // crowd is open rooms.
 type crowd []*room
 
 // open opens rooms for so many connections. The caller owes a close, even after an error.
 func (t *Target) open(ctx context.Context, connections int) (crowd, error) {
-	if connections < roomSize || connections%roomSize != 0 {
-		return nil, fmt.Errorf("the connections must be a multiple of %d, the size of a room", roomSize)
+	if err := checkConnections(connections); err != nil {
+		return nil, err
 	}
 	rooms := make(crowd, connections/roomSize)
 	return rooms, each(ctx, len(rooms), openers, func(ctx context.Context, i int) (err error) {

@@ -24,8 +24,8 @@ import (
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-// serve returns a server whose meter is its own counts: a relay as a nanosecond, and
-// a member as a byte.
+// serve returns a server whose meter is its own counts: a relay as a nanosecond, a
+// member as a byte, and a connection as a NATS message.
 func serve(t *testing.T, limits server.Limits) (*server.Server, *Target) {
 	rooms, err := server.New(server.Options{Limits: limits})
 	require.NoError(t, err)
@@ -34,20 +34,78 @@ func serve(t *testing.T, limits server.Limits) (*server.Server, *Target) {
 		require.NoError(t, rooms.Shutdown(context.Background()))
 		web.Close()
 	})
-	return rooms, &Target{URL: web.URL, Meter: func() (Usage, error) {
+	return rooms, &Target{URLs: []string{web.URL}, Meter: func() (Reading, error) {
 		stats := rooms.Stats()
-		return Usage{CPU: time.Duration(stats.Relays), Resident: int64(stats.Members)}, nil
+		return Reading{
+			Processes: []Usage{{CPU: time.Duration(stats.Relays)}, {Resident: int64(stats.Members)}},
+			NATS:      Traffic{InMessages: int64(stats.Accepted)},
+		}, nil
 	}}
 }
 
 func TestOffersMetersJustTheOffersItCounts(t *testing.T) {
 	rooms, target := serve(t, server.Limits{})
-	relayed, metered, err := target.Offers(t.Context(), 8, 100, 4)
+	cost, err := target.Offers(t.Context(), 8, 100, 4)
 	require.NoError(t, err)
-	assert.Equal(t, 102, relayed)
-	assert.EqualValues(t, relayed, metered)
-	assert.Greater(t, rooms.Stats().RelayBytes, uint64(relayed*offerBytes))
+	assert.Equal(t, 102, cost.Offers)
+	assert.EqualValues(t, cost.Offers, cost.Used.Total().CPU)
+	assert.Equal(t, cost.Offers, cost.Latency.Count)
+	assert.Greater(t, rooms.Stats().RelayBytes, uint64(cost.Offers*offerBytes))
 	assert.Zero(t, rooms.Stats().Rooms)
+}
+
+func TestRoomsMetersJustTheRoomsItCounts(t *testing.T) {
+	rooms, target := serve(t, server.Limits{})
+	cost, err := target.Rooms(t.Context(), 10, 2)
+	require.NoError(t, err)
+	assert.EqualValues(t, 40, cost.Used.NATS.InMessages)
+	assert.Equal(t, []int{10, 30}, []int{cost.Create.Count, cost.Join.Count})
+	assert.Zero(t, rooms.Stats().Rooms)
+}
+
+func TestMembersTakeTheNodesInTurnAndSkipOneThatRefuses(t *testing.T) {
+	rooms, target := serve(t, server.Limits{})
+	paths := make(chan byte, 2*roomSize)
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		paths <- r.URL.Path[1]
+		rooms.ServeHTTP(w, r)
+	}))
+	defer web.Close()
+	closed := httptest.NewServer(rooms)
+	closed.Close()
+	target.URLs = []string{web.URL + "/a", web.URL + "/b", closed.URL, web.URL + "/c"}
+	_, err := target.Rooms(t.Context(), 2, 1)
+	require.NoError(t, err)
+	for _, want := range []byte("abca" + "bcab") {
+		assert.Equal(t, string(want), string(<-paths))
+	}
+}
+
+func TestSpread(t *testing.T) {
+	var times []time.Duration
+	for i := range 200 {
+		times = append(times, time.Duration(200-i))
+	}
+	assert.Equal(t, Spread{200, 100, 198, 200}, spreadOf(times))
+	assert.Equal(t, Spread{1, 7, 7, 7}, spreadOf([]time.Duration{7}))
+	assert.Zero(t, spreadOf(nil))
+}
+
+func TestReadTraffic(t *testing.T) {
+	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		_, _ = w.Write([]byte(map[string]string{
+			"/varz":       `{"server_id": "N", "in_msgs": 1, "out_msgs": 2, "in_bytes": 3, "out_bytes": 4}`,
+			"/other/varz": `{}`,
+		}[r.URL.Path]))
+	}))
+	defer web.Close()
+	traffic, err := ReadTraffic(t.Context(), web.URL+"/")
+	require.NoError(t, err)
+	assert.Equal(t, Traffic{1, 2, 3, 4}, traffic)
+	_, err = ReadTraffic(t.Context(), web.URL+"/other")
+	assert.ErrorContains(t, err, "not a NATS server's")
+	_, err = Reading{}.since(Reading{NATS: traffic})
+	assert.ErrorContains(t, err, "restarted")
 }
 
 func TestIdleMetersWhileAllAreConnected(t *testing.T) {
@@ -106,17 +164,17 @@ func peerJSStandIn(t *testing.T, change func(*peerJSMessage)) *Target {
 		}
 	}))
 	t.Cleanup(web.Close)
-	return &Target{URL: web.URL, PeerJS: true, Meter: func() (Usage, error) { return Usage{}, nil }}
+	return &Target{URLs: []string{web.URL}, PeerJS: true, Meter: func() (Reading, error) { return Reading{}, nil }}
 }
 
 func TestEveryOfferIsChecked(t *testing.T) {
-	_, _, err := peerJSStandIn(t, func(*peerJSMessage) {}).Offers(t.Context(), 4, 12, 1)
+	_, err := peerJSStandIn(t, func(*peerJSMessage) {}).Offers(t.Context(), 4, 12, 1)
 	assert.NoError(t, err)
 	for _, change := range []func(*peerJSMessage){
 		func(m *peerJSMessage) { m.Payload.SDP = m.Payload.SDP[1:] },
 		func(m *peerJSMessage) { m.Src = "another" },
 	} {
-		_, _, err = peerJSStandIn(t, change).Offers(t.Context(), 4, 12, 1)
+		_, err = peerJSStandIn(t, change).Offers(t.Context(), 4, 12, 1)
 		assert.ErrorContains(t, err, "arrived changed")
 	}
 }

@@ -10,36 +10,84 @@ import (
 )
 
 // around meters the server before and after some work.
-func (t *Target) around(work func() error) (Usage, error) {
+func (t *Target) around(work func() error) (Reading, error) {
 	before, err := t.Meter()
 	if err != nil {
-		return Usage{}, err
+		return Reading{}, err
 	}
 	if err := work(); err != nil {
-		return Usage{}, err
+		return Reading{}, err
 	}
 	after, err := t.Meter()
-	return Usage{CPU: after.CPU - before.CPU, Resident: after.Resident - before.Resident}, err
+	if err != nil {
+		return Reading{}, err
+	}
+	return after.since(before)
+}
+
+// OfferCost is what so many offers took.
+type OfferCost struct {
+	Offers int
+	Used   Reading
+	// Latency is from an offer's sending to its arrival.
+	Latency Spread
 }
 
 // Offers relays at least so many offers of 1 KiB among the connections, inFlight at
-// a time, after a fifth as many to warm the server up. It returns how many it
-// relayed, and the server's processor time for them.
-func (t *Target) Offers(ctx context.Context, connections, offers, inFlight int) (relayed int, cpu time.Duration, err error) {
+// a time, after a fifth as many to warm the server up.
+func (t *Target) Offers(ctx context.Context, connections, offers, inFlight int) (OfferCost, error) {
 	rooms, err := t.open(ctx, connections)
 	defer rooms.close()
 	if err != nil {
-		return 0, 0, err
+		return OfferCost{}, err
 	}
 	relay := func(exchanges int) error {
 		return each(ctx, exchanges, inFlight, func(ctx context.Context, i int) error { return rooms[i%len(rooms)].exchange(ctx) })
 	}
 	exchanges := (offers + offersPerExchange - 1) / offersPerExchange
 	if err := relay(exchanges / 5); err != nil {
-		return 0, 0, err
+		return OfferCost{}, err
+	}
+	var latency samples
+	for _, r := range rooms {
+		r.timed = &latency
 	}
 	used, err := t.around(func() error { return relay(exchanges) })
-	return exchanges * offersPerExchange, used.CPU, errors.Join(err, rooms.intact())
+	return OfferCost{exchanges * offersPerExchange, used, spreadOf(latency.times)}, errors.Join(err, rooms.intact())
+}
+
+// RoomCost is what it took to open and close rooms.
+type RoomCost struct {
+	Used Reading
+	// Create and Join are from that message, on an open WebSocket, to the Welcome.
+	Create, Join Spread
+}
+
+// Rooms opens and closes so many rooms of four on signald, inFlight at a time, after
+// a fifth as many to warm it up.
+func (t *Target) Rooms(ctx context.Context, rooms, inFlight int) (RoomCost, error) {
+	if t.PeerJS {
+		return RoomCost{}, errNoRooms
+	}
+	var creates, joins samples
+	cycle := func(ctx context.Context, _ int) error {
+		r, err := t.openRoom(ctx)
+		if err != nil {
+			return err
+		}
+		defer r.close()
+		creates.add(r.peers[0].protocol.(*signald).admission)
+		for _, guest := range r.peers[1:] {
+			joins.add(guest.protocol.(*signald).admission)
+		}
+		return crowd{r}.intact()
+	}
+	if err := each(ctx, rooms/5, inFlight, cycle); err != nil {
+		return RoomCost{}, err
+	}
+	creates.times, joins.times = nil, nil
+	used, err := t.around(func() error { return each(ctx, rooms, inFlight, cycle) })
+	return RoomCost{used, spreadOf(creates.times), spreadOf(joins.times)}, err
 }
 
 // Idle opens rooms whose members trade offers once and then wait. It returns how
@@ -57,7 +105,7 @@ func (t *Target) Idle(ctx context.Context, connections int, wait time.Duration) 
 		}
 		return errors.Join(sleep(ctx, wait), rooms.intact())
 	})
-	return used.Resident, err
+	return used.Total().Resident, err
 }
 
 // Progress is a churn's totals so far.
@@ -87,11 +135,11 @@ func (t *Target) Churn(ctx context.Context, connections int, length, lifetime ti
 		for ; first < last && err == nil; first += len(rooms) {
 			err = each(ctx, min(last-first, len(rooms)), openers, func(ctx context.Context, i int) error { return c.replace(ctx, first+i) })
 		}
-		usage, meterErr := t.Meter()
+		reading, meterErr := t.Meter()
 		if err = errors.Join(err, meterErr); err != nil {
 			return err
 		}
-		report(Progress{usage, time.Since(c.began), c.opened.Load(), c.offers.Load(), c.lost.Load()})
+		report(Progress{reading.Total(), time.Since(c.began), c.opened.Load(), c.offers.Load(), c.lost.Load()})
 	}
 	if loss := c.firstLoss.Load(); loss != nil {
 		return *loss

@@ -6,8 +6,8 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
+	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/coder/websocket"
@@ -19,6 +19,8 @@ type peerJS struct {
 	ws        *websocket.Conn
 	heartbeat *time.Timer
 }
+
+var errNoRooms = errors.New("a PeerJS server has no rooms")
 
 // heartbeatEvery matches signald's pings. PeerJS's own client is twice as chatty.
 const heartbeatEvery = 10 * time.Second
@@ -35,7 +37,7 @@ type peerJSMessage struct {
 
 func (t *Target) enterPeerJS(ctx context.Context) (*peer, error) {
 	id := rand.Text()
-	ws, err := t.dial(ctx, strings.TrimSuffix(t.URL, "/")+"/peerjs?key=peerjs&token=t&id="+id)
+	ws, _, err := t.dial(ctx, 0, "/peerjs?key=peerjs&token=t&id="+id)
 	if err != nil {
 		return nil, err
 	}

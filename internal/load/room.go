@@ -84,6 +84,8 @@ type room struct {
 	busy  sync.Mutex
 	peers []*peer
 	sent  int
+	// timed, unless nil, takes the time of each offer.
+	timed *samples
 }
 
 func (t *Target) openRoom(ctx context.Context) (*room, error) {
@@ -143,6 +145,7 @@ func (r *room) exchange(ctx context.Context) error {
 func (r *room) pass(ctx context.Context, from, to *peer) error {
 	r.sent++
 	want := offer{from.id, fmt.Sprintf("%08d%s", r.sent, filler[8:])}
+	began := time.Now()
 	if err := from.offer(to, want.text); err != nil {
 		return errors.Join(err, from.err())
 	}
@@ -150,6 +153,9 @@ func (r *room) pass(ctx context.Context, from, to *peer) error {
 	case got := <-to.offers:
 		if got != want {
 			return errors.New("an offer arrived changed, twice or from another sender")
+		}
+		if r.timed != nil {
+			r.timed.add(time.Since(began))
 		}
 		return nil
 	case <-to.ended:

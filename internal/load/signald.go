@@ -6,27 +6,39 @@ import (
 	"context"
 	"errors"
 	"strconv"
+	"time"
 
 	"github.com/coder/websocket"
 
 	"github.com/coopkit/coopkit/signal"
 )
 
+const game = "signalload"
+
+// These open a room with the options of each preset.
+var (
+	createClassic   = signal.Create{Version: signal.Version, Game: game}
+	createResilient = signal.Create{Version: signal.Version, Game: game, GraceSeconds: 140, Migrate: true, LateJoin: true}
+)
+
 type signald struct {
 	ws   *websocket.Conn
 	self signal.MemberID
+	// admission is the time from its Create or Join to the Welcome.
+	admission time.Duration
 }
 
 // signaldRoom returns a way in whose first call opens a room, with the resilient
 // preset's options, and whose later calls join it.
 func (t *Target) signaldRoom() func(context.Context) (*peer, error) {
-	const game = "signalload"
-	var first signal.Message = signal.Create{Version: signal.Version, Game: game, GraceSeconds: 140, Migrate: true, LateJoin: true}
+	var first signal.Message = createResilient
+	node := t.firstNode()
 	return func(ctx context.Context) (*peer, error) {
-		ws, err := t.dial(ctx, t.URL)
+		ws, tried, err := t.dial(ctx, node, "")
 		if err != nil {
 			return nil, err
 		}
+		node = tried + 1
 		s := &signald{ws: ws}
 		welcome, err := s.enter(ctx, first)
 		if err != nil {
@@ -39,6 +51,7 @@ func (t *Target) signaldRoom() func(context.Context) (*peer, error) {
 }
 
 func (s *signald) enter(ctx context.Context, first signal.Message) (signal.Welcome, error) {
+	began := time.Now()
 	if err := s.send(first); err != nil {
 		return signal.Welcome{}, err
 	}
@@ -47,7 +60,7 @@ func (s *signald) enter(ctx context.Context, first signal.Message) (signal.Welco
 	if !ok {
 		return welcome, errors.Join(errors.New("the server sent no welcome"), err)
 	}
-	s.self = welcome.Self
+	s.self, s.admission = welcome.Self, time.Since(began)
 	return welcome, s.send(signal.Report{Hears: true, Able: true})
 }
 

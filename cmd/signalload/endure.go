@@ -1,0 +1,129 @@
+//go:build !js
+
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/coopkit/coopkit/internal/cli"
+	"github.com/coopkit/coopkit/internal/load"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// mostListed is how many lost rooms, and how many doubled terms, get a line each.
+const mostListed = 20
+
+type endureCommand struct {
+	nodeFlags `embed:""`
+
+	Connections int           `default:"1000" placeholder:"N" help:"Connections, in rooms of four (default ${default})."`
+	Length      time.Duration `default:"2m" placeholder:"TIME" help:"How long to go on once all rooms are open (default ${default}). An interrupt cuts it short."`
+	Settle      time.Duration `default:"1m" placeholder:"TIME" help:"How long rooms then have to be whole (default ${default})."`
+	Lifetime    time.Duration `default:"1m" placeholder:"TIME" help:"How long a room lasts, on average (default ${default})."`
+	Reign       time.Duration `default:"15s" placeholder:"TIME" help:"How long a resilient room's host stays, on average (default ${default})."`
+	OfferGap    time.Duration `default:"1s" placeholder:"TIME" help:"The time from an answer to a guest's next offer (default ${default})."`
+	ReportEvery time.Duration `default:"5s" placeholder:"TIME" help:"The time between lines of progress (default ${default})."`
+}
+
+func (*endureCommand) Help() string {
+	return `Once the first line is out, kill, pause or restart nodes or NATS. Members reconnect to the next node as players in a run on direct links do. Half the rooms are classic. In the others, which are resilient, hosts keep leaving and newcomers join by code. A newcomer that is turned away tries again.
+
+A room is whole when all four are in under its code and one host, and each guest has had a fresh offer answered. It is lost if a member gets a final cause, or if it is not whole by the end.
+
+A room's outage begins with a lost connection or a refusal, or when an offer was due that a second later has no answer. It ends when the room is whole. Outages less than 2 s apart are one disturbance.
+
+The exit status is 1 if a room was lost, or if rosters showed two hosts for a term.`
+}
+
+func (c *endureCommand) Validate() error {
+	if min(c.Length, c.Settle, c.Lifetime, c.Reign, c.OfferGap, c.ReportEvery) <= 0 {
+		return errors.New("--length, --settle, --lifetime, --reign, --offer-gap and --report-every must be above zero")
+	}
+	return c.check()
+}
+
+func (c *endureCommand) Run(ctx context.Context, env cli.Env) error {
+	target := &load.Target{URLs: c.Signal, Sources: c.From}
+	outcome, err := target.Endure(ctx, load.Trial{
+		Connections: c.Connections, Length: c.Length, Settle: c.Settle,
+		Lifetime: c.Lifetime, Reign: c.Reign, OfferGap: c.OfferGap, ReportEvery: c.ReportEvery,
+	}, func(t load.Tally) {
+		fmt.Fprintf(env.Stdout, "%s: %s; %d rooms in trouble, %d lost, %d terms with two hosts\n", moment(t, time.Now()), work(t), t.Troubled, t.Lost, t.Doubled)
+	})
+	if err != nil {
+		return err
+	}
+	for i, d := range outcome.Disturbances {
+		fmt.Fprintf(env.Stdout, "\ndisturbance %d, from %s: ", i+1, moment(outcome.Tally, d.Began))
+		printDisturbance(env.Stdout, d)
+	}
+	printVerdict(env.Stdout, outcome)
+	if outcome.Lost > 0 || outcome.Doubled > 0 {
+		return cli.ErrReported
+	}
+	return nil
+}
+
+// moment gives the clock's time too, to set beside the servers' logs.
+func moment(t load.Tally, at time.Time) string {
+	return fmt.Sprintf("%s (%.1fs)", at.Format(time.TimeOnly), at.Sub(t.Began).Seconds())
+}
+
+func work(t load.Tally) string {
+	return fmt.Sprintf("%d rooms opened, %d offers answered, %d successors named", t.Rooms, t.Exchanges, t.Terms)
+}
+
+func printDisturbance(w io.Writer, d load.Disturbance) {
+	fmt.Fprintf(w, "%d members in %d rooms over %.1fs, %d rooms lost\n", d.Members, d.Rooms, d.Ended.Sub(d.Began).Seconds(), d.Lost)
+	row := func(name string, s load.Spread) {
+		if s.Count > 0 {
+			fmt.Fprintf(w, "  %-22s %s (%d outages)\n", name, spread(s, 10*time.Millisecond), s.Count)
+		}
+	}
+	row("recovery:", d.Recovery)
+	row("  under the same host:", d.SameHost)
+	row("  under a new host:", d.NewHost)
+	row("last member in:", d.Seated)
+	if len(d.Causes) > 0 {
+		fmt.Fprintf(w, "  causes: %s\n", counts(d.Causes))
+	}
+}
+
+func printVerdict(w io.Writer, o load.Outcome) {
+	fmt.Fprintf(w, "\n%s, %d disturbances\nrooms lost: %d", work(o.Tally), len(o.Disturbances), o.Lost)
+	causes := map[signal.Cause]int{}
+	for _, loss := range o.Losses {
+		causes[loss.Cause]++
+	}
+	if len(causes) > 0 {
+		fmt.Fprintf(w, " (%s)", counts(causes))
+	}
+	fmt.Fprintln(w)
+	for _, loss := range o.Losses[:min(o.Lost, mostListed)] {
+		kind := "classic"
+		if loss.Resilient {
+			kind = "resilient"
+		}
+		why := strings.TrimSuffix(string(loss.Cause)+": "+loss.Text, ": ")
+		fmt.Fprintf(w, "  %s: %s room %s: %s\n", moment(o.Tally, loss.At), kind, loss.Code, cli.Printable(why))
+	}
+	fmt.Fprintf(w, "terms with two hosts: %d\n", o.Doubled)
+	for _, d := range o.DoubledTerms[:min(o.Doubled, mostListed)] {
+		fmt.Fprintf(w, "  %s: room %s, term %d: members %d and %d\n", moment(o.Tally, d.At), d.Code, d.Term, d.Hosts[0], d.Hosts[1])
+	}
+}
+
+func counts(causes map[signal.Cause]int) string {
+	var parts []string
+	for _, cause := range slices.Sorted(maps.Keys(causes)) {
+		parts = append(parts, fmt.Sprintf("%s ×%d", cli.Printable(string(cause)), causes[cause]))
+	}
+	return strings.Join(parts, ", ")
+}
