@@ -46,6 +46,7 @@ type server struct {
 	failures                                int
 	// droppedBy is what ended the last connection that had brought a roster.
 	droppedBy error
+	droppedAt time.Duration
 	jitter    *rand.Rand
 }
 
@@ -53,6 +54,9 @@ type server struct {
 func (s *seat[G]) open() {
 	spec := s.client.spec
 	s.downAt = s.now
+	if identity := s.client.options.Identity; identity != nil {
+		s.key = identity.Key()
+	}
 	switch {
 	case s.offline:
 		s.self, s.game.MinPlayers = 1, 1

@@ -18,8 +18,8 @@ import (
 	"github.com/coopkit/coopkit/testing/testgame"
 )
 
-// TestContract holds the fake rooms and the real ones to the same behaviour,
-// so that what a game's tests find on the first is true of the second.
+// TestContract holds the fake rooms, the real ones and a cluster with each member on a node of
+// its own to the same behaviour, so that what a game's tests find on the first is true of all.
 func TestContract(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
@@ -44,7 +44,7 @@ func TestContract(t *testing.T) {
 		{name: "a public room with a password", play: publicRoom},
 		{name: "the server dies in the run", play: serverDiesInRun},
 	} {
-		for kind, newWorld := range map[string]func(*testing.T, int) *world{"fake": fakeWorld, "real": realWorld} {
+		for kind, newWorld := range map[string]func(*testing.T, int) *world{"fake": fakeWorld, "real": realWorld, "cluster": clusterWorld} {
 			t.Run(kind+"/"+c.name, func(t *testing.T) {
 				t.Parallel()
 				c.play(newWorld(t, c.roomSize))
@@ -72,7 +72,7 @@ func wholeRun(w *world) {
 
 	w.start(players...)
 	for i, p := range players {
-		assert.Equal(w, coop.Started{Slot: rules.Slot(i), Names: []string{"Host", "Ada", "Guest 3"}}, last[coop.Started](p))
+		assert.Equal(w, coop.Started{Run: last[coop.Started](players[0]).Run, Slot: rules.Slot(i), Names: []string{"Host", "Ada", "Guest 3"}, Keys: make([]lobby.PlayerKey, 3)}, last[coop.Started](p))
 	}
 	ada.controls = coop.Controls{Held: testgame.Held{Walk: 1}, Pressed: testgame.ButtonCount}
 	require.NoError(w, ada.Command(testgame.Command{Text: "hello"}))
@@ -210,7 +210,7 @@ func guestLeavesLobby(w *world) {
 	stayers := []*player{players[0], players[2]}
 	w.awaitLinked(stayers...)
 	w.start(stayers...)
-	assert.Equal(w, coop.Started{Slot: 1, Names: []string{"Host", "Guest 3"}}, last[coop.Started](players[2]))
+	assert.Equal(w, coop.Started{Run: last[coop.Started](players[0]).Run, Slot: 1, Names: []string{"Host", "Guest 3"}, Keys: make([]lobby.PlayerKey, 2)}, last[coop.Started](players[2]))
 	assert.Len(w, w.finish(stayers...).Players, 2)
 	assert.Empty(w, all[coop.Failed](players[1]))
 }
@@ -252,10 +252,13 @@ func serverRestartsInLobby(w *world) {
 func publicRoom(w *world) {
 	w.host(coop.HostOptions{Info: []byte("private")})
 	host := w.host(coop.HostOptions{Name: "Ada", Public: true, Info: []byte("caves"), Password: "swordfish"})
-	search := w.newPlayer().Browse(0)
+	browser := w.newPlayer()
+	search := browser.Browse(0)
 	var page *signal.Page
-	w.until("the page comes", func() bool {
-		page, _ = search.Poll()
+	w.until("a page lists it", func() bool {
+		if page, _ = search.Poll(); page != nil && len(page.Rooms) == 0 { // in a cluster it takes a moment
+			search, page = browser.Browse(0), nil
+		}
 		return page != nil
 	})
 	assert.Equal(w, &signal.Page{Rooms: []signal.PublicRoom{
