@@ -56,7 +56,7 @@ func (e *Edit) Apply(old []byte) []byte {
 		r.Bytes()
 		field = wire.Bytes(nil, e.Value)
 	default:
-		field = binary.AppendVarint(nil, e.onNumber(r.Int()))
+		field = binary.AppendVarint(make([]byte, 0, 8), e.onNumber(r.Int()))
 	}
 	if field[0] == 0 && len(r.Rest) == 0 {
 		return nil

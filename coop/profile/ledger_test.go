@@ -273,3 +273,20 @@ func TestAWarmingDoesNotCountAWriteWhoseAnswerWasLost(t *testing.T) {
 		assert.Equal(w, []int64{5, 2}, []int64{p.Balance("coins"), p.Counter("steps")})
 	})
 }
+
+func TestKeysCountOnceInALongSession(t *testing.T) {
+	simulate(t, func(w world) {
+		const rows = 7000 // more than the view's table has room for
+		p := w.openOn(w.store(), profile.Options{Secret: ann, Outbox: rows})
+		for i := range rows {
+			p.post(profile.RowKey(fmt.Sprint(i)), coins(1))
+		}
+		for range 2 {
+			for i := range 2 * rows {
+				require.Equal(w, i < rows, p.Posted(profile.RowKey(fmt.Sprint(i))), i)
+			}
+			p.close()
+			p = w.open(ann)
+		}
+	})
+}

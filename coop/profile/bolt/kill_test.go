@@ -139,7 +139,7 @@ func TestAWriterKilledAsItMakesTheFolderLeavesOneThatOpens(t *testing.T) {
 		dir := filepath.Join(t.TempDir(), "new")
 		w := startWriter(t, dir, 1)
 		// A sleep this short would be rounded up.
-		for until := time.Now().Add(time.Duration(random.IntN(4000)) * time.Microsecond); time.Now().Before(until); {
+		for until := time.Now().Add(time.Duration(random.IntN(2000<<random.IntN(5))) * time.Microsecond); time.Now().Before(until); {
 			runtime.Gosched()
 		}
 		w.kill(t)
