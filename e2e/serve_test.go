@@ -30,8 +30,11 @@ func startServing(t *testing.T, args ...string) *process {
 	t.Helper()
 	env, err := servingEnv()
 	require.NoError(t, err)
-	p := startIn(t, env, "coopdemo", args...)
-	// No patience here: the first build of all may take minutes.
+	return awaitServing(startIn(t, env, "coopdemo", args...))
+}
+
+// awaitServing has no limit, since the first build of all may take minutes.
+func awaitServing(p *process) *process {
 	for len(p.stdout.lines()) == 0 && !isClosed(p.exited) {
 		time.Sleep(10 * time.Millisecond)
 	}
@@ -47,7 +50,11 @@ type demoSite struct {
 
 func serveDemo(t *testing.T) demoSite {
 	t.Helper()
-	p := startServing(t, "--addr", "127.0.0.1:0", "--json")
+	return siteOf(t, startServing(t, "--addr", "127.0.0.1:0", "--json"))
+}
+
+func siteOf(t *testing.T, p *process) demoSite {
+	t.Helper()
 	serving := p.awaitLine("serving")
 	assert.Equal(t, []any{}, serving["lan"])
 	url := serving["url"].(string)

@@ -33,7 +33,7 @@ func (c *serveCommand) Run(ctx context.Context, env cli.Env) error {
 		return fmt.Errorf("%w\nChoose another address with --addr; port 0 takes a free one", err)
 	}
 	defer server.Close()
-	game, err := serve.Demo(ctx, func(message string) { fmt.Fprintf(env.Stderr, "%s: %s\n", name, message) })
+	game, err := web.Game(ctx, func(message string) { fmt.Fprintf(env.Stderr, "%s: %s\n", name, message) })
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,8 @@ type Builder struct {
 	Say func(message string)
 }
 
+const module = "github.com/coopkit/coopkit"
+
 // coldPackages have no part in a step. Inlining would make them larger for nothing.
 var coldPackages = []string{
 	"fmt", "net/...", "golang.org/x/text/...", "github.com/go-json-experiment/...",

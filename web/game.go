@@ -1,6 +1,6 @@
 //go:build !release
 
-package serve
+package web
 
 import (
 	"context"
@@ -14,31 +14,33 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+
+	"github.com/coopkit/coopkit/web/serve"
 )
 
-//go:generate go run ./gen dist
+//go:generate go run ./internal/gen dist
 
 const (
 	module      = "github.com/coopkit/coopkit"
 	demoPackage = "./web/wasm"
 
 	orRelease = "Or make a program that needs neither Go nor the source. In a checkout, run:\n" +
-		"\tgo generate ./web/serve && go build -tags release ./cmd/coopdemo"
+		"\tgo generate ./web && go build -tags release ./cmd/coopdemo"
 )
 
-// Demo returns the demo game. It is built from the source that this program
+// Game returns the demo game. It is built from the source that this program
 // came from and kept in the user's cache folder, unless the build tag "release"
-// has embedded it. say is [Builder.Say].
-func Demo(ctx context.Context, say func(message string)) (Game, error) {
+// has embedded it. say is [serve.Builder.Say].
+func Game(ctx context.Context, say func(message string)) (serve.Game, error) {
 	if _, err := exec.LookPath("go"); err != nil {
-		return Game{}, errors.New("the game is built for the browser with Go, and there is no go command on PATH.\n" +
+		return serve.Game{}, errors.New("the game is built for the browser with Go, and there is no go command on PATH.\n" +
 			"Install Go from https://go.dev/dl and try again.\n" + orRelease)
 	}
 	dir, err := findSource(ctx)
 	if err != nil {
-		return Game{}, err
+		return serve.Game{}, err
 	}
-	b := Builder{Dir: dir, Package: demoPackage, Say: say}
+	b := serve.Builder{Dir: dir, Package: demoPackage, Say: say}
 	if caches, err := os.UserCacheDir(); err == nil {
 		b.CacheDir = filepath.Join(caches, "coopkit", "wasm")
 	}
@@ -97,7 +99,10 @@ func download(ctx context.Context, version string) (string, error) {
 		return "", err
 	}
 	defer os.Remove(empty) //nolint:errcheck // only a temporary folder
-	out, err := runGo(ctx, empty, "mod", "download", "-json", version)
+	cmd := exec.CommandContext(ctx, "go", "mod", "download", "-json", version)
+	cmd.Dir = empty
+	cmd.Env = append(cmd.Environ(), "GO111MODULE=on", "GOWORK=off")
+	out, err := cmd.Output()
 	var result struct{ Dir, Error string }
 	if json.Unmarshal(out, &result) == nil && result.Error != "" {
 		return "", errors.New(result.Error)
