@@ -4,7 +4,6 @@ package e2e
 
 import (
 	"flag"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -42,9 +41,16 @@ func TestProgramsFromGoInstall(t *testing.T) {
 	shell(t, checkout, there, "git", "add", "--all")
 	shell(t, checkout, there, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=all")
 
+	// An empty module cache, at a path that is always the same so that builds are cached.
+	caches, err := os.UserCacheDir()
+	require.NoError(t, err)
+	modules := filepath.Join(caches, "coopkit-ci", "modules")
+	require.NoError(t, os.RemoveAll(modules))
+	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(modules)) })
+
 	env, err := servingEnv()
 	require.NoError(t, err)
-	env = append(env[:len(env):len(env)], "GOBIN="+bin, "GOPRIVATE="+module, "GOFLAGS=-modcacherw", "GOMODCACHE="+t.TempDir(),
+	env = append(env[:len(env):len(env)], "GOBIN="+bin, "GOPRIVATE="+module, "GOFLAGS=-modcacherw", "GOMODCACHE="+modules,
 		// What the kit stands on comes from the usual cache, and git may use nothing but files.
 		"GOPROXY=file://"+shell(t, "", nil, "go", "env", "GOMODCACHE")+"/cache/download,"+shell(t, "", nil, "go", "env", "GOPROXY"),
 		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module)
@@ -75,9 +81,7 @@ func useInstalled(t *testing.T, bin string, env []string) {
 	agree(30, host, s.join(code))
 	assert.Contains(t, start(t, "coopkit", "inspect", "run.replay").exits(0).stdout.String(), "coopdemo")
 	start(t, "coopdemo", "content", "content").exits(0)
-	documents, err := fs.Glob(os.DirFS("content"), "*.json")
-	require.NoError(t, err)
-	assert.Len(t, start(t, "coopkit", "hash", "content").exits(0).stdout.lines(), len(documents)+1)
+	assert.Regexp(t, `(?m)^[0-9a-f]{64}  heroes$`, start(t, "coopkit", "hash", "content").exits(0).stdout.String())
 
 	browser, site := startChromium(t), siteOf(t, awaitServing(startIn(t, env, "coopdemo", "--addr", "127.0.0.1:0", "--json")))
 	host, code = site.host("--steps", "60")
