@@ -25,11 +25,12 @@ func TestAStorm(t *testing.T) {
 	}
 }
 
+func (w *world) anyNode() *server {
+	living := w.living()
+	return living[w.random.IntN(len(living))]
+}
+
 func storm(w *world) {
-	anyNode := func() *server {
-		living := w.living()
-		return living[w.random.IntN(len(living))]
-	}
 	w.balanced = w.random.IntN(2) == 0
 	var rooms [][]*client
 	for i := range 6 {
@@ -37,10 +38,10 @@ func storm(w *world) {
 		if i%3 == 0 {
 			create = classic
 		}
-		rooms = append(rooms, w.gather(create, anyNode(), anyNode(), anyNode(), anyNode(), anyNode()))
+		rooms = append(rooms, w.gather(create, w.anyNode(), w.anyNode(), w.anyNode(), w.anyNode(), w.anyNode()))
 	}
 	for range 6 {
-		mend := w.breakSomething(anyNode())
+		mend := w.breakSomething(w.anyNode())
 		for range 1 + w.random.IntN(6) {
 			w.run(time.Duration(w.random.Int64N(int64(3 * time.Second))))
 			if i := w.random.IntN(len(rooms)); i%3 != 0 {
