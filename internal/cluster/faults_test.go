@@ -186,3 +186,21 @@ func TestARoomLeavesANodeThatIsCutOffAndMayReturn(t *testing.T) {
 	w.awaitWhole(recoveryLimit, members...)
 	assert.Equal(t, []*server{a}, w.owners(members[0].Code))
 }
+
+func TestAJoinThatComesAsItsRoomEndsDoesNotBringItBack(t *testing.T) {
+	w := newWorld(t, 1, 1)
+	s, brief := w.servers[0], resilient
+	brief.GraceSeconds = 1
+	host := w.enter(s, brief)
+	host.left = true
+	host.socket.hangUp()
+	w.run(10 * beat)
+	due, _ := s.hub.Next()
+	w.run(due - s.clock() - beat)
+	late := w.dial(s, host.join) // read ahead of the tick that is due
+	w.run(time.Second)
+	late.leave()
+	w.run(time.Minute)
+	assert.Equal(t, signal.UnknownCode, late.ended)
+	assert.Empty(t, s.claims)
+}

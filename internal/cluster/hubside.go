@@ -27,6 +27,11 @@ func (h hubSide) Close(conn room.ConnID) {
 
 func (h hubSide) Code() signal.Code { return h.n.takeSpare() }
 
+func (h hubSide) Owns(code signal.Code) bool {
+	c := h.n.claims[code]
+	return c != nil && !c.Ended
+}
+
 func (h hubSide) Term(code signal.Code) uint32 { return h.n.claims[code].Term }
 
 func (h hubSide) Commit(code signal.Code, term uint32) {

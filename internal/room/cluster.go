@@ -15,6 +15,8 @@ type NodeID string
 type Cluster interface {
 	// Code hands over a code that no other hub has, or "" if there is none just now.
 	Code() signal.Code
+	// Owns reports whether a code is this hub's, and its room has not ended.
+	Owns(code signal.Code) bool
 	// Term returns the highest term that was ever committed under a code.
 	Term(code signal.Code) uint32
 	// Commit asks that no other hub may name a term's host. [Hub.Committed] or

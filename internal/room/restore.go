@@ -42,7 +42,7 @@ func (t turn) recall(from ConnID, k key, id roomID, data []byte) (*room, error) 
 	case r != nil:
 	case alone && (ours || id.born() >= t.stamp(0) && rec == nil || t.graves.has(id)):
 		return nil, t.noSeat(k)
-	case t.claimed[k.code] != nil:
+	case !alone && (t.claimed[k.code] != nil || !t.config.Cluster.Owns(k.code)): // it may just have ended
 		return nil, t.noSeat(k)
 	case rec == nil:
 		return nil, &signal.Error{Cause: signal.Restoring}
