@@ -20,6 +20,7 @@ const (
 
 // holding is what the store has under a room's code, or under a desk.
 type holding struct {
+	// Node is empty for a room that its last owner could not restore.
 	Node room.NodeID `cbor:"1,keyasint"`
 	// Term is the highest that any node may have named a host for.
 	Term uint32 `cbor:"2,keyasint,omitempty"`
@@ -89,6 +90,7 @@ func (n *Node) refreshClaims() {
 		c.dirty = false
 		n.touch(c)
 	}
+	n.keepDesks()
 }
 
 func (n *Node) mint() {

@@ -32,7 +32,22 @@ func (n *Node) atDesk(id room.Desk, then func(room.NodeID)) {
 		then(d.node)
 	case n.trouble == nil && len(d.callers) < maxCallers:
 		if d.callers = append(d.callers, then); len(d.callers) == 1 {
-			n.findDesk(d, "desk."+strconv.Itoa(int(id)))
+			n.findDesk(d, deskKey(id))
+		}
+	}
+}
+
+func deskKey(id room.Desk) string { return "desk." + strconv.Itoa(int(id)) }
+
+// keepDesks writes the claims of this node's desks again, since one that moves starts empty.
+func (n *Node) keepDesks() {
+	for id := range n.desks {
+		if key := deskKey(room.Desk(id)); n.desks[id].node == n.config.ID {
+			n.read(Claims, key, func(e Entry, err error) {
+				if h, err := decode[holding](e, err); err == nil && (e.Revision == 0 || h.Node == n.config.ID) {
+					n.write(Claims, key, encode(holding{Node: n.config.ID}), e.Revision, func(Entry, error) {})
+				}
+			})
 		}
 	}
 }

@@ -155,3 +155,25 @@ func TestACrowdIsMatchedOnceEach(t *testing.T) {
 	}
 	assert.Len(t, players, 150)
 }
+
+func TestADeskOutlivesItsClaimsLife(t *testing.T) {
+	w := newWorld(t, 1, 2)
+	public := classic
+	public.Listing.Public = true
+	w.list(w.servers[0])
+	w.enter(w.servers[1], public)
+	w.run(claimLife + time.Minute)
+	assert.Equal(t, w.servers[0].config.ID, w.servers[1].desks[room.ListDesk("g", "")].node, "a move empties the list for a while")
+}
+
+func TestAPartyThatMayOpenNoRoomCostsNobodyElseTheirSearch(t *testing.T) {
+	w := newWorld(t, 1, 2)
+	refused, second, third := w.enter(w.servers[0], resilient), w.enter(w.servers[1], resilient), w.enter(w.servers[1], resilient)
+	w.servers[0].full = true
+	for _, c := range []*client{refused, second, third} {
+		c.say(search(2))
+		w.run(time.Second)
+	}
+	assert.Equal(t, signal.ServerFull, refused.Search.Cause)
+	w.awaitWhole(time.Second, w.goToMatch(recoveryLimit, second, third)...)
+}

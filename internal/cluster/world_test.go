@@ -32,7 +32,8 @@ type world struct {
 	clients []*client
 	started int
 	// balanced sends clients to the nodes that are ready, if there are any.
-	balanced bool
+	balanced      bool
+	maxUnattended int // of the nodes that start from now on
 
 	entries  map[Bucket]map[string]stored
 	revision Revision
@@ -69,6 +70,7 @@ type server struct {
 	lastConn             room.ConnID
 	dead, paused, cutOff bool
 	opened               map[string]int // rooms by address
+	full                 bool           // it opens no more
 }
 
 type timeout struct {
@@ -93,7 +95,7 @@ func (w *world) start(secret []byte) *server {
 	s := &server{w: w, born: w.now, conns: map[room.ConnID]*socket{}, opened: map[string]int{}}
 	s.Node = NewNode(Config{
 		ID: room.NodeID(fmt.Sprint("n", w.started)), Origin: s.address,
-		Hub: room.Config{Secret: secret, Gate: s, Epoch: time.Unix(1e9, int64(w.started)*1000).Add(w.now), Rand: w},
+		Hub: room.Config{Secret: secret, Gate: s, MaxUnattended: s.w.maxUnattended, Epoch: time.Unix(1e9, int64(w.started)*1000).Add(w.now), Rand: w},
 	})
 	w.servers = append(w.servers, s)
 	return s
@@ -266,6 +268,9 @@ func (s *server) Admit(conn room.ConnID, _ signal.Message) error {
 }
 
 func (s *server) Open(conn room.ConnID, _ bool) (func(), error) {
+	if s.full {
+		return nil, &signal.Error{Cause: signal.ServerFull}
+	}
 	address := s.address(conn)
 	s.opened[address]++
 	return func() { s.opened[address]-- }, nil

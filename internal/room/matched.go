@@ -60,7 +60,10 @@ func (t turn) seatParties(r *room, l *lineup) {
 	}
 	placings := make([]placing, len(l.Parties))
 	for i, party := range l.Parties {
-		placings[i] = placing{Serial: party.Ticket.Quest.Search.Serial, Cause: refusal}
+		placings[i].Serial = party.Ticket.Quest.Search.Serial
+		if t.rooms[party.Room] != nil { // a party at another hub has not been tried, and searches on
+			placings[i].Cause = refusal
+		}
 		// A desk elsewhere may not have heard that a run has filled.
 		if r != nil && (!l.Running || int(t.freeSlots(r)[party.Team]) >= len(party.Ticket.Members)) {
 			placings[i].Outings = t.seatParty(r, party)
