@@ -13,7 +13,7 @@ var (
 	classic   = signal.Create{Version: signal.Version, Game: "g"}
 	resilient = signal.Create{Version: signal.Version, Game: "g", GraceSeconds: 140, Migrate: true, LateJoin: true}
 
-	passing = []signal.Cause{signal.Lost, signal.ShuttingDown, signal.Unavailable, signal.Restoring}
+	passing = []signal.Cause{signal.Lost, signal.ShuttingDown, signal.Unavailable, signal.Restoring, signal.ServerFull}
 )
 
 // client keeps a seat as package coop does, through any node.

@@ -167,13 +167,11 @@ func (n *Node) routeJoin(e *entrant, join signal.Join) {
 	switch c := n.claims[code]; {
 	case err != nil:
 		n.admit(e) // to be refused
-	case c == nil && n.trouble != nil:
+	case n.trouble != nil && (c == nil || c.Ended): // one that ended here may go on elsewhere
 		n.giveUp(e)
 	case c == nil:
 		n.read(Claims, roomKey(code), func(entry Entry, err error) { n.follow(e, code, entry, err) })
-	case c.Ended:
-		n.refuse(e, errUnknownCode)
-	case c.era == n.era || n.trouble != nil:
+	case !c.Ended && (c.era == n.era || n.trouble != nil):
 		n.admit(e)
 	default:
 		c.joining = append(slices.DeleteFunc(c.joining, func(o *entrant) bool { return n.entering[o.conn] != o }), e)
@@ -193,7 +191,7 @@ func (n *Node) follow(e *entrant, code signal.Code, entry Entry, err error) {
 		n.giveUp(e)
 	case h.Ended, entry.Revision == 0 && !n.hub.Restores(n.now, code, e.first.(signal.Join)):
 		n.refuse(e, errUnknownCode)
-	case entry.Revision == 0 || h.Node == n.config.ID:
+	case h.Node == "" || h.Node == n.config.ID:
 		n.takeOver(e, code, h, entry.Revision)
 	default:
 		n.vouch(h.Node, func(v verdict) {
@@ -231,8 +229,9 @@ func (n *Node) takeOver(e *entrant, code signal.Code, was holding, at Revision) 
 		}
 		if n.admit(e); n.hub.Holds(code) {
 			n.stats.Taken++
-		} else if !c.Ended {
-			delete(n.claims, code) // the next member to come finds it this node's, and empty
+		} else if !c.Ended { // this node may be full, so the next member's gets its try
+			delete(n.claims, code)
+			n.write(Claims, roomKey(code), encode(holding{Term: c.Term}), c.revision, func(Entry, error) {})
 		}
 	})
 }

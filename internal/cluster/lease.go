@@ -33,6 +33,9 @@ type lease struct {
 	// outage that this one saw. Until then a missing entry means nothing.
 	settledAt  time.Duration
 	secretMark []byte
+	// yieldsUntil keeps a node that has met another secret from being the first back
+	// after an outage, and so shutting out all the rest.
+	yieldsUntil time.Duration
 }
 
 type leaseValue struct {
@@ -50,17 +53,37 @@ func (n *Node) tendLease() {
 		n.renew(n.held)
 		return
 	}
-	n.read(Leases, secretKey, func(e Entry, err error) {
-		if err == nil && e.Revision != 0 && !bytes.Equal(e.Value, n.secretMark) {
-			err = errOtherSecret
+	n.read(Leases, secretKey, n.compareSecret)
+}
+
+// compareSecret goes on to take a lease if the cluster has this node's secret, or none.
+func (n *Node) compareSecret(e Entry, err error) {
+	if err == nil && e.Revision != 0 && !bytes.Equal(e.Value, n.secretMark) {
+		err = errOtherSecret
+	}
+	switch {
+	case err != nil || n.stopped:
+		if n.yieldsUntil != 0 || errors.Is(err, errOtherSecret) {
+			n.yieldsUntil = n.now + leaseLife
 		}
-		if err == nil && !n.stopped {
-			n.renew(AnyRevision)
-			return
-		}
-		n.renewing, n.renewAt = false, n.now+2*roundEvery
-		n.setTrouble(err)
-	})
+	case e.Revision != 0:
+		n.yieldsUntil = 0
+		n.renew(AnyRevision)
+		return
+	case n.now < n.yieldsUntil:
+		err = errOtherSecret
+	default:
+		n.write(Leases, secretKey, n.secretMark, 0, func(e Entry, err error) {
+			if errors.Is(err, ErrConflict) {
+				n.renewing = false
+				return
+			}
+			n.compareSecret(Entry{n.secretMark, e.Revision}, err)
+		})
+		return
+	}
+	n.renewing, n.renewAt = false, n.now+2*roundEvery
+	n.setTrouble(err)
 }
 
 // renew by compare-and-set proves that the lease was there all along.
@@ -79,7 +102,7 @@ func (n *Node) renew(at Revision) {
 		default:
 			n.held, n.until, n.renewAt = e.Revision, asked+leaseLife, asked+renewEvery
 			n.write(Leases, secretKey, n.secretMark, AnyRevision, func(Entry, error) {})
-			if n.trouble != nil && n.era > 0 {
+			if n.trouble != nil && !errors.Is(n.trouble, errStarting) {
 				n.settledAt = n.now + leaseLife
 			}
 			if at == AnyRevision {

@@ -98,15 +98,22 @@ func (h *Hub) Strand(now time.Duration, conn ConnID, out Outbox) {
 }
 
 // SetCutOff says whether the rest of the cluster is out of reach. Members may then be
-// unable to get back, or be back elsewhere, so no seat expires.
+// unable to get back, or be back elsewhere, so no seat expires and no room ends for being
+// empty. Afterwards they have as long as after a restart.
 func (h *Hub) SetCutOff(now time.Duration, cutOff bool, out Outbox) {
-	h.cutOff = cutOff
+	if h.cutOff = cutOff; len(h.rooms) > 0 {
+		h.sparesUntil = now + seatWait
+	}
 	for _, r := range slices.Clone(h.waiting) { // every room has a deadline
 		if h.rooms[r.id] != r {
 			continue
 		}
 		for _, m := range r.members {
-			m.expires = max(m.expires, now+returnWait)
+			wait := seatWait
+			if m.Expected { // its match is kept waiting
+				wait = showUpLimit
+			}
+			m.expires = max(m.expires, now+wait)
 		}
 		turn{h, now, out}.settle(r)
 	}

@@ -74,6 +74,8 @@ type Hub struct {
 	graves     graves
 	board      board
 	cutOff     bool
+	// sparesUntil is when MaxUnattended holds again after an outage of the cluster.
+	sparesUntil time.Duration
 }
 
 type key struct {

@@ -39,6 +39,9 @@ func (t turn) recall(from ConnID, k key, id roomID, data []byte) (*room, error) 
 	// In a cluster a room may return to a hub that once had it.
 	case r != nil && (rec == nil || ours && (r.restored == nil || rec.Revision >= r.restored.at)):
 		return r, nil
+	// A later hub has signed it, so the room may be going on there.
+	case r != nil && t.cutOff && (r.restored == nil || rec.Revision > r.restored.at):
+		return nil, ErrCutOff
 	case r != nil:
 	case alone && (ours || id.born() >= t.stamp(0) && rec == nil || t.graves.has(id)):
 		return nil, t.noSeat(k)

@@ -165,6 +165,8 @@ func (t turn) reclaim(r *room, id signal.MemberID, from ConnID, claim uint32) er
 	switch {
 	case m == nil && r.held(t.now) && !r.given.has(id):
 		return &signal.Error{Cause: signal.Restoring}
+	case t.cutOff && (m == nil && !r.given.has(id) || m != nil && claim > m.Claim): // a later hub gave it
+		return ErrCutOff
 	case m == nil:
 		return &signal.Error{Cause: signal.UnknownSeat}
 	case claim == 0 && m.Expected: // the first program to hold it

@@ -26,7 +26,7 @@ func (t turn) settle(r *room) {
 	r.probe(t.now, t.out)
 	t.waiting.set(r, min(t.deadline(r), t.searchDeadline(r)))
 	t.setUnattended(r, !r.has((*member).connected) && !r.has((*member).expected))
-	if t.unattended.Len() > t.config.MaxUnattended {
+	if t.unattended.Len() > t.config.MaxUnattended && !t.cutOff && t.now >= t.sparesUntil {
 		t.end(t.unattended.Front().Value.(*room))
 	}
 }
