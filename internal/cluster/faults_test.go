@@ -204,3 +204,16 @@ func TestAJoinThatComesAsItsRoomEndsDoesNotBringItBack(t *testing.T) {
 	assert.Equal(t, signal.UnknownCode, late.ended)
 	assert.Empty(t, s.claims)
 }
+
+func TestANewOwnerNumbersItsTermsAboveTheClaims(t *testing.T) {
+	const committed = 1 << 20 // as by an owner whose clock was far ahead
+	w := newWorld(t, 1, 2)
+	members := w.gather(resilient, w.servers[0], w.servers[1])
+	w.servers[0].kill()
+	was := holding{Node: w.servers[0].config.ID, Term: committed}
+	_, err := w.do(&Request{Bucket: Claims, Key: roomKey(members[0].Code), Entry: Entry{encode(was), AnyRevision}})
+	require.NoError(t, err)
+	members[0].left, members[1].deaf = true, true
+	w.within(2*recoveryLimit, "there is a new host", func() bool { return members[1].Host == members[1].Self })
+	assert.Greater(t, members[1].Term, uint32(committed))
+}
