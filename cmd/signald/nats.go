@@ -25,7 +25,7 @@ type natsFlags struct {
 
 func (f natsFlags) check(secret []byte) error {
 	switch {
-	case f.URL == "" && f.Credentials+f.NKey+f.CA+f.Cert+f.Key != "":
+	case f.URL == "" && f != natsFlags{Prefix: "signald", Replicas: 1}:
 		return errors.New("the flags for NATS need --nats URL")
 	case f.URL == "":
 		return nil
@@ -35,6 +35,8 @@ func (f natsFlags) check(secret []byte) error {
 		return errors.New("give both --nats-tls-cert and --nats-tls-key")
 	case f.Credentials != "" && f.NKey != "":
 		return errors.New("give --nats-creds or --nats-nkey, not both")
+	case f.Prefix == "": // a variable that is not set must not join another cluster
+		return errors.New("--nats-prefix must not be empty")
 	case f.Replicas < 1:
 		return fmt.Errorf("--nats-replicas must be from 1 to 5, not %d", f.Replicas)
 	}

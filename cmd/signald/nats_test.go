@@ -92,6 +92,9 @@ func TestSignsInToNATSWithTLSAndAKey(t *testing.T) {
 func TestWrongUsageOfNATS(t *testing.T) {
 	for want, args := range map[string][]string{
 		"need --nats URL":     {"--nats-creds", "file"},
+		"NATS need --nats":    {"--nats-prefix", "mine"},
+		"for NATS need":       {"--nats-replicas", "3"},
+		"must not be empty":   {"--nats", "nats://127.0.0.1:1", "--secret", clusterSecret, "--nats-prefix", ""},
 		"needs --secret":      {"--nats", "nats://127.0.0.1:1"},
 		"both --nats-tls":     {"--nats", "nats://127.0.0.1:1", "--secret", clusterSecret, "--nats-tls-key", "file"},
 		"must be from 1 to 5": {"--nats", "nats://127.0.0.1:1", "--secret", clusterSecret, "--nats-replicas", "0"},

@@ -13,7 +13,10 @@ import (
 	"github.com/coopkit/coopkit/internal/cluster"
 )
 
-var errAway = errors.New("NATS is away")
+var (
+	errAway  = errors.New("NATS is away")
+	errAlone = errors.New("a NATS server that is in no cluster keeps only 1 replica")
+)
 
 // wire is the [cluster.Bus] of a connection.
 type wire struct {
@@ -33,6 +36,9 @@ func (w *wire) checkBuckets(ctx context.Context) error {
 	_, err := w.bucket(ctx, cluster.Leases)
 	if errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, nats.ErrNoResponders) {
 		return errors.New("NATS has no JetStream: start nats-server with -js")
+	}
+	if errors.Is(err, errAlone) {
+		return err
 	}
 	// A cluster of NATS servers that is starting has no leader yet, or too few peers.
 	const noLeader, noPeers jetstream.ErrorCode = 10008, 10005
@@ -77,6 +83,10 @@ func (w *wire) open(ctx context.Context, config jetstream.KeyValueConfig) (jetst
 	case err != nil:
 		return nil, err
 	case stream.CachedInfo().Config.Replicas < config.Replicas:
+		// NATS 2.9 would agree to it, and then drop the bucket at its next start.
+		if group := stream.CachedInfo().Cluster; group == nil || group.Name == "" {
+			return nil, errAlone
+		}
 		return w.streams.UpdateKeyValue(ctx, config)
 	}
 	return w.streams.KeyValue(ctx, config.Bucket)

@@ -93,7 +93,8 @@ func (b *Bus) Close() { b.conn.Close() }
 func isAway(err error) bool {
 	failed, ok := errors.AsType[*net.OpError](err)
 	_, unresolved := errors.AsType[*net.DNSError](err)
-	return errors.Is(err, nats.ErrNoServers) || unresolved || ok && (failed.Op == "dial" || failed.Timeout())
+	_, malformed := errors.AsType[*net.AddrError](err)
+	return errors.Is(err, nats.ErrNoServers) || unresolved || ok && !malformed && (failed.Op == "dial" || failed.Timeout())
 }
 
 // withoutURL hides the error of a URL that does not parse, which quotes its password.

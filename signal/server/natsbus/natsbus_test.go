@@ -141,7 +141,10 @@ func TestWhatWaitingWillNotMendIsAnError(t *testing.T) {
 	plain := natstest.Start(t).URL
 	guarded, err := url.Parse(natstest.Start(t, func(o *natsd.Options) { o.Username, o.Password = "user", "hunter2" }).URL)
 	require.NoError(t, err)
+	connect(t, Options{URL: plain, Prefix: "made"})
 	for want, options := range map[string]Options{
+		"only 1 replica":      {URL: plain, Prefix: "made", Replicas: 3},
+		"invalid port":        {URL: "nats://127.0.0.1:99999"},
 		"needs the URL":       {},
 		"unlike \"a.b\"":      {URL: plain, Prefix: "a.b"},
 		"1 to 5 replicas":     {URL: plain, Replicas: 6},
