@@ -56,6 +56,8 @@ type register struct {
 
 	spare   []*claim
 	minting int
+	// starved is why there is no spare code, if that is the store's doing.
+	starved error
 	// openers wait for a spare code.
 	openers []func()
 	// resting says that a request has failed in this round.
@@ -103,10 +105,14 @@ func (n *Node) mint() {
 	n.minting++
 	n.write(Claims, roomKey(code), encode(c.holding), 0, func(e Entry, err error) {
 		n.minting--
-		if n.resting = n.resting || err != nil && !errors.Is(err, ErrConflict); err != nil || c.era != n.era {
+		failed := err != nil && !errors.Is(err, ErrConflict)
+		if n.resting = n.resting || failed; failed && len(n.spare) == 0 {
+			n.starved = err
+		}
+		if err != nil || c.era != n.era {
 			return
 		}
-		c.revision, n.spare = e.Revision, append(n.spare, c)
+		c.revision, n.spare, n.starved = e.Revision, append(n.spare, c), nil
 		for len(n.spare) > 0 && len(n.openers) > 0 {
 			open := n.openers[0]
 			n.openers[0], n.openers = nil, n.openers[1:]

@@ -8,6 +8,7 @@
 package cluster
 
 import (
+	"cmp"
 	"crypto/hmac"
 	"crypto/sha256"
 	"io"
@@ -168,5 +169,5 @@ func (n *Node) Forwards(conn room.ConnID) bool { return n.forwarded[conn] != nil
 // Origin returns the address of a connection that is another node's.
 func (n *Node) Origin(conn room.ConnID) string { return n.visitors[conn].origin }
 
-// Trouble returns why the node is cut off, or nil.
-func (n *Node) Trouble() error { return n.trouble }
+// Trouble returns why the node is cut off or can open no room, or nil.
+func (n *Node) Trouble() error { return cmp.Or(n.trouble, n.starved) }

@@ -145,3 +145,13 @@ func TestOfTwoSecretsThatStartAtOnceOneStaysOut(t *testing.T) {
 	assert.NoError(t, first.Trouble())
 	assert.ErrorIs(t, second.Trouble(), errOtherSecret)
 }
+
+func TestANodeThatCanClaimNoCodeSaysSo(t *testing.T) {
+	w := newWorld(t, 1, 0)
+	w.claimsAway = true
+	s := w.start(secret)
+	w.run(time.Second)
+	assert.ErrorIs(t, s.Trouble(), errAway)
+	w.claimsAway = false
+	w.within(time.Second, "it heals", func() bool { return s.Trouble() == nil })
+}

@@ -40,6 +40,8 @@ type world struct {
 	// away stops the bus for all. loss is the share of mail, requests and answers that it loses.
 	away bool
 	loss float64
+	// claimsAway stops that bucket alone.
+	claimsAway bool
 	// traffic counts the items of mail and the requests for claims.
 	traffic int
 
@@ -200,7 +202,7 @@ func (s *server) work() {
 
 func (s *server) serve(r *Request) {
 	e, err := Entry{}, errAway
-	if s.reaches() {
+	if s.reaches() && (r.Bucket != Claims || !s.w.claimsAway) {
 		lost := s.w.loses()
 		if !lost {
 			e, err = s.w.do(r)
