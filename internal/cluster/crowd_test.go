@@ -100,6 +100,7 @@ func (c *crowd) followUp() {
 			join := joining(found[0].Code)
 			join.Token, join.Record = found[0].Token, found[0].Record
 			c.seats[s] = c.dial(c.anyNode(), join)
+			c.seats[s].deaf = true // or it would vouch for a host that never came
 		case s.Search.Serial == 0 || s.Search.Outcome == signal.OutcomeDropped:
 			again := search(2)
 			again.Serial = s.Search.Serial + 1
