@@ -187,9 +187,9 @@ func (n *Node) follow(e *entrant, code signal.Code, entry Entry, err error) {
 		n.refuse(e, room.ErrCutOff)
 	case n.claims[code] != nil:
 		n.route(e)
-	case entry.Revision == 0 && n.now < n.settledAt: // the store may have lost it
-		n.giveUp(e)
-	case h.Ended, entry.Revision == 0 && !n.hub.Restores(n.now, code, e.first.(signal.Join)):
+	case entry.Revision == 0:
+		n.unclaimed(e, code)
+	case h.Ended:
 		n.refuse(e, errUnknownCode)
 	case h.Node == "" || h.Node == n.config.ID:
 		n.takeOver(e, code, h, entry.Revision)
@@ -205,6 +205,21 @@ func (n *Node) follow(e *entrant, code signal.Code, entry Entry, err error) {
 			}
 		})
 	}
+}
+
+// unclaimed answers a Join whose code has no claim. The store may have lost that a moment
+// ago, which shows in that it has lost this node's lease too.
+func (n *Node) unclaimed(e *entrant, code signal.Code) {
+	n.read(Leases, leaseKey(n.config.ID), func(own Entry, err error) {
+		switch {
+		case err != nil || own.Revision == 0 || n.trouble != nil || n.now < n.settledAt:
+			n.giveUp(e)
+		case n.hub.Restores(n.now, code, e.first.(signal.Join)):
+			n.takeOver(e, code, holding{}, 0)
+		default:
+			n.refuse(e, errUnknownCode)
+		}
+	})
 }
 
 // takeOver claims a room that no node has, for a member who can bring it back.

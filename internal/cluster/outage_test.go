@@ -155,3 +155,11 @@ func TestANodeThatCanClaimNoCodeSaysSo(t *testing.T) {
 	w.claimsAway = false
 	w.within(time.Second, "it heals", func() bool { return s.Trouble() == nil })
 }
+
+func TestAStoreThatIsLostBetweenTwoRenewalsTurnsNobodyAway(t *testing.T) {
+	w := newWorld(t, 1, 2)
+	host := w.enter(w.servers[0], resilient)
+	w.run(renewEvery / 2)
+	w.wipe()
+	w.awaitWhole(recoveryLimit, host, w.dial(w.servers[1], joining(host.Code)))
+}
