@@ -79,6 +79,18 @@ linters:
           allow:
             - github.com/coopkit/coopkit/content
             - github.com/coopkit/coopkit/internal/demo$
+        demo-progress:
+          list-mode: lax
+          files: ["${base-path}/internal/demo/progress/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/coop/flow$
+            - github.com/coopkit/coopkit/coop/profile$
+            - github.com/coopkit/coopkit/coop/profile/career$
+            - github.com/coopkit/coopkit/internal/demo$
+            - github.com/coopkit/coopkit/lobby$
+            - github.com/coopkit/coopkit/signal$
         diff:
           list-mode: lax
           files: ["${base-path}/internal/diff/**", "!$test"]

@@ -25,6 +25,7 @@ var promised = map[string]line{
 	"syncing":      {"received": 0.0, "total": 0.0},
 	"resynced":     {"from": 0.0, "to": 0.0},
 	"desynced":     {"step": 0.0, "odd": []any{}, "earliest": 0.0, "latest": 0.0, "fields": []any{}},
+	"earned":       {"xp": 0.0, "coins": 0.0, "challenge": 0.0, "status": "", "profile": map[string]any{}, "company": []any{}},
 	"failed":       {"reason": "", "message": ""},
 	"ended":        {"step": 0.0, "hash": "", "stats": map[string]any{}},
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/coopkit/coopkit/internal/bot"
 	"github.com/coopkit/coopkit/internal/cli"
 	"github.com/coopkit/coopkit/rules"
 )
@@ -16,6 +15,7 @@ type hostCommand struct {
 	Password string       `placeholder:"TEXT" help:"Ask every newcomer for this password."`
 	Public   bool         `help:"List the room for those who browse."`
 	Mode     modeFlags    `embed:""`
+	Profile  profileFlag  `embed:""`
 	Network  networkFlags `embed:""`
 	Player   playerFlags  `embed:""`
 }
@@ -36,7 +36,7 @@ func (c *hostCommand) Run(ctx context.Context, env cli.Env) error {
 	}
 	config.Players, config.Steps, config.SeatFile = c.Players, c.Steps, c.SeatFile
 	config.Password, config.Public, config.Map = c.Password, c.Public, c.Mode.Map
-	return reported(bot.Play(ctx, config))
+	return c.Profile.play(ctx, config)
 }
 
 type joinCommand struct {
@@ -44,6 +44,7 @@ type joinCommand struct {
 	SeatFile string       `placeholder:"FILE" help:"Keep the seat's token there. A restarted join takes its seat back."`
 	Password string       `placeholder:"TEXT" help:"The room's password, if it has one."`
 	Spectate bool         `help:"Watch without a slot."`
+	Profile  profileFlag  `embed:""`
 	Network  networkFlags `embed:""`
 	Player   playerFlags  `embed:""`
 }
@@ -63,5 +64,5 @@ func (c *joinCommand) Run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	config.Code, config.SeatFile, config.Spectate, config.Password = c.Code, c.SeatFile, c.Spectate, c.Password
-	return reported(bot.Play(ctx, config))
+	return c.Profile.play(ctx, config)
 }

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/internal/bot"
 	"github.com/coopkit/coopkit/internal/cli"
 	"github.com/coopkit/coopkit/internal/quickplay"
 	"github.com/coopkit/coopkit/rules"
@@ -23,6 +22,7 @@ type queueCommand struct {
 	Region   string        `placeholder:"NAME" help:"Meet only players who name the same."`
 	Skill    int           `placeholder:"N" help:"This player's rating, from 0 to 10000."`
 	Mode     modeFlags     `embed:""`
+	Profile  profileFlag   `embed:""`
 	Network  networkFlags  `embed:""`
 	Player   playerFlags   `embed:""`
 }
@@ -59,5 +59,5 @@ func (c *queueCommand) Run(ctx context.Context, env cli.Env) error {
 	}
 	config.Map = c.Mode.Map
 	config.Steps, config.Search = c.Steps, &coop.SearchOptions{Playlist: playlist, Region: c.Region, Skill: c.Skill}
-	return reported(bot.Play(ctx, config))
+	return c.Profile.play(ctx, config)
 }

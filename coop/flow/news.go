@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -136,8 +137,17 @@ var headlines = map[FaultKind]string{
 	FaultGame:      "Something went wrong",
 }
 
+// A seat that the host ended has a network that works.
+var dismissals = map[coop.Reason]string{
+	coop.ReasonRemoved: "You were removed from the room",
+	coop.ReasonLeftOut: "You have no place in the match",
+}
+
 // complain tells of a failure that the event is about to answer.
 func (f *Flow) complain(e Event, kind FaultKind, detail string, failure *coop.Failed) {
 	f.fault = &Fault{Kind: kind, Headline: headlines[kind], Detail: detail, At: f.now, CanCarryOn: e != EventFail, Failure: failure}
+	if kind == FaultNetwork && failure != nil {
+		f.fault.Headline = cmp.Or(dismissals[failure.Reason], f.fault.Headline)
+	}
 	f.tell(*f.fault)
 }

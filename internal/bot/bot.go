@@ -15,6 +15,7 @@ import (
 	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/internal/demo/maps"
+	"github.com/coopkit/coopkit/internal/demo/progress"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -38,6 +39,8 @@ type Config struct {
 	// SeatFile, unless empty, keeps the seat's token, and gives a guest the one
 	// that it holds.
 	SeatFile string
+	// Progress, unless nil, gives the player a key, a loadout and blocks, and is paid.
+	Progress *progress.Progress
 
 	// Code is the room to join, unless Players is above zero. Then the bot
 	// hosts, and starts a run of Steps steps when that many are linked.
@@ -76,6 +79,7 @@ type player struct {
 	journey *flow.Flow
 
 	controls coop.Controls
+	run      coop.RunID
 	slot     rules.Slot
 	names    []string
 	outcome  string
@@ -93,9 +97,10 @@ func Play(ctx context.Context, config Config) error {
 }
 
 func play(ctx context.Context, config Config, file *recordFile) error {
+	own := cmp.Or(config.Progress, progress.New(time.Now))
 	client, err := coop.NewClient(withFault(config.Game, config.DesyncAt), coop.Options{
 		Rooms: config.Rooms, Content: checked(config.Source.Common), Match: load.New(config.Source.Options()),
-		HashEvents: true, Record: file.opener(),
+		HashEvents: true, Record: file.opener(), Identity: own,
 		PredictionBudget: -1, // it has no screen to hide the delay on
 	})
 	if err != nil {
@@ -114,14 +119,20 @@ func play(ctx context.Context, config Config, file *recordFile) error {
 	}()
 	p := &player{Config: config, client: client, mind: demo.NewBot(rand.Uint64())}
 	settings := demo.Settings{Steps: config.Steps, Mode: config.Mode, Race: config.Race, Map: config.Map}
-	room := coop.HostOptions{Name: config.Name, Pick: config.Pick, Settings: settings.Encode(), Password: config.Password, Public: config.Public}
+	room := coop.HostOptions{
+		Name: config.Name, Pick: config.Pick, Loadout: own.Loadout(), Admit: own.Admit,
+		Settings: settings.Encode(), Password: config.Password, Public: config.Public,
+	}
 	switch {
 	case config.Search != nil:
 		p.journey = queue(client, room, *config.Search)
 	case config.Players > 0:
 		client.Host(room)
 	default:
-		client.Join(config.Code, coop.JoinOptions{Name: config.Name, Pick: config.Pick, Token: token, Spectate: config.Spectate, Password: config.Password})
+		client.Join(config.Code, coop.JoinOptions{
+			Name: config.Name, Pick: config.Pick, Loadout: own.Loadout(), Admit: own.Admit,
+			Token: token, Spectate: config.Spectate, Password: config.Password,
+		})
 	}
 
 	frames := time.NewTicker(frameInterval)
@@ -170,8 +181,10 @@ func (p *player) frame() (done bool, err error) {
 				return true, err
 			}
 		case coop.Agreed:
-			p.Say(p.endedLine(e))
-			return true, nil
+			ended := p.endedLine(e)
+			err := p.bank()
+			p.Say(ended)
+			return true, err
 		}
 		p.handle(e)
 	}
@@ -209,7 +222,7 @@ func (p *player) handle(e coop.Event) {
 	case coop.Loading:
 		p.Say(loadingLine(e))
 	case coop.Started:
-		p.slot, p.names = e.Slot, e.Names
+		p.run, p.slot, p.names = e.Run, e.Slot, e.Names
 		p.meter = meter{started: true, first: e.Step}
 		p.Say(Started{Slot: slotNumber(e.Slot), Step: e.Step})
 	case coop.Searching:

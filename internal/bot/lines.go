@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/demo/progress"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -21,12 +22,16 @@ type Line interface {
 
 // JSON returns a line as one object, whose first field is "event".
 func JSON(l Line) []byte {
-	fields, err := json.Marshal(l)
+	return append(fmt.Appendf(nil, `{"event":%q,`, l.event()), PlainJSON(l)[1:]...)
+}
+
+// PlainJSON returns a plain value as JSON that is safe for a terminal.
+func PlainJSON[T any](value T) (out []byte) {
+	fields, err := json.Marshal(value)
 	if err != nil {
 		panic(err) // every field has a JSON form
 	}
-	out := fmt.Appendf(nil, `{"event":%q,`, l.event())
-	for _, r := range string(fields[1:]) {
+	for _, r := range string(fields) {
 		// JSON allows these as they are, but a terminal would obey them.
 		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
 			out = fmt.Appendf(out, `\u%04x`, r)
@@ -50,12 +55,14 @@ type LobbyPlayer struct {
 	Pick    string `json:"pick"`
 	Linked  bool   `json:"linked"`
 	Matches bool   `json:"matches"`
+	// Key is empty for a player without a profile.
+	Key string `json:"key"`
 }
 
 func lobbyLine(e coop.Lobby) Lobby {
 	line := Lobby{Code: e.Code, CanStart: e.CanStart}
 	for _, p := range e.Players {
-		line.Players = append(line.Players, LobbyPlayer{p.Name, p.Pick, p.Linked, p.Matches})
+		line.Players = append(line.Players, LobbyPlayer{p.Name, p.Pick, p.Linked, p.Matches, progress.KeyText(p.Key)})
 	}
 	return line
 }

@@ -11,6 +11,8 @@ func (g *Game) newHero(p rules.Player) Hero {
 		Kind:  uint8(max(0, indexOf(g.Catalog.Heroes, p.Pick))),
 		IsBot: p.Bot,
 		Bot:   *NewBot(g.Rand.Uint64()),
+
+		Loadout: readLoadout(p.Loadout),
 	}
 }
 

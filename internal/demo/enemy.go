@@ -163,6 +163,7 @@ func strike(by *Hero, e *Enemy, blow Blow, along Vec) {
 	e.Push = e.Push.Add(along.Resize(push))
 	if e.Health <= 0 {
 		by.Kills++
+		by.Deeds.Slain++
 	}
 }
 

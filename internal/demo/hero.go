@@ -54,6 +54,10 @@ type Hero struct {
 	// Ranks counts the times that each of the catalog's Upgrades was taken.
 	Ranks [maxKinds]uint8
 	Offer Offer
+
+	// These last through every attempt of the run.
+	Loadout Loadout
+	Deeds   Deeds
 }
 
 // InArena reports whether the hero is there to be seen, standing or down.
@@ -75,7 +79,7 @@ func (h *Hero) DashWait() Timer { return Timer(divided(DashCooldown, h.Bonus.Das
 func (g *Game) resetHero(h *Hero) {
 	kind := &g.Catalog.Heroes[h.Kind]
 	*h = Hero{
-		Slot: h.Slot, Kind: h.Kind, Gone: h.Gone, IsBot: h.IsBot, Bot: h.Bot,
+		Slot: h.Slot, Kind: h.Kind, Gone: h.Gone, IsBot: h.IsBot, Bot: h.Bot, Loadout: h.Loadout, Deeds: h.Deeds,
 		Pos:    arenaMiddle.Add(fixed.Polar(60*Pixel, spoke(int32(h.Slot), int32(len(g.Heroes))))),
 		Facing: Vec{X: fixed.One},
 		Health: kind.Health, MaxHealth: kind.Health,
@@ -84,6 +88,7 @@ func (g *Game) resetHero(h *Hero) {
 	}
 	h.Weapons[0] = Weapon{Kind: kind.weapon, Level: 1}
 	h.gain(kind.Bonus)
+	h.gain(Bonus{Health: VigorHealth * int32(h.Loadout.Vigor)})
 }
 
 // gain adds a bonus, and fills any health that it adds.
@@ -126,6 +131,7 @@ func (g *Game) advanceHero(h *Hero, out *rules.Events) {
 		g.advanceRevival(h, out)
 		return
 	}
+	h.Deeds.Stood++
 	if g.Attempt.Time%regenInterval == 0 {
 		h.heal(h.Bonus.Regen)
 	}
@@ -152,6 +158,7 @@ func (h *Hero) hurt(damage int32, out *rules.Events) {
 	if h.Health == 0 {
 		h.Dashing, h.Shield = 0, 0
 		h.Falls++
+		h.Deeds.Falls++
 		out.Emit(Downed{Slot: h.Slot})
 	}
 }

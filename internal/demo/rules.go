@@ -41,7 +41,7 @@ func (r Rules) Spec() rules.Spec {
 		netcode |= rules.Healing
 	}
 	return rules.Spec{
-		Name: "coopdemo", Version: "4",
+		Name: "coopdemo", Version: "5",
 		MinPlayers: 1, MaxPlayers: rules.MaxSlots,
 		StepRate: StepRate, Netcode: netcode,
 		Held: HeldCodec, Answer: AnswerCodec,

@@ -1,0 +1,50 @@
+package progress
+
+import "github.com/coopkit/coopkit/coop/profile"
+
+// Summary is a profile as it is shown and printed.
+type Summary struct {
+	Key  string `json:"key"`
+	XP   int64  `json:"xp"`
+	Rank int    `json:"rank"`
+	// RankXP is where the rank began, and NextRankXP where the next does, or zero.
+	RankXP     int64     `json:"rankXp"`
+	NextRankXP int64     `json:"nextRankXp"`
+	Coins      int64     `json:"coins"`
+	Runs       int64     `json:"runs"`
+	Vigor      Upgrade   `json:"vigor"`
+	Challenge  Challenge `json:"challenge"`
+	Blocked    []Other   `json:"blocked"`
+	// Kept says that a profile is open, and Saved that none of its writes waits.
+	Kept  bool `json:"kept"`
+	Saved bool `json:"saved"`
+	// Problem is why either is false, if something is wrong.
+	Problem string `json:"problem"`
+}
+
+// Summary returns the progress as it stands.
+func (p *Progress) Summary() Summary {
+	key := KeyText(p.Key())
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.followStore()
+	open := p.profile
+	s := Summary{Key: key, Vigor: upgradeOf(open), Challenge: challengeOf(open, p.now()), Blocked: []Other{}, Problem: p.problem}
+	if open != nil {
+		s.XP, s.Coins, s.Runs = open.Experience(), open.Balance(coins), open.Runs()
+		s.Kept, s.Saved = true, open.Stats().Waiting == 0
+		for _, tie := range open.Ties() {
+			if tie.Kind == profile.Blocked {
+				s.Blocked = append(s.Blocked, Other{tie.Player.String(), tie.Name})
+			}
+		}
+	}
+	if p.failure != nil {
+		s.Problem = p.failure.Error()
+	}
+	s.Rank = rankOf(s.XP)
+	if s.RankXP = xpFor(s.Rank); s.Rank < maxRank {
+		s.NextRankXP = xpFor(s.Rank + 1)
+	}
+	return s
+}
