@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// download clicks a button, and returns the path of the replay that it saves.
+// download clicks a button, and returns the path of the file that it saves.
 func (p *tab) download(selector string) string {
 	p.t.Helper()
 	dir := p.t.TempDir()
@@ -21,8 +21,8 @@ func (p *tab) download(selector string) string {
 	p.click(selector)
 	var found []string
 	until(p.t, "the file is saved", func() bool {
-		found, _ = filepath.Glob(filepath.Join(dir, "*.replay"))
-		return len(found) == 1
+		found, _ = filepath.Glob(filepath.Join(dir, "hollow-king-*"))
+		return len(found) == 1 && filepath.Ext(found[0]) != ".crdownload"
 	})
 	return found[0]
 }

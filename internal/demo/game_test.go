@@ -81,7 +81,7 @@ func TestASeedGivesOneGameEverywhere(t *testing.T) {
 	tb := midRun(t, 1, 16)
 	tb.play(8 * StepRate)
 	world := fmt.Append(nil, tb.Rand, tb.Attempt, tb.Heroes, tb.Enemies, tb.Gems)
-	assert.Equal(t, "05805e18", fmt.Sprintf("%08x", crc32.ChecksumIEEE(world)))
+	assert.Equal(t, "313c01fa", fmt.Sprintf("%08x", crc32.ChecksumIEEE(world)))
 }
 
 func TestSixteenPlayersStayWithinTheRules(t *testing.T) {

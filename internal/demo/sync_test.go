@@ -10,7 +10,7 @@ import (
 )
 
 func TestTheDemoStaysInSync(t *testing.T) {
-	cooptest.SyncTest(t, demo.Rules{}, cooptest.SyncOptions{Content: coop.ContentFS(demo.Files()), Players: 3, Seeds: 1})
+	cooptest.SyncTest(t, demo.Rules{}, cooptest.SyncOptions{Content: coop.ContentFS(demo.Files()), Players: 3, Seeds: 1, Loadouts: [][]byte{{2}, []byte("junk")}})
 }
 
 func TestTheTimedModeStaysInSync(t *testing.T) {

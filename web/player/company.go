@@ -47,7 +47,7 @@ func (p *Player) changedCompany(f coop.Frame[demo.Game], stats coop.Stats) *Comp
 	if reflect.DeepEqual(company, p.seat.run.company) {
 		return nil
 	}
-	p.seat.run.company = company
+	p.seat.run.company, p.names = company, company.Names
 	return &company
 }
 

@@ -51,7 +51,7 @@ func (p *Player) Sit(r Request) {
 	}
 	settings := demo.Settings{Steps: r.Steps, Mode: r.Mode, Race: r.Race, Map: r.Map}.Encode()
 	p.seat.setup = flow.Setup{Bots: r.Bots, Room: coop.HostOptions{
-		Name: r.Name, Pick: r.Pick, Offline: r.Alone, Settings: settings,
+		Name: r.Name, Pick: r.Pick, Offline: r.Alone, Settings: settings, Admit: p.Progress.Admit,
 		Password: r.Password, Public: r.Public, Info: []byte(signal.CleanName(r.Title)),
 	}}
 	if r.Quick {
@@ -60,7 +60,9 @@ func (p *Player) Sit(r Request) {
 	p.flow.Configure(p.seat.setup)
 	switch {
 	case r.Code != "":
-		p.flow.Join(r.Code, coop.JoinOptions{Name: r.Name, Pick: r.Pick, Token: r.Token, Spectate: r.Watch, Password: r.Password})
+		p.flow.Join(r.Code, coop.JoinOptions{
+			Name: r.Name, Pick: r.Pick, Token: r.Token, Spectate: r.Watch, Password: r.Password, Admit: p.Progress.Admit,
+		})
 	case r.Quick, r.StartAtOnce:
 		p.flow.Deploy()
 	default:

@@ -5,6 +5,7 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/internal/demo/progress"
 	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
@@ -13,6 +14,7 @@ import (
 
 // News is what has changed, to be taken in the order of its fields.
 type News struct {
+	Standing   *Standing      `json:"standing,omitempty"`
 	Rooms      *Rooms         `json:"rooms,omitempty"`
 	Ticket     *Ticket        `json:"ticket,omitempty"`
 	Connection *Connection    `json:"connection,omitempty"`
@@ -66,6 +68,8 @@ type Member struct {
 	Matches   bool           `json:"matches"`
 	Ready     bool           `json:"ready"`
 	Spectator bool           `json:"spectator"`
+	// Key is empty unless the member can be blocked.
+	Key string `json:"key"`
 }
 
 // Waiting lists the slots that hold up the run, and those that are choosing.
@@ -84,14 +88,14 @@ func (p *Player) note(news *News, e coop.Event) {
 		p.seat.run, p.seat.lostHost, p.seat.syncing = run{}, false, coop.Syncing{}
 		news.Started, news.Waiting, news.Loading = false, nil, nil
 		if !e.Matched { // strangers go straight to the load
-			news.Lobby, p.seat.hasLobby = lobbyOf(e), true
+			news.Lobby, p.seat.hasLobby = lobbyOf(e, p.Progress.Key()), true
 			p.keepChoices(e)
 		}
 	case coop.Loading:
 		news.Loading = loadersOf(e)
 	case coop.Started:
 		p.seat.run = run{started: true, company: Company{Slot: e.Slot, Names: e.Names}}
-		p.seat.syncing = coop.Syncing{}
+		p.seat.syncing, p.names = coop.Syncing{}, e.Names
 		news.Started, news.Company = true, new(p.seat.run.company)
 	case coop.Syncing:
 		p.seat.syncing = e
@@ -112,10 +116,14 @@ func (p *Player) note(news *News, e coop.Event) {
 	}
 }
 
-func lobbyOf(l coop.Lobby) *Lobby {
+func lobbyOf(l coop.Lobby, own lobby.PlayerKey) *Lobby {
 	shown := &Lobby{Hosting: l.Role == coop.RoleHost, Code: l.Code, BotRoom: l.MaxPlayers, CanStart: l.CanStart, Locked: l.Locked, Public: l.Public}
 	for _, p := range l.Players {
-		shown.Members = append(shown.Members, Member{p.ID, p.Name, p.Pick, p.ID == l.Self, p.Linked, p.Matches, p.Ready, p.Spectator})
+		member := Member{p.ID, p.Name, p.Pick, p.ID == l.Self, p.Linked, p.Matches, p.Ready, p.Spectator, ""}
+		if p.Key != own {
+			member.Key = progress.KeyText(p.Key)
+		}
+		shown.Members = append(shown.Members, member)
 		if !p.Spectator && shown.BotRoom > 0 {
 			shown.BotRoom--
 		}

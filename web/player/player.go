@@ -15,6 +15,7 @@ import (
 	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/internal/demo/maps"
+	"github.com/coopkit/coopkit/internal/demo/progress"
 	"github.com/coopkit/coopkit/internal/quickplay"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/web/scene"
@@ -25,6 +26,8 @@ type Player struct {
 	// Client takes the commands that need no translation, such as Choose.
 	Client *coop.Client[demo.Game]
 	Looks  scene.Looks
+	// Progress keeps nothing until it is given a profile. Change that only with no seat.
+	Progress *progress.Progress
 
 	flow     *flow.Flow
 	game     rules.CoopRules[demo.Game]
@@ -35,6 +38,9 @@ type Player struct {
 	list     scene.List
 	browser  browser
 	rounds   roundScope
+	reported reported
+	// names are those of the last run, by slot. Its report may come after the next lobby.
+	names []string
 }
 
 // seat is what a player forgets between rooms.
@@ -88,7 +94,8 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 	options.Content = func(context.Context) (*content.Set, error) { return set, nil }
 	recorder := &recorder{limit: maxTape}
 	options.Record = recorder.open
-	p := &Player{Looks: scene.LooksOf(catalog), game: game, spec: spec, recorder: recorder}
+	p := &Player{Looks: scene.LooksOf(catalog), Progress: progress.New(time.Now), game: game, spec: spec, recorder: recorder}
+	options.Identity = p.Progress
 	p.source.Cache = load.MemoryCache(0)
 	loading := p.source.Options()
 	loading.Announce = p.rounds.enter
@@ -101,7 +108,10 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 	if p.Client, err = coop.NewClient(game, options); err != nil {
 		return nil, err
 	}
-	p.flow = flow.Install(p.Client, flow.Options{PreMatch: quickplay.Countdown, PostMatch: quickplay.Countdown})
+	p.flow = flow.Install(p.Client, flow.Options{
+		Services: flow.Services{Loadout: p.Progress, Progression: p.Progress},
+		PreMatch: quickplay.Countdown, PostMatch: quickplay.Countdown,
+	})
 	p.flow.Request(flow.EventReady)
 	return p, nil
 }
@@ -139,6 +149,7 @@ func (p *Player) Update(in Input) News {
 		}
 	}
 	p.followFlow(&news)
+	news.Standing = p.changedStanding(news.Result != nil)
 	news.Connection = p.seat.changedConnection(p.Client.Phase())
 	// The run may begin between the events and the view, and Started goes first.
 	if !p.seat.run.started {

@@ -41,6 +41,7 @@ type page struct {
 	results     []scene.Result
 	failure     *scene.Failure
 	freshRounds int
+	standing    Standing
 }
 
 func newWorld(t *testing.T) *world {
@@ -72,6 +73,9 @@ func (w *world) until(what string, done func() bool) {
 func (p *page) take(news News) {
 	if news.Stage != nil {
 		p.stage, p.screens = *news.Stage, slices.Compact(append(p.screens, news.Stage.Screen))
+	}
+	if news.Standing != nil {
+		p.standing = *news.Standing
 	}
 	if news.Ticket != nil {
 		p.ticket = *news.Ticket

@@ -37,6 +37,7 @@ func (p *Player) followFlow(news *News) {
 			p.seat.snapshot = n
 		case flow.Report:
 			news.Result = new(resultOf(n))
+			p.reported = reported{n.Run, p.Progress.Others(n.Keys, p.names)}
 		case flow.Fault:
 			news.Failure = p.explainFault(n)
 			news.KeepsSeat = n.CanCarryOn && (n.Kind == flow.FaultSearch || n.Failure != nil && n.Failure.Matched)

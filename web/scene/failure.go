@@ -2,6 +2,9 @@ package scene
 
 import (
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/demo/progress"
+	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -30,6 +33,7 @@ const reloadAdvice = "Everyone should reload the page from the same address, and
 var (
 	leftOut  = words{title: "The run went on without you", advice: "Your link was not ready in time, or the run was full or over. Ask for a new invitation."}
 	removed  = words{title: "The host dropped you", advice: "Either they chose to, or your game or network stood still for too long."}
+	kicked   = words{title: "The host removed you", advice: "That was their choice, and no fault of your network. You can host a game of your own."}
 	hostGone = words{title: "The host is gone", advice: "They left or lost their network, and nobody could take over. One of you can host the next."}
 )
 
@@ -77,11 +81,23 @@ var causeWords = map[signal.Cause]words{
 	signal.WrongOrigin:    {title: "The server does not serve this page", advice: "Open the game at the address that its owner gives."},
 }
 
+// messageWords tell apart a host's dismissals, which share their reasons.
+var messageWords = map[string]words{
+	"too few players showed up for the match": {title: "Too few players showed up", advice: "The match was called off before it began. Search again, or start with friends and bots."},
+
+	"the host removed this player":                        kicked,
+	(&lockstep.RemovedError{Cause: rules.Kicked}).Error(): kicked,
+	progress.ErrBlocked.Error():                           {title: "The host has blocked you", advice: "You cannot play in their rooms until they lift that. You can host a game of your own."},
+}
+
 // Explain puts a failure into plain words, also one that it does not know.
 func Explain(failed coop.Failed) Failure {
 	w, known := causeWords[failed.Cause]
 	if !known || failed.Reason != coop.ReasonRoom && failed.Cause != signal.Replaced {
 		w, known = reasonWords[failed.Reason]
+	}
+	if exact, ok := messageWords[failed.Message]; ok {
+		w, known = exact, true
 	}
 	if !known {
 		w = words{title: "The game has stopped", advice: "Go back to the menu to start another."}

@@ -18,8 +18,9 @@ import (
 // bridge carries a player's methods to JavaScript. Each crossing is slow, so a
 // frame makes two: one for news, as JSON, and one for the list, as bytes.
 type bridge struct {
-	player *player.Player
-	packed []byte
+	player   *player.Player
+	profiles *profiles
+	packed   []byte
 }
 
 func (b *bridge) exports() map[string]any {
@@ -34,6 +35,7 @@ func (b *bridge) exports() map[string]any {
 		"status": query(func([]js.Value) any { return toJSON(b.player.Status()) }),
 
 		"replays": (&replays{player: b.player}).exports(),
+		"profile": b.profiles.exports(),
 
 		"choose":     command(func(args []js.Value) { client.Choose(args[0].String()) }),
 		"setBots":    command(func(args []js.Value) { client.SetBots(args[0].Int()) }),

@@ -20,7 +20,10 @@ func main() {
 		page.Call("onError", err.Error())
 		return
 	}
-	page.Call("onReady", (&bridge{player: p}).exports())
+	// An invite link takes a seat at once, and that needs the player's key.
+	store := &profiles{player: p}
+	_ = store.openInTime() // the summary tells of a failure
+	page.Call("onReady", (&bridge{player: p, profiles: store}).exports())
 	select {}
 }
 

@@ -39,10 +39,8 @@ func (r *replays) exports() map[string]any {
 // open takes a file as a Uint8Array. It returns a failure as JSON, or null.
 func (r *replays) open(args []js.Value) any {
 	r.close(nil)
-	data := make([]byte, args[0].Length())
-	js.CopyBytesToGo(data, args[0])
 	var err error
-	if r.viewer, err = r.player.View(data); err != nil {
+	if r.viewer, err = r.player.View(fromBytes(args[0])); err != nil {
 		return toJSON(scene.ExplainReplay(err))
 	}
 	return nil
@@ -67,4 +65,10 @@ func toBytes(data []byte) js.Value {
 	array := js.Global().Get("Uint8Array").New(len(data))
 	js.CopyBytesToJS(array, data)
 	return array
+}
+
+func fromBytes(array js.Value) []byte {
+	data := make([]byte, array.Length())
+	js.CopyBytesToGo(data, array)
+	return data
 }

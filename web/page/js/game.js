@@ -103,6 +103,7 @@ function wrap(bridge, config) {
     status: () => JSON.parse(bridge.status()),
     update: ({ x, y, dash }) => JSON.parse(bridge.update(x, y, dash)),
     draw: (now) => unpack(bridge.draw, now),
+    profile: bridge.profile,
     replays: bridge.replays,
     drawReplay: () => unpack(bridge.replays.draw),
   };

@@ -3,6 +3,7 @@
 import { forgetInvitation, options } from './options.js';
 import { play } from './sound.js';
 import { savedTicket, saveTicket } from './ticket.js';
+import { Blocks } from './ui/blocks.js';
 import { showGuests } from './ui/company.js';
 import { $, onTap, setShare, setText } from './ui/dom.js';
 import { showFailure, showRematch, showResult } from './ui/ending.js';
@@ -13,6 +14,8 @@ import { showLoading } from './ui/map.js';
 import { Menu } from './ui/menu.js';
 import { Offer } from './ui/offer.js';
 import { askPassword } from './ui/password.js';
+import { ProfileScreen } from './ui/profile.js';
+import { showReward } from './ui/progress.js';
 import { RoomBrowser } from './ui/rooms.js';
 import { wireRoundButtons } from './ui/round.js';
 import { currentScreen, showScreen } from './ui/screens.js';
@@ -32,7 +35,9 @@ export class Seat {
     this.game = game;
     this.arena = arena;
     this.menu = new Menu((request) => this.#sit(request));
-    this.lobby = new Lobby(game, (change) => Object.assign(this.#request, change));
+    this.blocks = new Blocks(game);
+    this.profile = new ProfileScreen(game, this.blocks);
+    this.lobby = new Lobby(game, this.blocks, (change) => Object.assign(this.#request, change));
     this.rooms = new RoomBrowser(game, ({ code, hasPassword }) => (hasPassword ? this.#askPassword({ code }) : this.#sit({ code })));
     this.invite = new Invite(game.config);
     this.hud = new Hud(game.looks);
@@ -68,6 +73,11 @@ export class Seat {
   // Takes a frame's news: see player.News.
   take(news) {
     if (!news) return;
+    if (news.standing) {
+      this.blocks.show(news.standing);
+      this.profile.show(news.standing);
+      showReward(news.standing, this.blocks);
+    }
     if (news.rooms) this.rooms.show(news.rooms);
     if (news.ticket) this.#keep(news.ticket);
     if (news.connection) showConnection(news.connection);

@@ -12,8 +12,9 @@ export class Lobby {
   #cards = new Map();
 
   // onChange is told the player's pick and bots, for the next room.
-  constructor(game, onChange) {
+  constructor(game, blocks, onChange) {
     this.game = game;
+    this.blocks = blocks;
     this.onChange = onChange;
     for (const hero of game.looks.heroes) this.#cards.set(hero.id, this.#heroCard(hero));
     $('heroes').append(...this.#cards.values());
@@ -96,6 +97,7 @@ export class Lobby {
       row.append(element('span', 'badge ready', 'ready'));
     }
     if (this.#shown.hosting && !member.own) row.append(kickButton(this.game, member));
+    if (member.key) row.append(this.blocks.button(member));
     row.dataset.pick = member.pick;
     return tinted(row, hero.color);
   }

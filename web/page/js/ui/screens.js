@@ -2,7 +2,7 @@
 
 import { $ } from './dom.js';
 
-const SCREENS = ['loading', 'menu', 'rooms', 'password', 'opening', 'lobby', 'search', 'match', 'countdown', 'migrating', 'run', 'end', 'failed', 'replay'];
+const SCREENS = ['loading', 'menu', 'profile', 'rooms', 'password', 'opening', 'lobby', 'search', 'match', 'countdown', 'migrating', 'run', 'end', 'failed', 'replay'];
 // A player who is still mashing the dash must not click a run's result away.
 const SETTLE_MS = 800;
 

@@ -1,0 +1,45 @@
+//go:build unix && !race
+
+package e2e
+
+import (
+	"path/filepath"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+)
+
+func TestBrowserKeepsProgressAcrossAReloadAndFromASecondTab(t *testing.T) {
+	const name = "<b>Eve</b>"
+	browser, site, eve := startChromium(t), serveDemo(t), filepath.Join(t.TempDir(), "eve")
+	p := browser.openPage(site.url + "/?steps=10")
+	site.join(p.hostRoom(), "--name", name, "--profile", eve)
+	p.startWith(2)
+	p.awaitScreen("end")
+	p.awaitText("#end-keeping", "Saved")
+	assert.Equal(t, "+20 XP+10 coins", p.text("#gains"))
+	p.await("!document.getAnimations().some(a => a.effect.target.id === 'end')")
+	p.click("#others .block")
+	p.awaitText("#others .block", "Unblock")
+	p.awaitText("#end-keeping", "Saved")
+	p.click("#end-menu")
+	p.awaitScreen("menu")
+
+	run(p, chromedp.Reload())
+	p.click("#menu-profile")
+	assert.Equal(t, []string{"10", "1", name}, []string{p.text("#profile-coins"), p.text("#profile-runs"), p.text("#blocked-list .name")})
+	p.click("#buy")
+	p.awaitText("#buy", "Buy for 40")
+	exported := profileOf(t, t.TempDir(), "--import", p.download("#profile-export"))
+	assert.Equal(t, []any{20.0, 0.0, 1.0}, totals(exported))
+
+	second := browser.openPage(site.url)
+	second.click("#menu-profile")
+	second.awaitText("#profile-problem", "open in another tab")
+	second.awaitText("#daily-state", "Not loaded")
+	p.close()
+	second.await(`navigator.locks.query().then(l => !l.held.length)`)
+	second.click("#profile-retry")
+	second.awaitCount("#vigor-levels .bought", 1)
+}
