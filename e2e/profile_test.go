@@ -59,7 +59,7 @@ func TestOnlyThoseWhoFinishArePaidAndOnlyOnce(t *testing.T) {
 	s, root := startSignald(t), t.TempDir()
 	dir := func(name string) string { return filepath.Join(root, name) }
 	profileOf(t, dir("ada"), "--create", "--block", profileOf(t, dir("blocked"), "--create")["key"].(string))
-	host, code := s.host("--steps", "420", "--profile", dir("host"))
+	host, code := s.host("--steps", "600", "--profile", dir("host"))
 	ada := []string{"--profile", dir("ada"), "--seat-file", dir("seat")}
 	first := s.join(code, ada...)
 	first.awaitLine("started")
@@ -73,7 +73,7 @@ func TestOnlyThoseWhoFinishArePaidAndOnlyOnce(t *testing.T) {
 	again.awaitLine("migrated")
 	blocked, watcher := s.join(code, "--profile", dir("blocked")), s.join(code, "--profile", dir("watcher"), "--spectate")
 	assert.Equal(t, "the host has blocked this player", blocked.fails("removed")["message"])
-	endAlike(420, again, watcher)
+	endAlike(600, again, watcher)
 
 	earned := again.lines("earned")
 	require.Len(t, earned, 1)

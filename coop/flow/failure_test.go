@@ -172,6 +172,14 @@ func TestOneWhoQuitsOrIsCutOffGetsOneAbandonedReport(t *testing.T) {
 	}
 }
 
+func TestAKickIsNotCalledAFailedConnection(t *testing.T) {
+	w := newWorld(t, resilient)
+	party := w.party(2, flow.Options{})
+	party[0].client.Kick(party[1].Snapshot().Self)
+	w.Advance(time.Second)
+	assert.Equal(t, "You were removed from the room", party[1].Snapshot().Fault.Headline)
+}
+
 func TestAPanicInTheGamesServicesIsAFault(t *testing.T) {
 	w := newWorld(t, resilient)
 	party := w.party(2, flow.Options{})

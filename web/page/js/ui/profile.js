@@ -38,6 +38,7 @@ export class ProfileScreen {
     const { kept, rank, coins, runs, vigor, challenge, blocked, key } = this.#standing = standing;
     setText($('menu-standing'), kept ? `Rank ${rank} · ${count(coins, 'coin')}` : 'not kept');
     $('menu-standing').className = kept ? '' : 'bad';
+    setLine($('lobby-keeping'), kept ? '' : `Nothing that you earn is kept. ${standing.problem}`);
     showState($('profile-keeping'), keepingOf(standing));
     setLine($('profile-problem'), kept ? standing.problem
       : `${standing.problem} You can play, but nothing is kept, and your upgrade and blocks do not apply.`);
@@ -52,7 +53,7 @@ export class ProfileScreen {
 
     $('vigor-levels').replaceChildren(...Array.from({ length: vigor.maxLevel }, (_, i) => element('i', i < vigor.level ? 'bought' : '')));
     $('vigor-levels').ariaLabel = `Level ${vigor.level} of ${vigor.maxLevel}`;
-    setText($('vigor-text'), `${vigor.health} more health a level, in every run.${vigor.level ? ` You have ${vigor.level * vigor.health}.` : ''}`);
+    setText($('vigor-text'), `${vigor.health} more health a level, in every run.${vigor.level ? ` Now +${vigor.level * vigor.health}.` : ''}`);
     setText($('buy'), vigor.price ? `Buy for ${vigor.price}` : 'Complete');
     $('buy').disabled = !vigor.price || coins < vigor.price;
 

@@ -24,7 +24,7 @@ export function challengeLine({ state, coins, opensAt }) {
 export function showRank(target, { xp, rank, rankXp, nextRankXp }) {
   const [title, figures, bar] = target.children;
   setText(title, `Rank ${rank}`);
-  setText(figures, `${[xp, nextRankXp || null].filter((n) => n !== null).map((n) => n.toLocaleString('en')).join(' / ')} XP`);
+  setText(figures, `${xp.toLocaleString('en')}${nextRankXp ? ` / ${nextRankXp.toLocaleString('en')}` : ''} XP`);
   setShare(bar, nextRankXp ? (xp - rankXp) / (nextRankXp - rankXp) : 1);
 }
 
