@@ -11,11 +11,11 @@ import (
 	"path/filepath"
 	"time"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/internal/bot"
 	"github.com/coopkit/coopkit/internal/cli"
 	"github.com/coopkit/coopkit/internal/demo/progress"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // profileFile is what makes a folder a profile's.
@@ -76,7 +76,7 @@ type profileCommand struct {
 	Unblock []string `placeholder:"KEY" help:"Lift a block."`
 	Export  string   `placeholder:"FILE" help:"Write the profile to a new file. It holds the player's secret key."`
 
-	block, unblock []lobby.PlayerKey
+	block, unblock []coop.PlayerKey
 }
 
 // Validate finds wrong usage.
@@ -90,9 +90,9 @@ func (c *profileCommand) Validate() (err error) {
 	return err
 }
 
-func parseKeys(flag string, texts []string) (keys []lobby.PlayerKey, err error) {
+func parseKeys(flag string, texts []string) (keys []coop.PlayerKey, err error) {
 	for _, text := range texts {
-		key, err := lobby.ParsePlayerKey(text)
+		key, err := coop.ParsePlayerKey(text)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", flag, err)
 		}

@@ -9,11 +9,11 @@ import (
 	"syscall/js"
 	"time"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/coop/profile/indexeddb"
 	"github.com/coopkit/coopkit/internal/demo/progress"
-	"github.com/coopkit/coopkit/lobby"
-	"github.com/coopkit/coopkit/web/player"
+	"github.com/coopkit/coopkit/web/internal/player"
 )
 
 const (
@@ -33,10 +33,10 @@ func (p *profiles) exports() map[string]any {
 	own := p.player.Progress
 	return map[string]any{
 		"buy": query(func([]js.Value) any { return problemOf(own.Buy()) }),
-		"block": withKey(func(key lobby.PlayerKey, args []js.Value) error {
+		"block": withKey(func(key coop.PlayerKey, args []js.Value) error {
 			return p.player.Block(key, args[1].String())
 		}),
-		"unblock": withKey(func(key lobby.PlayerKey, _ []js.Value) error { return own.Unblock(key) }),
+		"unblock": withKey(func(key coop.PlayerKey, _ []js.Value) error { return own.Unblock(key) }),
 		"check":   query(func(args []js.Value) any { return problemOf(progress.CheckExport(fromBytes(args[0]))) }),
 
 		"reopen": p.waiting(func(ctx context.Context, _ []js.Value) ([]byte, error) { return nil, p.open(ctx) }),
@@ -47,9 +47,9 @@ func (p *profiles) exports() map[string]any {
 	}
 }
 
-func withKey(act func(lobby.PlayerKey, []js.Value) error) js.Func {
+func withKey(act func(coop.PlayerKey, []js.Value) error) js.Func {
 	return query(func(args []js.Value) any {
-		key, err := lobby.ParsePlayerKey(args[0].String())
+		key, err := coop.ParsePlayerKey(args[0].String())
 		if err == nil {
 			err = act(key, args)
 		}

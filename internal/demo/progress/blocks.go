@@ -5,7 +5,6 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
-	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -19,16 +18,16 @@ type Other struct {
 }
 
 // KeyText returns a key as text, which is empty for a player who has none.
-func KeyText(key lobby.PlayerKey) string {
-	if key == (lobby.PlayerKey{}) {
+func KeyText(key coop.PlayerKey) string {
+	if key == (coop.PlayerKey{}) {
 		return ""
 	}
 	return key.String()
 }
 
 // Others returns those of a run whom this player could block. The lists are by slot.
-func (p *Progress) Others(keys []lobby.PlayerKey, names []string) []Other {
-	others, seen := []Other{}, map[lobby.PlayerKey]bool{{}: true, p.Key(): true}
+func (p *Progress) Others(keys []coop.PlayerKey, names []string) []Other {
+	others, seen := []Other{}, map[coop.PlayerKey]bool{{}: true, p.Key(): true}
 	for slot, key := range keys[:min(len(keys), len(names))] {
 		if !seen[key] {
 			others, seen[key] = append(others, Other{key.String(), names[slot]}), true
@@ -38,7 +37,7 @@ func (p *Progress) Others(keys []lobby.PlayerKey, names []string) []Other {
 }
 
 // Block keeps a player out of the rooms that this one hosts. The name is for the list.
-func (p *Progress) Block(key lobby.PlayerKey, name string) error {
+func (p *Progress) Block(key coop.PlayerKey, name string) error {
 	if key == p.Key() {
 		return errors.New("that key is this player's own")
 	}
@@ -48,7 +47,7 @@ func (p *Progress) Block(key lobby.PlayerKey, name string) error {
 }
 
 // Unblock lifts a block.
-func (p *Progress) Unblock(key lobby.PlayerKey) error {
+func (p *Progress) Unblock(key coop.PlayerKey) error {
 	return p.write(func(open *profile.Profile) (profile.Ticket, error) {
 		if open.Tie(key) != profile.Blocked {
 			return 0, errors.New("that player is not blocked")

@@ -4,8 +4,8 @@ import (
 	"context"
 	"errors"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // CheckExport reports what is wrong with a file, before a store is made or closed for it.
@@ -22,7 +22,7 @@ var errNoStore = errors.New("there is no store")
 // noStore gives no lease, so nothing else is asked of it.
 type noStore struct{ profile.Store }
 
-func (noStore) Acquire(context.Context, lobby.PlayerKey, profile.WriterID, bool) (profile.Lease, error) {
+func (noStore) Acquire(context.Context, coop.PlayerKey, profile.WriterID, bool) (profile.Lease, error) {
 	return profile.Lease{}, errNoStore
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/coop/profile"
-	"github.com/coopkit/coopkit/lobby"
 )
 
 // ErrNotKept is the error of a player who has no profile open.
@@ -65,7 +64,7 @@ func (p *Progress) Profile() *profile.Profile {
 }
 
 // Key implements [coop.Identity].
-func (p *Progress) Key() lobby.PlayerKey {
+func (p *Progress) Key() coop.PlayerKey {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	switch {
@@ -74,7 +73,7 @@ func (p *Progress) Key() lobby.PlayerKey {
 	case p.secret != profile.Secret{}:
 		return p.secret.Key()
 	}
-	return lobby.PlayerKey{}
+	return coop.PlayerKey{}
 }
 
 // Sign implements [coop.Identity].

@@ -14,7 +14,6 @@ import (
 	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/internal/demo"
-	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/profiletest"
 )
@@ -142,7 +141,7 @@ func TestOnlyABlockedKeyIsTurnedAway(t *testing.T) {
 	assert.NoError(t, p.Admit(coop.Applicant{Key: p.Key()}))
 	assert.NoError(t, p.Admit(coop.Applicant{}))
 	assert.NotContains(t, p.Summary().Blocked[0].Name, "\x1b")
-	assert.Equal(t, []Other{{other.String(), "c"}}, p.Others([]lobby.PlayerKey{p.Key(), {}, other, other}, []string{"a", "b", "c", "d"}))
+	assert.Equal(t, []Other{{other.String(), "c"}}, p.Others([]coop.PlayerKey{p.Key(), {}, other, other}, []string{"a", "b", "c", "d"}))
 
 	require.NoError(t, p.Unblock(other))
 	assert.Error(t, p.Unblock(other))
