@@ -20,6 +20,7 @@ const (
 
 // holding is what the store has under a room's code, or under a desk.
 type holding struct {
+	// Node is empty for a room that its last owner could not restore.
 	Node room.NodeID `cbor:"1,keyasint"`
 	// Term is the highest that any node may have named a host for.
 	Term uint32 `cbor:"2,keyasint,omitempty"`
@@ -55,6 +56,8 @@ type register struct {
 
 	spare   []*claim
 	minting int
+	// starved is why there is no spare code, if that is the store's doing.
+	starved error
 	// openers wait for a spare code.
 	openers []func()
 	// resting says that a request has failed in this round.
@@ -89,6 +92,7 @@ func (n *Node) refreshClaims() {
 		c.dirty = false
 		n.touch(c)
 	}
+	n.keepDesks()
 }
 
 func (n *Node) mint() {
@@ -101,10 +105,14 @@ func (n *Node) mint() {
 	n.minting++
 	n.write(Claims, roomKey(code), encode(c.holding), 0, func(e Entry, err error) {
 		n.minting--
-		if n.resting = n.resting || err != nil && !errors.Is(err, ErrConflict); err != nil || c.era != n.era {
+		failed := err != nil && !errors.Is(err, ErrConflict)
+		if n.resting = n.resting || failed; failed && len(n.spare) == 0 {
+			n.starved = err
+		}
+		if err != nil || c.era != n.era {
 			return
 		}
-		c.revision, n.spare = e.Revision, append(n.spare, c)
+		c.revision, n.spare, n.starved = e.Revision, append(n.spare, c), nil
 		for len(n.spare) > 0 && len(n.openers) > 0 {
 			open := n.openers[0]
 			n.openers[0], n.openers = nil, n.openers[1:]
