@@ -166,7 +166,11 @@ func (h *Hub) disconnect(now time.Duration, conn ConnID, leastGrace time.Duratio
 	delete(h.closed, conn)
 	if r := h.seats[conn]; r != nil {
 		delete(h.seats, conn)
-		r.drop(r.byConn(conn), now, leastGrace)
+		m := r.byConn(conn)
+		if now < m.unsureUntil {
+			leastGrace = seatWait
+		}
+		r.drop(m, now, leastGrace)
 		turn{h, now, out}.settle(r)
 	}
 }

@@ -64,11 +64,11 @@ func TestWhoDoesNotComeBackIsMissedOnlyAfterTheWait(t *testing.T) {
 	w.reboot()
 	classic, guest, orphan, lasting = classic.reconnect(), guest.reconnect(), orphan.reconnect(), lasting.reconnect()
 
-	guest.leave()
-	assert.Equal(t, []string{"Host", "Bob"}, classic.names(), "one who came back has no grace")
 	w.wait(returnWait - 1)
 	assert.True(t, classic.sees(3) && orphan.seated() && !lasting.line(2).Away)
 	w.wait(1)
+	guest.leave()
+	assert.Equal(t, []string{"Host", "Bob"}, classic.names(), "one who has been back for a while has no grace")
 	assert.True(t, lasting.line(2).Away)
 	w.wait(seatWait - returnWait - 1)
 	assert.True(t, classic.sees(3) && orphan.seated(), "an idle client may not know yet")
@@ -77,6 +77,16 @@ func TestWhoDoesNotComeBackIsMissedOnlyAfterTheWait(t *testing.T) {
 	assert.Equal(t, signal.HostLeft, orphan.cause)
 	w.wait(grace)
 	assert.Equal(t, []string{"Host"}, lasting.names())
+}
+
+func TestASeatWithNoGraceOutlivesAnAttemptThatWasGivenUp(t *testing.T) {
+	w := newWorld(t, 0)
+	host := w.host()
+	w.reboot()
+	slow := host.reconnect()
+	w.wait(9 * time.Second)
+	slow.leave()
+	assert.True(t, host.reconnect().hosts())
 }
 
 func TestATokenAloneWaitsForARecord(t *testing.T) {
@@ -189,7 +199,7 @@ func TestARoomThatEndedStaysEnded(t *testing.T) {
 	assert.Equal(t, signal.UnknownCode, first.restart().cause)
 
 	w.reboot()
-	second.reconnect().leave()
+	second.reconnect().say(signal.Leave{})
 	for range 4 {
 		assert.Equal(t, signal.UnknownCode, second.reconnect().cause, "with the last server's record")
 		w.wait(recordLife / 4)

@@ -56,6 +56,9 @@ type attendance struct {
 	conn     ConnID
 	since    time.Duration
 	welcomed bool
+	// unsureUntil is how long a client that took its seat back may have yet to hear so.
+	// If it hangs up by then, that may be only to try again.
+	unsureUntil time.Duration
 	// reported says that it has sent a Report for this term.
 	reported, hears bool
 	// silent says that it has ignored probes, and said nothing since.

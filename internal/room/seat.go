@@ -12,6 +12,9 @@ import (
 // a draw is taken once in 887, so only a broken source uses them up.
 const codeTries = 8
 
+// redialLimit is just above the longest that a seated client waits for an answer.
+const redialLimit = 10 * time.Second
+
 // enter acts on a message from a connection that has no seat.
 func (t turn) enter(from ConnID, m signal.Message) error {
 	switch m := m.(type) {
@@ -180,7 +183,10 @@ func (t turn) reclaim(r *room, id signal.MemberID, from ConnID, claim uint32) er
 	if m.connected() {
 		t.close(m.conn, &signal.Error{Cause: signal.Replaced})
 	}
-	t.attend(r, m, from)
+	returns := !m.Expected
+	if t.attend(r, m, from); returns {
+		m.unsureUntil = t.now + redialLimit
+	}
 	return nil
 }
 
