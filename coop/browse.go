@@ -19,7 +19,7 @@ type PageRequest struct {
 // and needs no seat and no Update.
 func (c *Client[G]) Browse(from signal.Cursor) *PageRequest {
 	if c.options.Rooms == nil {
-		return &PageRequest{err: &signal.Error{Cause: signal.Unreachable, Text: "this client has no Rooms to browse"}}
+		return &PageRequest{err: &signal.Error{Cause: signal.Unreachable, Text: "this client has no Rooms to browse: " + roomsAdvice}}
 	}
 	conn := c.options.Rooms.Dial()
 	conn.Send(signal.List{Version: signal.Version, Game: c.spec.Name, GameVersion: c.spec.Version, From: from})

@@ -62,7 +62,7 @@ func TestASearchThatFailsOrIsClosedLeavesNothingOpen(t *testing.T) {
 	offline, err := coop.NewClient(testgame.Rules{}, coop.Options{})
 	require.NoError(t, err)
 	_, err = offline.Browse(0).Poll()
-	assert.ErrorContains(t, err, "no Rooms")
+	assert.ErrorContains(t, err, "no Rooms to browse: set Options.Rooms")
 }
 
 func TestAPasswordOrInfoThatIsTooLongIsRefused(t *testing.T) {

@@ -2,6 +2,8 @@ package coop_test
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -32,13 +34,27 @@ func TestNewClientRefusesAGameThatCannotWork(t *testing.T) {
 	_, err := coop.NewClient(pointerRules{}, coop.Options{})
 	assert.ErrorContains(t, err, "pointerGame.Boss is a pointer")
 	for want, spec := range map[string]func(*rules.Spec){
-		"Spec.Name is empty":  func(s *rules.Spec) { s.Name = "" },
-		"do not fit a packet": func(s *rules.Spec) { s.Command = rules.CBOR[string](1100) },
-		"panic: oops":         func(*rules.Spec) { panic("oops") },
+		"Spec.Name is empty":                    func(s *rules.Spec) { s.Name = "" },
+		"do not fit a packet, whose 1052 bytes": func(s *rules.Spec) { s.Command = rules.CBOR[string](1100) },
+		"panic: oops":                           func(*rules.Spec) { panic("oops") },
 	} {
 		_, err = coop.NewClient(variant{spec: spec}, coop.Options{})
 		assert.ErrorContains(t, err, want)
 	}
+}
+
+func TestAFailureIsAnError(t *testing.T) {
+	c, err := coop.NewClient(testgame.Rules{}, coop.Options{})
+	require.NoError(t, err)
+	c.Join("ABCDEF", coop.JoinOptions{})
+	for e := range c.Listen(t.Context()) {
+		err, _ = e.(error)
+		break
+	}
+	assert.EqualError(t, err, "this client has no Rooms to join through: set Options.Rooms, with rtc.New")
+	failed, _ := errors.AsType[coop.Failed](fmt.Errorf("playing: %w", err))
+	assert.Equal(t, coop.ReasonRoom, failed.Reason)
+	assert.ErrorIs(t, err, failed.Err)
 }
 
 func TestCallsInTheWrongPhaseHaveNoEffectThenOrLater(t *testing.T) {

@@ -10,7 +10,8 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
-// Failed is a seat's last event. It comes once everything is released.
+// Failed is a seat's last event. It comes once everything is released. It is also an
+// error, which a game's loop can return as it is.
 type Failed struct {
 	Reason Reason
 	// Message says what happened, in English. Show it as plain text.
@@ -26,6 +27,12 @@ type Failed struct {
 	// Err is the whole cause, for a log. After a panic it holds the stack.
 	Err error
 }
+
+// Error returns Message.
+func (f Failed) Error() string { return f.Message }
+
+// Unwrap returns Err.
+func (f Failed) Unwrap() error { return f.Err }
 
 // Reason is why a seat failed.
 type Reason string

@@ -223,7 +223,7 @@ func TestHeldLapsesInAHiddenTab(t *testing.T) {
 func TestBadInputIsAnErrorAtTheSender(t *testing.T) {
 	tb := runOf(t, 2, testgame.Rules{})
 	guest := tb.Players[1]
-	assert.ErrorContains(t, guest.Answer("yes"), "its codec takes a testgame.Answer")
+	assert.ErrorContains(t, guest.Answer("yes"), "its codec takes testgame.Answer")
 	assert.ErrorContains(t, guest.Command(testgame.Command{Text: strings.Repeat("x", 200)}), "its codec allows 200")
 	for range coop.MaxBacklog {
 		require.NoError(t, guest.Command(testgame.Command{}))

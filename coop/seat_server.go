@@ -10,6 +10,8 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
+const roomsAdvice = "set Options.Rooms, with rtc.New"
+
 const (
 	// pollLimit is the most messages that one tick takes from one source.
 	pollLimit = 256
@@ -90,7 +92,7 @@ func (s *seat[G]) readCode() (err error) {
 		s.token = token
 	}
 	if s.client.options.Rooms == nil {
-		return &signal.Error{Cause: signal.Unreachable, Text: "this client has no Rooms to join through"}
+		return &signal.Error{Cause: signal.Unreachable, Text: "this client has no Rooms to join through: " + roomsAdvice}
 	}
 	return nil
 }

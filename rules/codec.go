@@ -76,7 +76,7 @@ func (c Codec[T]) Append(dst []byte, value any) ([]byte, error) {
 	if p, ok := value.(*T); ok && p != nil {
 		return c.append(dst, *p)
 	}
-	return dst, fmt.Errorf("the value is a %T, and its codec takes a %v", value, reflect.TypeFor[T]())
+	return dst, fmt.Errorf("the value is of type %T, and its codec takes %v", value, reflect.TypeFor[T]())
 }
 
 func (c Codec[T]) append(dst []byte, v T) ([]byte, error) {

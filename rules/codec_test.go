@@ -87,7 +87,7 @@ func TestTheSenderGetsTheError(t *testing.T) {
 	_, err = polite.Encode(order{Verb: strings.Repeat("o", 64)})
 	assert.ErrorContains(t, err, "its codec allows 64")
 	_, err = polite.Append(nil, pad{})
-	assert.EqualError(t, err, "the value is a rules_test.pad, and its codec takes a rules_test.order")
+	assert.EqualError(t, err, "the value is of type rules_test.pad, and its codec takes rules_test.order")
 	_, err = polite.Append(nil, (*order)(nil))
 	assert.Error(t, err)
 	_, err = padCodec.Encode(pad{Zoom: math.Inf(1)})

@@ -43,6 +43,7 @@ func enterGameModule(t *testing.T) {
 		"waived/game.go":   {Data: []byte(gameSource + "//coopkit:allow a test of desyncs")},
 		"broken/game.go":   {Data: []byte(gameSource + "\nvar _ = missing")},
 		"library/maths.go": {Data: []byte("package library")},
+		"wasm/main.go":     {Data: []byte(`package main; import _ "syscall/js"; func main() {}`)},
 		"empty/notes.txt":  {},
 	}))
 }
@@ -67,6 +68,7 @@ func TestVetSaysWhyItCannotCheck(t *testing.T) {
 	for pattern, want := range map[string]string{
 		"./broken":       `do not compile:\n.*game.go:12:9: undefined: missing\n$`,
 		"./library":      "found no game: no type in these packages implements rules.CoopRules",
+		"./wasm":         "bats/wasm imports syscall/js: begin those files with //go:build js",
 		"./absent":       "absent.* not found",
 		"./empty/...":    `no packages match \./empty/\.\.\.`,
 		"faulty/game.go": "is a file: name its package",

@@ -65,8 +65,8 @@ func CheckSpec(spec rules.Spec) error {
 	held, answer, command := spec.Held.MaxSize(), spec.Answer.MaxSize(), spec.Command.MaxSize()
 	if max(held, answer, command) > maxRecord || sized(command) > commandRoom(spec) {
 		return fmt.Errorf("lockstep: %d players' held input (%d bytes) and answers (%d), with one command (%d), "+
-			"do not fit a packet of %d bytes: lower a codec's size or MaxPlayers",
-			spec.MaxPlayers, held, answer, command, maxPacket)
+			"do not fit a packet, whose %d bytes hold a dozen more for each player: lower a codec's size or MaxPlayers",
+			spec.MaxPlayers, held, answer, command, maxRecord)
 	}
 	return nil
 }

@@ -90,6 +90,9 @@ func loadSound(config *packages.Config, patterns []string) ([]*packages.Package,
 	}
 	var faults []string
 	for pkg := range packages.Postorder(pkgs) {
+		if js := pkg.Imports["syscall/js"]; js != nil && len(js.Errors) > 0 {
+			return nil, fmt.Errorf("%s imports syscall/js: begin those files with //go:build js, or set GOOS=js GOARCH=wasm", pkg.PkgPath)
+		}
 		faults = append(faults, faultsOf(pkg)...)
 	}
 	if len(faults) > 0 {

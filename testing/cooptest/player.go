@@ -1,9 +1,11 @@
 package cooptest
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/rules"
 )
 
 // Player is a client at a table, which calls its Update on each frame.
@@ -11,7 +13,8 @@ type Player[G any] struct {
 	*coop.Client[G]
 	// Endpoint is its place on the table's network.
 	Endpoint *Endpoint
-	// Index is its place among the table's players.
+	// Index is its place among the table's players, and its slot in a run that all of
+	// them start. Debug has the slot of one who joins late.
 	Index int
 
 	// Held is given as the held input on each frame.
@@ -24,6 +27,7 @@ type Player[G any] struct {
 	// Events holds every event so far. A test may empty it.
 	Events []coop.Event
 
+	rules   rules.CoopRules[G]
 	clock   playerClock
 	presses []uint32
 	token   coop.Token
@@ -93,6 +97,31 @@ func (p *Player[G]) readLastEvents() {
 func (p *Player[G]) done() bool {
 	phase := p.Phase()
 	return p.killed || phase == coop.PhaseEnded || phase == coop.PhaseIdle
+}
+
+func (p *Player[G]) spec() rules.Spec {
+	spec, _ := p.rules.Spec().Resolve() // NewClient has accepted it
+	return spec
+}
+
+func (p *Player[G]) standing() string {
+	switch phase := p.Phase(); {
+	case p.killed:
+		return "killed"
+	case p.Frozen:
+		return "frozen"
+	case phase == coop.PhaseIdle && p.failed.Reason != "":
+		return fmt.Sprintf("failed with %s: %s", p.failed.Reason, p.failed.Message)
+	case phase == coop.PhaseLobby:
+		return "in the lobby, until Start"
+	case phase != coop.PhaseRunning:
+		return string(phase)
+	}
+	now := p.Debug()
+	if now.State != nil && now.Slot != rules.NoSlot && p.rules.Choosing(now.State, now.Slot) {
+		return fmt.Sprintf("on step %d, and the game awaits its answer", now.Step)
+	}
+	return fmt.Sprintf("on step %d", now.Step)
 }
 
 func (p *Player[G]) linked() (n int) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
@@ -103,7 +104,7 @@ func NewTable[G any](t TB, r rules.CoopRules[G], options TableOptions) *Table[G]
 // rest. The table sets the options' Ticker, and their Rooms and Random if those are nil.
 func (t *Table[G]) Add(r rules.CoopRules[G], options coop.Options) *Player[G] {
 	t.t.Helper()
-	p := &Player[G]{Endpoint: t.Network.NewEndpoint(), Index: len(t.Players)}
+	p := &Player[G]{Endpoint: t.Network.NewEndpoint(), Index: len(t.Players), rules: r}
 	p.clock = playerClock{Ticker: &t.ticker, frozen: &p.Frozen}
 	options.Ticker = &p.clock
 	if options.Rooms == nil {
@@ -125,10 +126,12 @@ func (t *Table[G]) Add(r rules.CoopRules[G], options coop.Options) *Player[G] {
 // Start starts the run, and waits until every player has started.
 func (t *Table[G]) Start() {
 	t.t.Helper()
-	if !t.Players[0].Lobby().CanStart {
-		t.t.Fatalf("cooptest: the host cannot start: the game needs more players")
+	host := t.Players[0]
+	if lobby := host.Lobby(); !lobby.CanStart {
+		t.t.Fatalf("cooptest: the host cannot start with %d linked and %d bots: Spec.MinPlayers is %d",
+			host.linked(), lobby.Bots, host.spec().MinPlayers)
 	}
-	t.Players[0].Start()
+	host.Start()
 	t.untilOrFailure("all players have started", func() bool {
 		return t.all(func(p *Player[G]) bool {
 			return p.done() || p.Phase() == coop.PhaseRunning || p.Phase() == coop.PhaseComparing
@@ -209,7 +212,7 @@ func (t *Table[G]) wait(what string, limit time.Duration, strict bool, done func
 			return t.Now() - start
 		}
 		if t.Now()-start >= limit {
-			t.t.Fatalf("cooptest: waited %v of simulated time until %s", limit, what)
+			t.t.Fatalf("cooptest: waited %v of simulated time until %s%s", limit, what, t.standings())
 		}
 		t.Advance(FrameInterval - t.Now()%FrameInterval)
 	}
@@ -222,9 +225,22 @@ func (t *Table[G]) checkFailures(what string) {
 			p.readLastEvents()
 		}
 		if p.unnoticed {
-			t.t.Fatalf("cooptest: waiting until %s, player %d failed with %s: %v", what, i, p.failed.Reason, p.failed.Err)
+			var why string
+			if seated := len(p.lobby.Players); p.failed.Reason == coop.ReasonLeftOut && seated > p.lobby.MaxPlayers {
+				why = fmt.Sprintf(" (%d are seated, and Spec.MaxPlayers is %d)", seated, p.lobby.MaxPlayers)
+			}
+			t.t.Fatalf("cooptest: waiting until %s, player %d failed with %s: %v%s", what, i, p.failed.Reason, p.failed.Err, why)
 		}
 	}
+}
+
+// standings has a line for each player, to show why a wait went on.
+func (t *Table[G]) standings() string {
+	var lines strings.Builder
+	for i, p := range t.Players {
+		fmt.Fprintf(&lines, "\n    player %d: %s", i, p.standing())
+	}
+	return lines.String()
 }
 
 func (t *Table[G]) all(holds func(*Player[G]) bool) bool {

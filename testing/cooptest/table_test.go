@@ -61,11 +61,45 @@ func TestATableFailsItsTestWithTheCause(t *testing.T) {
 		assert.Equal(t, coop.ReasonDesync, p.Failed().Reason)
 	}
 	assert.PanicsWithValue(t, "cooptest: no player is left to play", table.Finish)
-	assert.PanicsWithValue(t, "cooptest: waited 5m0s of simulated time until pigs fly",
-		func() { table.Until("pigs fly", func() bool { return false }) })
+}
+
+func TestAWaitInVainSaysWhereEachPlayerStands(t *testing.T) {
+	table := cooptest.NewTable(fatal{}, slow{}, cooptest.TableOptions{})
+	assert.PanicsWithValue(t, `cooptest: waited 5m1s of simulated time until step 1
+    player 0: in the lobby, until Start
+    player 1: in the lobby, until Start`, func() { table.Play(1) })
+
+	table.Start()
+	table.Add(slow{}, coop.Options{}).Join("?", coop.JoinOptions{})
+	table.Add(slow{}, coop.Options{}).Kill()
+	defer func() {
+		assert.Regexp(t, `^cooptest: waited 5m0s of simulated time until pigs fly
+    player 0: on step \d+
+    player 1: on step \d+, and the game awaits its answer
+    player 2: failed with room: a room code is .*
+    player 3: killed$`, recover())
+	}()
+	table.Until("pigs fly", func() bool { return false })
+}
+
+// slow takes few steps, and always awaits the answer of slot 1.
+type slow struct{ testgame.Rules }
+
+func (s slow) Spec() rules.Spec {
+	spec := s.Rules.Spec()
+	spec.StepRate = 5
+	return spec
+}
+
+func (slow) Choosing(_ *testgame.Game, slot rules.Slot) bool { return slot == 1 }
+
+func TestStartNamesTheLimitThatATableMisses(t *testing.T) {
+	crowd := cooptest.NewTable(fatal{}, testgame.Rules{MaxPlayers: 2}, cooptest.TableOptions{Players: 3})
+	assert.PanicsWithValue(t, "cooptest: waiting until all players have started, player 2 failed with leftOut: "+
+		"the host started without this player (3 are seated, and Spec.MaxPlayers is 2)", crowd.Start)
 
 	alone := cooptest.NewTable(fatal{}, testgame.Rules{}, cooptest.TableOptions{Players: 1})
-	assert.PanicsWithValue(t, "cooptest: the host cannot start: the game needs more players", alone.Start)
+	assert.PanicsWithValue(t, "cooptest: the host cannot start with 1 linked and 0 bots: Spec.MinPlayers is 2", alone.Start)
 }
 
 func TestAHiddenPlayerFinishesOrFailsTheTest(t *testing.T) {
