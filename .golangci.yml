@@ -245,6 +245,11 @@ linters:
             - github.com/coopkit/coopkit/internal/synccheck
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
+        examples:
+          list-mode: lax
+          files: ["**/examples/**"]
+          deny:
+            - {pkg: github.com/coopkit/coopkit/internal, desc: an example uses only what any game can}
         pure:
           list-mode: lax
           files:
