@@ -86,6 +86,17 @@ linters:
           allow:
             - github.com/coopkit/coopkit/content
             - github.com/coopkit/coopkit/internal/demo$
+        demo-progress:
+          list-mode: lax
+          files: ["${base-path}/internal/demo/progress/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/coop/flow$
+            - github.com/coopkit/coopkit/coop/profile$
+            - github.com/coopkit/coopkit/coop/profile/career$
+            - github.com/coopkit/coopkit/internal/demo$
+            - github.com/coopkit/coopkit/signal$
         diff:
           list-mode: lax
           files: ["${base-path}/internal/diff/**", "!$test"]
@@ -234,6 +245,11 @@ linters:
             - github.com/coopkit/coopkit/internal/synccheck
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
+        examples:
+          list-mode: lax
+          files: ["**/examples/**"]
+          deny:
+            - {pkg: github.com/coopkit/coopkit/internal, desc: an example uses only what any game can}
         pure:
           list-mode: lax
           files:
