@@ -32,12 +32,10 @@ func TestRunsAddUpInAProfileThatBuysAndMoves(t *testing.T) {
 	profileRefuses(t, "holds no profile", dir)
 	assert.NoDirExists(t, dir)
 
-	play := func() line {
+	for range 2 {
 		bot, _ := s.host("--players", "1", "--steps", "10", "--profile", dir)
-		return bot.lastLine(0, "ended")
+		bot.lastLine(0, "ended")
 	}
-	play()
-	play()
 	assert.Equal(t, []any{40.0, 20.0, 2.0}, totals(profileOf(t, dir)))
 	bought := profileOf(t, dir, "--buy", "--export", file)
 	assert.Equal(t, []any{10.0, 1.0}, []any{bought["coins"], bought["vigor"].(map[string]any)["level"]})

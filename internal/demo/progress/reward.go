@@ -11,10 +11,9 @@ import (
 	"github.com/coopkit/coopkit/internal/demo"
 )
 
-const (
-	coins   profile.Item = "coins"
-	maxRank              = 50
-)
+const coins profile.Item = "coins"
+
+const maxRank = 50
 
 // Status says what has become of a run's reward.
 type Status string
