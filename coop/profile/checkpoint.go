@@ -49,23 +49,26 @@ func (p *Profile) Save(changes ...Change) error {
 		return err
 	}
 	if !p.warm {
-		// There is nothing to compare with, or to fold the edits on.
-		if err = p.writable(); err == nil && len(w.Edits) > 0 {
-			p.enqueue(&waiting{Write: w})
+		if err := p.writable(); err != nil { // edits that do not fold need room
+			return err
 		}
-		return err
 	}
 	u := &p.unsaved
 	due, urgent := u.due, false
 	for _, e := range w.Edits {
-		urgent = u.note(p.view, e) && e.Section == lockoutSection || urgent
+		if !p.warm {
+			p.noteCold(e)
+		} else if !u.note(p.view, e) {
+			continue
+		}
+		urgent = urgent || e.Section == lockoutSection
 	}
 	switch {
 	case len(u.edits) == 0:
 		u.due = time.Time{}
 	case urgent:
 		u.due = time.Now()
-	case due.IsZero():
+	case u.due.IsZero():
 		u.due = time.Now().Add(p.options.Checkpoint)
 	}
 	if !u.due.Equal(due) {
@@ -102,9 +105,7 @@ func (u *unsaved) note(v *view, e Edit) bool {
 	if bytes.Equal(before, after) {
 		return false
 	}
-	if u.saves++; len(u.edits) == 0 {
-		u.edits, u.first = map[place]*pending{}, u.saves
-	}
+	u.count()
 	switch sum := u.edits[at]; {
 	case sum == nil:
 		u.edits[at] = &pending{e, before}
@@ -118,6 +119,31 @@ func (u *unsaved) note(v *view, e Edit) bool {
 		sum.Op, sum.Number = OpSet, number(after)
 	}
 	return true
+}
+
+// noteCold folds an edit that adds or raises without knowing the entry, so that a counter
+// does not fill the outbox while the store is away.
+func (p *Profile) noteCold(e Edit) {
+	u := &p.unsaved
+	sum := u.edits[e.place()]
+	if len(u.edits) == MaxEntries || sum != nil && (sum.Op != e.Op || e.Op == OpAdd && overflows(sum.Number, e.Number)) {
+		p.checkpoint()
+		sum = nil
+	}
+	switch u.count(); {
+	case sum == nil:
+		u.edits[e.place()] = &pending{Edit: e}
+	case e.Op == OpAdd:
+		sum.Number += e.Number
+	default:
+		sum.Number = max(sum.Number, e.Number)
+	}
+}
+
+func (u *unsaved) count() {
+	if u.saves++; len(u.edits) == 0 {
+		u.edits, u.first = map[place]*pending{}, u.saves
+	}
 }
 
 func number(value []byte) int64 { return (&wire.Reader{Rest: value}).Int() }

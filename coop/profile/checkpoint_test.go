@@ -149,3 +149,29 @@ func TestLockouts(t *testing.T) {
 		assert.Equal(w, profile.NotLocked, state(p, "daily"))
 	})
 }
+
+func TestCountersOfAColdProfileLeaveRoomForAReward(t *testing.T) {
+	simulate(t, func(w world) {
+		p := w.open(ann)
+		p.save(profile.Count("steps", 7), profile.Best("wave", 20), profile.Count("mixed", 10))
+		p.close()
+
+		p = w.cold(ann)
+		const frames = 10 * 60 * 60
+		for frame := range int64(frames) {
+			p.save(profile.Count("steps", 1), profile.Best("wave", 9-frame%10), profile.Best("height", 9-frame%10))
+		}
+		p.save(profile.Count("mixed", 1), profile.Best("mixed", 5), profile.Count("mixed", 1))
+		p.post("run", coins(30), profile.Count("steps", 1))
+		p.save(profile.Count("steps", 1))
+
+		p.store.SetFaults(nil)
+		p.warm()
+		for range 2 {
+			assert.Equal(w, []int64{30, 7 + frames + 2, 20, 9, 12},
+				[]int64{p.Balance("coins"), p.Counter("steps"), p.Counter("wave"), p.Counter("height"), p.Counter("mixed")})
+			p.close()
+			p = w.open(ann)
+		}
+	})
+}
