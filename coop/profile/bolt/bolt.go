@@ -57,6 +57,10 @@ func openDB(dir string) (*db, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err
 	}
+	path, err := filepath.Abs(filepath.Join(dir, fileName))
+	if err != nil {
+		return nil, err
+	}
 	// bbolt's own lock comes too late to guard the making and the checking of its file.
 	lock := flock.New(filepath.Join(dir, lockName), flock.SetPermissions(0o600))
 	if locked, err := lock.TryLock(); err != nil {
@@ -64,17 +68,24 @@ func openDB(dir string) (*db, error) {
 	} else if !locked {
 		return nil, profile.ErrInUse
 	}
-	file, err := openFile(filepath.Join(dir, fileName))
+	file, err := openFile(path)
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
 	}
-	return &db{file: file, lock: lock}, nil
+	opened, err := os.Stat(path)
+	if err != nil {
+		return nil, errors.Join(err, file.Close(), lock.Close())
+	}
+	return &db{file: file, opened: opened, lock: lock}, nil
 }
 
 func openFile(path string) (*bbolt.DB, error) {
 	info, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
+		if target, noLink := os.Readlink(path); noLink == nil {
+			return nil, fmt.Errorf("%s is a link to %q: %w", fileName, target, fs.ErrNotExist)
+		}
 		err = create(path)
 	case err == nil && !info.Mode().IsRegular():
 		err = fmt.Errorf("%w: %s is not a file", profile.ErrDamaged, fileName)

@@ -3,7 +3,9 @@
 package bolt
 
 import (
+	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -72,4 +74,38 @@ func TestACrashInTheMakingLeavesAFolderThatOpens(t *testing.T) {
 		require.NoError(t, p.Close())
 		assert.NoFileExists(t, filepath.Join(dir, fileName+".new"))
 	}
+}
+
+func TestAWriteToAFileThatIsGoneIsNotDurable(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows keeps an open file where it is")
+	}
+	for name, lose := range map[string]func(path string) error{
+		"deleted": func(path string) error { return os.RemoveAll(filepath.Dir(path)) },
+		"replaced": func(path string) error {
+			return errors.Join(os.WriteFile(path+".synced", []byte("a copy"), 0o600), os.Rename(path+".synced", path))
+		},
+	} {
+		dir := t.TempDir()
+		store, err := OpenStore(dir)
+		require.NoError(t, err)
+		lease, err := store.Acquire(t.Context(), profile.Secret{1}.Key(), profile.WriterID{1}, false)
+		require.NoError(t, err)
+		require.NoError(t, lose(filepath.Join(dir, fileName)))
+		_, err = store.Apply(t.Context(), lease, []profile.Write{{Ticket: 1, Row: profile.Row{Key: "run"}}})
+		assert.ErrorContains(t, err, "while it was open", name)
+		require.NoError(t, store.Close())
+	}
+}
+
+func TestALinkToAFileThatIsAwayIsNotReplaced(t *testing.T) {
+	dir := t.TempDir()
+	link := filepath.Join(dir, fileName)
+	if err := os.Symlink(filepath.Join(dir, "unplugged", fileName), link); err != nil {
+		t.Skip("this system makes no links:", err)
+	}
+	_, err := OpenStore(dir)
+	assert.ErrorIs(t, err, fs.ErrNotExist)
+	_, err = os.Readlink(link)
+	assert.NoError(t, err)
 }

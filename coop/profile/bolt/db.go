@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"os"
 	"runtime/debug"
 	"sync"
 
@@ -22,7 +23,9 @@ import (
 type db struct {
 	kv.Locks
 	file *bbolt.DB
-	lock *flock.Flock
+	// opened tells the file from another that takes its name.
+	opened os.FileInfo
+	lock   *flock.Flock
 
 	mu sync.Mutex
 	// broken is set once bbolt has panicked or faulted, as it does on a file that is damaged
@@ -60,7 +63,22 @@ func (d *db) Transact(_ context.Context, writable bool, fn func(kv.Tx) error) (e
 	if err := fn(tx{t.Bucket([]byte(bucket))}); err != nil || !writable {
 		return err
 	}
-	return t.Commit()
+	if err := t.Commit(); err != nil {
+		return err
+	}
+	return d.inPlace()
+}
+
+// inPlace fails if the next opening would not find what was just written.
+func (d *db) inPlace() error {
+	now, err := os.Stat(d.file.Path())
+	if err == nil && !os.SameFile(now, d.opened) {
+		err = errors.New("another file has its name")
+	}
+	if err != nil {
+		return fmt.Errorf("%s was lost while it was open: %w", fileName, err)
+	}
+	return nil
 }
 
 // tx keeps the sum of all rows' checksums as the bucket's sequence, for verify.
