@@ -142,6 +142,10 @@ func (p *Profile) report(err error) time.Time {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	lost := errors.Is(err, ErrSuperseded) || errors.Is(err, ErrInUse)
+	if p.stats.Failing && (err == nil || lost) {
+		p.stats.Failing = false
+		p.raise(Event{Kind: StoreRecovered})
+	}
 	switch {
 	case lost:
 		p.lease.Fence = 0
@@ -156,10 +160,6 @@ func (p *Profile) report(err error) time.Time {
 			p.stats.Failing = true
 			p.raise(Event{Kind: StoreFailing, Err: err})
 		}
-	}
-	if p.stats.Failing && (err == nil || lost) {
-		p.stats.Failing = false
-		p.raise(Event{Kind: StoreRecovered})
 	}
 	if p.failure = err; len(p.outbox.writes) > 0 {
 		return time.Now()

@@ -51,7 +51,7 @@ func TestASupersededWriterKeepsItsWrites(t *testing.T) {
 		next.durably(next.SetTie(profile.Tie{Player: cat.Key(), Kind: profile.Blocked}))
 		old.store.SetFaults(nil)
 		pass(time.Hour)
-		assert.Equal(w, []profile.EventKind{profile.LeaseLost, profile.StoreRecovered}, old.told())
+		assert.Equal(w, []profile.EventKind{profile.StoreRecovered, profile.LeaseLost}, old.told(), "the last word is the state")
 		assert.True(w, old.Stats().Superseded)
 		old.post("late", coins(1000))
 		assert.ErrorIs(w, errOf(old.Post("buy more", spend(1))), profile.ErrSuperseded)
@@ -61,6 +61,7 @@ func TestASupersededWriterKeepsItsWrites(t *testing.T) {
 		old.flush()
 		assert.Contains(w, old.told(), profile.LeaseRegained)
 		assert.ErrorIs(w, old.Wait(w.Context(), twice), profile.Overdrawn)
+		assert.ErrorIs(w, old.Wait(w.Context(), twice), profile.ErrInsufficient, "as if the view had refused it")
 		for range 2 {
 			assert.Equal(w, []int64{1106, 2, 111}, []int64{old.Balance("coins"), old.Runs(), old.Counter("steps")})
 			assert.Empty(w, old.Wardrobe())
@@ -68,5 +69,28 @@ func TestASupersededWriterKeepsItsWrites(t *testing.T) {
 			old.close()
 			old = w.open(ann)
 		}
+	})
+}
+
+func TestASupersededWriterDoesNotVouchForALockout(t *testing.T) {
+	simulate(t, func(w world) {
+		state := func(p player, name string) profile.LockState {
+			state, _ := p.Lockout(name)
+			return state
+		}
+		tomorrow := time.Now().Add(24 * time.Hour)
+		old := w.open(ann)
+		old.durably(old.Post("raid", profile.Lock("raid", tomorrow)))
+		next := w.openOn(w.store(), profile.Options{Secret: ann, TakeOver: true})
+		next.durably(next.Post("run/1", coins(50), profile.Lock("daily", tomorrow)))
+		old.Refresh()
+		assert.Contains(w, old.told(), profile.LeaseLost)
+		assert.Equal(w, profile.NotLoaded, state(old, "daily"), "or the day's bonus is paid twice")
+		assert.Equal(w, profile.Locked, state(old, "raid"))
+
+		next.close()
+		old.warm()
+		assert.Equal(w, profile.Locked, state(old, "daily"))
+		assert.Equal(w, profile.NotLocked, state(old, "weekly"))
 	})
 }

@@ -22,14 +22,17 @@ func Lock(name string, until time.Time) Change {
 // Lift ends a lockout early.
 func Lift(name string) Change { return editing(lockoutSection, name, OpSet, 0) }
 
-// Lockout returns whether the player is locked out of something, and if so until when.
+// Lockout returns whether the player is locked out of something, and if so until when. A
+// superseded profile says NotLoaded for NotLocked, since the other writer may have locked it.
 func (p *Profile) Lockout(name string) (LockState, time.Time) {
-	value, warm := p.entry(lockoutSection, name)
-	if !warm {
-		return NotLoaded, time.Time{}
-	}
+	p.mu.Lock()
+	value, known := p.view.entries[place{lockoutSection, name}], p.reading(string(lockoutSection)) && !p.superseded
+	p.mu.Unlock()
 	if until := time.UnixMilli(number(value)); len(value) > 0 && p.options.Now().Before(until) {
 		return Locked, until
+	}
+	if !known {
+		return NotLoaded, time.Time{}
 	}
 	return NotLocked, time.Time{}
 }

@@ -93,6 +93,11 @@ const (
 
 func (v Verdict) Error() string { return "the store's verdict: " + string(v) }
 
+// Is has a store's refusal match the error that the view gives for the same cause.
+func (v Verdict) Is(target error) bool {
+	return v == Overdrawn && target == ErrInsufficient || v == Malformed && target == ErrInvalid
+}
+
 func (v Verdict) refuses() bool { return v != Applied && v != Duplicate }
 
 // Check returns an [ErrInvalid] for a write that a store must judge [Malformed].
