@@ -10,7 +10,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/golden"
 	"github.com/coopkit/coopkit/internal/lobby"
 	_ "github.com/coopkit/coopkit/internal/seeded"
 	"github.com/coopkit/coopkit/rules"
@@ -97,4 +99,36 @@ func FuzzDecode(f *testing.F) {
 		f.Add(lobby.Encode(m))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) { decodesStably(t, data) })
+}
+
+func TestMessagesOfProtocol1AreRead(t *testing.T) {
+	place := lobby.Position{Run: 1, Term: 2, Step: 3, Digest: 4}
+	mark := lobby.Fingerprint{
+		Protocol: 1, Game: "g", Version: "v", StepRate: 2, InputDelay: 3, HashInterval: 4, InputSizes: [3]int{5, 6, 7},
+		Content: content.Hash{8}, Netcode: rules.Resilient, Match: content.Hash{9},
+	}
+	released := []lobby.Message{
+		lobby.Hello{Fingerprint: mark, Loadout: []byte{1}, Position: place, Settings: []byte{2}, Match: content.Hash{3}, Key: lobby.Key{4}, DurableID: 5, Keys: map[lobby.MemberID]lobby.Key{6: {7}}},
+		lobby.Status{MaxPlayers: 4, Bots: 1, CanStart: true, Linked: []lobby.Linked{{ID: 2, Matches: true, Progress: lobby.Progress{Permille: 1, Ready: true}}}, Settings: []byte{3}, Loading: true},
+		lobby.Plan{Run: 1, DurableID: 2, Seed: 3, Settings: []byte{4}, Fingerprint: mark, Term: 5, Running: true, Seats: []lobby.Seat{
+			{Member: 1, Name: "n", Pick: "p", Loadout: []byte{2}, Claim: 3, Team: 4}, {Bot: true},
+		}},
+		lobby.Verdict{Run: 1, Accepted: true}, lobby.Beat{}, lobby.Pull{Position: place},
+		lobby.Part{Total: 3, Offset: 2, Data: []byte{1}, Inquiry: true}, lobby.Got{Bytes: 1, Inquiry: true}, lobby.Progress{Permille: 1, Ready: true},
+		lobby.Note{Data: []byte{1}}, lobby.Refit{Loadout: []byte{1}},
+		lobby.Challenge{Nonce: [32]byte{1}}, lobby.Proof{Signature: []byte{1}}, lobby.Keys{Members: map[lobby.MemberID]lobby.Key{1: {2}}},
+	}
+	stored := golden.Messages(t, "testdata/protocol1.hex", func() (all [][]byte) {
+		for _, m := range released {
+			all = append(all, lobby.Encode(m))
+		}
+		return all
+	})
+	require.Len(t, stored, len(released))
+	for i, data := range stored {
+		m, err := lobby.Decode(data)
+		require.NoError(t, err)
+		assert.Equal(t, released[i], m)
+		assert.Equal(t, data, lobby.Encode(m))
+	}
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // companions go beside the programs at their own paths, so that the manual's links hold.
-var companions = []string{"README.md", "LICENSE", "cmd/signald/signald.service"}
+var companions = []string{"README.md", "CONTRIBUTING.md", "LICENSE", "cmd/signald/signald.service"}
 
 // pack adds the manual to a folder of programs, and returns an archive that unpacks to it.
 // The folder must be alone in its parent.
