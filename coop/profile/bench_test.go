@@ -38,7 +38,7 @@ func BenchmarkFrame(b *testing.B) {
 	for _, key := range keys[outbox:] {
 		require.NoError(b, errOf(p.Post(key, coins(1))))
 	}
-	require.NoError(b, p.Save(oldPets.Put(p, "rex", oldPet{Level: 3})))
+	require.NoError(b, p.Save(oldPets.Put("rex", oldPet{Level: 3})))
 	require.NoError(b, p.Flush(b.Context()))
 	require.NoError(b, p.Close())
 

@@ -9,8 +9,8 @@ import (
 	"github.com/coopkit/coopkit/coop/profile/internal/wire"
 )
 
-// MaxEntries is the most entries that a profile holds, in all of its sections.
-const MaxEntries = 100_000
+// maxEntries is the most entries that a profile holds, in all of its sections.
+const maxEntries = 100_000
 
 // unsaved holds what has changed since the last checkpoint, as one edit for each entry.
 type unsaved struct {
@@ -36,7 +36,7 @@ func (p *Profile) Save(changes ...Change) error {
 	if slices.ContainsFunc(changes, func(c Change) bool { return c.isMove }) {
 		return invalid("an item moves only by a post, under a key")
 	}
-	w, err := gather("", changes)
+	w, err := p.gather("", changes)
 	if err != nil {
 		return err
 	}
@@ -80,7 +80,7 @@ func (p *Profile) Save(changes ...Change) error {
 
 // editable says why the view cannot take edits.
 func (p *Profile) editable(edits []Edit) error {
-	room := MaxEntries - len(p.view.entries)
+	room := maxEntries - len(p.view.entries)
 	for i := range edits {
 		e := &edits[i]
 		if !p.warm && !e.blind() {
@@ -88,7 +88,7 @@ func (p *Profile) editable(edits []Edit) error {
 		}
 		if room < len(edits) && p.view.entries[e.place()] == nil && len(e.Apply(nil)) > 0 {
 			if room--; room < 0 {
-				return fmt.Errorf("%w: a profile holds at most %d entries", ErrFull, MaxEntries)
+				return fmt.Errorf("%w: a profile holds at most %d entries", ErrFull, maxEntries)
 			}
 		}
 	}
@@ -126,7 +126,7 @@ func (u *unsaved) note(v *view, e Edit) bool {
 func (p *Profile) noteCold(e Edit) {
 	u := &p.unsaved
 	sum := u.edits[e.place()]
-	if len(u.edits) == MaxEntries || sum != nil && (sum.Op != e.Op || e.Op == OpAdd && overflows(sum.Number, e.Number)) {
+	if len(u.edits) == maxEntries || sum != nil && (sum.Op != e.Op || e.Op == OpAdd && overflows(sum.Number, e.Number)) {
 		p.checkpoint()
 		sum = nil
 	}

@@ -32,7 +32,7 @@ func TestOnlyAChangeIsWritten(t *testing.T) {
 	simulate(t, func(w world) {
 		p := w.open(ann)
 		same := func() {
-			p.save(profile.Discover("cave"), profile.Best("wave", 9), profile.Wear("head", "cap"), oldPets.Put(p.Profile, "rex", oldPet{Level: 2}))
+			p.save(profile.Discover("cave"), profile.Best("wave", 9), profile.Wear("head", "cap"), oldPets.Put("rex", oldPet{Level: 2}))
 			p.ok(p.SetTie(profile.Tie{Player: bob.Key(), Kind: profile.Friend}))
 		}
 		same()

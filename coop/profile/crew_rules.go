@@ -6,8 +6,8 @@ import (
 	"github.com/coopkit/coopkit/coop"
 )
 
-// MaxCrew is the most players on a crew's roster, with those invited.
-const MaxCrew = 100
+// maxCrew is the most players on a crew's roster, with those invited.
+const maxCrew = 100
 
 // CrewID names a crew for good.
 type CrewID [16]byte
@@ -128,7 +128,7 @@ func (c *Crew) judge(op *CrewOp, crewed bool) Verdict {
 		return NotInCrew
 	case op.Kind == CrewInvite && target >= RankMember:
 		return InCrew
-	case op.Kind == CrewInvite && target == NoRank && len(c.Roster) >= MaxCrew:
+	case op.Kind == CrewInvite && target == NoRank && len(c.Roster) >= maxCrew:
 		return OverLimit
 	}
 	return Applied

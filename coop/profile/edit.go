@@ -98,11 +98,13 @@ func (e *Edit) check() error {
 	return checkName("name", e.Name)
 }
 
-// Change is one part of a [Profile.Post] or a [Profile.Save].
+// Change is one part of a [Profile.Post] or a [Profile.Save]. By itself it does nothing.
 type Change struct {
 	isMove bool
 	move   Move
 	edit   Edit
+	// encode, if set, gives the edit its value.
+	encode func(*Profile) ([]byte, error)
 	err    error
 }
 
@@ -110,8 +112,9 @@ func editing(section SectionID, name string, op EditOp, n int64) Change {
 	return Change{edit: Edit{Section: section, Name: name, Op: op, Number: n}}
 }
 
-// gather makes a write of changes. The moves of one item are summed.
-func gather(key RowKey, changes []Change) (Write, error) {
+// gather makes a write of changes. The moves of one item are summed. It calls the game's
+// codecs, so the lock must not be held.
+func (p *Profile) gather(key RowKey, changes []Change) (Write, error) {
 	w := Write{Row: Row{Key: key}}
 	for i := range changes {
 		switch c := &changes[i]; {
@@ -122,6 +125,13 @@ func gather(key RowKey, changes []Change) (Write, error) {
 				w.Edits = make([]Edit, 0, len(changes)-i)
 			}
 			w.Edits = append(w.Edits, c.edit)
+			if c.encode != nil {
+				value, err := c.encode(p)
+				if err != nil {
+					return w, err
+				}
+				w.Edits[len(w.Edits)-1].Value = value
+			}
 		case !w.Row.add(c.move):
 			return w, invalid("the amounts of %q overflow", c.move.Item)
 		}

@@ -42,7 +42,7 @@ func ExampleSection() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	if err := p.Save(stable.Put(p, "Comet", Horse{Speed: 7})); err != nil {
+	if err := p.Save(stable.Put("Comet", Horse{Speed: 7})); err != nil {
 		log.Fatal(err)
 	}
 	horse, err := stable.Get(p, "Comet")

@@ -35,7 +35,7 @@ func (p *Profile) Export(ctx context.Context) ([]byte, error) {
 }
 
 func encodeExport(secret Secret, s *Snapshot) []byte {
-	b := append(binary.AppendUvarint([]byte(exportMagic), Format), secret[:]...)
+	b := append(binary.AppendUvarint([]byte(exportMagic), wire.Format), secret[:]...)
 	b = binary.AppendUvarint(b, uint64(len(s.Entries)))
 	for _, e := range s.Entries {
 		b = wire.Bytes(wire.Text(wire.Text(b, string(e.Section)), e.Name), e.Value)
@@ -63,8 +63,8 @@ func unsealExport(data []byte) (*wire.Reader, error) {
 		return nil, fmt.Errorf("%w: the export was cut short or changed", ErrDamaged)
 	}
 	r := &wire.Reader{Rest: data[len(exportMagic):end]}
-	if format := r.Uint(); format > Format {
-		return nil, fmt.Errorf("%w: it has format %d, and this build reads %d", ErrNewer, format, Format)
+	if format := r.Uint(); format > wire.Format {
+		return nil, fmt.Errorf("%w: it has format %d, and this build reads %d", ErrNewer, format, wire.Format)
 	}
 	return r, nil
 }
@@ -85,7 +85,7 @@ func decodeExport(data []byte) (secret Secret, writes []Write, err error) {
 		return Secret{}, nil, fmt.Errorf("%w: %s", ErrDamaged, err.Error())
 	}
 	if secret == (Secret{}) || !bytes.Equal(encodeExport(secret, &s), data) {
-		return Secret{}, nil, fmt.Errorf("%w: the export is not laid out as format %d", ErrDamaged, Format)
+		return Secret{}, nil, fmt.Errorf("%w: the export is not laid out as format %d", ErrDamaged, wire.Format)
 	}
 	writes = make([]Write, 2, 2+len(s.Journal))
 	writes[0], writes[1] = Write{Ticket: 1, Wipe: true}, Write{Ticket: 2}
@@ -131,7 +131,7 @@ func decodeJournal(r *wire.Reader, s *Snapshot) (journal []Row, err error) {
 	}
 	for range countOf(r) {
 		row := Row{Key: RowKey(r.Text())}
-		for range min(r.Count(), MaxMoves+1) {
+		for range min(r.Count(), maxMoves+1) {
 			row.Moves = append(row.Moves, Move{Item(r.Text()), r.Int()})
 		}
 		if err := row.check(); err != nil {

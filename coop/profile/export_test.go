@@ -45,7 +45,7 @@ func live(p player, backwards bool) {
 	changes := []profile.Change{
 		profile.Count("kills", 300), profile.AdvanceQuest("rats", 3), profile.FinishQuest("ferry"), profile.Discover("cave"),
 		profile.Collect("cap"), profile.Wear("head", "cap"), profile.Miss("chest"), profile.Lock("daily", time.Unix(2_000_000_000, 0)),
-		oldPets.Put(p.Profile, "rex", oldPet{2, tricks}),
+		oldPets.Put("rex", oldPet{2, tricks}),
 	}
 	ties := []profile.Tie{{Player: bob.Key(), Kind: profile.Friend, Name: "Bob"}, {Player: cat.Key(), Kind: profile.Blocked}}
 	if backwards {
@@ -136,7 +136,7 @@ func TestAnImportNeverSilentlyOverwrites(t *testing.T) {
 		assert.ErrorIs(w, attempt(profile.ImportOptions{}), profile.ErrOccupied)
 		assert.Equal(w, rows, w.db.Rows())
 
-		require.NoError(w, attempt(profile.ImportOptions{Guest: true}))
+		require.NoError(w, attempt(profile.ImportOptions{KeepOwner: true}))
 		p := w.open(profile.Secret{})
 		assert.Equal(w, owner.Key(), p.Key())
 		p.close()
@@ -165,7 +165,12 @@ func TestABadExportTouchesNoStore(t *testing.T) {
 		t.Helper()
 		_, err := profile.Import(t.Context(), store, data, profile.ImportOptions{Replace: true})
 		require.ErrorIs(t, err, want)
+		_, err = profile.CheckExport(data)
+		require.ErrorIs(t, err, want)
 	}
+	player, err := profile.CheckExport(whole)
+	require.NoError(t, err)
+	assert.Equal(t, ann.Key(), player)
 	body := whole[:len(whole)-sha256.Size]
 	for i := range whole {
 		refused(whole[:i], profile.ErrDamaged)

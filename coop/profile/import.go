@@ -5,6 +5,8 @@ import (
 	"context"
 	"fmt"
 	"slices"
+
+	"github.com/coopkit/coopkit/coop"
 )
 
 // ImportOptions say what an import may do.
@@ -12,8 +14,18 @@ type ImportOptions struct {
 	// Replace lets the export take the place of what the store has of the same player, and
 	// of the secret that a [Keeper] keeps. Export that profile first: it is lost.
 	Replace bool
-	// Guest leaves a Keeper's secret alone, as a server does that keeps many profiles.
-	Guest bool
+	// KeepOwner leaves a Keeper's secret alone, as a server does that keeps many profiles.
+	KeepOwner bool
+}
+
+// CheckExport returns whose profile a file holds, or the [ErrDamaged] or [ErrNewer] that
+// [Import] would. Call it before an open profile is closed to make way.
+func CheckExport(export []byte) (coop.PlayerKey, error) {
+	secret, _, err := decodeExport(export)
+	if err != nil {
+		return coop.PlayerKey{}, fmt.Errorf("reading the export: %w", err)
+	}
+	return secret.Key(), nil
 }
 
 // Import puts an export in a store, and returns its player's secret. A [Keeper] keeps the
@@ -36,7 +48,7 @@ func Import(ctx context.Context, store Store, export []byte, options ImportOptio
 // two leaves the store's owner as it was.
 func importInto(ctx context.Context, store Store, secret Secret, options ImportOptions, restore func(Lease) error) error {
 	keeper, keeps := store.(Keeper)
-	if !keeps || options.Guest {
+	if !keeps || options.KeepOwner {
 		return leased(ctx, store, secret, restore)
 	}
 	owner, err := keeper.SwapSecret(ctx, Secret{}, Secret{})

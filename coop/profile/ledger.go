@@ -34,15 +34,17 @@ func moving(item Item, amount, signed int64) Change {
 // Post makes changes as one row of the ledger: all or none, and once for each key, however
 // old. A key that has been posted gets [ErrDuplicate], and a balance that is too low
 // [ErrInsufficient]. The view shows the changes at once; [Profile.Settled] tells by the
-// ticket when they are durable.
+// ticket when they are durable. The moves of one item are summed, and only the sum is
+// checked against the balance.
 //
 // A profile that is cold or superseded does not know its balances. It takes what is earned,
-// and refuses to spend.
+// and refuses to spend. Nor does it know every key: one that the store has pays nothing, and
+// its ticket settles as durable.
 func (p *Profile) Post(key RowKey, changes ...Change) (Ticket, error) {
 	if key == "" {
 		return 0, invalid("a post needs a key")
 	}
-	w, err := gather(key, changes)
+	w, err := p.gather(key, changes)
 	if err != nil {
 		return 0, err
 	}

@@ -82,21 +82,26 @@ func (s *Section[T]) Get(p *Profile, name string) (value T, err error) {
 	return value, err
 }
 
-// Put replaces the value under a name in p. An entry that this build cannot decode is not
-// replaced: the change fails, unless it follows a saved [Section.Remove].
-func (s *Section[T]) Put(p *Profile, name string, value T) Change {
-	if _, err := s.Get(p, name); err != nil {
-		return Change{err: err}
+// Put is the change that replaces the value under a name. [Profile.Save] or [Profile.Post]
+// encodes it. An entry that this build cannot decode is not replaced: the change fails,
+// unless it follows a saved [Section.Remove].
+func (s *Section[T]) Put(name string, value T) Change {
+	c := editing(s.id, name, OpPut, 0)
+	c.encode = func(p *Profile) ([]byte, error) {
+		if _, err := s.Get(p, name); err != nil {
+			return nil, err
+		}
+		old, _ := p.entry(s.id, name)
+		data, err := s.codec.Encode(value, bytes.Clone(old))
+		if err != nil {
+			return nil, fmt.Errorf("encoding %q in %q: %w", name, s.id, err)
+		}
+		return bytes.Clone(data), nil
 	}
-	old, _ := p.entry(s.id, name)
-	data, err := s.codec.Encode(value, bytes.Clone(old))
-	if err != nil {
-		return Change{err: fmt.Errorf("encoding %q in %q: %w", name, s.id, err)}
-	}
-	return Change{edit: Edit{Section: s.id, Name: name, Op: OpPut, Value: bytes.Clone(data)}}
+	return c
 }
 
-// Remove removes the value under a name.
+// Remove is the change that removes the value under a name.
 func (s *Section[T]) Remove(name string) Change { return editing(s.id, name, OpPut, 0) }
 
 // Names returns the names that have a value, sorted.

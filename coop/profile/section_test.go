@@ -62,15 +62,14 @@ func TestAGamesOwnSection(t *testing.T) {
 		p := w.cold(ann)
 		_, err := scores.Get(p.Profile, "a")
 		assert.ErrorIs(w, err, profile.ErrCold)
-		early := scores.Put(p.Profile, "a", 1)
+		assert.ErrorIs(w, p.Save(scores.Put("a", 1)), profile.ErrCold)
 		p.store.SetFaults(nil)
 		p.warm()
-		assert.ErrorIs(w, p.Save(early), profile.ErrCold)
 
-		p.save(scores.Put(p.Profile, "b", 2), scores.Put(p.Profile, "a", 1), scores.Put(p.Profile, "c", 3), scores.Remove("c"))
-		assert.ErrorContains(w, p.Save(scores.Put(p.Profile, "a", -1)), "below zero")
-		assert.ErrorIs(w, p.Save(scores.Put(p.Profile, "odd", 1)), strconv.ErrSyntax, "what cannot be read is not replaced")
-		assert.ErrorIs(w, p.Save(notes.Put(p.Profile, "long", strings.Repeat("x", profile.MaxValue))), profile.ErrInvalid)
+		p.save(scores.Put("b", 2), scores.Put("a", 1), scores.Put("c", 3), scores.Remove("c"))
+		assert.ErrorContains(w, p.Save(scores.Put("a", -1)), "below zero")
+		assert.ErrorIs(w, p.Save(scores.Put("odd", 1)), strconv.ErrSyntax, "what cannot be read is not replaced")
+		assert.ErrorIs(w, p.Save(notes.Put("long", strings.Repeat("x", profile.MaxValue))), profile.ErrInvalid)
 		p.close()
 
 		p = w.open(ann)
@@ -137,7 +136,7 @@ func TestAnOldBuildKeepsWhatANewOneWrote(t *testing.T) {
 		p := w.open(ann)
 		rex, err := oldPets.Get(p.Profile, "rex")
 		require.NoError(w, err)
-		p.save(oldPets.Put(p.Profile, "rex", rex))
+		p.save(oldPets.Put("rex", rex))
 		assert.Zero(w, p.Stats().Unsaved)
 		p.post("a", coins(1))
 		export, err := p.Export(w.Context())
@@ -152,7 +151,7 @@ func TestAnOldBuildKeepsWhatANewOneWrote(t *testing.T) {
 
 		p = w.open(ann)
 		rex.Level, rex.Tricks["sit"] = 2, struct{ Skill int }{2}
-		p.save(oldPets.Put(p.Profile, "rex", rex), profile.GainExperience(1), profile.Wear("head", "hat"), profile.Miss("chest"))
+		p.save(oldPets.Put("rex", rex), profile.GainExperience(1), profile.Wear("head", "hat"), profile.Miss("chest"))
 		p.post("b", profile.Hit("chest"))
 		require.Len(w, p.Ties(), 1)
 		p.ok(p.SetTie(profile.Tie{Player: p.Ties()[0].Player, Kind: profile.Friend, Name: "Cy"}))

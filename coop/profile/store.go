@@ -10,9 +10,6 @@ import (
 	"github.com/coopkit/coopkit/coop"
 )
 
-// Format is the version of what this build stores and exports.
-const Format = 1
-
 // Store keeps the profiles of any number of players. Its methods are called from several
 // goroutines, and return soon after ctx ends. Any call may fail after it took effect, and
 // is then made again. Package profiletest has the contract as a suite.

@@ -10,8 +10,8 @@ import (
 	"github.com/coopkit/coopkit/coop/profile/internal/wire"
 )
 
-// MaxTies is the most friends and blocks that a player has.
-const MaxTies = 1000
+// maxTies is the most friends and blocks that a player has.
+const maxTies = 1000
 
 var tiesPlace = place{"coop.ties", "all"}
 
@@ -122,8 +122,8 @@ func (p *Profile) SetTie(tie Tie) (Ticket, error) {
 	if found && t.list[i].Tie == tie || !found && tie.Kind == NoTie {
 		return p.outbox.lastTie, nil
 	}
-	if !found && len(t.list) >= MaxTies {
-		return 0, fmt.Errorf("%w: a player has at most %d ties", ErrFull, MaxTies)
+	if !found && len(t.list) >= maxTies {
+		return 0, fmt.Errorf("%w: a player has at most %d ties", ErrFull, maxTies)
 	}
 	if err := p.writable(); err != nil {
 		return 0, err

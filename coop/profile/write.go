@@ -12,8 +12,8 @@ import (
 const (
 	// MaxName is the most bytes in a key, an item, a section's id or any other name.
 	MaxName = 128
-	// MaxMoves is the most items that one row moves.
-	MaxMoves = 64
+	// maxMoves is the most items that one row moves.
+	maxMoves = 64
 	// MaxValue is the most bytes in an entry.
 	MaxValue = 256 << 10
 )
@@ -124,8 +124,8 @@ func (r Row) check() error {
 	if err := checkName("key", string(r.Key)); err != nil {
 		return err
 	}
-	if len(r.Moves) > MaxMoves {
-		return invalid("a row moves at most %d items, not %d", MaxMoves, len(r.Moves))
+	if len(r.Moves) > maxMoves {
+		return invalid("a row moves at most %d items, not %d", maxMoves, len(r.Moves))
 	}
 	for i, m := range r.Moves {
 		if err := checkName("item", string(m.Item)); err != nil {

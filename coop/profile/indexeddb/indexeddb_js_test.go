@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop/profile"
+	"github.com/coopkit/coopkit/coop/profile/internal/wire"
 	"github.com/coopkit/coopkit/coop/profile/kv"
 	"github.com/coopkit/coopkit/testing/profiletest"
 )
@@ -121,7 +122,7 @@ func TestADamagedOrNewerDatabaseIsLeftAsItIs(t *testing.T) {
 	} {
 		t.Run(what, func(t *testing.T) {
 			name := newProfile(t)
-			format := []byte{profile.Format + 1}
+			format := []byte{wire.Format + 1}
 			format = binary.BigEndian.AppendUint32(format, crc32.ChecksumIEEE(append([]byte("format"), format...)))
 			run(t, name, strings.Replace(c.script, "NEWER", strings.ReplaceAll(fmt.Sprint(format), " ", ","), 1))
 			before := run(t, name, "return dump(name)")

@@ -64,7 +64,7 @@ func (s *Store) transact(ctx context.Context, writable bool, fn func(*rows) erro
 			return err
 		}
 		if fresh && len(r.written) > 0 {
-			r.put(formatKey, binary.AppendUvarint(nil, profile.Format))
+			r.put(formatKey, binary.AppendUvarint(nil, wire.Format))
 		}
 		return r.flush()
 	})
@@ -79,8 +79,8 @@ func (r *rows) checkFormat() (fresh bool) {
 		}
 		return true
 	}
-	if format := (&wire.Reader{Rest: value}).Uint(); format > profile.Format {
-		r.err = fmt.Errorf("%w: it has format %d, and this build reads %d", profile.ErrNewer, format, profile.Format)
+	if format := (&wire.Reader{Rest: value}).Uint(); format > wire.Format {
+		r.err = fmt.Errorf("%w: it has format %d, and this build reads %d", profile.ErrNewer, format, wire.Format)
 	} else if format == 0 {
 		r.damaged(formatKey)
 	}

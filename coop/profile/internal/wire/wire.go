@@ -3,6 +3,9 @@ package wire
 
 import "encoding/binary"
 
+// Format is the version of what this build stores and exports.
+const Format = 1
+
 // Text appends a string and, before it, its length.
 func Text(b []byte, text string) []byte {
 	return append(binary.AppendUvarint(b, uint64(len(text))), text...)
