@@ -1,0 +1,16 @@
+//go:build !js
+
+package main
+
+import (
+	"flag"
+
+	"github.com/coopkit/coopkit/coop/rtc"
+)
+
+func network() (options rtc.Options) {
+	flag.StringVar(&options.Server, "server", "ws://127.0.0.1:8080", "the signalling server")
+	flag.BoolVar(&options.LoopbackOnly, "loopback", false, "link only on this machine")
+	flag.Parse()
+	return options
+}
