@@ -1,0 +1,7 @@
+// Package examples holds programs to read and to copy. docs/tutorial.md walks through them.
+//
+//   - smallest is a whole online game in one file.
+//   - dice is a turn-based game with commands and answers, and its tests on cooptest.
+//   - server is a game's own web server, with the signalling server inside it.
+//   - ebitengine is a game for the desktop and the browser, in a module of its own.
+package examples
