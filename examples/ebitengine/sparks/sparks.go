@@ -11,9 +11,10 @@ import (
 
 // The field's size in pixels, and a run's length in steps.
 const (
-	Width, Height = 400, 300
-	StepRate      = 60
-	Steps         = 20 * StepRate
+	Width    = 400
+	Height   = 300
+	StepRate = 60
+	Steps    = 20 * StepRate
 )
 
 const (
