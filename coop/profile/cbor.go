@@ -49,7 +49,7 @@ func carry(old, known, next cbor.RawMessage) (cbor.RawMessage, error) {
 	if string(known) == string(next) {
 		return old, nil
 	}
-	var olds, knowns, nexts map[any]cbor.RawMessage
+	var olds, knowns, nexts map[encodedKey]cbor.RawMessage
 	if string(old) == string(known) || !fields(old, &olds) || !fields(known, &knowns) || !fields(next, &nexts) {
 		return next, nil
 	}
@@ -72,6 +72,17 @@ func carry(old, known, next cbor.RawMessage) (cbor.RawMessage, error) {
 	return sorted.Marshal(nexts)
 }
 
-func fields(data []byte, into *map[any]cbor.RawMessage) bool {
+// encodedKey is a key as it is written, since a struct or an array has no other form that
+// a map could hold.
+type encodedKey string
+
+func (k encodedKey) MarshalCBOR() ([]byte, error) { return []byte(k), nil }
+
+func (k *encodedKey) UnmarshalCBOR(data []byte) error {
+	*k = encodedKey(data)
+	return nil
+}
+
+func fields(data []byte, into *map[encodedKey]cbor.RawMessage) bool {
 	return cbor.Unmarshal(data, into) == nil && *into != nil
 }

@@ -180,3 +180,23 @@ func TestCBORCarriesFieldsAndNotWhatWasRemoved(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, want, got)
 }
+
+func TestANewerFieldIsCarriedUnderAKeyOfAnyType(t *testing.T) {
+	type (
+		cell    struct{ X, Y int }
+		oldCrop struct{ Age int }
+		newCrop struct{ Age, Water int }
+	)
+	older, err := profile.CBOR[map[cell]oldCrop]()
+	require.NoError(t, err)
+	newer, err := profile.CBOR[map[cell]newCrop]()
+	require.NoError(t, err)
+	stored, err := newer.Encode(map[cell]newCrop{{1, 2}: {1, 7}, {300, 0}: {1, 8}, {-5, 5}: {1, 9}}, nil)
+	require.NoError(t, err)
+
+	stored, err = older.Encode(map[cell]oldCrop{{1, 2}: {2}, {300, 0}: {1}}, stored)
+	require.NoError(t, err)
+	want, err := newer.Encode(map[cell]newCrop{{1, 2}: {2, 7}, {300, 0}: {1, 8}}, nil)
+	require.NoError(t, err)
+	assert.Equal(t, want, stored)
+}
