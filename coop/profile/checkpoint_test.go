@@ -175,3 +175,12 @@ func TestCountersOfAColdProfileLeaveRoomForAReward(t *testing.T) {
 		}
 	})
 }
+
+func TestALockForEverHolds(t *testing.T) {
+	simulate(t, func(w world) {
+		p := w.open(ann)
+		p.save(profile.Lock("once", time.Unix(1<<62, 0)))
+		state, _ := p.Lockout("once")
+		assert.Equal(w, profile.Locked, state)
+	})
+}

@@ -1,6 +1,9 @@
 package profile
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 const lockoutSection SectionID = "coop.lockouts"
 
@@ -16,7 +19,11 @@ const (
 
 // Lock keeps the player out of something until a time. It never shortens a lockout.
 func Lock(name string, until time.Time) Change {
-	return editing(lockoutSection, name, OpRaise, until.UnixMilli())
+	end := int64(math.MaxInt64) // a time that stands for "never" may not fit
+	if until.Before(time.UnixMilli(end)) {
+		end = until.UnixMilli()
+	}
+	return editing(lockoutSection, name, OpRaise, end)
 }
 
 // Lift ends a lockout early.

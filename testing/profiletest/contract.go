@@ -25,6 +25,9 @@ type Subject struct {
 
 // CheckStore runs the contract of [profile.Store], and of [profile.Keeper] if it is one.
 func CheckStore(t *testing.T, subject Subject) {
+	if subject.New == nil || subject.Restart == nil {
+		t.Fatal("the subject needs both New and Restart")
+	}
 	for _, clause := range []struct {
 		name  string
 		check func(*trial)
