@@ -2,8 +2,6 @@ package coop_test
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"runtime"
 	"slices"
 	"sync"
@@ -43,18 +41,15 @@ func TestNewClientRefusesAGameThatCannotWork(t *testing.T) {
 	}
 }
 
-func TestAFailureIsAnError(t *testing.T) {
+func TestJoiningWithNoRoomsSaysWhatToSet(t *testing.T) {
 	c, err := coop.NewClient(testgame.Rules{}, coop.Options{})
 	require.NoError(t, err)
 	c.Join("ABCDEF", coop.JoinOptions{})
 	for e := range c.Listen(t.Context()) {
-		err, _ = e.(error)
+		err = e.(coop.Failed).Err
 		break
 	}
 	assert.EqualError(t, err, "this client has no Rooms to join through: set Options.Rooms, with rtc.New")
-	failed, _ := errors.AsType[coop.Failed](fmt.Errorf("playing: %w", err))
-	assert.Equal(t, coop.ReasonRoom, failed.Reason)
-	assert.ErrorIs(t, err, failed.Err)
 }
 
 func TestCallsInTheWrongPhaseHaveNoEffectThenOrLater(t *testing.T) {

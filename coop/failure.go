@@ -10,8 +10,7 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
-// Failed is a seat's last event. It comes once everything is released. It is also an
-// error, which a game's loop can return as it is.
+// Failed is a seat's last event. It comes once everything is released.
 type Failed struct {
 	Reason Reason
 	// Message says what happened, in English. Show it as plain text.
@@ -24,15 +23,10 @@ type Failed struct {
 	Matched bool
 	// Desync explains a [ReasonDesync].
 	Desync *Desync
-	// Err is the whole cause, for a log. After a panic it holds the stack.
+	// Err is the whole cause, to return or to log, and is never nil. After a panic
+	// it holds the stack.
 	Err error
 }
-
-// Error returns Message.
-func (f Failed) Error() string { return f.Message }
-
-// Unwrap returns Err.
-func (f Failed) Unwrap() error { return f.Err }
 
 // Reason is why a seat failed.
 type Reason string

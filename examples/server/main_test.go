@@ -33,8 +33,8 @@ func next[E coop.Event](t *testing.T, c *coop.Client[dice.Game]) (found E) {
 		if found, ok := e.(E); ok {
 			return found
 		}
-		err, _ := e.(error)
-		require.NoError(t, err)
+		failed, _ := e.(coop.Failed)
+		require.NoError(t, failed.Err)
 	}
 	require.FailNow(t, "no event came", "%T", found)
 	return found

@@ -69,7 +69,7 @@ func main() {
 			case coop.Run:
 				fmt.Println(e.Event)
 			case coop.Failed:
-				log.Fatal(e)
+				log.Fatal(e.Err)
 			}
 		}
 	}
