@@ -192,3 +192,30 @@ func TestAPanicInTheGamesServicesIsAFault(t *testing.T) {
 	assert.ErrorContains(t, broken.Snapshot().Fault.Failure.Err, "no tape")
 	assert.Len(t, broken.bank.paid, 1)
 }
+
+// astray differs from the others on the last step alone.
+type astray struct{ testgame.Rules }
+
+func (r astray) Step(g *testgame.Game, in rules.PlayerInputs, out *rules.Events) {
+	if r.Rules.Step(g, in, out); in.Inputs[0].Pressed&testgame.ButtonFinish != 0 {
+		g.Seed++
+	}
+}
+
+func TestARunWhoseFinalHashesDifferPaysNobody(t *testing.T) {
+	eachPreset(t, func(t *testing.T, r testgame.Rules) {
+		w := newWorld(t, r)
+		host := w.party(1, flow.Options{})[0]
+		w.rules = astray{r}
+		guest := w.add(flow.Options{})
+		guest.Join(string(host.Snapshot().Room.Code), coop.JoinOptions{})
+		w.Advance(time.Second)
+		w.bring(flow.StateLive, w.players)
+		host.client.Press(testgame.ButtonFinish)
+		w.Advance(10 * time.Second)
+		for _, p := range w.players {
+			assert.Equal(t, coop.ReasonDesync, p.client.Failed().Reason)
+			assert.Empty(t, p.bank.paid)
+		}
+	})
+}
