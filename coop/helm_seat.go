@@ -92,13 +92,14 @@ func (s *seat[G]) setLoadout(loadout []byte) {
 	}
 }
 
-// refit takes a linked guest's new loadout, if the app admits that.
+// refit takes a linked guest's new loadout, if the app admits that. One who has a slot in a
+// run is not put out of it: the next lobby's review asks about its loadout.
 func (h *hostSide[G]) refit(p *peer, loadout []byte) {
 	if p.applying != nil {
 		p.applying.hello.Loadout = loadout
 	}
-	hello := p.hello
-	if hello.Loadout = loadout; !p.linked || !h.approves(p, hello) {
+	hello, playing := p.hello, h.lobby == nil && h.hasSlot(p.id)
+	if hello.Loadout = loadout; !p.linked || !playing && !h.approves(p, hello) {
 		return
 	}
 	if p.hello = hello; h.lobby != nil {

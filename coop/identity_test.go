@@ -236,6 +236,8 @@ func TestABlockInMidRunHoldsAtTheRematch(t *testing.T) {
 	first := latest[coop.Started](heir).Run
 	c.blocked = cy
 	c.migrate(c.Players[0])
+	helmOf(blocked).SetLoadout([]byte("for the next run"))
+	c.Advance(time.Second)
 	stillPlaying(t, c.table, heir, blocked, other)
 
 	heir.Press(testgame.ButtonFinish)
