@@ -195,6 +195,9 @@ func (s *seat[G]) onRoomMessage(m signal.Message) {
 			// Packets for the seat's last program may still be on their way.
 			s.attempts = uint8(m.Claim * 67)
 		}
+		if !first {
+			s.tellRoom(signal.Alive{}) // or a hang-up could be that of an attempt given up
+		}
 		s.player.Password = "" // the token will do from now on
 		if first && s.party == nil && s.has(rules.Rejoin) && m.Token != "" {
 			s.emit(Seated{newToken(m.Code, m.Token)})

@@ -113,6 +113,8 @@ func (m *member) onMessage(message signal.Message) {
 		}
 		if m.token == "" {
 			m.welcomedAt = p.now
+		} else {
+			m.line.send(signal.Alive{})
 		}
 		p.code, m.self, m.token, m.claim = message.Code, message.Self, message.Token, message.Claim
 	case signal.Roster:

@@ -200,7 +200,8 @@ func (t turn) dispatch(r *room, sender *member, m signal.Message) error {
 		t.carry(r, sender, m)
 	case signal.Report:
 		r.report(sender, m)
-	case signal.Alive: // any message is an answer
+	case signal.Alive: // to a probe any message is an answer
+		sender.unsureUntil = 0
 	case signal.Leave:
 		t.leave(r, sender, m.Keep)
 	case signal.Return:

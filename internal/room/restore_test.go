@@ -64,11 +64,11 @@ func TestWhoDoesNotComeBackIsMissedOnlyAfterTheWait(t *testing.T) {
 	w.reboot()
 	classic, guest, orphan, lasting = classic.reconnect(), guest.reconnect(), orphan.reconnect(), lasting.reconnect()
 
+	guest.say(signal.Alive{}).leave()
+	assert.Equal(t, []string{"Host", "Bob"}, classic.names(), "one who came back has no grace")
 	w.wait(returnWait - 1)
 	assert.True(t, classic.sees(3) && orphan.seated() && !lasting.line(2).Away)
 	w.wait(1)
-	guest.leave()
-	assert.Equal(t, []string{"Host", "Bob"}, classic.names(), "one who has been back for a while has no grace")
 	assert.True(t, lasting.line(2).Away)
 	w.wait(seatWait - returnWait - 1)
 	assert.True(t, classic.sees(3) && orphan.seated(), "an idle client may not know yet")
