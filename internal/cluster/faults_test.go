@@ -36,6 +36,16 @@ func TestRoomsComeBackFromANodeThatIsGone(t *testing.T) {
 	}
 }
 
+func TestAHostThatDiesWithItsNodeIsFollowedInTime(t *testing.T) {
+	for seed := range uint64(20) {
+		w := newWorld(t, seed, 3)
+		members := w.gather(resilient, w.servers...)
+		members[0].left, members[1].deaf, members[2].deaf = true, true, true
+		w.servers[0].kill()
+		w.within(recoveryLimit, "a guest hosts", func() bool { return members[2].Term > 0 && members[2].Host != 0 })
+	}
+}
+
 func TestAClassicRoomOutlivesItsHostsNode(t *testing.T) {
 	w := newWorld(t, 1, 3)
 	members := w.gather(classic, w.servers[0], w.servers[0])

@@ -12,6 +12,9 @@ const (
 	// returnWait is how long a restored room gives its members to come back. Any
 	// of them may hold a newer record, so until then it names no successor.
 	returnWait = 10 * time.Second
+	// clusterWait takes its place in a cluster. Members have been trying other nodes since
+	// theirs went, at most 3 s apart.
+	clusterWait = 4 * time.Second
 	// seatWait is how long it keeps their seats. After a power cut an idle client hears
 	// of it only from 35 s of silence.
 	seatWait = 45 * time.Second
@@ -66,8 +69,9 @@ func (t turn) restore(k key, rec *record) *room {
 	r := &room{id: rec.ID, key: k, charter: rec.Charter, due: never, restored: &restoration{at: t.stamp(t.now), heldUntil: t.now + returnWait}}
 	r.numbering = newNumbering(t.now, time.Duration(t.stamp(t.now)-rec.ID.born())*time.Microsecond)
 	r.floor = r.ceiling(max(0, t.now-handOver))
-	if t.config.Cluster != nil { // whose clocks may differ
-		r.floor = max(r.floor, t.config.Cluster.Term(k.code))
+	if t.config.Cluster != nil {
+		r.restored.heldUntil = t.now + clusterWait
+		r.floor = max(r.floor, t.config.Cluster.Term(k.code)) // the nodes' clocks may differ
 		r.allow(r.floor, t.now)
 	}
 	return r
