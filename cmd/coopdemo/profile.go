@@ -150,7 +150,10 @@ func (c *profileCommand) change(own *progress.Progress) error {
 func (c *profileCommand) importFile(ctx context.Context) error {
 	export, err := cli.ReadFile(c.Import, func(r io.Reader) ([]byte, error) {
 		data, err := io.ReadAll(io.LimitReader(r, profile.MaxExport+1))
-		return data, cmp.Or(err, progress.CheckExport(data))
+		if err == nil {
+			_, err = profile.CheckExport(data) // before a folder is made for it
+		}
+		return data, err
 	})
 	if err != nil {
 		return err

@@ -37,7 +37,10 @@ func (p *profiles) exports() map[string]any {
 			return p.player.Block(key, args[1].String())
 		}),
 		"unblock": withKey(func(key coop.PlayerKey, _ []js.Value) error { return own.Unblock(key) }),
-		"check":   query(func(args []js.Value) any { return problemOf(progress.CheckExport(fromBytes(args[0]))) }),
+		"check": query(func(args []js.Value) any {
+			_, err := profile.CheckExport(fromBytes(args[0]))
+			return problemOf(err)
+		}),
 
 		"reopen": p.waiting(func(ctx context.Context, _ []js.Value) ([]byte, error) { return nil, p.open(ctx) }),
 		"export": p.waiting(p.export),

@@ -161,11 +161,3 @@ func TestWithoutAProfileThePlayerKeepsItsKeyAndNothingElse(t *testing.T) {
 		assert.Equal(t, []any{false, "another tab", ChallengeNotLoaded}, []any{s.Kept, s.Problem, s.Challenge.State})
 	})
 }
-
-func TestCheckExport(t *testing.T) {
-	export, err := open(t, profiletest.NewStore()).Profile().Export(t.Context())
-	require.NoError(t, err)
-	assert.NoError(t, CheckExport(export))
-	assert.ErrorIs(t, CheckExport(export[:len(export)-1]), profile.ErrDamaged)
-	assert.ErrorIs(t, CheckExport(nil), profile.ErrDamaged)
-}
