@@ -90,7 +90,7 @@ func printDisturbance(w io.Writer, d load.Disturbance) {
 	row("recovery:", d.Recovery)
 	row("  under the same host:", d.SameHost)
 	row("  under a new host:", d.NewHost)
-	row("last member in:", d.Seated)
+	row("all members in:", d.Seated)
 	if len(d.Causes) > 0 {
 		fmt.Fprintf(w, "  causes: %s\n", counts(d.Causes))
 	}

@@ -61,7 +61,8 @@ type Disturbance struct {
 	// Recovery is the outages' lengths. SameHost and NewHost part them by whether the
 	// room also needed a successor.
 	Recovery, SameHost, NewHost Spread
-	// Seated is the time until the last member was in, where any had to connect.
+	// Seated is the time until all members were first in again, where any had to connect.
+	// Offers may then still wait for their next attempt.
 	Seated Spread
 	// Causes counts what ended connections and attempts.
 	Causes map[signal.Cause]int

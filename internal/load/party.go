@@ -223,9 +223,11 @@ func (p *party) demandProof() {
 
 // seated notes that a member is in. After trouble, only exchanges from now on count.
 func (p *party) seated() {
-	if p.outage != nil {
+	if p.outage == nil {
+		return
+	}
+	if p.demandProof(); p.outage.seated.IsZero() && len(p.members) == roomSize && !slices.ContainsFunc(p.members, func(m *member) bool { return !m.connected }) {
 		p.outage.seated = p.now
-		p.demandProof()
 	}
 }
 
