@@ -254,7 +254,7 @@ func TestWhatCannotBePlayed(t *testing.T) {
 		"Players is 5, and the game takes from 1 to 4": synccheck.Check(nil, arenaWith(nil), synccheck.Options{Players: 5}),
 		"Steps is -1": synccheck.Check(nil, arenaWith(nil), synccheck.Options{Steps: -1}),
 		"no random value passes the check of Spec.Held":             synccheck.Check(nil, refusing, brief),
-		"Play failed: the value is of type string":                        synccheck.Check(nil, arenaWith(nil), synccheck.Options{Play: wrongInput}),
+		"Play failed: the value is of type string":                  synccheck.Check(nil, arenaWith(nil), synccheck.Options{Play: wrongInput}),
 		"step 7: the run cannot go on\n    the game panicked: boom": synccheck.Check(nil, crashing, brief),
 	} {
 		assert.ErrorContains(t, err, want)
