@@ -37,7 +37,7 @@ type node struct {
 	web      *httptest.Server
 	listener *mortalListener
 	rooms    atomic.Pointer[server.Server]
-	bus      *natsbus.Bus
+	bus      *server.Bus
 }
 
 func clusterWorld(t *testing.T, roomSize int) *world {

@@ -44,9 +44,9 @@ func (f natsFlags) check(secret []byte) error {
 }
 
 // connect returns no bus for a node that is alone.
-func (f natsFlags) connect(ctx context.Context, logger *slog.Logger) (_ server.Bus, stop func(), err error) {
+func (f natsFlags) connect(ctx context.Context, logger *slog.Logger) (*server.Bus, error) {
 	if f.URL == "" {
-		return nil, func() {}, nil
+		return nil, nil
 	}
 	options := natsbus.Options{URL: f.URL, Prefix: f.Prefix, Replicas: f.Replicas, Logger: logger}
 	if f.Credentials != "" {
@@ -55,7 +55,7 @@ func (f natsFlags) connect(ctx context.Context, logger *slog.Logger) (_ server.B
 	if f.NKey != "" {
 		signIn, err := nats.NkeyOptionFromSeed(f.NKey)
 		if err != nil {
-			return nil, nil, fmt.Errorf("--nats-nkey: %w", err)
+			return nil, fmt.Errorf("--nats-nkey: %w", err)
 		}
 		options.NATS = append(options.NATS, signIn)
 	}
@@ -65,9 +65,5 @@ func (f natsFlags) connect(ctx context.Context, logger *slog.Logger) (_ server.B
 	if f.Cert != "" {
 		options.NATS = append(options.NATS, nats.ClientCert(f.Cert, f.Key))
 	}
-	bus, err := natsbus.Connect(ctx, options)
-	if err != nil {
-		return nil, nil, err
-	}
-	return bus, bus.Close, nil
+	return natsbus.Connect(ctx, options)
 }

@@ -36,11 +36,10 @@ func (c *command) Run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	defer stopTURN()
-	var hangUp func()
-	if options.Cluster, hangUp, err = c.NATS.connect(ctx, logger); err != nil {
+	if options.Cluster, err = c.NATS.connect(ctx, logger); err != nil {
 		return err
 	}
-	defer hangUp()
+	defer options.Cluster.Close()
 	rooms, err := server.New(options)
 	if err != nil {
 		return err

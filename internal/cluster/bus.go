@@ -17,7 +17,19 @@ type Bus interface {
 	Send(to room.NodeID, data []byte)
 	// Do carries out a request. A write that fails may have taken effect.
 	Do(ctx context.Context, r *Request) (Entry, error)
+	// Close sends what is left and hangs up.
+	Close()
 }
+
+// Sealed carries a bus through a game's hands. A public type that is defined as it has
+// neither a field nor a method of this package's.
+type Sealed struct{ bus Bus }
+
+// Seal hides a bus.
+func Seal(bus Bus) *Sealed { return &Sealed{bus} }
+
+// Unseal returns nil for the zero value.
+func Unseal(s *Sealed) Bus { return s.bus }
 
 // Bucket is a part of the store. Its entries expire when they have not been written for its Life.
 type Bucket string

@@ -214,7 +214,7 @@ func (n *Node) retry(c *claim, err error) {
 func (n *Node) surrender(c *claim) {
 	delete(n.claims, c.code)
 	if n.hub.Holds(c.code) {
-		n.stats.Surrendered++
+		n.stats.RoomsSurrendered++
 		n.hub.Surrender(n.now, c.code, hubSide{n})
 	}
 	n.reroute(c)

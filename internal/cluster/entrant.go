@@ -243,7 +243,7 @@ func (n *Node) takeOver(e *entrant, code signal.Code, was holding, at Revision) 
 			n.push(t, item{Kind: takenItem, Data: []byte(code)})
 		}
 		if n.admit(e); n.hub.Holds(code) {
-			n.stats.Taken++
+			n.stats.RoomsTaken++
 		} else if !c.Ended { // this node may be full, so the next member's gets its try
 			delete(n.claims, code)
 			n.write(Claims, roomKey(code), encode(holding{Term: c.Term}), c.revision, func(Entry, error) {})

@@ -30,7 +30,7 @@ func TestRoomsComeBackFromANodeThatIsGone(t *testing.T) {
 					assert.Zero(t, members[0].Term, "the host is the same")
 				}
 				assert.True(t, w.enter(b, joining(rooms[0][0].Code)).in)
-				assert.EqualValues(t, 2, b.Stats().Taken+c.Stats().Taken)
+				assert.EqualValues(t, 2, b.Stats().RoomsTaken+c.Stats().RoomsTaken)
 			}
 		})
 	}
@@ -105,7 +105,7 @@ func TestAPausedNodeNamesNoSecondHost(t *testing.T) {
 	w.awaitWhole(recoveryLimit, members[1:]...)
 	assert.Equal(t, members[2].Self, members[1].Host)
 	assert.Len(t, w.hosts, 2, "the terms that were ever announced")
-	assert.Equal(t, Stats{Lapses: 1, Surrendered: 1}, Stats{Lapses: a.stats.Lapses, Surrendered: a.stats.Surrendered, Terms: a.stats.Terms})
+	assert.Equal(t, Stats{Lapses: 1, RoomsSurrendered: 1}, Stats{Lapses: a.stats.Lapses, RoomsSurrendered: a.stats.RoomsSurrendered, Terms: a.stats.Terms})
 }
 
 func TestATermIsFencedAlsoWhileTheLeaseHolds(t *testing.T) {
@@ -115,7 +115,7 @@ func TestATermIsFencedAlsoWhileTheLeaseHolds(t *testing.T) {
 	_, err := w.do(&Request{Bucket: Claims, Key: roomKey(members[0].Code), Entry: Entry{encode(holding{Node: "other"}), AnyRevision}})
 	require.NoError(t, err)
 	members[0].leave()
-	w.within(time.Second, "the node lets go", func() bool { return w.servers[0].stats.Surrendered == 1 })
+	w.within(time.Second, "the node lets go", func() bool { return w.servers[0].stats.RoomsSurrendered == 1 })
 	assert.Len(t, w.hosts, 1)
 }
 
@@ -165,7 +165,7 @@ func TestWhileTheBusIsAway(t *testing.T) {
 				w.awaitWhole(recoveryLimit, members...)
 			}
 			assert.True(t, w.enter(b, joining(local[0].Code)).in)
-			assert.Zero(t, a.stats.Taken+b.stats.Taken, "a lease that lapsed with everyone's frees no room")
+			assert.Zero(t, a.stats.RoomsTaken+b.stats.RoomsTaken, "a lease that lapsed with everyone's frees no room")
 		})
 	}
 }
@@ -189,9 +189,9 @@ func TestARoomLeavesANodeThatIsCutOffAndMayReturn(t *testing.T) {
 	members := w.gather(classic, a, b)
 	a.cutOff, w.balanced = true, true
 	w.awaitWhole(recoveryLimit, members...)
-	require.EqualValues(t, 1, b.stats.Taken)
+	require.EqualValues(t, 1, b.stats.RoomsTaken)
 	a.cutOff = false
-	w.within(recoveryLimit, "it is let go", func() bool { return a.stats.Surrendered == 1 })
+	w.within(recoveryLimit, "it is let go", func() bool { return a.stats.RoomsSurrendered == 1 })
 	b.kill()
 	w.awaitWhole(recoveryLimit, members...)
 	assert.Equal(t, []*server{a}, w.owners(members[0].Code))

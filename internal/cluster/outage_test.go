@@ -61,7 +61,7 @@ func moved(w *world) []*client {
 	a, b := w.servers[0], w.servers[1]
 	members := w.gather(resilient, a, b)
 	a.cutOff, w.balanced = true, true
-	w.within(recoveryLimit, "the room has moved", func() bool { return b.stats.Taken == 1 })
+	w.within(recoveryLimit, "the room has moved", func() bool { return b.stats.RoomsTaken == 1 })
 	w.awaitWhole(recoveryLimit, members...)
 	return members
 }

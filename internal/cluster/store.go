@@ -38,7 +38,7 @@ func (n *Node) request(r *Request) {
 	case len(n.queued) < maxQueued:
 		n.queued = append(n.queued, r)
 	default:
-		n.stats.Failures++
+		n.stats.RequestFailures++
 		r.then(Entry{}, errBusy)
 	}
 }
@@ -65,7 +65,7 @@ func (n *Node) Answer(now time.Duration, r *Request, e Entry, err error, out Out
 		n.queued[0], n.queued = nil, n.queued[1:]
 	}
 	if err != nil && !errors.Is(err, ErrConflict) {
-		n.stats.Failures++
+		n.stats.RequestFailures++
 	}
 	r.then(e, err)
 }

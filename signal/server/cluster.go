@@ -12,17 +12,10 @@ import (
 	"github.com/coopkit/coopkit/internal/room"
 )
 
-// Bus joins servers into a cluster. Package natsbus makes one, and its methods are
-// for this package alone.
-type Bus = cluster.Bus
-
-// ClusterStats are the figures of a server in a cluster.
-type ClusterStats = cluster.Stats
-
 // membership is the goroutines that carry a node's mail and requests.
 type membership struct {
 	server *Server
-	bus    Bus
+	bus    cluster.Bus
 	node   *cluster.Node // guarded by the server's mu
 
 	// news wakes the sender, and idle is signalled when a stopped node has no request left.
@@ -36,7 +29,7 @@ type membership struct {
 }
 
 // join makes the server a node. It is not ready until the store has answered.
-func (s *Server) join(bus Bus, hub room.Config) error {
+func (s *Server) join(bus cluster.Bus, hub room.Config) error {
 	id := room.NodeID(rand.Text()[:16])
 	m := &membership{server: s, bus: bus, news: make(chan struct{}, 1), idle: make(chan struct{}, 1)}
 	m.node = cluster.NewNode(cluster.Config{ID: id, Hub: hub, Origin: func(conn room.ConnID) string { return s.conns[conn].address.String() }})
@@ -98,12 +91,13 @@ func (m *membership) hear(data []byte) {
 }
 
 // send is the one goroutine that sends mail, so that it goes in order. What gathers while
-// it works goes in one message.
+// it works goes in one message. It takes a last turn at the end, for the node's goodbyes.
 func (m *membership) send() {
-	for m.ctx.Err() == nil {
+	for last := false; !last; {
 		select {
 		case <-m.news:
 		case <-m.ctx.Done():
+			last = true
 		}
 		s := m.server
 		s.mu.Lock()

@@ -116,7 +116,7 @@ func (g *gate) Search(id room.ConnID) (ended func(), err error) {
 func (g *gate) Searched(outcome signal.Outcome, waited time.Duration) {
 	stats := &g.server.stats
 	if stats.Searches[outcome]++; outcome == signal.OutcomeFound {
-		stats.SearchMilliseconds += uint64(max(0, waited.Milliseconds()))
+		stats.SearchSeconds += max(0, waited).Seconds()
 	}
 }
 

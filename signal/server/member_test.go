@@ -69,6 +69,19 @@ func TestOnlyMembersGetCredentialsAndFreshOnesEachHour(t *testing.T) {
 	})
 }
 
+// namelessTURN is as an embedded server with neither a public address nor URLs.
+type namelessTURN struct{ TURN }
+
+func (namelessTURN) Credentials(netip.Prefix) signal.ICE {
+	return signal.ICE{Username: "u", Credential: "c"}
+}
+
+func TestCredentialsWithNoURLAreNotLent(t *testing.T) {
+	onFakeClock(t, Options{TURN: namelessTURN{}}, func(t *testing.T, r *rig) {
+		assert.IsType(t, signal.Roster{}, r.host().next())
+	})
+}
+
 func TestLogsHoldNoSecretAndNoFlood(t *testing.T) {
 	var logs bytes.Buffer
 	secrets := []string{"the name", "the offer", "the guess", "the goodbye", "credential"}

@@ -51,7 +51,7 @@ type Options struct {
 	TURN TURN
 	// Cluster, if set, makes the server one of several that share their rooms. They need
 	// the same Secret.
-	Cluster Bus
+	Cluster *Bus
 }
 
 func (o Options) withDefaults() (Options, error) {
@@ -68,6 +68,8 @@ func (o Options) withDefaults() (Options, error) {
 		return o, errors.New("HelloTimeout, PingInterval and DrainTimeout cannot be negative")
 	case o.SilenceTimeout <= o.PingInterval:
 		return o, fmt.Errorf("SilenceTimeout (%v) must exceed PingInterval (%v)", o.SilenceTimeout, o.PingInterval)
+	case o.Cluster != nil && o.Cluster.unseal() == nil:
+		return o, errors.New("a Bus must come from natsbus.Connect")
 	}
 	for _, pattern := range o.Origins {
 		if err := checkOrigin(pattern); err != nil {

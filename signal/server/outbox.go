@@ -57,8 +57,8 @@ func (o *outbox) Send(to room.ConnID, frame []byte) {
 	}
 	o.queued += len(frame)
 	claimed, dropped := c.send(item{frame: frame, sender: o.sender})
-	stats.RelaysDropped += dropped.relays
-	o.server.packetsShed += dropped.packets
+	stats.RelaysShed += dropped.relays
+	stats.PacketsShed += dropped.packets
 	if claimed {
 		o.claimed = append(o.claimed, c)
 	}

@@ -63,7 +63,7 @@ func TestASlowReaderLosesStaleInputAndNothingElse(t *testing.T) {
 			}
 		}
 		assert.Equal(t, []byte{191, 192, 193, 194, 195, 196, 197, 198}, input)
-		assert.EqualValues(t, 172, r.server.Stats().PacketsDropped["queue"])
+		assert.EqualValues(t, 172, r.server.Stats().PacketsShed)
 	})
 }
 
@@ -129,6 +129,6 @@ func TestTheRelayHasARateOfItsOwn(t *testing.T) {
 		synctest.Wait()
 		stats = r.server.Stats()
 		assert.EqualValues(t, 100+16+1, stats.Packets)
-		assert.EqualValues(t, 4, stats.PacketsDropped["rate"])
+		assert.EqualValues(t, 4, stats.PacketsOverRate)
 	})
 }

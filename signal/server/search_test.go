@@ -40,6 +40,7 @@ func TestTicketsAreLimitedForAsLongAsTheySearch(t *testing.T) {
 		stats := r.server.Stats()
 		assert.Zero(t, stats.Tickets)
 		assert.Equal(t, map[signal.Outcome]uint64{"found": 1, "timeout": 2, "dropped": 2, "cancelled": 0, "unfillable": 0}, stats.Searches)
+		assert.InDelta(t, 0.25, stats.SearchSeconds, 1e-6, "a party of one waits for the queue's next pass")
 	})
 	assert.Equal(t, map[Guard]uint64{GuardTickets: 1, GuardAddressTickets: 1}, tripped)
 }

@@ -34,19 +34,18 @@ type Server struct {
 	paced, packetsOverRate atomic.Uint64
 	strayProxy             sync.Once
 
-	mu          sync.Mutex // taken before any conn.mu, and never held across I/O
-	rooms       keeper
-	alarm       alarm
-	conns       map[room.ConnID]*conn
-	lastID      room.ConnID
-	active      int // connections, with those still upgrading
-	draining    bool
-	stopping    bool
-	gate        gate
-	stats       Stats // the counters alone
-	packetsShed uint64
-	warned      map[Guard]time.Time
-	warnings    []warning
+	mu       sync.Mutex // taken before any conn.mu, and never held across I/O
+	rooms    keeper
+	alarm    alarm
+	conns    map[room.ConnID]*conn
+	lastID   room.ConnID
+	active   int // connections, with those still upgrading
+	draining bool
+	stopping bool
+	gate     gate
+	stats    Stats // the counters alone
+	warned   map[Guard]time.Time
+	warnings []warning
 }
 
 // New returns a server with no rooms.
@@ -76,7 +75,7 @@ func New(options Options) (*Server, error) {
 	hub := room.Config{RoomSize: options.RoomSize, NoRelay: options.NoRelay, Rand: rand.Reader, Gate: &s.gate, Secret: secret, Epoch: epoch}
 	if options.Cluster == nil {
 		s.rooms = alone{room.NewHub(hub)}
-	} else if err := s.join(options.Cluster, hub); err != nil {
+	} else if err := s.join(options.Cluster.unseal(), hub); err != nil {
 		return nil, err
 	}
 	return s, nil

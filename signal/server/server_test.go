@@ -24,6 +24,7 @@ func TestBadOptions(t *testing.T) {
 		{RoomSize: -1}, {RoomSize: 17}, {HelloTimeout: -1}, {PingInterval: -1}, {SilenceTimeout: time.Second},
 		{Limits: Limits{Rooms: -1}}, {Limits: Limits{MessageBytes: signal.MaxFrame + 1}}, {Limits: Limits{IPv6Prefix: 129}},
 		{Origins: []string{"game.example"}}, {Origins: []string{"https://game.example/"}}, {Origins: []string{"https://[a"}},
+		{Cluster: new(Bus), Secret: make([]byte, 16)},
 	} {
 		_, err := New(options)
 		assert.Error(t, err, "%+v", options)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"sync/atomic"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -18,24 +17,13 @@ var (
 	errAlone = errors.New("a NATS server that is in no cluster keeps only 1 replica")
 )
 
-// wire is the [cluster.Bus] of a connection.
-type wire struct {
-	conn    *nats.Conn
-	streams jetstream.JetStream
-	options Options
-
-	// buckets is nil after a request has failed, since NATS may have lost them.
-	buckets atomic.Pointer[map[cluster.Bucket]jetstream.KeyValue]
-	opening chan struct{} // holds a token while they are opened
-}
-
 // checkBuckets fails only for what waiting will not mend.
 func (w *wire) checkBuckets(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
 	_, err := w.bucket(ctx, cluster.Leases)
 	if errors.Is(err, jetstream.ErrJetStreamNotEnabled) || errors.Is(err, nats.ErrNoResponders) {
-		return errors.New("NATS has no JetStream: start nats-server with -js")
+		return fmt.Errorf("NATS has no JetStream, so start nats-server with -js: %w", err)
 	}
 	if errors.Is(err, errAlone) {
 		return err

@@ -9,18 +9,17 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"regexp"
-	"strings"
+	"net/url"
 	"time"
 
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/internal/cluster"
 	"github.com/coopkit/coopkit/signal/server"
 )
 
-// Options set up a [Bus].
+// Options are those of [Connect].
 type Options struct {
 	// URL is a NATS server's, or those of several joined with commas. It is required.
 	URL string
@@ -36,10 +35,7 @@ type Options struct {
 	Logger *slog.Logger
 }
 
-// token is what may stand between the dots of a subject.
-var token = regexp.MustCompile(`^[A-Za-z0-9_-]{1,32}$`)
-
-// Check finds options that [Connect] would refuse unseen.
+// Check returns what [Connect] would find wrong with the options before it connects, or nil.
 func (o Options) Check() error {
 	switch {
 	case o.URL == "":
@@ -52,16 +48,19 @@ func (o Options) Check() error {
 	return nil
 }
 
-// Bus is a connection to NATS that mends itself. It is for [server.Options.Cluster].
-type Bus struct {
-	server.Bus
-
-	conn *nats.Conn
+// Connect returns a bus for [server.Options.Cluster], whose connection mends itself. It does
+// so also if NATS is away, and then goes on trying. It fails if NATS is there and refuses the
+// connection or the buckets, with an error that wraps the NATS client's. The caller owes a
+// [server.Bus.Close].
+func Connect(ctx context.Context, options Options) (*server.Bus, error) {
+	w, err := dial(ctx, options)
+	if err != nil {
+		return nil, err
+	}
+	return (*server.Bus)(cluster.Seal(w)), nil
 }
 
-// Connect returns a bus also if NATS is away, and then goes on trying. It fails if NATS is
-// there and refuses the connection or the buckets.
-func Connect(ctx context.Context, options Options) (*Bus, error) {
+func dial(ctx context.Context, options Options) (*wire, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
@@ -84,11 +83,8 @@ func Connect(ctx context.Context, options Options) (*Bus, error) {
 		conn.Close()
 		return nil, err
 	}
-	return &Bus{w, conn}, nil
+	return w, nil
 }
-
-// Close sends what is left and hangs up. Call it after [server.Server.Shutdown].
-func (b *Bus) Close() { b.conn.Close() }
 
 func isAway(err error) bool {
 	failed, ok := errors.AsType[*net.OpError](err)
@@ -99,7 +95,7 @@ func isAway(err error) bool {
 
 // withoutURL hides the error of a URL that does not parse, which quotes its password.
 func withoutURL(err error) error {
-	if strings.HasPrefix(err.Error(), "parse ") {
+	if _, quotes := errors.AsType[*url.Error](err); quotes {
 		return errors.New("the URL is not like nats://HOST:PORT")
 	}
 	return err
@@ -118,28 +114,4 @@ func (o Options) connection() []nats.Option {
 		nats.ReconnectHandler(func(*nats.Conn) { o.Logger.Info("NATS is back") }),
 		nats.ErrorHandler(func(_ *nats.Conn, _ *nats.Subscription, err error) { o.Logger.Warn("NATS complains", "error", err) }),
 	}, o.NATS...)
-}
-
-// A node has one subject for its life, since a new subscription takes a while to reach
-// other NATS servers.
-func (w *wire) subject(node room.NodeID) string { return w.options.Prefix + ".node." + string(node) }
-
-func (w *wire) Listen(node room.NodeID, receive func([]byte)) (stop func(), err error) {
-	sub, err := w.conn.Subscribe(w.subject(node), func(m *nats.Msg) { receive(m.Data) })
-	if err != nil {
-		return nil, err
-	}
-	closed := make(chan struct{})
-	sub.SetClosedHandler(func(string) { close(closed) })
-	return func() {
-		if sub.Unsubscribe() == nil {
-			<-closed
-		}
-	}, nil
-}
-
-func (w *wire) Send(to room.NodeID, data []byte) {
-	if token.MatchString(string(to)) {
-		_ = w.conn.Publish(w.subject(to), data) // the node sends again what is lost
-	}
 }

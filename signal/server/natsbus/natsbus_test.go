@@ -3,12 +3,14 @@
 package natsbus
 
 import (
+	"context"
 	"fmt"
 	"net/url"
 	"testing"
 	"time"
 
 	natsd "github.com/nats-io/nats-server/v2/server"
+	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -22,23 +24,31 @@ const patience, poll = time.Minute, 10 * time.Millisecond
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
-func connect(t *testing.T, options Options) *Bus {
-	b, err := Connect(t.Context(), options)
+// patient keeps a NATS server that is slow from passing for one that is away.
+func patient(options Options) Options {
+	options.NATS = []nats.Option{nats.Timeout(patience), nats.PingInterval(patience), nats.FlusherTimeout(patience)}
+	return options
+}
+
+func connect(t *testing.T, options Options) *wire {
+	b, err := dial(t.Context(), patient(options))
 	require.NoError(t, err)
 	t.Cleanup(b.Close)
 	return b
 }
 
-func write(t *testing.T, b *Bus, value string, at cluster.Revision) (cluster.Revision, error) {
-	e, err := b.Do(t.Context(), &cluster.Request{Bucket: cluster.Claims, Key: "k", Entry: cluster.Entry{Value: []byte(value), Revision: at}})
+func write(t *testing.T, b *wire, value string, at cluster.Revision) (cluster.Revision, error) {
+	ctx, cancel := context.WithTimeout(t.Context(), patience) // a write cannot be tried again, as a read is
+	defer cancel()
+	e, err := b.Do(ctx, &cluster.Request{Bucket: cluster.Claims, Key: "k", Entry: cluster.Entry{Value: []byte(value), Revision: at}})
 	return e.Revision, err
 }
 
-func read(t *testing.T, b *Bus) (cluster.Entry, error) {
+func read(t *testing.T, b *wire) (cluster.Entry, error) {
 	return b.Do(t.Context(), &cluster.Request{Bucket: cluster.Claims, Key: "k"})
 }
 
-func awaitValue(t *testing.T, b *Bus, want string) {
+func awaitValue(t *testing.T, b *wire, want string) {
 	t.Helper()
 	require.Eventually(t, func() bool {
 		e, err := read(t, b)
@@ -46,7 +56,7 @@ func awaitValue(t *testing.T, b *Bus, want string) {
 	}, patience, poll)
 }
 
-func comparesAndSets(t *testing.T, b *Bus) {
+func comparesAndSets(t *testing.T, b *wire) {
 	awaitValue(t, b, "")
 	first, err := write(t, b, "one", 0)
 	require.NoError(t, err)
@@ -153,9 +163,11 @@ func TestWhatWaitingWillNotMendIsAnError(t *testing.T) {
 		"Authorization":       {URL: "nats://user:hunter3@" + guarded.Host},
 		"not like nats://HOS": {URL: "nats://user:hunter2@[" + guarded.Host},
 	} {
-		_, err := Connect(t.Context(), options)
+		_, err := Connect(t.Context(), patient(options))
 		require.ErrorContains(t, err, want)
 		assert.NotContains(t, err.Error(), "hunter")
 	}
+	_, err = Connect(t.Context(), patient(Options{URL: "nats://user:hunter3@" + guarded.Host}))
+	assert.ErrorIs(t, err, nats.ErrAuthorization)
 	comparesAndSets(t, connect(t, Options{URL: "nats://user:hunter2@" + guarded.Host}))
 }

@@ -46,7 +46,10 @@ func Outside(urls []string, secret []byte) (server.TURN, error) {
 	if len(secret) < minSecret {
 		return nil, fmt.Errorf("a TURN secret must be at least %d bytes", minSecret)
 	}
-	return issuer{slices.Clone(urls), slices.Clone(secret)}, checkURLs(urls)
+	if err := checkURLs(urls); err != nil {
+		return nil, err
+	}
+	return issuer{slices.Clone(urls), slices.Clone(secret)}, nil
 }
 
 func checkURLs(urls []string) error {

@@ -48,6 +48,7 @@ func newClient(t *testing.T, s *Server, ice signal.ICE) *pion.Client {
 	address := s.socket.LocalAddr().String()
 	client, err := pion.NewClient(&pion.ClientConfig{
 		STUNServerAddr: address, TURNServerAddr: address, Conn: listen(t), Username: ice.Username, Password: ice.Credential,
+		RTO:           patience, // loopback loses nothing, and a request that is sent again is refused twice
 		LoggerFactory: &logging.DefaultLoggerFactory{Writer: io.Discard},
 	})
 	require.NoError(t, err)

@@ -18,7 +18,6 @@ import (
 	pion "github.com/pion/turn/v5"
 
 	"github.com/coopkit/coopkit/signal"
-	"github.com/coopkit/coopkit/signal/server"
 )
 
 // Server is STUN and TURN over UDP. It relays only for its own credentials, and only
@@ -43,7 +42,7 @@ type Server struct {
 }
 
 // New serves on socket, and takes relay ports at the same address. The caller owes a
-// [Server.Shutdown], which closes socket.
+// [Server.Shutdown], which closes socket. After an error socket is still the caller's.
 func New(socket *net.UDPConn, options Options) (*Server, error) {
 	options, err := options.withDefaults()
 	if err != nil {
@@ -98,40 +97,9 @@ func (s *Server) authenticate(request *pion.RequestAttributes) (user string, key
 	return user, key, ok && s.options.PublicIP.IsValid() || s.refuse(refusedCredentials)
 }
 
-// Credentials implements [server.TURN], for a server with a PublicIP. They make new
-// allocations for 24 hours, and keep a live one going for 7 days.
+// Credentials implements [server.TURN]. They make new allocations for 24 hours, and keep a
+// live one going for 7 days. A server with neither PublicIP nor URLs has none to lend.
 func (s *Server) Credentials(address netip.Prefix) signal.ICE { return s.issuer.Credentials(address) }
-
-type refusal int
-
-const (
-	refusedCredentials refusal = iota
-	refusedMemberQuota
-	refusedAddressQuota
-	refusedNoPort
-	refusedPeer
-	refusedPeerQuota
-	refusedRate
-)
-
-var refusalNames = [...]string{"credentials", "member_quota", "address_quota", "no_port", "peer", "peer_quota", "rate"}
-
-// refuse counts a refusal, and returns false.
-func (s *Server) refuse(why refusal) bool {
-	s.refusals[why].Add(1)
-	return false
-}
-
-// Stats implements [server.TURN].
-func (s *Server) Stats() server.TURNStats {
-	s.mu.RLock()
-	defer s.mu.RUnlock()
-	stats := server.TURNStats{Allocations: len(s.byPort), Bytes: s.bytes.Load(), Refusals: map[string]uint64{}}
-	for why, name := range refusalNames {
-		stats.Refusals[name] = s.refusals[why].Load()
-	}
-	return stats
-}
 
 // Shutdown makes no more allocations, and relays for the live ones until they end
 // or ctx does. It returns once every port is closed.

@@ -71,8 +71,9 @@ func TestAnOutsideServerTakesTheCredentials(t *testing.T) {
 	_, err = Outside(ice.URLs, []byte("short"))
 	assert.Error(t, err)
 	for _, urls := range [][]string{nil, {"example.com"}, {"turn:" + strings.Repeat("h", 300)}} {
-		_, err = Outside(urls, []byte(secret))
+		outside, err = Outside(urls, []byte(secret))
 		assert.Error(t, err, urls)
+		assert.Nil(t, outside)
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 // one that stands for a server elsewhere. Its methods must not block.
 type TURN interface {
 	// Credentials returns fresh ones for a member at that address, or within that
-	// IPv6 prefix. They must be good for well over an hour.
+	// IPv6 prefix. They must be good for well over an hour. Without URLs they are not lent.
 	Credentials(address netip.Prefix) signal.ICE
 	// Stats returns the server's figures, as far as they are known.
 	Stats() TURNStats
@@ -23,7 +23,8 @@ type TURNStats struct {
 	Allocations int
 	// Bytes counts the payload that relay ports sent and received.
 	Bytes uint64
-	// Refusals counts requests and packets by why they were refused.
+	// Refusals counts requests and packets by why they were refused. The reasons are the
+	// TURN server's own: package turn lists those of its Server.Stats.
 	Refusals map[string]uint64
 }
 
@@ -34,8 +35,12 @@ const renewEvery = time.Hour
 // lendTURN queues fresh credentials for a member. The caller holds mu, and wakes
 // the writer.
 func (c *conn) lendTURN() {
-	if turn := c.server.options.TURN; turn != nil {
-		c.renewAt = c.server.now() + renewEvery
-		c.queue.push(item{frame: signal.Encode(turn.Credentials(c.address))})
+	turn := c.server.options.TURN
+	if turn == nil {
+		return
+	}
+	c.renewAt = c.server.now() + renewEvery
+	if ice := turn.Credentials(c.address); len(ice.URLs) > 0 { // a client could not read it otherwise
+		c.queue.push(item{frame: signal.Encode(ice)})
 	}
 }

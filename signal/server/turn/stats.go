@@ -1,0 +1,41 @@
+package turn
+
+import "github.com/coopkit/coopkit/signal/server"
+
+type refusal int
+
+const (
+	refusedCredentials refusal = iota
+	refusedMemberQuota
+	refusedAddressQuota
+	refusedNoPort
+	refusedPeer
+	refusedPeerQuota
+	refusedRate
+)
+
+var refusalNames = [...]string{"credentials", "member_quota", "address_quota", "no_port", "peer", "peer_quota", "rate"}
+
+// refuse counts a refusal, and returns false.
+func (s *Server) refuse(why refusal) bool {
+	s.refusals[why].Add(1)
+	return false
+}
+
+// Stats implements [server.TURN]. Its Refusals always has these keys:
+//
+//   - "credentials": a request whose credentials were wrong or too old
+//   - "member_quota", "address_quota": an allocation past [Options.PerMember] or [Options.PerAddress]
+//   - "no_port": one for which no relay port was free
+//   - "peer": a permission or a packet for an address that it does not relay to
+//   - "peer_quota": a permission or a channel past an allocation's 256
+//   - "rate": a packet past [Options.BytesPerSecond]
+func (s *Server) Stats() server.TURNStats {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	stats := server.TURNStats{Allocations: len(s.byPort), Bytes: s.bytes.Load(), Refusals: map[string]uint64{}}
+	for why, name := range refusalNames {
+		stats.Refusals[name] = s.refusals[why].Load()
+	}
+	return stats
+}
