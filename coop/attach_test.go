@@ -111,7 +111,7 @@ func TestAFailedAttachLeaksNothing(t *testing.T) {
 			assert.ErrorIs(t, err, errNoGPU)
 			assert.Equal(t, c.log, s.log)
 			assert.Nil(t, s.frame)
-			assert.Zero(t, tb.Network.Open())
+			assert.Zero(t, tb.Network.Unclosed())
 
 			s.fail = nil
 			_, err = tb.Players[0].Attach(s, s.frames)

@@ -57,7 +57,7 @@ func TestASearchThatFailsOrIsClosedLeavesNothingOpen(t *testing.T) {
 	tb.Network.SetServerDown(true)
 	_, err = browse(tb, p)
 	assert.Equal(t, &signal.Error{Cause: signal.Unreachable}, err)
-	assert.Zero(t, tb.Network.Open())
+	assert.Zero(t, tb.Network.Unclosed())
 
 	offline, err := coop.NewClient(testgame.Rules{}, coop.Options{})
 	require.NoError(t, err)

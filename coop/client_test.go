@@ -161,7 +161,7 @@ func TestHostingAgainClosesTheEarlierRoom(t *testing.T) {
 	fails(t, tb, tb.Players[1], coop.ReasonHostLost)
 	assert.Equal(t, "L", shape(host))
 	assert.NotEqual(t, tb.Code, host.Lobby().Code)
-	assert.Equal(t, 1, tb.Network.Open())
+	assert.Equal(t, 1, tb.Network.Unclosed())
 }
 
 func TestCommandsAreSafeFromAViewAndFromGameCode(t *testing.T) {

@@ -59,7 +59,7 @@ func TestALinkIsMadeAgainWhenAnAddressChanges(t *testing.T) {
 		assert.Equal(t, []coop.Reconnecting{{Lost: true}, {}}, eventsOf[coop.Reconnecting](tb.Players[1]))
 		assert.Equal(t, 1, tb.Players[0].State().Players[1].Presses)
 		stillPlaying(t, tb, tb.Players...)
-		assert.Equal(t, 4, tb.Network.Open(), "what is dead has been closed")
+		assert.Equal(t, 4, tb.Network.Unclosed(), "what is dead has been closed")
 	}
 }
 

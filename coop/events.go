@@ -156,8 +156,12 @@ type Migrated struct {
 	Host rules.Slot
 	// Step is the first that the new host confirmed.
 	Step rules.Step
-	Term uint32
+	Term Term
 }
+
+// Term numbers the reigns of a room's hosts, from 0. It rises with each migration: by one,
+// or by a leap if the server has restarted since the last.
+type Term uint32
 
 // Desynced explains a desync that the run goes on from, under [rules.Healing]. An
 // odd player then gets [Resynced], or [Failed].

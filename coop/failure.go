@@ -15,20 +15,21 @@ type Failed struct {
 	Reason Reason
 	// Message says what happened, in English. Show it as plain text.
 	Message string
-	// Cause says which kind of [ReasonRoom] it is, or that a [ReasonRemoved] is
-	// [signal.Replaced].
+	// Cause says which kind of [ReasonRoom] it is. A [ReasonRemoved] may have [signal.Kicked],
+	// [signal.NotAdmitted], [signal.Stalled] or [signal.Replaced], and a [ReasonLeftOut]
+	// [signal.TooFewPlayers]. Otherwise it is empty.
 	Cause signal.Cause
 	// Matched says that the seat was in a match that a search found, so that
 	// [Returned] follows.
 	Matched bool
 	// Desync explains a [ReasonDesync].
 	Desync *Desync
-	// Err is the whole cause, to return or to log, and is never nil. After a panic
-	// it holds the stack.
+	// Err is the whole cause, to return or to log, and is never nil. It wraps any error
+	// of the game's own, and a [*signal.Error] of the server. After a panic it holds the stack.
 	Err error
 }
 
-// Reason is why a seat failed.
+// Reason is why a seat failed. A later release may add others.
 type Reason string
 
 const (
@@ -80,21 +81,22 @@ func panicked(value any) Failed {
 
 // roomFailure explains an error from the signalling server or its connection.
 func roomFailure(err error) Failed {
-	cause := signal.Lost
-	if e, ok := errors.AsType[*signal.Error](err); ok {
-		cause = e.Cause
-	}
-	switch cause {
-	case signal.HostLeft:
-		return failure(ReasonHostLost, err)
-	case signal.LeftOut:
-		return failure(ReasonLeftOut, err)
-	case signal.Removed:
-		return failure(ReasonRemoved, err)
-	}
 	f := failure(ReasonRoom, err)
-	if f.Cause = cause; cause == signal.Replaced {
-		f.Reason = ReasonRemoved
+	e, ok := errors.AsType[*signal.Error](err)
+	if !ok {
+		e = &signal.Error{Cause: signal.Lost}
+	}
+	switch e.Cause {
+	case signal.HostLeft:
+		f.Reason = ReasonHostLost
+	case signal.LeftOut:
+		f.Reason, f.Cause = ReasonLeftOut, believedDetail(e.Detail)
+	case signal.Removed:
+		f.Reason, f.Cause = ReasonRemoved, believedDetail(e.Detail)
+	case signal.Replaced:
+		f.Reason, f.Cause = ReasonRemoved, e.Cause
+	default:
+		f.Cause = e.Cause
 	}
 	return f
 }
@@ -112,8 +114,10 @@ func planFailure(err error) Failed {
 }
 
 func sessionFailure(err error) Failed {
-	if errors.As(err, new(*lockstep.RemovedError)) {
-		return failure(ReasonRemoved, err)
+	if e, ok := errors.AsType[*lockstep.RemovedError](err); ok {
+		f := failure(ReasonRemoved, err)
+		f.Cause = detailOf(e.Cause)
+		return f
 	}
 	if errors.As(err, new(*lockstep.BadInputError)) {
 		return failure(ReasonBadInput, err)

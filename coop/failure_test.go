@@ -83,7 +83,7 @@ func TestFailedByTheGuestsCheck(t *testing.T) {
 			tb := lobbyOf(t, 2, testgame.Rules{})
 			p := join(tb, c.rules, coop.Options{Content: c.content})
 			tb.Advance(time.Second)
-			assert.Equal(t, c.content == nil, tb.Players[1].Lobby().Players[2].Matches, "the lobby shows it to all")
+			assert.Equal(t, c.content == nil, tb.Players[1].Lobby().Players[2].Compatible, "the lobby shows it to all")
 			tb.Players[0].Start()
 			fails(t, tb, p, reason)
 			assert.NotContains(t, shape(p), "S")
@@ -122,7 +122,9 @@ func TestFailedRemovedForStalling(t *testing.T) {
 	tb.Players[1].Frozen = true
 	tb.Advance(11 * time.Second)
 	tb.Players[1].Frozen = false
-	assert.Contains(t, fails(t, tb, tb.Players[1], coop.ReasonRemoved).Message, "stalled")
+	f := fails(t, tb, tb.Players[1], coop.ReasonRemoved)
+	assert.Contains(t, f.Message, "stalled")
+	assert.Equal(t, signal.Stalled, f.Cause)
 	assert.Equal(t, rules.Stalled, tb.Players[2].State().Players[1].Left)
 	assert.Equal(t, tb.Players[0].State().Players[1].LeftAt, tb.Players[2].State().Players[1].LeftAt)
 }
@@ -150,8 +152,10 @@ func TestFailedRemovedByTheAdmissionCheck(t *testing.T) {
 	tb.Until("the new room", func() bool { return host.Lobby().Code != tb.Code })
 	p := tb.Add(testgame.Rules{}, coop.Options{})
 	p.Join(string(host.Lobby().Code), coop.JoinOptions{Name: "Bo", Loadout: []byte{3}})
-	assert.Equal(t, "level 10 and up", fails(t, tb, p, coop.ReasonRemoved).Message)
-	assert.Equal(t, []coop.Applicant{{ID: 2, Name: "Bo", Loadout: []byte{3}, Matches: true}}, asked)
+	f := fails(t, tb, p, coop.ReasonRemoved)
+	assert.Equal(t, "level 10 and up", f.Message)
+	assert.Equal(t, signal.NotAdmitted, f.Cause)
+	assert.Equal(t, []coop.Applicant{{ID: 2, Name: "Bo", Loadout: []byte{3}, Compatible: true}}, asked)
 	assert.Len(t, host.Lobby().Players, 1)
 }
 

@@ -66,9 +66,9 @@ type SeatStatus struct {
 	Matched bool
 	// Open says that the player has got into the room, and Online that a server holds that.
 	Open, Online bool
-	// Host is zero while the room has none. Term rises with each migration.
+	// Host is zero while the room has none.
 	Self, Host MemberID
-	Term       uint32
+	Term       Term
 	// InTouch says that a guest hears its host, or that a host has found its feet.
 	InTouch bool
 	// Deserted says that the run has ended, and the host has left for good.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
 )
 
 const (
@@ -132,7 +133,7 @@ func (h *hostSide[G]) startWanted() {
 	}
 	h.steering.wanted, h.steering.led = false, true
 	if h.start(); !h.starting {
-		h.failLoad(failure(ReasonRoom, errors.New("too few players are left to start")))
+		h.failLoad(roomFailure(&signal.Error{Cause: signal.TooFewPlayers, Text: "too few players are left to start"}))
 	}
 }
 
@@ -179,7 +180,7 @@ func (s *seat[G]) noteEnding() {
 func (s *seat[G]) seatStatus() SeatStatus {
 	status := SeatStatus{
 		Serial: uint64(s.id), Open: s.side != nil, Online: !s.offline, Matched: s.party != nil,
-		Self: s.self, Host: s.hostID, Term: s.term,
+		Self: s.self, Host: s.hostID, Term: Term(s.term),
 	}
 	players := s.bots
 	for _, m := range s.roster {
@@ -236,10 +237,10 @@ func (s *seat[G]) presentLobby() Lobby {
 	case *hostSide[G]:
 		status := side.told
 		if side.lobby == nil { // what it last told is from before the run
-			status = lobby.Status{MaxPlayers: s.game.MaxPlayers, Linked: []lobby.Linked{{ID: s.self, Matches: true}}}
+			status = lobby.Status{MaxPlayers: s.game.MaxPlayers, Linked: []lobby.Linked{{ID: s.self, Compatible: true}}}
 			for _, p := range s.peers {
 				if p.linked {
-					status.Linked = append(status.Linked, lobby.Linked{ID: p.id, Matches: p.hello.Fingerprint == s.game.Fingerprint})
+					status.Linked = append(status.Linked, lobby.Linked{ID: p.id, Compatible: p.hello.Fingerprint == s.game.Fingerprint})
 				}
 			}
 		}

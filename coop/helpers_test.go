@@ -186,7 +186,7 @@ func fails(t *testing.T, tb *table, p *player, reason coop.Reason) coop.Failed {
 				other.Leave()
 			}
 		}
-		assert.Zero(t, tb.Network.Open())
+		assert.Zero(t, tb.Network.Unclosed())
 	})
 	return f
 }

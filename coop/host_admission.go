@@ -50,8 +50,7 @@ func (h *hostSide[G]) hearProof(p *peer, proof lobby.Proof) {
 // admit seats a guest whose key, if it has one, is proven. The app is not asked about
 // one that only comes back to its own slot, so that no run loses a player to a new link.
 func (h *hostSide[G]) admit(p *peer, hello lobby.Hello) {
-	id := p.id
-	known, pinned := h.keys[id]
+	known, pinned := h.keys[p.id]
 	if pinned && known != hello.Key {
 		h.turnAway(p, otherKey)
 		return
@@ -63,7 +62,7 @@ func (h *hostSide[G]) admit(p *peer, hello lobby.Hello) {
 	if p.hello = hello; known == hello.Key {
 		h.tellKeys(p)
 	} else {
-		h.shareKeys(keyTable{id: hello.Key})
+		h.shareKeys(keyTable{p.id: hello.Key})
 	}
 	h.repeatNote(p)
 	h.welcome(p)
@@ -76,7 +75,7 @@ func (h *hostSide[G]) approves(p *peer, hello lobby.Hello) bool {
 	}
 	err := h.player.Admit(Applicant{
 		ID: m.ID, Key: hello.Key, Name: m.Name, Loadout: bytes.Clone(hello.Loadout),
-		Matches: hello.Fingerprint == h.game.Fingerprint, Matchmade: h.matchmade != nil,
+		Compatible: hello.Fingerprint == h.game.Fingerprint, Matched: h.matchmade != nil,
 	})
 	if err != nil {
 		h.turnAway(p, err.Error())
@@ -96,10 +95,10 @@ func (h *hostSide[G]) review() {
 }
 
 func (h *hostSide[G]) turnAway(p *peer, why string) {
-	if h.run != nil && h.recovery == nil {
-		h.expel(p.id, rules.Kicked, signal.Removed, why)
+	if told := removed(signal.NotAdmitted, why); h.run != nil && h.recovery == nil {
+		h.expel(p.id, rules.Kicked, told)
 	} else {
-		h.dismiss(p.id, signal.Removed, why)
+		h.dismiss(p.id, told)
 	}
 }
 

@@ -70,8 +70,8 @@ func (c *Client[G]) SetListing(public bool, info []byte) error {
 // does not bring it back. It is ignored unless the player hosts.
 func (c *Client[G]) Kick(id MemberID) {
 	c.order(asHost(func(h *hostSide[G]) {
-		if id := id; id != h.self {
-			h.expel(id, rules.Kicked, signal.Removed, "the host removed this player")
+		if id != h.self {
+			h.expel(id, rules.Kicked, removedFor(rules.Kicked))
 		}
 	}))
 }

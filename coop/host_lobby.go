@@ -107,7 +107,7 @@ func (h *hostSide[G]) launch() {
 		id := plan.Seats[slot].Member
 		if !h.linkedTo(id) {
 			h.run.barrier.Forget(slot)
-			h.expel(id, rules.Quit, signal.LeftOut, "")
+			h.expel(id, rules.Quit, leftOut(""))
 		}
 	}
 	for _, p := range h.peers {
@@ -120,19 +120,18 @@ func (h *hostSide[G]) launch() {
 // tellPlan leaves alone those who can come in later: spectators, and under late
 // join a player who has yet to link or to load, and for whom there is room.
 func (h *hostSide[G]) tellPlan(m lobby.Member, plan lobby.Plan) {
-	id := m.ID
-	linked := h.linkedTo(id)
+	linked := h.linkedTo(m.ID)
 	_, planned := plan.Slot(m.ID)
 	if m.Spectator || !planned && (!linked || h.lobby.Awaits(m.ID)) && h.has(rules.LateJoin) && len(plan.Seats) < h.game.MaxPlayers {
 		return
 	}
 	if linked {
-		p := h.peer(id)
+		p := h.peer(m.ID)
 		p.send(plan)
 		p.stage = stageRun
 	}
 	if !planned {
-		h.dismiss(id, signal.LeftOut, "")
+		h.dismiss(m.ID, leftOut(""))
 	}
 }
 
@@ -142,7 +141,7 @@ func (h *hostSide[G]) hearVerdict(p *peer, v lobby.Verdict) {
 	case p.stage == stageChecking && v.Accepted:
 		h.serve(p)
 	case p.stage == stageChecking:
-		h.expel(p.id, rules.NotReady, signal.Removed, "this player refused the run")
+		h.expel(p.id, rules.NotReady, removed("", "this player refused the run"))
 	case h.run.barrier != nil && h.run.barrier.Answer(h.run.session.SlotOf(lockstep.Peer(p.id)), v):
 		h.run.session.Remove(lockstep.Peer(p.id), rules.NotReady)
 	}

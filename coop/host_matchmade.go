@@ -15,7 +15,7 @@ const (
 	matchedLinkLimit = gatherLimit + 5*time.Second
 )
 
-var errTooFew = &signal.Error{Cause: signal.LeftOut, Text: "too few players showed up for the match"}
+var errTooFew = &signal.Error{Cause: signal.LeftOut, Detail: signal.TooFewPlayers, Text: "too few players showed up for the match"}
 
 // tickMatchmade does in a room that matchmaking opened what a person does in another.
 func (h *hostSide[G]) tickMatchmade() {
@@ -52,7 +52,7 @@ func (h *hostSide[G]) tickMatchmade() {
 // callOff sends everybody back to their parties.
 func (h *hostSide[G]) callOff() {
 	for _, m := range slices.Clone(h.roster[1:]) {
-		h.dismiss(m.ID, errTooFew.Cause, errTooFew.Text)
+		h.dismiss(m.ID, *errTooFew)
 	}
 	h.fail(roomFailure(errTooFew))
 }
@@ -60,15 +60,14 @@ func (h *hostSide[G]) callOff() {
 // gather returns the members who can play, and counts those who still may come.
 func (h *hostSide[G]) gather() (present []lobby.Member, awaited int) {
 	for _, m := range h.roster {
-		id := m.ID
-		_, out := h.dismissed[id]
+		_, out := h.dismissed[m.ID]
 		switch {
 		case out:
-		case h.linkedTo(id) && h.peer(id).hello.Fingerprint != h.game.Fingerprint:
-			h.dismiss(id, signal.Removed, "this player has another version or other content than the match")
-		case id == h.self || h.linkedTo(id):
+		case h.linkedTo(m.ID) && h.peer(m.ID).hello.Fingerprint != h.game.Fingerprint:
+			h.dismiss(m.ID, removed("", "this player has another version or other content than the match"))
+		case m.ID == h.self || h.linkedTo(m.ID):
 			present = append(present, m)
-		case id == h.unseated && h.now-h.openedAt >= survivorLimit:
+		case m.ID == h.unseated && h.now-h.openedAt >= survivorLimit:
 		case (m.Expected || !m.Away) && h.now-h.openedAt < gatherLimit:
 			awaited++
 		}
@@ -91,8 +90,8 @@ func (h *hostSide[G]) dismissReplaced() {
 		return
 	}
 	for _, m := range h.roster {
-		if id := m.ID; id != h.self && !h.linkedTo(id) {
-			h.dismiss(id, signal.LeftOut, "")
+		if m.ID != h.self && !h.linkedTo(m.ID) {
+			h.dismiss(m.ID, leftOut(""))
 		}
 	}
 }

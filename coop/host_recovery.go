@@ -59,8 +59,7 @@ func (h *hostSide[G]) recover() {
 }
 
 func (h *hostSide[G]) awaits(m lobby.Member) bool {
-	id := m.ID
-	return id != h.self && id != h.recovery.former && !m.Away && !m.Spectator && !h.linkedTo(id)
+	return m.ID != h.self && m.ID != h.recovery.former && !m.Away && !m.Spectator && !h.linkedTo(m.ID)
 }
 
 // furthest returns the player that is furthest ahead of this peer, if any is.

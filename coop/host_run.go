@@ -7,7 +7,6 @@ import (
 	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
-	"github.com/coopkit/coopkit/signal"
 )
 
 // holdAfter is the silence that shows a link to have gone with the server.
@@ -40,17 +39,17 @@ func (h *hostSide[G]) serve(p *peer) {
 	}
 	switch {
 	case errors.Is(err, lockstep.ErrSeatGone):
-		h.dismiss(p.id, signal.Removed, err.Error())
-	case errors.Is(err, lockstep.ErrRunOver) && h.run.session.SlotOf(lockstep.Peer(p.id)) != rules.NoSlot:
+		h.dismiss(p.id, removed("", err.Error()))
+	case errors.Is(err, lockstep.ErrRunOver) && h.hasSlot(p.id):
 		// It keeps its seat, and waits for a rematch.
 		p.stage = stageLobby
 		p.send(lobby.Status{
 			MaxPlayers: h.game.MaxPlayers, Bots: h.bots, Settings: h.settings,
-			Linked: []lobby.Linked{{ID: h.self, Matches: true}, {ID: m.ID, Matches: true}},
+			Linked: []lobby.Linked{{ID: h.self, Compatible: true}, {ID: m.ID, Compatible: true}},
 		})
 	case err != nil:
 		h.client.lastErr = err
-		h.expel(p.id, rules.NotReady, signal.LeftOut, err.Error())
+		h.expel(p.id, rules.NotReady, leftOut(err.Error()))
 	}
 }
 
@@ -64,11 +63,7 @@ func (h *hostSide[G]) tickRun() {
 	h.run.send() // its last words, before any link closes
 	h.run.session.Hold(h.awaitsServer())
 	for _, d := range h.run.departed {
-		why := d.cause.String()
-		if d.cause == rules.Quit {
-			why = "its link closed"
-		}
-		h.dismiss(d.member, signal.Removed, "the host removed this player: "+why)
+		h.dismiss(d.member, removedFor(d.cause))
 	}
 	h.run.departed = nil
 	for _, p := range h.peers {
@@ -86,7 +81,7 @@ func (h *hostSide[G]) awaitsServer() bool {
 	}
 	waits := false
 	for _, p := range h.peers {
-		if h.run.session.SlotOf(lockstep.Peer(p.id)) == rules.NoSlot {
+		if !h.hasSlot(p.id) {
 			continue
 		}
 		if !p.needsServer() || p.stage == stageRun && h.now-p.heardAt < holdAfter {

@@ -100,7 +100,7 @@ func TestEveryPlayerSeesEveryKey(t *testing.T) {
 	for _, p := range c.Players {
 		assert.Equal(t, keysOf(ada, bo, nobody), lobbyKeys(p))
 	}
-	assert.Equal(t, []coop.Applicant{{ID: 2, Key: bo.Key(), Name: "Guest 2", Matches: true}, {ID: 3, Name: "Guest 3", Matches: true}}, c.asked)
+	assert.Equal(t, []coop.Applicant{{ID: 2, Key: bo.Key(), Name: "Guest 2", Compatible: true}, {ID: 3, Name: "Guest 3", Compatible: true}}, c.asked)
 	c.Start()
 	for _, p := range c.Players {
 		assert.Equal(t, keysOf(ada, bo, nobody), latest[coop.Started](p).Keys)
@@ -266,7 +266,7 @@ func TestAMatchmadeRoomProvesKeysAndAsksThePartysAdmit(t *testing.T) {
 		a.playing(players[:2]...)
 		turnedAway(t, players[2], "you are blocked")
 		assert.Equal(t, keysOf(ada, bo), latest[coop.Started](players[1]).Keys)
-		assert.False(t, slices.ContainsFunc(d.asked, func(a coop.Applicant) bool { return !a.Matchmade }))
+		assert.False(t, slices.ContainsFunc(d.asked, func(a coop.Applicant) bool { return !a.Matched }))
 	})
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
-	"github.com/coopkit/coopkit/signal"
 )
 
 const (
@@ -153,7 +152,7 @@ func (h *hostInquiry[G]) awaitReceipts() {
 }
 
 func (h *hostInquiry[G]) remove(id MemberID) {
-	h.host.expel(id, rules.Desynced, signal.Removed, "the host removed this player: "+rules.Desynced.String())
+	h.host.expel(id, rules.Desynced, removedFor(rules.Desynced))
 }
 
 func (h *hostInquiry[G]) limit(p *peer) int {

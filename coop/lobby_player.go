@@ -20,9 +20,9 @@ type LobbyPlayer struct {
 	Name, Pick string
 	// Linked says that the player and the host hear each other.
 	Linked bool
-	// Matches says that a linked player has the host's fingerprint. One who
+	// Compatible says that a linked player has the host's fingerprint. One who
 	// does not will refuse to start.
-	Matches bool
+	Compatible bool
 	// Ready is the player's own word, for the host to heed as it likes.
 	Ready bool
 	// Spectator says that it will watch, and take no slot.
@@ -40,7 +40,7 @@ func lobbyPlayers(roster []lobby.Member, status lobby.Status) []LobbyPlayer {
 		players[i] = LobbyPlayer{ID: m.ID, Name: m.Name, Pick: m.Pick, Ready: m.Ready, Spectator: m.Spectator, Team: m.Team, Playing: m.Playing}
 		for _, l := range status.Linked {
 			if l.ID == m.ID {
-				players[i].Linked, players[i].Matches = true, l.Matches
+				players[i].Linked, players[i].Compatible = true, l.Compatible
 			}
 		}
 	}

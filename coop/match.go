@@ -113,7 +113,7 @@ func (s *seat[G]) loadingPlayers(linked []lobby.Linked) (players []LoadingPlayer
 			if l.ID == s.self {
 				l.Progress = s.ownProgress()
 			}
-			if l.ID == m.ID && l.Matches {
+			if l.ID == m.ID && l.Compatible {
 				players = append(players, LoadingPlayer{m.ID, m.Name, float64(min(l.Progress.Permille, 1000)) / 1000, l.Progress.Ready})
 			}
 		}

@@ -75,7 +75,7 @@ func (g *guestSide[G]) awaitMatch(plan lobby.Plan) bool {
 		return false
 	}
 	if g.phase != PhaseLoading {
-		g.status.Linked = []lobby.Linked{{ID: g.self, Matches: true}}
+		g.status.Linked = []lobby.Linked{{ID: g.self, Compatible: true}}
 		g.loadWithHost()
 	}
 	g.load.plan, g.load.planAt = &plan, g.now

@@ -72,8 +72,8 @@ type HostOptions struct {
 	Seed uint64
 	// Admit, if set, is asked about each guest as it links, unless that is back to
 	// its own slot in a run, and again at a rematch. An error turns the guest away,
-	// with [ReasonRemoved] and the error's text. It runs in the client's tick, like
-	// the game's rules.
+	// with [ReasonRemoved], [signal.NotAdmitted] and the error's text. It runs in the
+	// client's tick, like the game's rules.
 	Admit func(Applicant) error
 }
 
@@ -98,17 +98,17 @@ type JoinOptions struct {
 	Admit func(Applicant) error
 }
 
-// Applicant is a guest that asks to play. Its name, loadout and Matches are its own claims.
+// Applicant is a guest that asks to play. Its name, loadout and Compatible are its own claims.
 type Applicant struct {
 	ID MemberID
 	// Key is proven. It is zero for a guest without an [Identity].
 	Key     PlayerKey
 	Name    string
 	Loadout []byte
-	// Matches says that it has the host's game, version and content.
-	Matches bool
-	// Matchmade says that a search has brought it, to a match that this player hosts.
-	Matchmade bool
+	// Compatible says that it has the host's game, version and content.
+	Compatible bool
+	// Matched says that a search has brought it, to a match that this player hosts.
+	Matched bool
 }
 
 // Controls are the player's input in one frame.

@@ -13,7 +13,7 @@ const (
 	// beatInterval and silenceLimit watch a link that is idle. WebRTC itself
 	// takes half a minute to notice a dead peer.
 	beatInterval = 500 * time.Millisecond
-	silenceLimit = 10 * time.Second
+	silenceLimit = lockstep.SilenceLimit
 )
 
 // peer is the other end of a seat's link, through all attempts to make one.

@@ -69,7 +69,7 @@ func TestARunMovesToTheRelayAndBack(t *testing.T) {
 			assert.Less(t, stall(tb, guest, 3*time.Second), 150*ms)
 			assert.Equal(t, coop.PathDirect, pathOf(guest))
 			assert.Empty(t, eventsOf[testgame.Left](guest))
-			assert.Equal(t, 4, tb.Network.Open(), "two connections, and the two ends of one link")
+			assert.Equal(t, 4, tb.Network.Unclosed(), "two connections, and the two ends of one link")
 		}
 	})
 }

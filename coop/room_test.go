@@ -27,13 +27,13 @@ func TestKick(t *testing.T) {
 		host.Kick(host.Lobby().Self)
 		host.Kick(99)
 		host.Kick(3)
-		fails(t, tb, tb.Players[2], coop.ReasonRemoved)
+		assert.Equal(t, signal.Kicked, fails(t, tb, tb.Players[2], coop.ReasonRemoved).Cause)
 		require.Len(t, host.Lobby().Players, 3)
 
 		host.Start()
 		tb.Play(30)
 		host.Kick(host.Stats().Players[2].ID)
-		fails(t, tb, tb.Players[3], coop.ReasonRemoved)
+		assert.Equal(t, signal.Kicked, fails(t, tb, tb.Players[3], coop.ReasonRemoved).Cause)
 		kicked := tb.Players[1].State().Players[2]
 		assert.Equal(t, []any{rules.Kicked, false}, []any{kicked.Left, kicked.Away})
 	})

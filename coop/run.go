@@ -207,7 +207,7 @@ func (r *run[G]) watchHost() {
 func (r *run[G]) noteHost() {
 	term, step := r.session.Lineage()
 	if term != r.term && r.started {
-		r.owner.emit(Migrated{Host: r.session.SlotOf(lockstep.Peer(r.owner.hostID)), Step: step, Term: uint32(term)})
+		r.owner.emit(Migrated{Host: r.session.SlotOf(lockstep.Peer(r.owner.hostID)), Step: step, Term: Term(term)})
 	}
 	r.term = term
 }

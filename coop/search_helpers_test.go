@@ -32,7 +32,7 @@ func newArena(t *testing.T, netcode rules.Netcode) *arena {
 		for _, p := range tb.Players {
 			p.Leave()
 		}
-		assert.Zero(t, tb.Network.Open())
+		assert.Zero(t, tb.Network.Unclosed())
 	})
 	return &arena{tb, t, r}
 }

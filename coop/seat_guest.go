@@ -48,7 +48,7 @@ func (g *guestSide[G]) roomBack() { g.told = false }
 func (g *guestSide[G]) forgetStatus() {
 	g.status = lobby.Status{
 		MaxPlayers: g.game.MaxPlayers, Bots: g.bots, Settings: g.settings,
-		Linked: []lobby.Linked{{ID: g.hostID, Matches: true}},
+		Linked: []lobby.Linked{{ID: g.hostID, Compatible: true}},
 	}
 }
 
@@ -137,7 +137,7 @@ func (g *guestSide[G]) leaveRun() bool {
 
 func (g *guestSide[G]) hearStatus(status lobby.Status) {
 	g.status, g.settings, g.bots, g.load.plan = status, status.Settings, status.Bots, nil
-	matches := slices.ContainsFunc(status.Linked, func(l lobby.Linked) bool { return l.ID == g.self && l.Matches })
+	matches := slices.ContainsFunc(status.Linked, func(l lobby.Linked) bool { return l.ID == g.self && l.Compatible })
 	if status.Loading && matches {
 		g.loadWithHost()
 		return

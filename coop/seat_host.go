@@ -2,7 +2,6 @@ package coop
 
 import (
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/coopkit/coopkit/internal/lobby"
@@ -173,7 +172,7 @@ func (h *hostSide[G]) welcome(p *peer) {
 }
 
 func (h *hostSide[G]) linkUnreadable(p *peer) {
-	h.expel(p.id, rules.Unreadable, signal.Removed, "the host could not read this player's messages")
+	h.expel(p.id, rules.Unreadable, removed("", "the host could not read this player's messages"))
 }
 
 func (h *hostSide[G]) linkClosed(p *peer) {
@@ -186,27 +185,6 @@ func (h *hostSide[G]) linkClosed(p *peer) {
 	}
 	if h.run != nil && h.run.barrier != nil {
 		h.run.barrier.Forget(h.run.session.SlotOf(lockstep.Peer(p.id)))
-	}
-}
-
-// expel takes a guest out of any run, and out of the room.
-func (h *hostSide[G]) expel(id MemberID, why rules.Cause, cause signal.Cause, text string) {
-	if h.run != nil {
-		h.run.session.Remove(lockstep.Peer(id), why)
-		h.run.send()
-	}
-	h.dismiss(id, cause, text)
-}
-
-// dismiss puts a guest out of the room, and takes no further link from it.
-func (h *hostSide[G]) dismiss(id MemberID, cause signal.Cause, text string) {
-	if _, told := h.dismissed[id]; !told && h.member(id) != nil {
-		text = strings.ToValidUTF8(text[:min(len(text), signal.MaxText)], "")
-		h.dismissed[id] = signal.Dismiss{Member: id, Cause: cause, Text: text}
-		h.tellRoom(h.dismissed[id])
-	}
-	if p := h.peer(id); p != nil {
-		h.dropLink(p)
 	}
 }
 

@@ -1,6 +1,9 @@
 package coop
 
 import (
+	"slices"
+
+	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -76,10 +79,5 @@ func (s *seat[G]) absent(id MemberID) bool {
 
 // hasCompany reports whether the room has anybody else who could link.
 func (s *seat[G]) hasCompany() bool {
-	for _, m := range s.roster {
-		if id := m.ID; id != s.self && !s.absent(id) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(s.roster, func(m lobby.Member) bool { return m.ID != s.self && !s.absent(m.ID) })
 }

@@ -24,8 +24,8 @@ func TestTheLobbyShowsTheRoom(t *testing.T) {
 	want := coop.Lobby{
 		Role: coop.RoleGuest, Code: tb.Code, Self: 2, MaxPlayers: 4, CanStart: true, Picks: []string{"red", "green", "blue"},
 		Players: []coop.LobbyPlayer{
-			{ID: 1, Name: "Host", Linked: true, Matches: true},
-			{ID: 2, Name: "Guest 2", Pick: "blue", Linked: true, Matches: true},
+			{ID: 1, Name: "Host", Linked: true, Compatible: true},
+			{ID: 2, Name: "Guest 2", Pick: "blue", Linked: true, Compatible: true},
 		},
 	}
 	assert.Equal(t, want, guest.Lobby())
@@ -146,7 +146,7 @@ func TestALinkThatOnlyOneEndThinksOpenIsMadeAgain(t *testing.T) {
 	tb.Until("a second link", func() bool { return tb.Players[0].Lobby().CanStart })
 	tb.Start()
 	tb.Play(10)
-	assert.Equal(t, 4, tb.Network.Open(), "two connections, and the two ends of one link")
+	assert.Equal(t, 4, tb.Network.Unclosed(), "two connections, and the two ends of one link")
 }
 
 func TestAGuestWhoSleepsInTheLobbyLinksAgain(t *testing.T) {

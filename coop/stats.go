@@ -22,10 +22,9 @@ type Stats struct {
 	// adds up their delays.
 	UsedInputs      int
 	TotalInputDelay time.Duration
-	// Host is the slot of the run's host, and Term rises with each migration: by one,
-	// or by a leap if the server has restarted since the last.
+	// Host is the slot of the run's host in this Term.
 	Host rules.Slot
-	Term uint32
+	Term Term
 	// Predicted is the number of steps that the last view ran ahead.
 	Predicted int
 	// Players[i] is slot i.
@@ -86,7 +85,7 @@ func (c *Client[G]) Stats() Stats {
 	term, _ := session.Lineage()
 	stats := Stats{
 		Step: own.Step, LateSteps: own.LateSteps, InputDelay: own.InputDelay, UsedInputs: own.UsedInputs, TotalInputDelay: own.TotalInputDelay,
-		Host: session.SlotOf(lockstep.Peer(c.seat.hostID)), Term: uint32(term),
+		Host: session.SlotOf(lockstep.Peer(c.seat.hostID)), Term: Term(term),
 	}
 	if r.predictor != nil {
 		stats.Predicted = r.predictor.ahead

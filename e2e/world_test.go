@@ -42,7 +42,7 @@ func fakeWorld(t *testing.T, roomSize int) *world {
 	}
 	t.Cleanup(func() {
 		w.leave(w.players...)
-		assert.Zero(t, network.Open(), "connections and links left open")
+		assert.Zero(t, network.Unclosed(), "connections and links left open")
 	})
 	return w
 }

@@ -39,7 +39,7 @@ func checkDismiss(m *Dismiss) error {
 		return malformed("a guest is dismissed as left out or as removed")
 	}
 	m.Text = clean(m.Text, MaxText)
-	return nil
+	return checkString("detail", string(m.Detail), maxCause)
 }
 
 func checkRelay(m *Relay) error {
@@ -84,7 +84,7 @@ func checkError(m *Error) error {
 		return malformed("it has no cause")
 	}
 	m.Text = clean(m.Text, MaxText)
-	return checkString("cause", string(m.Cause), maxCause)
+	return cmp.Or(checkString("cause", string(m.Cause), maxCause), checkString("detail", string(m.Detail), maxCause))
 }
 
 func checkBytes(what string, data *[]byte, limit int) error {

@@ -40,6 +40,14 @@ const (
 	Restoring     Cause = "restoring"     // the server has restarted, and the room is not back yet
 )
 
+// The details that a host gives with [LeftOut] or [Removed].
+const (
+	Kicked        Cause = "kicked"        // the host's player put this guest out
+	NotAdmitted   Cause = "notAdmitted"   // the host's admission check refused the guest, or its key
+	Stalled       Cause = "stalled"       // the guest held up the run, or stayed away, for too long
+	TooFewPlayers Cause = "tooFewPlayers" // too few showed up for a match, or stayed
+)
+
 // The causes that a client finds by itself.
 const (
 	Unreachable Cause = "unreachable" // no connection could be made
@@ -67,6 +75,11 @@ var defaultTexts = map[Cause]string{
 	Lost:         "the connection to the server was lost",
 	NoLink:       "no link to the host could be made",
 
+	Kicked:        "the host removed this player",
+	NotAdmitted:   "the host does not admit this player",
+	Stalled:       "the host stopped waiting for this player",
+	TooFewPlayers: "too few players showed up for the match",
+
 	ServerFull:     "the server is full; try again later",
 	AddressFull:    "too many players or rooms share your network's address",
 	TooManyGuesses: "too many wrong codes or passwords came from your network; try again in a moment",
@@ -84,6 +97,8 @@ type Error struct {
 	// Text, if not empty, replaces the cause's own words. It may have been
 	// written by the host, so show it as plain text.
 	Text string `cbor:"2,keyasint,omitempty"`
+	// Detail is that of the host's [Dismiss], and may be any word.
+	Detail Cause `cbor:"3,keyasint,omitempty"`
 }
 
 // Error returns Text, or else plain English for the cause.

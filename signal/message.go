@@ -151,12 +151,14 @@ type Leave struct {
 }
 
 // Dismiss is how the host takes a guest out of the room. The guest gets
-// an [Error] with this cause and text, and its token is void.
+// an [Error] with this cause, text and detail, and its token is void.
 type Dismiss struct {
 	Member MemberID `cbor:"1,keyasint"`
 	// Cause is [LeftOut] or [Removed].
 	Cause Cause  `cbor:"2,keyasint"`
 	Text  string `cbor:"3,keyasint,omitempty"`
+	// Detail is a finer cause, such as [Kicked], which the server passes on unread.
+	Detail Cause `cbor:"4,keyasint,omitempty"`
 }
 
 // Relay carries data, which the server never reads, between the host and one

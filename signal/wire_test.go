@@ -28,6 +28,8 @@ var standard = []struct {
 	{Roster{Host: 1, Members: []Member{{ID: 1, Name: "n", Pick: "p"}}, Started: true}, "09 a3 0101 0281a3010102616e036170 03f5"},
 	{Ping{}, "0a a0"},
 	{Error{Cause: Full, Text: "t"}, "0b a2 016466756c6c 026174"},
+	{Dismiss{Member: 2, Cause: Removed, Detail: Kicked}, "05 a3 0102 026772656d6f766564 04666b69636b6564"},
+	{Error{Cause: Removed, Detail: Kicked}, "0b a2 016772656d6f766564 03666b69636b6564"},
 	{Create{Version: 1, GraceSeconds: 120, Migrate: true, LateJoin: true}, "01 01 a3 051878 06f5 07f5"},
 	{Join{Version: 1, Token: "t", Claim: 2, Spectate: true}, "02 01 a3 056174 0602 07f5"},
 	{Welcome{Code: "ABC234", Self: 2, Token: "t", Claim: 1}, "08 a4 0166414243323334 0202 036174 0401"},
@@ -159,6 +161,7 @@ func TestDecodeRefuses(t *testing.T) {
 		"large info":           Encode(Listing{Info: []byte(long(MaxInfo))}),
 		"large first info":     Encode(Create{Version: Version, Listing: Listing{Info: []byte(long(MaxInfo))}}),
 		"a page's code":        Encode(Page{Rooms: []PublicRoom{{Code: "<b>"}}}),
+		"a long detail":        Encode(Dismiss{Member: 2, Cause: Removed, Detail: Cause(strings.Repeat("x", maxCause+1))}),
 		"no cause":             Encode(Error{}),
 	} {
 		assert.Equal(t, BadMessage, causeOf(frame), name)

@@ -30,7 +30,7 @@ func (l *local) Host(options coop.HostOptions) {
 	l.Leave()
 	l.seats++
 	l.seat = coop.SeatStatus{Serial: l.seats, Open: true, Self: localID, Host: localID, InTouch: true, Enough: true}
-	self := coop.LobbyPlayer{ID: localID, Name: cmp.Or(signal.CleanName(options.Name), "Host"), Pick: options.Pick, Linked: true, Matches: true}
+	self := coop.LobbyPlayer{ID: localID, Name: cmp.Or(signal.CleanName(options.Name), "Host"), Pick: options.Pick, Linked: true, Compatible: true}
 	l.room = coop.Lobby{Role: coop.RoleHost, Self: localID, Players: []coop.LobbyPlayer{self}, MaxPlayers: 1, Settings: options.Settings, CanStart: true}
 }
 

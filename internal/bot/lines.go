@@ -51,10 +51,10 @@ type Lobby struct {
 
 // LobbyPlayer is one member of the room.
 type LobbyPlayer struct {
-	Name    string `json:"name"`
-	Pick    string `json:"pick"`
-	Linked  bool   `json:"linked"`
-	Matches bool   `json:"matches"`
+	Name       string `json:"name"`
+	Pick       string `json:"pick"`
+	Linked     bool   `json:"linked"`
+	Compatible bool   `json:"matches"`
 	// Key is empty for a player without a profile.
 	Key string `json:"key"`
 }
@@ -62,7 +62,7 @@ type LobbyPlayer struct {
 func lobbyLine(e coop.Lobby) Lobby {
 	line := Lobby{Code: e.Code, CanStart: e.CanStart}
 	for _, p := range e.Players {
-		line.Players = append(line.Players, LobbyPlayer{p.Name, p.Pick, p.Linked, p.Matches, progress.KeyText(p.Key)})
+		line.Players = append(line.Players, LobbyPlayer{p.Name, p.Pick, p.Linked, p.Compatible, progress.KeyText(p.Key)})
 	}
 	return line
 }
@@ -73,7 +73,7 @@ func (l Lobby) String() string {
 		note := cmp.Or(p.Pick, "no pick")
 		if !p.Linked {
 			note += ", linking"
-		} else if !p.Matches {
+		} else if !p.Compatible {
 			note += ", other content"
 		}
 		players = append(players, fmt.Sprintf("%s (%s)", p.Name, note))

@@ -36,3 +36,21 @@ func Messages(t *testing.T, path string, today func() [][]byte) (messages [][]by
 	require.NotEmpty(t, messages, path)
 	return messages
 }
+
+// Values shows that each value is still read from its line of a file, and written as that.
+func Values[T any](t *testing.T, path string, marshal func(any) ([]byte, error), unmarshal func([]byte, any) error, values []T) {
+	t.Helper()
+	var today [][]byte
+	for _, value := range values {
+		data, err := marshal(&value)
+		require.NoError(t, err)
+		today = append(today, data)
+	}
+	stored := Messages(t, path, func() [][]byte { return today })
+	require.Equal(t, stored, today)
+	for i, data := range stored {
+		var read T
+		require.NoError(t, unmarshal(data, &read))
+		require.Equal(t, values[i], read)
+	}
+}

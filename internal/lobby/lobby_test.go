@@ -69,7 +69,7 @@ func TestTheStatusShowsLinksAndFingerprints(t *testing.T) {
 	h := linkedHost(game, "", "", "")
 	h.Unlink(2)
 	h.Link(3, lobby.Hello{Fingerprint: newGame(t, rules.Spec{StepRate: 30}, nil, "a").Fingerprint})
-	assert.Equal(t, []lobby.Linked{{ID: 1, Matches: true}, {ID: 3}}, h.Status().Linked)
+	assert.Equal(t, []lobby.Linked{{ID: 1, Compatible: true}, {ID: 3}}, h.Status().Linked)
 }
 
 func TestAGuestChecksInOrder(t *testing.T) {

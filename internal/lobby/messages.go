@@ -97,9 +97,9 @@ type Status struct {
 
 // Linked is a member that is linked to the host, or the host itself.
 type Linked struct {
-	ID       MemberID `cbor:"1,keyasint"`
-	Matches  bool     `cbor:"2,keyasint,omitempty"`
-	Progress Progress `cbor:"3,keyasint,omitzero"`
+	ID         MemberID `cbor:"1,keyasint"`
+	Compatible bool     `cbor:"2,keyasint,omitempty"`
+	Progress   Progress `cbor:"3,keyasint,omitzero"`
 }
 
 // Verdict is a guest's answer to a [Plan].

@@ -31,7 +31,7 @@ func largestPlan() lobby.Plan {
 func messages() []lobby.Message {
 	return []lobby.Message{
 		lobby.Hello{Fingerprint: lobby.Fingerprint{Game: "g"}, Loadout: []byte{1}},
-		lobby.Status{MaxPlayers: 4, Bots: 1, CanStart: true, Linked: []lobby.Linked{{ID: 1, Matches: true}}},
+		lobby.Status{MaxPlayers: 4, Bots: 1, CanStart: true, Linked: []lobby.Linked{{ID: 1, Compatible: true}}},
 		lobby.Plan{Run: 1, DurableID: 1, Seats: []lobby.Seat{{Member: 1, Name: "n"}, {Bot: true}}},
 		lobby.Verdict{Run: 1, Accepted: true},
 		lobby.Beat{},
@@ -109,7 +109,7 @@ func TestMessagesOfProtocol1AreRead(t *testing.T) {
 	}
 	released := []lobby.Message{
 		lobby.Hello{Fingerprint: mark, Loadout: []byte{1}, Position: place, Settings: []byte{2}, Match: content.Hash{3}, Key: lobby.Key{4}, DurableID: 5, Keys: map[lobby.MemberID]lobby.Key{6: {7}}},
-		lobby.Status{MaxPlayers: 4, Bots: 1, CanStart: true, Linked: []lobby.Linked{{ID: 2, Matches: true, Progress: lobby.Progress{Permille: 1, Ready: true}}}, Settings: []byte{3}, Loading: true},
+		lobby.Status{MaxPlayers: 4, Bots: 1, CanStart: true, Linked: []lobby.Linked{{ID: 2, Compatible: true, Progress: lobby.Progress{Permille: 1, Ready: true}}}, Settings: []byte{3}, Loading: true},
 		lobby.Plan{Run: 1, DurableID: 2, Seed: 3, Settings: []byte{4}, Fingerprint: mark, Term: 5, Running: true, Seats: []lobby.Seat{
 			{Member: 1, Name: "n", Pick: "p", Loadout: []byte{2}, Claim: 3, Team: 4}, {Bot: true},
 		}},

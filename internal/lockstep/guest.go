@@ -129,7 +129,7 @@ func (g *guest) tick() {
 	}
 
 	now := g.clock.now
-	gone := !g.following || now-g.uplink.heardAt >= silenceLimit
+	gone := !g.following || now-g.uplink.heardAt >= SilenceLimit
 	// Under rejoin it is for the driver to find the host again, or to give up.
 	hopeless := gone && (g.ended || g.dismissed || !g.timing.rejoin)
 	switch {

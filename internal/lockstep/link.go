@@ -27,7 +27,7 @@ type link struct {
 const (
 	samplesPerWindow = 64
 	// longestRoundTrip keeps stamps that have wrapped around out of the mean.
-	longestRoundTrip = silenceLimit
+	longestRoundTrip = SilenceLimit
 	// backOff is the silence after which a peer gets only heartbeats. What it
 	// has missed fills every packet, and would pile up in the transport.
 	backOff = 500 * time.Millisecond

@@ -154,7 +154,7 @@ func (h *host) applyDropRule() {
 		switch {
 		case g.slot == rules.NoSlot:
 			behind := time.Duration(h.log.next-g.has) * h.timing.step
-			if g.live && now-g.link.heardAt >= silenceLimit || behind >= longestTransfer {
+			if g.live && now-g.link.heardAt >= SilenceLimit || behind >= longestTransfer {
 				h.dropFollower(g)
 			}
 		case !g.stall.update(now, h.overdue(g)):

@@ -18,8 +18,8 @@ const (
 	history = 30 * time.Second
 	// waitNotice is how long a step waits before the wait has a name.
 	waitNotice = 300 * time.Millisecond
-	// silenceLimit is how long a peer may say nothing before it is given up.
-	silenceLimit = 10 * time.Second
+	// SilenceLimit is how long a peer may say nothing before it is given up.
+	SilenceLimit = 10 * time.Second
 	// heartbeat is the longest time between two packets on a link.
 	heartbeat = 100 * time.Millisecond
 	// gatherLimit is how long the host collects hashes for a desync report.

@@ -20,7 +20,7 @@ type trial struct {
 	endUntil time.Duration
 }
 
-func (t *trial) awaitEnd(now time.Duration) { t.endUntil = now + silenceLimit }
+func (t *trial) awaitEnd(now time.Duration) { t.endUntil = now + SilenceLimit }
 
 // testimony is how a guest's hashes have compared.
 type testimony struct {
@@ -112,7 +112,7 @@ func (h *host) lacksQuorum() bool {
 		}
 	}
 	t := &h.trial
-	return h.timing.healing && missing != 0 && h.clock.now < t.gatherUntil+silenceLimit && !t.claims.settled(h.self.slot, missing)
+	return h.timing.healing && missing != 0 && h.clock.now < t.gatherUntil+SilenceLimit && !t.claims.settled(h.self.slot, missing)
 }
 
 func (h *host) giveVerdict() {

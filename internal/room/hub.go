@@ -244,7 +244,7 @@ func (t turn) command(r *room, sender *member, m signal.Message) error {
 		}
 		if guest := r.byID(m.Member); guest != nil {
 			r.noteOusting(guest)
-			t.expel(r, guest, &signal.Error{Cause: m.Cause, Text: m.Text})
+			t.expel(r, guest, &signal.Error{Cause: m.Cause, Text: m.Text, Detail: m.Detail})
 		}
 	}
 	return nil

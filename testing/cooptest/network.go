@@ -114,9 +114,9 @@ func (n *Network) SetServerCut(cut bool) {
 	n.serverCut.set(cut, n.clock.Now())
 }
 
-// Open returns the number of connections and links that clients have not
+// Unclosed returns the number of connections and links that clients have not
 // closed.
-func (n *Network) Open() int {
+func (n *Network) Unclosed() int {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	return n.open

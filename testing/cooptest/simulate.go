@@ -46,7 +46,7 @@ func (s Simulation[G]) Run(t TB, seed uint64) {
 	t.Helper()
 	w := &world[G]{
 		Simulation: s, TB: t, seed: seed, random: rand.New(rand.NewPCG(seed, 5)),
-		digests: map[uint32]map[rules.Step]uint64{}, hosts: map[uint32]rules.Slot{0: 0},
+		digests: map[coop.Term]map[rules.Step]uint64{}, hosts: map[coop.Term]rules.Slot{0: 0},
 	}
 	w.table = &Table[G]{t: w}
 	w.table.Network = NewNetwork(&w.table.ticker, NetworkOptions{Seed: seed})
@@ -83,8 +83,8 @@ type world[G any] struct {
 	// roomBackBy is when the members have had time to undo the last restart.
 	roomBackBy time.Duration
 
-	digests    map[uint32]map[rules.Step]uint64
-	hosts      map[uint32]rules.Slot
+	digests    map[coop.Term]map[rules.Step]uint64
+	hosts      map[coop.Term]rules.Slot
 	transcript strings.Builder
 }
 

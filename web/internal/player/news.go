@@ -59,14 +59,14 @@ type Lobby struct {
 
 // Member is a person in a lobby. The host comes first.
 type Member struct {
-	ID        coop.MemberID `json:"id"`
-	Name      string        `json:"name"`
-	Pick      string        `json:"pick"`
-	Own       bool          `json:"own"`
-	Linked    bool          `json:"linked"`
-	Matches   bool          `json:"matches"`
-	Ready     bool          `json:"ready"`
-	Spectator bool          `json:"spectator"`
+	ID         coop.MemberID `json:"id"`
+	Name       string        `json:"name"`
+	Pick       string        `json:"pick"`
+	Own        bool          `json:"own"`
+	Linked     bool          `json:"linked"`
+	Compatible bool          `json:"matches"`
+	Ready      bool          `json:"ready"`
+	Spectator  bool          `json:"spectator"`
 	// Key is empty unless the member can be blocked.
 	Key string `json:"key"`
 }
@@ -118,7 +118,7 @@ func (p *Player) note(news *News, e coop.Event) {
 func lobbyOf(l coop.Lobby, own coop.PlayerKey) *Lobby {
 	shown := &Lobby{Hosting: l.Role == coop.RoleHost, Code: l.Code, BotRoom: l.MaxPlayers, CanStart: l.CanStart, Locked: l.Locked, Public: l.Public}
 	for _, p := range l.Players {
-		member := Member{p.ID, p.Name, p.Pick, p.ID == l.Self, p.Linked, p.Matches, p.Ready, p.Spectator, ""}
+		member := Member{p.ID, p.Name, p.Pick, p.ID == l.Self, p.Linked, p.Compatible, p.Ready, p.Spectator, ""}
 		if p.Key != own {
 			member.Key = progress.KeyText(p.Key)
 		}

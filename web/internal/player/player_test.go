@@ -135,7 +135,7 @@ func TestFriendsAndABotPlayToTheEnd(t *testing.T) {
 func TestAnotherVersionShowsInTheLobbyAndThenFails(t *testing.T) {
 	w := newWorld(t)
 	host, guest := w.pair(Request{}, CrowdRules{})
-	assert.False(t, host.lobby.Members[1].Matches)
+	assert.False(t, host.lobby.Members[1].Compatible)
 
 	host.Start()
 	w.until("the failure", func() bool { return guest.failure != nil })

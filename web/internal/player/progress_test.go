@@ -72,7 +72,7 @@ func TestABlockInTheLobbyPutsOutAndKeepsOutUntilItIsLifted(t *testing.T) {
 	require.NoError(t, host.Block(key, "Grace"))
 	w.untilFailure(guest, "The host removed you")
 	guest.Sit(Request{Code: code})
-	w.untilFailure(guest, "The host has blocked you")
+	w.untilFailure(guest, "The host does not let you in")
 
 	require.NoError(t, host.Progress.Unblock(key))
 	guest.Sit(Request{Code: code})
@@ -93,7 +93,7 @@ func TestANewHostsBlocksHoldAndItIsPaidOnce(t *testing.T) {
 	host.Leave()
 	w.until("a new host", func() bool { return heir.company.Hosting })
 	blocked.Sit(Request{Code: code})
-	w.untilFailure(blocked, "The host has blocked you")
+	w.untilFailure(blocked, "The host does not let you in")
 	w.untilScreen("report", heir)
 	assert.Equal(t, []int64{0, 1}, []int64{host.Progress.Summary().Runs, heir.standing.Runs})
 }
@@ -105,6 +105,6 @@ func TestAMatchThatABlockEmptiesIsCalledOff(t *testing.T) {
 	host.Sit(Request{Quick: true})
 	w.until("the search", func() bool { return host.stage.Found == 1 })
 	stranger.Sit(Request{Quick: true})
-	w.untilFailure(stranger, "The host has blocked you")
+	w.untilFailure(stranger, "The host does not let you in")
 	w.untilFailure(host, "Too few players showed up")
 }

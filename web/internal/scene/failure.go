@@ -2,8 +2,6 @@ package scene
 
 import (
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/internal/demo/progress"
-	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -31,8 +29,7 @@ const reloadAdvice = "Everyone should reload the page from the same address, and
 
 var (
 	leftOut  = words{title: "The run went on without you", advice: "Your link was not ready in time, or the run was full or over. Ask for a new invitation."}
-	removed  = words{title: "The host dropped you", advice: "Either they chose to, or your game or network stood still for too long."}
-	kicked   = words{title: "The host removed you", advice: "That was their choice, and no fault of your network. You can host a game of your own."}
+	removed  = words{title: "The host dropped you", advice: "The line below says why. You can ask for a new invitation."}
 	hostGone = words{title: "The host is gone", advice: "They left or lost their network, and nobody could take over. One of you can host the next."}
 )
 
@@ -70,6 +67,11 @@ var causeWords = map[signal.Cause]words{
 	signal.Lost:         {title: "The connection to the server broke", advice: "Check your network, and that the server still runs.", retry: true},
 	signal.NoLink:       {title: "You could not link to the host", advice: "A firewall or a router stands between you. It helps to be on the same network.", retry: true},
 
+	signal.Kicked:        {title: "The host removed you", advice: "That was their choice, and no fault of your network. You can host a game of your own."},
+	signal.NotAdmitted:   {title: "The host does not let you in", advice: "They may have blocked you. You can host a game of your own."},
+	signal.Stalled:       {title: "The host dropped you", advice: "Your game or your network stood still for too long."},
+	signal.TooFewPlayers: {title: "Too few players showed up", advice: "The match was called off before it began. Search again, or start with friends and bots."},
+
 	signal.WrongPassword: {title: "That room needs its password", advice: "Ask the host for it. Capitals count.", retry: true},
 	signal.Restoring:     {title: "Your room has not come back", advice: "The server was restarted, and none of the others has returned to it yet.", retry: true},
 
@@ -80,23 +82,11 @@ var causeWords = map[signal.Cause]words{
 	signal.WrongOrigin:    {title: "The server does not serve this page", advice: "Open the game at the address that its owner gives."},
 }
 
-// messageWords tell apart a host's dismissals, which share their reasons.
-var messageWords = map[string]words{
-	"too few players showed up for the match": {title: "Too few players showed up", advice: "The match was called off before it began. Search again, or start with friends and bots."},
-
-	"the host removed this player":                           kicked,
-	"the host removed this player: " + rules.Kicked.String(): kicked,
-	progress.ErrBlocked.Error():                              {title: "The host has blocked you", advice: "You cannot play in their rooms until they lift that. You can host a game of your own."},
-}
-
 // Explain puts a failure into plain words, also one that it does not know.
 func Explain(failed coop.Failed) Failure {
 	w, known := causeWords[failed.Cause]
-	if !known || failed.Reason != coop.ReasonRoom && failed.Cause != signal.Replaced {
+	if !known {
 		w, known = reasonWords[failed.Reason]
-	}
-	if exact, ok := messageWords[failed.Message]; ok {
-		w, known = exact, true
 	}
 	if !known {
 		w = words{title: "The game has stopped", advice: "Go back to the menu to start another."}

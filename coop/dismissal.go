@@ -1,0 +1,67 @@
+package coop
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/coopkit/coopkit/internal/lockstep"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// details are all that a guest takes from its host as the cause of a failure. Any other
+// word could pass for the server's, or for the guest's own.
+var details = []signal.Cause{signal.Kicked, signal.NotAdmitted, signal.Stalled, signal.TooFewPlayers}
+
+func believedDetail(detail signal.Cause) signal.Cause {
+	if slices.Contains(details, detail) {
+		return detail
+	}
+	return ""
+}
+
+// detailOf is empty for a departure that needs no more than its message.
+func detailOf(why rules.Cause) signal.Cause {
+	switch why {
+	case rules.Kicked:
+		return signal.Kicked
+	case rules.Stalled, rules.Expired:
+		return signal.Stalled
+	}
+	return ""
+}
+
+func removed(detail signal.Cause, text string) signal.Error {
+	return signal.Error{Cause: signal.Removed, Detail: detail, Text: text}
+}
+
+func leftOut(text string) signal.Error { return signal.Error{Cause: signal.LeftOut, Text: text} }
+
+// removedFor is the server's account of what the guest's session is told too.
+func removedFor(why rules.Cause) signal.Error {
+	if why == rules.Quit {
+		return removed("", "the host removed this player: its link closed")
+	}
+	return removed(detailOf(why), (&lockstep.RemovedError{Cause: why}).Error())
+}
+
+// expel takes a guest out of any run, and out of the room.
+func (h *hostSide[G]) expel(id MemberID, why rules.Cause, told signal.Error) {
+	if h.run != nil {
+		h.run.session.Remove(lockstep.Peer(id), why)
+		h.run.send()
+	}
+	h.dismiss(id, told)
+}
+
+// dismiss puts a guest out of the room, and takes no further link from it.
+func (h *hostSide[G]) dismiss(id MemberID, told signal.Error) {
+	if _, out := h.dismissed[id]; !out && h.member(id) != nil {
+		text := strings.ToValidUTF8(told.Text[:min(len(told.Text), signal.MaxText)], "")
+		h.dismissed[id] = signal.Dismiss{Member: id, Cause: told.Cause, Text: text, Detail: told.Detail}
+		h.tellRoom(h.dismissed[id])
+	}
+	if p := h.peer(id); p != nil {
+		h.dropLink(p)
+	}
+}
