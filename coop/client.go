@@ -152,8 +152,9 @@ func (c *Client[G]) tickInTurn() {
 
 // lockCore takes the seat as the app's calls so far have left it.
 func (c *Client[G]) lockCore() {
-	c.core.Lock()
-	c.openMail()
+	if c.core.Lock(); c.mail.hasMail() {
+		c.openMail()
+	}
 }
 
 func (c *Client[G]) unlockCore() {

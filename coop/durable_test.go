@@ -43,8 +43,9 @@ func stillPlaying(t *testing.T, tb *table, players ...*player) {
 func stall(tb *table, p *player, d time.Duration) (longest time.Duration) {
 	step, at := p.Stats().Step, tb.Now()
 	for end := tb.Now() + d; tb.Now() < end; tb.Advance(cooptest.TickInterval) {
-		if longest = max(longest, tb.Now()-at); p.Stats().Step != step {
-			step, at = p.Stats().Step, tb.Now()
+		longest = max(longest, tb.Now()-at)
+		if now := p.Stats().Step; now != step {
+			step, at = now, tb.Now()
 		}
 	}
 	return longest

@@ -2,6 +2,7 @@ package coop
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -19,6 +20,12 @@ type seatID uint64
 // so that no call of the app waits for a tick.
 type mailbox[G any] struct {
 	sync.Mutex
+
+	// waiting says, with no lock, that there is something to take.
+	waiting atomic.Bool
+	// published is what phase and backlog were last set to by publish, if nothing has
+	// touched them since. The client's core lock guards it.
+	published standing
 
 	// From the app.
 	wanted seatID
@@ -50,12 +57,19 @@ type mailbox[G any] struct {
 	closed  chan struct{}
 }
 
+type standing struct {
+	seat    seatID
+	phase   Phase
+	backlog int
+}
+
 // replace asks for another seat, or for none. All that was meant for the old
 // one, or came from it, is forgotten.
 func (m *mailbox[G]) replace(next *seat[G], keep bool) (closed <-chan struct{}) {
 	m.Lock()
 	defer m.Unlock()
 	m.wanted++
+	m.waiting.Store(true)
 	m.next, m.orders, m.commands, m.backlog = next, nil, 0, 0
 	m.phase, m.events = PhaseIdle, eventQueue{}
 	if next != nil {
@@ -111,6 +125,7 @@ func (m *mailbox[G]) postIn(phase Phase, order func(*seat[G])) {
 func (m *mailbox[G]) postLocked(order func(*seat[G])) {
 	if m.phase != PhaseIdle && len(m.orders) < maxOrders {
 		m.orders = append(m.orders, order)
+		m.waiting.Store(true)
 	}
 }
 
@@ -120,16 +135,14 @@ func (m *mailbox[G]) idle() bool {
 	return m.phase == PhaseIdle
 }
 
-func (m *mailbox[G]) hasMail() bool {
-	m.Lock()
-	defer m.Unlock()
-	return m.replacing || len(m.orders) > 0
-}
+func (m *mailbox[G]) hasMail() bool { return m.waiting.Load() }
 
 func (m *mailbox[G]) take() (replacing, keep bool, next *seat[G], orders []func(*seat[G])) {
 	m.Lock()
 	defer m.Unlock()
 	replacing, next, orders = m.replacing, m.next, m.orders
+	m.waiting.Store(false)
+	m.published = standing{}
 	m.backlog += m.commands
 	m.replacing, m.next, m.orders, m.commands = false, nil, nil, 0
 	return replacing, m.keep, next, orders
@@ -147,6 +160,11 @@ func (m *mailbox[G]) appendHeld(dst []byte, now time.Duration) []byte {
 }
 
 func (m *mailbox[G]) publish(from seatID, phase Phase, backlog int) {
+	now := standing{from, phase, backlog}
+	if now == m.published {
+		return
+	}
+	m.published = now
 	m.Lock()
 	defer m.Unlock()
 	if from == m.wanted {
@@ -162,7 +180,7 @@ func (m *mailbox[G]) emit(from seatID, phase Phase, e Event, now time.Duration) 
 	if from != m.wanted {
 		return true
 	}
-	m.phase = phase
+	m.phase, m.published = phase, standing{}
 	if m.arrived != nil {
 		close(m.arrived)
 		m.arrived = nil

@@ -134,7 +134,7 @@ func (s *seat[G]) releaseMatch() {
 // finishTeardowns runs them now if no tick or view is under way. If one is, its owner
 // does when it ends.
 func (c *Client[G]) finishTeardowns() {
-	for c.teardowns.Load() > 0 && c.turn.TryLock() {
+	for c.options.Match != nil && c.teardowns.Load() > 0 && c.turn.TryLock() {
 		for ; c.teardowns.Load() > 0; c.teardowns.Add(-1) {
 			c.tickMatchAlone()
 			awaitStop(c.options.Ticker, c.options.Match.Idle(), c.mail.endClosing)

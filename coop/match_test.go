@@ -31,11 +31,12 @@ type slowMatch struct {
 	settings    string
 	wanted      bool
 	// live is the match's scope as of the last tick.
-	live bool
+	live   bool
+	loaded *content.Set
 }
 
 func (m *slowMatch) Load(settings []byte) load.RequestID {
-	m.settings, m.wanted, m.left = string(settings), true, m.ticks
+	m.settings, m.wanted, m.left, m.loaded = string(settings), true, m.ticks, nil
 	m.loads++
 	return load.RequestID(m.loads)
 }
@@ -59,7 +60,10 @@ func (m *slowMatch) Tick() load.Status {
 	case m.err != nil:
 		return load.Status{Err: m.err, Message: "The map is broken."}
 	}
-	return load.Status{Progress: 1, Ready: true, Content: mapContent(m.settings + m.mod)}
+	if m.loaded == nil {
+		m.loaded = mapContent(m.settings + m.mod)
+	}
+	return load.Status{Progress: 1, Ready: true, Content: m.loaded}
 }
 
 func mapContent(name string) *content.Set {

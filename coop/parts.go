@@ -42,6 +42,9 @@ func (s *seat[G]) newOutgoing(plain []byte, inquiry bool) *outgoing {
 
 // sendParts sends what the windows allow, and drops a link that takes nothing.
 func (s *seat[G]) sendParts(p *peer) {
+	if p.sending == nil && p.sendingParcel == nil {
+		return
+	}
 	for _, slot := range []**outgoing{&p.sending, &p.sendingParcel} {
 		switch o := *slot; {
 		case o == nil:

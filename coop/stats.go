@@ -90,6 +90,7 @@ func (c *Client[G]) Stats() Stats {
 	if r.predictor != nil {
 		stats.Predicted = r.predictor.ahead
 	}
+	stats.Players = slices.Grow(stats.Players, session.Occupants())
 	for slot := range rules.Slot(session.Occupants()) {
 		p := session.PlayerStats(slot)
 		stats.Players = append(stats.Players, PlayerStats{MemberID(session.Occupant(slot).Peer), p.ReplacedInputs, p.Missing, p.Slow})

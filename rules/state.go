@@ -32,8 +32,8 @@ type State[G any] struct {
 	// Copy makes dst equal to src while sharing nothing that Step changes. dst
 	// is a zero G or an earlier copy, whose memory may be reused. A game that
 	// is drawn is copied on nearly every step. The default Save tells a nil
-	// slice from an empty one, so a copy must too. The default saves, loads
-	// and binds.
+	// slice from an empty one, so a copy must too. The default copies what is
+	// saved, and binds.
 	Copy func(dst, src *G)
 	// Bind fills the fields that are not saved, such as content and caches. It
 	// runs after New and after Load.
@@ -51,6 +51,9 @@ func (s State[G]) Resolve(c *content.Set) (State[G], error) {
 	if (s.Save == nil) != (s.Load == nil) {
 		return State[G]{}, errors.New("rules: State needs both Save and Load, or neither")
 	}
+	if s.Bind == nil {
+		s.Bind = func(*G, *content.Set) error { return nil }
+	}
 	if s.Save == nil {
 		saver, err := save.For[G]()
 		if err != nil {
@@ -58,9 +61,9 @@ func (s State[G]) Resolve(c *content.Set) (State[G], error) {
 				"change it, tag it `coop:\"-\"` and fill it in Bind, or supply Save and Load", err)
 		}
 		s.Save, s.Load = saver.Save, saver.Load
-	}
-	if s.Bind == nil {
-		s.Bind = func(*G, *content.Set) error { return nil }
+		if s.Copy == nil {
+			s.Copy = s.copyByCloning(saver, c)
+		}
 	}
 	load := s.Load
 	s.Load = func(data []byte) (*G, error) {
@@ -88,6 +91,19 @@ func (s State[G]) mustSave(g *G) []byte {
 }
 
 func (s State[G]) hashBySaving(g *G) Hash { return Hash(save.Hash(s.mustSave(g))) }
+
+func (s State[G]) copyByCloning(saver *save.Saver[G], c *content.Set) func(dst, src *G) {
+	return func(dst, src *G) {
+		g, err := saver.Clone(src)
+		if err == nil {
+			err = s.Bind(g, c)
+		}
+		if err != nil {
+			panic(fmt.Errorf("rules: copying the state: %w", err))
+		}
+		*dst = *g
+	}
+}
 
 func (s State[G]) copyBySaving(dst, src *G) {
 	g, err := s.Load(s.mustSave(src))

@@ -43,7 +43,12 @@ func newGuest(s *Session, following bool) *guest {
 	return &guest{Session: s, following: following, uplink: link{heardAt: s.clock.now}, schedule: schedule{step: t.step, downlink: newTransit(downlinkRule, t.step, t.head)}}
 }
 
-func (g *guest) slow() Slots { return g.slowOthers.without(g.Slot()) | g.ownSlowness() }
+func (g *guest) slow() Slots {
+	if g.slowOthers == 0 {
+		return g.ownSlowness()
+	}
+	return g.slowOthers.without(g.Slot()) | g.ownSlowness()
+}
 
 func (g *guest) delays(Peer) (lead, buffer time.Duration) {
 	buffer = g.schedule.downlink.allowance()
@@ -139,7 +144,7 @@ func (g *guest) tick() {
 	case hopeless && (g.ended || g.simulated == g.log.next):
 		g.leave(true)
 		g.stop(ErrHostLost)
-	case g.following && g.uplink.due(now, g.timing, g.local.samples.next != before, g.acked.sample < g.local.samples.next):
+	case g.following && g.uplink.due(now, &g.timing, g.local.samples.next != before, g.acked.sample < g.local.samples.next):
 		stamps := g.uplink.send(&g.clock)
 		stamps.slow = g.ownSlowness()
 		data := appendNumber(appendStamps(g.out.open(kindInput), stamps), g.log.next)
@@ -150,7 +155,7 @@ func (g *guest) tick() {
 // sampleOnSchedule goes on through a stall, but not for long: what is sampled
 // for a host that sleeps is stale when it wakes.
 func (g *guest) sampleOnSchedule() {
-	s, t := &g.schedule, g.timing
+	s, t := &g.schedule, &g.timing
 	if g.Slot() == rules.NoSlot && (g.config.Watch || g.ready() > int(t.outageSteps)) {
 		// Samples would tell the host that this peer is ready for a slot.
 		g.local.samples.first, g.local.samples.next = g.log.next, g.log.next

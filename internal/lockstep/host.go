@@ -263,7 +263,7 @@ func (h *host) handOverSteps() {
 func (h *host) sendSteps(news bool) {
 	needed := h.simulated
 	for _, g := range h.remotes {
-		if g.live && g.link.due(h.clock.now, h.timing, news, g.has < h.log.next) {
+		if g.live && g.link.due(h.clock.now, &h.timing, news, g.has < h.log.next) {
 			h.sendPacket(g, h.spill(g), false)
 		}
 		if g.admitted {

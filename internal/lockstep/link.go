@@ -35,7 +35,7 @@ const (
 
 // due reports whether to send a packet now: one for each tick that has news,
 // and otherwise only repeats and heartbeats.
-func (l *link) due(now time.Duration, t timing, news, unacknowledged bool) bool {
+func (l *link) due(now time.Duration, t *timing, news, unacknowledged bool) bool {
 	l.owed = l.owed || news
 	since := now - l.sentAt
 	switch {

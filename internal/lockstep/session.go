@@ -254,7 +254,11 @@ func (s *Session) Slow() Slots {
 	if s.status != Running {
 		return 0
 	}
-	return s.role.slow() & s.Playing()
+	slow := s.role.slow()
+	if slow != 0 {
+		slow &= s.Playing()
+	}
+	return slow
 }
 
 func (s *Session) ownSlowness() Slots {

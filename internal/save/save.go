@@ -12,33 +12,38 @@ import (
 )
 
 // Saver saves and loads values of one type.
-type Saver[T any] struct {
-	// walked holds the types that the library would get wrong, because they
-	// contain a field that it should skip or that it would drop.
-	walked map[reflect.Type]bool
-}
+type Saver[T any] struct{ plan *plan }
 
 // For returns the saver of T, or names the field that stands in its way.
 func For[T any]() (*Saver[T], error) {
-	walked, err := survey(reflect.TypeFor[T]())
+	plan, err := survey(reflect.TypeFor[T]())
 	if err != nil {
 		return nil, err
 	}
-	return &Saver[T]{walked: walked}, nil
+	return &Saver[T]{plan}, nil
 }
 
 // Save returns the same bytes for equal values, on every machine.
 func (s *Saver[T]) Save(v *T) ([]byte, error) {
-	return encoder.Marshal(toTree(s.walked, reflect.ValueOf(v).Elem()))
+	return encoder.Marshal(s.plan.toTree(reflect.ValueOf(v).Elem()))
 }
 
 // Load returns the value that data was saved from.
 func (s *Saver[T]) Load(data []byte) (*T, error) {
 	v := new(T)
-	if err := fill(s.walked, reflect.ValueOf(v).Elem(), data); err != nil {
+	if err := s.plan.fill(reflect.ValueOf(v).Elem(), data); err != nil {
 		return nil, err
 	}
 	return v, nil
+}
+
+// Clone returns what loading a saved v would, without the bytes between.
+func (s *Saver[T]) Clone(v *T) (*T, error) {
+	clone := new(T)
+	if err := s.plan.clone(reflect.ValueOf(clone).Elem(), reflect.ValueOf(v).Elem()); err != nil {
+		return nil, err
+	}
+	return clone, nil
 }
 
 // Hash is the default hash of a state, from what was saved of it.

@@ -12,13 +12,34 @@ import (
 	"github.com/fxamacker/cbor/v2"
 )
 
+// plan says how to treat each type that a root type contains.
+type plan struct {
+	// walked holds the types that the library would get wrong, because they
+	// contain a field that it should skip or that it would drop.
+	walked map[reflect.Type]bool
+	// deep holds those that an assignment does not clone.
+	deep map[reflect.Type]bool
+	// marshaled holds those with a marshaler, which alone knows what is kept of them.
+	marshaled map[reflect.Type]bool
+	// fields lists what is saved of each other struct.
+	fields map[reflect.Type][]savedField
+}
+
+type savedField struct {
+	name  string
+	index int
+}
+
 // surveyor checks every type that a root type contains.
 type surveyor struct {
+	plan
 	// holders lists, for each type seen, the types that contain it directly.
 	holders map[reflect.Type][]reflect.Type
 	// awkward lists the structs that the library would not keep as they are.
 	awkward []reflect.Type
-	keys    []mapKey
+	// indirect lists the slices, the maps and the types with a marshaler.
+	indirect []reflect.Type
+	keys     []mapKey
 }
 
 type mapKey struct {
@@ -26,26 +47,31 @@ type mapKey struct {
 	path string
 }
 
-// survey returns the types that must be walked here: the awkward ones, and
-// all that contain one.
-func survey(root reflect.Type) (map[reflect.Type]bool, error) {
+func survey(root reflect.Type) (*plan, error) {
 	s := surveyor{holders: map[reflect.Type][]reflect.Type{}}
+	s.marshaled, s.fields = map[reflect.Type]bool{}, map[reflect.Type][]savedField{}
 	if err := s.visit(root, nil, cmp.Or(root.Name(), root.String())); err != nil {
 		return nil, err
 	}
-	walked := map[reflect.Type]bool{}
-	for queue := s.awkward; len(queue) > 0; queue = queue[1:] {
-		if t := queue[0]; t != nil && !walked[t] {
-			walked[t] = true
-			queue = append(queue, s.holders[t]...)
-		}
-	}
+	s.walked, s.deep = s.withHolders(s.awkward), s.withHolders(slices.Concat(s.awkward, s.indirect))
 	for _, key := range s.keys {
-		if walked[key.t] {
+		if s.walked[key.t] {
 			return nil, fmt.Errorf("%s has keys that hold a time, or an embedded, skipped or omitted field", key.path)
 		}
 	}
-	return walked, nil
+	return &s.plan, nil
+}
+
+// withHolders returns some types, and all that contain one of them.
+func (s *surveyor) withHolders(queue []reflect.Type) map[reflect.Type]bool {
+	found := map[reflect.Type]bool{}
+	for queue = slices.Clip(queue); len(queue) > 0; queue = queue[1:] {
+		if t := queue[0]; t != nil && !found[t] {
+			found[t] = true
+			queue = append(queue, s.holders[t]...)
+		}
+	}
+	return found
 }
 
 func (s *surveyor) visit(t, holder reflect.Type, path string) error {
@@ -58,7 +84,11 @@ func (s *surveyor) visit(t, holder reflect.Type, path string) error {
 		s.awkward = append(s.awkward, t)
 	}
 	if own, err := marshalsItself(t, path); own || err != nil {
+		s.marshaled[t], s.indirect = true, append(s.indirect, t)
 		return err
+	}
+	if t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
+		s.indirect = append(s.indirect, t)
 	}
 	switch t.Kind() {
 	case reflect.Struct:
@@ -112,6 +142,7 @@ func (s *surveyor) visitStruct(t reflect.Type, path string) error {
 			s.awkward = append(s.awkward, t)
 		}
 		names[name] = true
+		s.fields[t] = append(s.fields[t], savedField{field.Name, field.Index[0]})
 		if err := s.visit(field.Type, t, at); err != nil {
 			return err
 		}

@@ -20,9 +20,9 @@ type ownTime struct{ time.Time }
 
 // toTree restates the walked parts of v as plain maps and slices, with structs
 // keyed by their Go field names, and leaves the rest to the library.
-func toTree(walked map[reflect.Type]bool, v reflect.Value) any {
+func (p *plan) toTree(v reflect.Value) any {
 	t := v.Type()
-	if !walked[t] {
+	if !p.walked[t] {
 		if v.CanAddr() {
 			return v.Addr().Interface()
 		}
@@ -37,31 +37,29 @@ func toTree(walked map[reflect.Type]bool, v reflect.Value) any {
 	switch t.Kind() {
 	case reflect.Struct:
 		fields := make(map[string]any, t.NumField())
-		for field, value := range v.Fields() {
-			if !skipped(field) {
-				fields[field.Name] = toTree(walked, value)
-			}
+		for _, field := range p.fields[t] {
+			fields[field.name] = p.toTree(v.Field(field.index))
 		}
 		return fields
 	case reflect.Map:
 		entries := reflect.MakeMapWithSize(reflect.MapOf(t.Key(), anyType), v.Len())
 		for key, value := range v.Seq2() {
-			tree := toTree(walked, value)
+			tree := p.toTree(value)
 			entries.SetMapIndex(key, reflect.ValueOf(&tree).Elem())
 		}
 		return entries.Interface()
 	default:
 		items := make([]any, v.Len())
 		for i := range items {
-			items[i] = toTree(walked, v.Index(i))
+			items[i] = p.toTree(v.Index(i))
 		}
 		return items
 	}
 }
 
 // fill undoes toTree, into a zero v.
-func fill(walked map[reflect.Type]bool, v reflect.Value, data []byte) error {
-	if !walked[v.Type()] {
+func (p *plan) fill(v reflect.Value, data []byte) error {
+	if !p.walked[v.Type()] {
 		return decoder.Unmarshal(data, v.Addr().Interface())
 	}
 	if v.Type() == timeType {
@@ -72,30 +70,30 @@ func fill(walked map[reflect.Type]bool, v reflect.Value, data []byte) error {
 	}
 	switch v.Kind() {
 	case reflect.Struct:
-		return fillStruct(walked, v, data)
+		return p.fillStruct(v, data)
 	case reflect.Map:
-		return fillMap(walked, v, data)
+		return p.fillMap(v, data)
 	default:
-		return fillList(walked, v, data)
+		return p.fillList(v, data)
 	}
 }
 
-func fillStruct(walked map[reflect.Type]bool, v reflect.Value, data []byte) error {
+func (p *plan) fillStruct(v reflect.Value, data []byte) error {
 	var fields map[string]cbor.RawMessage
 	if err := decoder.Unmarshal(data, &fields); err != nil {
 		return err
 	}
-	for field, value := range v.Fields() {
-		if raw, ok := fields[field.Name]; ok && !skipped(field) {
-			if err := fill(walked, value, raw); err != nil {
-				return fmt.Errorf("%s: %w", field.Name, err)
+	for _, field := range p.fields[v.Type()] {
+		if raw, ok := fields[field.name]; ok {
+			if err := p.fill(v.Field(field.index), raw); err != nil {
+				return fmt.Errorf("%s: %w", field.name, err)
 			}
 		}
 	}
 	return nil
 }
 
-func fillMap(walked map[reflect.Type]bool, v reflect.Value, data []byte) error {
+func (p *plan) fillMap(v reflect.Value, data []byte) error {
 	entries := reflect.New(reflect.MapOf(v.Type().Key(), rawType))
 	if err := decoder.Unmarshal(data, entries.Interface()); err != nil || entries.Elem().IsNil() {
 		return err
@@ -103,7 +101,7 @@ func fillMap(walked map[reflect.Type]bool, v reflect.Value, data []byte) error {
 	v.Set(reflect.MakeMapWithSize(v.Type(), entries.Elem().Len()))
 	for key, raw := range entries.Elem().Seq2() {
 		value := reflect.New(v.Type().Elem()).Elem()
-		if err := fill(walked, value, raw.Bytes()); err != nil {
+		if err := p.fill(value, raw.Bytes()); err != nil {
 			return err
 		}
 		v.SetMapIndex(key, value)
@@ -111,7 +109,7 @@ func fillMap(walked map[reflect.Type]bool, v reflect.Value, data []byte) error {
 	return nil
 }
 
-func fillList(walked map[reflect.Type]bool, v reflect.Value, data []byte) error {
+func (p *plan) fillList(v reflect.Value, data []byte) error {
 	var items []cbor.RawMessage
 	if err := decoder.Unmarshal(data, &items); err != nil || items == nil {
 		return err
@@ -123,7 +121,7 @@ func fillList(walked map[reflect.Type]bool, v reflect.Value, data []byte) error 
 		return fmt.Errorf("%d items for an array of %d", len(items), v.Len())
 	}
 	for i, raw := range items {
-		if err := fill(walked, v.Index(i), raw); err != nil {
+		if err := p.fill(v.Index(i), raw); err != nil {
 			return err
 		}
 	}

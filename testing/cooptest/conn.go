@@ -3,6 +3,7 @@ package cooptest
 import (
 	"errors"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
@@ -28,6 +29,9 @@ type conn struct {
 	err       *signal.Error
 	closed    bool
 	links     []*link
+	// quiet says that nothing is on its way down, and that no cable is cut. Most
+	// polls find it so, and take no lock.
+	quiet atomic.Bool
 }
 
 // Dial implements [coop.Rooms].
@@ -60,11 +64,17 @@ func (c *conn) Send(m signal.Message) {
 
 func (c *conn) Poll() (signal.Message, error) {
 	n := c.end.net
+	now := n.clock.Now()
+	if now == time.Duration(n.servedAt.Load()) && c.quiet.Load() {
+		return nil, nil
+	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	now := n.clock.Now()
-	n.serve(now)
-	for c.err == nil && !c.cable().cut {
+	if n.serve(now); c.quiet.Load() {
+		return nil, nil
+	}
+	cut := c.cable().cut
+	for c.err == nil && !cut {
 		p, ok := c.down.pop(now)
 		if !ok {
 			break
@@ -80,13 +90,29 @@ func (c *conn) Poll() (signal.Message, error) {
 			return m, err
 		}
 	}
-	if c.err == nil && c.expired(now) {
+	if c.err == nil && cut && c.expired(now) {
 		c.giveUp()
 	}
 	if c.err != nil {
 		return nil, c.err
 	}
+	if !cut && len(c.down.packets) == 0 {
+		c.quiet.Store(true)
+	}
 	return nil, nil
+}
+
+// sendDown sends a packet from the server.
+func (c *conn) sendDown(at time.Duration, kind packetKind, data []byte) {
+	c.down.push(at, kind, data)
+	c.quiet.Store(false)
+}
+
+// cablesChanged has each connection look at its own again.
+func (n *Network) cablesChanged() {
+	for _, c := range n.conns {
+		c.quiet.Store(false)
+	}
 }
 
 // cable returns whichever is cut between the connection's ends.
@@ -137,15 +163,15 @@ func (c *conn) Close(done func()) {
 // serve lets the server act, once a tick, on what has reached it and on what
 // is due.
 func (n *Network) serve(now time.Duration) {
-	if now == n.servedAt {
+	if now <= time.Duration(n.servedAt.Load()) {
 		return
 	}
-	n.servedAt = now
+	n.servedAt.Store(int64(now))
 	for i := 0; i < len(n.conns); i++ {
 		if c := n.conns[i]; !n.serveConn(c, now) {
 			n.conns = slices.Delete(n.conns, i, i+1)
 			n.hub.Disconnect(n.uptime(now), c.id, outbox{n})
-			c.down.push(now, packetClose, nil)
+			c.sendDown(now, packetClose, nil)
 			i--
 		}
 	}
@@ -182,7 +208,7 @@ func (o outbox) push(to room.ConnID, kind packetKind, frame []byte) {
 	if kind == packetData && frame[0] == carriedKind && (n.blocked[route{n.serving, c.end}] || len(c.down.packets) >= carriedLimit) {
 		return
 	}
-	c.down.push(n.reliableArrival(n.between(c.end)), kind, frame)
+	c.sendDown(n.reliableArrival(n.between(c.end)), kind, frame)
 }
 
 // carriedLimit stands for the real server's queue, which drops a link's packets.

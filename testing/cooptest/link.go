@@ -4,6 +4,8 @@ import (
 	"encoding/binary"
 	"errors"
 	"slices"
+	"sync/atomic"
+	"time"
 
 	"github.com/coopkit/coopkit/coop"
 )
@@ -22,6 +24,9 @@ type link struct {
 	reliable, unreliable pipe
 	// message backs the last event.
 	message []byte
+	// quietUntil is the soonest that a poll can find anything. Most come before it,
+	// and take no lock.
+	quietUntil atomic.Int64
 
 	answered, opened, over, closed bool
 	err                            error
@@ -53,6 +58,7 @@ func (l *link) Signal(data []byte) {
 	if l.closed {
 		return
 	}
+	defer l.noteDue()
 	if len(data) != 8 || l.answered {
 		l.err = errSignal
 		return
@@ -65,6 +71,7 @@ func (l *link) Signal(data []byte) {
 		c := n.between(l.end, l.other.end)
 		l.reliable.push(n.reliableArrival(c)+4*c.Delay, packetOpen, nil)
 		l.other.reliable.push(n.reliableArrival(c)+4*c.Delay, packetOpen, nil)
+		l.other.noteDue()
 	case l.offer:
 		l.err = errSignal
 	case offerer != nil:
@@ -94,6 +101,16 @@ func (l *link) Send(ch coop.Channel, data []byte) {
 			to.unreliable.insert(n.arrival(c), data)
 		}
 	}
+	to.noteDue()
+}
+
+// noteDue must follow whatever gives the link something to report.
+func (l *link) noteDue() {
+	var due time.Duration
+	if l.err == nil && l.signal == nil {
+		due = min(l.reliable.due(), l.unreliable.due())
+	}
+	l.quietUntil.Store(int64(due))
 }
 
 func (l *link) reaches(to *link) bool {
@@ -102,8 +119,13 @@ func (l *link) reaches(to *link) bool {
 
 func (l *link) Poll() (coop.LinkEvent, bool) {
 	n := l.end.net
+	now := n.clock.Now()
+	if now < time.Duration(l.quietUntil.Load()) {
+		return coop.LinkEvent{}, false
+	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
+	defer l.noteDue()
 	switch {
 	case l.closed || l.over:
 		return coop.LinkEvent{}, false
@@ -117,7 +139,6 @@ func (l *link) Poll() (coop.LinkEvent, bool) {
 		return coop.LinkEvent{}, false
 	}
 
-	now := n.clock.Now()
 	var p packet
 	ok := false
 	if l.opened {
@@ -164,5 +185,6 @@ func (l *link) close() {
 	delete(n.offers, l.id)
 	if l.other != nil {
 		l.other.reliable.push(n.reliableArrival(n.between(l.end, l.other.end)), packetClose, nil)
+		l.other.noteDue()
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"encoding/binary"
 	"math/rand/v2"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
@@ -55,7 +56,7 @@ type Network struct {
 	serverCut  cable
 	// conns holds the connections that the server has not yet forgotten.
 	conns    []*conn
-	servedAt time.Duration
+	servedAt atomic.Int64
 	// serving is whose message the server has in hand.
 	serving *Endpoint
 
@@ -112,6 +113,7 @@ func (n *Network) SetServerCut(cut bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
 	n.serverCut.set(cut, n.clock.Now())
+	n.cablesChanged()
 }
 
 // Unclosed returns the number of connections and links that clients have not
@@ -163,6 +165,7 @@ func (e *Endpoint) SetCut(cut bool) {
 	e.net.mu.Lock()
 	defer e.net.mu.Unlock()
 	e.cable.set(cut, e.net.clock.Now())
+	e.net.cablesChanged()
 }
 
 // SetUDPBlocked stops, or lets again, all of the player's WebRTC traffic, as a
@@ -180,6 +183,7 @@ func (e *Endpoint) Move() {
 	defer e.net.mu.Unlock()
 	e.address++
 	e.movedAt = e.net.clock.Now()
+	e.net.cablesChanged()
 }
 
 // Kill is the player's program being killed: the server sees its connections
@@ -189,6 +193,7 @@ func (e *Endpoint) Kill() {
 	defer e.net.mu.Unlock()
 	e.killed = !e.cable.cut // the news of it does not pass a pulled cable
 	e.cable.set(true, e.net.clock.Now())
+	e.net.cablesChanged()
 }
 
 func (n *Network) passes(r route) bool {

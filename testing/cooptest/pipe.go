@@ -1,6 +1,7 @@
 package cooptest
 
 import (
+	"math"
 	"slices"
 	"time"
 )
@@ -51,6 +52,14 @@ func (p *pipe) copy(data []byte) []byte {
 		buffer, p.spare = p.spare[last], p.spare[:last]
 	}
 	return append(buffer[:0], data...)
+}
+
+// due returns when the first packet arrives.
+func (p *pipe) due() time.Duration {
+	if len(p.packets) == 0 {
+		return math.MaxInt64
+	}
+	return p.packets[0].at
 }
 
 // pop returns the first packet if it has arrived. Its data is valid until the

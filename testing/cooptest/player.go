@@ -142,7 +142,9 @@ type playerClock struct {
 
 func (c *playerClock) Now() time.Duration { return max(c.Ticker.Now(), c.busyUntil) }
 
-func (c *playerClock) stopped() bool { return *c.frozen || c.busyUntil > c.Ticker.Now() }
+func (c *playerClock) stopped() bool {
+	return *c.frozen || c.busyUntil > 0 && c.busyUntil > c.Ticker.Now()
+}
 
 func (c *playerClock) Start(tick func()) (stop func()) {
 	return c.Ticker.Start(func() {

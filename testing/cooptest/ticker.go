@@ -3,6 +3,7 @@ package cooptest
 import (
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -12,28 +13,25 @@ const TickInterval = 4 * time.Millisecond
 // Ticker is a [coop.Ticker] that moves only when told to, for any number of
 // clients. The zero value is ready to use.
 type Ticker struct {
-	mu  sync.Mutex
-	now time.Duration
+	now atomic.Int64
+	// mu is held to replace ticks.
+	mu sync.Mutex
 	// ticks is replaced, never changed, so that a tick can stop itself.
-	ticks []*func()
+	ticks atomic.Pointer[[]*func()]
 }
 
 // Now returns the simulated time.
-func (t *Ticker) Now() time.Duration {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.now
-}
+func (t *Ticker) Now() time.Duration { return time.Duration(t.now.Load()) }
 
 // Start has Advance call tick, until stop.
 func (t *Ticker) Start(tick func()) (stop func()) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.ticks = append(slices.Clip(t.ticks), &tick)
+	t.ticks.Store(new(append(slices.Clip(t.running()), &tick)))
 	return func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		t.ticks = slices.DeleteFunc(slices.Clone(t.ticks), func(f *func()) bool { return f == &tick })
+		t.ticks.Store(new(slices.DeleteFunc(slices.Clone(t.running()), func(f *func()) bool { return f == &tick })))
 	}
 }
 
@@ -41,21 +39,21 @@ func (t *Ticker) Start(tick func()) (stop func()) {
 func (t *Ticker) Go(work func()) { work() }
 
 // Running returns the number of clients that are ticking.
-func (t *Ticker) Running() int {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return len(t.ticks)
+func (t *Ticker) Running() int { return len(t.running()) }
+
+func (t *Ticker) running() []*func() {
+	if ticks := t.ticks.Load(); ticks != nil {
+		return *ticks
+	}
+	return nil
 }
 
 // Advance moves time on by d, rounded up to whole ticks, and runs each tick on
 // the caller's goroutine. A view must not call it.
 func (t *Ticker) Advance(d time.Duration) {
 	for ; d > 0; d -= TickInterval {
-		t.mu.Lock()
-		t.now += TickInterval
-		ticks := t.ticks
-		t.mu.Unlock()
-		for _, tick := range ticks {
+		t.now.Add(int64(TickInterval))
+		for _, tick := range t.running() {
 			(*tick)()
 		}
 	}
