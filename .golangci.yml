@@ -130,6 +130,7 @@ linters:
             - {pkg: github.com/nats-io, desc: NATS belongs in signal/server/natsbus}
           allow:
             - github.com/coopkit/coopkit/internal/cluster
+            - github.com/coopkit/coopkit/internal/frames
             - github.com/coopkit/coopkit/internal/match
             - github.com/coopkit/coopkit/internal/room
             - github.com/coopkit/coopkit/signal$
@@ -148,11 +149,16 @@ linters:
           list-mode: lax
           files: ["${base-path}/internal/match/**", "!$test"]
           deny: *ours
+        frames:
+          list-mode: strict
+          files: ["${base-path}/internal/frames/**", "!$test"]
+          allow: [bytes$, encoding/binary$, math$, github.com/coopkit/coopkit/signal$]
         on-server:
           list-mode: lax
           files: ["${base-path}/signal/server/turn/**", "${base-path}/signal/server/metrics/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/coopkit/coopkit/internal/frames
             - github.com/coopkit/coopkit/signal$
             - github.com/coopkit/coopkit/signal/server$
         load:

@@ -7,8 +7,6 @@ import (
 	"log/slog"
 	"net"
 	"net/netip"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/coopkit/coopkit/signal/server"
@@ -93,17 +91,4 @@ func (f *turnFlags) start(logger *slog.Logger) (lent server.TURN, stop func(), e
 		defer cancel()
 		relay.Shutdown(grace)
 	}, nil
-}
-
-type portRange struct{ first, last uint16 }
-
-func (r *portRange) UnmarshalText(text []byte) error {
-	from, to, _ := strings.Cut(string(text), "-")
-	first, firstErr := strconv.ParseUint(from, 10, 16)
-	last, lastErr := strconv.ParseUint(to, 10, 16)
-	if firstErr != nil || lastErr != nil || first == 0 || first > last {
-		return fmt.Errorf("%q is no range of ports such as 49152-65535", text)
-	}
-	*r = portRange{uint16(first), uint16(last)}
-	return nil
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"errors"
 	"time"
+
+	"github.com/coopkit/coopkit/internal/room"
 )
 
 const (
@@ -43,7 +45,7 @@ type leaseValue struct {
 	Gone bool `cbor:"1,keyasint,omitempty"`
 }
 
-func leaseKey[ID ~string](node ID) string { return "node." + string(node) }
+func leaseKey(node room.NodeID) string { return "node." + string(node) }
 
 func (n *Node) tendLease() {
 	if n.renewing || n.now < n.renewAt {

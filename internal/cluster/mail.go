@@ -6,8 +6,8 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
+	"github.com/coopkit/coopkit/internal/frames"
 	"github.com/coopkit/coopkit/internal/room"
-	"github.com/coopkit/coopkit/signal"
 )
 
 // Mail is one message between nodes. A node skips the fields and the kinds of item that it
@@ -61,17 +61,11 @@ type item struct {
 	At     time.Duration `cbor:"6,keyasint,omitempty"`
 }
 
-var (
-	pongFrame  = signal.Encode(signal.Pong{})
-	relayKind  = signal.Encode(signal.Relay{})[0]
-	packetKind = signal.Encode(signal.Packet{})[0]
-)
-
 func (it item) size() int { return len(it.Data) + 96 }
 
 // sheddable says that it is a frame that clients repeat.
 func (it item) sheddable() bool {
-	return (it.Kind == upItem || it.Kind == downItem) && len(it.Data) > 0 && (it.Data[0] == relayKind || it.Data[0] == packetKind)
+	return (it.Kind == upItem || it.Kind == downItem) && frames.KindOf(it.Data).Sheddable()
 }
 
 // Encode returns what to send. It needs no turn at the node.

@@ -13,6 +13,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/coopkit/coopkit/internal/frames"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -120,7 +121,7 @@ func (h *Hub) Receive(now time.Duration, from ConnID, frame []byte, out Outbox) 
 	if h.closed[from] {
 		return
 	}
-	m, err := decode(frame)
+	m, err := frames.Decode(frame)
 	if _, pong := m.(signal.Pong); pong || errors.Is(err, signal.ErrUnknownKind) {
 		return
 	}
@@ -186,70 +187,4 @@ type turn struct {
 
 	now time.Duration
 	out Outbox
-}
-
-func (t turn) dispatch(r *room, sender *member, m signal.Message) error {
-	switch m := m.(type) {
-	case signal.Choose:
-		r.choose(sender, m.Pick, sender.Ready)
-	case signal.SetReady:
-		r.choose(sender, sender.Pick, m.Ready)
-	case signal.Relay:
-		return r.relay(sender, m, t.out)
-	case signal.Packet:
-		t.carry(r, sender, m)
-	case signal.Report:
-		r.report(sender, m)
-	case signal.Alive: // to a probe any message is an answer
-		sender.unsureUntil = 0
-	case signal.Leave:
-		t.leave(r, sender, m.Keep)
-	case signal.Return:
-		t.comeBack(r, sender, m.Token)
-	case signal.Start, signal.Lock, signal.Reopen, signal.Dismiss, signal.Listing, signal.Search, signal.Cancel:
-		return t.command(r, sender, m)
-	default:
-		return misplaced("a member of a room may not send that")
-	}
-	return nil
-}
-
-// command acts on a message that only the host may send.
-func (t turn) command(r *room, sender *member, m signal.Message) error {
-	if sender != r.host {
-		if r.Migrate || r.matchmade() {
-			return nil // it may have been unseated, and have yet to hear
-		}
-		return misplaced("only the host may start, lock, reopen, list, search or dismiss")
-	}
-	r.orders.At = t.revise(r)
-	switch m := m.(type) {
-	case signal.Start:
-		r.start()
-	case signal.Search:
-		t.search(r, m)
-	case signal.Cancel:
-		if m.Serial == r.party.Search.Serial {
-			t.endSearch(r, signal.OutcomeCancelled, "")
-		}
-	case signal.Lock:
-		r.lock(m.Locked)
-	case signal.Reopen:
-		r.reopen()
-	case signal.Listing:
-		r.orders.Listing, r.changed = m, true
-	case signal.Dismiss:
-		if m.Member == sender.ID {
-			return misplaced("the host may dismiss only a guest")
-		}
-		if guest := r.byID(m.Member); guest != nil {
-			r.noteOusting(guest)
-			t.expel(r, guest, &signal.Error{Cause: m.Cause, Text: m.Text, Detail: m.Detail})
-		}
-	}
-	return nil
-}
-
-func misplaced(why string) error {
-	return &signal.Error{Cause: signal.BadMessage, Text: why}
 }

@@ -74,8 +74,9 @@ func (t turn) seatParties(r *room, l *lineup) {
 		if !l.Running {
 			r.host = r.members[0] // the host of the party that waited longest
 		}
-		t.settle(r)
-		record = t.sign(r.record())
+		if t.settle(r); t.config.Cluster != nil { // for the parties at other hubs, which cannot ask the room
+			record = t.sign(r.record())
+		}
 	}
 	for i, party := range l.Parties {
 		placings[i].Record = record

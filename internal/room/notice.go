@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/coopkit/coopkit/internal/frames"
 	"github.com/coopkit/coopkit/internal/match"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -65,11 +66,6 @@ func (q *quest) pool() match.Pool {
 	}
 }
 
-func (q *quest) sound() bool {
-	_, err := signal.Decode(signal.Encode(q.Search))
-	return err == nil
-}
-
 // ticketNotice is a party that looks for a match.
 type ticketNotice struct {
 	Quest quest `cbor:"1,keyasint"`
@@ -80,7 +76,7 @@ type ticketNotice struct {
 }
 
 func (n *ticketNotice) sound() bool {
-	return n.Quest.sound() && len(n.Members) > 0 && len(n.Members) <= int(n.Quest.teamSize())
+	return frames.Sound(n.Quest.Search) && len(n.Members) > 0 && len(n.Members) <= int(n.Quest.teamSize())
 }
 
 // openingNotice is a match's run that takes more players.
@@ -90,7 +86,7 @@ type openingNotice struct {
 }
 
 func (n *openingNotice) sound() bool {
-	return n.Quest.sound() && slices.Max(n.Free[:]) <= n.Quest.teamSize()
+	return frames.Sound(n.Quest.Search) && slices.Max(n.Free[:]) <= n.Quest.teamSize()
 }
 
 // listingNotice is a public room.

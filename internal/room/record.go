@@ -6,6 +6,7 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
+	"github.com/coopkit/coopkit/internal/frames"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -111,11 +112,7 @@ func (t turn) readRecord(id roomID, data []byte) *record {
 
 // sound keeps what another release may have signed from breaking the room's rules.
 func (rec *record) sound() bool {
-	_, err := signal.Decode(signal.Encode(rec.roster()))
-	if err == nil && rec.Party.Search.Serial != 0 {
-		_, err = signal.Decode(signal.Encode(rec.Party.Search))
-	}
-	return err == nil && rec.Given.sound() &&
+	return frames.Sound(rec.roster()) && (rec.Party.Search.Serial == 0 || frames.Sound(rec.Party.Search)) && rec.Given.sound() &&
 		rec.Charter.Grace >= 0 && rec.Charter.Grace <= signal.MaxGraceSeconds*time.Second &&
 		!slices.ContainsFunc(rec.Members, func(m signal.Member) bool { return !rec.Given.has(m.ID) })
 }

@@ -112,3 +112,28 @@ func (t turn) forget(r *room, why *signal.Error) {
 		}
 	}
 }
+
+// announce sends a changed roster to every connection, after its Welcome.
+func (t turn) announce(r *room) {
+	// A successor that only waits for its term's commit comes in the same roster.
+	if naming := r.asked && r.host == nil && !t.cutOff; (!r.changed || naming) && t.now < r.renewAt {
+		return
+	}
+	r.changed, r.renewAt = false, t.now+renewAfter
+	t.revise(r)
+	rec := r.record()
+	roster := rec.roster()
+	roster.Record = t.sign(rec)
+	frame := signal.Encode(roster)
+	for _, m := range r.members {
+		if m.Away {
+			continue
+		}
+		if !m.welcomed {
+			m.welcomed = true
+			token := t.signer.token(r.key, seatID{r.id, m.ID})
+			t.out.Send(m.conn, signal.Encode(signal.Welcome{Code: r.key.code, Self: m.ID, Token: token, Claim: m.Claim, Relaying: !t.config.NoRelay}))
+		}
+		t.out.Send(m.conn, frame)
+	}
+}

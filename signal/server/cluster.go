@@ -34,7 +34,7 @@ func (s *Server) join(bus cluster.Bus, hub room.Config) error {
 	m := &membership{server: s, bus: bus, news: make(chan struct{}, 1), idle: make(chan struct{}, 1)}
 	m.node = cluster.NewNode(cluster.Config{ID: id, Hub: hub, Origin: func(conn room.ConnID) string { return s.conns[conn].address.String() }})
 	m.ctx, m.cancel = context.WithCancel(context.Background())
-	s.rooms, s.member, m.noted = m.node, m, m.node.Trouble()
+	s.rooms, s.membership, m.noted = m.node, m, m.node.Trouble()
 	var err error
 	if m.unlisten, err = bus.Listen(id, m.hear); err != nil {
 		m.cancel()
@@ -136,6 +136,6 @@ func (s *Server) addressOf(id room.ConnID) netip.Prefix {
 	if c := s.conns[id]; c != nil {
 		return c.address
 	}
-	address, _ := netip.ParsePrefix(s.member.node.Origin(id)) // any that is unreadable counts as one
+	address, _ := netip.ParsePrefix(s.membership.node.Origin(id)) // any that is unreadable counts as one
 	return address
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
 
+	"github.com/coopkit/coopkit/internal/frames"
 	"github.com/coopkit/coopkit/internal/room"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -86,7 +87,7 @@ func (c *conn) send(it item) (claimed bool, dropped shedding) {
 		c.timer.Reset(c.server.options.PingInterval)
 	}
 	c.queue.push(it)
-	if it.frame[0] == welcomeKind {
+	if frames.KindOf(it.frame) == frames.Welcome {
 		c.lendTURN() // before the roster, on which a guest starts to link
 	}
 	dropped, c.queue.dropped = c.queue.dropped, shedding{}

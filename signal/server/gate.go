@@ -2,9 +2,7 @@ package server
 
 import (
 	"net"
-	"net/http"
 	"net/netip"
-	"slices"
 	"time"
 
 	"github.com/coopkit/coopkit/internal/room"
@@ -117,55 +115,5 @@ func (g *gate) Searched(outcome signal.Outcome, waited time.Duration) {
 	stats := &g.server.stats
 	if stats.Searches[outcome]++; outcome == signal.OutcomeFound {
 		stats.SearchSeconds += max(0, waited).Seconds()
-	}
-}
-
-var wrongGuesses = []signal.Cause{signal.BadCode, signal.UnknownCode, signal.UnknownSeat, signal.WrongPassword}
-
-// judge counts a refusal that is a wrong guess. With none left it hides which kind,
-// or a made-up token would tell a room that exists from one that does not.
-func (g *gate) judge(address netip.Prefix, refusal signal.Error) signal.Error {
-	if slices.Contains(wrongGuesses, refusal.Cause) && !g.guesses.spend(address, time.Now()) {
-		return *g.server.trip(GuardGuesses, address)
-	}
-	return refusal
-}
-
-// ConnState is for [http.Server.ConnState]. It gives the sockets that are not yet
-// WebSockets limits of their own, as large as those on connections, since a
-// handler never sees one that sends no request.
-func (s *Server) ConnState(socket net.Conn, state http.ConnState) {
-	switch state {
-	case http.StateNew:
-		if !s.gate.addSocket(socket) {
-			_ = socket.Close()
-		}
-	case http.StateHijacked, http.StateClosed:
-		s.gate.removeSocket(socket)
-	default:
-	}
-}
-
-func (g *gate) addSocket(socket net.Conn) bool {
-	options, ip := &g.server.options, socketAddress(socket.RemoteAddr().String())
-	address := options.Limits.group(ip)
-	g.server.mu.Lock()
-	defer g.server.unlock()
-	if g.sockets.total >= withSpare(options.Limits.Connections) ||
-		g.sockets.by[address] >= withSpare(options.Limits.ConnectionsPerAddress) && !options.trusts(ip) {
-		_ = g.server.trip(GuardSockets, address) // there is no way to tell it
-		return false
-	}
-	g.sockets.add(address, 1)
-	g.socketsFrom[socket] = address
-	return true
-}
-
-func (g *gate) removeSocket(socket net.Conn) {
-	g.server.mu.Lock()
-	defer g.server.mu.Unlock()
-	if address, counted := g.socketsFrom[socket]; counted {
-		g.sockets.add(address, -1)
-		delete(g.socketsFrom, socket)
 	}
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"sync"
 
+	"github.com/coopkit/coopkit/internal/frames"
 	"github.com/coopkit/coopkit/internal/room"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -28,8 +29,8 @@ func (s *Server) begin(sender room.ConnID) *outbox {
 }
 
 func (o *outbox) end() {
-	if o.server.setAlarm(); o.server.member != nil {
-		o.server.member.follow()
+	if o.server.setAlarm(); o.server.membership != nil {
+		o.server.membership.follow()
 	}
 	o.server.unlock()
 	for _, c := range o.claimed {
@@ -42,14 +43,14 @@ func (o *outbox) end() {
 
 func (o *outbox) Send(to room.ConnID, frame []byte) {
 	c, stats := o.server.conns[to], &o.server.stats
-	switch frame[0] {
-	case relayKind:
+	switch frames.KindOf(frame) {
+	case frames.Relay:
 		stats.Relays++
 		stats.RelayBytes += uint64(len(frame))
-	case packetKind:
+	case frames.Packet:
 		stats.Packets++
 		stats.PacketBytes += uint64(len(frame))
-	case errorKind:
+	case frames.Error:
 		if m, err := signal.Decode(frame); err == nil {
 			o.server.refuse(c, o.server.gate.judge(c.address, m.(signal.Error)))
 			return

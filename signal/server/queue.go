@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/coopkit/coopkit/internal/frames"
 	"github.com/coopkit/coopkit/internal/room"
-	"github.com/coopkit/coopkit/signal"
 )
 
 const (
@@ -15,22 +15,10 @@ const (
 	itemCost = 256
 	// backlog is the length from which a queue counts as backed up.
 	backlog = 32
+	// freshInputs is how many of one sender's input packets wait for a reader. Each
+	// repeats what the ones before it held.
+	freshInputs = 8
 )
-
-// The kinds below 24 are a frame's first byte. No later kind starts with one of them.
-var (
-	relayKind   = signal.Encode(signal.Relay{})[0]
-	rosterKind  = signal.Encode(signal.Roster{})[0]
-	probeKind   = signal.Encode(signal.Probe{})[0]
-	pingKind    = pingFrame[0]
-	pongKind    = signal.Encode(signal.Pong{})[0]
-	joinKind    = signal.Encode(signal.Join{})[0]
-	welcomeKind = signal.Encode(signal.Welcome{})[0]
-	errorKind   = signal.Encode(signal.Error{})[0]
-)
-
-// superseded are the kinds, as they open a frame, of which a reader needs only the latest.
-var superseded = [][]byte{{rosterKind}, {pingKind}, {probeKind}, signal.Encode(signal.Progress{})[:2], signal.Encode(signal.Found{})[:2]}
 
 type item struct {
 	frame  []byte
@@ -53,13 +41,13 @@ type queue struct {
 type shedding struct{ relays, packets uint64 }
 
 // sheddable says that the frame is another member's to repeat.
-func (it item) sheddable() bool { return it.frame[0] == relayKind || it.frame[0] == packetKind }
+func (it item) sheddable() bool { return frames.KindOf(it.frame).Sheddable() }
+
+func (it item) isPacket() bool { return frames.KindOf(it.frame) == frames.Packet }
+func (it item) isInput() bool  { return frames.IsInput(it.frame) }
 
 func (q *queue) push(it item) {
-	for _, kind := range superseded {
-		if len(q.items) < backlog || !bytes.HasPrefix(it.frame, kind) {
-			continue
-		}
+	if kind := frames.Supersedes(it.frame); kind != nil && len(q.items) >= backlog {
 		// In the old one's place, so that a newcomer is known before its relays.
 		if i := q.last(func(old item) bool { return bytes.HasPrefix(old.frame, kind) }); i >= 0 {
 			q.cost += it.cost() - q.items[i].cost()
@@ -93,7 +81,7 @@ func (q *queue) shed() {
 }
 
 func (q *queue) drop(i int) {
-	if q.items[i].frame[0] == packetKind {
+	if q.items[i].isPacket() {
 		q.dropped.packets++
 	} else {
 		q.dropped.relays++
@@ -135,4 +123,32 @@ func (q *queue) pop() []byte {
 	q.items = q.items[1:]
 	q.cost -= it.cost()
 	return it.frame
+}
+
+// dropStale makes way for a sender's newest input.
+func (q *queue) dropStale(newest item) {
+	oldest, waiting := 0, 0
+	for i, it := range slices.Backward(q.items) {
+		if it.sender == newest.sender && it.isInput() {
+			oldest, waiting = i, waiting+1
+		}
+	}
+	if waiting >= freshInputs {
+		q.drop(oldest)
+	}
+}
+
+// place returns where an item joins the queue. Input goes ahead of other senders' packets,
+// so that one's bulk does not hold up another's steps. Each packet lets only a few
+// times its own cost pass, so that input cannot starve it either.
+func (q *queue) place(it item) int {
+	i := len(q.items)
+	for ; i > 0 && it.isInput(); i-- {
+		ahead := &q.items[i-1]
+		if !ahead.isPacket() || ahead.sender == it.sender || ahead.passed+it.cost() > 4*ahead.cost() {
+			break
+		}
+		ahead.passed += it.cost()
+	}
+	return i
 }

@@ -6,8 +6,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
 
+	"github.com/coopkit/coopkit/internal/frames"
 	"github.com/coopkit/coopkit/internal/room"
-	_ "github.com/coopkit/coopkit/internal/seeded"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -31,7 +31,7 @@ func TestAQueueStaysBoundedAndLosesOnlyWhatFloods(t *testing.T) {
 				got = append(got, q.items[0].frame)
 			}
 			frame := q.pop()
-			if frame != nil && frame[0] == rosterKind {
+			if frames.KindOf(frame) == frames.KindOf(signal.Encode(signal.Roster{})) {
 				lastRead = frame
 			}
 			return frame != nil

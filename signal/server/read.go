@@ -8,6 +8,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"github.com/coopkit/coopkit/internal/frames"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -25,7 +26,7 @@ func newBuffer() *bytes.Buffer {
 func (c *conn) serve() {
 	for !c.isClosing() {
 		_, message, err := c.ws.Reader(context.Background())
-		var kind byte
+		var kind frames.Kind
 		if err == nil {
 			kind, err = c.readFrame(message)
 		}
@@ -33,7 +34,7 @@ func (c *conn) serve() {
 			c.finish(err)
 			return
 		}
-		if kind != relayKind && kind != pongKind && kind != packetKind {
+		if !kind.Routine() {
 			go c.serve()
 			return
 		}
@@ -41,18 +42,15 @@ func (c *conn) serve() {
 	c.finish(nil)
 }
 
-func (c *conn) readFrame(message io.Reader) (kind byte, err error) {
+func (c *conn) readFrame(message io.Reader) (kind frames.Kind, err error) {
 	frame := newBuffer()
 	// One byte too many is enough to refuse it.
 	c.message = io.LimitedReader{R: message, N: signal.MaxFrame + 1}
 	_, err = frame.ReadFrom(&c.message)
 	cost := messageCost + int(c.socket.taken.Swap(0))
-	if err == nil && frame.Len() > 0 {
-		kind = frame.Bytes()[0]
-	}
-	switch {
+	switch kind = frames.KindOf(frame.Bytes()); {
 	case err != nil:
-	case kind != packetKind:
+	case kind != frames.Packet:
 		cost += c.server.receive(c, frame.Bytes())
 	case c.carry(frame.Bytes(), cost-messageCost):
 		cost = 0 // one that is dropped counts toward a flood
@@ -69,4 +67,40 @@ func (c *conn) finish(cause error) {
 	// Not the error's text, which may quote the client.
 	c.server.options.Logger.Debug("disconnected", "conn", c.id, "broken", cause != nil && websocket.CloseStatus(cause) < 0)
 	c.server.release(c)
+}
+
+// receive gives a frame to the rooms, and returns how many bytes that queued.
+func (s *Server) receive(c *conn, frame []byte) (queued int) {
+	kind, limit := frames.KindOf(frame), s.options.Limits.MessageBytes
+	switch kind {
+	case frames.Join:
+		limit = min(limit+signal.MaxRecord, signal.MaxFrame) // the record's size is the server's doing
+	case frames.Packet:
+		limit = signal.MaxFrame // a link's messages have a size of their own
+	}
+	oversized := len(frame) > limit
+	if oversized && len(frame) <= signal.MaxFrame {
+		s.expel(c, GuardMessageSize)
+		return 0
+	}
+	out := s.begin(c.id)
+	defer out.end()
+	if now := s.now(); c.hear(now) {
+		if oversized {
+			_ = s.trip(GuardMessageSize, c.address) // the rooms refuse it, for its version first
+		}
+		if s.rooms.Forwards(c.id) && !kind.Routine() {
+			out.queued += s.options.Limits.BytesPerSecond / forwardedPerSecond
+		}
+		s.rooms.Receive(now, c.id, frame, out)
+	}
+	return out.queued
+}
+
+// unseat tells the rooms of a connection that is closing, without waiting for
+// its socket.
+func (s *Server) unseat(c *conn) {
+	out := s.begin(c.id)
+	defer out.end()
+	s.rooms.Disconnect(s.now(), c.id, out)
 }

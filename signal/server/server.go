@@ -7,7 +7,6 @@ package server
 
 import (
 	"container/list"
-	"context"
 	"crypto/rand"
 	"fmt"
 	"net"
@@ -19,7 +18,6 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/internal/room"
-	"github.com/coopkit/coopkit/signal"
 )
 
 // Server holds rooms in memory. It has no goroutine but those of its
@@ -29,7 +27,7 @@ type Server struct {
 	epoch   time.Time     // the rooms count time from it
 	drained chan struct{} // closed once stopping is set and active is zero
 
-	member *membership // nil for a server that is alone
+	membership *membership // nil for a server that is alone
 
 	paced, packetsOverRate atomic.Uint64
 	strayProxy             sync.Once
@@ -108,65 +106,6 @@ func report(w http.ResponseWriter, status int, text string) {
 	fmt.Fprintln(w, text)
 }
 
-// Drain turns the server not ready, and changes nothing else. It gives a load
-// balancer time to look away before [Server.Shutdown] sends the clients to it.
-func (s *Server) Drain() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.draining = true
-}
-
-// Shutdown turns the server not ready, sends every client [signal.ShuttingDown]
-// and waits for their sockets to close, for [Options.DrainTimeout] at most. If
-// ctx ends first it cuts them off and returns ctx's error. Either way no goroutine or
-// socket is left.
-//
-// Call it as well as [http.Server.Shutdown], which does not see WebSockets.
-func (s *Server) Shutdown(ctx context.Context) error {
-	if s.stop(); s.member != nil {
-		defer s.member.leave(ctx)
-	}
-	select {
-	case <-s.drained:
-		return nil
-	case <-ctx.Done():
-	}
-	s.mu.Lock()
-	late := s.active > 0
-	for _, c := range s.conns {
-		c.cut()
-	}
-	s.mu.Unlock()
-	<-s.drained
-	if late {
-		return ctx.Err()
-	}
-	return nil
-}
-
-// stop ends the rooms without a word from them, or else guests would hear that
-// their host left.
-func (s *Server) stop() {
-	out := s.begin(0)
-	defer out.end()
-	if s.stopping {
-		return
-	}
-	s.draining, s.stopping = true, true
-	rooms, members := s.rooms.Counts()
-	s.options.Logger.Debug("closing every room", "rooms", rooms, "members", members)
-	for _, c := range s.conns {
-		if !c.isClosing() {
-			s.refuse(c, signal.Error{Cause: signal.ShuttingDown})
-		}
-	}
-	s.rooms.Stop(s.now(), out)
-	s.gate.rooms, s.gate.tickets = tally{}, tally{}
-	if s.active == 0 {
-		close(s.drained)
-	}
-}
-
 // unready says why the server is not ready, if so. Anyone may read that, so the cause of
 // any trouble is left to the log. The caller holds mu.
 func (s *Server) unready() string {
@@ -177,40 +116,4 @@ func (s *Server) unready() string {
 		return "cut off from the cluster"
 	}
 	return ""
-}
-
-// receive gives a frame to the rooms, and returns how many bytes that queued.
-func (s *Server) receive(c *conn, frame []byte) (queued int) {
-	limit := s.options.Limits.MessageBytes
-	if len(frame) > limit && frame[0] == joinKind {
-		limit = min(limit+signal.MaxRecord, signal.MaxFrame) // the record's size is the server's doing
-	}
-	if len(frame) > limit && frame[0] == packetKind {
-		limit = signal.MaxFrame // a link's messages have a size of their own
-	}
-	oversized := len(frame) > limit
-	if oversized && len(frame) <= signal.MaxFrame {
-		s.expel(c, GuardMessageSize)
-		return 0
-	}
-	out := s.begin(c.id)
-	defer out.end()
-	if now := s.now(); c.hear(now) {
-		if oversized {
-			_ = s.trip(GuardMessageSize, c.address) // the rooms refuse it, for its version first
-		}
-		if s.rooms.Forwards(c.id) && len(frame) > 0 && frame[0] != relayKind && frame[0] != packetKind && frame[0] != pongKind {
-			out.queued += s.options.Limits.BytesPerSecond / forwardedPerSecond
-		}
-		s.rooms.Receive(now, c.id, frame, out)
-	}
-	return out.queued
-}
-
-// unseat tells the rooms of a connection that is closing, without waiting for
-// its socket.
-func (s *Server) unseat(c *conn) {
-	out := s.begin(c.id)
-	defer out.end()
-	s.rooms.Disconnect(s.now(), c.id, out)
 }

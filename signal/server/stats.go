@@ -84,8 +84,8 @@ func (s *Server) Stats() Stats {
 	stats := s.stats
 	stats.Ready, stats.Connections, stats.Accepted = s.unready() == "", len(s.conns), uint64(s.lastID)
 	stats.Rooms, stats.Members = s.rooms.Counts()
-	if s.member != nil {
-		stats.Cluster = ClusterStats(s.member.node.Stats())
+	if s.membership != nil {
+		stats.Cluster = ClusterStats(s.membership.node.Stats())
 	}
 	stats.Tickets, stats.Searches = s.gate.tickets.total, maps.Clone(stats.Searches)
 	stats.Guards, stats.Errors = maps.Clone(stats.Guards), maps.Clone(stats.Errors)

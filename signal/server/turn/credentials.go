@@ -17,6 +17,7 @@ import (
 	"github.com/pion/stun/v4"
 	pion "github.com/pion/turn/v5"
 
+	"github.com/coopkit/coopkit/internal/frames"
 	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/signal/server"
 )
@@ -58,7 +59,7 @@ func checkURLs(urls []string) error {
 			return fmt.Errorf("%q is no URL such as turn:example.com:3478: %w", url, err)
 		}
 	}
-	if _, err := signal.Decode(signal.Encode(signal.ICE{URLs: urls})); err != nil {
+	if !frames.Sound(signal.ICE{URLs: urls}) {
 		return errors.New("a TURN server has 1 to 8 URLs, of at most 256 bytes")
 	}
 	return nil

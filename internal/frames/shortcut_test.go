@@ -1,4 +1,4 @@
-package room
+package frames
 
 import (
 	"testing"
@@ -15,7 +15,7 @@ func TestTheShortcutAgreesWithTheCodec(t *testing.T) {
 		m := signal.Relay{Peer: signal.MemberID(edges.Draw(t, "peer")), Data: make([]byte, edges.Draw(t, "size"))}
 		frame := signal.Encode(m)
 		if len(m.Data) <= signal.MaxRelay {
-			require.Equal(t, frame, encodeRelay(m.Peer, m.Data))
+			require.Equal(t, frame, EncodeRelay(m.Peer, m.Data))
 		}
 		switch at := rapid.IntRange(0, min(len(frame)-1, 10)).Draw(t, "at"); rapid.IntRange(0, 3).Draw(t, "damage") {
 		case 0:
@@ -26,7 +26,7 @@ func TestTheShortcutAgreesWithTheCodec(t *testing.T) {
 			frame = append(frame, 0)
 		}
 		want, wantErr := signal.Decode(frame)
-		got, err := decode(frame)
+		got, err := Decode(frame)
 		require.Equal(t, wantErr, err)
 		require.Equal(t, want, got)
 	})

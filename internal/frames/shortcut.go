@@ -1,10 +1,9 @@
-package room
+package frames
 
 import (
 	"bytes"
 	"encoding/binary"
 	"math"
-	"time"
 
 	"github.com/coopkit/coopkit/signal"
 )
@@ -18,15 +17,12 @@ const (
 	dataKey    = 2
 )
 
-var (
-	pongFrame = signal.Encode(signal.Pong{})
-	// relayStart is the kind, the head of a map of two, and the peer's key.
-	relayStart = signal.Encode(signal.Relay{Data: []byte{0}})[:3]
-)
+// relayStart is the kind, the head of a map of two, and the peer's key.
+var relayStart = signal.Encode(signal.Relay{Data: []byte{0}})[:3]
 
-// decode is [signal.Decode], but a Relay's data may be a part of frame.
-func decode(frame []byte) (signal.Message, error) {
-	if bytes.Equal(frame, pongFrame) {
+// Decode is [signal.Decode], but a Relay's data may be a part of frame.
+func Decode(frame []byte) (signal.Message, error) {
+	if IsPong(frame) {
 		return signal.Pong{}, nil
 	}
 	if rest, ok := bytes.CutPrefix(frame, relayStart); ok {
@@ -37,14 +33,6 @@ func decode(frame []byte) (signal.Message, error) {
 		}
 	}
 	return signal.Decode(frame)
-}
-
-// inert reports whether a message leaves a room with nothing to settle: a relay
-// or a packet does, unless it answers a probe.
-func (r *room) inert(sender *member, m signal.Message, now time.Duration) bool {
-	_, relay := m.(signal.Relay)
-	_, packet := m.(signal.Packet)
-	return (relay || packet) && now < r.due && !sender.silent && !sender.probes.unanswered && !r.probes.unanswered
 }
 
 // cutHead reads a CBOR head whose argument fits 16 bits. Anything else is zero.
@@ -61,8 +49,8 @@ func cutHead(b []byte, major byte) (argument int, rest []byte) {
 	return 0, nil
 }
 
-// encodeRelay is [signal.Encode] of a Relay that has been decoded.
-func encodeRelay(peer signal.MemberID, data []byte) []byte {
+// EncodeRelay is [signal.Encode] of a Relay that has been decoded.
+func EncodeRelay(peer signal.MemberID, data []byte) []byte {
 	if peer > math.MaxUint16 || len(data) == 0 {
 		return signal.Encode(signal.Relay{Peer: peer, Data: data})
 	}
