@@ -21,6 +21,8 @@ type Client[G any] struct {
 	options Options
 
 	mail mailbox[G]
+	// events is what Update returns, made once so that a frame allocates nothing.
+	events iter.Seq[Event]
 
 	steered sync.Once
 	pilot   atomic.Pointer[Pilot]
@@ -69,7 +71,7 @@ func NewClient[G any](r rules.CoopRules[G], options Options) (c *Client[G], err 
 		options.Random = systemRandom{}
 	}
 	c = &Client[G]{rules: r, spec: spec, state: state, options: options}
-	c.mail.phase = PhaseIdle
+	c.mail.phase, c.events = PhaseIdle, c.unread
 	return c, nil
 }
 
@@ -82,7 +84,7 @@ func (c *Client[G]) Update(controls Controls) iter.Seq[Event] {
 		defer c.unlockTurn()
 		c.tickInTurn()
 	}
-	return c.unread
+	return c.events
 }
 
 func (c *Client[G]) unread(yield func(Event) bool) {

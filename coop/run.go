@@ -178,8 +178,9 @@ func (r *run[G]) choosers() (choosing lockstep.Slots) {
 	if r.session.Status() != lockstep.Running {
 		return 0
 	}
-	for slot := range r.session.Playing().All() {
-		if slot != r.local.Slot && r.rules.Choosing(r.current, slot) {
+	playing := r.session.Playing() // ranging over its iterator would allocate on each step
+	for slot := range rules.Slot(r.session.Occupants()) {
+		if playing.Has(slot) && slot != r.local.Slot && r.rules.Choosing(r.current, slot) {
 			choosing |= 1 << slot
 		}
 	}

@@ -105,7 +105,7 @@ func (r *run[G]) links() (links []LinkStats) {
 	for _, p := range r.owner.peers {
 		if peer := lockstep.Peer(p.id); p.path != "" {
 			l := r.session.LinkStats(peer)
-			links = append(links, LinkStats{
+			links = append(slices.Grow(links, len(r.owner.peers)-len(links)), LinkStats{
 				ID: p.id, Slot: r.session.SlotOf(peer), ToHost: p.id == r.owner.hostID, Path: p.path, RoundTrip: l.RoundTrip, Jitter: l.Jitter,
 				Loss: l.Loss, Lead: l.Lead, Buffer: l.Buffer, BytesSent: l.BytesSent, BytesReceived: l.BytesReceived,
 			})

@@ -117,10 +117,11 @@ func (f *Flow) hear() bool {
 		return true
 	}
 	from, data := f.services.Network.Receive()
+	if data == nil {
+		return false
+	}
 	var n note
 	switch s := &f.seat; {
-	case data == nil:
-		return false
 	case len(data) > lobby.MaxNote || cbor.Unmarshal(data, &n) != nil:
 	case f.hosting() && n.Seq == 0:
 		f.consider(from, n.Event)

@@ -7,6 +7,7 @@ import (
 	"encoding/binary"
 	"math"
 	"reflect"
+	"sync"
 
 	"github.com/fxamacker/cbor/v2"
 )
@@ -16,12 +17,24 @@ type Saver[T any] struct{ plan *plan }
 
 // For returns the saver of T, or names the field that stands in its way.
 func For[T any]() (*Saver[T], error) {
-	plan, err := survey(reflect.TypeFor[T]())
-	if err != nil {
-		return nil, err
+	t := reflect.TypeFor[T]()
+	plans.Lock()
+	defer plans.Unlock()
+	if plans.of[t] == nil {
+		plan, err := survey(t)
+		if err != nil {
+			return nil, err
+		}
+		plans.of[t] = plan
 	}
-	return &Saver[T]{plan}, nil
+	return &Saver[T]{plans.of[t]}, nil
 }
+
+// plans spares each seat, replay and test a survey of its own.
+var plans = struct {
+	sync.Mutex
+	of map[reflect.Type]*plan
+}{of: map[reflect.Type]*plan{}}
 
 // Save returns the same bytes for equal values, on every machine.
 func (s *Saver[T]) Save(v *T) ([]byte, error) {

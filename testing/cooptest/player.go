@@ -36,6 +36,8 @@ type Player[G any] struct {
 	failed  coop.Failed
 	// unnoticed says that the test has not asked about the last failure.
 	unnoticed bool
+	// reader is keep, bound once, where a loop over the events would allocate on each frame.
+	reader func(coop.Event) bool
 }
 
 // Press presses buttons on the next frame. Each call is a press of its own.
@@ -74,17 +76,20 @@ func (p *Player[G]) frame() {
 		p.Update(coop.Controls{Held: p.Held, Pressed: buttons})
 	}
 	p.presses = p.presses[:0]
-	for e := range p.Update(coop.Controls{Held: p.Held}) {
-		p.Events = append(p.Events, e)
-		switch e := e.(type) {
-		case coop.Seated:
-			p.token = e.Token
-		case coop.Lobby:
-			p.lobby = e
-		case coop.Failed:
-			p.failed, p.unnoticed = e, true
-		}
+	p.Update(coop.Controls{Held: p.Held})(p.reader)
+}
+
+func (p *Player[G]) keep(e coop.Event) bool {
+	p.Events = append(p.Events, e)
+	switch e := e.(type) {
+	case coop.Seated:
+		p.token = e.Token
+	case coop.Lobby:
+		p.lobby = e
+	case coop.Failed:
+		p.failed, p.unnoticed = e, true
 	}
+	return true
 }
 
 // readLastEvents gives a hidden player the frame that shows how its seat ended.

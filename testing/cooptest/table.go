@@ -105,7 +105,7 @@ func NewTable[G any](t TB, r rules.CoopRules[G], options TableOptions) *Table[G]
 func (t *Table[G]) Add(r rules.CoopRules[G], options coop.Options) *Player[G] {
 	t.t.Helper()
 	p := &Player[G]{Endpoint: t.Network.NewEndpoint(), Index: len(t.Players), rules: r}
-	p.clock = playerClock{Ticker: &t.ticker, frozen: &p.Frozen}
+	p.clock, p.reader = playerClock{Ticker: &t.ticker, frozen: &p.Frozen}, p.keep
 	options.Ticker = &p.clock
 	if options.Rooms == nil {
 		options.Rooms = p.Endpoint

@@ -19,7 +19,8 @@ type witness[G any] struct {
 	inner rules.State[G]
 	trace trace
 	// fresh holds the steps since the simulator last looked.
-	fresh []stepDigest
+	fresh   []stepDigest
+	scratch []byte
 	// live is the state that the run is on. Once the kit saves another it is looking into
 	// a desync, and the steps that it simulates for that are not the run's.
 	live     *G
@@ -43,6 +44,12 @@ func (a *actions) press(buttons uint32) {
 	}
 }
 
+func digest(data []byte) uint64 {
+	sum := fnv.New64a()
+	_, _ = sum.Write(data) // a hash takes all
+	return sum.Sum64()
+}
+
 type stepDigest struct {
 	step   rules.Step
 	digest uint64
@@ -58,7 +65,7 @@ func (w *witness[G]) Step(g *G, in rules.PlayerInputs, out *rules.Events) {
 			w.trace.Slots[p.Slot] = actions{}
 		}
 	}
-	data := binary.LittleEndian.AppendUint64(make([]byte, 0, 256), w.trace.Digest)
+	data := binary.LittleEndian.AppendUint64(w.scratch[:0], w.trace.Digest)
 	if len(in.Left)+len(in.Joined) > 0 {
 		data = fmt.Append(data, in.Left, in.Joined)
 	}
@@ -72,9 +79,7 @@ func (w *witness[G]) Step(g *G, in rules.PlayerInputs, out *rules.Events) {
 			}
 		}
 	}
-	sum := fnv.New64a()
-	_, _ = sum.Write(data) // a hash takes all
-	w.trace.Digest = sum.Sum64()
+	w.scratch, w.trace.Digest = data, digest(data)
 	w.fresh = append(w.fresh, stepDigest{in.Step, w.trace.Digest})
 	w.CoopRules.Step(g, in, out)
 }
