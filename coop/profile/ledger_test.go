@@ -1,9 +1,11 @@
 package profile_test
 
 import (
+	"bytes"
 	"context"
 	"crypto/ed25519"
 	"fmt"
+	"log/slog"
 	"math"
 	"strings"
 	"testing"
@@ -35,6 +37,10 @@ func TestASecretStaysOutOfLogs(t *testing.T) {
 	simulate(t, func(w world) {
 		assert.Equal(w, "(secret) (secret) (secret)", fmt.Sprintf("%v %x %#v", ann, ann, ann))
 		assert.Equal(w, "the profile of "+ann.Key().String(), fmt.Sprintf("%+v", w.open(ann).Profile))
+
+		var log bytes.Buffer
+		slog.New(slog.NewJSONHandler(&log, nil)).Info("opened", "secret", ann)
+		assert.Contains(w, log.String(), `"secret":"!ERROR`)
 	})
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/ed25519"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"io"
 
@@ -83,6 +84,12 @@ func (s Secret) Key() coop.PlayerKey {
 
 // Format keeps the secret out of logs.
 func (Secret) Format(f fmt.State, _ rune) { _, _ = io.WriteString(f, "(secret)") }
+
+// MarshalJSON fails, so that a JSON log shows no secret, and a file that was meant to keep
+// one does not silently lack it. To store a secret, take its bytes.
+func (Secret) MarshalJSON() ([]byte, error) {
+	return nil, errors.New("a secret is not written as JSON: take its bytes")
+}
 
 func newWriter() (w WriterID) {
 	_, _ = rand.Read(w[:]) // it never fails
