@@ -20,6 +20,9 @@ func main() {
 	if err != nil {
 		log.Fatal(err)
 	}
+	if code := invitation(); code != "" {
+		a.client.Join(code, coop.JoinOptions{})
+	}
 	ebiten.SetWindowTitle("Sparks")
 	ebiten.SetWindowSize(2*sparks.Width, 2*sparks.Height)
 	err = ebiten.RunGame(a)

@@ -14,3 +14,6 @@ func network() (options rtc.Options) {
 	flag.Parse()
 	return options
 }
+
+// invitation is the code after the flags, if there is one.
+func invitation() string { return flag.Arg(0) }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"strings"
 	"syscall/js"
 
 	"github.com/coopkit/coopkit/coop/rtc"
@@ -13,4 +14,10 @@ func network() rtc.Options {
 		Server:     page.Get("origin").String(),
 		ICEServers: []rtc.ICEServer{{URLs: []string{"stun:" + page.Get("host").String()}}},
 	}
+}
+
+// invitation is the code of a link that ends in ?join=CODE.
+func invitation() string {
+	_, code, _ := strings.Cut(js.Global().Get("location").Get("search").String(), "?join=")
+	return code
 }
