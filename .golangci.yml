@@ -251,6 +251,13 @@ linters:
             - github.com/coopkit/coopkit/internal/synccheck
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
+        serve:
+          list-mode: lax
+          files: ["${base-path}/web/serve/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/content
+            - github.com/coopkit/coopkit/signal/server
         examples:
           list-mode: lax
           files: ["**/examples/**"]

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/coopkit/coopkit/content"
 )
 
 // Builder builds a main package for the browser, with the go command on PATH.
@@ -19,7 +21,7 @@ type Builder struct {
 	// Dir is the root of the package's module, and Package its path from there,
 	// such as "./web/wasm".
 	Dir, Package string
-	// CacheDir keeps the last few builds, and is for nothing else. Without it
+	// CacheDir keeps the builds that were used last, up to 32 MiB. Without it
 	// every call builds.
 	CacheDir string
 	// Say, if set, hears of a build as it starts and ends, and of a cache that
@@ -75,10 +77,8 @@ func (b Builder) Build(ctx context.Context) (Game, error) {
 	}
 	b.say("built in %.0f s: %.1f MB gzipped", time.Since(began).Seconds(), float64(len(game.GzippedWasm))/1e6)
 	// After an edit during the build, nobody knows which source it holds.
-	if after, err := b.key(ctx, toolchain); err == nil && after == key {
-		if err := cache.put(key, game.GzippedWasm); err != nil {
-			b.say("the next start will build it again: %v", err)
-		}
+	if after, err := b.key(ctx, toolchain); err == nil && after == key && !cache.put(key, game.GzippedWasm) {
+		b.say("it could not be kept in %s, so the next start will build it again", b.CacheDir)
 	}
 	return game, nil
 }
@@ -117,18 +117,18 @@ type listedPackage struct {
 
 // key hashes all that goes into the build. It reads the files, since an edit
 // can keep a file's size and time.
-func (b Builder) key(ctx context.Context, toolchain []byte) (string, error) {
+func (b Builder) key(ctx context.Context, toolchain []byte) (content.Hash, error) {
 	listing, err := runGo(ctx, b.Dir, "list", "-deps",
 		"-json=ImportPath,Dir,GoFiles,SFiles,HFiles,EmbedFiles,DefaultGODEBUG,Module", b.Package)
 	if err != nil {
-		return "", err
+		return content.Hash{}, err
 	}
 	hash := sha256.New()
 	fmt.Fprintf(hash, "%q %q %d\n", toolchain, buildFlags(), shrinking)
 	for packages := json.NewDecoder(bytes.NewReader(listing)); packages.More(); {
 		var p listedPackage
 		if err := packages.Decode(&p); err != nil {
-			return "", fmt.Errorf("go list: %w", err)
+			return content.Hash{}, fmt.Errorf("go list: %w", err)
 		}
 		fmt.Fprintln(hash, p.ImportPath, p.DefaultGODEBUG, p.Module)
 		if p.Module == nil || p.Module.Sum != "" {
@@ -137,12 +137,12 @@ func (b Builder) key(ctx context.Context, toolchain []byte) (string, error) {
 		for _, name := range slices.Concat(p.GoFiles, p.SFiles, p.HFiles, p.EmbedFiles) {
 			data, err := os.ReadFile(filepath.Join(p.Dir, name))
 			if err != nil {
-				return "", err
+				return content.Hash{}, err
 			}
 			fmt.Fprintf(hash, "%q %x\n", name, sha256.Sum256(data))
 		}
 	}
-	return fmt.Sprintf("%x", hash.Sum(nil)[:16]), nil
+	return content.Hash(hash.Sum(nil)), nil
 }
 
 func runGo(ctx context.Context, dir string, args ...string) ([]byte, error) {

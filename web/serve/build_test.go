@@ -4,7 +4,6 @@ package serve
 
 import (
 	"bytes"
-	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -12,6 +11,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/content"
 )
 
 // project is a module whose wasm holds the text of one embedded file.
@@ -92,24 +93,8 @@ func TestABrokenBuildShowsTheCompilersWords(t *testing.T) {
 	assert.ErrorContains(t, err, "undefined: nonsense")
 }
 
-func TestTheCacheKeepsWhatWasUsedLast(t *testing.T) {
-	c, build := cache(t.TempDir()), gzipped([]byte("wasm"))
-	for i := range cacheSize {
-		require.NoError(t, c.put(fmt.Sprint(i), build))
-		require.NoError(t, os.Chtimes(c.path(fmt.Sprint(i)), time.Time{}, time.Unix(1e9+int64(i), 0)))
-	}
-	assert.Equal(t, build, c.get("0"))
-	require.NoError(t, c.put("new", build))
-
-	entries, err := os.ReadDir(string(c))
-	require.NoError(t, err)
-	assert.Len(t, entries, cacheSize)
-	assert.NotNil(t, c.get("0"))
-	assert.Nil(t, c.get("1"))
-}
-
 func TestADamagedBuildIsNotUsed(t *testing.T) {
 	c, build := cache(t.TempDir()), gzipped([]byte("wasm"))
-	require.NoError(t, c.put("key", build[:len(build)-1]))
-	assert.Nil(t, c.get("key"))
+	require.True(t, c.put(content.Hash{1}, build[:len(build)-1]))
+	assert.Nil(t, c.get(content.Hash{1}))
 }
