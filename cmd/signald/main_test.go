@@ -21,18 +21,11 @@ func run(ctx context.Context, stderr io.Writer, args ...string) int {
 	return cli.Run(ctx, cli.Env{Stdout: io.Discard, Stderr: stderr}, args, name, description, &command{}, variables)
 }
 
-type lines chan []byte
-
-func (l lines) Write(line []byte) (int, error) {
-	l <- append([]byte(nil), line...)
-	return len(line), nil
-}
-
 func TestServesUntilStopped(t *testing.T) {
 	t.Setenv("SIGNALD_ROOM_SIZE", "1")
 	t.Setenv("SIGNALD_SECRET", "sixteen or more bytes")
 	s := startServer(t)
-	url := "ws://" + s.addrs["listening"]
+	url := "ws://" + s.addr(t, "listening")
 	host := enter(t, url, nil)
 	code := host().(signal.Welcome).Code
 	assert.IsType(t, signal.Roster{}, host())

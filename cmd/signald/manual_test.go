@@ -66,7 +66,7 @@ func TestTheManualHasEveryMetricWithItsLabel(t *testing.T) {
 
 func TestTheManualHasEveryGuardAndReason(t *testing.T) {
 	s := startServer(t, "--metrics-addr", "127.0.0.1:0", "--turn-addr", "127.0.0.1:0")
-	_, page := get(t, "http://"+s.addrs["serving metrics"]+"/metrics")
+	_, page := get(t, "http://"+s.addr(t, "serving metrics")+"/metrics")
 	values := regexp.MustCompile(`\{(?:guard|reason)="(\w+)"`).FindAllStringSubmatch(page, -1)
 	require.NotEmpty(t, values)
 	text := manual(t)

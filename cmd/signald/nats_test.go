@@ -20,7 +20,7 @@ const clusterSecret = "sixteen or more bytes"
 
 func startNode(t *testing.T, nats *natstest.Server, args ...string) (url string) {
 	s := startServer(t, append(args, "--nats", nats.URL, "--secret", clusterSecret)...)
-	return "http://" + s.addrs["listening"]
+	return "http://" + s.addr(t, "listening")
 }
 
 func awaitReadiness(t *testing.T, url string, want int) (body string) {
@@ -28,8 +28,38 @@ func awaitReadiness(t *testing.T, url string, want int) (body string) {
 		var status int
 		status, body = get(t, url+"/readyz")
 		return status == want
-	}, time.Minute, 10*time.Millisecond)
+	}, patience, poll)
 	return body
+}
+
+// awaitWelcome tries again as a player would, since a node that is slow lets its lease lapse.
+func awaitWelcome(t *testing.T, url string, first signal.Message) signal.Welcome {
+	for began := time.Now(); ; time.Sleep(poll) {
+		m := connect(t, url, nil, first)()
+		if welcome, in := m.(signal.Welcome); in {
+			return welcome
+		}
+		require.Contains(t, []signal.Cause{signal.Unavailable, signal.Restoring}, m.(signal.Error).Cause)
+		require.Less(t, time.Since(began), patience)
+	}
+}
+
+// refusal returns what a node says as it fails to start. One that takes a slow NATS for one that
+// is away starts after all, and is started again.
+func refusal(t *testing.T, args ...string) string {
+	for began := time.Now(); ; {
+		s := launch(t, args...)
+		_, started := s.awaitLog(t, "listening")
+		s.stop()
+		<-s.ended
+		logs := strings.Join(s.logged(), "")
+		if !started {
+			assert.Equal(t, 1, s.status)
+			return logs
+		}
+		require.Contains(t, logs, "NATS is away")
+		require.Less(t, time.Since(began), patience)
+	}
 }
 
 func TestANodeSaysThatNATSIsAwayAndHeals(t *testing.T) {
@@ -37,7 +67,8 @@ func TestANodeSaysThatNATSIsAwayAndHeals(t *testing.T) {
 	nats := natstest.Start(t)
 	one, two := startNode(t, nats), startNode(t, nats)
 	awaitReadiness(t, one, http.StatusOK)
-	join := signal.Join{Version: signal.Version, Code: enter(t, one, nil)().(signal.Welcome).Code}
+	lasting := signal.Create{Version: signal.Version, GraceSeconds: signal.MaxGraceSeconds} // its host answers no ping
+	join := signal.Join{Version: signal.Version, Code: awaitWelcome(t, one, lasting).Code}
 
 	nats.Stop()
 	assert.Equal(t, "cut off from the cluster\n", awaitReadiness(t, one, http.StatusServiceUnavailable))
@@ -49,10 +80,7 @@ func TestANodeSaysThatNATSIsAwayAndHeals(t *testing.T) {
 	nats.Resume()
 	awaitReadiness(t, one, http.StatusOK)
 	awaitReadiness(t, two, http.StatusOK)
-	require.Eventually(t, func() bool {
-		_, in := connect(t, two, nil, join)().(signal.Welcome)
-		return in
-	}, time.Minute, 10*time.Millisecond)
+	assert.Equal(t, join.Code, awaitWelcome(t, two, join).Code)
 }
 
 func TestSignsInToNATSWithTLSAndAKey(t *testing.T) {
@@ -79,14 +107,12 @@ func TestSignsInToNATSWithTLSAndAKey(t *testing.T) {
 	flags := [][]string{{"--nats-tls-ca", pair.Cert}, {"--nats-tls-cert", pair.Cert, "--nats-tls-key", pair.Key}, {"--nats-nkey", fileOf(t, string(seed))}}
 	var given []string
 	for _, next := range flags {
-		var stderr strings.Builder
-		assert.Equal(t, 1, run(t.Context(), &stderr, append([]string{"--nats", nats.URL, "--secret", clusterSecret}, given...)...), "without %s", next[0])
-		assert.Contains(t, stderr.String(), "connecting to NATS")
+		assert.Contains(t, refusal(t, append([]string{"--nats", nats.URL, "--secret", clusterSecret}, given...)...), "connecting to NATS", "without %s", next[0])
 		given = append(given, next...)
 	}
 	url := startNode(t, nats, given...)
 	awaitReadiness(t, url, http.StatusOK)
-	assert.IsType(t, signal.Welcome{}, enter(t, url, nil)())
+	assert.NotEmpty(t, awaitWelcome(t, url, signal.Create{Version: signal.Version}).Code)
 }
 
 func TestWrongUsageOfNATS(t *testing.T) {

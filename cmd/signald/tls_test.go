@@ -42,7 +42,7 @@ func TestServesTLS(t *testing.T) {
 	roots.AddCert(issue(t, paths))
 	s := startServer(t, "--tls-cert", paths.Cert, "--tls-key", paths.Key)
 	client := &http.Client{Transport: &http.Transport{TLSClientConfig: &tls.Config{RootCAs: roots}}}
-	next := enter(t, "wss://"+s.addrs["listening"], &websocket.DialOptions{HTTPClient: client})
+	next := enter(t, "wss://"+s.addr(t, "listening"), &websocket.DialOptions{HTTPClient: client})
 	assert.IsType(t, signal.Welcome{}, next())
 }
 

@@ -4,8 +4,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/stretchr/testify/require"
-
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -85,7 +83,9 @@ func (w *world) awaitWhole(limit time.Duration, members ...*client) {
 	var offeredAt time.Duration
 	w.within(limit, "the room is whole", func() bool {
 		for _, c := range members {
-			require.Empty(w, c.ended, "member %d of %s at %v", c.Self, c.Code, w.now)
+			if c.ended != "" {
+				w.Fatalf("member %d of %s ended with %s at %v", c.Self, c.Code, c.ended, w.now)
+			}
 		}
 		if !whole(members...) {
 			return false
@@ -139,13 +139,13 @@ func (c *client) work() {
 		c.read++
 		c.hear(c.socket.down[c.read-1])
 	}
-	if c.socket == nil {
-		return
-	}
-	if c.in && !c.socket.server.paused {
+	switch k := c.socket; {
+	case k == nil:
+	case k.closed:
+		c.drop(signal.Lost)
+	case c.in && !k.server.paused:
 		c.since = w.now // it is pinged
-	}
-	if c.socket.closed || c.in && w.now-c.since >= 35*time.Second || !c.in && w.now-c.since >= 3*time.Second {
+	case c.in && w.now-c.since >= 35*time.Second || !c.in && w.now-c.since >= 3*time.Second:
 		c.drop(signal.Lost)
 	}
 }
@@ -191,10 +191,11 @@ func (w *world) witness(code signal.Code, r signal.Roster) {
 	if r.Host == 0 {
 		return
 	}
-	committed, claimed := w.committed[code]
-	require.True(w, claimed && r.Term <= committed, "term %d of %s was announced before it was committed", r.Term, code)
-	if host, named := w.hosts[reign{code, r.Term}]; named {
-		require.Equal(w, host, r.Host, "term %d of %s has two hosts", r.Term, code)
+	if committed, claimed := w.committed[code]; !claimed || r.Term > committed {
+		w.Fatalf("term %d of %s was announced before it was committed", r.Term, code)
+	}
+	if host, named := w.hosts[reign{code, r.Term}]; named && host != r.Host {
+		w.Fatalf("term %d of %s has two hosts, %d and %d", r.Term, code, host, r.Host)
 	}
 	w.hosts[reign{code, r.Term}] = r.Host
 }

@@ -23,6 +23,7 @@ var (
 )
 
 // world is nodes, their clients, and a bus that loses what it is told to, on simulated time.
+// What runs on every beat does without testify, which walks the stack even when all is well.
 type world struct {
 	*testing.T
 
@@ -126,7 +127,9 @@ func (w *world) run(d time.Duration) {
 func (w *world) within(limit time.Duration, what string, done func() bool) {
 	w.Helper()
 	for end := w.now + limit; !done(); w.run(beat) {
-		require.Less(w, w.now, end, "gave up waiting until %s", what)
+		if w.now >= end {
+			w.Fatalf("gave up waiting until %s", what)
+		}
 	}
 }
 
@@ -218,7 +221,9 @@ func (s *server) serve(r *Request) {
 func (s *server) post(sent *Mail) {
 	s.w.traffic += len(sent.Items)
 	m, err := DecodeMail(sent.Encode())
-	require.NoError(s.w, err)
+	if err != nil {
+		s.w.Fatal(err)
+	}
 	for _, to := range s.w.servers {
 		if to.config.ID == sent.To && !to.dead && s.reaches() && to.reaches() && !s.w.loses() {
 			to.inbox = append(to.inbox, func() { to.Hear(to.clock(), m, to) })
@@ -245,9 +250,10 @@ func (s *server) From(room.ConnID) {}
 
 func (s *server) Send(to room.ConnID, frame []byte) {
 	k := s.conns[to]
-	require.NotNil(s.w, k, "a frame for a connection that is gone")
 	m, err := signal.Decode(frame)
-	require.NoError(s.w, err)
+	if k == nil || err != nil {
+		s.w.Fatalf("a frame is unreadable (%v), or for a connection that is gone (%t)", err, k == nil)
+	}
 	if !k.closed {
 		k.down = append(k.down, m)
 	}

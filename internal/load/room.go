@@ -48,8 +48,9 @@ type offer struct{ from, text string }
 func newPeer(id string, ws *websocket.Conn, speak protocol) *peer {
 	p := &peer{protocol: speak, id: id, ws: ws, offers: make(chan offer, roomSize), ended: make(chan struct{})}
 	go func() {
-		defer close(p.ended)
 		p.cause = p.read()
+		close(p.ended)
+		_ = ws.CloseNow() // or a server that stops would wait for it
 	}()
 	return p
 }

@@ -4,9 +4,9 @@ package load
 
 import (
 	"fmt"
-	"os"
-	"strings"
 	"time"
+
+	"github.com/prometheus/procfs"
 )
 
 // Usage is what a process has taken.
@@ -17,24 +17,16 @@ type Usage struct {
 	Resident int64
 }
 
-// clockTick is the unit of the times in /proc, whatever the kernel's own.
-const clockTick = 10 * time.Millisecond
-
 // ReadUsage reads a process on this machine, which must run Linux.
 func ReadUsage(pid int) (Usage, error) {
-	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	process, err := procfs.NewProc(pid)
+	var stat procfs.ProcStat
+	if err == nil {
+		stat, err = process.Stat()
+	}
 	if err != nil {
-		return Usage{}, err
-	}
-	// proc(5) numbers the fields from 1, and the second, a name, may hold anything.
-	const first, utime, stime, rss = 3, 14, 15, 24
-	fields := strings.Fields(string(stat[strings.LastIndexByte(string(stat), ')')+1:]))
-	if len(fields) <= rss-first {
-		return Usage{}, fmt.Errorf("process %d has too few figures", pid)
-	}
-	var user, system, pages int64
-	if _, err := fmt.Sscan(fields[utime-first]+" "+fields[stime-first]+" "+fields[rss-first], &user, &system, &pages); err != nil {
 		return Usage{}, fmt.Errorf("reading process %d: %w", pid, err)
 	}
-	return Usage{CPU: time.Duration(user+system) * clockTick, Resident: pages * int64(os.Getpagesize())}, nil
+	cpu := time.Duration(stat.CPUTime() * float64(time.Second))
+	return Usage{CPU: cpu.Round(time.Millisecond), Resident: int64(stat.ResidentMemory())}, nil
 }
