@@ -35,7 +35,7 @@ func (s *seat[G]) newOutgoing(plain []byte, inquiry bool) *outgoing {
 	if len(plain) < worthDeflating {
 		out.data = plain
 	} else {
-		s.client.options.Ticker.Go(func() { out.packed <- new(pack.Packer).Append(nil, plain[1:]) })
+		s.client.options.Ticker.Go(func() { out.packed <- pack.Append(nil, plain[1:]) })
 	}
 	return out
 }

@@ -30,7 +30,7 @@ func cloneStep(in rules.PlayerInputs) rules.PlayerInputs {
 }
 
 // playBadNetwork plays a busy run, checks it, and returns its transcript.
-func playBadNetwork(t *testing.T, netcode rules.Netcode, players int, seed uint64) string {
+func playBadNetwork(t *testing.T, netcode rules.Netcode, players int, seed uint64) (transcript []any) {
 	const steps = 400
 	var confirmed []rules.PlayerInputs
 	r := variant{Rules: testgame.Rules{Steps: steps, MaxPlayers: 16, Netcode: netcode}}
@@ -45,11 +45,10 @@ func playBadNetwork(t *testing.T, netcode rules.Netcode, players int, seed uint6
 	})
 	tb.Start()
 
-	var transcript strings.Builder
 	random := rand.New(rand.NewPCG(seed, 1))
 	presses, commands := make([]int, players), make([][]string, players)
 	tb.OnFrame = func(p *player) {
-		fmt.Fprintln(&transcript, tb.Now(), p.Index, p.Stats(), len(p.Events))
+		transcript = append(transcript, tb.Now(), p.Index, p.Stats(), len(p.Events))
 		if len(confirmed) > steps-100 {
 			return // leave time for all to land
 		}
@@ -83,9 +82,9 @@ func playBadNetwork(t *testing.T, netcode rules.Netcode, players int, seed uint6
 		assert.Equal(t, commands[i], offline.Players[i].Commands)
 		assert.Zero(t, offline.Players[i].Left)
 		assert.Regexp(t, `^L+S[RW]+$`, shape(p))
-		fmt.Fprintln(&transcript, p.Events, p.Debug().Hashes)
+		transcript = append(transcript, fmt.Sprint(p.Events, p.Debug().Hashes))
 	}
-	return transcript.String()
+	return transcript
 }
 
 func TestTablesOnABadNetworkEndAsOffline(t *testing.T) {

@@ -16,7 +16,7 @@ func TestASnapshotIsBoundedBeforeAndAfterDecompression(t *testing.T) {
 	_, _, err := new(incoming).add(lobby.Part{Total: MaxSnapshot + 1, Data: []byte{0}}, MaxSnapshot)
 	assert.Equal(t, errTooLarge, err)
 
-	bomb := new(pack.Packer).Append(nil, make([]byte, MaxSnapshot+1))
+	bomb := pack.Append(nil, make([]byte, MaxSnapshot+1))
 	require.Less(t, len(bomb), 1<<20)
 	_, _, err = new(incoming).add(lobby.Part{Total: uint32(len(bomb)), Data: bomb}, MaxSnapshot)
 	assert.EqualError(t, err, "it unpacks to more than 64 MiB")
@@ -39,7 +39,7 @@ func FuzzPart(f *testing.F) {
 	plain, err := lockstep.Transfer{Run: 1, Records: make([][]byte, 100)}.AppendBinary([]byte{pack.Plain})
 	require.NoError(f, err)
 	f.Add(plain)
-	f.Add(new(pack.Packer).Append(nil, bytes.Repeat(plain[1:], 3)))
+	f.Add(pack.Append(nil, bytes.Repeat(plain[1:], 3)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		plain, whole, err := new(incoming).add(lobby.Part{Total: uint32(len(data)), Data: data}, MaxSnapshot)
 		require.NotEqual(t, whole, err != nil, "a whole transfer is read or refused")

@@ -5,8 +5,8 @@ package e2e
 import "testing"
 
 func TestABrowserLoadsAMapWithABot(t *testing.T) {
-	site := serveDemo(t)
-	p := startChromium(t).openPage(site.url + "/?steps=90")
+	browser, site := startChromium(t), serveDemo(t)
+	p := browser.openPage(site.url + "/?steps=90")
 	p.click("#map-keep")
 	code := p.hostRoom()
 	bot := site.join(code)

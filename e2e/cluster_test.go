@@ -59,6 +59,7 @@ func balance(t *testing.T, nodes ...signald) signald {
 }
 
 func TestARunOutlivesItsRoomsNode(t *testing.T) {
+	t.Parallel()
 	for name, c := range map[string]struct {
 		end  syscall.Signal
 		args []string

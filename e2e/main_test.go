@@ -25,7 +25,7 @@ var binDir string
 func TestMain(m *testing.M) {
 	// Runs go by the clock and leave the processor idle, so more can overlap
 	// than there are cores. The command line still wins.
-	if err := flag.Set("test.parallel", "6"); err != nil {
+	if err := flag.Set("test.parallel", "12"); err != nil {
 		panic(err)
 	}
 	goleak.VerifyTestMain(withPrograms{m})

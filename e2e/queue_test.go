@@ -14,6 +14,7 @@ func (s signald) queue(args ...string) *process {
 }
 
 func TestTwoQueuedBotsPlayEachOther(t *testing.T) {
+	t.Parallel()
 	for name, preset := range map[string][]string{"classic": {"--classic"}, "resilient": nil} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

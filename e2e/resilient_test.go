@@ -23,6 +23,7 @@ func endAlike(steps float64, bots ...*process) {
 }
 
 func TestAGuestTakesOverFromAHostThatIsKilledOrLeaves(t *testing.T) {
+	t.Parallel()
 	for _, signal := range []os.Signal{syscall.SIGKILL, syscall.SIGTERM} {
 		t.Run(signal.String(), func(t *testing.T) {
 			t.Parallel()

@@ -34,6 +34,7 @@ func (s signald) joinOnceBack(code string, args ...string) (p *process) {
 }
 
 func TestALobbyOutlivesAKilledSignald(t *testing.T) {
+	t.Parallel()
 	for name, preset := range map[string][]string{"classic": {"--classic"}, "resilient": nil} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -26,10 +26,16 @@ var servingEnv = sync.OnceValues(func() ([]string, error) {
 	), err
 })
 
+// building has one coopdemo at a time start up, so that the first builds the wasm
+// and the rest find it in the cache.
+var building sync.Mutex
+
 func startServing(t *testing.T, args ...string) *process {
 	t.Helper()
 	env, err := servingEnv()
 	require.NoError(t, err)
+	building.Lock()
+	defer building.Unlock()
 	return awaitServing(startIn(t, env, "coopdemo", args...))
 }
 

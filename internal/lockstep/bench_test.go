@@ -32,7 +32,11 @@ func steadyStar(t require.TestingT, netcode rules.Netcode) (step func()) {
 		}
 	}
 	// Every bounded history has filled by then.
-	for s.now < 12*time.Minute {
+	filledAt := time.Minute
+	if netcode.Has(rules.Rejoin) {
+		filledAt = 12 * time.Minute
+	}
+	for s.now < filledAt {
 		step()
 	}
 	return step

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 )
 
 // Plain is the first byte of what is not compressed.
@@ -17,19 +18,21 @@ const (
 	worthDeflating = 256
 )
 
-// Packer keeps its compressor, which takes a megabyte to make. The zero value is ready.
-type Packer struct{ deflater *flate.Writer }
+// deflaters keeps compressors, each of which takes a megabyte to make.
+var deflaters = sync.Pool{New: func() any {
+	deflater, _ := flate.NewWriter(nil, flate.BestSpeed) // the level is valid
+	return deflater
+}}
 
 // Append adds at most one byte more than plain has.
-func (p *Packer) Append(dst, plain []byte) []byte {
+func Append(dst, plain []byte) []byte {
 	if len(plain) >= worthDeflating {
 		packed := bytes.NewBuffer(append(dst, deflated))
-		if p.deflater == nil {
-			p.deflater, _ = flate.NewWriter(nil, flate.BestSpeed) // the level is valid
-		}
-		p.deflater.Reset(packed)
-		_, _ = p.deflater.Write(plain) // a buffer takes all
-		if _ = p.deflater.Close(); packed.Len()-len(dst) <= len(plain) {
+		deflater := deflaters.Get().(*flate.Writer)
+		defer deflaters.Put(deflater)
+		deflater.Reset(packed)
+		_, _ = deflater.Write(plain) // a buffer takes all
+		if _ = deflater.Close(); packed.Len()-len(dst) <= len(plain) {
 			return packed.Bytes()
 		}
 	}

@@ -28,7 +28,6 @@ type Writer struct {
 	out      io.Writer
 	stepRate rules.Step
 	chunks   chunkWriter
-	packer   pack.Packer
 	// start is the beginning of the file, until the first state goes with it.
 	start []byte
 	err   error
@@ -119,7 +118,7 @@ func (w *Writer) Flush() {
 }
 
 func (w *Writer) writePart(k Kind, number rules.Step, plain []byte) (size int) {
-	payload := w.packer.Append(binary.AppendUvarint(nil, uint64(number)), plain)
+	payload := pack.Append(binary.AppendUvarint(nil, uint64(number)), plain)
 	w.write(k, payload)
 	return len(payload)
 }

@@ -13,10 +13,13 @@ type Game struct {
 	WasmExec []byte
 }
 
+// compression is lowered by tests, which would spend most of their time on it.
+var compression = gzip.BestCompression
+
 func gzipped(data []byte) []byte {
 	var out bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&out, gzip.BestCompression) // the level is valid
-	_, _ = w.Write(data)                                    // a buffer cannot fail
+	w, _ := gzip.NewWriterLevel(&out, compression) // the level is valid
+	_, _ = w.Write(data)                           // a buffer cannot fail
 	_ = w.Close()
 	return out.Bytes()
 }

@@ -3,6 +3,7 @@
 package serve
 
 import (
+	"compress/gzip"
 	"context"
 	"fmt"
 	"io"
@@ -23,7 +24,10 @@ import (
 	"github.com/coopkit/coopkit/coop"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	compression = gzip.NoCompression
+	goleak.VerifyTestMain(m)
+}
 
 const testWasm = "\x00asm, and so on"
 
