@@ -158,9 +158,10 @@ func (h *helm[G]) Look() {
 	if h.looked == nil || h.looked.failure.Reason == "" || h.seen.Failure != nil {
 		h.looked = h.seat
 	}
-	h.seen, h.search, h.load, h.runs = SeatStatus{}, SearchStatus{}, LoadStatus{}, RunStatus{}
 	if s := h.looked; s != nil {
 		h.seen, h.search, h.load, h.runs = s.seatStatus(), s.searchStatus, s.loadStatus(), s.runStatus()
+	} else {
+		h.seen, h.search, h.load, h.runs = SeatStatus{}, SearchStatus{}, LoadStatus{}, RunStatus{}
 	}
 	h.seen.Connectable = h.options.Rooms != nil
 }

@@ -2,44 +2,55 @@ package demo
 
 import (
 	"iter"
+	"math/bits"
 
 	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 const (
-	cellSize  = 32 * Pixel
-	gridSide  = int32(ArenaSize / cellSize)
-	gridCells = gridSide * gridSide
+	// gridSide lets a row's cells be the bits of one word.
+	gridSide = 64
+	cellSize = ArenaSize / gridSide
 )
 
 // grid sorts the enemies by cell, so that finding those near a point does not
 // mean looking at them all.
 type grid struct {
-	// The enemies of cell c are order[start[c]:start[c+1]].
-	start [gridCells + 1]uint16
+	// filled has a bit for each cell with an enemy. The other cells are stale.
+	filled [gridSide]uint64
+	cells  [gridSide][gridSide]cell
 	// The boss appears even when the arena is full.
 	order [maxEnemies + 1]uint16
 }
 
+// cell holds the enemies order[start:end].
+type cell struct{ start, end uint16 }
+
 func lineOf(coordinate fixed.Num) int32 { return clamp(int32(coordinate/cellSize), 0, gridSide-1) }
 
-func cellOf(pos Vec) int32 { return lineOf(pos.Y)*gridSide + lineOf(pos.X) }
-
-// rebuild is a counting sort.
+// rebuild is a counting sort, which touches no empty cell.
 func (gr *grid) rebuild(enemies []Enemy) {
-	clear(gr.start[:])
+	clear(gr.filled[:])
 	for i := range enemies {
-		gr.start[cellOf(enemies[i].Pos)]++
+		row, column := lineOf(enemies[i].Pos.Y), lineOf(enemies[i].Pos.X)
+		if gr.filled[row]>>column&1 == 0 {
+			gr.filled[row] |= 1 << column
+			gr.cells[row][column].end = 0
+		}
+		gr.cells[row][column].end++
 	}
 	var total uint16
-	for cell := range gr.start {
-		total += gr.start[cell]
-		gr.start[cell] = total
+	for row := range gr.filled {
+		for columns := gr.filled[row]; columns != 0; columns &= columns - 1 {
+			c := &gr.cells[row][bits.TrailingZeros64(columns)]
+			total += c.end
+			*c = cell{total, total}
+		}
 	}
 	for i := range enemies {
-		cell := cellOf(enemies[i].Pos)
-		gr.start[cell]--
-		gr.order[gr.start[cell]] = uint16(i)
+		c := &gr.cells[lineOf(enemies[i].Pos.Y)][lineOf(enemies[i].Pos.X)]
+		c.start--
+		gr.order[c.start] = uint16(i)
 	}
 }
 
@@ -47,9 +58,14 @@ func (gr *grid) rebuild(enemies []Enemy) {
 // and of some that are a little farther.
 func (gr *grid) around(pos Vec, reach fixed.Num) iter.Seq[uint16] {
 	return func(yield func(uint16) bool) {
-		left, right := lineOf(pos.X-reach), lineOf(pos.X+reach)
+		near := uint64(2)<<lineOf(pos.X+reach) - uint64(1)<<lineOf(pos.X-reach)
 		for row, last := lineOf(pos.Y-reach), lineOf(pos.Y+reach); row <= last; row++ {
-			for _, i := range gr.order[gr.start[row*gridSide+left]:gr.start[row*gridSide+right+1]] {
+			columns := gr.filled[row] & near
+			if columns == 0 {
+				continue
+			}
+			cells := &gr.cells[row]
+			for _, i := range gr.order[cells[bits.TrailingZeros64(columns)].start:cells[bits.Len64(columns)-1].end] {
 				if !yield(i) {
 					return
 				}
