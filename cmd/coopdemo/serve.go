@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/coopkit/coopkit/internal/cli"
-	"github.com/coopkit/coopkit/web"
+	"github.com/coopkit/coopkit/internal/site"
 	"github.com/coopkit/coopkit/web/serve"
 )
 
@@ -33,14 +33,14 @@ func (c *serveCommand) Run(ctx context.Context, env cli.Env) error {
 		return fmt.Errorf("%w\nChoose another address with --addr; port 0 takes a free one", err)
 	}
 	defer server.Close()
-	game, err := web.Game(ctx, func(message string) { fmt.Fprintf(env.Stderr, "%s: %s\n", name, message) })
+	game, err := site.Game(ctx, func(message string) { fmt.Fprintf(env.Stderr, "%s: %s\n", name, message) })
 	if err != nil {
 		return err
 	}
 	if err := c.announce(env, server); err != nil {
 		return err
 	}
-	return server.Serve(ctx, web.Page(), game)
+	return server.Serve(ctx, site.Page(), game)
 }
 
 func (c *serveCommand) announce(env cli.Env, server *serve.Server) error {

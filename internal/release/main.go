@@ -34,7 +34,7 @@ func (c *command) Run(ctx context.Context, env cli.Env) error {
 		}
 		return nil
 	}
-	if err := goCommand(nil, "generate", "./web"); err != nil {
+	if err := goCommand(nil, "generate", "./internal/site"); err != nil {
 		return err
 	}
 	stage, err := os.MkdirTemp("", "coopkit-release")

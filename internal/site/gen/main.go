@@ -1,5 +1,5 @@
-// Gen writes the files that a release build of package web embeds. Run it
-// with "go generate ./web".
+// Gen writes the files that a release build of package site embeds. Run it
+// with "go generate ./internal/site".
 package main
 
 import (
@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 
 	"github.com/coopkit/coopkit/internal/cli"
-	"github.com/coopkit/coopkit/web"
+	"github.com/coopkit/coopkit/internal/site"
 )
 
 func main() {
@@ -23,7 +23,7 @@ type command struct {
 
 // Run writes the wasm and its loader.
 func (c *command) Run(ctx context.Context, env cli.Env) error {
-	game, err := web.Game(ctx, func(message string) { fmt.Fprintln(env.Stderr, message) })
+	game, err := site.Game(ctx, func(message string) { fmt.Fprintln(env.Stderr, message) })
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,6 @@
 //go:build !release
 
-package web
+package site
 
 import (
 	"context"
@@ -18,14 +18,14 @@ import (
 	"github.com/coopkit/coopkit/web/serve"
 )
 
-//go:generate go run ./internal/gen dist
+//go:generate go run ./gen dist
 
 const (
 	module      = "github.com/coopkit/coopkit"
 	demoPackage = "./web/wasm"
 
 	orRelease = "Or make a program that needs neither Go nor the source. In a checkout, run:\n" +
-		"\tgo generate ./web && go build -tags release ./cmd/coopdemo"
+		"\tgo generate ./internal/site && go build -tags release ./cmd/coopdemo"
 )
 
 // Game returns the demo game. It is built from the source that this program

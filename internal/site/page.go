@@ -1,10 +1,10 @@
-// Package web holds the demo's page, which is plain HTML, CSS and ES modules with no
+// Package site holds the demo's page, which is plain HTML, CSS and ES modules with no
 // build step, and its wasm.
 //
 // The page loads the program in web/wasm, which runs package player on the
 // browser's network. Go decides what is on the screen, in package scene, and
 // the page's scripts decide how it looks and sounds.
-package web
+package site
 
 import (
 	"embed"

@@ -1,6 +1,6 @@
 //go:build release
 
-package web
+package site
 
 import (
 	"context"
@@ -9,7 +9,7 @@ import (
 	"github.com/coopkit/coopkit/web/serve"
 )
 
-// "go generate ./web" writes these files.
+// "go generate ./internal/site" writes these files.
 var (
 	//go:embed dist/game.wasm.gz
 	releasedWasm []byte
