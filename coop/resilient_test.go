@@ -116,9 +116,9 @@ func TestOnesOwnHeroMovesOnTheNextFrame(t *testing.T) {
 			assert.Zero(t, f.Confirmed.Players[p.Index].X)
 			assert.Equal(t, f.Step+rules.Step(f.Ahead), f.Current.Steps)
 			assert.Equal(t, f.Current.Steps-1, f.Previous.Steps)
-			assert.Equal(t, f.Ahead, p.Stats().Predicted)
+			assert.Equal(t, f.Ahead, p.Stats().Ahead)
 		}
-		assert.Greater(t, guest.Stats().Predicted, 4)
+		assert.Greater(t, guest.Stats().Ahead, 4)
 	}
 }
 

@@ -25,8 +25,8 @@ type Stats struct {
 	// Host is the slot of the run's host in this Term.
 	Host rules.Slot
 	Term Term
-	// Predicted is the number of steps that the last view ran ahead.
-	Predicted int
+	// Ahead is that of the last view's [Frame]: the steps that it predicted.
+	Ahead int
 	// Players[i] is slot i.
 	Players []PlayerStats
 	// Links holds the host's link to each guest, or a guest's to the host. Once
@@ -88,7 +88,7 @@ func (c *Client[G]) Stats() Stats {
 		Host: session.SlotOf(lockstep.Peer(c.seat.hostID)), Term: Term(term),
 	}
 	if r.predictor != nil {
-		stats.Predicted = r.predictor.ahead
+		stats.Ahead = r.predictor.ahead
 	}
 	stats.Players = slices.Grow(stats.Players, session.Occupants())
 	for slot := range rules.Slot(session.Occupants()) {

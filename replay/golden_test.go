@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/coopkit/coopkit/internal/tape"
 	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 )
@@ -24,7 +25,7 @@ func golden(t testing.TB, name string) []byte {
 }
 
 func TestThePresentFormatHasGoldenFiles(t *testing.T) {
-	dir := filepath.Join("testdata", fmt.Sprint("format", replay.Format))
+	dir := filepath.Join("testdata", fmt.Sprint("format", tape.Format))
 	if *addGolden {
 		require.NoError(t, os.Mkdir(dir, 0o755), "those of a version are never rewritten")
 		r := record(t)

@@ -20,9 +20,6 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// Format is the version of the format that this release writes: 1.
-const Format = tape.Format
-
 // MaxSize is the size in bytes of the largest replay that can be read.
 const MaxSize = 512 << 20
 
@@ -145,8 +142,8 @@ func checkStart(start []byte) error {
 		return fmt.Errorf("%w: the file is empty", ErrNotReplay)
 	case len(start) <= len(tape.Magic) && string(start) == tape.Magic[:len(start)]:
 		return fmt.Errorf("%w before its first state", ErrCutOff)
-	case bytes.HasPrefix(start, []byte(tape.Magic)) && start[len(tape.Magic)] != Format:
-		return fmt.Errorf("%w: it has version %d, and this program reads version %d", ErrFormat, start[len(tape.Magic)], Format)
+	case bytes.HasPrefix(start, []byte(tape.Magic)) && start[len(tape.Magic)] != tape.Format:
+		return fmt.Errorf("%w: it has version %d, and this program reads version %d", ErrFormat, start[len(tape.Magic)], tape.Format)
 	case bytes.HasPrefix(start, []byte(tape.Magic)):
 		return nil
 	case bytes.Contains(start, []byte("coopkit")) && start[0] > '~':

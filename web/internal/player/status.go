@@ -68,7 +68,7 @@ func (p *Player) Status() Status {
 	status := Status{
 		Phase: p.Client.Phase(), Step: debug.Step, Slot: debug.Slot, Hashes: []Hash{},
 		DelaySteps: p.spec.InputDelay, DelayMs: float64(p.spec.InputDelay) * 1000 / float64(p.spec.StepRate),
-		Ahead: stats.Predicted, LateSteps: stats.LateSteps, Players: []SlotStatus{}, Links: []LinkStatus{},
+		Ahead: stats.Ahead, LateSteps: stats.LateSteps, Players: []SlotStatus{}, Links: []LinkStatus{},
 	}
 	if p.spec.Netcode != rules.Classic {
 		status.DelayMs = milliseconds(stats.InputDelay)

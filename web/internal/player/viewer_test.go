@@ -11,6 +11,7 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
+	layout "github.com/coopkit/coopkit/internal/tape"
 	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/web/internal/scene"
@@ -203,7 +204,7 @@ func TestAWrongFileSaysWhatIsWrong(t *testing.T) {
 	}
 	for title, data := range map[string][]byte{
 		"That file is not a replay":        []byte("a shopping list for the week"),
-		"That replay is in another format": flipped(bytes.IndexByte(good, replay.Format)),
+		"That replay is in another format": flipped(bytes.IndexByte(good, layout.Format)),
 		"That replay is damaged":           flipped(len(good) - 1),
 		"That replay is cut off":           good[:40],
 		"That replay is of another game":   playAlone(t, renamed{}, 1).Recording(),
