@@ -12,7 +12,6 @@ import (
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
 	layout "github.com/coopkit/coopkit/internal/tape"
-	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/web/internal/scene"
 )
