@@ -1,4 +1,5 @@
 // Package examples holds programs to read and to copy. docs/tutorial.md walks through them.
+// They are no part of the kit's API, and may change in any release.
 //
 //   - smallest is a whole online game in one file.
 //   - dice is a turn-based game with commands and answers, and its tests on cooptest.
