@@ -40,7 +40,7 @@ func (w withPrograms) Run() int {
 		panic(err)
 	}
 	defer os.RemoveAll(binDir) //nolint:errcheck // only temporary files
-	if out, err := exec.Command("go", "build", "-buildvcs=false", "-o", binDir, module+"/cmd/...").CombinedOutput(); err != nil {
+	if out, err := exec.Command("go", "build", "-buildvcs=false", "-ldflags=-w", "-o", binDir, module+"/cmd/...").CombinedOutput(); err != nil {
 		fmt.Fprintf(os.Stderr, "building the programs: %v\n%s", err, out)
 		return 1
 	}
