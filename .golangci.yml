@@ -257,6 +257,7 @@ linters:
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/content
+            - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/signal/server
         examples:
           list-mode: lax

@@ -91,7 +91,7 @@ func (w *worker) start(url string) {
 	}()
 	global := js.Global()
 	if url == "" {
-		blob := global.Get("Blob").New([]any{WorkerScript}, map[string]any{"type": "text/javascript"})
+		blob := global.Get("Blob").New([]any{workerScript}, map[string]any{"type": "text/javascript"})
 		url = global.Get("URL").Call("createObjectURL", blob).String()
 		w.undo = append(w.undo, func() { global.Get("URL").Call("revokeObjectURL", url) })
 	}

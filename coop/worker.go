@@ -12,9 +12,11 @@ type WorkerOptions struct {
 	OnFallback func(err error)
 }
 
-// WorkerScript is the JavaScript of the worker. It posts every 4 ms, but only
+// WorkerScript returns the JavaScript of the worker. It posts every 4 ms, but only
 // once the page has answered the last post, so that ticks never pile up.
-const WorkerScript = `let answered = true;
+func WorkerScript() string { return workerScript }
+
+const workerScript = `let answered = true;
 onmessage = () => { answered = true; };
 setInterval(() => {
   if (answered) {

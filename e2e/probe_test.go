@@ -47,7 +47,7 @@ func (c chromium) openProbe(options probeOptions) *tab {
 			_, _ = w.Write(game.WasmExec)
 		case "/tick.js":
 			w.Header().Set("Content-Type", "text/javascript")
-			_, _ = w.Write([]byte(coop.WorkerScript))
+			_, _ = w.Write([]byte(coop.WorkerScript()))
 		default:
 			w.Header().Set("Content-Security-Policy", options.policy)
 			files.ServeHTTP(w, r)

@@ -6,21 +6,36 @@ import (
 	"bytes"
 	"compress/gzip"
 	"errors"
+	"fmt"
 	"os"
 	"path/filepath"
 )
 
-// companions go beside the programs at their own paths, so that the manual's links hold.
-var companions = []string{"README.md", "CONTRIBUTING.md", "LICENSE", "cmd/signald/signald.service"}
+// companions match what goes beside the programs at its own path, so that the manual's links hold.
+var companions = []string{
+	"README.md", "CONTRIBUTING.md", "LICENSE", "docs/*.md", "docs/img/*",
+	"cmd/signald/signald.service", "cmd/signald/Dockerfile", "cmd/signald/compose.yaml",
+	"examples/*/*.go", "examples/*/*/*.go", "examples/*/page/*",
+}
+
+func copyMatches(pattern, dir string) error {
+	files, err := filepath.Glob(pattern)
+	if len(files) == 0 {
+		return errors.Join(err, fmt.Errorf("no file matches %s", pattern))
+	}
+	for _, file := range files {
+		text, unread := os.ReadFile(file)
+		to := filepath.Join(dir, file)
+		err = errors.Join(err, unread, os.MkdirAll(filepath.Dir(to), 0o755), os.WriteFile(to, text, 0o644))
+	}
+	return err
+}
 
 // pack adds the manual to a folder of programs, and returns an archive that unpacks to it.
 // The folder must be alone in its parent.
 func pack(dir string, zipped bool) (name string, data []byte, err error) {
-	err = os.CopyFS(filepath.Join(dir, "docs"), os.DirFS("docs"))
-	for _, file := range companions {
-		text, unread := os.ReadFile(file)
-		to := filepath.Join(dir, file)
-		err = errors.Join(err, unread, os.MkdirAll(filepath.Dir(to), 0o755), os.WriteFile(to, text, 0o644))
+	for _, pattern := range companions {
+		err = errors.Join(err, copyMatches(pattern, dir))
 	}
 	var archive bytes.Buffer
 	files := os.DirFS(filepath.Dir(dir))

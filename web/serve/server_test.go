@@ -71,7 +71,7 @@ func TestEveryFileHasItsType(t *testing.T) {
 		"/?join=ABCDEF": {"text/html", "the page"},
 		"/js/main.js":   {"text/javascript", "the script"},
 		"/wasm_exec.js": {"text/javascript", "the loader"},
-		"/tick.js":      {"text/javascript", coop.WorkerScript},
+		"/tick.js":      {"text/javascript", coop.WorkerScript()},
 		"/game.wasm":    {"application/wasm", testWasm},
 		"/config.json":  {"application/json", fmt.Sprintf(`{"stunPort":%d,"origin":""}`, s.Port())},
 		"/healthz":      {"text/plain", "ok\n"},

@@ -85,7 +85,7 @@ func newSite(page fs.FS, game Game, config pageConfig, rooms http.Handler) (*sit
 		return nil, err
 	}
 	add("config.json", configJSON)
-	add("tick.js", []byte(coop.WorkerScript))
+	add("tick.js", []byte(coop.WorkerScript()))
 	add("wasm_exec.js", game.WasmExec)
 
 	unzipped, err := gunzip(game.GzippedWasm)
