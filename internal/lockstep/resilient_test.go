@@ -197,7 +197,7 @@ func TestClocksThatDriftLeaveTheBuffersBounded(t *testing.T) {
 	s := resilientStar(t, good, good)
 	s.peers[1].drift, s.peers[2].drift = 0.005, -0.005
 	s.advance(10 * time.Second)
-	for range 20 { // past 65,536 steps, with the clocks 6 s apart
+	for range 60 {
 		for slot, f := range s.measure(time.Minute) {
 			require.InDelta(t, 1, f.speed, 0.002)
 			require.Less(t, f.latency, 110*ms)
