@@ -247,6 +247,7 @@ linters:
           allow:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/internal/frames
             - github.com/coopkit/coopkit/internal/room
             - github.com/coopkit/coopkit/internal/synccheck
             - github.com/coopkit/coopkit/rules$

@@ -55,7 +55,7 @@ func (c *Client[G]) Attach(p Presentation[G], frames FrameSource) (detach func()
 	return a.detach, nil
 }
 
-func (c *Client[G]) setAttached(attached bool) (was bool) {
+func (c *client) setAttached(attached bool) (was bool) {
 	c.mail.Lock()
 	defer c.mail.Unlock()
 	was, c.mail.attached = c.mail.attached, attached

@@ -8,19 +8,27 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
 )
 
 // Client is one player of a game whose state is G. With no seat it holds no
 // goroutine or socket, so [Client.Leave] is all that it needs in the end.
-type Client[G any] struct {
-	rules   rules.CoopRules[G]
-	spec    rules.Spec
-	state   rules.State[G]
+type Client[G any] struct{ client }
+
+// client is all of a [Client] that does not depend on the game's state, so that it is
+// compiled once, and not in each package that names a game.
+type client struct {
+	spec  rules.Spec
+	picks func(*content.Set) []string
+	// rulesOn returns the rules for a run on some content.
+	rulesOn func(*content.Set) rules.CoopRules[box]
+	// ownHash says that the game has a Hash in place of the default.
+	ownHash bool
 	options Options
 
-	mail mailbox[G]
+	mail mailbox
 	// events is what Update returns, made once so that a frame allocates nothing.
 	events iter.Seq[Event]
 
@@ -36,7 +44,7 @@ type Client[G any] struct {
 
 	// core guards the rest. It is taken after turn, and is free during a view.
 	core sync.Mutex
-	seat *seat[G]
+	seat *seat
 	// viewed says that the previous state is worth keeping.
 	viewed  bool
 	lastErr error
@@ -70,7 +78,7 @@ func NewClient[G any](r rules.CoopRules[G], options Options) (c *Client[G], err 
 	if options.Random == nil {
 		options.Random = systemRandom{}
 	}
-	c = &Client[G]{rules: r, spec: spec, state: state, options: options}
+	c = &Client[G]{client{spec: spec, picks: r.Picks, rulesOn: boxRules(r, spec, state), ownHash: state.Hash != nil, options: options}}
 	c.mail.phase, c.events = PhaseIdle, c.unread
 	return c, nil
 }
@@ -87,7 +95,7 @@ func (c *Client[G]) Update(controls Controls) iter.Seq[Event] {
 	return c.events
 }
 
-func (c *Client[G]) unread(yield func(Event) bool) {
+func (c *client) unread(yield func(Event) bool) {
 	for e := c.mail.pop(); e != nil && yield(e); {
 		e = c.mail.pop()
 	}
@@ -127,19 +135,19 @@ func (c *Client[G]) Phase() Phase {
 	return c.mail.phase
 }
 
-func (c *Client[G]) tick() {
+func (c *client) tick() {
 	defer c.tickPilot()
 	c.turn.Lock()
 	defer c.unlockTurn()
 	c.tickInTurn()
 }
 
-func (c *Client[G]) unlockTurn() {
+func (c *client) unlockTurn() {
 	c.turn.Unlock()
 	c.finishTeardowns()
 }
 
-func (c *Client[G]) tickInTurn() {
+func (c *client) tickInTurn() {
 	c.lockCore()
 	defer c.unlockCore()
 	if c.seat == nil {
@@ -152,21 +160,28 @@ func (c *Client[G]) tickInTurn() {
 	c.seat.tick(now)
 }
 
+// replaceSeat returns a channel that is closed once every seat so far is released.
+func (c *client) replaceSeat(next *seat, keep bool) <-chan struct{} {
+	closed := c.mail.replace(next, keep)
+	c.deliver()
+	return closed
+}
+
 // lockCore takes the seat as the app's calls so far have left it.
-func (c *Client[G]) lockCore() {
+func (c *client) lockCore() {
 	if c.core.Lock(); c.mail.hasMail() {
 		c.openMail()
 	}
 }
 
-func (c *Client[G]) unlockCore() {
+func (c *client) unlockCore() {
 	c.core.Unlock()
 	c.deliver()
 }
 
 // deliver acts on the app's calls now if the core is free. If it is not, its
 // holder does on unlocking, so that no call needs a further tick.
-func (c *Client[G]) deliver() {
+func (c *client) deliver() {
 	for c.mail.hasMail() && c.core.TryLock() {
 		c.openMail()
 		c.core.Unlock()
@@ -175,7 +190,7 @@ func (c *Client[G]) deliver() {
 }
 
 // openMail never calls the game's rules, since a view may be open.
-func (c *Client[G]) openMail() {
+func (c *client) openMail() {
 	replacing, keep, next, orders := c.mail.take()
 	if replacing {
 		if c.seat != nil {
@@ -199,9 +214,9 @@ func (c *Client[G]) openMail() {
 	}
 }
 
-func (c *Client[G]) startTicking() (stop func()) {
+func (c *client) startTicking() (stop func()) {
 	stopTicker := c.options.Ticker.Start(c.tick)
-	stopWatching := onPageExit(func() { c.StepAway() })
+	stopWatching := onPageExit(func() { c.replaceSeat(nil, true) })
 	return sync.OnceFunc(func() {
 		stopTicker()
 		stopWatching()

@@ -13,46 +13,36 @@ import (
 // Host leaves any seat and opens a room. Like every command it never blocks:
 // what comes of it is told by events.
 func (c *Client[G]) Host(options HostOptions) {
-	s := newSeat(c, JoinOptions{Name: options.Name, Pick: options.Pick, Loadout: options.Loadout, Admit: options.Admit, Password: options.Password})
+	s := newSeat(&c.client, JoinOptions{Name: options.Name, Pick: options.Pick, Loadout: options.Loadout, Admit: options.Admit, Password: options.Password})
 	s.creating, s.offline = true, options.Offline || c.options.Rooms == nil
 	s.settings, s.seed = bytes.Clone(options.Settings), options.Seed
 	s.wantListing = &signal.Listing{Public: options.Public, Info: bytes.Clone(options.Info)}
-	c.mail.replace(s, false)
-	c.deliver()
+	c.replaceSeat(s, false)
 }
 
 // Join leaves any seat and joins a room, by its code as a person typed it or by
 // an invite link.
 func (c *Client[G]) Join(code string, options JoinOptions) {
-	s := newSeat(c, options)
+	s := newSeat(&c.client, options)
 	s.typed = code
-	c.mail.replace(s, options.Token != "")
-	c.deliver()
+	c.replaceSeat(s, options.Token != "")
 }
 
 // Leave gives up the seat and says goodbye. Unread events, and input that no
 // step holds yet, are forgotten. The channel is closed once every seat so far
 // is released, which takes a few seconds at most and needs no further Update.
 // Wait for it before exiting.
-func (c *Client[G]) Leave() <-chan struct{} {
-	closed := c.mail.replace(nil, false)
-	c.deliver()
-	return closed
-}
+func (c *Client[G]) Leave() <-chan struct{} { return c.replaceSeat(nil, false) }
 
 // StepAway is [Client.Leave] for a program that means to come back: under
 // [rules.Rejoin] the seat waits for its token. A page that closes or reloads does
 // this by itself.
-func (c *Client[G]) StepAway() <-chan struct{} {
-	closed := c.mail.replace(nil, true)
-	c.deliver()
-	return closed
-}
+func (c *Client[G]) StepAway() <-chan struct{} { return c.replaceSeat(nil, true) }
 
 // Choose changes the player's pick. It is kept while the room opens, and
 // ignored once the host has started.
 func (c *Client[G]) Choose(pick string) {
-	c.order(func(s *seat[G]) { s.choose(sendablePick(pick)) })
+	c.order(func(s *seat) { s.choose(sendablePick(pick)) })
 }
 
 // sendablePick blanks what no game can offer, which gives the fallback too.
@@ -66,7 +56,7 @@ func sendablePick(pick string) string {
 // SetReady sets the player's ready flag, which the lobby shows. It is ignored in
 // a run.
 func (c *Client[G]) SetReady(ready bool) {
-	c.order(func(s *seat[G]) { s.setReady(ready) })
+	c.order(func(s *seat) { s.setReady(ready) })
 }
 
 // Answer answers what the game offers, with a value for the spec's Answer
@@ -96,7 +86,7 @@ func (c *Client[G]) Command(value any) error {
 	return nil
 }
 
-func (c *Client[G]) postCommand(data []byte) error {
+func (c *client) postCommand(data []byte) error {
 	m := &c.mail
 	m.Lock()
 	defer m.Unlock()
@@ -107,7 +97,7 @@ func (c *Client[G]) postCommand(data []byte) error {
 		return ErrBacklog
 	}
 	m.commands++
-	m.postLocked(inRun[G](func(s *lockstep.Session) error { return s.Command(data) }))
+	m.postLocked(inRun(func(s *lockstep.Session) error { return s.Command(data) }))
 	return nil
 }
 
@@ -120,7 +110,7 @@ func (c *Client[G]) SetPaused(paused bool) {
 	})
 }
 
-func (c *Client[G]) setControls(controls Controls) {
+func (c *client) setControls(controls Controls) {
 	now := c.options.Ticker.Now()
 	m := &c.mail
 	m.Lock()
@@ -132,11 +122,11 @@ func (c *Client[G]) setControls(controls Controls) {
 	if controls.Held != nil {
 		var f *Failed
 		if m.held, f = appendHeld(m.held, c.spec.Held, controls.Held); f != nil && m.phase == PhaseRunning {
-			m.postLocked(func(s *seat[G]) { s.failRun(*f) })
+			m.postLocked(func(s *seat) { s.failRun(*f) })
 		}
 	}
 	if buttons := controls.Pressed; buttons != 0 && m.phase == PhaseRunning {
-		m.postLocked(inRun[G](func(s *lockstep.Session) error {
+		m.postLocked(inRun(func(s *lockstep.Session) error {
 			s.Press(buttons)
 			return nil
 		}))
@@ -156,20 +146,20 @@ func appendHeld(dst []byte, codec rules.AnyCodec, held any) (data []byte, f *Fai
 	return data, nil
 }
 
-func (c *Client[G]) order(order func(*seat[G])) {
+func (c *client) order(order func(*seat)) {
 	c.mail.post(order)
 	c.deliver()
 }
 
 // orderInRun goes by the phase at the call, since the tick that is under way
 // may start a run before the order is read.
-func (c *Client[G]) orderInRun(order func(*lockstep.Session) error) {
-	c.mail.postIn(PhaseRunning, inRun[G](order))
+func (c *client) orderInRun(order func(*lockstep.Session) error) {
+	c.mail.postIn(PhaseRunning, inRun(order))
 	c.deliver()
 }
 
-func inRun[G any](order func(*lockstep.Session) error) func(*seat[G]) {
-	return func(s *seat[G]) {
+func inRun(order func(*lockstep.Session) error) func(*seat) {
+	return func(s *seat) {
 		if s.phase != PhaseRunning || s.player.Spectate {
 			return
 		}

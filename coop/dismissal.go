@@ -46,7 +46,7 @@ func removedFor(why rules.Cause) signal.Error {
 }
 
 // expel takes a guest out of any run, and out of the room.
-func (h *hostSide[G]) expel(id MemberID, why rules.Cause, told signal.Error) {
+func (h *hostSide) expel(id MemberID, why rules.Cause, told signal.Error) {
 	if h.run != nil {
 		h.run.session.Remove(lockstep.Peer(id), why)
 		h.run.send()
@@ -55,7 +55,7 @@ func (h *hostSide[G]) expel(id MemberID, why rules.Cause, told signal.Error) {
 }
 
 // dismiss puts a guest out of the room, and takes no further link from it.
-func (h *hostSide[G]) dismiss(id MemberID, told signal.Error) {
+func (h *hostSide) dismiss(id MemberID, told signal.Error) {
 	if _, out := h.dismissed[id]; !out && h.member(id) != nil {
 		text := strings.ToValidUTF8(told.Text[:min(len(told.Text), signal.MaxText)], "")
 		h.dismissed[id] = signal.Dismiss{Member: id, Cause: told.Cause, Text: text, Detail: told.Detail}

@@ -30,9 +30,9 @@ const (
 	suspectAfter = 3 * time.Second
 )
 
-func (g *guestSide[G]) hears() bool { return g.host.linked && g.now-g.host.heardAt < deafAfter }
+func (g *guestSide) hears() bool { return g.host.linked && g.now-g.host.heardAt < deafAfter }
 
-func (g *guestSide[G]) tick() {
+func (g *guestSide) tick() {
 	p := g.host
 	p.keepAlive(g.now)
 	if g.tickLoad(); g.released {
@@ -69,7 +69,7 @@ func (g *guestSide[G]) tick() {
 }
 
 // report tells the server what it needs to choose a successor.
-func (g *guestSide[G]) report() {
+func (g *guestSide) report() {
 	// Whoever was in the lobby can host it, or fetch a run that it missed the
 	// start of. A newcomer to a run has nothing to carry on with.
 	newcomer := g.load.plan != nil && g.load.plan.Running
@@ -82,7 +82,7 @@ func (g *guestSide[G]) report() {
 
 // stranded reports whether the guest has lost its host, with no way to it or to
 // another.
-func (g *guestSide[G]) stranded() bool {
+func (g *guestSide) stranded() bool {
 	p := g.host
 	silent := g.now-p.heardAt >= silenceLimit
 	switch {
@@ -99,12 +99,12 @@ func (g *guestSide[G]) stranded() bool {
 
 // outlasted reports whether the link was silent through an outage of the server that
 // carries it. The host has then given it up, with no way to say so.
-func (g *guestSide[G]) outlasted() bool {
+func (g *guestSide) outlasted() bool {
 	return g.host.needsServer() && g.connected && g.backAt-g.host.heardAt >= suspectAfter
 }
 
 // giveUp fails the seat, once its run has played the steps that it has.
-func (g *guestSide[G]) giveUp(f Failed) {
+func (g *guestSide) giveUp(f Failed) {
 	switch {
 	case g.run == nil:
 		g.fail(f)
@@ -118,7 +118,7 @@ func (g *guestSide[G]) giveUp(f Failed) {
 
 // watchLink gives up a silent link only once the server has answered anew, since
 // until then the link is as likely to come back as another is to open.
-func (g *guestSide[G]) watchLink() {
+func (g *guestSide) watchLink() {
 	switch {
 	case g.outlasted():
 		g.dropLink(g.host)
@@ -133,7 +133,7 @@ func (g *guestSide[G]) watchLink() {
 	}
 }
 
-func (g *guestSide[G]) retryLink() {
+func (g *guestSide) retryLink() {
 	p := g.host
 	age, limit := g.now-p.attemptAt, linkLimit
 	if g.run != nil {

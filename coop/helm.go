@@ -129,7 +129,7 @@ func (c *Client[G]) Steer(newPilot func(Helm) Pilot) Pilot {
 	return *c.pilot.Load()
 }
 
-func (c *Client[G]) tickPilot() {
+func (c *client) tickPilot() {
 	if pilot := c.pilot.Load(); pilot != nil {
 		(*pilot).Tick()
 	}
@@ -138,7 +138,7 @@ func (c *Client[G]) tickPilot() {
 type helm[G any] struct {
 	*Client[G]
 	// looked is the seat of the last look.
-	looked *seat[G]
+	looked *seat
 	search SearchStatus
 	seen   SeatStatus
 	load   LoadStatus
@@ -176,26 +176,26 @@ func (h *helm[G]) Room() Lobby {
 }
 
 func (h *helm[G]) Search(options SearchOptions) error {
-	h.order(func(s *seat[G]) { s.searchStatus.Ended = nil })
+	h.order(func(s *seat) { s.searchStatus.Ended = nil })
 	return h.Client.Search(options)
 }
 
 func (h *helm[G]) SetLoadout(loadout []byte) {
 	loadout = bytes.Clone(loadout)
-	h.order(func(s *seat[G]) { s.setLoadout(loadout) })
+	h.order(func(s *seat) { s.setLoadout(loadout) })
 }
 
 func (h *helm[G]) Publish(note []byte) {
 	if len(note) <= lobby.MaxNote {
 		note = bytes.Clone(note)
-		h.order(asHost(func(host *hostSide[G]) { host.publishNote(note) }))
+		h.order(asHost(func(host *hostSide) { host.publishNote(note) }))
 	}
 }
 
 func (h *helm[G]) Ask(note []byte) {
 	note = bytes.Clone(note)
-	h.order(func(s *seat[G]) {
-		if g, ok := s.side.(*guestSide[G]); ok && g.host.linked && len(note) <= lobby.MaxNote {
+	h.order(func(s *seat) {
+		if g, ok := s.side.(*guestSide); ok && g.host.linked && len(note) <= lobby.MaxNote {
 			g.host.send(lobby.Note{Data: note})
 		}
 	})
@@ -214,6 +214,6 @@ func (h *helm[G]) Receive() (MemberID, []byte) {
 	return next.from, next.data
 }
 
-func (h *helm[G]) Load()   { h.order(asHost((*hostSide[G]).wantLoad)) }
-func (h *helm[G]) Begin()  { h.order(asHost(func(host *hostSide[G]) { host.steering.held = false })) }
-func (h *helm[G]) Reopen() { h.order(asHost((*hostSide[G]).abortLoad)) }
+func (h *helm[G]) Load()   { h.order(asHost((*hostSide).wantLoad)) }
+func (h *helm[G]) Begin()  { h.order(asHost(func(host *hostSide) { host.steering.held = false })) }
+func (h *helm[G]) Reopen() { h.order(asHost((*hostSide).abortLoad)) }

@@ -45,7 +45,7 @@ type steering struct {
 }
 
 // keepNote makes room at the cost of the sender's own oldest.
-func (s *seat[G]) keepNote(from MemberID, data []byte) {
+func (s *seat) keepNote(from MemberID, data []byte) {
 	s.notes = slices.DeleteFunc(s.notes, func(n note) bool { return s.member(n.from) == nil })
 	oldest, count := 0, 0
 	for i, n := range slices.Backward(s.notes) {
@@ -62,31 +62,31 @@ func (s *seat[G]) keepNote(from MemberID, data []byte) {
 	}
 }
 
-func (h *hostSide[G]) publishNote(data []byte) {
+func (h *hostSide) publishNote(data []byte) {
 	h.steering.note = data
 	for _, p := range h.peers {
 		h.repeatNote(p)
 	}
 }
 
-func (h *hostSide[G]) repeatNote(p *peer) {
+func (h *hostSide) repeatNote(p *peer) {
 	if p.linked && h.steering.note != nil {
 		p.send(lobby.Note{Data: h.steering.note})
 	}
 }
 
-func (s *seat[G]) setLoadout(loadout []byte) {
+func (s *seat) setLoadout(loadout []byte) {
 	if bytes.Equal(loadout, s.player.Loadout) || !s.fits("loadout", loadout, MaxLoadout) {
 		return
 	}
 	s.player.Loadout = loadout
 	hello := lobby.Hello{Fingerprint: s.game.Fingerprint, Loadout: loadout}
 	switch side := s.side.(type) {
-	case *hostSide[G]:
+	case *hostSide:
 		if side.lobby != nil {
 			side.lobby.Link(s.self, hello)
 		}
-	case *guestSide[G]:
+	case *guestSide:
 		if side.greeted {
 			side.host.send(lobby.Refit{Loadout: loadout})
 		}
@@ -95,7 +95,7 @@ func (s *seat[G]) setLoadout(loadout []byte) {
 
 // refit takes a linked guest's new loadout, if the app admits that. One who has a slot in a
 // run is not put out of it: the next lobby's review asks about its loadout.
-func (h *hostSide[G]) refit(p *peer, loadout []byte) {
+func (h *hostSide) refit(p *peer, loadout []byte) {
 	if p.applying != nil {
 		p.applying.hello.Loadout = loadout
 	}
@@ -108,7 +108,7 @@ func (h *hostSide[G]) refit(p *peer, loadout []byte) {
 	}
 }
 
-func (h *hostSide[G]) wantLoad() {
+func (h *hostSide) wantLoad() {
 	if h.reopen(); h.lobby != nil && !h.starting {
 		h.steering = steering{note: h.steering.note, wanted: true, held: true, wantedAt: h.now}
 		h.loadFailure = nil
@@ -117,7 +117,7 @@ func (h *hostSide[G]) wantLoad() {
 
 // startWanted waits until the guests have heard that the room is open, or they would
 // take this load for the last one.
-func (h *hostSide[G]) startWanted() {
+func (h *hostSide) startWanted() {
 	if !h.steering.wanted || h.lobby == nil || h.reopening || h.changed || h.gathering || h.released {
 		return
 	}
@@ -138,12 +138,12 @@ func (h *hostSide[G]) startWanted() {
 }
 
 // holds is asked once a load is done, and reports whether its plan must wait.
-func (h *hostSide[G]) holds() bool {
+func (h *hostSide) holds() bool {
 	h.steering.loaded = true
 	return h.steering.led && h.steering.held
 }
 
-func (h *hostSide[G]) abortLoad() {
+func (h *hostSide) abortLoad() {
 	if h.steering = (steering{note: h.steering.note}); h.starting {
 		h.lobby, h.starting = nil, false
 	}
@@ -151,9 +151,9 @@ func (h *hostSide[G]) abortLoad() {
 }
 
 // failLoad fails the seat, unless a pilot will carry on from the lobby.
-func (s *seat[G]) failLoad(f Failed) {
+func (s *seat) failLoad(f Failed) {
 	s.loadFailure = &f
-	if h, ok := s.side.(*hostSide[G]); ok && h.steering.led && h.lobby != nil {
+	if h, ok := s.side.(*hostSide); ok && h.steering.led && h.lobby != nil {
 		h.abortLoad()
 	} else {
 		s.fail(f)
@@ -161,7 +161,7 @@ func (s *seat[G]) failLoad(f Failed) {
 }
 
 // noteSearch follows a search by its events.
-func (s *seat[G]) noteSearch(e Event) {
+func (s *seat) noteSearch(e Event) {
 	switch e := e.(type) {
 	case Searching:
 		s.searchStatus = SearchStatus{Active: true, Searching: e}
@@ -171,13 +171,13 @@ func (s *seat[G]) noteSearch(e Event) {
 }
 
 // noteEnding keeps a run's end, which a pilot may come for after a rematch.
-func (s *seat[G]) noteEnding() {
+func (s *seat) noteEnding() {
 	if r := s.run; s.ended() && r.started && s.client.pilot.Load() != nil {
-		s.ending = Ending{Run: r.id, Slot: r.local.Slot, Keys: r.keys, Steps: r.session.Step(), Event: s.endEvent, State: r.current}
+		s.ending = Ending{Run: r.id, Slot: r.local.Slot, Keys: r.keys, Steps: r.session.Step(), Event: s.endEvent, State: r.current.state}
 	}
 }
 
-func (s *seat[G]) seatStatus() SeatStatus {
+func (s *seat) seatStatus() SeatStatus {
 	status := SeatStatus{
 		Serial: uint64(s.id), Open: s.side != nil, Online: !s.offline, Matched: s.party != nil,
 		Self: s.self, Host: s.hostID, Term: Term(s.term),
@@ -190,9 +190,9 @@ func (s *seat[G]) seatStatus() SeatStatus {
 	}
 	status.Enough = players >= s.game.MinPlayers
 	switch side := s.side.(type) {
-	case *hostSide[G]:
+	case *hostSide:
 		status.InTouch = side.recovery == nil
-	case *guestSide[G]:
+	case *guestSide:
 		status.InTouch = side.hears()
 		silent := !side.host.linked || s.now-side.host.heardAt >= silenceLimit
 		status.Deserted = s.phase == PhaseEnded && silent && (s.lost || !s.has(rules.Rejoin) || side.stranded())
@@ -203,23 +203,23 @@ func (s *seat[G]) seatStatus() SeatStatus {
 	return status
 }
 
-func (s *seat[G]) loadStatus() LoadStatus {
+func (s *seat) loadStatus() LoadStatus {
 	status := LoadStatus{Active: s.phase == PhaseLoading || s.phase == PhaseJoining, Failure: s.loadFailure}
 	if !status.Active {
 		return status
 	}
 	status.Own = s.ownProgress().Ready
 	switch side := s.side.(type) {
-	case *hostSide[G]:
+	case *hostSide:
 		status.Active, status.All = side.starting, side.starting && side.steering.loaded
 		status.Players = s.loadingPlayers(side.told.Linked)
-	case *guestSide[G]:
+	case *guestSide:
 		status.Players = s.loadingPlayers(side.status.Linked)
 	}
 	return status
 }
 
-func (s *seat[G]) runStatus() (status RunStatus) {
+func (s *seat) runStatus() (status RunStatus) {
 	if s.phase == PhaseEnded {
 		s.noteEnding()
 	}
@@ -232,9 +232,9 @@ func (s *seat[G]) runStatus() (status RunStatus) {
 	return status
 }
 
-func (s *seat[G]) presentLobby() Lobby {
+func (s *seat) presentLobby() Lobby {
 	switch side := s.side.(type) {
-	case *hostSide[G]:
+	case *hostSide:
 		status := side.told
 		if side.lobby == nil { // what it last told is from before the run
 			status = lobby.Status{MaxPlayers: s.game.MaxPlayers, Linked: []lobby.Linked{{ID: s.self, Compatible: true}}}
@@ -246,7 +246,7 @@ func (s *seat[G]) presentLobby() Lobby {
 		}
 		status.Bots, status.Settings = s.bots, s.settings
 		return s.lobbyOf(RoleHost, status)
-	case *guestSide[G]:
+	case *guestSide:
 		status := side.status
 		status.Settings = s.settings
 		return s.lobbyOf(RoleGuest, status)

@@ -21,7 +21,7 @@ type application struct {
 	challenge lobby.Challenge
 }
 
-func (h *hostSide[G]) hearHello(p *peer, hello lobby.Hello) {
+func (h *hostSide) hearHello(p *peer, hello lobby.Hello) {
 	switch {
 	case p.linked || p.applying != nil:
 	case hello.Key == PlayerKey{}:
@@ -35,7 +35,7 @@ func (h *hostSide[G]) hearHello(p *peer, hello lobby.Hello) {
 	}
 }
 
-func (h *hostSide[G]) hearProof(p *peer, proof lobby.Proof) {
+func (h *hostSide) hearProof(p *peer, proof lobby.Proof) {
 	a := p.applying
 	if p.applying = nil; a == nil {
 		return
@@ -49,7 +49,7 @@ func (h *hostSide[G]) hearProof(p *peer, proof lobby.Proof) {
 
 // admit seats a guest whose key, if it has one, is proven. The app is not asked about
 // one that only comes back to its own slot, so that no run loses a player to a new link.
-func (h *hostSide[G]) admit(p *peer, hello lobby.Hello) {
+func (h *hostSide) admit(p *peer, hello lobby.Hello) {
 	known, pinned := h.keys[p.id]
 	if pinned && known != hello.Key {
 		h.turnAway(p, otherKey)
@@ -68,7 +68,7 @@ func (h *hostSide[G]) admit(p *peer, hello lobby.Hello) {
 	h.welcome(p)
 }
 
-func (h *hostSide[G]) approves(p *peer, hello lobby.Hello) bool {
+func (h *hostSide) approves(p *peer, hello lobby.Hello) bool {
 	m := h.member(p.id)
 	if h.player.Admit == nil || m == nil {
 		return m != nil
@@ -85,7 +85,7 @@ func (h *hostSide[G]) approves(p *peer, hello lobby.Hello) bool {
 
 // review asks the app again about the guests that a reopened lobby has kept. It may have
 // changed its mind, or have taken them over from another host unasked.
-func (h *hostSide[G]) review() {
+func (h *hostSide) review() {
 	for _, p := range h.peers {
 		if p.underReview {
 			p.underReview = false
@@ -94,7 +94,7 @@ func (h *hostSide[G]) review() {
 	}
 }
 
-func (h *hostSide[G]) turnAway(p *peer, why string) {
+func (h *hostSide) turnAway(p *peer, why string) {
 	if told := removed(signal.NotAdmitted, why); h.run != nil && h.recovery == nil {
 		h.expel(p.id, rules.Kicked, told)
 	} else {
@@ -102,7 +102,7 @@ func (h *hostSide[G]) turnAway(p *peer, why string) {
 	}
 }
 
-func (h *hostSide[G]) shareKeys(news keyTable) {
+func (h *hostSide) shareKeys(news keyTable) {
 	h.learnKeys(news)
 	for _, p := range h.peers {
 		if p.linked {
@@ -111,7 +111,7 @@ func (h *hostSide[G]) shareKeys(news keyTable) {
 	}
 }
 
-func (h *hostSide[G]) tellKeys(p *peer) {
+func (h *hostSide) tellKeys(p *peer) {
 	if h.forgetKeys(); h.key != (PlayerKey{}) {
 		h.keys[h.self] = h.key
 	}
@@ -122,7 +122,7 @@ func (h *hostSide[G]) tellKeys(p *peer) {
 
 // inheritKeys takes the keys of a run's players from the survivor that has handed it over,
 // and holds those who have linked meanwhile to them.
-func (h *hostSide[G]) inheritKeys(survivor *peer) {
+func (h *hostSide) inheritKeys(survivor *peer) {
 	keys := maps.Clone(survivor.hello.Keys)
 	maps.DeleteFunc(keys, func(id MemberID, key lobby.Key) bool {
 		return !h.hasSlot(id) || id == h.self || key == PlayerKey{}

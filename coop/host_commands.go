@@ -11,7 +11,7 @@ import (
 // Start starts the run. It is ignored unless the player hosts, and the lobby
 // says CanStart.
 func (c *Client[G]) Start() {
-	c.mail.postIn(PhaseLobby, asHost((*hostSide[G]).start))
+	c.mail.postIn(PhaseLobby, asHost((*hostSide).start))
 	c.deliver()
 }
 
@@ -19,7 +19,7 @@ func (c *Client[G]) Start() {
 // same room and on the same links. It is ignored unless the player hosts, in
 // [PhaseEnded].
 func (c *Client[G]) Rematch() {
-	c.mail.postIn(PhaseEnded, asHost((*hostSide[G]).reopen))
+	c.mail.postIn(PhaseEnded, asHost((*hostSide).reopen))
 	c.deliver()
 }
 
@@ -27,7 +27,7 @@ func (c *Client[G]) Rematch() {
 // game's Step plays them. It is ignored unless the player hosts a room that
 // has not started.
 func (c *Client[G]) SetBots(n int) {
-	c.order(func(s *seat[G]) { s.arrange(func() { s.bots = n }) })
+	c.order(func(s *seat) { s.arrange(func() { s.bots = n }) })
 }
 
 // SetSettings replaces [HostOptions.Settings]. It is ignored unless the player
@@ -37,14 +37,14 @@ func (c *Client[G]) SetSettings(settings []byte) error {
 		return fmt.Errorf("coop: settings of %d bytes, where the most is %d", len(settings), MaxSettings)
 	}
 	settings = bytes.Clone(settings)
-	c.order(func(s *seat[G]) { s.arrange(func() { s.settings = settings }) })
+	c.order(func(s *seat) { s.arrange(func() { s.settings = settings }) })
 	return nil
 }
 
 // SetLocked closes the room to newcomers, or opens it again. Those who have a
 // token still come back. It is ignored unless the player hosts an open room.
 func (c *Client[G]) SetLocked(locked bool) {
-	c.order(asHost(func(h *hostSide[G]) {
+	c.order(asHost(func(h *hostSide) {
 		h.wantLocked = &locked
 		h.tellRoom(signal.Lock{Locked: locked})
 	}))
@@ -57,8 +57,8 @@ func (c *Client[G]) SetListing(public bool, info []byte) error {
 		return fmt.Errorf("coop: info of %d bytes, where the most is %d", len(info), signal.MaxInfo)
 	}
 	listing := signal.Listing{Public: public, Info: bytes.Clone(info)}
-	c.order(func(s *seat[G]) {
-		if _, hosting := s.side.(*hostSide[G]); hosting || s.side == nil && s.creating {
+	c.order(func(s *seat) {
+		if _, hosting := s.side.(*hostSide); hosting || s.side == nil && s.creating {
 			s.wantListing = &listing
 			s.tellRoom(listing)
 		}
@@ -69,24 +69,24 @@ func (c *Client[G]) SetListing(public bool, info []byte) error {
 // Kick puts a guest out of the room, and out of any run, for good: its token
 // does not bring it back. It is ignored unless the player hosts.
 func (c *Client[G]) Kick(id MemberID) {
-	c.order(asHost(func(h *hostSide[G]) {
+	c.order(asHost(func(h *hostSide) {
 		if id != h.self {
 			h.expel(id, rules.Kicked, removedFor(rules.Kicked))
 		}
 	}))
 }
 
-func asHost[G any](order func(*hostSide[G])) func(*seat[G]) {
-	return func(s *seat[G]) {
-		if h, ok := s.side.(*hostSide[G]); ok {
+func asHost(order func(*hostSide)) func(*seat) {
+	return func(s *seat) {
+		if h, ok := s.side.(*hostSide); ok {
 			order(h)
 		}
 	}
 }
 
 // arrange makes a change that is the host's to make until it starts.
-func (s *seat[G]) arrange(change func()) {
-	h, hosting := s.side.(*hostSide[G])
+func (s *seat) arrange(change func()) {
+	h, hosting := s.side.(*hostSide)
 	switch {
 	case s.side == nil && s.creating:
 		change()

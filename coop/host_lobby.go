@@ -14,7 +14,7 @@ import (
 // rosterLimit is how long a starting host waits for the final roster.
 const rosterLimit = 3 * time.Second
 
-func (h *hostSide[G]) openLobby() {
+func (h *hostSide) openLobby() {
 	h.backToLobby()
 	h.openedAt = h.now
 	h.lobby = lobby.NewHost(h.game, h.self, h.player.Loadout)
@@ -29,7 +29,7 @@ func (h *hostSide[G]) openLobby() {
 }
 
 // reopen goes back to the lobby from a room that was closed.
-func (h *hostSide[G]) reopen() {
+func (h *hostSide) reopen() {
 	if h.lobby != nil || h.run != nil && !h.ended() {
 		return
 	}
@@ -43,7 +43,7 @@ func (h *hostSide[G]) reopen() {
 	h.rosterChanged()
 }
 
-func (h *hostSide[G]) start() {
+func (h *hostSide) start() {
 	if h.lobby == nil || h.reopening {
 		return
 	}
@@ -55,7 +55,7 @@ func (h *hostSide[G]) start() {
 	}
 }
 
-func (h *hostSide[G]) tickLobby() {
+func (h *hostSide) tickLobby() {
 	if !h.changed || h.reopening || h.told.Loading && h.now-h.toldAt < progressInterval {
 		return
 	}
@@ -81,13 +81,13 @@ const termBits = 20
 
 // nextRun returns an id above the last run's, and apart from that of a run which
 // another host began unheard. Terms may leap, so they cannot give the order.
-func (h *hostSide[G]) nextRun() uint32 {
+func (h *hostSide) nextRun() uint32 {
 	const serials = 1<<(32-termBits) - 1 // from 1, since zero is no run
 	return (h.lastRun>>termBits%serials+1)<<termBits | h.term%(1<<termBits)
 }
 
 // launch sends out the plan and starts the run.
-func (h *hostSide[G]) launch() {
+func (h *hostSide) launch() {
 	seed := h.seed
 	if seed == 0 {
 		seed = h.client.draw()
@@ -119,7 +119,7 @@ func (h *hostSide[G]) launch() {
 
 // tellPlan leaves alone those who can come in later: spectators, and under late
 // join a player who has yet to link or to load, and for whom there is room.
-func (h *hostSide[G]) tellPlan(m lobby.Member, plan lobby.Plan) {
+func (h *hostSide) tellPlan(m lobby.Member, plan lobby.Plan) {
 	linked := h.linkedTo(m.ID)
 	_, planned := plan.Slot(m.ID)
 	if m.Spectator || !planned && (!linked || h.lobby.Awaits(m.ID)) && h.has(rules.LateJoin) && len(plan.Seats) < h.game.MaxPlayers {
@@ -135,7 +135,7 @@ func (h *hostSide[G]) tellPlan(m lobby.Member, plan lobby.Plan) {
 	}
 }
 
-func (h *hostSide[G]) hearVerdict(p *peer, v lobby.Verdict) {
+func (h *hostSide) hearVerdict(p *peer, v lobby.Verdict) {
 	switch {
 	case h.run == nil:
 	case p.stage == stageChecking && v.Accepted:

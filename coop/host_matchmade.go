@@ -18,7 +18,7 @@ const (
 var errTooFew = &signal.Error{Cause: signal.LeftOut, Detail: signal.TooFewPlayers, Text: "too few players showed up for the match"}
 
 // tickMatchmade does in a room that matchmaking opened what a person does in another.
-func (h *hostSide[G]) tickMatchmade() {
+func (h *hostSide) tickMatchmade() {
 	if over := h.ended(); over != h.lockedAsOver { // so that nobody is sent to a run that has ended
 		h.lockedAsOver, h.wantLocked = over, &over
 		h.tellRoom(signal.Lock{Locked: over})
@@ -50,7 +50,7 @@ func (h *hostSide[G]) tickMatchmade() {
 }
 
 // callOff sends everybody back to their parties.
-func (h *hostSide[G]) callOff() {
+func (h *hostSide) callOff() {
 	for _, m := range slices.Clone(h.roster[1:]) {
 		h.dismiss(m.ID, *errTooFew)
 	}
@@ -58,7 +58,7 @@ func (h *hostSide[G]) callOff() {
 }
 
 // gather returns the members who can play, and counts those who still may come.
-func (h *hostSide[G]) gather() (present []lobby.Member, awaited int) {
+func (h *hostSide) gather() (present []lobby.Member, awaited int) {
 	for _, m := range h.roster {
 		_, out := h.dismissed[m.ID]
 		switch {
@@ -85,7 +85,7 @@ func playable(playlist *signal.Playlist, present []lobby.Member) bool {
 
 // dismissReplaced puts out those whose slots go to bots, before the server counts
 // the slots that are left to people.
-func (h *hostSide[G]) dismissReplaced() {
+func (h *hostSide) dismissReplaced() {
 	if h.matchmade == nil || !h.matchmade.Playlist.Bots {
 		return
 	}

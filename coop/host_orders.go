@@ -13,7 +13,7 @@ const maxDismissed = 256
 
 // repeatOrders says again whatever the roster disagrees with. A lost connection
 // may have swallowed it, or a restarted server may have an older word.
-func (h *hostSide[G]) repeatOrders() {
+func (h *hostSide) repeatOrders() {
 	if h.wantLocked != nil && *h.wantLocked != h.locked {
 		h.tellRoom(signal.Lock{Locked: *h.wantLocked})
 	}

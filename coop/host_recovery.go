@@ -33,7 +33,7 @@ type recovery struct {
 
 // recover continues from the highest term and step among the survivors that link
 // in time, so that none of them takes back a step.
-func (h *hostSide[G]) recover() {
+func (h *hostSide) recover() {
 	for _, p := range h.peers {
 		if p.receiving != nil && h.now-p.receiving.askedAt >= pullLimit+time.Duration(len(p.receiving.data)/pullRate)*time.Second {
 			h.distrust(p)
@@ -58,12 +58,12 @@ func (h *hostSide[G]) recover() {
 	}
 }
 
-func (h *hostSide[G]) awaits(m lobby.Member) bool {
+func (h *hostSide) awaits(m lobby.Member) bool {
 	return m.ID != h.self && m.ID != h.recovery.former && !m.Away && !m.Spectator && !h.linkedTo(m.ID)
 }
 
 // furthest returns the player that is furthest ahead of this peer, if any is.
-func (h *hostSide[G]) furthest() (best *peer) {
+func (h *hostSide) furthest() (best *peer) {
 	position := sessionPosition(h.position())
 	for _, p := range h.peers {
 		if theirs := sessionPosition(p.hello.Position); p.linked && h.believes(p) && position.Before(theirs) {
@@ -73,19 +73,19 @@ func (h *hostSide[G]) furthest() (best *peer) {
 	return best
 }
 
-func (h *hostSide[G]) believes(p *peer) bool {
+func (h *hostSide) believes(p *peer) bool {
 	return p.hello.Fingerprint == h.game.Fingerprint && p.hello.Position.Term < h.term && p.hello.DurableID != 0 &&
 		slices.ContainsFunc(h.recovery.believed, func(m lobby.Member) bool { return m.ID == p.id && !m.Spectator })
 }
 
 // distrust passes over a survivor for the rest of the recovery.
-func (h *hostSide[G]) distrust(p *peer) {
+func (h *hostSide) distrust(p *peer) {
 	p.receiving = nil
 	h.recovery.believed = slices.DeleteFunc(h.recovery.believed, func(m lobby.Member) bool { return m.ID == p.id })
 }
 
 // receivePulled hears each survivor out once, whatever comes of it.
-func (h *hostSide[G]) receivePulled(p *peer, part lobby.Part) {
+func (h *hostSide) receivePulled(p *peer, part lobby.Part) {
 	had := h.position().Run
 	t, err := h.receivePart(p, part)
 	if err == nil && t != nil {
@@ -103,7 +103,7 @@ func (h *hostSide[G]) receivePulled(p *peer, part lobby.Part) {
 	}
 }
 
-func (h *hostSide[G]) lead() {
+func (h *hostSide) lead() {
 	session, former := h.run.session, h.recovery.former
 	if !session.Lead(lockstep.Term(h.term), h.seatOf(h.member(h.self), h.player.Loadout)) {
 		return
@@ -131,11 +131,11 @@ func (h *hostSide[G]) lead() {
 }
 
 // hasHost reports whether the seat's run is in touch with a host.
-func (s *seat[G]) hasHost() bool {
+func (s *seat) hasHost() bool {
 	switch side := s.side.(type) {
-	case *hostSide[G]:
+	case *hostSide:
 		return side.recovery == nil
-	case *guestSide[G]:
+	case *guestSide:
 		return !s.has(rules.Rejoin) || side.hears() && s.run.session.Following()
 	}
 	return true

@@ -14,7 +14,7 @@ const holdAfter = 250 * time.Millisecond
 
 // welcomeToRun takes in a guest that has linked in mid-run. One that does not
 // have the run yet first checks it, as it would have at the start.
-func (h *hostSide[G]) welcomeToRun(p *peer) {
+func (h *hostSide) welcomeToRun(p *peer) {
 	if p.hello.Position.Run == h.position().Run {
 		h.serve(p)
 		return
@@ -31,7 +31,7 @@ func (h *hostSide[G]) welcomeToRun(p *peer) {
 	p.send(plan)
 }
 
-func (h *hostSide[G]) serve(p *peer) {
+func (h *hostSide) serve(p *peer) {
 	m := h.member(p.id)
 	t, err := h.run.session.Admit(h.seatOf(m, p.hello.Loadout), m.Spectator, sessionPosition(p.hello.Position), h.run.save)
 	if p.stage = stageRun; err == nil {
@@ -53,13 +53,13 @@ func (h *hostSide[G]) serve(p *peer) {
 	}
 }
 
-func (h *hostSide[G]) seatOf(m *lobby.Member, loadout []byte) lockstep.Seat {
+func (h *hostSide) seatOf(m *lobby.Member, loadout []byte) lockstep.Seat {
 	return lockstep.Seat{Peer: lockstep.Peer(m.ID), Claim: lockstep.Claim(m.Claim), Name: m.Name, Pick: h.game.Settle(m.Pick), Loadout: loadout, Team: m.Team}
 }
 
 // tickRun lets go of the guests that the session has let go of. The server tells
 // them too, in case it is their link that failed.
-func (h *hostSide[G]) tickRun() {
+func (h *hostSide) tickRun() {
 	h.run.send() // its last words, before any link closes
 	h.run.session.Hold(h.awaitsServer())
 	for _, d := range h.run.departed {
@@ -75,7 +75,7 @@ func (h *hostSide[G]) tickRun() {
 
 // awaitsServer reports whether the host has lost all its guests with the server that carried
 // their links. To carry on would be to play without them, and perhaps to end the run alone.
-func (h *hostSide[G]) awaitsServer() bool {
+func (h *hostSide) awaitsServer() bool {
 	if h.droppedBy == nil || h.lost || h.now-h.droppedAt >= silenceLimit || h.connected && h.now-h.backAt >= suspectAfter {
 		return false
 	}
@@ -94,7 +94,7 @@ func (h *hostSide[G]) awaitsServer() bool {
 
 // removeLeavers frees the slots of the players who have neither a place in the
 // room nor a link, and so no way back.
-func (h *hostSide[G]) removeLeavers() {
+func (h *hostSide) removeLeavers() {
 	if h.run == nil || h.recovery != nil {
 		return
 	}

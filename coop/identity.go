@@ -20,19 +20,19 @@ type Identity interface {
 // holds each seat to the key that it proved to the last.
 type keyTable map[MemberID]lobby.Key
 
-func (s *seat[G]) keyOf(id MemberID) PlayerKey {
+func (s *seat) keyOf(id MemberID) PlayerKey {
 	if id == s.self {
 		return s.key
 	}
 	return s.keys[id]
 }
 
-func (s *seat[G]) hasSlot(id MemberID) bool {
+func (s *seat) hasSlot(id MemberID) bool {
 	return s.run != nil && s.run.session.SlotOf(lockstep.Peer(id)) != rules.NoSlot
 }
 
 // forgetKeys drops those who have left the room and have no slot to be remembered by.
-func (s *seat[G]) forgetKeys() {
+func (s *seat) forgetKeys() {
 	maps.DeleteFunc(s.keys, func(member MemberID, _ lobby.Key) bool {
 		id := member
 		return s.member(id) == nil && !s.hasSlot(id)
@@ -40,7 +40,7 @@ func (s *seat[G]) forgetKeys() {
 }
 
 // learnKeys adds to the table, and brings the run's slots in line with it.
-func (s *seat[G]) learnKeys(keys keyTable) {
+func (s *seat) learnKeys(keys keyTable) {
 	s.forgetKeys()
 	maps.Copy(s.keys, keys)
 	maps.DeleteFunc(s.keys, func(_ MemberID, key lobby.Key) bool { return key == lobby.Key{} })
@@ -50,7 +50,7 @@ func (s *seat[G]) learnKeys(keys keyTable) {
 }
 
 // noteKeys makes a new slice, since the last may have been handed out.
-func (r *run[G]) noteKeys() {
+func (r *run) noteKeys() {
 	r.keys = make([]PlayerKey, r.session.Occupants())
 	for slot := range r.keys {
 		if o := r.session.Occupant(rules.Slot(slot)); !o.Bot {
@@ -60,7 +60,7 @@ func (r *run[G]) noteKeys() {
 }
 
 // prove answers one challenge on a link, and only for a key that its hello has named.
-func (g *guestSide[G]) prove(c lobby.Challenge) {
+func (g *guestSide) prove(c lobby.Challenge) {
 	if g.owesProof {
 		g.owesProof = false
 		text := c.Text(g.client.spec.Name, string(g.code), g.self)

@@ -24,8 +24,8 @@ type Desync struct {
 // inquiry looks into one verdict. The host and a guest of each other hash
 // compare their states, the host tells everybody, and under healing the odd peers
 // take the sound state.
-type inquiry[G any] struct {
-	run      *run[G]
+type inquiry struct {
+	run      *run
 	role     inquirer
 	verdict  *lockstep.DesyncError
 	openedAt time.Duration
@@ -48,8 +48,8 @@ type inquiry[G any] struct {
 	sinceStep rules.Step
 
 	unsaved bool
-	retrace *retrace[G]
-	mending *mending[G]
+	retrace *retrace
+	mending *mending
 }
 
 // inquirer is what the host and a guest do differently.
@@ -61,7 +61,7 @@ type inquirer interface {
 }
 
 // inquire opens an inquiry on any new verdict, and moves it on.
-func (r *run[G]) inquire() {
+func (r *run) inquire() {
 	if r.noteVerdict(); r.inquiry == nil || r.owner.released {
 		return
 	}
@@ -72,7 +72,7 @@ func (r *run[G]) inquire() {
 	r.inquiry.role.tick()
 }
 
-func (r *run[G]) noteVerdict() {
+func (r *run) noteVerdict() {
 	if verdict := r.session.Verdict(); verdict != nil {
 		r.closeInquiry("another desync followed")
 		r.openInquiry(verdict)
@@ -83,14 +83,14 @@ func (r *run[G]) noteVerdict() {
 }
 
 // fatalDesync returns the desync that has ended the session, if one has.
-func (r *run[G]) fatalDesync() *lockstep.DesyncError {
+func (r *run) fatalDesync() *lockstep.DesyncError {
 	verdict, _ := errors.AsType[*lockstep.DesyncError](r.session.Err())
 	return verdict
 }
 
-func (r *run[G]) openInquiry(verdict *lockstep.DesyncError) {
+func (r *run) openInquiry(verdict *lockstep.DesyncError) {
 	s := r.owner
-	q := &inquiry[G]{run: r, verdict: verdict, openedAt: s.now, side: s.side}
+	q := &inquiry{run: r, verdict: verdict, openedAt: s.now, side: s.side}
 	q.report = replay.Report{Step: verdict.Step, Earliest: verdict.Earliest, Latest: verdict.Step}
 	header := r.header()
 	for _, h := range verdict.Hashes {
@@ -103,16 +103,16 @@ func (r *run[G]) openInquiry(verdict *lockstep.DesyncError) {
 	q.writer = tape.NewWriter(&q.file, header.StepRate, header)
 	q.preserve(r.recent.from(q.report.Earliest))
 	switch side := s.side.(type) {
-	case *hostSide[G]:
+	case *hostSide:
 		q.role = newHostInquiry(q, side)
-	case *guestSide[G]:
-		q.role = &guestInquiry[G]{inquiry: q, host: side.host}
+	case *guestSide:
+		q.role = &guestInquiry{inquiry: q, host: side.host}
 	}
 	r.inquiry = q
 }
 
 // preserve takes what the inquiry needs of the marks, which the run goes on reusing.
-func (q *inquiry[G]) preserve(marks []*mark[G]) {
+func (q *inquiry) preserve(marks []*mark) {
 	step, last := marks[0].Step, q.report.Step
 	q.writer.Jump(q.whole(marks[0]))
 	q.sinceStep = step
@@ -133,7 +133,7 @@ func (q *inquiry[G]) preserve(marks []*mark[G]) {
 	q.writer.Flush()
 }
 
-func (q *inquiry[G]) whole(m *mark[G]) *lockstep.Snapshot {
+func (q *inquiry) whole(m *mark) *lockstep.Snapshot {
 	snapshot := *m.Snapshot
 	if snapshot.State = append([]byte{}, m.saved...); m.copied != nil {
 		snapshot.State = q.save(m.copied)
@@ -142,7 +142,7 @@ func (q *inquiry[G]) whole(m *mark[G]) *lockstep.Snapshot {
 }
 
 // save returns nil if the game cannot. The report is worth having all the same.
-func (q *inquiry[G]) save(g *G) []byte {
+func (q *inquiry) save(g *box) []byte {
 	saved, err := q.run.state.Save(g)
 	if err != nil {
 		q.run.owner.client.lastErr, q.unsaved = fmt.Errorf("saving the state: %w", err), true
@@ -153,7 +153,7 @@ func (q *inquiry[G]) save(g *G) []byte {
 
 // publish closes the file on the report as it stands, and tells the app if the run
 // goes on.
-func (q *inquiry[G]) publish() {
+func (q *inquiry) publish() {
 	r, s := q.run, q.run.owner
 	q.writer.Report(&q.report)
 	q.writer.End(r.over && r.session.Step() == q.report.Step)
@@ -168,7 +168,7 @@ func (q *inquiry[G]) publish() {
 
 // closeInquiry ends any inquiry, and the seat if that is its fate. The note is for a
 // report that is not yet published.
-func (r *run[G]) closeInquiry(note string) {
+func (r *run) closeInquiry(note string) {
 	q := r.inquiry
 	if q == nil {
 		return
@@ -185,7 +185,7 @@ func (r *run[G]) closeInquiry(note string) {
 	}
 }
 
-func (q *inquiry[G]) failure() Failed {
+func (q *inquiry) failure() Failed {
 	var err error = q.verdict
 	if c := q.report.Comparison; c != nil && len(c.Fields) > 0 {
 		err = fmt.Errorf("%w; at step %d, %v", err, q.report.Latest, c.Fields[0])
@@ -198,4 +198,4 @@ func (q *inquiry[G]) failure() Failed {
 	return f
 }
 
-func (q *inquiry[G]) heals() bool { return q.run.owner.has(rules.Healing) }
+func (q *inquiry) heals() bool { return q.run.owner.has(rules.Healing) }

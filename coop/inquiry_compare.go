@@ -35,7 +35,7 @@ type examined struct {
 	evidence *evidence
 }
 
-func (h *hostInquiry[G]) begin() {
+func (h *hostInquiry) begin() {
 	if len(h.witnesses) == 0 {
 		h.run.closeInquiry("the host changed")
 		return
@@ -61,15 +61,15 @@ func (h *hostInquiry[G]) begin() {
 	h.next(h.trace)
 }
 
-func (h *hostInquiry[G]) giveUp(note string) {
+func (h *hostInquiry) giveUp(note string) {
 	h.report.Note = note
 	h.next(h.healSelf)
 }
 
 // trace hashes each of the host's states on the way to the verdict's.
-func (h *hostInquiry[G]) trace() {
+func (h *hostInquiry) trace() {
 	t, ask := h.retrace, &h.question
-	if !t.advance(func(step rules.Step, g *G) {
+	if !t.advance(func(step rules.Step, g *box) {
 		if len(ask.Trace) == 0 {
 			ask.From = step
 		}
@@ -90,7 +90,7 @@ func (h *hostInquiry[G]) trace() {
 }
 
 // asked returns the guest at a peer if its evidence is yet to come.
-func (h *hostInquiry[G]) asked(p *peer) *examined {
+func (h *hostInquiry) asked(p *peer) *examined {
 	for _, w := range h.examined {
 		if w.Peer == lockstep.Peer(p.id) && w.evidence == nil && h.first == nil && h.desync == nil {
 			return w
@@ -99,7 +99,7 @@ func (h *hostInquiry[G]) asked(p *peer) *examined {
 	return nil
 }
 
-func (h *hostInquiry[G]) awaitEvidence() {
+func (h *hostInquiry) awaitEvidence() {
 	late := slices.ContainsFunc(h.examined, func(w *examined) bool { return w.evidence == nil && h.peerOf(w.Witness) != nil })
 	if late && h.host.now-h.openedAt < evidenceLimit {
 		return
@@ -123,14 +123,14 @@ func (h *hostInquiry[G]) awaitEvidence() {
 }
 
 // revisit makes the host's state of the step that the guest has named.
-func (h *hostInquiry[G]) revisit() {
+func (h *hostInquiry) revisit() {
 	if h.retrace.advance(nil) {
 		h.compare(h.retrace.state())
 	}
 }
 
 // narrow raises the report's earliest step, if every other hash has had its say.
-func (h *hostInquiry[G]) narrow() {
+func (h *hostInquiry) narrow() {
 	earliest := h.first.evidence.Earliest
 	for _, claim := range h.report.Claims {
 		i := slices.IndexFunc(h.examined, func(w *examined) bool { return w.Hash == claim.Hash && w.evidence != nil })
@@ -143,7 +143,7 @@ func (h *hostInquiry[G]) narrow() {
 	h.report.Earliest, h.report.Latest = earliest, h.first.evidence.Latest
 }
 
-func (h *hostInquiry[G]) compare(own []byte) {
+func (h *hostInquiry) compare(own []byte) {
 	e := h.first.evidence
 	if h.narrow(); own == nil || e.State == nil {
 		h.giveUp(h.whyNoState())
@@ -167,7 +167,7 @@ func (h *hostInquiry[G]) compare(own []byte) {
 	h.next(h.healSelf)
 }
 
-func (h *hostInquiry[G]) whyNoState() string {
+func (h *hostInquiry) whyNoState() string {
 	switch {
 	case h.first.evidence.TooLarge:
 		return "the state is larger than 16 MiB"

@@ -11,8 +11,8 @@ const findingsLimit = evidenceLimit + retraceLimit + 2*cureLimit
 
 // guestInquiry answers the host's question, if it is asked one, and acts on the
 // findings.
-type guestInquiry[G any] struct {
-	*inquiry[G]
+type guestInquiry struct {
+	*inquiry
 	host *peer
 
 	question *question
@@ -21,9 +21,9 @@ type guestInquiry[G any] struct {
 	found bool
 }
 
-func (g *guestInquiry[G]) limit(*peer) int { return maxParcel }
+func (g *guestInquiry) limit(*peer) int { return maxParcel }
 
-func (g *guestInquiry[G]) receive(_ *peer, m parcel) {
+func (g *guestInquiry) receive(_ *peer, m parcel) {
 	switch {
 	case g.desync != nil:
 	case m.Question != nil && g.question == nil:
@@ -34,7 +34,7 @@ func (g *guestInquiry[G]) receive(_ *peer, m parcel) {
 	}
 }
 
-func (g *guestInquiry[G]) hear(f *findings) {
+func (g *guestInquiry) hear(f *findings) {
 	g.report, g.fate, g.retrace = f.Report, min(f.Fate, fateOver), nil
 	g.report.Step = g.verdict.Step
 	if g.run.fatalDesync() != nil {
@@ -46,7 +46,7 @@ func (g *guestInquiry[G]) hear(f *findings) {
 	g.conclude()
 }
 
-func (g *guestInquiry[G]) tick() {
+func (g *guestInquiry) tick() {
 	s := g.run.owner
 	switch {
 	case !g.host.linked || s.now-g.host.heardAt >= silenceLimit || s.now-g.openedAt >= findingsLimit:
@@ -59,7 +59,7 @@ func (g *guestInquiry[G]) tick() {
 }
 
 // examine holds one of this guest's states to the host's trace.
-func (g *guestInquiry[G]) examine(step rules.Step, state *G) {
+func (g *guestInquiry) examine(step rules.Step, state *box) {
 	ask, e := g.question, &g.evidence
 	if g.found || step < max(ask.From, ask.Unproven) || uint64(step-ask.From) >= uint64(len(ask.Trace)/8) {
 		return
@@ -71,7 +71,7 @@ func (g *guestInquiry[G]) examine(step rules.Step, state *G) {
 	}
 }
 
-func (g *guestInquiry[G]) testify() {
+func (g *guestInquiry) testify() {
 	t, e := g.retrace, g.evidence
 	if !t.arrived {
 		// What it saw on the way is not what happened the first time.
@@ -93,7 +93,7 @@ func (g *guestInquiry[G]) testify() {
 	g.send(g.host, parcel{Evidence: &e})
 }
 
-func (g *guestInquiry[G]) conclude() {
+func (g *guestInquiry) conclude() {
 	if m := g.mending; m != nil {
 		if !m.advance() {
 			return

@@ -18,9 +18,9 @@ const (
 
 // hostInquiry goes through its stages in order: it compares states, heals the host, tells
 // the guests and awaits them.
-type hostInquiry[G any] struct {
-	*inquiry[G]
-	host  *hostSide[G]
+type hostInquiry struct {
+	*inquiry
+	host  *hostSide
 	stage func()
 
 	self      lockstep.Witness
@@ -32,20 +32,20 @@ type hostInquiry[G any] struct {
 	awaitedUntil time.Duration
 }
 
-func newHostInquiry[G any](q *inquiry[G], host *hostSide[G]) *hostInquiry[G] {
-	h := &hostInquiry[G]{inquiry: q, host: host, witnesses: q.run.session.Witnesses()}
+func newHostInquiry(q *inquiry, host *hostSide) *hostInquiry {
+	h := &hostInquiry{inquiry: q, host: host, witnesses: q.run.session.Witnesses()}
 	h.stage = h.begin
 	return h
 }
 
-func (h *hostInquiry[G]) tick() { h.stage() }
+func (h *hostInquiry) tick() { h.stage() }
 
-func (h *hostInquiry[G]) next(stage func()) {
+func (h *hostInquiry) next(stage func()) {
 	h.stage = stage
 	stage()
 }
 
-func (h *hostInquiry[G]) peerOf(w lockstep.Witness) *peer {
+func (h *hostInquiry) peerOf(w lockstep.Witness) *peer {
 	if p := h.host.peer(MemberID(w.Peer)); p != nil && p.linked {
 		return p
 	}
@@ -53,7 +53,7 @@ func (h *hostInquiry[G]) peerOf(w lockstep.Witness) *peer {
 }
 
 // healSelf settles the host's own fate, on which the guests' depend.
-func (h *hostInquiry[G]) healSelf() {
+func (h *hostInquiry) healSelf() {
 	switch h.fate = h.fateOf(h.self); {
 	case h.fate != fateHealed:
 	case len(h.examined) > 0 && h.examined[0].evidence != nil:
@@ -62,7 +62,7 @@ func (h *hostInquiry[G]) healSelf() {
 	h.next(h.mend)
 }
 
-func (h *hostInquiry[G]) mend() {
+func (h *hostInquiry) mend() {
 	if m := h.mending; m != nil {
 		if !m.advance() {
 			return
@@ -74,7 +74,7 @@ func (h *hostInquiry[G]) mend() {
 	h.tellAll()
 }
 
-func (h *hostInquiry[G]) fateOf(w lockstep.Witness) fate {
+func (h *hostInquiry) fateOf(w lockstep.Witness) fate {
 	switch {
 	case !h.heals():
 		return fateOver
@@ -86,7 +86,7 @@ func (h *hostInquiry[G]) fateOf(w lockstep.Witness) fate {
 	return fateHealed
 }
 
-func (h *hostInquiry[G]) tellAll() {
+func (h *hostInquiry) tellAll() {
 	// The report passes its reader here too, so that all hold the same.
 	stored, _ := h.report.MarshalBinary()
 	_ = h.report.UnmarshalBinary(stored)
@@ -121,7 +121,7 @@ func (h *hostInquiry[G]) tellAll() {
 }
 
 // cureForGuests returns nil if the host is not sound itself.
-func (h *hostInquiry[G]) cureForGuests() *cure {
+func (h *hostInquiry) cureForGuests() *cure {
 	if h.self.Odd && (h.mending == nil || h.mending.outcome != mendReady) {
 		return nil
 	}
@@ -134,7 +134,7 @@ func (h *hostInquiry[G]) cureForGuests() *cure {
 
 // awaitReceipts keeps a host that is leaving from being replaced before its guests
 // have the report.
-func (h *hostInquiry[G]) awaitReceipts() {
+func (h *hostInquiry) awaitReceipts() {
 	for _, p := range h.host.peers {
 		if _, awaited := h.awaited[p.id]; awaited && p.linked && h.host.now < h.awaitedUntil {
 			return
@@ -151,18 +151,18 @@ func (h *hostInquiry[G]) awaitReceipts() {
 	h.run.closeInquiry("")
 }
 
-func (h *hostInquiry[G]) remove(id MemberID) {
+func (h *hostInquiry) remove(id MemberID) {
 	h.host.expel(id, rules.Desynced, removedFor(rules.Desynced))
 }
 
-func (h *hostInquiry[G]) limit(p *peer) int {
+func (h *hostInquiry) limit(p *peer) int {
 	if h.asked(p) != nil {
 		return maxParcel
 	}
 	return maxReceipt
 }
 
-func (h *hostInquiry[G]) receive(p *peer, m parcel) {
+func (h *hostInquiry) receive(p *peer, m parcel) {
 	if w, e := h.asked(p), m.Evidence; w != nil && e != nil && w.Unproven <= e.Earliest && e.Earliest <= e.Latest && e.Latest <= m.Step {
 		w.evidence = e
 	}

@@ -18,7 +18,7 @@ type seatID uint64
 
 // mailbox is where the app and the tick meet. Its lock is held only briefly,
 // so that no call of the app waits for a tick.
-type mailbox[G any] struct {
+type mailbox struct {
 	sync.Mutex
 
 	// waiting says, with no lock, that there is something to take.
@@ -32,10 +32,10 @@ type mailbox[G any] struct {
 	// replacing says that the present seat must make way, for next if that is
 	// not nil.
 	replacing bool
-	next      *seat[G]
+	next      *seat
 	// keep says that the present seat is to stay this player's.
 	keep      bool
-	orders    []func(*seat[G])
+	orders    []func(*seat)
 	held      []byte
 	updatedAt time.Duration
 	updated   bool
@@ -65,7 +65,7 @@ type standing struct {
 
 // replace asks for another seat, or for none. All that was meant for the old
 // one, or came from it, is forgotten.
-func (m *mailbox[G]) replace(next *seat[G], keep bool) (closed <-chan struct{}) {
+func (m *mailbox) replace(next *seat, keep bool) (closed <-chan struct{}) {
 	m.Lock()
 	defer m.Unlock()
 	m.wanted++
@@ -82,19 +82,19 @@ func (m *mailbox[G]) replace(next *seat[G], keep bool) (closed <-chan struct{}) 
 	return m.closed
 }
 
-func (m *mailbox[G]) beginClosingLocked() {
+func (m *mailbox) beginClosingLocked() {
 	if m.closing++; m.closing == 1 {
 		m.closed = make(chan struct{})
 	}
 }
 
-func (m *mailbox[G]) beginClosing() {
+func (m *mailbox) beginClosing() {
 	m.Lock()
 	defer m.Unlock()
 	m.beginClosingLocked()
 }
 
-func (m *mailbox[G]) endClosing() {
+func (m *mailbox) endClosing() {
 	m.Lock()
 	defer m.Unlock()
 	if m.closing--; m.closing == 0 {
@@ -102,19 +102,19 @@ func (m *mailbox[G]) endClosing() {
 	}
 }
 
-func (m *mailbox[G]) allClosed() bool {
+func (m *mailbox) allClosed() bool {
 	m.Lock()
 	defer m.Unlock()
 	return m.closing == 0
 }
 
-func (m *mailbox[G]) post(order func(*seat[G])) {
+func (m *mailbox) post(order func(*seat)) {
 	m.Lock()
 	defer m.Unlock()
 	m.postLocked(order)
 }
 
-func (m *mailbox[G]) postIn(phase Phase, order func(*seat[G])) {
+func (m *mailbox) postIn(phase Phase, order func(*seat)) {
 	m.Lock()
 	defer m.Unlock()
 	if m.phase == phase {
@@ -122,22 +122,22 @@ func (m *mailbox[G]) postIn(phase Phase, order func(*seat[G])) {
 	}
 }
 
-func (m *mailbox[G]) postLocked(order func(*seat[G])) {
+func (m *mailbox) postLocked(order func(*seat)) {
 	if m.phase != PhaseIdle && len(m.orders) < maxOrders {
 		m.orders = append(m.orders, order)
 		m.waiting.Store(true)
 	}
 }
 
-func (m *mailbox[G]) idle() bool {
+func (m *mailbox) idle() bool {
 	m.Lock()
 	defer m.Unlock()
 	return m.phase == PhaseIdle
 }
 
-func (m *mailbox[G]) hasMail() bool { return m.waiting.Load() }
+func (m *mailbox) hasMail() bool { return m.waiting.Load() }
 
-func (m *mailbox[G]) take() (replacing, keep bool, next *seat[G], orders []func(*seat[G])) {
+func (m *mailbox) take() (replacing, keep bool, next *seat, orders []func(*seat)) {
 	m.Lock()
 	defer m.Unlock()
 	replacing, next, orders = m.replacing, m.next, m.orders
@@ -148,9 +148,9 @@ func (m *mailbox[G]) take() (replacing, keep bool, next *seat[G], orders []func(
 	return replacing, m.keep, next, orders
 }
 
-func (m *mailbox[G]) lapsed(now time.Duration) bool { return m.updated && now-m.updatedAt > heldLapse }
+func (m *mailbox) lapsed(now time.Duration) bool { return m.updated && now-m.updatedAt > heldLapse }
 
-func (m *mailbox[G]) appendHeld(dst []byte, now time.Duration) []byte {
+func (m *mailbox) appendHeld(dst []byte, now time.Duration) []byte {
 	m.Lock()
 	defer m.Unlock()
 	if m.lapsed(now) {
@@ -159,7 +159,7 @@ func (m *mailbox[G]) appendHeld(dst []byte, now time.Duration) []byte {
 	return append(dst, m.held...)
 }
 
-func (m *mailbox[G]) publish(from seatID, phase Phase, backlog int) {
+func (m *mailbox) publish(from seatID, phase Phase, backlog int) {
 	now := standing{from, phase, backlog}
 	if now == m.published {
 		return
@@ -174,7 +174,7 @@ func (m *mailbox[G]) publish(from seatID, phase Phase, backlog int) {
 
 // emit queues an event together with the phase that it belongs to, and reports
 // whether there was room.
-func (m *mailbox[G]) emit(from seatID, phase Phase, e Event, now time.Duration) bool {
+func (m *mailbox) emit(from seatID, phase Phase, e Event, now time.Duration) bool {
 	m.Lock()
 	defer m.Unlock()
 	if from != m.wanted {
@@ -188,14 +188,14 @@ func (m *mailbox[G]) emit(from seatID, phase Phase, e Event, now time.Duration) 
 	return m.events.push(e, m.lapsed(now))
 }
 
-func (m *mailbox[G]) pop() Event {
+func (m *mailbox) pop() Event {
 	m.Lock()
 	defer m.Unlock()
 	return m.events.pop()
 }
 
 // popOrWait returns the next event, or else a channel to wait on for one.
-func (m *mailbox[G]) popOrWait() (Event, <-chan struct{}) {
+func (m *mailbox) popOrWait() (Event, <-chan struct{}) {
 	m.Lock()
 	defer m.Unlock()
 	if e := m.events.pop(); e != nil {

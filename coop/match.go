@@ -37,7 +37,7 @@ type match struct {
 
 // loadMatch asks for the match of some settings, unless that is the one in hand, and
 // reports whether it is ready. A game with no loader is always ready.
-func (s *seat[G]) loadMatch(settings []byte) bool {
+func (s *seat) loadMatch(settings []byte) bool {
 	loader, m := s.client.options.Match, &s.match
 	if loader == nil {
 		return true
@@ -49,7 +49,7 @@ func (s *seat[G]) loadMatch(settings []byte) bool {
 	return m.status.Ready
 }
 
-func (s *seat[G]) tickMatch() {
+func (s *seat) tickMatch() {
 	loader, m := s.client.options.Match, &s.match
 	if loader == nil {
 		return
@@ -70,7 +70,7 @@ func (s *seat[G]) tickMatch() {
 
 // failIfLate gives up a load that has had its time since a moment, and reports whether
 // that time is over.
-func (s *seat[G]) failIfLate(since time.Duration) (late bool) {
+func (s *seat) failIfLate(since time.Duration) (late bool) {
 	late = s.now-since >= cmp.Or(s.client.options.LoadTimeout, defaultLoadTimeout)
 	if late && !s.match.status.Ready {
 		s.failLoad(failure(ReasonContent, errors.New("the match did not load in time")))
@@ -78,7 +78,7 @@ func (s *seat[G]) failIfLate(since time.Duration) (late bool) {
 	return late
 }
 
-func (s *seat[G]) dropMatch() {
+func (s *seat) dropMatch() {
 	if s.match.wanted {
 		s.match = match{}
 		s.client.options.Match.Teardown()
@@ -86,10 +86,10 @@ func (s *seat[G]) dropMatch() {
 }
 
 // runContent returns what a run that starts now is played with.
-func (s *seat[G]) runContent() *content.Set { return cmp.Or(s.match.status.Content, s.content) }
+func (s *seat) runContent() *content.Set { return cmp.Or(s.match.status.Content, s.content) }
 
 // loadedGame returns the game with the match's content in its fingerprint.
-func (s *seat[G]) loadedGame() lobby.Game {
+func (s *seat) loadedGame() lobby.Game {
 	game := s.game
 	if s.match.wanted {
 		game.Fingerprint.Match = s.runContent().Hash()
@@ -97,7 +97,7 @@ func (s *seat[G]) loadedGame() lobby.Game {
 	return game
 }
 
-func (s *seat[G]) ownProgress() lobby.Progress {
+func (s *seat) ownProgress() lobby.Progress {
 	if s.client.options.Match == nil || s.match.status.Ready {
 		return lobby.Progress{Permille: 1000, Ready: true}
 	}
@@ -105,9 +105,9 @@ func (s *seat[G]) ownProgress() lobby.Progress {
 }
 
 // emitLoading lists the linked members, with this player's progress as it is now.
-func (s *seat[G]) emitLoading(linked []lobby.Linked) { s.emit(Loading{s.loadingPlayers(linked)}) }
+func (s *seat) emitLoading(linked []lobby.Linked) { s.emit(Loading{s.loadingPlayers(linked)}) }
 
-func (s *seat[G]) loadingPlayers(linked []lobby.Linked) (players []LoadingPlayer) {
+func (s *seat) loadingPlayers(linked []lobby.Linked) (players []LoadingPlayer) {
 	for _, m := range s.roster {
 		for _, l := range linked {
 			if l.ID == s.self {
@@ -123,7 +123,7 @@ func (s *seat[G]) loadingPlayers(linked []lobby.Linked) (players []LoadingPlayer
 
 // releaseMatch has the match torn down as soon as no view is open, since a seat can
 // be released during one.
-func (s *seat[G]) releaseMatch() {
+func (s *seat) releaseMatch() {
 	if c := s.client; c.options.Match != nil && s.ready {
 		s.dropMatch()
 		c.mail.beginClosing()
@@ -133,7 +133,7 @@ func (s *seat[G]) releaseMatch() {
 
 // finishTeardowns runs them now if no tick or view is under way. If one is, its owner
 // does when it ends.
-func (c *Client[G]) finishTeardowns() {
+func (c *client) finishTeardowns() {
 	for c.options.Match != nil && c.teardowns.Load() > 0 && c.turn.TryLock() {
 		for ; c.teardowns.Load() > 0; c.teardowns.Add(-1) {
 			c.tickMatchAlone()
@@ -144,7 +144,7 @@ func (c *Client[G]) finishTeardowns() {
 }
 
 // tickMatchAlone has no seat to fail if the loader panics.
-func (c *Client[G]) tickMatchAlone() {
+func (c *client) tickMatchAlone() {
 	defer func() {
 		if value := recover(); value != nil {
 			c.teardownErr.Store(new(panicked(value).Err))

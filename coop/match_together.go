@@ -9,7 +9,7 @@ import (
 )
 
 // beginLoading has everybody load the host's match, if the game has any.
-func (h *hostSide[G]) beginLoading() {
+func (h *hostSide) beginLoading() {
 	if h.client.options.Match != nil || h.steering.led {
 		h.lobby.BeginLoading()
 		h.phase, h.changed = PhaseLoading, true
@@ -18,7 +18,7 @@ func (h *hostSide[G]) beginLoading() {
 
 // loaded reports whether the plan can go out: the host is ready, and so are its guests
 // unless their time is up.
-func (h *hostSide[G]) loaded() bool {
+func (h *hostSide) loaded() bool {
 	if h.phase != PhaseLoading {
 		return true
 	}
@@ -32,7 +32,7 @@ func (h *hostSide[G]) loaded() bool {
 
 // hasMatchOf reports whether a new host can carry on a survivor's run whose start it has
 // missed. If it cannot do so soon it leaves, which names another.
-func (h *hostSide[G]) hasMatchOf(survivor lobby.Hello) bool {
+func (h *hostSide) hasMatchOf(survivor lobby.Hello) bool {
 	switch ready := h.loadMatch(survivor.Settings); {
 	case ready && h.loadedGame().Fingerprint.Match == survivor.Match:
 		return true
@@ -44,7 +44,7 @@ func (h *hostSide[G]) hasMatchOf(survivor lobby.Hello) bool {
 	return false
 }
 
-func (h *hostSide[G]) hearProgress(id MemberID, p lobby.Progress) {
+func (h *hostSide) hearProgress(id MemberID, p lobby.Progress) {
 	if h.lobby != nil && h.lobby.SetProgress(id, p) {
 		h.changed = true
 	}
@@ -61,7 +61,7 @@ type guestLoad struct {
 }
 
 // loadWithHost follows a host that is loading.
-func (g *guestSide[G]) loadWithHost() {
+func (g *guestSide) loadWithHost() {
 	if g.phase != PhaseLoading {
 		g.phase, g.load = PhaseLoading, guestLoad{}
 	}
@@ -70,7 +70,7 @@ func (g *guestSide[G]) loadWithHost() {
 }
 
 // awaitMatch keeps a plan until its match is ready, and reports whether it must.
-func (g *guestSide[G]) awaitMatch(plan lobby.Plan) bool {
+func (g *guestSide) awaitMatch(plan lobby.Plan) bool {
 	if g.loadMatch(plan.Settings) {
 		return false
 	}
@@ -82,7 +82,7 @@ func (g *guestSide[G]) awaitMatch(plan lobby.Plan) bool {
 	return true
 }
 
-func (g *guestSide[G]) tickLoad() {
+func (g *guestSide) tickLoad() {
 	l := &g.load
 	if g.phase != PhaseLoading || !g.host.linked {
 		return

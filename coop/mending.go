@@ -13,10 +13,10 @@ const maxStrikes = 3
 // mending brings a cure up to the run's present step, a little on each tick, while
 // the run goes on with the odd state. Inputs do not depend on the state, so the
 // steps since the cure's hold for both.
-type mending[G any] struct {
-	inquiry     *inquiry[G]
+type mending struct {
+	inquiry     *inquiry
 	outcome     mendOutcome
-	state       *G
+	state       *box
 	playback    *lockstep.Playback
 	checkpoints []lockstep.Checkpoint
 	ended       bool
@@ -37,9 +37,9 @@ const (
 
 // newMending takes a cure from the host on trust. One from a guest must lead to the
 // common hash, and then gives only the state.
-func (q *inquiry[G]) newMending(c *cure, common *rules.Hash) *mending[G] {
+func (q *inquiry) newMending(c *cure, common *rules.Hash) *mending {
 	r := q.run
-	m := &mending[G]{inquiry: q, outcome: mendRefused}
+	m := &mending{inquiry: q, outcome: mendRefused}
 	if r.over && r.session.Step() <= q.report.Step {
 		m.outcome = mendImpossible // unless the cure ends there too
 	}
@@ -67,7 +67,7 @@ func (q *inquiry[G]) newMending(c *cure, common *rules.Hash) *mending[G] {
 
 // tryLoad returns nil for a snapshot that the game cannot load to its hash, however
 // it says so, since it is another peer's.
-func (r *run[G]) tryLoad(from *lockstep.Snapshot) (state *G) {
+func (r *run) tryLoad(from *lockstep.Snapshot) (state *box) {
 	defer func() {
 		if recover() != nil {
 			state = nil
@@ -82,7 +82,7 @@ func (r *run[G]) tryLoad(from *lockstep.Snapshot) (state *G) {
 
 // advance reports whether the mending has an outcome. If it is ready, commit must
 // follow before the run's next step.
-func (m *mending[G]) advance() (done bool) {
+func (m *mending) advance() (done bool) {
 	r := m.inquiry.run
 	// However slow the game, it gains on the run.
 	least := r.session.Step() - r.stepBeforeTick + 2
@@ -103,7 +103,7 @@ func (m *mending[G]) advance() (done bool) {
 	return m.outcome != mendGoing
 }
 
-func (m *mending[G]) step() {
+func (m *mending) step() {
 	q, r := m.inquiry, m.inquiry.run
 	for ; q.sinceStep < m.playback.Step(); q.sinceStep++ {
 		q.since.take()
@@ -122,7 +122,7 @@ func (m *mending[G]) step() {
 }
 
 // commit puts the sound state in the place of the odd one, if it is ready.
-func (m *mending[G]) commit() {
+func (m *mending) commit() {
 	if m.outcome != mendReady {
 		return
 	}

@@ -82,7 +82,7 @@ type cure struct {
 }
 
 // newCure returns nil for a state that is missing, or too large to send.
-func (q *inquiry[G]) newCure(s *lockstep.Snapshot, prior rules.Hash) *cure {
+func (q *inquiry) newCure(s *lockstep.Snapshot, prior rules.Hash) *cure {
 	if s == nil || s.State == nil || len(s.State) > maxEvidence {
 		return nil
 	}
@@ -90,7 +90,7 @@ func (q *inquiry[G]) newCure(s *lockstep.Snapshot, prior rules.Hash) *cure {
 	return &cure{data, q.run.over && q.run.session.Step() == s.Step, prior}
 }
 
-func (q *inquiry[G]) send(p *peer, m parcel) {
+func (q *inquiry) send(p *peer, m parcel) {
 	m.Step = q.report.Step
 	data, err := cbor.Marshal(&m)
 	if err != nil {
@@ -102,9 +102,9 @@ func (q *inquiry[G]) send(p *peer, m parcel) {
 }
 
 // receiveParcel acknowledges every part, and keeps only those that are awaited.
-func (s *seat[G]) receiveParcel(p *peer, part lobby.Part) {
+func (s *seat) receiveParcel(p *peer, part lobby.Part) {
 	p.send(lobby.Got{Bytes: part.Offset + uint32(len(part.Data)), Inquiry: true})
-	var q *inquiry[G]
+	var q *inquiry
 	if s.run != nil {
 		s.run.noteVerdict() // it may have come in this same tick
 		q = s.run.inquiry

@@ -30,7 +30,7 @@ type outgoing struct {
 }
 
 // newOutgoing takes data that starts with pack.Plain.
-func (s *seat[G]) newOutgoing(plain []byte, inquiry bool) *outgoing {
+func (s *seat) newOutgoing(plain []byte, inquiry bool) *outgoing {
 	out := &outgoing{inquiry: inquiry, packed: make(chan []byte, 1), movedAt: s.now}
 	if len(plain) < worthDeflating {
 		out.data = plain
@@ -41,7 +41,7 @@ func (s *seat[G]) newOutgoing(plain []byte, inquiry bool) *outgoing {
 }
 
 // sendParts sends what the windows allow, and drops a link that takes nothing.
-func (s *seat[G]) sendParts(p *peer) {
+func (s *seat) sendParts(p *peer) {
 	if p.sending == nil && p.sendingParcel == nil {
 		return
 	}

@@ -93,7 +93,7 @@ func (p *peer) keepAlive(now time.Duration) {
 	}
 }
 
-func (s *seat[G]) peer(id MemberID) *peer {
+func (s *seat) peer(id MemberID) *peer {
 	for _, p := range s.peers {
 		if p.id == id {
 			return p
@@ -102,25 +102,25 @@ func (s *seat[G]) peer(id MemberID) *peer {
 	return nil
 }
 
-func (s *seat[G]) linkedTo(id MemberID) bool {
+func (s *seat) linkedTo(id MemberID) bool {
 	p := s.peer(id)
 	return p != nil && p.linked
 }
 
-func (s *seat[G]) newLink(p *peer, attempt uint8, offer bool) {
+func (s *seat) newLink(p *peer, attempt uint8, offer bool) {
 	p.closeLink()
 	p.conn, p.link, p.attempt, p.attemptAt = s.conn, newRoute(s, p.id, attempt, offer, s.needsRelay), attempt, s.now
 }
 
 // dropLink closes a link, and tells those who used it.
-func (s *seat[G]) dropLink(p *peer) {
+func (s *seat) dropLink(p *peer) {
 	if p.closeLink(); s.run != nil {
 		s.run.session.Disconnect(lockstep.Peer(p.id))
 	}
 	s.side.linkClosed(p)
 }
 
-func (s *seat[G]) pollLinks() {
+func (s *seat) pollLinks() {
 	for _, p := range s.peers {
 		if s.pollLink(p); p.link != nil {
 			p.link.tick()
@@ -135,7 +135,7 @@ func (s *seat[G]) pollLinks() {
 	}
 }
 
-func (s *seat[G]) pollLink(p *peer) {
+func (s *seat) pollLink(p *peer) {
 	for n := 0; n < pollLimit && p.link != nil; n++ {
 		e, ok := p.link.poll()
 		if !ok {
@@ -146,7 +146,7 @@ func (s *seat[G]) pollLink(p *peer) {
 }
 
 // onAttempt returns the peer whose present link some relayed data is for, or nil.
-func (s *seat[G]) onAttempt(from MemberID, data []byte) *peer {
+func (s *seat) onAttempt(from MemberID, data []byte) *peer {
 	if p := s.peer(from); p != nil && p.link != nil && p.attempt == data[0] {
 		return p
 	}
@@ -154,23 +154,23 @@ func (s *seat[G]) onAttempt(from MemberID, data []byte) *peer {
 }
 
 // onPacket acts at once, since a roster that follows may close the link.
-func (s *seat[G]) onPacket(m signal.Packet) {
+func (s *seat) onPacket(m signal.Packet) {
 	if p := s.onAttempt(m.Peer, m.Data); p != nil {
 		p.link.packet(m.Data[1:])
 		s.pollLink(p)
 	}
 }
 
-func (s *seat[G]) clock() time.Duration { return s.now }
+func (s *seat) clock() time.Duration { return s.now }
 
-func (s *seat[G]) connection() Conn { return s.conn }
+func (s *seat) connection() Conn { return s.conn }
 
-func (s *seat[G]) relays(to MemberID) bool {
+func (s *seat) relays(to MemberID) bool {
 	m := s.member(to)
 	return s.connected && s.relaying && m != nil && !m.Away
 }
 
-func (s *seat[G]) onLinkEvent(p *peer, e LinkEvent) {
+func (s *seat) onLinkEvent(p *peer, e LinkEvent) {
 	switch e.Kind {
 	case LinkSignal:
 		s.tellRoom(signal.Relay{Peer: p.id, Data: append([]byte{p.attempt}, e.Data...)})
@@ -184,7 +184,7 @@ func (s *seat[G]) onLinkEvent(p *peer, e LinkEvent) {
 	}
 }
 
-func (s *seat[G]) onLinkMessage(p *peer, data []byte) {
+func (s *seat) onLinkMessage(p *peer, data []byte) {
 	if !lobby.Owns(data) {
 		if s.run != nil {
 			s.run.session.Receive(s.wall, lockstep.Peer(p.id), data)

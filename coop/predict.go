@@ -22,8 +22,8 @@ const (
 
 // predictor runs copies of the state ahead, on the session's guesses. Nothing
 // that it does reaches the confirmed state, the hashes or the events.
-type predictor[G any] struct {
-	run    *run[G]
+type predictor struct {
+	run    *run
 	budget time.Duration
 
 	// stepCost comes from confirmed steps, so it is known without predicting.
@@ -33,7 +33,7 @@ type predictor[G any] struct {
 	depth, deepest int
 	depthAt        time.Duration
 
-	previous, current G
+	previous, current box
 	// ahead is the number of steps from the confirmed state to current, as
 	// they were guessed for horizon.
 	ahead   int
@@ -57,18 +57,18 @@ func (c *meanCost) add(took time.Duration) {
 	c.mean += (took - c.mean) / time.Duration(c.samples)
 }
 
-func newPredictor[G any](r *run[G]) *predictor[G] {
+func newPredictor(r *run) *predictor {
 	c := r.owner.client
 	deepest := max(1, int(deepestPrediction*time.Duration(c.spec.StepRate)/time.Second))
-	return &predictor[G]{
+	return &predictor{
 		run: r, budget: cmp.Or(c.options.PredictionBudget, defaultPredictionBudget), depth: deepest, deepest: deepest,
 	}
 }
 
-func (p *predictor[G]) active() bool { return p != nil && p.ahead > 0 }
+func (p *predictor) active() bool { return p != nil && p.ahead > 0 }
 
 // predict moves a frame of the confirmed state ahead, as far as it can afford.
-func (p *predictor[G]) predict(f *Frame[G], now time.Duration) {
+func (p *predictor) predict(f *Frame[box], now time.Duration) {
 	horizon := p.run.session.Horizon()
 	p.adjustDepth(horizon.Steps, now)
 	if horizon != p.horizon || p.depth < p.ahead {
@@ -84,7 +84,7 @@ func (p *predictor[G]) predict(f *Frame[G], now time.Duration) {
 	}
 }
 
-func (p *predictor[G]) adjustDepth(wanted int, now time.Duration) {
+func (p *predictor) adjustDepth(wanted int, now time.Duration) {
 	if now-p.copiedAt >= copyRetry {
 		p.copyCost, p.copiedAt = meanCost{}, now
 	}
@@ -103,7 +103,7 @@ func (p *predictor[G]) adjustDepth(wanted int, now time.Duration) {
 	}
 }
 
-func (p *predictor[G]) simulate(steps int, began time.Duration) {
+func (p *predictor) simulate(steps int, began time.Duration) {
 	r := p.run
 	if p.ahead = 0; steps == 0 {
 		return
@@ -127,7 +127,7 @@ func (p *predictor[G]) simulate(steps int, began time.Duration) {
 	}
 }
 
-func (p *predictor[G]) copy(dst, src *G) {
+func (p *predictor) copy(dst, src *box) {
 	began := p.run.now()
 	p.run.state.Copy(dst, src)
 	p.copiedAt = p.run.now()

@@ -15,7 +15,7 @@ func (systemRandom) Uint64() uint64 {
 }
 
 // draw returns a random number other than zero, which stands for none.
-func (c *Client[G]) draw() (n uint64) {
+func (c *client) draw() (n uint64) {
 	for n == 0 {
 		n = c.options.Random.Uint64()
 	}

@@ -21,15 +21,15 @@ const (
 )
 
 // recent is a run's last few hashed states, and the steps since the oldest.
-type recent[G any] struct {
-	marks []*mark[G]
+type recent struct {
+	marks []*mark
 }
 
 // mark is a state, saved or copied, and the steps from it to the next mark.
-type mark[G any] struct {
+type mark struct {
 	*lockstep.Snapshot
 	saved     []byte
-	copied    *G
+	copied    *box
 	stateless bool
 	// prior is the checkpoint that this mark's was folded into, if that is known.
 	prior lockstep.Checkpoint
@@ -39,8 +39,8 @@ type mark[G any] struct {
 // add returns a mark for the caller to put the state in, with any memory that an
 // old one leaves. In a dispute the old states are the ones that count, so once there
 // is no room it is the new marks that have none, and add returns nil.
-func (t *recent[G]) add(s *lockstep.Snapshot, needed rules.Step, disputed bool) *mark[G] {
-	m := &mark[G]{Snapshot: s}
+func (t *recent) add(s *lockstep.Snapshot, needed rules.Step, disputed bool) *mark {
+	m := &mark{Snapshot: s}
 	if len(t.marks) > 0 {
 		m.prior = t.marks[len(t.marks)-1].Checkpoint
 	}
@@ -59,19 +59,19 @@ func (t *recent[G]) add(s *lockstep.Snapshot, needed rules.Step, disputed bool) 
 	return m
 }
 
-func (t *recent[G]) full() bool {
+func (t *recent) full() bool {
 	n := len(t.marks)
 	return n >= spareMarks && (n >= maxMarks || n >= maxCopies && t.marks[0].copied != nil || n*len(t.marks[0].saved) > maxMarkBytes)
 }
 
-func (t *recent[G]) addStep(record []byte) {
+func (t *recent) addStep(record []byte) {
 	if n := len(t.marks); n > 0 {
 		t.marks[n-1].steps.add(record)
 	}
 }
 
 // from returns the marks from the last that is before a step, or else all.
-func (t *recent[G]) from(step rules.Step) []*mark[G] {
+func (t *recent) from(step rules.Step) []*mark {
 	first := 0
 	for i, m := range t.marks {
 		if m.Step < step && !m.stateless {

@@ -19,7 +19,7 @@ type recording struct {
 	spool  *spool
 }
 
-func (s *seat[G]) beginRecording() {
+func (s *seat) beginRecording() {
 	options := &s.client.options
 	if options.Record != nil && s.recording == nil && !s.released {
 		spool := &spool{ticker: options.Ticker, open: options.Record}
@@ -27,7 +27,7 @@ func (s *seat[G]) beginRecording() {
 	}
 }
 
-func (r *run[G]) header() replay.Header {
+func (r *run) header() replay.Header {
 	spec := r.owner.client.spec
 	return replay.Header{
 		Game: spec.Name, Version: spec.Version, Content: r.content.Hash(),
@@ -37,7 +37,7 @@ func (r *run[G]) header() replay.Header {
 }
 
 // recorder returns the writer of a recording that goes on, or nil.
-func (s *seat[G]) recorder() *tape.Writer {
+func (s *seat) recorder() *tape.Writer {
 	if s.recording == nil || s.recording.writer == nil {
 		return nil
 	}
@@ -48,17 +48,17 @@ func (s *seat[G]) recorder() *tape.Writer {
 	return s.recording.writer
 }
 
-func (s *seat[G]) failRecording(err error) {
+func (s *seat) failRecording(err error) {
 	s.recording.writer = nil
 	s.tellRecordingFailed(err)
 }
 
-func (s *seat[G]) tellRecordingFailed(err error) {
+func (s *seat) tellRecordingFailed(err error) {
 	s.client.lastErr = fmt.Errorf("recording the replay: %w", err)
 	s.emit(RecordingFailed{s.client.lastErr})
 }
 
-func (s *seat[G]) endRecording() {
+func (s *seat) endRecording() {
 	if w := s.recorder(); w != nil {
 		if q := s.run.inquiry; q != nil && q.desync == nil {
 			q.report.Note = "the player left"
@@ -71,7 +71,7 @@ func (s *seat[G]) endRecording() {
 		told, mail := s.recording.writer == nil, &s.client.mail
 		s.recording.spool.close(func(err error) {
 			if err != nil && !told {
-				mail.post(func(present *seat[G]) {
+				mail.post(func(present *seat) {
 					if present == s {
 						s.tellRecordingFailed(err)
 					}

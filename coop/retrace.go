@@ -18,23 +18,23 @@ const (
 )
 
 // retrace plays an inquiry's file, a little on each tick.
-type retrace[G any] struct {
-	inquiry  *inquiry[G]
+type retrace struct {
+	inquiry  *inquiry
 	until    rules.Step
 	deadline time.Duration
-	player   *replay.Player[G]
+	player   *replay.Player[box]
 	// arrived says that it came to its step through the same hashes as the first
 	// time, and unsteady that it met another.
 	arrived, unsteady bool
 }
 
-func (q *inquiry[G]) newRetrace(until rules.Step) *retrace[G] {
-	return &retrace[G]{inquiry: q, until: until, deadline: q.run.owner.now + retraceLimit}
+func (q *inquiry) newRetrace(until rules.Step) *retrace {
+	return &retrace{inquiry: q, until: until, deadline: q.run.owner.now + retraceLimit}
 }
 
 // advance shows each state to see, unless that is nil, and reports whether it has
 // come as far as it will.
-func (t *retrace[G]) advance(see func(rules.Step, *G)) (done bool) {
+func (t *retrace) advance(see func(rules.Step, *box)) (done bool) {
 	r := t.inquiry.run
 	for began := r.now(); r.now()-began < sideWork; {
 		if err := t.step(); err != nil {
@@ -52,7 +52,7 @@ func (t *retrace[G]) advance(see func(rules.Step, *G)) (done bool) {
 	return r.owner.now >= t.deadline
 }
 
-func (t *retrace[G]) step() error {
+func (t *retrace) step() error {
 	if t.player != nil {
 		return t.player.Next()
 	}
@@ -65,7 +65,7 @@ func (t *retrace[G]) step() error {
 }
 
 // state returns the one that it arrived at, or nil.
-func (t *retrace[G]) state() []byte {
+func (t *retrace) state() []byte {
 	if !t.arrived {
 		return nil
 	}

@@ -19,13 +19,13 @@ const (
 )
 
 // run joins a game to its session, and the session to the seat's links.
-type run[G any] struct {
-	owner   *seat[G]
+type run struct {
+	owner   *seat
 	id      RunID
 	keys    []PlayerKey
-	rules   rules.CoopRules[G]
+	rules   rules.CoopRules[box]
 	content *content.Set
-	state   rules.State[G]
+	state   rules.State[box]
 	local   rules.Local
 	session *lockstep.Session
 	// started says that the app has been told, and over that the game has ended
@@ -46,19 +46,19 @@ type run[G any] struct {
 	// is the failure that follows the last step in hand.
 	dismissal, lapse, stranded *Failed
 
-	current *G
+	current *box
 	// previous is the state one step before current, if hasPrevious.
-	previous    G
+	previous    box
 	hasPrevious bool
-	predictor   *predictor[G]
+	predictor   *predictor
 	// tickedAt is when the session's tick began, and stepBeforeTick on which step.
 	tickedAt       time.Duration
 	stepBeforeTick rules.Step
 
 	// hashed is the state as it was last hashed.
 	hashed  hashedState
-	recent  recent[G]
-	inquiry *inquiry[G]
+	recent  recent
+	inquiry *inquiry
 
 	events  rules.Events
 	held    []byte
@@ -74,7 +74,7 @@ type departure struct {
 	cause  rules.Cause
 }
 
-func (r *run[G]) tick() {
+func (r *run) tick() {
 	s, session := r.owner, r.session
 	if s.phase == PhaseEnded && session.Status() == lockstep.Over {
 		return
@@ -105,7 +105,7 @@ func (r *run[G]) tick() {
 	r.follow(session.Step() == before)
 }
 
-func (r *run[G]) tickBarrier() {
+func (r *run) tickBarrier() {
 	if !r.barrier.Open(r.owner.now) {
 		return
 	}
@@ -121,7 +121,7 @@ func (r *run[G]) tickBarrier() {
 }
 
 // follow brings the seat's phase in line with the session's status.
-func (r *run[G]) follow(idle bool) {
+func (r *run) follow(idle bool) {
 	s := r.owner
 	switch status, err := r.session.Status(), r.session.Err(); {
 	case s.released:
@@ -149,7 +149,7 @@ func (r *run[G]) follow(idle bool) {
 	}
 }
 
-func (r *run[G]) send() {
+func (r *run) send() {
 	for _, m := range r.session.Outgoing() {
 		p := r.owner.peer(MemberID(m.To))
 		if p == nil || p.link == nil {
@@ -164,7 +164,7 @@ func (r *run[G]) send() {
 	}
 }
 
-func (r *run[G]) awaited() lockstep.Slots {
+func (r *run) awaited() lockstep.Slots {
 	awaited := r.session.WaitingFor()
 	if r.barrier != nil && r.owner.now-r.startedAt >= barrierNotice {
 		for _, slot := range r.barrier.Pending() {
@@ -174,7 +174,7 @@ func (r *run[G]) awaited() lockstep.Slots {
 	return awaited
 }
 
-func (r *run[G]) choosers() (choosing lockstep.Slots) {
+func (r *run) choosers() (choosing lockstep.Slots) {
 	if r.session.Status() != lockstep.Running {
 		return 0
 	}
@@ -187,7 +187,7 @@ func (r *run[G]) choosers() (choosing lockstep.Slots) {
 	return choosing
 }
 
-func (r *run[G]) watch(w waiting) {
+func (r *run) watch(w waiting) {
 	if w != r.waiting {
 		r.waiting = w
 		r.owner.emit(Waiting{slices.Collect(w.awaited.All()), slices.Collect(w.choosing.All()), slices.Collect(w.slow.All())})
@@ -195,9 +195,9 @@ func (r *run[G]) watch(w waiting) {
 }
 
 // now is the present time, where the seat's is that of the tick's start.
-func (r *run[G]) now() time.Duration { return r.owner.client.options.Ticker.Now() }
+func (r *run) now() time.Duration { return r.owner.client.options.Ticker.Now() }
 
-func (r *run[G]) watchHost() {
+func (r *run) watchHost() {
 	if lost := !r.over && !r.owner.hasHost(); lost != r.hostless {
 		r.hostless = lost
 		r.owner.emit(Reconnecting{Lost: lost})
@@ -205,7 +205,7 @@ func (r *run[G]) watchHost() {
 }
 
 // noteHost tells the app if the run has come under another host.
-func (r *run[G]) noteHost() {
+func (r *run) noteHost() {
 	term, step := r.session.Lineage()
 	if term != r.term && r.started {
 		r.owner.emit(Migrated{Host: r.session.SlotOf(lockstep.Peer(r.owner.hostID)), Step: step, Term: Term(term)})
@@ -214,11 +214,11 @@ func (r *run[G]) noteHost() {
 }
 
 // visible reports whether the game can be shown: a player needs its slot for that.
-func (r *run[G]) visible() bool {
+func (r *run) visible() bool {
 	return r.started && (r.local.Slot != rules.NoSlot || r.owner.player.Spectate)
 }
 
-func (r *run[G]) show(e Run) {
+func (r *run) show(e Run) {
 	if !r.visible() {
 		return
 	}
@@ -229,12 +229,12 @@ func (r *run[G]) show(e Run) {
 }
 
 // Step implements [lockstep.Game].
-func (r *run[G]) Step(in rules.PlayerInputs, behind int) (ended bool) {
+func (r *run) Step(in rules.PlayerInputs, behind int) (ended bool) {
 	c := r.owner.client
 	if r.hasPrevious = c.viewed && behind == 0 && !r.predictor.active(); r.hasPrevious {
 		r.state.Copy(&r.previous, r.current)
 	}
-	if _, hosting := r.owner.side.(*hostSide[G]); hosting {
+	if _, hosting := r.owner.side.(*hostSide); hosting {
 		for _, d := range in.Left {
 			if d.Final {
 				r.departed = append(r.departed, departure{MemberID(r.session.Occupant(d.Slot).Peer), d.Cause})
@@ -265,7 +265,7 @@ func (r *run[G]) Step(in rules.PlayerInputs, behind int) (ended bool) {
 }
 
 // Spent implements [lockstep.Game].
-func (r *run[G]) Spent() time.Duration { return r.now() - r.tickedAt }
+func (r *run) Spent() time.Duration { return r.now() - r.tickedAt }
 
 // Settled implements [lockstep.Game].
-func (r *run[G]) Settled(answer []byte) bool { return r.rules.Settled(r.current, r.local.Slot, answer) }
+func (r *run) Settled(answer []byte) bool { return r.rules.Settled(r.current, r.local.Slot, answer) }

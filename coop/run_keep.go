@@ -21,8 +21,8 @@ type hashedState struct {
 
 // Hash implements [lockstep.Game]. It does what the default does, so as to keep
 // what that saves.
-func (r *run[G]) Hash() rules.Hash {
-	if r.owner.client.state.Hash != nil {
+func (r *run) Hash() rules.Hash {
+	if r.owner.client.ownHash {
 		r.hashed.hash = r.state.Hash(r.current)
 		return r.hashed.hash
 	}
@@ -35,7 +35,7 @@ func (r *run[G]) Hash() rules.Hash {
 }
 
 // Hashed implements [lockstep.Game].
-func (r *run[G]) Hashed(c lockstep.Checkpoint) {
+func (r *run) Hashed(c lockstep.Checkpoint) {
 	if r.noteHash(c); r.owner.client.options.HashEvents && r.started {
 		r.owner.emit(Hashed(c))
 	}
@@ -50,7 +50,7 @@ func (r *run[G]) Hashed(c lockstep.Checkpoint) {
 	}
 }
 
-func (r *run[G]) noteHash(c lockstep.Checkpoint) {
+func (r *run) noteHash(c lockstep.Checkpoint) {
 	r.hashes = slices.DeleteFunc(r.hashes, func(h Hashed) bool { return h.Step >= c.Step })
 	if len(r.hashes) == keptHashes {
 		r.hashes = slices.Delete(r.hashes, 0, 1)
@@ -59,14 +59,14 @@ func (r *run[G]) noteHash(c lockstep.Checkpoint) {
 }
 
 // snapshot returns the run as it was just hashed, but for its state.
-func (r *run[G]) snapshot() *lockstep.Snapshot {
+func (r *run) snapshot() *lockstep.Snapshot {
 	snapshot := r.session.Snapshot()
 	snapshot.StateHash = r.hashed.hash
 	return snapshot
 }
 
 // mark keeps the state that was just hashed, in case another peer's differs.
-func (r *run[G]) mark() {
+func (r *run) mark() {
 	if r.owner.offline {
 		return
 	}
@@ -76,18 +76,18 @@ func (r *run[G]) mark() {
 	if m == nil {
 		return
 	}
-	if r.owner.client.state.Hash == nil {
+	if !r.owner.client.ownHash {
 		m.saved = append(m.saved, r.hashed.saved...)
 		return
 	}
 	// A game with a hash of its own may have one because saving is slow.
 	if m.copied == nil {
-		m.copied = new(G)
+		m.copied = new(box)
 	}
 	r.state.Copy(m.copied, r.current)
 }
 
-func (r *run[G]) keepSetup(plan lobby.Plan) {
+func (r *run) keepSetup(plan lobby.Plan) {
 	r.mark()
 	r.owner.beginRecording()
 	if w := r.owner.recorder(); w != nil {
@@ -95,7 +95,7 @@ func (r *run[G]) keepSetup(plan lobby.Plan) {
 	}
 }
 
-func (r *run[G]) keepStep(record []byte) {
+func (r *run) keepStep(record []byte) {
 	if r.recent.addStep(record); r.inquiry != nil {
 		r.inquiry.since.add(record)
 	}
@@ -104,9 +104,9 @@ func (r *run[G]) keepStep(record []byte) {
 	}
 }
 
-func (r *run[G]) keepJump() {
+func (r *run) keepJump() {
 	r.Hash()
-	r.recent = recent[G]{}
+	r.recent = recent{}
 	r.mark()
 	r.owner.beginRecording()
 	if w := r.owner.recorder(); w != nil {
@@ -114,7 +114,7 @@ func (r *run[G]) keepJump() {
 	}
 }
 
-func (r *run[G]) recordState(write func(*lockstep.Snapshot)) {
+func (r *run) recordState(write func(*lockstep.Snapshot)) {
 	var err error
 	snapshot := r.snapshot()
 	if snapshot.State = r.hashed.saved; snapshot.State == nil {

@@ -11,13 +11,10 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
-func (s *seat[G]) newRun(id RunID, serial uint32, term lockstep.Term) *run[G] {
+func (s *seat) newRun(id RunID, serial uint32, term lockstep.Term) *run {
 	c := s.client
-	state, err := c.state.Resolve(s.runContent())
-	if err != nil {
-		panic(err) // NewClient has resolved it once
-	}
-	r := &run[G]{owner: s, id: id, rules: c.rules, content: s.runContent(), state: state, startedAt: s.now, term: term}
+	game := c.rulesOn(s.runContent())
+	r := &run{owner: s, id: id, rules: game, content: s.runContent(), state: game.State(), startedAt: s.now, term: term}
 	if c.spec.Netcode.Has(rules.Prediction) && c.options.PredictionBudget >= 0 {
 		r.predictor = newPredictor(r)
 	}
@@ -25,7 +22,7 @@ func (s *seat[G]) newRun(id RunID, serial uint32, term lockstep.Term) *run[G] {
 	return r
 }
 
-func (s *seat[G]) sessionConfig() lockstep.Config {
+func (s *seat) sessionConfig() lockstep.Config {
 	return lockstep.Config{
 		Spec: s.client.spec, Host: lockstep.Peer(s.hostID), Self: lockstep.Peer(s.self),
 		Claim: lockstep.Claim(s.claim), Watch: s.player.Spectate,
@@ -35,7 +32,7 @@ func (s *seat[G]) sessionConfig() lockstep.Config {
 var errStart = errors.New("the game could not start")
 
 // startRun makes the game's state and its session from a plan, or fails the seat.
-func (s *seat[G]) startRun(plan lobby.Plan) bool {
+func (s *seat) startRun(plan lobby.Plan) bool {
 	r := s.newRun(RunID(plan.DurableID), plan.Run, lockstep.Term(plan.Term))
 	if err := r.setUp(plan); err != nil {
 		s.fail(failure(ReasonContent, fmt.Errorf("%w: %w", errStart, err)))
@@ -67,20 +64,15 @@ func (s *seat[G]) startRun(plan lobby.Plan) bool {
 	return !s.released
 }
 
-func (r *run[G]) setUp(plan lobby.Plan) (err error) {
+func (r *run) setUp(plan lobby.Plan) (err error) {
 	setup := rules.Setup{Content: r.content, Seed: plan.Seed, Settings: plan.GameSettings(), Players: plan.Players()}
-	if r.current, err = r.rules.New(setup, &r.events); err != nil {
-		return err
-	}
-	if r.current == nil {
-		panic("the game's New returned neither a state nor an error")
-	}
-	return r.state.Bind(r.current, r.content)
+	r.current, err = r.rules.New(setup, &r.events)
+	return err
 }
 
 // notePlayers reads who has which slot, and starts the run for the app if this
 // player has just come into it.
-func (r *run[G]) notePlayers(step rules.Step) {
+func (r *run) notePlayers(step rules.Step) {
 	s, session := r.owner, r.session
 	r.local = rules.Local{Slot: session.SlotOf(lockstep.Peer(s.self)), Names: r.names()}
 	r.noteKeys()
@@ -90,7 +82,7 @@ func (r *run[G]) notePlayers(step rules.Step) {
 	}
 }
 
-func (r *run[G]) names() []string {
+func (r *run) names() []string {
 	names := make([]string, r.session.Occupants())
 	for slot := range names {
 		names[slot] = signal.CleanName(r.session.Occupant(rules.Slot(slot)).Name)
@@ -98,7 +90,7 @@ func (r *run[G]) names() []string {
 	return names
 }
 
-func (r *run[G]) save() ([]byte, error) {
+func (r *run) save() ([]byte, error) {
 	state, err := r.state.Save(r.current)
 	if len(state) > MaxSnapshot {
 		return nil, errTooLarge
@@ -108,7 +100,7 @@ func (r *run[G]) save() ([]byte, error) {
 
 // applyTransfer brings the seat's run, or a new one with that id, to another peer's position.
 // An error leaves all as it was.
-func (s *seat[G]) applyTransfer(t lockstep.Transfer, id RunID) error {
+func (s *seat) applyTransfer(t lockstep.Transfer, id RunID) error {
 	r, known := s.run, s.run != nil && s.position().Run == uint32(t.Run)
 	if !known {
 		r = s.newRun(id, uint32(t.Run), t.Term)
@@ -131,7 +123,7 @@ func (s *seat[G]) applyTransfer(t lockstep.Transfer, id RunID) error {
 }
 
 // replacedState follows a state that did not come from the one before.
-func (r *run[G]) replacedState(from rules.Step) {
+func (r *run) replacedState(from rules.Step) {
 	if r.hasPrevious = false; r.predictor != nil {
 		r.predictor = newPredictor(r)
 	}
@@ -151,7 +143,7 @@ func transferFailure(err error) Failed {
 	return failure(ReasonBadInput, fmt.Errorf("the host's snapshot: %w", err))
 }
 
-func (r *run[G]) apply(t lockstep.Transfer) (from rules.Step, err error) {
+func (r *run) apply(t lockstep.Transfer) (from rules.Step, err error) {
 	before := r.current
 	if t.Snapshot != nil {
 		state, err := r.state.Load(t.Snapshot.State)

@@ -23,18 +23,18 @@ func (c *Client[G]) Search(options SearchOptions) error {
 	if c.mail.idle() {
 		c.Host(HostOptions{})
 	}
-	c.order(func(s *seat[G]) { s.beginSearch(ticket) })
+	c.order(func(s *seat) { s.beginSearch(ticket) })
 	return nil
 }
 
 // CancelSearch ends the party's search with [SearchCancelled], unless the server
 // has just found it a match. It is ignored unless the player hosts.
-func (c *Client[G]) CancelSearch() { c.order((*seat[G]).cancelSearch) }
+func (c *Client[G]) CancelSearch() { c.order((*seat).cancelSearch) }
 
 // ReturnToParty leaves the match, at any stage, for the party's lobby. Each
 // member does so for itself, and gets [Returned]. It is ignored outside a match
 // that a search found. [Client.Leave] leaves both the match and the party.
-func (c *Client[G]) ReturnToParty() { c.order((*seat[G]).returnToParty) }
+func (c *Client[G]) ReturnToParty() { c.order((*seat).returnToParty) }
 
 // Searching is the progress of the party's search: as it begins, each whole
 // second, and when Found changes.

@@ -17,8 +17,8 @@ import (
 const longestTick = 250 * time.Millisecond
 
 // seat is one stay in a room. The client's core lock guards it.
-type seat[G any] struct {
-	client *Client[G]
+type seat struct {
+	client *client
 	id     seatID
 	// side is nil until the room is open.
 	side        side
@@ -55,14 +55,14 @@ type seat[G any] struct {
 	room
 	piloted
 	peers []*peer
-	run   *run[G]
+	run   *run
 	// recording is nil unless the run is being recorded.
 	recording *recording
 
 	search search
 	outing
 	// party is nil unless this seat is in a match that it found.
-	party *seat[G]
+	party *seat
 
 	released bool
 	failure  Failed
@@ -84,15 +84,15 @@ type side interface {
 	linkClosed(p *peer)
 }
 
-func newSeat[G any](c *Client[G], player JoinOptions) *seat[G] {
+func newSeat(c *client, player JoinOptions) *seat {
 	player.Name, player.Pick, player.Loadout = signal.CleanName(player.Name), sendablePick(player.Pick), bytes.Clone(player.Loadout)
-	return &seat[G]{client: c, phase: PhaseOpening, player: player, keys: keyTable{}}
+	return &seat{client: c, phase: PhaseOpening, player: player, keys: keyTable{}}
 }
 
-func (s *seat[G]) tick(wall time.Duration) {
+func (s *seat) tick(wall time.Duration) {
 	s.now += min(longestTick, wall-s.wall)
 	s.wall = wall
-	s.obey((*seat[G]).advance)
+	s.obey((*seat).advance)
 	switch {
 	case s.phase != PhaseFailing || s.parked || !s.client.mail.allClosed():
 	case s.party != nil:
@@ -107,7 +107,7 @@ func (s *seat[G]) tick(wall time.Duration) {
 }
 
 // obey runs anything that acts on a live seat. A panic in it fails the seat.
-func (s *seat[G]) obey(order func(*seat[G])) {
+func (s *seat) obey(order func(*seat)) {
 	if s.released {
 		return
 	}
@@ -121,7 +121,7 @@ func (s *seat[G]) obey(order func(*seat[G])) {
 
 // publish tells the app's calls where the seat stands. No order that has been
 // taken may be waiting, or its command would go uncounted.
-func (s *seat[G]) publish() {
+func (s *seat) publish() {
 	if s != s.client.seat {
 		return
 	}
@@ -132,7 +132,7 @@ func (s *seat[G]) publish() {
 	s.client.mail.publish(s.id, s.phase, backlog)
 }
 
-func (s *seat[G]) advance() {
+func (s *seat) advance() {
 	if !s.ready {
 		if s.prepare(); !s.ready {
 			return
@@ -154,7 +154,7 @@ func (s *seat[G]) advance() {
 }
 
 // prepare waits for older seats to close, and then for the content.
-func (s *seat[G]) prepare() {
+func (s *seat) prepare() {
 	if s.loading == nil {
 		if !s.client.mail.allClosed() {
 			return
@@ -172,7 +172,7 @@ func (s *seat[G]) prepare() {
 		return
 	}
 	s.content = s.loading.content
-	game, err := lobby.NewGame(s.client.spec, s.content, slices.Clone(s.client.rules.Picks(s.content)))
+	game, err := lobby.NewGame(s.client.spec, s.content, slices.Clone(s.client.picks(s.content)))
 	if err != nil {
 		s.fail(failure(ReasonContent, err))
 		return
@@ -180,20 +180,20 @@ func (s *seat[G]) prepare() {
 	s.game, s.ready = game, true
 }
 
-func (s *seat[G]) optionsFit() bool {
+func (s *seat) optionsFit() bool {
 	return s.fits("loadout", s.player.Loadout, MaxLoadout) && s.fits("settings", s.settings, MaxSettings) &&
 		s.fits("password", []byte(s.player.Password), signal.MaxPassword) && (!s.creating || s.fits("info", s.wantListing.Info, signal.MaxInfo))
 }
 
 // fits fails the seat if what the app gave it is too large.
-func (s *seat[G]) fits(what string, data []byte, limit int) bool {
+func (s *seat) fits(what string, data []byte, limit int) bool {
 	if len(data) > limit {
 		s.fail(failure(ReasonBadInput, fmt.Errorf("%s of %d bytes, where the most is %d", what, len(data), limit)))
 	}
 	return len(data) <= limit
 }
 
-func (s *seat[G]) emit(e Event) {
+func (s *seat) emit(e Event) {
 	if _, last := e.(Failed); s.released && !last || s.parked {
 		return
 	}
@@ -204,7 +204,7 @@ func (s *seat[G]) emit(e Event) {
 }
 
 // fail releases the seat, and keeps its first failure until that is done.
-func (s *seat[G]) fail(f Failed) {
+func (s *seat) fail(f Failed) {
 	if !s.released {
 		f.Matched = s.party != nil
 		s.failure, s.client.lastErr, s.phase = f, f.Err, PhaseFailing
@@ -214,7 +214,7 @@ func (s *seat[G]) fail(f Failed) {
 }
 
 // failRun fails the seat only if its run is still going.
-func (s *seat[G]) failRun(f Failed) {
+func (s *seat) failRun(f Failed) {
 	if s.phase == PhaseRunning {
 		s.fail(f)
 	}
@@ -222,7 +222,7 @@ func (s *seat[G]) failRun(f Failed) {
 
 // release says goodbye and lets go of all but the run's last state. Unless
 // it is final, the seat stays this player's for the game's grace.
-func (s *seat[G]) release(final bool) {
+func (s *seat) release(final bool) {
 	if s.released {
 		return
 	}
@@ -250,10 +250,10 @@ func (s *seat[G]) release(final bool) {
 	s.closeRetired()
 }
 
-func (s *seat[G]) has(netcode rules.Netcode) bool { return s.client.spec.Netcode.Has(netcode) }
+func (s *seat) has(netcode rules.Netcode) bool { return s.client.spec.Netcode.Has(netcode) }
 
 // resumable reports whether a link can be made, and used, in mid-run.
-func (s *seat[G]) resumable() bool { return s.has(rules.Rejoin) || s.has(rules.LateJoin) }
+func (s *seat) resumable() bool { return s.has(rules.Rejoin) || s.has(rules.LateJoin) }
 
 // ended reports whether the seat's run is over, after which no stop is a failure.
-func (s *seat[G]) ended() bool { return s.run != nil && s.run.over }
+func (s *seat) ended() bool { return s.run != nil && s.run.over }

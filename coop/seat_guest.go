@@ -10,8 +10,8 @@ import (
 )
 
 // guestSide is a guest's part of a seat, for one term.
-type guestSide[G any] struct {
-	*seat[G]
+type guestSide struct {
+	*seat
 	host   *peer
 	status lobby.Status
 	load   guestLoad
@@ -33,26 +33,26 @@ type guestSide[G any] struct {
 	told     bool
 }
 
-func newGuestSide[G any](s *seat[G]) *guestSide[G] {
-	g := &guestSide[G]{seat: s, host: &peer{id: s.hostID, heardAt: s.now, attemptAt: s.now - attemptGap}, linkedAt: s.now, openAt: s.now}
+func newGuestSide(s *seat) *guestSide {
+	g := &guestSide{seat: s, host: &peer{id: s.hostID, heardAt: s.now, attemptAt: s.now - attemptGap}, linkedAt: s.now, openAt: s.now}
 	s.peers = []*peer{g.host}
 	g.forgetStatus()
 	return g
 }
 
-func (g *guestSide[G]) rosterChanged() { g.emitLobby(RoleGuest, g.status) }
+func (g *guestSide) rosterChanged() { g.emitLobby(RoleGuest, g.status) }
 
-func (g *guestSide[G]) roomBack() { g.told = false }
+func (g *guestSide) roomBack() { g.told = false }
 
 // forgetStatus goes back to what a guest knows without a link.
-func (g *guestSide[G]) forgetStatus() {
+func (g *guestSide) forgetStatus() {
 	g.status = lobby.Status{
 		MaxPlayers: g.game.MaxPlayers, Bots: g.bots, Settings: g.settings,
 		Linked: []lobby.Linked{{ID: g.hostID, Compatible: true}},
 	}
 }
 
-func (g *guestSide[G]) signalled(from MemberID, attempt uint8, data []byte) {
+func (g *guestSide) signalled(from MemberID, attempt uint8, data []byte) {
 	if from == g.host.id && attempt == g.host.attempt && g.host.link != nil {
 		g.host.link.signal(data)
 		g.unanswered = 0
@@ -61,7 +61,7 @@ func (g *guestSide[G]) signalled(from MemberID, attempt uint8, data []byte) {
 
 // roomLost fails the seat unless the link can carry on: the server may be all
 // that the host, or this guest, has lost.
-func (g *guestSide[G]) roomLost(err error) {
+func (g *guestSide) roomLost(err error) {
 	f := roomFailure(err)
 	dismissed := f.Reason == ReasonRemoved || f.Reason == ReasonLeftOut
 	switch {
@@ -75,7 +75,7 @@ func (g *guestSide[G]) roomLost(err error) {
 	}
 }
 
-func (g *guestSide[G]) linkOpened(p *peer) {
+func (g *guestSide) linkOpened(p *peer) {
 	if g.unanswered = 0; g.run != nil {
 		g.run.session.Drift()
 	}
@@ -90,7 +90,7 @@ func (g *guestSide[G]) linkOpened(p *peer) {
 	g.greeted, g.owesProof = true, g.key != PlayerKey{}
 }
 
-func (g *guestSide[G]) linkMessage(p *peer, m lobby.Message) {
+func (g *guestSide) linkMessage(p *peer, m lobby.Message) {
 	if challenge, ok := m.(lobby.Challenge); ok {
 		g.prove(challenge) // the link counts only once the host has taken the proof
 		return
@@ -123,7 +123,7 @@ func (g *guestSide[G]) linkMessage(p *peer, m lobby.Message) {
 
 // leaveRun lets go of a run that the host has moved on from, once it has had its
 // last word, and reports whether the seat lives.
-func (g *guestSide[G]) leaveRun() bool {
+func (g *guestSide) leaveRun() bool {
 	for moved := g.run != nil; moved && !g.released; {
 		before := g.run.session.Step()
 		g.run.tick()
@@ -135,7 +135,7 @@ func (g *guestSide[G]) leaveRun() bool {
 	return !g.released
 }
 
-func (g *guestSide[G]) hearStatus(status lobby.Status) {
+func (g *guestSide) hearStatus(status lobby.Status) {
 	g.status, g.settings, g.bots, g.load.plan = status, status.Settings, status.Bots, nil
 	matches := slices.ContainsFunc(status.Linked, func(l lobby.Linked) bool { return l.ID == g.self && l.Compatible })
 	if status.Loading && matches {
@@ -149,7 +149,7 @@ func (g *guestSide[G]) hearStatus(status lobby.Status) {
 }
 
 // refuses fails the seat if a plan is not for a game like this one.
-func (g *guestSide[G]) refuses(plan lobby.Plan, game lobby.Game) bool {
+func (g *guestSide) refuses(plan lobby.Plan, game lobby.Game) bool {
 	_, err := plan.Check(game, g.self)
 	if err != nil {
 		g.host.send(lobby.Verdict{Run: plan.Run})
@@ -158,7 +158,7 @@ func (g *guestSide[G]) refuses(plan lobby.Plan, game lobby.Game) bool {
 	return err != nil
 }
 
-func (g *guestSide[G]) consider(plan lobby.Plan) {
+func (g *guestSide) consider(plan lobby.Plan) {
 	// Nothing is loaded for a plan that would be refused anyway.
 	unloaded := g.game
 	unloaded.Fingerprint.Match, g.settings = plan.Fingerprint.Match, plan.Settings
@@ -175,7 +175,7 @@ func (g *guestSide[G]) consider(plan lobby.Plan) {
 
 // handOver gives a new host the steps that only this guest may have. If it
 // cannot, the host goes on without them.
-func (g *guestSide[G]) handOver(pull lobby.Pull) {
+func (g *guestSide) handOver(pull lobby.Pull) {
 	if g.run == nil || g.host.sending != nil {
 		return
 	}
@@ -188,7 +188,7 @@ func (g *guestSide[G]) handOver(pull lobby.Pull) {
 	}
 }
 
-func (g *guestSide[G]) catchUp(part lobby.Part) {
+func (g *guestSide) catchUp(part lobby.Part) {
 	t, err := g.receivePart(g.host, part)
 	if err == nil && t != nil {
 		err = g.applyTransfer(*t, g.joining)
@@ -204,9 +204,9 @@ func (g *guestSide[G]) catchUp(part lobby.Part) {
 
 // linkUnreadable ignores the message. A host that says nothing readable is
 // lost by the usual deadlines.
-func (g *guestSide[G]) linkUnreadable(*peer) {}
+func (g *guestSide) linkUnreadable(*peer) {}
 
-func (g *guestSide[G]) linkClosed(*peer) {
+func (g *guestSide) linkClosed(*peer) {
 	g.greeted = false
 	g.forgetStatus()
 	g.emitLobby(RoleGuest, g.status)

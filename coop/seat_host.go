@@ -12,8 +12,8 @@ import (
 
 // hostSide is the host's part of a seat, for one term. It is in a lobby, in a
 // run, or recovering a run from the guests of the term before.
-type hostSide[G any] struct {
-	*seat[G]
+type hostSide struct {
+	*seat
 
 	lobby *lobby.Host
 	// changed says that the lobby may differ from told, its last status.
@@ -41,8 +41,8 @@ type hostSide[G any] struct {
 	heardAt time.Duration
 }
 
-func newHostSide[G any](s *seat[G], former MemberID) *hostSide[G] {
-	h := &hostSide[G]{seat: s, dismissed: map[MemberID]signal.Dismiss{}, heardAt: s.now, unseated: former}
+func newHostSide(s *seat, former MemberID) *hostSide {
+	h := &hostSide{seat: s, dismissed: map[MemberID]signal.Dismiss{}, heardAt: s.now, unseated: former}
 	if s.closed || s.run != nil && !s.ended() {
 		h.recovery = &recovery{former: former, since: s.now, believed: slices.Clone(s.roster)}
 	} else {
@@ -51,7 +51,7 @@ func newHostSide[G any](s *seat[G], former MemberID) *hostSide[G] {
 	return h
 }
 
-func (h *hostSide[G]) rosterChanged() {
+func (h *hostSide) rosterChanged() {
 	// The server's word on the host's own choices may be late, or never come.
 	self := h.member(h.self)
 	self.Pick, self.Ready = h.player.Pick, h.isReady
@@ -75,7 +75,7 @@ func (h *hostSide[G]) rosterChanged() {
 }
 
 // roomBack says again what a lost connection may have swallowed.
-func (h *hostSide[G]) roomBack() {
+func (h *hostSide) roomBack() {
 	if h.has(rules.Migration) {
 		// Should it be unseated, it may yet be the only one left with the run.
 		h.tellRoom(signal.Report{Term: h.term, Able: true})
@@ -83,7 +83,7 @@ func (h *hostSide[G]) roomBack() {
 	h.reopening = false // so that the roster's check asks again
 }
 
-func (h *hostSide[G]) roomLost(err error) {
+func (h *hostSide) roomLost(err error) {
 	f := roomFailure(err)
 	switch {
 	case h.lobby != nil && !h.starting || h.recovery != nil && h.run == nil:
@@ -97,7 +97,7 @@ func (h *hostSide[G]) roomLost(err error) {
 // attemptSpacing keeps one guest from making the host set up link after link.
 const attemptSpacing = attemptGap / 4
 
-func (h *hostSide[G]) signalled(from MemberID, attempt uint8, data []byte) {
+func (h *hostSide) signalled(from MemberID, attempt uint8, data []byte) {
 	m := h.member(from)
 	if _, out := h.dismissed[from]; from == h.self || m == nil || out {
 		return
@@ -122,7 +122,7 @@ const maxWaitingSignals = 16
 
 // answerOffer takes up a guest's newest attempt. After a sleep the host reads
 // many at once, and only that one still lives.
-func (h *hostSide[G]) answerOffer(p *peer) {
+func (h *hostSide) answerOffer(p *peer) {
 	if _, out := h.dismissed[p.id]; p.nextSignals == nil || out || !h.connected || h.now-p.attemptAt < attemptSpacing {
 		return
 	}
@@ -134,9 +134,9 @@ func (h *hostSide[G]) answerOffer(p *peer) {
 	p.nextSignals = nil
 }
 
-func (h *hostSide[G]) linkOpened(*peer) {}
+func (h *hostSide) linkOpened(*peer) {}
 
-func (h *hostSide[G]) linkMessage(p *peer, m lobby.Message) {
+func (h *hostSide) linkMessage(p *peer, m lobby.Message) {
 	switch m := m.(type) {
 	case lobby.Hello:
 		h.hearHello(p, m)
@@ -159,7 +159,7 @@ func (h *hostSide[G]) linkMessage(p *peer, m lobby.Message) {
 	}
 }
 
-func (h *hostSide[G]) welcome(p *peer) {
+func (h *hostSide) welcome(p *peer) {
 	switch {
 	case h.lobby != nil:
 		h.lobby.Link(p.id, p.hello)
@@ -171,11 +171,11 @@ func (h *hostSide[G]) welcome(p *peer) {
 	}
 }
 
-func (h *hostSide[G]) linkUnreadable(p *peer) {
+func (h *hostSide) linkUnreadable(p *peer) {
 	h.expel(p.id, rules.Unreadable, removed("", "the host could not read this player's messages"))
 }
 
-func (h *hostSide[G]) linkClosed(p *peer) {
+func (h *hostSide) linkClosed(p *peer) {
 	if h.recovery != nil && h.recovery.asked == p.id {
 		h.distrust(p) // or a new link would start its time afresh
 	}
@@ -188,7 +188,7 @@ func (h *hostSide[G]) linkClosed(p *peer) {
 	}
 }
 
-func (h *hostSide[G]) tick() {
+func (h *hostSide) tick() {
 	h.review()
 	if h.watchLinks(); h.matchmade != nil {
 		h.tickMatchmade()
@@ -207,7 +207,7 @@ func (h *hostSide[G]) tick() {
 	}
 }
 
-func (h *hostSide[G]) watchLinks() {
+func (h *hostSide) watchLinks() {
 	h.heardAt = max(h.heardAt, h.serverHeardAt)
 	for _, p := range h.peers {
 		h.answerOffer(p)

@@ -17,7 +17,7 @@ type outing struct {
 	matchToken signal.Token
 }
 
-func (s *seat[G]) hearFound(found signal.Found) {
+func (s *seat) hearFound(found signal.Found) {
 	q := &s.search
 	switch {
 	case s.party != nil || s.side == nil || s.parked && found.Token == s.matchToken:
@@ -30,8 +30,8 @@ func (s *seat[G]) hearFound(found signal.Found) {
 
 // goToMatch gives the client a seat in the match. That keeps the party's content,
 // since the search was for its fingerprint.
-func (s *seat[G]) goToMatch(found signal.Found) {
-	if h, hosting := s.side.(*hostSide[G]); hosting && h.starting {
+func (s *seat) goToMatch(found signal.Found) {
+	if h, hosting := s.side.(*hostSide); hosting && h.starting {
 		h.openLobby() // the match was there first, and the next roster has the room reopened
 	}
 	for _, p := range s.peers {
@@ -50,7 +50,7 @@ func (s *seat[G]) goToMatch(found signal.Found) {
 }
 
 // returnToParty gives up a match's seat, and wakes the party's.
-func (s *seat[G]) returnToParty() {
+func (s *seat) returnToParty() {
 	p := s.party
 	if p == nil {
 		return
@@ -58,11 +58,11 @@ func (s *seat[G]) returnToParty() {
 	s.release(true)
 	s.client.seat, p.parked = p, false
 	s.client.mail.emit(p.id, p.phase, Returned{}, p.wall) // also from a party that has failed
-	p.obey((*seat[G]).wake)
+	p.obey((*seat).wake)
 }
 
 // wake starts the term afresh, so that no deadline counts the time away.
-func (s *seat[G]) wake() {
+func (s *seat) wake() {
 	s.tellRoom(signal.Return{Token: s.matchToken})
 	s.downAt, s.serverHeardAt, s.search.shown = s.now, s.now, Searching{}
 	s.member(s.self).Playing = false
@@ -72,12 +72,12 @@ func (s *seat[G]) wake() {
 }
 
 // absent reports whether a member is known to answer no link for now.
-func (s *seat[G]) absent(id MemberID) bool {
+func (s *seat) absent(id MemberID) bool {
 	m := s.member(id)
 	return m != nil && (m.Playing || m.Expected)
 }
 
 // hasCompany reports whether the room has anybody else who could link.
-func (s *seat[G]) hasCompany() bool {
+func (s *seat) hasCompany() bool {
 	return slices.ContainsFunc(s.roster, func(m lobby.Member) bool { return m.ID != s.self && !s.absent(m.ID) })
 }

@@ -36,11 +36,11 @@ var passing = []signal.Cause{
 // shows the server the record that knows of it.
 var errStaleRoom = &signal.Error{Cause: signal.Unavailable, Text: "the server named the host of an earlier term"}
 
-func (s *seat[G]) isStale(r signal.Roster) bool {
+func (s *seat) isStale(r signal.Roster) bool {
 	return s.side != nil && (r.Term < s.term || r.Term == s.term && r.Host != s.hostID && r.Host != 0)
 }
 
-func (s *seat[G]) onRoomError(err error) {
+func (s *seat) onRoomError(err error) {
 	s.client.lastErr = err
 	dropped := s.connected
 	if dropped {
@@ -65,7 +65,7 @@ func (s *seat[G]) onRoomError(err error) {
 	}
 }
 
-func (s *seat[G]) loseRoom(cause signal.Cause, err error) {
+func (s *seat) loseRoom(cause signal.Cause, err error) {
 	if !s.has(rules.Rejoin) && (cause == signal.UnknownSeat || cause == signal.UnknownCode) {
 		// Only a restart keeps such a seat, so it ended with its connection.
 		err = s.droppedBy
@@ -75,16 +75,16 @@ func (s *seat[G]) loseRoom(cause signal.Cause, err error) {
 }
 
 // hearsEveryPeer says that no link waits for the server, so there is no hurry.
-func (s *seat[G]) hearsEveryPeer() bool {
+func (s *seat) hearsEveryPeer() bool {
 	return !slices.ContainsFunc(s.peers, func(p *peer) bool { return !p.linked || p.needsServer() || s.now-p.heardAt >= deafAfter })
 }
 
-func (s *seat[G]) redialIn(wait time.Duration) {
+func (s *seat) redialIn(wait time.Duration) {
 	s.redialAt = s.now + wait
 	s.failures++
 }
 
-func (s *seat[G]) backOff() time.Duration {
+func (s *seat) backOff() time.Duration {
 	longest := longestBackOff
 	if s.run != nil && slices.ContainsFunc(s.peers, (*peer).needsServer) {
 		longest = urgentBackOff
@@ -95,7 +95,7 @@ func (s *seat[G]) backOff() time.Duration {
 
 // draw returns a time below a limit. Its seed is the token, which is as random as
 // the server is: so real seats differ, and those of a test repeat.
-func (s *seat[G]) draw(limit time.Duration) time.Duration {
+func (s *seat) draw(limit time.Duration) time.Duration {
 	if s.jitter == nil {
 		seed := fnv.New64a()
 		seed.Write([]byte(s.token))

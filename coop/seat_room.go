@@ -24,7 +24,7 @@ type room struct {
 	matchmade *signal.Match
 }
 
-func (s *seat[G]) setRoster(r signal.Roster) {
+func (s *seat) setRoster(r signal.Roster) {
 	s.closed, s.locked, s.roster = r.Started, r.Locked, nil
 	s.listing, s.record = r.Listing, r.Record
 	for _, m := range r.Members {
@@ -63,7 +63,7 @@ func (s *seat[G]) setRoster(r signal.Roster) {
 
 // changeHost starts a term: every link of the last one is closed, so none of its
 // messages is heard again.
-func (s *seat[G]) changeHost(host MemberID, term uint32) {
+func (s *seat) changeHost(host MemberID, term uint32) {
 	former := s.hostID
 	s.hostID, s.term = host, term
 	if s.run != nil {
@@ -83,7 +83,7 @@ func (s *seat[G]) changeHost(host MemberID, term uint32) {
 }
 
 // repeatChoices says again what a lost connection may have swallowed.
-func (s *seat[G]) repeatChoices() {
+func (s *seat) repeatChoices() {
 	self := s.member(s.self)
 	if self.Pick != s.player.Pick {
 		s.tellRoom(signal.Choose{Pick: s.player.Pick})
@@ -93,7 +93,7 @@ func (s *seat[G]) repeatChoices() {
 	}
 }
 
-func (s *seat[G]) member(id MemberID) *lobby.Member {
+func (s *seat) member(id MemberID) *lobby.Member {
 	if i := slices.IndexFunc(s.roster, func(m lobby.Member) bool { return m.ID == id }); i >= 0 {
 		return &s.roster[i]
 	}
@@ -101,33 +101,33 @@ func (s *seat[G]) member(id MemberID) *lobby.Member {
 }
 
 // undecided reports whether the player's pick and ready flag can still change.
-func (s *seat[G]) undecided() bool {
-	h, hosting := s.side.(*hostSide[G])
+func (s *seat) undecided() bool {
+	h, hosting := s.side.(*hostSide)
 	return s.run == nil && (!hosting || !h.starting) && (!s.closed || hosting || s.has(rules.LateJoin))
 }
 
-func (s *seat[G]) choose(pick string) {
+func (s *seat) choose(pick string) {
 	if s.undecided() && pick != s.player.Pick {
 		s.player.Pick = pick
 		s.tellChoice(signal.Choose{Pick: pick})
 	}
 }
 
-func (s *seat[G]) setReady(ready bool) {
+func (s *seat) setReady(ready bool) {
 	if s.undecided() && ready != s.isReady {
 		s.isReady = ready
 		s.tellChoice(signal.SetReady{Ready: ready})
 	}
 }
 
-func (s *seat[G]) tellChoice(m signal.Message) {
+func (s *seat) tellChoice(m signal.Message) {
 	if s.tellRoom(m); s.side != nil {
 		s.side.rosterChanged()
 	}
 }
 
 // backToLobby lets go of a run that the room has moved on from.
-func (s *seat[G]) backToLobby() {
+func (s *seat) backToLobby() {
 	s.noteEnding()
 	if s.endRecording(); s.run != nil {
 		s.run, s.isReady = nil, false
@@ -139,13 +139,13 @@ func (s *seat[G]) backToLobby() {
 	}
 }
 
-func (s *seat[G]) emitLobby(role Role, status lobby.Status) {
+func (s *seat) emitLobby(role Role, status lobby.Status) {
 	if s.phase == PhaseLobby {
 		s.emit(s.lobbyOf(role, status))
 	}
 }
 
-func (s *seat[G]) lobbyOf(role Role, status lobby.Status) Lobby {
+func (s *seat) lobbyOf(role Role, status lobby.Status) Lobby {
 	code := s.code
 	if s.party != nil && s.matchmade != nil {
 		code, status.MaxPlayers, status.Settings = s.party.code, int(s.matchmade.Playlist.Players), s.settings

@@ -28,8 +28,8 @@ type search struct {
 	next      *signal.Search
 }
 
-func (s *seat[G]) beginSearch(ticket signal.Search) {
-	h, hosting := s.side.(*hostSide[G])
+func (s *seat) beginSearch(ticket signal.Search) {
+	h, hosting := s.side.(*hostSide)
 	switch {
 	case s.party != nil || s.side == nil && !s.creating || s.side != nil && (!hosting || h.lobby == nil || h.starting):
 	case s.search.open && s.search.cancelled:
@@ -40,11 +40,11 @@ func (s *seat[G]) beginSearch(ticket signal.Search) {
 	}
 }
 
-func (s *seat[G]) openSearch(serial uint32, playlist string, players uint8) {
+func (s *seat) openSearch(serial uint32, playlist string, players uint8) {
 	s.search = search{serial: serial, open: true, since: s.now, progress: Searching{Playlist: playlist, Players: int(players)}}
 }
 
-func (s *seat[G]) cancelSearch() {
+func (s *seat) cancelSearch() {
 	if q := &s.search; q.open && (q.ticket != nil || s.hostID == s.self) {
 		q.cancelled, q.next, q.asked = true, nil, false
 	}
@@ -52,7 +52,7 @@ func (s *seat[G]) cancelSearch() {
 
 // tickSearch leaves the outcome of a cancelling to the server if there is one, so
 // that the whole party hears the same.
-func (s *seat[G]) tickSearch() {
+func (s *seat) tickSearch() {
 	q := &s.search
 	if !q.open || s.released || s.side == nil {
 		return
@@ -81,7 +81,7 @@ func (s *seat[G]) tickSearch() {
 	}
 }
 
-func (s *seat[G]) showSearch() {
+func (s *seat) showSearch() {
 	q := &s.search
 	now := q.progress
 	now.Found = cmp.Or(now.Found, min(len(s.roster), now.Players))
@@ -92,14 +92,14 @@ func (s *seat[G]) showSearch() {
 	}
 }
 
-func (s *seat[G]) hearProgress(m signal.Progress) {
+func (s *seat) hearProgress(m signal.Progress) {
 	if q := &s.search; m.Serial == q.serial {
 		q.since, q.progress.Found = s.now-time.Duration(m.WaitedMs)*time.Millisecond, int(m.Found)
 	}
 }
 
 // hearSearch follows the roster. A seat that has a match hears of it by [signal.Found].
-func (s *seat[G]) hearSearch(state signal.SearchState, playing, newcomer bool) {
+func (s *seat) hearSearch(state signal.SearchState, playing, newcomer bool) {
 	q := &s.search
 	if s.listedSearch = state; state.Serial > q.serial {
 		if q.next = nil; q.open {
@@ -125,7 +125,7 @@ func (s *seat[G]) hearSearch(state signal.SearchState, playing, newcomer bool) {
 	}
 }
 
-func (s *seat[G]) endSearch(reason SearchReason, cause signal.Cause) {
+func (s *seat) endSearch(reason SearchReason, cause signal.Cause) {
 	ended := SearchEnded{Reason: reason, Cause: cause}
 	switch {
 	case cause != "":

@@ -53,7 +53,7 @@ type server struct {
 }
 
 // open asks for the room, once the content is loaded.
-func (s *seat[G]) open() {
+func (s *seat) open() {
 	spec := s.client.spec
 	s.downAt = s.now
 	if identity := s.client.options.Identity; identity != nil {
@@ -83,7 +83,7 @@ func (s *seat[G]) open() {
 	}
 }
 
-func (s *seat[G]) readCode() (err error) {
+func (s *seat) readCode() (err error) {
 	room, token := s.player.Token.split()
 	if s.code, err = signal.ParseCode(cmp.Or(s.typed, string(room))); err != nil {
 		return err
@@ -97,20 +97,20 @@ func (s *seat[G]) readCode() (err error) {
 	return nil
 }
 
-func (s *seat[G]) join() {
+func (s *seat) join() {
 	s.dial(signal.Join{
 		Version: signal.Version, Game: s.client.spec.Name, Code: s.code, Name: s.player.Name, Pick: s.player.Pick,
 		Token: s.token, Claim: s.claim, Record: s.record, Spectate: s.player.Spectate, Password: s.player.Password,
 	})
 }
 
-func (s *seat[G]) dial(first signal.Message) {
+func (s *seat) dial(first signal.Message) {
 	s.conn, s.dialedAt = s.client.options.Rooms.Dial(), s.now
 	s.conn.Send(first)
 }
 
 // tellRoom sends a message, if there is a server to hear it.
-func (s *seat[G]) tellRoom(m signal.Message) {
+func (s *seat) tellRoom(m signal.Message) {
 	if s.conn != nil && !s.released {
 		s.conn.Send(m)
 	}
@@ -119,21 +119,21 @@ func (s *seat[G]) tellRoom(m signal.Message) {
 // suspectServer makes a new connection in place of one that may be dead. When
 // the links fall silent this machine's address may have changed, which the
 // keep-alive would take half a minute to show.
-func (s *seat[G]) suspectServer() {
+func (s *seat) suspectServer() {
 	if s.connected {
 		s.retireConn()
 		s.downAt, s.redialAt = s.now, s.now
 	}
 }
 
-func (s *seat[G]) retireConn() {
+func (s *seat) retireConn() {
 	if s.conn != nil {
 		s.retired = append(s.retired, s.conn)
 	}
 	s.conn, s.connected = nil, false
 }
 
-func (s *seat[G]) closeRetired() {
+func (s *seat) closeRetired() {
 	s.retired = slices.DeleteFunc(s.retired, func(conn Conn) bool {
 		// A polite close would mark the seat away before its new connection is in.
 		needed := !s.released && (conn == s.suspected() || slices.ContainsFunc(s.peers, func(p *peer) bool { return p.link != nil && p.link.conn == conn }))
@@ -146,14 +146,14 @@ func (s *seat[G]) closeRetired() {
 }
 
 // suspected returns the connection that a first attempt is about to replace.
-func (s *seat[G]) suspected() Conn {
+func (s *seat) suspected() Conn {
 	if s.connected || s.lost || s.failures > 0 {
 		return nil
 	}
 	return s.retired[len(s.retired)-1]
 }
 
-func (s *seat[G]) pollRoom() {
+func (s *seat) pollRoom() {
 	if s.released || s.offline {
 		return
 	}
@@ -179,14 +179,14 @@ func (s *seat[G]) pollRoom() {
 	}
 }
 
-func (s *seat[G]) dialLimit() time.Duration {
+func (s *seat) dialLimit() time.Duration {
 	if s.side == nil {
 		return openLimit
 	}
 	return redialLimit + min(2*redialLimit, time.Duration(s.failures)*time.Second)
 }
 
-func (s *seat[G]) onRoomMessage(m signal.Message) {
+func (s *seat) onRoomMessage(m signal.Message) {
 	switch m := m.(type) {
 	case signal.Welcome:
 		first := s.self == 0
@@ -220,7 +220,7 @@ func (s *seat[G]) onRoomMessage(m signal.Message) {
 		s.hearFound(m)
 	case signal.Probe:
 		s.tellRoom(signal.Alive{})
-		if g, ok := s.side.(*guestSide[G]); ok {
+		if g, ok := s.side.(*guestSide); ok {
 			g.told = false // the server may have stopped believing the last report
 		}
 	}

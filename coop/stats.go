@@ -101,7 +101,7 @@ func (c *Client[G]) Stats() Stats {
 	return stats
 }
 
-func (r *run[G]) links() (links []LinkStats) {
+func (r *run) links() (links []LinkStats) {
 	for _, p := range r.owner.peers {
 		if peer := lockstep.Peer(p.id); p.path != "" {
 			l := r.session.LinkStats(peer)

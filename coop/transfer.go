@@ -15,7 +15,7 @@ const MaxSnapshot = 64 << 20
 
 var errTooLarge = fmt.Errorf("the run's snapshot is larger than %d MiB", MaxSnapshot>>20)
 
-func (s *seat[G]) sendTransfer(p *peer, t lockstep.Transfer) error {
+func (s *seat) sendTransfer(p *peer, t lockstep.Transfer) error {
 	plain, err := t.AppendBinary([]byte{pack.Plain})
 	if err != nil {
 		return err
@@ -29,7 +29,7 @@ func (s *seat[G]) sendTransfer(p *peer, t lockstep.Transfer) error {
 }
 
 // receivePart acknowledges a part of the transfer that is expected from a peer.
-func (s *seat[G]) receivePart(p *peer, part lobby.Part) (*lockstep.Transfer, error) {
+func (s *seat) receivePart(p *peer, part lobby.Part) (*lockstep.Transfer, error) {
 	in := p.receiving
 	plain, whole, err := in.add(part, MaxSnapshot)
 	var t *lockstep.Transfer
@@ -51,7 +51,7 @@ func (s *seat[G]) receivePart(p *peer, part lobby.Part) (*lockstep.Transfer, err
 }
 
 // position returns how far the seat's run has come, as links carry it.
-func (s *seat[G]) position() lobby.Position {
+func (s *seat) position() lobby.Position {
 	if s.run == nil {
 		return lobby.Position{}
 	}

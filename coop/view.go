@@ -35,20 +35,23 @@ func (c *Client[G]) View(view func(Frame[G])) bool {
 	defer c.unlockTurn()
 	f, ok := c.frame()
 	if ok {
-		view(f)
+		view(Frame[G]{
+			Previous: unbox[G](f.Previous), Current: unbox[G](f.Current), Confirmed: unbox[G](f.Confirmed),
+			Alpha: f.Alpha, Step: f.Step, Ahead: f.Ahead, Local: f.Local, Keys: f.Keys,
+		})
 	}
 	return ok
 }
 
-func (c *Client[G]) frame() (Frame[G], bool) {
+func (c *client) frame() (Frame[box], bool) {
 	c.lockCore()
 	defer c.unlockCore()
 	c.viewed = true
 	if c.seat == nil || c.seat.released || c.seat.run == nil || !c.seat.run.visible() {
-		return Frame[G]{}, false
+		return Frame[box]{}, false
 	}
 	r, now := c.seat.run, c.options.Ticker.Now()
-	f := Frame[G]{
+	f := Frame[box]{
 		Previous: r.current, Current: r.current, Confirmed: r.current,
 		Alpha: r.session.Alpha(now), Step: r.session.Step(), Local: r.local, Keys: r.keys,
 	}
@@ -56,7 +59,7 @@ func (c *Client[G]) frame() (Frame[G], bool) {
 		f.Previous = &r.previous
 	}
 	if r.predictor != nil {
-		c.seat.obey(func(*seat[G]) { r.predictor.predict(&f, now) })
+		c.seat.obey(func(*seat) { r.predictor.predict(&f, now) })
 	}
 	return f, !c.seat.released
 }
@@ -86,7 +89,7 @@ func (c *Client[G]) Debug() Debug[G] {
 	if c.seat != nil && c.seat.run != nil && c.seat.run.session != nil {
 		r := c.seat.run
 		d.Step, d.Slot, d.Hashes = r.session.Step(), r.local.Slot, slices.Clone(r.hashes)
-		d.State = r.copyState()
+		d.State = unbox[G](r.copyState())
 	}
 	if err := c.teardownErr.Swap(nil); err != nil {
 		c.lastErr = *err
@@ -98,14 +101,14 @@ func (c *Client[G]) Debug() Debug[G] {
 	return d
 }
 
-func (r *run[G]) copyState() (state *G) {
+func (r *run) copyState() (state *box) {
 	defer func() {
 		if value := recover(); value != nil {
 			state = nil
 			r.owner.fail(panicked(value))
 		}
 	}()
-	state = new(G)
+	state = new(box)
 	r.state.Copy(state, r.current)
 	return state
 }

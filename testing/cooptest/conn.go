@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/frames"
 	"github.com/coopkit/coopkit/internal/room"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -205,7 +206,7 @@ func (o outbox) push(to room.ConnID, kind packetKind, frame []byte) {
 		return
 	}
 	c := n.conns[i]
-	if kind == packetData && frame[0] == carriedKind && (n.blocked[route{n.serving, c.end}] || len(c.down.packets) >= carriedLimit) {
+	if kind == packetData && frames.KindOf(frame) == frames.Packet && (n.blocked[route{n.serving, c.end}] || len(c.down.packets) >= carriedLimit) {
 		return
 	}
 	c.sendDown(n.reliableArrival(n.between(c.end)), kind, frame)
@@ -213,5 +214,3 @@ func (o outbox) push(to room.ConnID, kind packetKind, frame []byte) {
 
 // carriedLimit stands for the real server's queue, which drops a link's packets.
 const carriedLimit = pipeLimit / 8
-
-var carriedKind = signal.Encode(signal.Packet{})[0]
