@@ -137,14 +137,20 @@ func (p *Profile) load(ctx context.Context, verdicts []Verdict) error {
 	return nil
 }
 
+func (p *Profile) recovered() {
+	if p.stats.Failing {
+		p.stats.Failing, p.failure = false, nil
+		p.raise(Event{Kind: StoreRecovered})
+	}
+}
+
 // report tells the game how a round went, and returns when the next is due, if ever.
 func (p *Profile) report(err error) time.Time {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	lost := errors.Is(err, ErrSuperseded) || errors.Is(err, ErrInUse)
-	if p.stats.Failing && (err == nil || lost) {
-		p.stats.Failing = false
-		p.raise(Event{Kind: StoreRecovered})
+	if err == nil || lost {
+		p.recovered()
 	}
 	switch {
 	case lost:

@@ -114,7 +114,8 @@ func TestOnlySettlingRemovesAWrite(t *testing.T) {
 
 		p.store.SetFaults(nil)
 		p.durably(ticket, nil)
-		assert.Equal(w, []profile.Event{{Kind: profile.Durable, Ticket: ticket}, {Kind: profile.StoreRecovered}}, p.events())
+		assert.Equal(w, []profile.Event{{Kind: profile.StoreRecovered}, {Kind: profile.Durable, Ticket: ticket}}, p.events(),
+			"so that one who waits for the write finds the store well")
 		assert.Empty(w, p.Waiting())
 		assert.EqualValues(w, 5, p.Balance("coins"))
 	})

@@ -68,6 +68,11 @@ func (p *Profile) enqueue(w *waiting) Ticket {
 // settle removes the writes that the store has judged, and tells the game.
 func (p *Profile) settle(verdicts []Verdict) {
 	o := &p.outbox
+	// Whoever waits for this round must find the store well again. A load alone does not
+	// show that while writes are left.
+	if len(verdicts) > 0 || len(o.writes) == 0 {
+		p.recovered()
+	}
 	var durable Ticket
 	for i, verdict := range verdicts {
 		w := o.writes[i]
