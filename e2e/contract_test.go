@@ -19,15 +19,19 @@ import (
 
 // TestContract holds the fake rooms, the real ones and a cluster with each member on a node of
 // its own to the same behaviour, so that what a game's tests find on the first is true of all.
+//
+// Its players, its servers and NATS share this process, and keep real time-outs. So that
+// they do not starve each other it runs apart from other tests, and only a few cases at once.
 func TestContract(t *testing.T) {
-	t.Parallel()
+	turns := make(chan struct{}, 4)
 	for _, c := range []struct {
 		name     string
 		play     func(*world)
 		roomSize int
+		alone    bool
 	}{
 		{name: "a whole run", play: wholeRun},
-		{name: "the largest plan", play: largestPlan},
+		{name: "the largest plan", play: largestPlan, alone: true},
 		{name: "an unknown code", play: unknownCode},
 		{name: "a code of another game", play: codeOfAnotherGame},
 		{name: "a full room", play: fullRoom, roomSize: 2},
@@ -45,7 +49,11 @@ func TestContract(t *testing.T) {
 	} {
 		for kind, newWorld := range map[string]func(*testing.T, int) *world{"fake": fakeWorld, "real": realWorld, "cluster": clusterWorld} {
 			t.Run(kind+"/"+c.name, func(t *testing.T) {
-				t.Parallel()
+				if !c.alone {
+					t.Parallel()
+				}
+				turns <- struct{}{}
+				t.Cleanup(func() { <-turns })
 				c.play(newWorld(t, c.roomSize))
 			})
 		}
