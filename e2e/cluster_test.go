@@ -80,7 +80,7 @@ func TestARunOutlivesItsRoomsNode(t *testing.T) {
 			endAlike(host.awaitLine("ended")["step"].(float64), bots...)
 			for _, p := range bots {
 				assert.Empty(t, p.lines("left"))
-				assert.Empty(t, p.lines("migrated"))
+				assert.Empty(t, p.migrations())
 			}
 			assert.Equal(t, c.path, bots[2].awaitLine("ended")["stats"].(map[string]any)["path"])
 		})

@@ -5,6 +5,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"testing"
 
@@ -20,6 +21,13 @@ func endAlike(steps float64, bots ...*process) {
 		ended := bot.lastLine(0, "ended")
 		assert.Equal(t, []any{steps, bots[0].lastLine(0, "ended")["hash"]}, []any{ended["step"], ended["hash"]})
 	}
+}
+
+// migrations returns those of a run that has ended. One on its last step is left out: that
+// is the host going home before this guest has heard all that the link had to say.
+func (p *process) migrations() []line {
+	last := p.awaitLine("ended")["step"]
+	return slices.DeleteFunc(p.lines("migrated"), func(l line) bool { return l["step"] == last })
 }
 
 func TestAGuestTakesOverFromAHostThatIsKilledOrLeaves(t *testing.T) {

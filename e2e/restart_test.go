@@ -69,5 +69,5 @@ func TestARunOutlivesAKilledSignald(t *testing.T) {
 
 	host.signal(syscall.SIGKILL)
 	endAlike(900, stayer, again, newcomer)
-	assert.Len(t, newcomer.lines("migrated"), 1)
+	assert.Len(t, newcomer.migrations(), 1)
 }
