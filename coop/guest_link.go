@@ -149,10 +149,12 @@ func (g *guestSide) retryLink() {
 	case p.link == nil && age >= attemptGap:
 		g.attempts++
 		g.newLink(p, g.attempts, true)
-		g.unanswered++
+		g.unanswered, g.overtaken = g.unanswered+1, false
 	case p.link == nil:
 	case p.conn != g.conn:
 		p.closeLink() // its signals may have gone down with the connection
+	case g.overtaken && g.unanswered > 0 && age >= attemptGap:
+		p.closeLink()
 	case age >= attemptLimit || g.unanswered > 0 && age >= time.Duration(g.unanswered)*answerLimit:
 		// The host's connection, or this one, may be dead without saying so.
 		if p.closeLink(); g.has(rules.Rejoin) {

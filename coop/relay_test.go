@@ -214,3 +214,35 @@ func TestARestartedProgramHearsNothingMeantForTheLast(t *testing.T) {
 		assert.Equal(t, coop.PathDirect, pathOf(p))
 	}
 }
+
+func TestAGuestOffersAgainAsSoonAsItsHostIsBack(t *testing.T) {
+	for late := 2 * time.Second; late < 8*time.Second; late += 700 * ms {
+		tb := lobbyOf(t, 1, resilient)
+		kept, back := false, false
+		rooms := &tapped{Rooms: tb.Network.NewEndpoint(), mute: func(m signal.Message) bool {
+			_, joining := m.(signal.Join)
+			_, welcomed := m.(signal.Alive)
+			back = back || welcomed
+			return joining && kept
+		}}
+		host := tb.Add(resilient, coop.Options{Rooms: rooms})
+		tb.Players[0].Leave()
+		host.Host(coop.HostOptions{})
+		tb.Until("the room", func() bool { return host.Lobby().Code != "" })
+		tb.Code = host.Lobby().Code
+		guest := firewalled(tb, resilient)
+		tb.Until("the relay", linked(guest))
+		host.Start()
+		tb.Advance(time.Second)
+
+		tb.Network.RestartServer()
+		kept = true
+		tb.Advance(late)
+		kept, back = false, false
+		tb.Until("the host is back", func() bool { return back })
+		step := guest.Stats().Step
+		took := tb.Until("the guest plays", func() bool { return guest.Stats().Step > step })
+		assert.Less(t, took, 1500*ms, "with a host that is %v late", late)
+		assert.Empty(t, eventsOf[coop.Migrated](guest))
+	}
+}

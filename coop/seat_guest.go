@@ -21,6 +21,9 @@ type guestSide struct {
 	linkedAt, openAt time.Duration
 	// unanswered counts the offers since the host last answered one.
 	unanswered int
+	// overtaken says that a roster has followed the last offer, in a run. Few do, and one
+	// comes when the host is back, for want of whom the server may have dropped the offer.
+	overtaken bool
 	// greeted says that the present link has carried a hello, and owesProof that no
 	// challenge has followed one with a key.
 	greeted, owesProof bool
@@ -40,7 +43,10 @@ func newGuestSide(s *seat) *guestSide {
 	return g
 }
 
-func (g *guestSide) rosterChanged() { g.emitLobby(RoleGuest, g.status) }
+func (g *guestSide) rosterChanged() {
+	g.overtaken = g.run != nil
+	g.emitLobby(RoleGuest, g.status)
+}
 
 func (g *guestSide) roomBack() { g.told = false }
 

@@ -66,8 +66,9 @@ func TestARunOutlivesItsRoomsNode(t *testing.T) {
 		path string
 	}{
 		"killed, classic on direct links": {syscall.SIGKILL, []string{"--classic", "--steps", "480"}, "direct"},
-		"killed, resilient on the relay":  {syscall.SIGKILL, []string{"--relayed-only", "--steps", "240"}, "relay"},
-		"drained, classic on the relay":   {syscall.SIGTERM, []string{"--classic", "--relayed-only", "--steps", "240"}, "relay"},
+		// It goes on with the first guest that is back, so it must outlast the other's return.
+		"killed, resilient on the relay": {syscall.SIGKILL, []string{"--relayed-only", "--steps", "480"}, "relay"},
+		"drained, classic on the relay":  {syscall.SIGTERM, []string{"--classic", "--relayed-only", "--steps", "240"}, "relay"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
