@@ -105,6 +105,18 @@ func TestTheBucketsHaveTheirLivesAndGainReplicas(t *testing.T) {
 		assert.Equal(t, []any{3, bucket.Life()}, []any{config.Replicas, config.MaxAge})
 	}
 	comparesAndSets(t, connect(t, Options{URL: last.URL, Replicas: 3, Prefix: "fresh"}))
+
+	// A NATS server that is stopped as it makes a replica leaves that one's store running.
+	for _, name := range []string{"KV_signald_leases", "KV_signald_claims", "KV_fresh_leases", "KV_fresh_claims"} {
+		require.Eventually(t, func() bool {
+			stream, err := streams.Stream(t.Context(), name)
+			if err != nil {
+				return false
+			}
+			followers := stream.CachedInfo().Cluster.Replicas
+			return len(followers) == 2 && followers[0].Current && followers[1].Current
+		}, patience, poll, name)
+	}
 }
 
 func TestClustersWithTwoPrefixesShareNothing(t *testing.T) {
