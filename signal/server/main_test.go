@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"sync"
 	"testing"
+	"testing/synctest"
 
 	"github.com/coder/websocket"
 	"github.com/stretchr/testify/require"
@@ -96,9 +97,12 @@ func (r *rig) join(host *client) *client {
 	return r.dial("").enter(signal.Join{Version: signal.Version, Code: host.Code})
 }
 
+// enter returns once the server's writers are idle or blocked. One that had yet to run would
+// take part of what a test then queues, as much as the scheduler happened to allow.
 func (c *client) enter(first signal.Message) *client {
 	c.say(first)
 	c.Welcome = expect[signal.Welcome](c)
+	synctest.Wait()
 	return c
 }
 
