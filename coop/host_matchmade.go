@@ -15,7 +15,7 @@ const (
 	matchedLinkLimit = gatherLimit + 5*time.Second
 )
 
-var errTooFew = &signal.Error{Cause: signal.LeftOut, Detail: signal.TooFewPlayers, Text: "too few players showed up for the match"}
+var errTooFew = &signal.Error{Cause: signal.LeftOut, Detail: signal.TooFewPlayers}
 
 // tickMatchmade does in a room that matchmaking opened what a person does in another.
 func (h *hostSide) tickMatchmade() {

@@ -1,6 +1,9 @@
 package signal
 
-import "strconv"
+import (
+	"cmp"
+	"strconv"
+)
 
 // Cause says why a connection ended. A later server may send causes that are not
 // listed here.
@@ -75,11 +78,6 @@ var defaultTexts = map[Cause]string{
 	Lost:         "the connection to the server was lost",
 	NoLink:       "no link to the host could be made",
 
-	Kicked:        "the host removed this player",
-	NotAdmitted:   "the host does not admit this player",
-	Stalled:       "the host stopped waiting for this player",
-	TooFewPlayers: "too few players showed up for the match",
-
 	ServerFull:     "the server is full; try again later",
 	AddressFull:    "too many players or rooms share your network's address",
 	TooManyGuesses: "too many wrong codes or passwords came from your network; try again in a moment",
@@ -88,6 +86,13 @@ var defaultTexts = map[Cause]string{
 
 	WrongPassword: "the room's password is missing or wrong",
 	Restoring:     "the server has restarted, and the room has not come back",
+}
+
+var detailTexts = map[Cause]string{
+	Kicked:        "the host removed this player",
+	NotAdmitted:   "the host does not admit this player",
+	Stalled:       "the host stopped waiting for this player",
+	TooFewPlayers: "too few players showed up for the match",
 }
 
 // Error is the server's last message before it closes a connection. The value
@@ -101,12 +106,9 @@ type Error struct {
 	Detail Cause `cbor:"3,keyasint,omitempty"`
 }
 
-// Error returns Text, or else plain English for the cause.
+// Error returns Text, or else plain English for the detail or the cause.
 func (e *Error) Error() string {
-	if e.Text != "" {
-		return e.Text
-	}
-	if text, ok := defaultTexts[e.Cause]; ok {
+	if text := cmp.Or(e.Text, detailTexts[e.Detail], defaultTexts[e.Cause]); text != "" {
 		return text
 	}
 	return "the server closed the connection: " + strconv.Quote(string(e.Cause))
