@@ -23,9 +23,6 @@ type mailbox struct {
 
 	// waiting says, with no lock, that there is something to take.
 	waiting atomic.Bool
-	// published is what phase and backlog were last set to by publish, if nothing has
-	// touched them since. The client's core lock guards it.
-	published standing
 
 	// From the app.
 	wanted seatID
@@ -55,12 +52,6 @@ type mailbox struct {
 	// whenever there are none.
 	closing int
 	closed  chan struct{}
-}
-
-type standing struct {
-	seat    seatID
-	phase   Phase
-	backlog int
 }
 
 // replace asks for another seat, or for none. All that was meant for the old
@@ -142,7 +133,6 @@ func (m *mailbox) take() (replacing, keep bool, next *seat, orders []func(*seat)
 	defer m.Unlock()
 	replacing, next, orders = m.replacing, m.next, m.orders
 	m.waiting.Store(false)
-	m.published = standing{}
 	m.backlog += m.commands
 	m.replacing, m.next, m.orders, m.commands = false, nil, nil, 0
 	return replacing, m.keep, next, orders
@@ -160,11 +150,6 @@ func (m *mailbox) appendHeld(dst []byte, now time.Duration) []byte {
 }
 
 func (m *mailbox) publish(from seatID, phase Phase, backlog int) {
-	now := standing{from, phase, backlog}
-	if now == m.published {
-		return
-	}
-	m.published = now
 	m.Lock()
 	defer m.Unlock()
 	if from == m.wanted {
@@ -180,7 +165,7 @@ func (m *mailbox) emit(from seatID, phase Phase, e Event, now time.Duration) boo
 	if from != m.wanted {
 		return true
 	}
-	m.phase, m.published = phase, standing{}
+	m.phase = phase
 	if m.arrived != nil {
 		close(m.arrived)
 		m.arrived = nil
