@@ -21,7 +21,7 @@ import (
 func startNodes(t *testing.T, flags ...[]string) (nodes []signald) {
 	nats := natstest.Start(t)
 	for _, args := range flags {
-		s := startSignald(t, slices.Concat(args, withSecret, []string{"--nats", nats.URL})...)
+		s := startSignald(t, slices.Concat(args, withSecret, []string{"--nats", nats.URL, "--log-level", "debug"})...)
 		s.await("its lease", func() bool { return strings.Contains(s.stderr.String(), "in the cluster") })
 		nodes = append(nodes, s)
 	}
@@ -40,6 +40,9 @@ func balance(t *testing.T, nodes ...signald) signald {
 	pumps.Go(func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
 			for _, s := range nodes {
+				if isClosed(s.exited) {
+					continue // its port may be another test's by now
+				}
 				if node, err := net.Dial("tcp", s.addr); err == nil {
 					pumps.Go(func() { pump(node, client) })
 					pumps.Go(func() { pump(client, node) })

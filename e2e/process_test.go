@@ -72,9 +72,12 @@ func (p *process) exits(status int) *process {
 // await waits for the program to have written something.
 func (p *process) await(what string, written func() bool) {
 	p.t.Helper()
+	seen := -1
 	until(p.t, "the program writes "+what, func() bool {
-		exited := isClosed(p.exited)
-		found := written()
+		exited, size := isClosed(p.exited), p.stdout.size()+p.stderr.size()
+		// A dozen tests that parse at every poll would starve the servers in this process.
+		found := size != seen && written()
+		seen = size
 		require.True(p.t, found || !exited, "the program exited without writing %s", what)
 		return found
 	})
@@ -126,6 +129,12 @@ func (o *output) String() string {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	return o.text.String()
+}
+
+func (o *output) size() int {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	return o.text.Len()
 }
 
 // lines leaves out a line that is not yet whole.
