@@ -16,6 +16,9 @@ import (
 // An entry's file, and one being written, end in these. No other file is ever removed.
 const entrySuffix, partSuffix = ".product", ".product-part"
 
+// A part that is older than this was left by a process that died while writing it.
+const longestWrite = time.Minute
+
 // DiskCache returns a cache in a folder, which is made when first needed and which any number of
 // processes may share. Past limit bytes (64 MiB for 0) it drops the entries that were used longest
 // ago. Whatever goes wrong with the disk is a miss.
@@ -34,9 +37,14 @@ func (c diskCache) Get(key content.Hash) []byte {
 	if err != nil {
 		return nil
 	}
+	c.markUsed(name)
+	return entry
+}
+
+// markUsed is for writes as well as reads, because the file system's own clock lags behind ours.
+func (c diskCache) markUsed(name string) {
 	now := time.Now()
 	_ = os.Chtimes(filepath.Join(c.folder, name), now, now) // only orders what is dropped
-	return entry
 }
 
 // Put does not sync: an entry that a crash tears fails its checksum.
@@ -48,24 +56,32 @@ func (c diskCache) Put(key content.Hash, entry []byte) {
 	if err != nil {
 		return
 	}
+	name := key.String() + entrySuffix
 	_, err = part.Write(entry)
-	if errors.Join(err, part.Close()) != nil || os.Rename(part.Name(), filepath.Join(c.folder, key.String()+entrySuffix)) != nil {
+	if errors.Join(err, part.Close()) != nil || os.Rename(part.Name(), filepath.Join(c.folder, name)) != nil {
 		_ = os.Remove(part.Name()) // or else a later trim does
 	}
-	c.trim()
+	c.markUsed(name)
+	c.trim(name)
 }
 
-// trim counts parts too, so those that a killed process left go in their turn.
-func (c diskCache) trim() {
+// trim spares the entry just written and writes under way. Abandoned parts go in their turn.
+func (c diskCache) trim(written string) {
 	listed, _ := os.ReadDir(c.folder) // what cannot be listed cannot be dropped
 	var files []fs.FileInfo
 	var size int64
 	for _, entry := range listed {
-		if !strings.HasSuffix(entry.Name(), entrySuffix) && !strings.HasSuffix(entry.Name(), partSuffix) {
+		isPart := strings.HasSuffix(entry.Name(), partSuffix)
+		if !isPart && !strings.HasSuffix(entry.Name(), entrySuffix) {
 			continue
 		}
-		if info, err := entry.Info(); err == nil {
-			files, size = append(files, info), size+info.Size()
+		info, err := entry.Info()
+		if err != nil || isPart && time.Since(info.ModTime()).Abs() < longestWrite {
+			continue
+		}
+		size += info.Size()
+		if entry.Name() != written {
+			files = append(files, info)
 		}
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })

@@ -88,6 +88,29 @@ func TestTheLeastRecentlyUsedGoesFirst(t *testing.T) {
 	assert.FileExists(t, foreign)
 }
 
+// A reader in another process, or a clock that was set back, makes the others look newer.
+func TestAPutKeepsItsOwnEntry(t *testing.T) {
+	folder := t.TempDir()
+	cache := load.DiskCache(folder, 15)
+	cache.Put(content.Hash{1}, make([]byte, 10))
+	later := time.Now().Add(time.Hour)
+	require.NoError(t, os.Chtimes(filepath.Join(folder, content.Hash{1}.String()+".product"), later, later))
+	cache.Put(content.Hash{2}, make([]byte, 10))
+	assert.Nil(t, cache.Get(content.Hash{1}))
+	assert.Len(t, cache.Get(content.Hash{2}), 10)
+}
+
+func TestAWriteUnderWayStaysAndAnAbandonedOneGoes(t *testing.T) {
+	folder := t.TempDir()
+	underWay, abandoned := filepath.Join(folder, "1.product-part"), filepath.Join(folder, "2.product-part")
+	require.NoError(t, os.WriteFile(underWay, make([]byte, 10), 0o600))
+	require.NoError(t, os.WriteFile(abandoned, make([]byte, 10), 0o600))
+	require.NoError(t, os.Chtimes(abandoned, time.Unix(1e9, 0), time.Unix(1e9, 0)))
+	load.DiskCache(folder, 15).Put(content.Hash{1}, make([]byte, 10))
+	assert.FileExists(t, underWay)
+	assert.NoFileExists(t, abandoned)
+}
+
 const (
 	sharedCacheVariable = "LOAD_TEST_SHARED_CACHE"
 	entrySize           = 32 << 10
