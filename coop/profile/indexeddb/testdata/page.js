@@ -53,5 +53,9 @@ async function dump(name) {
 window.go = new Go();
 // An example's output goes through a file, and a page has none.
 go.argv = ["test", "-test.v", "-test.skip=Example"];
-go.exit = (code) => (page.exit = code);
+go.exit = (code) => {
+  // Go's runtime may leave its own timer set, which throws when it fires.
+  go._scheduledTimeouts.forEach((timer) => clearTimeout(timer));
+  page.exit = code;
+};
 WebAssembly.instantiateStreaming(fetch("test.wasm"), go.importObject).then(({ instance }) => go.run(instance));
