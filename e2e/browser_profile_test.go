@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 )
 
@@ -26,7 +25,8 @@ func TestBrowserKeepsProgressAcrossAReloadAndFromASecondTab(t *testing.T) {
 	p.click("#end-menu")
 	p.awaitScreen("menu")
 
-	run(p, chromedp.Reload())
+	p.reload()
+	p.awaitText("#menu-standing", "10 coins")
 	p.click("#menu-profile")
 	assert.Equal(t, []string{"10", "1", name}, []string{p.text("#profile-coins"), p.text("#profile-runs"), p.text("#blocked-list .name")})
 	p.click("#buy")

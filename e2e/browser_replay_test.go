@@ -77,7 +77,7 @@ func TestBrowserSavesAndPlaysReplays(t *testing.T) {
 	p.await("coopdemo.debug().replay.paused")
 	p.click("#replay-seek") // in its middle
 	p.await("Math.abs(coopdemo.debug().replay.step - 90) < 3 && !coopdemo.debug().replay.seeking")
-	assert.Equal(t, "0:01", p.text("#replay-time"))
+	p.awaitText("#replay-time", "0:01")
 	p.typeKeys(kb.Home + "+")
 	p.click("#replay-faster")
 	p.awaitText("#replay-speed", "4×")

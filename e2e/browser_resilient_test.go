@@ -130,6 +130,7 @@ func TestBrowsersGetReadyKickLockAndRematch(t *testing.T) {
 	host := browser.openPage(site.url + "/?steps=90&name=Ada")
 	code := host.hostRoom()
 	guest := browser.openPage(site.url + "/?name=Grace&join=" + code)
+	guest.awaitScreen("lobby")
 
 	host.click("#lock")
 	guest.awaitText("#room-label", "Locked")

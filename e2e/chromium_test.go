@@ -8,6 +8,7 @@ package e2e
 import (
 	"context"
 	_ "embed"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -92,6 +93,8 @@ func startChromium(t *testing.T) chromium {
 //go:embed testdata/spy.js
 var spyScript string
 
+var frameDelay = flag.Duration("frame-delay", 0, "hold back each frame of a page, to expose a test that reads it too soon")
+
 // tab is a page in a window of its own. An error in its console fails the test.
 type tab struct {
 	t   *testing.T
@@ -129,7 +132,11 @@ func (c chromium) open(url string) *tab {
 		reader.Wait()
 		p.checkConsole()
 	})
-	call(p, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: spyScript})
+	script := spyScript
+	if *frameDelay > 0 {
+		script += fmt.Sprintf("spy.delayFrames(%d);", frameDelay.Milliseconds())
+	}
+	call(p, page.AddScriptToEvaluateOnNewDocument, page.AddScriptToEvaluateOnNewDocumentParams{Source: script})
 	run(p, chromedp.Navigate(url))
 	return p
 }

@@ -8,6 +8,10 @@
       made.peers.filter((p) => p.signalingState !== "closed").length +
       made.sockets.filter((s) => s.readyState !== WebSocket.CLOSED).length +
       made.workers.filter((w) => !w.terminated).length,
+    delayFrames(ms) {
+      const request = requestAnimationFrame;
+      window.requestAnimationFrame = (frame) => setTimeout(() => request(frame), ms);
+    },
   };
   window.RTCPeerConnection = class extends RTCPeerConnection {
     constructor(config) {
