@@ -21,6 +21,7 @@ func TestBrowserKeepsProgressAcrossAReloadAndFromASecondTab(t *testing.T) {
 	p.await("!document.getAnimations().some(a => a.effect.target.id === 'end')")
 	p.click("#others .block")
 	p.awaitText("#others .block", "Unblock")
+	assert.True(t, p.hasFocus("#others .block"), "the news of the block leaves its button in place")
 	p.awaitText("#end-keeping", "Saved")
 	p.click("#end-menu")
 	p.awaitScreen("menu")

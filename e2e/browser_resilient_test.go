@@ -7,6 +7,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 const savedSeat = `sessionStorage.getItem("coopdemo.seat")`
@@ -130,10 +131,16 @@ func TestBrowsersGetReadyKickLockAndRematch(t *testing.T) {
 	host := browser.openPage(site.url + "/?steps=90&name=Ada")
 	code := host.hostRoom()
 	guest := browser.openPage(site.url + "/?name=Grace&join=" + code)
-	guest.awaitScreen("lobby")
 
+	// A guest that is still linking may be redialling, and would hear only that its seat is gone.
+	host.awaitCount("#players .state.good", 2)
 	host.click("#lock")
 	guest.awaitText("#room-label", "Locked")
+	// The button outlasts news of its own row, as it must between a press and its release.
+	host.do(`document.querySelector("#players .kick").focus()`)
+	guest.click("#ready")
+	host.awaitCount("#players .ready", 1)
+	require.True(t, host.hasFocus("#players .kick"))
 	host.click("#players .kick")
 	guest.awaitCount(`#failed[data-reason="removed"]`, 1)
 	guest.click("#back")

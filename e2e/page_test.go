@@ -38,6 +38,11 @@ func (p *tab) awaitText(selector, text string) {
 	p.await("[...document.querySelectorAll(%q)].some(e => e.textContent.includes(%q))", selector, text)
 }
 
+func (p *tab) hasFocus(selector string) bool {
+	p.t.Helper()
+	return eval[bool](p, "document.activeElement.matches(%q)", selector)
+}
+
 func (p *tab) fill(selector, text string) {
 	p.t.Helper()
 	p.click(selector)

@@ -1,6 +1,6 @@
 // The host's buttons that put a guest out.
 
-import { $, element } from './dom.js';
+import { $, element, setRows } from './dom.js';
 
 export function kickButton(game, { id, name }) {
   const button = element('button', 'kick', 'Kick');
@@ -12,6 +12,5 @@ export function kickButton(game, { id, name }) {
 // Lists the guests of a player.Company on the pause screen.
 export function showGuests(game, guests) {
   $('guests').hidden = guests.length === 0;
-  $('guests').replaceChildren(...guests.map((guest) =>
-    element('li', '', element('bdi', 'name', guest.name), kickButton(game, guest))));
+  setRows($('guests'), guests, (guest) => [element('bdi', 'name', guest.name), kickButton(game, guest)]);
 }

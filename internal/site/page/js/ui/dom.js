@@ -26,6 +26,28 @@ export function setLine(target, text) {
   target.hidden = !text;
 }
 
+// Like replaceChildren, but those that stay are left in place. A button that is taken
+// out, even to be put back, loses the focus and a click that has begun.
+export function setChildren(target, children) {
+  for (const child of [...target.children]) if (!children.includes(child)) child.remove();
+  children.forEach((child, i) => {
+    if (target.children[i] !== child) target.insertBefore(child, target.children[i] ?? null);
+  });
+}
+
+// Returns a list's row for a key, or a new one with what fill() gives.
+export function rowFor(list, key, fill = () => []) {
+  const id = JSON.stringify(key);
+  const row = [...list.children].find((child) => child.dataset.row === id) ?? element('li', '', ...fill());
+  row.dataset.row = id;
+  return row;
+}
+
+// Gives a list a row for each item, and keeps the rows of those that are the same as before.
+export function setRows(list, items, fill) {
+  setChildren(list, items.map((item) => rowFor(list, item, () => fill(item))));
+}
+
 export function setShare(target, share) {
   target.style.setProperty('--share', share);
 }

@@ -5,7 +5,7 @@ import { portrait } from '../art/heroes.js';
 import { options } from '../options.js';
 import { play } from '../sound.js';
 import { kickButton } from './company.js';
-import { $, botCount, element, setText, tinted } from './dom.js';
+import { $, botCount, element, rowFor, setChildren, setText, tinted } from './dom.js';
 
 export class Lobby {
   #shown = null;
@@ -57,8 +57,9 @@ export class Lobby {
       card.setAttribute('aria-pressed', id === pick);
       card.toggleAttribute('data-first', id === pick);
     }
-    $('players').replaceChildren(...lobby.members.map((member, i) => this.#memberRow(member, i === 0)));
-    if (lobby.bots > 0) $('players').append(element('li', 'bots', `and ${botCount(lobby.bots)}`));
+    const rows = lobby.members.map((member, i) => this.#memberRow(member, i === 0));
+    if (lobby.bots > 0) rows.push(element('li', 'bots', `and ${botCount(lobby.bots)}`));
+    setChildren($('players'), rows);
     setText($('bots'), botCount(lobby.bots));
     setText($('lobby-status'), statusOf(lobby));
     $('lobby-stepper').hidden = !lobby.hosting;
@@ -88,17 +89,19 @@ export class Lobby {
     const [mood, state] = hosts ? ['good', 'host']
       : !member.linked ? ['pending', 'linking…']
         : member.matches ? ['good', 'linked'] : ['bad', 'has other content'];
-    const row = element('li', member.own ? 'own' : '',
-      portrait(hero), element('bdi', 'name', member.name), element('span', `state ${mood}`, state));
+    const row = rowFor($('players'), [member.id, member.name]);
+    const parts = [element('bdi', 'name', member.name), element('span', `state ${mood}`, state)];
     if (member.spectator) {
-      row.firstChild.remove();
-      row.append(element('span', 'badge spectator', 'watching'));
-    } else if (member.ready && !hosts) {
-      row.append(element('span', 'badge ready', 'ready'));
+      parts.push(element('span', 'badge spectator', 'watching'));
+    } else {
+      parts.unshift(portrait(hero));
+      if (member.ready && !hosts) parts.push(element('span', 'badge ready', 'ready'));
     }
-    if (this.#shown.hosting && !member.own) row.append(kickButton(this.game, member));
-    if (member.key) row.append(this.blocks.button(member));
-    row.dataset.pick = member.pick;
+    if (this.#shown.hosting && !member.own) parts.push(row.querySelector('.kick') ?? kickButton(this.game, member));
+    if (member.key) parts.push(row.dataset.key === member.key ? row.querySelector('.block') : this.blocks.button(member));
+    setChildren(row, parts);
+    row.classList.toggle('own', member.own);
+    Object.assign(row.dataset, { key: member.key, pick: member.pick });
     return tinted(row, hero.color);
   }
 

@@ -2,7 +2,7 @@
 
 import { icon } from '../art/icons.js';
 import { play } from '../sound.js';
-import { $, element, setLine, setText } from './dom.js';
+import { $, element, setLine, setRows, setText } from './dom.js';
 import { saveFile } from './files.js';
 import { challengeLine, count, keepingOf, showRank, showState } from './progress.js';
 import { currentScreen, focusFirst, showScreen } from './screens.js';
@@ -61,8 +61,8 @@ export class ProfileScreen {
     showState($('daily-state'), challengeLine(challenge));
 
     $('blocked').hidden = blocked.length === 0;
-    $('blocked-list').replaceChildren(...blocked.map((other) => element('li', '',
-      element('bdi', 'name', other.name || 'A player'), element('code', '', other.key.slice(0, 8)), this.blocks.button(other))));
+    setRows($('blocked-list'), blocked, (other) => [
+      element('bdi', 'name', other.name || 'A player'), element('code', '', other.key.slice(0, 8)), this.blocks.button(other)]);
     setLine($('profile-key'), key && `Your key: ${key}`);
   }
 

@@ -1,6 +1,6 @@
 // A player.Standing in the report, and the parts that the profile screen shares.
 
-import { $, element, setLine, setShare, setText } from './dom.js';
+import { $, element, setLine, setRows, setShare, setText } from './dom.js';
 
 export const count = (n, thing) => `${n.toLocaleString('en')} ${thing}${n === 1 ? '' : 's'}`;
 
@@ -42,7 +42,7 @@ export function showReward(standing, blocks) {
   setText($('end-profile'), kept ? `Profile · ${count(coins, 'coin')}` : 'Profile');
 
   $('others').hidden = !kept || !others?.length;
-  $('others').replaceChildren(...(others ?? []).map((other) => element('li', '', element('bdi', 'name', other.name), blocks.button(other))));
+  setRows($('others'), others ?? [], (other) => [element('bdi', 'name', other.name), blocks.button(other)]);
 }
 
 function gainsOf({ xp, coins, challenge, ranksGained }, { rank }) {
