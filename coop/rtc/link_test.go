@@ -3,11 +3,11 @@
 package rtc
 
 import (
-	"bytes"
 	"log/slog"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -141,8 +141,26 @@ func TestCloseAtAnyMomentLeavesNothing(t *testing.T) {
 	goleak.VerifyNone(t, before)
 }
 
+// lockedText can be read while pion, which does not wait for all its goroutines, logs a last line.
+type lockedText struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *lockedText) Write(line []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(line)
+}
+
+func (l *lockedText) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
+}
+
 func TestLogsHoldNoOffer(t *testing.T) {
-	var logs bytes.Buffer
+	var logs lockedText
 	c := connect(t, Options{Logger: slog.New(slog.NewTextHandler(&logs, &slog.HandlerOptions{Level: slog.LevelDebug}))})
 	guest, host := newEnd(t, c, true), newEnd(t, c, false)
 	until(t, "the offer is made", func() bool { return len(guest.poll().signals) > 0 })
@@ -151,7 +169,8 @@ func TestLogsHoldNoOffer(t *testing.T) {
 	awaitOpen(guest, host)
 	closeAndWait(t, c)
 
-	assert.Contains(t, logs.String(), "pion=ice")
-	assert.NotContains(t, logs.String(), password)
-	assert.Equal(t, strings.Count(logs.String(), "\n"), strings.Count(logs.String(), "level=DEBUG"))
+	text := logs.String()
+	assert.Contains(t, text, "pion=ice")
+	assert.NotContains(t, text, password)
+	assert.Equal(t, strings.Count(text, "\n"), strings.Count(text, "level=DEBUG"))
 }

@@ -41,7 +41,7 @@ type Options struct {
 	// It must not block, and calls may overlap. A browser ignores it.
 	Carry func(size int, send func())
 	// Logger gets this package's logs and pion's, all at debug level. Nil means
-	// no logs.
+	// no logs. pion may log a last line just after a link has closed.
 	Logger Logger
 	// DialTimeout is how long the server has to accept a connection. The
 	// default is 10 s.
