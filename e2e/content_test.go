@@ -19,7 +19,7 @@ import (
 func writeContent(t *testing.T, edit func(heroes string) string) (dir string) {
 	dir = filepath.Join(t.TempDir(), "my content")
 	path := filepath.Join(dir, "heroes.json")
-	require.Contains(t, start(t, "coopdemo", "content", dir).exits(0).stdout.lines(), path)
+	require.Contains(t, start(t, "coopdemo", "content", dir).exits(0).stdout.Lines(), path)
 	heroes, err := os.ReadFile(path)
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(path, []byte(edit(string(heroes))), 0o600))
@@ -94,7 +94,7 @@ func TestContentReplacesNoFile(t *testing.T) {
 
 func TestHashFollowsTheDataAlone(t *testing.T) {
 	t.Parallel()
-	hash := func(path string) []string { return start(t, "coopkit", "hash", path).exits(0).stdout.lines() }
+	hash := func(path string) []string { return start(t, "coopkit", "hash", path).exits(0).stdout.Lines() }
 	dir := writeContent(t, unchanged)
 	original, edited := hash(dir), hash(writeContent(t, stronger))
 	assert.Equal(t, original, hash(writeContent(t, resaved)))

@@ -132,7 +132,7 @@ func TestOtherPlayersTextStaysText(t *testing.T) {
 	assert.Equal(t, shown, guest.members()[1]["name"])
 	assert.Equal(t, pick, guest.members()[1]["pick"])
 	assert.Contains(t, host.exits(0).stdout.String(), shown)
-	for _, text := range append(host.stdout.lines(), guest.stdout.lines()...) {
+	for _, text := range append(host.stdout.Lines(), guest.stdout.Lines()...) {
 		assert.NotRegexp(t, `[\p{Cc}\x{202e}]`, text)
 	}
 }

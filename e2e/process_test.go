@@ -3,25 +3,25 @@
 package e2e
 
 import (
-	"bytes"
 	"encoding/json"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/internal/capture"
 )
 
 // process is one of the built programs. It is killed when its test ends.
 type process struct {
 	t              *testing.T
 	cmd            *exec.Cmd
-	stdout, stderr output
+	stdout, stderr capture.Text
 	exited         chan struct{}
 }
 
@@ -74,7 +74,7 @@ func (p *process) await(what string, written func() bool) {
 	p.t.Helper()
 	seen := -1
 	until(p.t, "the program writes "+what, func() bool {
-		exited, size := isClosed(p.exited), p.stdout.size()+p.stderr.size()
+		exited, size := isClosed(p.exited), p.stdout.Len()+p.stderr.Len()
 		// A dozen tests that parse at every poll would starve the servers in this process.
 		found := size != seen && written()
 		seen = size
@@ -89,7 +89,7 @@ type line map[string]any
 // lines returns the lines of one event so far, or all of them for "".
 func (p *process) lines(event string) (found []line) {
 	p.t.Helper()
-	for _, text := range p.stdout.lines() {
+	for _, text := range p.stdout.Lines() {
 		var l line
 		require.NoError(p.t, json.Unmarshal([]byte(text), &l), text)
 		if event == "" || l["event"] == event {
@@ -111,34 +111,4 @@ func (p *process) awaitLine(event string, conditions ...func(line) bool) line {
 		return len(found) > 0
 	})
 	return found[0]
-}
-
-// output can be read while it is written.
-type output struct {
-	mu   sync.Mutex
-	text bytes.Buffer
-}
-
-func (o *output) Write(data []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.Write(data)
-}
-
-func (o *output) String() string {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.String()
-}
-
-func (o *output) size() int {
-	o.mu.Lock()
-	defer o.mu.Unlock()
-	return o.text.Len()
-}
-
-// lines leaves out a line that is not yet whole.
-func (o *output) lines() []string {
-	lines := strings.Split(o.String(), "\n")
-	return lines[:len(lines)-1]
 }

@@ -41,7 +41,7 @@ func startServing(t *testing.T, args ...string) *process {
 
 // awaitServing has no limit, since the first build of all may take minutes.
 func awaitServing(p *process) *process {
-	for len(p.stdout.lines()) == 0 && !isClosed(p.exited) {
+	for len(p.stdout.Lines()) == 0 && !isClosed(p.exited) {
 		time.Sleep(10 * time.Millisecond)
 	}
 	return p
@@ -93,7 +93,7 @@ func TestTheWasmIsSmall(t *testing.T) {
 func TestServingSaysWhatToOpen(t *testing.T) {
 	t.Parallel()
 	p := startServing(t, "--addr", "127.0.0.1:0")
-	p.await("two lines", func() bool { return len(p.stdout.lines()) == 2 })
+	p.await("two lines", func() bool { return len(p.stdout.Lines()) == 2 })
 	assert.Regexp(t, `^Open http://127\.0\.0\.1:\d+ .*\n.* friends .* --addr :\d+\n$`, p.stdout.String())
 }
 

@@ -44,7 +44,7 @@ func (s signald) host(args ...string) (p *process, code string) {
 func (s signald) join(code string, args ...string) *process {
 	s.t.Helper()
 	p := s.coopdemo(append([]string{"join", code, "--json"}, args...)...)
-	p.await("its first line", func() bool { return len(p.stdout.lines()) > 0 })
+	p.await("its first line", func() bool { return len(p.stdout.Lines()) > 0 })
 	return p
 }
 

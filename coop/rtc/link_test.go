@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -16,6 +15,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/capture"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -141,26 +141,8 @@ func TestCloseAtAnyMomentLeavesNothing(t *testing.T) {
 	goleak.VerifyNone(t, before)
 }
 
-// lockedText can be read while pion, which does not wait for all its goroutines, logs a last line.
-type lockedText struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (l *lockedText) Write(line []byte) (int, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.Write(line)
-}
-
-func (l *lockedText) String() string {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.text.String()
-}
-
 func TestLogsHoldNoOffer(t *testing.T) {
-	var logs lockedText
+	var logs capture.Text // pion does not wait for all its goroutines, and one may log a last line
 	c := connect(t, Options{Logger: slog.New(slog.NewTextHandler(&logs, &slog.HandlerOptions{Level: slog.LevelDebug}))})
 	guest, host := newEnd(t, c, true), newEnd(t, c, false)
 	until(t, "the offer is made", func() bool { return len(guest.poll().signals) > 0 })
