@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
@@ -62,6 +63,18 @@ func (h *hostSide) dismiss(id MemberID, told signal.Error) {
 		h.tellRoom(h.dismissed[id])
 	}
 	if p := h.peer(id); p != nil {
+		if order, out := h.dismissed[id]; out {
+			p.send(lobby.Status{Dismissal: signal.Encode(order)})
+		}
 		h.dropLink(p)
+	}
+}
+
+// noteDismissal keeps the host's reason, for a guest that the server cannot give it to.
+// It ends nothing, since only the server knows whether this host is still one.
+func (g *guestSide) noteDismissal(frame []byte) {
+	m, _ := signal.Decode(frame)
+	if order, ok := m.(signal.Dismiss); ok && order.Member == g.self {
+		g.dismissal = &signal.Error{Cause: order.Cause, Text: order.Text, Detail: order.Detail}
 	}
 }

@@ -196,6 +196,37 @@ func TestWhatAHostDecidesWhileTheServerIsDownHolds(t *testing.T) {
 	assert.Equal(t, []any{2, true, true, "caves"}, []any{len(room.Players), room.Locked, room.Public, string(room.Info)})
 }
 
+func TestAGuestThatComesBackAfterItsKickLearnsOfIt(t *testing.T) {
+	for _, tb := range []*table{lobbyOf(t, 3, testgame.Rules{}), lobbyOf(t, 3, resilient), runOf(t, 3, resilient)} {
+		host, kicked := tb.Players[0], tb.Players[2]
+		id := kicked.Lobby().Self
+		tb.Network.SetServerDown(true)
+		tb.Advance(time.Second)
+		host.Kick(id)
+		tb.Advance(200 * ms)
+		kicked.Frozen = true // so that the host comes back first
+		tb.Network.SetServerDown(false)
+		tb.Advance(4 * time.Second)
+		kicked.Frozen = false
+		assert.Equal(t, signal.Kicked, fails(t, tb, kicked, coop.ReasonRemoved).Cause)
+	}
+}
+
+func TestARelayedNewcomerWhoseSeatIsGoneDoesNotBlameTheHost(t *testing.T) {
+	tb := runOf(t, 2, resilient)
+	host, newcomer := tb.Players[0], tb.Add(resilient, coop.Options{})
+	newcomer.Endpoint.SetUDPBlocked(true)
+	newcomer.Join(string(tb.Code), coop.JoinOptions{})
+	tb.Until("it has the plan", func() bool { return newcomer.Phase() == coop.PhaseJoining })
+	newcomer.Frozen = true
+	tb.Network.RestartServer()
+	host.Kick(newcomer.Lobby().Self)
+	tb.Advance(3 * time.Second)
+	newcomer.Frozen = false
+	assert.Less(t, tb.Until("it fails", func() bool { return newcomer.Failed().Reason != "" }), 3*time.Second)
+	assert.Equal(t, signal.UnknownSeat, fails(t, tb, newcomer, coop.ReasonRoom).Cause)
+}
+
 func TestAClientRefusesALowerTerm(t *testing.T) {
 	tb := lobbyOf(t, 2, resilient)
 	dials := 0

@@ -76,7 +76,7 @@ func (g *guestSide) roomLost(err error) {
 		g.run.lapse = &f
 	case g.run != nil && dismissed:
 		g.run.dismissal = &f
-	case g.run == nil && (dismissed || !g.closed || !g.host.linked):
+	case g.run == nil && (dismissed || f.Cause == signal.UnknownSeat || !g.closed || !g.host.linked):
 		g.fail(f)
 	}
 }
@@ -99,6 +99,10 @@ func (g *guestSide) linkOpened(p *peer) {
 func (g *guestSide) linkMessage(p *peer, m lobby.Message) {
 	if challenge, ok := m.(lobby.Challenge); ok {
 		g.prove(challenge) // the link counts only once the host has taken the proof
+		return
+	}
+	if status, ok := m.(lobby.Status); ok && status.Dismissal != nil {
+		g.noteDismissal(status.Dismissal)
 		return
 	}
 	if !p.linked {

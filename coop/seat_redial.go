@@ -66,7 +66,10 @@ func (s *seat) onRoomError(err error) {
 }
 
 func (s *seat) loseRoom(cause signal.Cause, err error) {
-	if !s.has(rules.Rejoin) && (cause == signal.UnknownSeat || cause == signal.UnknownCode) {
+	switch {
+	case cause == signal.UnknownSeat && s.dismissal != nil:
+		err = s.dismissal
+	case !s.has(rules.Rejoin) && (cause == signal.UnknownSeat || cause == signal.UnknownCode):
 		// Only a restart keeps such a seat, so it ended with its connection.
 		err = s.droppedBy
 	}

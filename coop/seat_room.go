@@ -22,6 +22,8 @@ type room struct {
 	listedSearch   signal.SearchState
 	// matchmade is nil unless matchmaking opened the room.
 	matchmade *signal.Match
+	// dismissal is this term's host's own word that it has put this guest out.
+	dismissal *signal.Error
 }
 
 func (s *seat) setRoster(r signal.Roster) {
@@ -65,7 +67,7 @@ func (s *seat) setRoster(r signal.Roster) {
 // messages is heard again.
 func (s *seat) changeHost(host MemberID, term uint32) {
 	former := s.hostID
-	s.hostID, s.term = host, term
+	s.hostID, s.term, s.dismissal = host, term, nil
 	if s.run != nil {
 		s.run.session.Drift()
 		s.run.send()

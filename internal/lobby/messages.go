@@ -93,6 +93,9 @@ type Status struct {
 	Settings   []byte   `cbor:"5,keyasint,omitempty"`
 	// Loading says that the host has started, and all are to load the match of Settings.
 	Loading bool `cbor:"6,keyasint,omitempty"`
+	// Dismissal is the frame with which the host has put this guest out of the room. A status
+	// that has one says nothing else.
+	Dismissal []byte `cbor:"7,keyasint,omitempty"`
 }
 
 // Linked is a member that is linked to the host, or the host itself.

@@ -117,6 +117,7 @@ func TestMessagesOfProtocol1AreRead(t *testing.T) {
 		lobby.Part{Total: 3, Offset: 2, Data: []byte{1}, Inquiry: true}, lobby.Got{Bytes: 1, Inquiry: true}, lobby.Progress{Permille: 1, Ready: true},
 		lobby.Note{Data: []byte{1}}, lobby.Refit{Loadout: []byte{1}},
 		lobby.Challenge{Nonce: [32]byte{1}}, lobby.Proof{Signature: []byte{1}}, lobby.Keys{Members: map[lobby.MemberID]lobby.Key{1: {2}}},
+		lobby.Status{Dismissal: []byte{1}},
 	}
 	stored := golden.Messages(t, "testdata/protocol1.hex", func() (all [][]byte) {
 		for _, m := range released {
