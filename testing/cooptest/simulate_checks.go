@@ -6,6 +6,7 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
 )
 
 // observe checks what a program has done in the last frame.
@@ -99,11 +100,20 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 	case coop.ReasonHostLost:
 		return cutOff || p.othersLost || (!p.started || p.watching) && w.hostLostEarly()
 	case coop.ReasonRoom:
-		return !p.started && (cutOff || p.early || p.othersLost || w.hostLostEarly() || p.earlier != nil && (kicked || outlasted))
+		return !p.started && (cutOff || p.early || w.lostItsAnswer(p, f.Cause) || p.othersLost || w.hostLostEarly() || p.earlier != nil && (kicked || outlasted))
 	case coop.ReasonLeftOut:
 		return !p.started && (len(w.programs) > w.spec.MaxPlayers || p.trouble+w.hostTrouble() > 0)
 	}
 	return false
+}
+
+// lostItsAnswer reports whether a fault took the only copy of what a newcomer was told:
+// its welcome, or that the run is full, when it had no direct link and the server restarted.
+func (w *world[G]) lostItsAnswer(p *program[G], cause signal.Cause) bool {
+	if cause == signal.Unreachable {
+		return p.movedUnseated
+	}
+	return cause == signal.UnknownSeat && len(w.programs) > w.spec.MaxPlayers && w.hostTrouble() > 0 && w.roomBackBy > 0
 }
 
 // hostTrouble bounds the time for which a host could not be reached.

@@ -58,6 +58,13 @@ func TestSimulator(t *testing.T) {
 	}
 }
 
+// In each of these seeds a fault meets a newcomer's answer on its way.
+func TestSeedsThatLoseAnAnswer(t *testing.T) {
+	for _, seed := range []uint64{2251, 4652, 7770, 13335, 15553, 16887, 17638} {
+		simulation.Run(t, seed)
+	}
+}
+
 func TestTheSimulatorTellsOfAGameThatDiverges(t *testing.T) {
 	broken := simulation
 	broken.Rules = func(uint64) rules.CoopRules[testgame.Game] {
