@@ -76,7 +76,7 @@ func checkRoster(m *Roster) error {
 		}
 		m.Members[i].Name = CleanName(member.Name)
 	}
-	return cmp.Or(checkListing(&m.Listing), checkBytes("record", &m.Record, MaxRecord), checkMatchmaking(m))
+	return cmp.Or(checkListing(&m.Listing), checkSetup(&m.Setup), checkBytes("record", &m.Record, MaxRecord), checkMatchmaking(m))
 }
 
 func checkError(m *Error) error {

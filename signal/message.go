@@ -66,7 +66,7 @@ type Member struct {
 // [Alive] and [Pong] from a client; [Welcome], [Roster], [Probe], [Ping], [ICE] and
 // [Error] from the server; and [Relay] and [Packet] from either. [Listing], [List] and [Page]
 // are those of public rooms, and [Search], [Cancel], [Progress], [Found] and [Return]
-// those of matchmaking.
+// those of matchmaking. [Setup], [Ending] and [Finale] outlast a host.
 type Message interface {
 	kind() kind
 }
@@ -179,6 +179,8 @@ type Welcome struct {
 	Claim uint32 `cbor:"4,keyasint,omitempty"`
 	// Relaying says that the server carries a [Packet].
 	Relaying bool `cbor:"5,keyasint,omitempty"`
+	// Restored changes each time that the room comes back from a record.
+	Restored uint64 `cbor:"20,keyasint,omitempty"`
 }
 
 // Roster is the whole state of a room, sent to every member on each change.
@@ -199,6 +201,9 @@ type Roster struct {
 	// Search is the room's latest as a party. Match is nil unless matchmaking opened it.
 	Search SearchState `cbor:"8,keyasint,omitzero"`
 	Match  *Match      `cbor:"9,keyasint,omitempty"`
+	// Setup is the host's last, and Ending that of the last run which has ended.
+	Setup  Setup  `cbor:"10,keyasint,omitzero"`
+	Ending Ending `cbor:"11,keyasint,omitzero"`
 }
 
 // Report is what the server needs from each member to judge the host and name a

@@ -163,6 +163,10 @@ var decoders = [...]func(body []byte) (Message, error){
 	kindProgress: decoder[Progress](nil),
 	kindFound:    decoder(checkFound),
 	kindReturn:   decoder(checkReturn),
+
+	kindSetup:  decoder(checkSetup),
+	kindEnding: decoder[Ending](nil),
+	kindFinale: decoder(checkFinale),
 }
 
 func decoder[M Message](check func(*M) error) func([]byte) (Message, error) {

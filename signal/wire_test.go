@@ -64,6 +64,11 @@ var standard = []struct {
 	{Progress{Serial: 1, WaitedMs: 2, Found: 3}, "181a a3 0101 0202 0303"},
 	{Found{Code: "ABC234", Token: "t", Record: []byte{1}, Playlist: "n", Team: 1, Running: true}, "181b a6 0166414243323334 026174 034101 04616e 0501 06f5"},
 	{Return{Token: "t"}, "181c a1 016174"},
+	{Setup{Data: []byte{1}}, "1828 a1 014101"},
+	{Ending{Run: 1, ID: 2, Digest: 3, Term: 4}, "1829 a4 0101 0202 0303 0404"},
+	{Finale{Run: 1, Data: []byte{2}}, "182a a2 0101 024102"},
+	{Roster{Members: []Member{{ID: 1}}, Setup: Setup{Data: []byte{1}}, Ending: Ending{Run: 2}}, "09 a4 0100 0281a10101 0aa1014101 0ba10102"},
+	{Welcome{Code: "ABC234", Self: 2, Restored: 3}, "08 a3 0166414243323334 0202 1403"},
 	{
 		Roster{
 			Members: []Member{{ID: 1, Team: 1, Expected: true, Playing: true}},
@@ -158,6 +163,8 @@ func TestDecodeRefuses(t *testing.T) {
 		"a long password":      Encode(Join{Version: Version, Password: long(MaxPassword)}),
 		"a long game version":  Encode(List{Version: Version, GameVersion: long(MaxGame)}),
 		"a large record":       Encode(Join{Version: Version, Record: []byte(long(MaxRecord))}),
+		"a large setup":        Encode(Setup{Data: []byte(long(MaxSetup))}),
+		"a large finale":       Encode(Finale{Data: []byte(long(MaxFinale))}),
 		"large info":           Encode(Listing{Info: []byte(long(MaxInfo))}),
 		"large first info":     Encode(Create{Version: Version, Listing: Listing{Info: []byte(long(MaxInfo))}}),
 		"a page's code":        Encode(Page{Rooms: []PublicRoom{{Code: "<b>"}}}),

@@ -25,7 +25,11 @@ func (t turn) dispatch(r *room, sender *member, m signal.Message) error {
 		t.leave(r, sender, m.Keep)
 	case signal.Return:
 		t.comeBack(r, sender, m.Token)
-	case signal.Start, signal.Lock, signal.Reopen, signal.Dismiss, signal.Listing, signal.Search, signal.Cancel:
+	case signal.Ending:
+		t.recordEnding(r, sender, m)
+	case signal.Finale:
+		t.handleFinale(r, sender, m)
+	case signal.Start, signal.Lock, signal.Reopen, signal.Dismiss, signal.Listing, signal.Setup, signal.Search, signal.Cancel:
 		return t.command(r, sender, m)
 	default:
 		return misplaced("a member of a room may not send that")
@@ -39,7 +43,7 @@ func (t turn) command(r *room, sender *member, m signal.Message) error {
 		if r.Migrate || r.matchmade() {
 			return nil // it may have been unseated, and have yet to hear
 		}
-		return misplaced("only the host may start, lock, reopen, list, search or dismiss")
+		return misplaced("only the host may start, lock, reopen, list, set up, search or dismiss")
 	}
 	r.orders.At = t.revise(r)
 	switch m := m.(type) {
@@ -57,6 +61,8 @@ func (t turn) command(r *room, sender *member, m signal.Message) error {
 		r.reopen()
 	case signal.Listing:
 		r.orders.Listing, r.changed = m, true
+	case signal.Setup:
+		r.orders.Setup, r.changed = m, true
 	case signal.Dismiss:
 		if m.Member == sender.ID {
 			return misplaced("the host may dismiss only a guest")

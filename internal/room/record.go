@@ -37,6 +37,7 @@ type record struct {
 	Given    idSet           `cbor:"11,keyasint"`
 	Oustings []ousting       `cbor:"12,keyasint,omitempty"`
 	Party    party           `cbor:"13,keyasint,omitzero"`
+	Ending   signal.Ending   `cbor:"14,keyasint,omitzero"`
 }
 
 // charter is what never changes in a room.
@@ -60,7 +61,8 @@ type orders struct {
 	Locked  bool           `cbor:"3,keyasint,omitempty"`
 	Listing signal.Listing `cbor:"4,keyasint,omitzero"`
 	// Slots counts the people of each team as a match with bots started.
-	Slots []uint8 `cbor:"5,keyasint,omitempty"`
+	Slots []uint8      `cbor:"5,keyasint,omitempty"`
+	Setup signal.Setup `cbor:"6,keyasint,omitzero"`
 }
 
 // record describes the room as it stands. Only a signed one has an expiry.
@@ -68,7 +70,7 @@ func (r *room) record() *record {
 	rec := &record{
 		ID: r.id, Revision: r.revision, Charter: r.charter, Orders: r.orders,
 		Term: r.term, Since: r.since, Members: make([]signal.Member, len(r.members)), Given: r.given, Oustings: r.oustings,
-		Party: r.party,
+		Party: r.party, Ending: r.ending,
 	}
 	if r.host != nil {
 		rec.Host = r.host.ID
@@ -121,6 +123,7 @@ func (rec *record) roster() signal.Roster {
 	roster := signal.Roster{
 		Host: rec.Host, Members: rec.Members, Term: rec.Term,
 		Started: rec.Orders.Started, Locked: rec.Orders.Locked, Listing: rec.Orders.Listing, Search: rec.Party.state(),
+		Setup: rec.Orders.Setup, Ending: rec.Ending,
 	}
 	if m := rec.Charter.Match; m != nil {
 		roster.Match = &signal.Match{Playlist: m.Search.Playlist, Seed: m.Seed}

@@ -91,6 +91,7 @@ func (t turn) merge(r *room, rec *record) {
 	if len(r.given) == 0 || rec.discredits(own) || !own.discredits(rec) && rec.Orders.At > r.orders.At {
 		r.orders = rec.Orders
 	}
+	r.adoptEnding(rec.Ending)
 	if rec.Party.At > r.party.At {
 		r.party = rec.Party
 	}

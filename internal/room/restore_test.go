@@ -47,6 +47,8 @@ func TestAnyMemberBringsTheWholeRoomBack(t *testing.T) {
 
 		for _, was := range []*client{ann, host} {
 			back := was.reconnect()
+			assert.NotEqual(t, was.welcome.Restored, back.welcome.Restored, name)
+			was.welcome.Restored = back.welcome.Restored
 			assert.Equal(t, was.welcome, back.welcome, name)
 			assert.Equal(t, was.roster, back.roster, name)
 		}

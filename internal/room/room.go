@@ -19,6 +19,8 @@ type room struct {
 	given    idSet
 	oustings []ousting // never changed in place
 	orders   orders
+	ending   signal.Ending
+	finale   finale
 	changed  bool // the members have yet to get the roster
 	reign
 	fence
@@ -67,6 +69,7 @@ type attendance struct {
 
 	toldProgress signal.Progress
 	toldOuting   outing
+	askedFinale  bool
 }
 
 func (m *member) connected() bool { return !m.Away }

@@ -11,6 +11,7 @@ import (
 func (t turn) settle(r *room) {
 	r.listen(t.now)
 	t.expire(r)
+	r.expireFinale(t.now)
 	if !t.govern(r) {
 		t.end(r)
 		return
@@ -132,7 +133,11 @@ func (t turn) announce(r *room) {
 		if !m.welcomed {
 			m.welcomed = true
 			token := t.signer.token(r.key, seatID{r.id, m.ID})
-			t.out.Send(m.conn, signal.Encode(signal.Welcome{Code: r.key.code, Self: m.ID, Token: token, Claim: m.Claim, Relaying: !t.config.NoRelay}))
+			welcome := signal.Welcome{Code: r.key.code, Self: m.ID, Token: token, Claim: m.Claim, Relaying: !t.config.NoRelay}
+			if r.restored != nil {
+				welcome.Restored = uint64(r.restored.at)
+			}
+			t.out.Send(m.conn, signal.Encode(welcome))
 		}
 		t.out.Send(m.conn, frame)
 	}
