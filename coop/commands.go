@@ -15,7 +15,7 @@ import (
 func (c *Client[G]) Host(options HostOptions) {
 	s := newSeat(&c.client, JoinOptions{Name: options.Name, Pick: options.Pick, Loadout: options.Loadout, Admit: options.Admit, Password: options.Password})
 	s.creating, s.offline = true, options.Offline || c.options.Rooms == nil
-	s.settings, s.seed = bytes.Clone(options.Settings), options.Seed
+	s.setup.Settings, s.setup.Seed = bytes.Clone(options.Settings), options.Seed
 	s.wantListing = &signal.Listing{Public: options.Public, Info: bytes.Clone(options.Info)}
 	c.replaceSeat(s, false)
 }

@@ -11,8 +11,9 @@ import (
 //
 //	(Lobby* Started (Run | Waiting)*)+ Failed?
 //
-// or stop earlier; more than one Started takes a rematch. The other kinds come
-// only to a game that turns on the feature behind them.
+// or stop earlier; more than one Started takes a rematch, or a run that goes on
+// alone. [NoRematch] can follow a run's end. The other kinds come only to a game
+// that turns on the feature behind them.
 type Event interface{ event() }
 
 // Role is a player's part in a room.
@@ -79,6 +80,9 @@ func (id RunID) String() string { return fmt.Sprintf("%016x", uint64(id)) }
 // Started says that the run's state exists.
 type Started struct {
 	Run RunID
+	// From is zero, unless the run in hand goes on from here as another: see
+	// [Client.GoOnAlone]. It is then the id that the run had.
+	From RunID
 	// Slot is [rules.NoSlot] for a spectator.
 	Slot rules.Slot
 	// Step is 0, or the step on which this player came into a run under way.
@@ -97,7 +101,8 @@ type Run struct {
 	// CatchingUp says that the step was simulated in a rush, at least 100 ms
 	// behind the newest, so that its sounds are best skipped.
 	CatchingUp bool
-	// Ended says that the event ended the run. The final hashes are compared
+	// Ended says that the event ended the run. It comes once, and only when no
+	// other host can end the run in another way. The final hashes are compared
 	// next: stay until [PhaseEnded] or [Agreed] to take part in that.
 	Ended bool
 }
@@ -136,8 +141,8 @@ type Syncing struct {
 	Received, Total int
 }
 
-// Reconnecting says that the run has lost its host, or has one again, under
-// [rules.Rejoin].
+// Reconnecting says that the run stands still, or goes on again, under [rules.Rejoin].
+// A guest has lost its host, or a host both its guests and the server.
 type Reconnecting struct {
 	Lost bool
 }
@@ -169,12 +174,20 @@ type Desynced struct {
 	*Desync
 }
 
+// NoRematch says that the room is gone, after a run's end. The seat stays in [PhaseEnded],
+// with its result, until Leave.
+type NoRematch struct {
+	// Message says why, in English.
+	Message string
+}
+
 // RecordingFailed says that the replay ends here, under [Options.Record]. The run
 // goes on.
 type RecordingFailed struct {
 	Err error
 }
 
+func (NoRematch) event()       {}
 func (Loading) event()         {}
 func (Desynced) event()        {}
 func (RecordingFailed) event() {}
@@ -207,8 +220,8 @@ const (
 	PhaseJoining Phase = "joining"
 	// PhaseRunning simulates steps.
 	PhaseRunning Phase = "running"
-	// PhaseComparing has simulated its last step, and compares hashes or looks
-	// into a desync.
+	// PhaseComparing has simulated its last step. It waits for the ending to be
+	// final, compares hashes, or looks into a desync.
 	PhaseComparing Phase = "comparing"
 	// PhaseEnded has ended the run and found no desync. It lasts until Leave
 	// or a rematch.

@@ -17,7 +17,8 @@ type Failed struct {
 	Message string
 	// Cause says which kind of [ReasonRoom] it is. A [ReasonRemoved] may have [signal.Kicked],
 	// [signal.NotAdmitted], [signal.Stalled] or [signal.Replaced], and a [ReasonLeftOut]
-	// [signal.TooFewPlayers]. Otherwise it is empty.
+	// [signal.TooFewPlayers]. A [ReasonHostLost] has [signal.Unreachable] if it may be this player's
+	// own network that is gone. Otherwise it is empty.
 	Cause signal.Cause
 	// Matched says that the seat was in a match that a search found, so that
 	// [Returned] follows.
@@ -46,7 +47,8 @@ const (
 	ReasonUnknownPick Reason = "unknownPick"
 	// ReasonContentMismatch is a host with another version, spec or content.
 	ReasonContentMismatch Reason = "contentMismatch"
-	// ReasonHostLost is a host that left, or was silent for 10 seconds.
+	// ReasonHostLost is a host that left or could not be reached: for 10 seconds, or
+	// under [rules.Rejoin] for the grace.
 	ReasonHostLost Reason = "hostLost"
 	// ReasonDesync is states whose hashes differ. Under [rules.Healing] it is a
 	// state, this player's or its host's, that could not be kept sound.

@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/internal/lobby"
-	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -56,9 +55,14 @@ func (g *guestSide) tick() {
 	case g.now-g.openAt >= planLimit:
 		g.fail(planFailure(lobby.ErrLeftOut))
 	case g.run != nil && !g.has(rules.Rejoin):
-		// The session judges the host's silence.
+		// The session judges the host's silence, until the run has ended.
+		// A closed link leaves the server a moment to say why.
+		silence := g.now - p.heardAt
+		if silence >= silenceLimit || !p.linked && silence >= suspectAfter {
+			g.closeRoom(g.hostLost().Message)
+		}
 	case g.stranded():
-		g.giveUp(failure(ReasonHostLost, lockstep.ErrHostLost))
+		g.giveUp(g.hostLost())
 	case p.linked:
 		g.watchLink()
 	case g.connected && p.id != 0:
@@ -74,6 +78,7 @@ func (g *guestSide) report() {
 	// start of. A newcomer to a run has nothing to carry on with.
 	newcomer := g.load.plan != nil && g.load.plan.Running
 	able := !g.player.Spectate && (g.run != nil || !g.closed || g.reported.Able && !newcomer)
+	able = able && (g.run == nil || !g.run.missedEnding())
 	if r := (signal.Report{Term: g.term, Hears: g.hears(), Able: able}); g.connected && (!g.told || r != g.reported) {
 		g.reported, g.told = r, true
 		g.tellRoom(r)
@@ -88,13 +93,11 @@ func (g *guestSide) stranded() bool {
 	switch {
 	case g.lost:
 		return silent || !p.linked
-	case p.needsServer() && !g.connected:
-		// The silence is not the host's. A lobby has its own limit on the wait.
-		return g.run != nil && g.now-g.downAt >= g.client.spec.Grace
-	case !g.has(rules.Rejoin):
-		return silent && p.linked && !g.outlasted()
+	case !g.connected && (g.has(rules.Rejoin) || p.needsServer()):
+		// The silence may not be the host's. A lobby has its own limit on the wait.
+		return g.run != nil && silent && g.now-g.downAt >= g.outageLimit()
 	}
-	return silent && !g.connected && g.now-g.downAt >= silenceLimit-suspectAfter
+	return !g.has(rules.Rejoin) && silent && p.linked && !g.outlasted()
 }
 
 // outlasted reports whether the link was silent through an outage of the server that
@@ -108,8 +111,12 @@ func (g *guestSide) giveUp(f Failed) {
 	switch {
 	case g.run == nil:
 		g.fail(f)
+	case g.ended():
+		g.closeRoom(f.Message)
 	case g.run.lapse != nil:
 		g.run.dismissal = g.run.lapse
+	case g.run.mayFinishAlone():
+		g.finishAlone(f)
 	default:
 		g.run.session.Drift()
 		g.run.stranded = &f
@@ -143,7 +150,7 @@ func (g *guestSide) retryLink() {
 	}
 	switch {
 	case g.now-g.linkedAt >= limit && g.run != nil:
-		g.giveUp(failure(ReasonHostLost, lockstep.ErrHostLost))
+		g.giveUp(failure(ReasonHostLost, &signal.Error{Cause: signal.NoLink}))
 	case g.now-g.linkedAt >= limit:
 		g.fail(roomFailure(&signal.Error{Cause: signal.NoLink}))
 	case p.link == nil && age >= attemptGap:

@@ -71,7 +71,12 @@ type SeatStatus struct {
 	Term       Term
 	// InTouch says that a guest hears its host, or that a host has found its feet.
 	InTouch bool
-	// Deserted says that the run has ended, and the host has left for good.
+	// Outage says that the client waits, within the game's grace, for the server or for a
+	// member who can host.
+	Outage bool
+	// NoRematch is the message of that event, once it has come.
+	NoRematch string
+	// Deserted says that the run has ended, and the host is lost for good.
 	Deserted bool
 	// Enough says that the room has the players and bots for a run.
 	Enough bool
@@ -102,6 +107,8 @@ type LoadStatus struct {
 type RunStatus struct {
 	// Run is the id of the run that the player is in, or zero.
 	Run RunID
+	// From is as in [Started].
+	From RunID
 	// Keys are that run's players by slot, as in [Frame].
 	Keys []PlayerKey
 	// Last is the last run that was played to its end.
@@ -112,7 +119,9 @@ type RunStatus struct {
 
 // Ending is how a run ended.
 type Ending struct {
-	Run  RunID
+	Run RunID
+	// From is as in [Started].
+	From RunID
 	Slot rules.Slot
 	// Keys are the players' by slot, as in [Frame].
 	Keys  []PlayerKey

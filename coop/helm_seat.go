@@ -23,9 +23,8 @@ type piloted struct {
 	notes        []note
 	searchStatus SearchStatus
 	loadFailure  *Failed
-	// endEvent is that of the present run, and ending is of the last that ended.
-	endEvent rules.Event
-	ending   Ending
+	// ending is of the last run that ended.
+	ending Ending
 }
 
 type note struct {
@@ -70,7 +69,8 @@ func (h *hostSide) publishNote(data []byte) {
 }
 
 func (h *hostSide) repeatNote(p *peer) {
-	if p.linked && h.steering.note != nil {
+	// A guest that is owed an ending hears where the room stands only after that.
+	if p.linked && h.steering.note != nil && h.owedRun(p) == nil {
 		p.send(lobby.Note{Data: h.steering.note})
 	}
 }
@@ -173,7 +173,7 @@ func (s *seat) noteSearch(e Event) {
 // noteEnding keeps a run's end, which a pilot may come for after a rematch.
 func (s *seat) noteEnding() {
 	if r := s.run; s.ended() && r.started && s.client.pilot.Load() != nil {
-		s.ending = Ending{Run: r.id, Slot: r.local.Slot, Keys: r.keys, Steps: r.session.Step(), Event: s.endEvent, State: r.current.state}
+		s.ending = Ending{Run: r.id, From: r.ending.forkedFrom, Slot: r.local.Slot, Keys: r.keys, Steps: r.session.Step(), Event: r.ending.event, State: r.current.state}
 	}
 }
 
@@ -182,7 +182,7 @@ func (s *seat) seatStatus() SeatStatus {
 		Serial: uint64(s.id), Open: s.side != nil, Online: !s.offline, Matched: s.party != nil,
 		Self: s.self, Host: s.hostID, Term: Term(s.term),
 	}
-	players := s.bots
+	players := s.setup.Bots
 	for _, m := range s.roster {
 		if !m.Spectator {
 			players++
@@ -191,12 +191,16 @@ func (s *seat) seatStatus() SeatStatus {
 	status.Enough = players >= s.game.MinPlayers
 	switch side := s.side.(type) {
 	case *hostSide:
-		status.InTouch = side.recovery == nil
+		status.InTouch = side.recovery == nil && !side.standing
 	case *guestSide:
 		status.InTouch = side.hears()
 		silent := !side.host.linked || s.now-side.host.heardAt >= silenceLimit
-		status.Deserted = s.phase == PhaseEnded && silent && (s.lost || !s.has(rules.Rejoin) || side.stranded())
+		status.Deserted = s.phase == PhaseEnded && silent && s.run.ending.noRematch != ""
 	}
+	if s.run != nil {
+		status.NoRematch = s.run.ending.noRematch
+	}
+	status.Outage = s.has(rules.Rejoin) && s.side != nil && !s.offline && !s.lost && (!s.connected || s.hostID == 0)
 	if s.failure.Reason != "" {
 		status.Failure = &s.failure
 	}
@@ -224,7 +228,7 @@ func (s *seat) runStatus() (status RunStatus) {
 		s.noteEnding()
 	}
 	if status.Last = s.ending; s.run != nil && s.run.started {
-		status.Run, status.Keys = s.run.id, s.run.keys
+		status.Run, status.From, status.Keys = s.run.id, s.run.ending.forkedFrom, s.run.keys
 	}
 	if errors.Is(s.failure.Err, errStart) {
 		status.Failure = &s.failure
@@ -244,11 +248,11 @@ func (s *seat) presentLobby() Lobby {
 				}
 			}
 		}
-		status.Bots, status.Settings = s.bots, s.settings
+		status.Bots, status.Settings = s.setup.Bots, s.setup.Settings
 		return s.lobbyOf(RoleHost, status)
 	case *guestSide:
 		status := side.status
-		status.Settings = s.settings
+		status.Settings = s.setup.Settings
 		return s.lobbyOf(RoleGuest, status)
 	}
 	return Lobby{}

@@ -154,6 +154,8 @@ func shape(p *player) string {
 			letters.WriteByte('R')
 		case coop.Waiting:
 			letters.WriteByte('W')
+		case coop.NoRematch:
+			letters.WriteByte('N')
 		case coop.Failed:
 			letters.WriteByte('F')
 		case coop.Seated, coop.Reconnecting, coop.Syncing, coop.Resynced, coop.Migrated, coop.Desynced, coop.Loading:

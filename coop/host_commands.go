@@ -27,7 +27,7 @@ func (c *Client[G]) Rematch() {
 // game's Step plays them. It is ignored unless the player hosts a room that
 // has not started.
 func (c *Client[G]) SetBots(n int) {
-	c.order(func(s *seat) { s.arrange(func() { s.bots = n }) })
+	c.order(func(s *seat) { s.arrange(func() { s.setup.Bots = n }) })
 }
 
 // SetSettings replaces [HostOptions.Settings]. It is ignored unless the player
@@ -37,7 +37,7 @@ func (c *Client[G]) SetSettings(settings []byte) error {
 		return fmt.Errorf("coop: settings of %d bytes, where the most is %d", len(settings), MaxSettings)
 	}
 	settings = bytes.Clone(settings)
-	c.order(func(s *seat) { s.arrange(func() { s.settings = settings }) })
+	c.order(func(s *seat) { s.arrange(func() { s.setup.Settings = settings }) })
 	return nil
 }
 
@@ -93,5 +93,6 @@ func (s *seat) arrange(change func()) {
 	case hosting && h.lobby != nil && !h.starting && h.matchmade == nil:
 		change()
 		h.changed = true
+		h.tellSetup()
 	}
 }

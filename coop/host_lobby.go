@@ -15,6 +15,7 @@ import (
 const rosterLimit = 3 * time.Second
 
 func (h *hostSide) openLobby() {
+	h.relinkLaggards()
 	h.backToLobby()
 	h.openedAt = h.now
 	h.lobby = lobby.NewHost(h.game, h.self, h.player.Loadout)
@@ -22,7 +23,7 @@ func (h *hostSide) openLobby() {
 	h.recovery, h.starting, h.changed, h.told = nil, false, true, lobby.Status{}
 	for _, p := range h.peers {
 		if p.linked {
-			p.hello.Position, p.underReview = lobby.Position{}, true
+			p.underReview = true
 			h.welcome(p)
 		}
 	}
@@ -47,7 +48,7 @@ func (h *hostSide) start() {
 	if h.lobby == nil || h.reopening {
 		return
 	}
-	if h.lobby.SetBots(h.bots); h.lobby.Close() {
+	if h.lobby.SetBots(h.setup.Bots); h.lobby.Close() {
 		h.starting, h.startedAt = true, h.now
 		h.dismissReplaced()
 		h.tellRoom(signal.Start{})
@@ -60,9 +61,9 @@ func (h *hostSide) tickLobby() {
 		return
 	}
 	h.changed, h.toldAt = false, h.now
-	h.lobby.SetBots(h.bots)
+	h.lobby.SetBots(h.setup.Bots)
 	status := h.lobby.Status()
-	status.Settings = h.settings
+	status.Settings = h.setup.Settings
 	if !reflect.DeepEqual(status, h.told) {
 		h.told = status
 		for _, p := range h.peers {
@@ -88,11 +89,11 @@ func (h *hostSide) nextRun() uint32 {
 
 // launch sends out the plan and starts the run.
 func (h *hostSide) launch() {
-	seed := h.seed
+	seed := h.setup.Seed
 	if seed == 0 {
 		seed = h.client.draw()
 	}
-	plan := h.lobby.Plan(h.nextRun(), seed, h.settings)
+	plan := h.lobby.Plan(h.nextRun(), seed, h.setup.Settings)
 	plan.Term, plan.Fingerprint, plan.DurableID = h.term, h.loadedGame().Fingerprint, h.client.draw()
 	for _, m := range slices.Clone(h.roster) {
 		h.tellPlan(m, plan)
@@ -117,12 +118,15 @@ func (h *hostSide) launch() {
 	}
 }
 
-// tellPlan leaves alone those who can come in later: spectators, and under late
-// join a player who has yet to link or to load, and for whom there is room.
+// tellPlan leaves alone those who can come in later: spectators, those who are owed an
+// ending, and under late join a player who has yet to link or to load, and for whom there is room.
 func (h *hostSide) tellPlan(m lobby.Member, plan lobby.Plan) {
 	linked := h.linkedTo(m.ID)
 	_, planned := plan.Slot(m.ID)
-	if m.Spectator || !planned && (!linked || h.lobby.Awaits(m.ID)) && h.has(rules.LateJoin) && len(plan.Seats) < h.game.MaxPlayers {
+	if m.Spectator || !planned && h.past.awaits(m.ID) {
+		return
+	}
+	if !planned && (!linked || h.lobby.Awaits(m.ID)) && h.has(rules.LateJoin) && len(plan.Seats) < h.game.MaxPlayers {
 		return
 	}
 	if linked {
@@ -137,11 +141,11 @@ func (h *hostSide) tellPlan(m lobby.Member, plan lobby.Plan) {
 
 func (h *hostSide) hearVerdict(p *peer, v lobby.Verdict) {
 	switch {
-	case h.run == nil:
 	case p.stage == stageChecking && v.Accepted:
-		h.serve(p)
+		h.serve(p, p.offered)
 	case p.stage == stageChecking:
 		h.expel(p.id, rules.NotReady, removed("", "this player refused the run"))
+	case h.run == nil:
 	case h.run.barrier != nil && h.run.barrier.Answer(h.run.session.SlotOf(lockstep.Peer(p.id)), v):
 		h.run.session.Remove(lockstep.Peer(p.id), rules.NotReady)
 	}

@@ -30,8 +30,8 @@ func (h *hostSide) tickMatchmade() {
 	if h.lobby == nil || h.starting || h.reopening {
 		return
 	}
-	if h.seed = 0; h.lastRun == 0 {
-		h.seed = h.matchmade.Seed
+	if h.setup.Seed = 0; h.lastRun == 0 {
+		h.setup.Seed = h.matchmade.Seed
 	}
 	present, awaited := h.gather()
 	bots := 0
@@ -39,8 +39,8 @@ func (h *hostSide) tickMatchmade() {
 		bots = int(playlist.Players) - len(present) - awaited
 	}
 	h.gathering = awaited > 0
-	h.changed = h.lobby.Expect(h.gathering, int(playlist.Teams)) || h.changed || bots != h.bots
-	switch h.bots = bots; {
+	h.changed = h.lobby.Expect(h.gathering, int(playlist.Teams)) || h.changed || bots != h.setup.Bots
+	switch h.setup.Bots = bots; {
 	case h.gathering:
 	case !playable(playlist, present):
 		h.callOff()

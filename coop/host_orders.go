@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -20,6 +21,8 @@ func (h *hostSide) repeatOrders() {
 	if want := h.wantListing; want != nil && (want.Public != h.listing.Public || !bytes.Equal(want.Info, h.listing.Info)) {
 		h.tellRoom(*want)
 	}
+	h.tellSetup()
+	h.tellEndingToRoom()
 	switch started := h.lobby == nil || h.starting; {
 	case started && !h.closed && h.recovery == nil:
 		h.tellRoom(signal.Start{})
@@ -33,5 +36,18 @@ func (h *hostSide) repeatOrders() {
 		} else if len(h.dismissed) > maxDismissed {
 			delete(h.dismissed, id)
 		}
+	}
+}
+
+// tellSetup keeps the server's copy of the setup fresh, in a room that can outlive its host.
+// A match's room has its playlist instead.
+func (h *hostSide) tellSetup() {
+	inherited := h.has(rules.Migration) || h.search.serial != 0 || h.listedSearch.Serial != 0
+	if !inherited || h.matchmade != nil {
+		return
+	}
+	if data := h.setup.Encode(); !bytes.Equal(data, h.listedSetup) {
+		h.listedSetup = data // until a roster says otherwise
+		h.tellRoom(signal.Setup{Data: data})
 	}
 }

@@ -42,7 +42,7 @@ func (h *hostSide) recover() {
 			return
 		}
 	}
-	if h.now-h.recovery.since < survivorLimit && slices.ContainsFunc(h.roster, h.awaits) {
+	if slices.ContainsFunc(h.roster, h.awaits) {
 		return
 	}
 	switch best := h.furthest(); {
@@ -53,13 +53,21 @@ func (h *hostSide) recover() {
 		best.send(lobby.Pull{Position: h.position()})
 	case h.run == nil:
 		h.reopen() // the host was lost before its plan reached anybody
+	case h.ended() && !h.closed:
+		h.openLobby() // the others have gone on from that run
 	default:
 		h.lead()
 	}
 }
 
 func (h *hostSide) awaits(m lobby.Member) bool {
-	return m.ID != h.self && m.ID != h.recovery.former && !m.Away && !m.Spectator && !h.linkedTo(m.ID)
+	switch {
+	case m.ID == h.self || m.Spectator || h.linkedTo(m.ID):
+		return false
+	case h.justReturned():
+		return true // the outage may have been everybody's, and this peer only the first back
+	}
+	return m.ID != h.recovery.former && !m.Away && h.now-h.recovery.since < survivorLimit
 }
 
 // furthest returns the player that is furthest ahead of this peer, if any is.
@@ -89,10 +97,10 @@ func (h *hostSide) receivePulled(p *peer, part lobby.Part) {
 	had := h.position().Run
 	t, err := h.receivePart(p, part)
 	if err == nil && t != nil {
-		err = h.applyTransfer(*t, RunID(p.hello.DurableID))
+		err = h.applyTransfer(*t, origin{RunID(p.hello.DurableID), p.hello.Settings})
 	}
 	if err == nil && t != nil && h.position().Run != had {
-		h.settings = p.hello.Settings
+		h.setup.Settings = p.hello.Settings
 		h.inheritKeys(p)
 	}
 	if err != nil {
@@ -123,18 +131,26 @@ func (h *hostSide) lead() {
 	}
 	for _, p := range h.peers {
 		if p.linked {
-			h.welcomeToRun(p)
+			h.welcome(p)
 		}
 	}
 	session.Begin()
 	h.run.noteHost()
 }
 
+// hearOdd takes a survivor's word on who was found odd, since this peer may have missed that verdict.
+func (h *hostSide) hearOdd(p *peer) {
+	if at := p.hello.Position; h.run != nil && at.Run == h.run.serial && at.Term < h.term && h.hasSlot(p.id) {
+		h.run.session.NoteOdd(lockstep.Slots(p.hello.Odd))
+		p.hello.Odd = 0
+	}
+}
+
 // hasHost reports whether the seat's run is in touch with a host.
 func (s *seat) hasHost() bool {
 	switch side := s.side.(type) {
 	case *hostSide:
-		return side.recovery == nil
+		return side.recovery == nil && !(side.standing && s.has(rules.Rejoin))
 	case *guestSide:
 		return !s.has(rules.Rejoin) || side.hears() && s.run.session.Following()
 	}

@@ -2,55 +2,78 @@ package coop
 
 import (
 	"errors"
-	"time"
+	"slices"
 
 	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
 )
 
-// holdAfter is the silence that shows a link to have gone with the server.
-const holdAfter = 250 * time.Millisecond
-
-// welcomeToRun takes in a guest that has linked in mid-run. One that does not
-// have the run yet first checks it, as it would have at the start.
+// welcomeToRun takes in a guest that has linked in mid-run.
 func (h *hostSide) welcomeToRun(p *peer) {
-	if p.hello.Position.Run == h.position().Run {
-		h.serve(p)
+	finished := p.hello.Finished.Run == h.run.serial
+	switch {
+	case finished && !h.run.over:
+		h.expel(p.id, rules.Quit, removed("", "this player has finished the run apart from the others"))
+	case finished && p.hello.Position.Run != h.run.serial:
+		p.send(lobby.Beat{}) // it waits for the next
+	default:
+		h.offer(p, h.run)
+	}
+}
+
+// offer brings a guest into a run. One that does not have it yet first checks it, as it would
+// have at the start.
+func (h *hostSide) offer(p *peer, r *run) {
+	if p.hello.Position.Run == r.serial {
+		h.serve(p, r)
 		return
 	}
-	plan := lobby.Plan{
-		Run: h.position().Run, DurableID: uint64(h.run.id), Settings: h.settings,
-		Fingerprint: h.loadedGame().Fingerprint, Term: h.term, Running: true,
+	plan := lobby.Plan{Run: r.serial, DurableID: uint64(r.id), Settings: r.settings, Fingerprint: r.fingerprint, Term: h.term, Running: true}
+	for slot := range rules.Slot(r.session.Occupants()) {
+		plan.Seats = append(plan.Seats, lobby.Seat{Pick: r.session.Occupant(slot).Pick})
 	}
-	session := h.run.session
-	for slot := range rules.Slot(session.Occupants()) {
-		plan.Seats = append(plan.Seats, lobby.Seat{Pick: session.Occupant(slot).Pick})
-	}
-	p.stage = stageChecking
+	p.stage, p.offered = stageChecking, r
 	p.send(plan)
 }
 
-func (h *hostSide) serve(p *peer) {
+// serve sends a guest what it lacks of a run.
+func (h *hostSide) serve(p *peer, r *run) {
+	if r != h.run {
+		h.serveEnding(p, r)
+		return
+	}
+	save := r.save
+	if h.hasSoundGuest(p) {
+		save = r.saveSound
+	}
 	m := h.member(p.id)
-	t, err := h.run.session.Admit(h.seatOf(m, p.hello.Loadout), m.Spectator, sessionPosition(p.hello.Position), h.run.save)
-	if p.stage = stageRun; err == nil {
+	t, err := r.session.Admit(h.seatOf(m, p.hello.Loadout), m.Spectator, sessionPosition(p.hello.Position), save)
+	if err == nil {
+		p.stage = stageRun
 		err = h.sendTransfer(p, t)
 	}
 	switch {
+	case err == nil:
+		r.tellEnding(p)
+	case errors.Is(err, errOdd):
+		p.stage = stageHeld
 	case errors.Is(err, lockstep.ErrSeatGone):
 		h.dismiss(p.id, removed("", err.Error()))
 	case errors.Is(err, lockstep.ErrRunOver) && h.hasSlot(p.id):
-		// It keeps its seat, and waits for a rematch.
-		p.stage = stageLobby
-		p.send(lobby.Status{
-			MaxPlayers: h.game.MaxPlayers, Bots: h.bots, Settings: h.settings,
-			Linked: []lobby.Linked{{ID: h.self, Compatible: true}, {ID: m.ID, Compatible: true}},
-		})
-	case err != nil:
+		h.serveEnding(p, r)
+	default:
 		h.client.lastErr = err
 		h.expel(p.id, rules.NotReady, leftOut(err.Error()))
 	}
+}
+
+// hasSoundGuest reports whether a player other than this one could heal the host.
+func (h *hostSide) hasSoundGuest(but *peer) bool {
+	return slices.ContainsFunc(h.peers, func(p *peer) bool {
+		hasRun := p.stage == stageRun || p.stage == stageLobby && p.hello.Position.Run == h.run.serial
+		return p != but && p.linked && hasRun && h.hasSlot(p.id) && !h.run.session.IsOdd(lockstep.Peer(p.id))
+	})
 }
 
 func (h *hostSide) seatOf(m *lobby.Member, loadout []byte) lockstep.Seat {
@@ -61,35 +84,22 @@ func (h *hostSide) seatOf(m *lobby.Member, loadout []byte) lockstep.Seat {
 // them too, in case it is their link that failed.
 func (h *hostSide) tickRun() {
 	h.run.send() // its last words, before any link closes
-	h.run.session.Hold(h.awaitsServer())
 	for _, d := range h.run.departed {
+		if _, out := h.dismissed[d.member]; !out && d.cause == rules.Quit {
+			h.run.ending.quitters = append(h.run.ending.quitters, d.member)
+		}
 		h.dismiss(d.member, removedFor(d.cause))
 	}
 	h.run.departed = nil
 	for _, p := range h.peers {
-		if p.stage == stageRun && !h.run.session.Admitted(lockstep.Peer(p.id)) {
+		switch {
+		case p.stage == stageRun && !h.run.session.Admitted(lockstep.Peer(p.id)):
 			h.dropLink(p)
+		case p.stage == stageHeld:
+			h.serve(p, h.run)
 		}
 	}
-}
-
-// awaitsServer reports whether the host has lost all its guests with the server that carried
-// their links. To carry on would be to play without them, and perhaps to end the run alone.
-func (h *hostSide) awaitsServer() bool {
-	if h.droppedBy == nil || h.lost || h.now-h.droppedAt >= silenceLimit || h.connected && h.now-h.backAt >= suspectAfter {
-		return false
-	}
-	waits := false
-	for _, p := range h.peers {
-		if !h.hasSlot(p.id) {
-			continue
-		}
-		if !p.needsServer() || p.stage == stageRun && h.now-p.heardAt < holdAfter {
-			return false
-		}
-		waits = true
-	}
-	return waits
+	h.watchOutage()
 }
 
 // removeLeavers frees the slots of the players who have neither a place in the

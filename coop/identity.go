@@ -35,7 +35,7 @@ func (s *seat) hasSlot(id MemberID) bool {
 func (s *seat) forgetKeys() {
 	maps.DeleteFunc(s.keys, func(member MemberID, _ lobby.Key) bool {
 		id := member
-		return s.member(id) == nil && !s.hasSlot(id)
+		return s.member(id) == nil && !s.hasSlot(id) && !s.past.had(id)
 	})
 }
 

@@ -22,7 +22,7 @@ func (h *hostSide) loaded() bool {
 	if h.phase != PhaseLoading {
 		return true
 	}
-	ready := h.loadMatch(h.settings)
+	ready := h.loadMatch(h.setup.Settings)
 	h.hearProgress(h.self, h.ownProgress())
 	late := h.failIfLate(h.startedAt)
 	// One who has come during a pilot's countdown joins late, and holds nobody up.
@@ -65,7 +65,7 @@ func (g *guestSide) loadWithHost() {
 	if g.phase != PhaseLoading {
 		g.phase, g.load = PhaseLoading, guestLoad{}
 	}
-	g.loadMatch(g.settings)
+	g.loadMatch(g.setup.Settings)
 	g.emitLoading(g.status.Linked)
 }
 

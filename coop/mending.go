@@ -20,6 +20,7 @@ type mending struct {
 	playback    *lockstep.Playback
 	checkpoints []lockstep.Checkpoint
 	ended       bool
+	endEvent    rules.Event
 	events      rules.Events
 }
 
@@ -115,7 +116,12 @@ func (m *mending) step() {
 		return
 	}
 	r.rules.Step(m.state, in, &m.events)
-	m.ended = slices.ContainsFunc(m.events.Take(), r.rules.RunEnded)
+	events := m.events.Take()
+	i := slices.IndexFunc(events, r.rules.RunEnded)
+	m.ended = i >= 0
+	if m.ended {
+		m.endEvent = events[i]
+	}
 	if c, made := m.playback.Stepped(m.ended, func() rules.Hash { return r.state.Hash(m.state) }); made {
 		m.checkpoints = append(m.checkpoints, c)
 	}
@@ -128,6 +134,9 @@ func (m *mending) commit() {
 	}
 	r := m.inquiry.run
 	r.current = m.state
+	if m.endEvent != nil {
+		r.ending.event = m.endEvent
+	}
 	r.session.Mend(m.checkpoints)
 	for _, c := range m.checkpoints {
 		r.noteHash(c)

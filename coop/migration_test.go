@@ -10,6 +10,7 @@ import (
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
 )
@@ -83,7 +84,7 @@ func TestTheOldHostComesBackFromItsDeadLineage(t *testing.T) {
 
 	resynced := eventsOf[coop.Resynced](old)
 	require.Len(t, resynced, 1)
-	assert.Greater(t, resynced[0].From, resynced[0].To, "it ran on while the others stood")
+	assert.Greater(t, resynced[0].From, eventsOf[coop.Migrated](old)[0].Step, "it ran on until it knew that it was cut off")
 	assert.Equal(t, eventsOf[coop.Migrated](tb.Players[2]), eventsOf[coop.Migrated](old))
 	assert.Equal(t, testgame.Player{Pick: "red", Presses: 1, Commands: []string{"alone"}, Returns: 1}, tb.Players[2].State().Players[0])
 	stillPlaying(t, tb, tb.Players...)
@@ -135,8 +136,11 @@ func TestWithNeitherHostNorServerTheHostIsLost(t *testing.T) {
 		lose(tb.Network, true)
 		tb.Advance(time.Second)
 		tb.Players[0].Kill()
-		assert.InDelta(t, 10*time.Second, tb.Until("it gives up", func() bool { return tb.Players[1].Phase() == coop.PhaseIdle }), float64(200*ms))
-		fails(t, tb, tb.Players[1], coop.ReasonHostLost)
+		waited := tb.Until("it gives up", func() bool { return tb.Players[1].Phase() == coop.PhaseIdle })
+		assert.InDelta(t, 2*time.Minute+11*time.Second, waited, float64(2500*ms), "the grace, and the time to notice its end")
+		f := fails(t, tb, tb.Players[1], coop.ReasonHostLost)
+		assert.Equal(t, signal.Unreachable, f.Cause)
+		assert.Equal(t, "this player can reach neither the host nor the server", f.Message)
 	}
 }
 

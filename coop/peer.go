@@ -37,6 +37,8 @@ type peer struct {
 	claim uint32
 	hello lobby.Hello
 	stage stage
+	// offered is the run that the guest is checking, or being given the end of.
+	offered *run
 	// applying is set while the guest owes the proof of its key. underReview says that
 	// the app is to be asked about it again.
 	applying    *application
@@ -62,6 +64,10 @@ const (
 	stageChecking
 	// stageRun has been given to the session.
 	stageRun
+	// stageHeld needs a snapshot, which the host cannot give until it has been healed.
+	stageHeld
+	// stageEnding has been sent the last steps of a run, and has yet to report its ending.
+	stageEnding
 )
 
 func (p *peer) send(m lobby.Message) {
@@ -76,6 +82,7 @@ func (p *peer) closeLink() {
 	}
 	p.link, p.linked, p.stage, p.sending, p.receiving = nil, false, stageLobby, nil, nil
 	p.sendingParcel, p.receivingParcel, p.applying, p.underReview = nil, incoming{}, nil, false
+	p.offered = nil
 }
 
 func (p *peer) markLinked() { p.linked, p.path = true, p.link.path() }

@@ -300,14 +300,14 @@ func TestARunGoesOnWithoutTheServer(t *testing.T) {
 	assert.Error(t, tb.Players[2].Debug().Err, "it is on record")
 }
 
-func TestAfterTheEndOnlyADesyncSpeaks(t *testing.T) {
+func TestAfterTheEndAHostThatLeavesFailsNobody(t *testing.T) {
 	tb := runOf(t, 3, testgame.Rules{Steps: 30})
 	host := tb.Players[0]
 	tb.Until("the host sees the end", func() bool { return len(eventsOf[rules.Ended](host)) == 1 })
 	host.Leave()
 	tb.Advance(30 * time.Second)
 	for _, guest := range tb.Players[1:] {
-		assert.Regexp(t, `^L+SRR$`, shape(guest))
+		assert.Regexp(t, `^L+SRRN$`, shape(guest))
 		assert.Equal(t, coop.PhaseEnded, guest.Phase())
 	}
 }

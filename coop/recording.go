@@ -32,7 +32,7 @@ func (r *run) header() replay.Header {
 	return replay.Header{
 		Game: spec.Name, Version: spec.Version, Content: r.content.Hash(),
 		StepRate: spec.StepRate, HashInterval: spec.HashInterval, InputDelay: spec.InputDelay, Netcode: spec.Netcode.Shared(),
-		Names: r.names(), Slot: r.local.Slot, Platform: runtime.GOOS + "/" + runtime.GOARCH + " " + runtime.Version(), Settings: r.owner.settings,
+		Names: r.names(), Slot: r.local.Slot, Platform: runtime.GOOS + "/" + runtime.GOARCH + " " + runtime.Version(), Settings: r.settings,
 	}
 }
 

@@ -20,20 +20,27 @@ const (
 
 // run joins a game to its session, and the session to the seat's links.
 type run struct {
-	owner   *seat
-	id      RunID
-	keys    []PlayerKey
-	rules   rules.CoopRules[box]
-	content *content.Set
-	state   rules.State[box]
-	local   rules.Local
-	session *lockstep.Session
+	owner *seat
+	id    RunID
+	// serial tells the run from the room's others, and settings are those that it began with.
+	serial      uint32
+	settings    []byte
+	keys        []PlayerKey
+	rules       rules.CoopRules[box]
+	content     *content.Set
+	fingerprint lobby.Fingerprint
+	state       rules.State[box]
+	local       rules.Local
+	session     *lockstep.Session
 	// started says that the app has been told, and over that the game has ended
 	// the run.
 	started, over bool
+	ending        ending
 	// term is the last that the app has been told of.
-	term       lockstep.Term
-	hostless   bool
+	term     lockstep.Term
+	hostless bool
+	// wantsAlone says that the app will wait no longer.
+	wantsAlone bool
 	finalLinks []LinkStats
 
 	// barrier is the host's, until step 0.
@@ -77,7 +84,12 @@ type departure struct {
 func (r *run) tick() {
 	s, session := r.owner, r.session
 	if s.phase == PhaseEnded && session.Status() == lockstep.Over {
+		r.tickEnding()
 		return
+	}
+	if r.wantsAlone {
+		r.wantsAlone = false
+		s.goOnAlone()
 	}
 	r.held = s.client.mail.appendHeld(r.held[:0], s.wall)
 	if err := session.SetHeld(r.held); err != nil {
@@ -93,6 +105,8 @@ func (r *run) tick() {
 	if r.inquire(); s.released {
 		return
 	}
+
+	r.tickEnding()
 
 	choosing := r.waiting.choosing
 	if session.Step() != before {
@@ -127,8 +141,10 @@ func (r *run) follow(idle bool) {
 	case s.released:
 	case r.inquiry != nil && status == lockstep.Over:
 		s.phase = PhaseComparing
-	case r.dismissal != nil && (status == lockstep.Running || errors.Is(err, lockstep.ErrHostLost)):
+	case r.dismissal != nil && (status == lockstep.Running || r.pending() || errors.Is(err, lockstep.ErrHostLost)):
 		s.fail(*r.dismissal)
+	case errors.Is(err, lockstep.ErrHostLost):
+		s.fail(s.hostLost())
 	case err != nil:
 		s.fail(sessionFailure(err))
 	case r.stranded != nil && status == lockstep.Running && idle:
@@ -138,7 +154,7 @@ func (r *run) follow(idle bool) {
 	case !r.started:
 	case status == lockstep.Running:
 		s.phase = PhaseRunning
-	case status == lockstep.Comparing:
+	case status == lockstep.Comparing || r.pending():
 		s.phase = PhaseComparing
 	case status == lockstep.Over:
 		s.phase = PhaseEnded
@@ -198,7 +214,11 @@ func (r *run) watch(w waiting) {
 func (r *run) now() time.Duration { return r.owner.client.options.Ticker.Now() }
 
 func (r *run) watchHost() {
-	if lost := !r.over && !r.owner.hasHost(); lost != r.hostless {
+	lost := !r.over && !r.owner.hasHost()
+	if r.pending() {
+		lost = r.hostless || r.owner.now-r.ending.at >= deafAfter
+	}
+	if lost != r.hostless {
 		r.hostless = lost
 		r.owner.emit(Reconnecting{Lost: lost})
 	}
@@ -229,7 +249,7 @@ func (r *run) show(e Run) {
 }
 
 // Step implements [lockstep.Game].
-func (r *run) Step(in rules.PlayerInputs, behind int) (ended bool) {
+func (r *run) Step(in rules.PlayerInputs, behind int) bool {
 	c := r.owner.client
 	if r.hasPrevious = c.viewed && behind == 0 && !r.predictor.active(); r.hasPrevious {
 		r.state.Copy(&r.previous, r.current)
@@ -252,16 +272,19 @@ func (r *run) Step(in rules.PlayerInputs, behind int) (ended bool) {
 	}
 	rushed := time.Duration(behind)*time.Second >= catchingUp*time.Duration(c.spec.StepRate)
 	for _, e := range r.events.Take() {
-		ends := r.rules.RunEnded(e)
-		if ends && !ended {
-			ended, r.owner.endEvent = true, e
+		shown := Run{Event: e, Step: in.Step, CatchingUp: rushed, Ended: r.rules.RunEnded(e)}
+		r.over = r.over || shown.Ended
+		if r.over {
+			r.ending.events = append(r.ending.events, shown)
+		} else {
+			r.show(shown)
 		}
-		r.show(Run{Event: e, Step: in.Step, CatchingUp: rushed, Ended: ends})
 	}
-	if r.over = ended; ended {
+	if r.over {
 		r.finalLinks = r.links()
+		r.reachEnd(in.Step)
 	}
-	return ended
+	return r.over
 }
 
 // Spent implements [lockstep.Game].

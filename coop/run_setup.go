@@ -11,14 +11,33 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
-func (s *seat) newRun(id RunID, serial uint32, term lockstep.Term) *run {
+// origin is what a transfer does not say of its run.
+type origin struct {
+	id       RunID
+	settings []byte
+}
+
+func originOf(plan lobby.Plan) origin { return origin{RunID(plan.DurableID), plan.Settings} }
+
+// noteRun keeps the next run's serial above that of every run which the seat has heard of.
+func (s *seat) noteRun(serial uint32) {
+	if last := (signal.Ending{Run: s.lastRun}); serial != 0 && !last.Covers(serial) {
+		s.lastRun = serial
+	}
+}
+
+func (s *seat) newRun(from origin, serial uint32, term lockstep.Term) *run {
 	c := s.client
 	game := c.rulesOn(s.runContent())
-	r := &run{owner: s, id: id, rules: game, content: s.runContent(), state: game.State(), startedAt: s.now, term: term}
+	r := &run{
+		owner: s, id: from.id, serial: serial, settings: from.settings, term: term, startedAt: s.now,
+		rules: game, content: s.runContent(), state: game.State(),
+	}
+	r.fingerprint = s.loadedGame().Fingerprint
 	if c.spec.Netcode.Has(rules.Prediction) && c.options.PredictionBudget >= 0 {
 		r.predictor = newPredictor(r)
 	}
-	s.lastRun = serial
+	s.noteRun(serial)
 	return r
 }
 
@@ -33,7 +52,7 @@ var errStart = errors.New("the game could not start")
 
 // startRun makes the game's state and its session from a plan, or fails the seat.
 func (s *seat) startRun(plan lobby.Plan) bool {
-	r := s.newRun(RunID(plan.DurableID), plan.Run, lockstep.Term(plan.Term))
+	r := s.newRun(originOf(plan), plan.Run, lockstep.Term(plan.Term))
 	if err := r.setUp(plan); err != nil {
 		s.fail(failure(ReasonContent, fmt.Errorf("%w: %w", errStart, err)))
 		return false
@@ -77,9 +96,19 @@ func (r *run) notePlayers(step rules.Step) {
 	r.local = rules.Local{Slot: session.SlotOf(lockstep.Peer(s.self)), Names: r.names()}
 	r.noteKeys()
 	if !r.started && (s.player.Spectate || session.Slot() != rules.NoSlot) {
-		r.started, s.phase = true, PhaseRunning
-		s.emit(Started{Run: r.id, Slot: r.local.Slot, Step: step, Names: r.names(), Keys: slices.Clone(r.keys)})
+		r.start(step)
 	}
+}
+
+func (r *run) start(step rules.Step) {
+	r.started, r.owner.phase = true, PhaseRunning
+	r.tellStarted(step)
+}
+
+func (r *run) tellStarted(step rules.Step) {
+	r.owner.emit(Started{
+		Run: r.id, From: r.ending.forkedFrom, Slot: r.local.Slot, Step: step, Names: r.names(), Keys: slices.Clone(r.keys),
+	})
 }
 
 func (r *run) names() []string {
@@ -90,6 +119,16 @@ func (r *run) names() []string {
 	return names
 }
 
+var errOdd = errors.New("this player's state is known to be odd")
+
+// saveSound is save for a peer that has another source.
+func (r *run) saveSound() ([]byte, error) {
+	if r.session.IsOdd(lockstep.Peer(r.owner.self)) {
+		return nil, errOdd
+	}
+	return r.save()
+}
+
 func (r *run) save() ([]byte, error) {
 	state, err := r.state.Save(r.current)
 	if len(state) > MaxSnapshot {
@@ -98,25 +137,28 @@ func (r *run) save() ([]byte, error) {
 	return state, err
 }
 
-// applyTransfer brings the seat's run, or a new one with that id, to another peer's position.
+// applyTransfer brings the seat's run, or a new one of that origin, to another peer's position.
 // An error leaves all as it was.
-func (s *seat) applyTransfer(t lockstep.Transfer, id RunID) error {
-	r, known := s.run, s.run != nil && s.position().Run == uint32(t.Run)
-	if !known {
-		r = s.newRun(id, uint32(t.Run), t.Term)
+func (s *seat) applyTransfer(t lockstep.Transfer, of origin) error {
+	r, known := s.run, s.run != nil && s.run.serial == uint32(t.Run)
+	switch {
+	case !known:
+		r = s.newRun(of, uint32(t.Run), t.Term)
+	case r.ending.final && t.Snapshot != nil:
+		return nil // what has been reported is never taken back
 	}
 	from, err := r.apply(t)
 	if err != nil {
 		return err
 	}
 	if !known {
-		s.endRecording()
+		s.retireRun()
 		s.run, s.phase = r, PhaseJoining
 	}
 	if r.stranded = nil; t.Snapshot == nil {
 		return nil
 	}
-	r.over, r.hashes = false, nil
+	r.over, r.ending.events, r.hashes = false, nil, nil
 	r.closeInquiry("a snapshot replaced the state")
 	r.replacedState(from)
 	return nil

@@ -26,6 +26,8 @@ type seat struct {
 	stopTicking func()
 	// now is the seat's own clock, and wall the ticker's.
 	now, wall time.Duration
+	// wokeAt is when the program last ran again after a sleep, or zero.
+	wokeAt time.Duration
 
 	player JoinOptions
 	// key is this player's, and keys the others'.
@@ -36,10 +38,8 @@ type seat struct {
 	typed             string
 	isReady           bool
 
-	// These are the host's to set, and pass to its successor.
-	settings []byte
-	bots     int
-	seed     uint64
+	// setup is the host's to set, and passes to its successor.
+	setup lobby.Setup
 	// wantListing is nil unless this player has set one as the present host.
 	wantListing *signal.Listing
 	// lastRun is the id of the last run that this seat has heard of.
@@ -56,6 +56,7 @@ type seat struct {
 	piloted
 	peers []*peer
 	run   *run
+	past  pastRuns
 	// recording is nil unless the run is being recorded.
 	recording *recording
 
@@ -91,6 +92,9 @@ func newSeat(c *client, player JoinOptions) *seat {
 
 func (s *seat) tick(wall time.Duration) {
 	s.now += min(longestTick, wall-s.wall)
+	if wall-s.wall >= deafAfter {
+		s.wokeAt = s.now
+	}
 	s.wall = wall
 	s.obey((*seat).advance)
 	switch {
@@ -151,6 +155,7 @@ func (s *seat) advance() {
 	if !s.released && s.run != nil {
 		s.run.tick()
 	}
+	s.forgetPastRuns()
 }
 
 // prepare waits for older seats to close, and then for the content.
@@ -181,7 +186,7 @@ func (s *seat) prepare() {
 }
 
 func (s *seat) optionsFit() bool {
-	return s.fits("loadout", s.player.Loadout, MaxLoadout) && s.fits("settings", s.settings, MaxSettings) &&
+	return s.fits("loadout", s.player.Loadout, MaxLoadout) && s.fits("settings", s.setup.Settings, MaxSettings) &&
 		s.fits("password", []byte(s.player.Password), signal.MaxPassword) && (!s.creating || s.fits("info", s.wantListing.Info, signal.MaxInfo))
 }
 
@@ -255,5 +260,5 @@ func (s *seat) has(netcode rules.Netcode) bool { return s.client.spec.Netcode.Ha
 // resumable reports whether a link can be made, and used, in mid-run.
 func (s *seat) resumable() bool { return s.has(rules.Rejoin) || s.has(rules.LateJoin) }
 
-// ended reports whether the seat's run is over, after which no stop is a failure.
-func (s *seat) ended() bool { return s.run != nil && s.run.over }
+// ended reports whether the seat's run is over for good, after which no stop is a failure.
+func (s *seat) ended() bool { return s.run != nil && s.run.ending.final }

@@ -28,7 +28,9 @@ type guestSide struct {
 	// challenge has followed one with a key.
 	greeted, owesProof bool
 	// joining is the run of the last plan that was accepted.
-	joining RunID
+	joining origin
+	// word is the host's that an ending is final, until this guest has acknowledged it.
+	word signal.Ending
 	// suspecting says that the server has been dialled again over this silence.
 	suspecting bool
 	// reported is what the server knows, if told.
@@ -53,7 +55,7 @@ func (g *guestSide) roomBack() { g.told = false }
 // forgetStatus goes back to what a guest knows without a link.
 func (g *guestSide) forgetStatus() {
 	g.status = lobby.Status{
-		MaxPlayers: g.game.MaxPlayers, Bots: g.bots, Settings: g.settings,
+		MaxPlayers: g.game.MaxPlayers, Bots: g.setup.Bots, Settings: g.setup.Settings,
 		Linked: []lobby.Linked{{ID: g.hostID, Compatible: true}},
 	}
 }
@@ -86,9 +88,10 @@ func (g *guestSide) linkOpened(p *peer) {
 		g.run.session.Drift()
 	}
 	p.receiving = &incoming{}
-	hello := lobby.Hello{Fingerprint: g.game.Fingerprint, Loadout: g.player.Loadout, Position: g.position(), Key: g.key}
+	hello := lobby.Hello{Fingerprint: g.game.Fingerprint, Loadout: g.player.Loadout, Position: g.position(), Key: g.key, Finished: g.past.last}
 	if g.load = (guestLoad{}); g.run != nil {
-		hello.Settings, hello.Match = g.settings, g.loadedGame().Fingerprint.Match
+		hello.Settings, hello.Match = g.run.settings, g.run.fingerprint.Match
+		hello.Odd = uint16(g.run.session.Odd())
 		g.forgetKeys()
 		hello.DurableID, hello.Keys = uint64(g.run.id), g.keys
 	}
@@ -122,6 +125,8 @@ func (g *guestSide) linkMessage(p *peer, m lobby.Message) {
 		}
 	case lobby.Note:
 		g.keepNote(p.id, m.Data)
+	case lobby.Ending:
+		g.word = signal.Ending(m)
 	case lobby.Pull:
 		g.handOver(m)
 	case lobby.Part:
@@ -134,6 +139,9 @@ func (g *guestSide) linkMessage(p *peer, m lobby.Message) {
 // leaveRun lets go of a run that the host has moved on from, once it has had its
 // last word, and reports whether the seat lives.
 func (g *guestSide) leaveRun() bool {
+	if g.run != nil {
+		g.run.playFinale()
+	}
 	for moved := g.run != nil; moved && !g.released; {
 		before := g.run.session.Step()
 		g.run.tick()
@@ -146,7 +154,8 @@ func (g *guestSide) leaveRun() bool {
 }
 
 func (g *guestSide) hearStatus(status lobby.Status) {
-	g.status, g.settings, g.bots, g.load.plan = status, status.Settings, status.Bots, nil
+	g.status, g.setup.Settings, g.setup.Bots, g.load.plan = status, status.Settings, status.Bots, nil
+	g.past.notePresent(status.Linked)
 	matches := slices.ContainsFunc(status.Linked, func(l lobby.Linked) bool { return l.ID == g.self && l.Compatible })
 	if status.Loading && matches {
 		g.loadWithHost()
@@ -171,11 +180,11 @@ func (g *guestSide) refuses(plan lobby.Plan, game lobby.Game) bool {
 func (g *guestSide) consider(plan lobby.Plan) {
 	// Nothing is loaded for a plan that would be refused anyway.
 	unloaded := g.game
-	unloaded.Fingerprint.Match, g.settings = plan.Fingerprint.Match, plan.Settings
+	unloaded.Fingerprint.Match, g.setup.Settings = plan.Fingerprint.Match, plan.Settings
 	if g.refuses(plan, unloaded) || g.awaitMatch(plan) || g.refuses(plan, g.loadedGame()) {
 		return
 	}
-	if g.joining = RunID(plan.DurableID); plan.Running {
+	if g.joining = originOf(plan); plan.Running {
 		g.phase, g.host.receiving = PhaseJoining, &incoming{}
 	} else if g.host.receiving = nil; !g.startRun(plan) {
 		return
@@ -189,7 +198,7 @@ func (g *guestSide) handOver(pull lobby.Pull) {
 	if g.run == nil || g.host.sending != nil {
 		return
 	}
-	t, err := g.run.session.TransferTo(sessionPosition(pull.Position), g.run.save)
+	t, err := g.run.session.TransferTo(sessionPosition(pull.Position), g.run.saveSound)
 	if err == nil {
 		err = g.sendTransfer(g.host, t)
 	}

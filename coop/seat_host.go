@@ -39,6 +39,10 @@ type hostSide struct {
 	dismissed map[MemberID]signal.Dismiss
 	// heardAt is when a guest or the server last spoke.
 	heardAt time.Duration
+	// standing says that the run stands still, since this may no longer be its host.
+	standing bool
+	// resigned says that it has asked the server to name another.
+	resigned bool
 }
 
 func newHostSide(s *seat, former MemberID) *hostSide {
@@ -80,6 +84,7 @@ func (h *hostSide) roomBack() {
 		// Should it be unseated, it may yet be the only one left with the run.
 		h.tellRoom(signal.Report{Term: h.term, Able: true})
 	}
+	h.resigned = false
 	h.reopening = false // so that the roster's check asks again
 }
 
@@ -150,6 +155,8 @@ func (h *hostSide) linkMessage(p *peer, m lobby.Message) {
 		h.refit(p, m.Loadout)
 	case lobby.Verdict:
 		h.hearVerdict(p, m)
+	case lobby.Ending:
+		h.hearEnding(p, signal.Ending(m))
 	case lobby.Progress:
 		h.hearProgress(p.id, m)
 	case lobby.Part:
@@ -160,13 +167,17 @@ func (h *hostSide) linkMessage(p *peer, m lobby.Message) {
 }
 
 func (h *hostSide) welcome(p *peer) {
-	switch {
+	switch owed := h.owedRun(p); {
+	case owed != nil && h.recovery == nil:
+		h.offer(p, owed)
 	case h.lobby != nil:
 		h.lobby.Link(p.id, p.hello)
 		h.changed, h.told = true, lobby.Status{} // so that this guest is answered
 	case h.recovery != nil:
+		h.hearOdd(p)
 		p.send(lobby.Beat{})
 	default:
+		h.hearOdd(p)
 		h.welcomeToRun(p)
 	}
 }
@@ -196,6 +207,8 @@ func (h *hostSide) tick() {
 	h.startWanted()
 	switch {
 	case h.released:
+	case h.run != nil && h.run.overruled():
+		h.yield()
 	case h.recovery != nil:
 		h.recover()
 	case h.lobby == nil:

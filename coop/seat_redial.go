@@ -56,7 +56,7 @@ func (s *seat) onRoomError(err error) {
 		s.redialIn(s.backOff())
 	case s.side == nil || cause == signal.Replaced:
 		s.fail(roomFailure(err))
-	case !slices.Contains(passing, cause) || s.run == nil && !s.parked && down >= lobbyOutage:
+	case !slices.Contains(passing, cause) || s.run == nil && !s.parked && down >= s.lobbyLimit():
 		s.loseRoom(cause, err)
 	case dropped && (cause == signal.ShuttingDown || cause == signal.Lost && s.hearsEveryPeer()):
 		s.redialIn(s.draw(crowdSpread))
@@ -73,7 +73,7 @@ func (s *seat) loseRoom(cause signal.Cause, err error) {
 		// Only a restart keeps such a seat, so it ended with its connection.
 		err = s.droppedBy
 	}
-	s.client.lastErr, s.lost = err, true
+	s.client.lastErr, s.lost, s.lostBy = err, true, err
 	s.side.roomLost(err)
 }
 

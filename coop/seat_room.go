@@ -20,6 +20,11 @@ type room struct {
 	closed, locked bool
 	listing        signal.Listing
 	listedSearch   signal.SearchState
+	listedSetup    []byte
+	// listedEnding is the last that the server has recorded.
+	listedEnding signal.Ending
+	// restored changes each time that the room comes back from a record.
+	restored uint64
 	// matchmade is nil unless matchmaking opened the room.
 	matchmade *signal.Match
 	// dismissal is this term's host's own word that it has put this guest out.
@@ -28,7 +33,9 @@ type room struct {
 
 func (s *seat) setRoster(r signal.Roster) {
 	s.closed, s.locked, s.roster = r.Started, r.Locked, nil
-	s.listing, s.record = r.Listing, r.Record
+	s.listing, s.record, s.listedEnding = r.Listing, r.Record, r.Ending
+	s.noteRun(r.Ending.Run)
+	s.hearSetup(r.Setup.Data)
 	for _, m := range r.Members {
 		s.roster = append(s.roster, lobby.Member{
 			ID: m.ID, Name: m.Name, Pick: m.Pick, Claim: m.Claim, Ready: m.Ready, Spectator: m.Spectator, Away: m.Away,
@@ -42,7 +49,7 @@ func (s *seat) setRoster(r signal.Roster) {
 	playing, newcomer := self.Playing, s.side == nil
 	self.Playing = playing && s.parked
 	if s.matchmade = r.Match; s.matchmade != nil {
-		s.settings = s.matchmade.Playlist.Settings
+		s.setup.Settings = s.matchmade.Playlist.Settings
 	}
 	if s.side == nil {
 		s.phase, s.player.Spectate = PhaseLobby, self.Spectator
@@ -55,12 +62,26 @@ func (s *seat) setRoster(r signal.Roster) {
 	}
 	if !s.connected && !s.offline {
 		s.connected, s.failures, s.backAt = true, 0, s.now
+		s.noteReturn()
 		s.repeatChoices()
 		s.side.roomBack()
 		s.search.asked = false
 	}
 	s.side.rosterChanged()
 	s.hearSearch(r.Search, playing, newcomer)
+}
+
+// hearSetup takes each new setup of a host. The host's own is newer than the server's word on it.
+func (s *seat) hearSetup(data []byte) {
+	_, hosting := s.side.(*hostSide)
+	changed := !bytes.Equal(data, s.listedSetup)
+	s.listedSetup = data
+	if hosting || !changed {
+		return
+	}
+	if setup, err := lobby.DecodeSetup(data); err == nil {
+		s.setup = setup
+	}
 }
 
 // changeHost starts a term: every link of the last one is closed, so none of its
@@ -72,6 +93,7 @@ func (s *seat) changeHost(host MemberID, term uint32) {
 		s.run.session.Drift()
 		s.run.send()
 		s.run.barrier = nil
+		s.run.ending.changeHost()
 	}
 	for _, p := range s.peers {
 		p.closeLink()
@@ -130,10 +152,8 @@ func (s *seat) tellChoice(m signal.Message) {
 
 // backToLobby lets go of a run that the room has moved on from.
 func (s *seat) backToLobby() {
-	s.noteEnding()
-	if s.endRecording(); s.run != nil {
-		s.run, s.isReady = nil, false
-	}
+	s.isReady = s.isReady && s.run == nil
+	s.retireRun()
 	s.phase = PhaseLobby
 	s.dropMatch()
 	for _, p := range s.peers {
@@ -150,7 +170,7 @@ func (s *seat) emitLobby(role Role, status lobby.Status) {
 func (s *seat) lobbyOf(role Role, status lobby.Status) Lobby {
 	code := s.code
 	if s.party != nil && s.matchmade != nil {
-		code, status.MaxPlayers, status.Settings = s.party.code, int(s.matchmade.Playlist.Players), s.settings
+		code, status.MaxPlayers, status.Settings = s.party.code, int(s.matchmade.Playlist.Players), s.setup.Settings
 	}
 	players := lobbyPlayers(s.roster, status)
 	for i := range players {

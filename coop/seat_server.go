@@ -31,6 +31,8 @@ type server struct {
 	dialedAt time.Duration
 	// connected says that conn has brought a roster, and lost that none will.
 	connected, lost bool
+	// lostBy is nil if the seat gave the room up itself.
+	lostBy error
 
 	// relaying says that the server carries links, and needsRelay that the last link
 	// to a host was one of those.
@@ -46,6 +48,8 @@ type server struct {
 
 	serverHeardAt, downAt, redialAt, backAt time.Duration
 	failures                                int
+	// returnedAt is when the server last answered again after an outage, or zero.
+	returnedAt time.Duration
 	// droppedBy is what ended the last connection that had brought a roster.
 	droppedBy error
 	droppedAt time.Duration
@@ -190,6 +194,7 @@ func (s *seat) onRoomMessage(m signal.Message) {
 	switch m := m.(type) {
 	case signal.Welcome:
 		first := s.self == 0
+		s.noteRestore(m.Restored)
 		s.code, s.self, s.token, s.claim, s.relaying = m.Code, m.Self, m.Token, m.Claim, m.Relaying
 		if first {
 			// Packets for the seat's last program may still be on their way.
@@ -218,6 +223,8 @@ func (s *seat) onRoomMessage(m signal.Message) {
 		s.hearProgress(m)
 	case signal.Found:
 		s.hearFound(m)
+	case signal.Finale:
+		s.hearFinale(m)
 	case signal.Probe:
 		s.tellRoom(signal.Alive{})
 		if g, ok := s.side.(*guestSide); ok {

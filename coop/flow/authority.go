@@ -161,6 +161,8 @@ func (f *Flow) adoptNext() bool {
 	switch {
 	case n.State == StateLive && f.state == StateLobby && f.hasNewRun():
 		f.walk(StateLive) // the flow was installed on a running match
+	case n.State != StatePostMatch && f.state == StateLive && f.match.over:
+		f.enterPostMatch() // it was away as the others saw the end
 	case f.bearsOut(n):
 		s.pending = s.pending[1:]
 		f.adopt(n)

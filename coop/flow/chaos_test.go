@@ -52,9 +52,9 @@ func meddle(w *world, random *rand.Rand) {
 	}
 }
 
-// audit holds all that a player was told to the promises of the flow.
-func audit(t *testing.T, p *player) {
-	at, owed, finished := flow.StateBoot, false, 0
+// audit holds all that a player was told, from a state on, to the promises of the flow.
+func audit(t *testing.T, p *player, at flow.State) {
+	owed, finished := false, 0
 	for _, n := range p.news {
 		switch n := n.(type) {
 		case flow.Transition:
@@ -99,7 +99,7 @@ func TestRandomJourneysKeepThePromisesAndComeToRest(t *testing.T) {
 			}
 			for i, p := range w.players {
 				p.read()
-				audit(t, p)
+				audit(t, p, flow.StateBoot)
 				s := p.Snapshot()
 				if !assert.Contains(t, []flow.State{"mainMenu", "party", "lobby"}, s.State) {
 					t.Log(i, s, p.client.Phase(), p.trail())

@@ -9,8 +9,9 @@ import (
 
 const (
 	// searchGrace lets a playlist's own time-out come first.
-	searchGrace          = 5 * time.Second
-	defaultPlaylistLimit = 2 * time.Minute
+	searchGrace           = 5 * time.Second
+	defaultPlaylistLimit  = 2 * time.Minute
+	defaultMigrationLimit = 20 * time.Second
 )
 
 // decides reports whether no other flow does it for this one.
@@ -203,11 +204,17 @@ func (f *Flow) migrate() bool {
 			f.tell(Notice{"You are now the host."})
 		}
 		return f.fire(f.resumption())
-	case f.waited(f.options.MigrationTimeout) && !f.options.Passive:
+	case f.seat.Outage && f.options.MigrationTimeout == 0:
+		f.stay.excused = f.now - f.stay.since // the client has its own limit, the game's grace
+	case f.waited(f.migrationLimit()) && !f.options.Passive:
 		f.giveUpSeat()
 		return f.fail(EventMigrateFailed, FaultMigration, "the wait for a new host took too long", nil)
 	}
 	return false
+}
+
+func (f *Flow) migrationLimit() time.Duration {
+	return cmp.Or(f.options.MigrationTimeout, f.stay.excused+defaultMigrationLimit)
 }
 
 // resumption is the table's, unless the run that the new host found says otherwise.

@@ -165,6 +165,7 @@ func TestOneWhoQuitsOrIsCutOffGetsOneAbandonedReport(t *testing.T) {
 			cut(party[0], party[2])
 			w.Advance(15 * time.Second)
 			w.finish(party[:2]...)
+			w.Advance(2 * time.Minute) // the grace
 			party[2].requireOneAbandonedReport(t)
 			assert.Empty(t, party[2].bank.paid)
 			assert.Len(t, party[1].bank.paid, 1)

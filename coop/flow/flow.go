@@ -23,7 +23,8 @@ type Options struct {
 	// PreMatch and PostMatch are the countdowns, 3 s and 5 s by default. Below zero is none.
 	PreMatch, PostMatch time.Duration
 	// SearchTimeout is by default 5 s more than the playlist's own. LoadTimeout is 90 s,
-	// and should be above the client's. MigrationTimeout is 20 s.
+	// and should be above the client's. MigrationTimeout is by default 20 s, from the end of
+	// any outage that the client waits out.
 	SearchTimeout, LoadTimeout, MigrationTimeout time.Duration
 
 	// Describe names the mode and the map of a host's settings, which may be a stranger's.
@@ -80,6 +81,8 @@ type stay struct {
 	// deadline ends a countdown, and announced is the last second told of it.
 	deadline  time.Duration
 	announced int
+	// excused is how much of a migration passed before the last outage ended.
+	excused time.Duration
 	// asked says that the state's search or load was asked for, and seen that it was under way.
 	asked, seen bool
 }
@@ -129,7 +132,7 @@ func New(options Options) *Flow {
 		options.Now = func() time.Duration { return time.Since(origin) }
 	}
 	options.PreMatch, options.PostMatch = cmp.Or(options.PreMatch, 3*time.Second), cmp.Or(options.PostMatch, 5*time.Second)
-	options.LoadTimeout, options.MigrationTimeout = cmp.Or(options.LoadTimeout, 90*time.Second), cmp.Or(options.MigrationTimeout, 20*time.Second)
+	options.LoadTimeout = cmp.Or(options.LoadTimeout, 90*time.Second)
 	options.GuestsMay = delegable(options.GuestsMay)
 	f := &Flow{options: options, services: options.Services, refresh: func() {}, origin: options.Now(), state: StateBoot}
 	f.missing = f.services.fallBack()

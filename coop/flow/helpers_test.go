@@ -66,12 +66,19 @@ func (s *screens) requireOneAbandonedReport(t *testing.T) {
 var oneMatch = []string{"search:matchmaking", "found:loading", "loaded:preMatch", "go:live", "finished:postMatch", "report:afterAction"}
 
 // bank pays 100 for each match, and a rank.
-type bank struct{ paid []flow.Result }
+type bank struct {
+	paid []flow.Result
+	// next, if set, pays in its place.
+	next flow.Progression
+}
 
 func (b *bank) Rank() int { return len(b.paid) }
 
 func (b *bank) Award(r flow.Result) flow.Earnings {
 	b.paid = append(b.paid, r)
+	if b.next != nil {
+		return b.next.Award(r)
+	}
 	return flow.Earnings{Experience: 100, RankGained: 1, Unlocks: []string{"hat"}}
 }
 
@@ -119,7 +126,7 @@ type player struct {
 
 func (p *player) starts() (n int) {
 	for _, e := range p.client.Events {
-		if _, ok := e.(coop.Started); ok {
+		if e, ok := e.(coop.Started); ok && e.From == 0 {
 			n++
 		}
 	}

@@ -72,13 +72,19 @@ func (f *Flow) watchRun() bool {
 	switch {
 	case m == nil:
 		return false
-	case m.run == 0 && status.Run != 0 && status.Run != f.seat.lastRun:
-		m.run, f.seat.lastRun = status.Run, status.Run
+	case m.run == 0 && f.newRun() != 0:
+		m.run = f.newRun()
+		f.seat.lastRun = m.run
 		f.watchRun() // an adopted run may have ended already
-	case m.run != 0 && !m.over && status.Last.Run == m.run:
+	case m.run != 0 && !m.over && status.From == m.run:
+		m.run, f.seat.lastRun = status.Run, status.Run // the same match, gone on alone
+		f.watchRun()
+	case m.run != 0 && !m.over && status.Last.Run != 0 && (status.Last.Run == m.run || status.Last.From == m.run):
 		m.report.Ending, m.report.Played, m.over = status.Last, f.now-m.since, true
+		m.run, f.seat.lastEnded = status.Last.Run, status.Last.Run
 	case m.run != 0 && status.Run != 0 && status.Run != m.run:
 		// The room has played on to another run while this player was away.
+		f.enterPostMatch()
 		f.retreat()
 	default:
 		return false
@@ -86,8 +92,28 @@ func (f *Flow) watchRun() bool {
 	return true
 }
 
-// hasNewRun reports whether the client is in a run that the flow has not entered.
-func (f *Flow) hasNewRun() bool {
-	run := f.services.Match.RunStatus().Run
-	return run != 0 && run != f.seat.lastRun
+// newRun returns the oldest run of the client's that the flow has not entered, or zero. A player
+// who comes back for an ending may be past that run before the flow has seen it.
+func (f *Flow) newRun() coop.RunID {
+	status := f.services.Match.RunStatus()
+	if last := status.Last.Run; last != 0 && last != f.seat.lastRun && last != f.seat.lastEnded {
+		return last
+	}
+	if status.Run != f.seat.lastRun && status.Run != f.seat.lastEnded {
+		return status.Run
+	}
+	return 0
+}
+
+func (f *Flow) hasNewRun() bool { return f.newRun() != 0 }
+
+// enterPostMatch follows a match that has ended, without the host's word.
+func (f *Flow) enterPostMatch() {
+	switch {
+	case f.match == nil || !f.match.over:
+	case f.state == StateLive:
+		f.move(EventFinished, StatePostMatch)
+	case f.state == StateMigrating:
+		f.move(EventResumePostMatch, StatePostMatch)
+	}
 }

@@ -102,7 +102,8 @@ func TestAHostThatSleptComesBackAsAGuest(t *testing.T) {
 }
 
 func TestAFailedMigrationGivesOneAbandonedReport(t *testing.T) {
-	for _, limit := range []time.Duration{2 * time.Second, time.Minute} { // the flow gives up, or the client
+	// The flow gives up, or else the client, which knows that the new host is not to blame.
+	for limit, kind := range map[time.Duration]flow.FaultKind{2 * time.Second: flow.FaultMigration, 0: flow.FaultNetwork} {
 		w := newWorld(t, resilient)
 		party := w.party(3, flow.Options{MigrationTimeout: limit})
 		w.bring(flow.StateLive, party)
@@ -114,9 +115,10 @@ func TestAFailedMigrationGivesOneAbandonedReport(t *testing.T) {
 		}
 		guest.trail()
 		guest.client.Endpoint.SetCut(true)
+		w.Advance(time.Minute)
 		w.requireAlone(guest)
 		assert.Equal(t, []string{"migrateFailed:lobby"}, guest.trail())
-		assert.Equal(t, []flow.FaultKind{flow.FaultMigration}, guest.faults())
+		assert.Equal(t, []flow.FaultKind{kind}, guest.faults())
 		guest.requireOneAbandonedReport(t)
 	}
 }

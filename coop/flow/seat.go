@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/signal"
 )
 
 // seat is what a flow forgets when the player's seat changes.
@@ -19,6 +20,8 @@ type seat struct {
 	cancelling bool
 	// lastRun is the last run that the flow has entered.
 	lastRun coop.RunID
+	// lastEnded is the last whose ending it has taken.
+	lastEnded coop.RunID
 	authority
 }
 
@@ -152,16 +155,19 @@ func (f *Flow) leaveLobby() {
 // desert lets go of a room that has nothing more to offer after its match.
 func (f *Flow) desert() {
 	f.finish()
-	f.tell(Notice{"The host has left."})
+	text := "The host has left."
+	if why := f.seat.NoRematch; why != "" {
+		text = "There can be no rematch: " + why + "."
+	}
+	f.tell(Notice{text})
 	f.giveUpSeat()
 	f.retreat()
 }
 
 // finish enters postMatch if the run has ended, for a player who cannot wait for its host's word.
 func (f *Flow) finish() {
-	if f.watchRun(); f.state == StateLive && f.match != nil && f.match.over {
-		f.move(EventFinished, StatePostMatch)
-	}
+	f.watchRun()
+	f.enterPostMatch()
 }
 
 // loseSeat answers a seat that has failed.
@@ -191,6 +197,8 @@ func (f *Flow) classify(failure *coop.Failed) (FaultKind, Event) {
 		return FaultLoad, f.dropEvent()
 	case reason == coop.ReasonContent || reason == coop.ReasonBug || reason == coop.ReasonBadInput || !f.seat.Online:
 		return FaultGame, EventFail
+	case f.state == StateMigrating && (reason == coop.ReasonRemoved || failure.Cause == signal.Unreachable):
+		return FaultNetwork, EventMigrateFailed // a new host may well have taken over
 	case f.state == StateMigrating:
 		return FaultMigration, EventMigrateFailed
 	case reason == coop.ReasonDesync:

@@ -135,7 +135,7 @@ func (f *Flow) left() time.Duration {
 	case StateLoading:
 		end = f.stay.since + f.loadLimit()
 	case StateMigrating:
-		end = f.stay.since + f.options.MigrationTimeout
+		end = f.stay.since + f.migrationLimit()
 	}
 	return max(0, end-f.now)
 }

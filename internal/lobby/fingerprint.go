@@ -9,7 +9,7 @@ import (
 )
 
 // protocol is the version of all that travels on a link.
-const protocol = 1
+const protocol = 2
 
 // Fingerprint is what must be equal for two peers to simulate the same run.
 type Fingerprint struct {

@@ -8,18 +8,18 @@ import (
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
 )
 
 // Message is what the host and a guest say on their link outside the steps of a
 // run: a [Hello], [Status], [Plan], [Verdict], [Beat], [Pull], [Part], [Got], [Progress],
-// [Note], [Refit], [Challenge], [Proof] or [Keys].
+// [Note], [Refit], [Challenge], [Proof], [Keys] or [Ending].
 type Message interface {
 	kind() byte
 	check() error
 }
 
-// A message is a byte for its kind and then CBOR. Kinds from kindLimit on
-// belong to the run.
+// A message is a byte for its kind and then CBOR.
 const (
 	kindHello = 1 + iota
 	kindStatus
@@ -36,8 +36,11 @@ const (
 	kindProof
 	kindKeys
 
-	kindLimit = 0x10
+	kindEnding = lastRunKind + 1
 )
+
+// The kinds from firstRunKind to lastRunKind belong to the run.
+const firstRunKind, lastRunKind = 0x10, 0x1f
 
 // Hello is a guest's first message on a link.
 type Hello struct {
@@ -47,12 +50,16 @@ type Hello struct {
 	Position Position `cbor:"3,keyasint,omitzero"`
 	// Key is the guest's claim, which a [Challenge] puts to the test.
 	Key Key `cbor:"6,keyasint,omitzero"`
+	// Finished is the last ending that the guest has reported to its game.
+	Finished signal.Ending `cbor:"9,keyasint,omitzero"`
 
 	// The rest is of the run at Position, for a new host that has missed its start.
 	Settings  []byte           `cbor:"4,keyasint,omitempty"`
 	Match     content.Hash     `cbor:"5,keyasint,omitzero"`
 	DurableID uint64           `cbor:"7,keyasint,omitempty"`
 	Keys      map[MemberID]Key `cbor:"8,keyasint,omitempty"`
+	// Odd has a bit for each slot that a desync check found odd, and that may not be healed.
+	Odd uint16 `cbor:"10,keyasint,omitempty"`
 }
 
 // Position is how far a peer's confirmed steps reach. The zero value has none.
@@ -184,7 +191,7 @@ func Encode(m Message) []byte {
 }
 
 // Owns reports whether data from a link is for [Decode], and not for the run.
-func Owns(data []byte) bool { return len(data) == 0 || data[0] < kindLimit }
+func Owns(data []byte) bool { return len(data) == 0 || data[0] < firstRunKind || data[0] > lastRunKind }
 
 // ErrUnknownKind is a kind of message that a later release added. Skip it.
 var ErrUnknownKind = errors.New("unknown kind of lobby message")
@@ -223,6 +230,8 @@ func Decode(data []byte) (Message, error) {
 		return decode[Proof](data[1:])
 	case kindKeys:
 		return decode[Keys](data[1:])
+	case kindEnding:
+		return decode[Ending](data[1:])
 	}
 	return nil, ErrUnknownKind
 }

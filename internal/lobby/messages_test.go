@@ -16,6 +16,7 @@ import (
 	"github.com/coopkit/coopkit/internal/lobby"
 	_ "github.com/coopkit/coopkit/internal/seeded"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
 )
 
 func largestPlan() lobby.Plan {
@@ -44,6 +45,8 @@ func messages() []lobby.Message {
 		lobby.Challenge{Nonce: [32]byte{1}},
 		lobby.Proof{Signature: make([]byte, 64)},
 		lobby.Keys{Members: map[lobby.MemberID]lobby.Key{1: {2}, 3: {4}}},
+		lobby.Ending{Run: 1, ID: 2, Digest: 3, Term: 4},
+		lobby.Hello{Finished: signal.Ending{Run: 1, ID: 2}, Odd: 4},
 	}
 }
 
@@ -68,6 +71,7 @@ func TestMessagesPastTheLimitsAreRefused(t *testing.T) {
 		lobby.Plan{Seats: []lobby.Seat{{Member: 1}}},
 		lobby.Plan{DurableID: 1, Seats: []lobby.Seat{{Pick: strings.Repeat("x", 65)}}},
 		crowded,
+		lobby.Ending{Run: 1},
 	} {
 		_, err := lobby.Decode(lobby.Encode(m))
 		assert.ErrorContains(t, err, "unreadable lobby message")

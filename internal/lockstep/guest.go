@@ -141,6 +141,8 @@ func (g *guest) tick() {
 	case g.mismatch != nil && (hopeless || !g.timing.healing && (gone || now >= g.reportDeadline)):
 		g.leave(true)
 		g.stop(g.mismatch.report(g.SlotOf(g.config.Host)))
+	case hopeless && g.ended && g.timing.rejoin:
+		g.stop(nil) // with no goodbye, since it keeps its slot
 	case hopeless && (g.ended || g.simulated == g.log.next):
 		g.leave(true)
 		g.stop(ErrHostLost)

@@ -6,6 +6,9 @@ func (g *guest) hearHash(k kind, c Checkpoint) {
 	if k != kindAsk && g.theirs.len() < g.hashes.keep {
 		*g.theirs.push() = c
 	}
+	if k == kindAdjourn {
+		g.odd.slots &= Slots(0).with(g.SlotOf(g.config.Self))
+	}
 	if k != kindHash {
 		g.asked, g.isAsked, g.summoned = c.Step, true, k == kindAsk
 	}

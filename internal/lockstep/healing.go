@@ -60,6 +60,7 @@ func (s *Session) Mend(checkpoints []Checkpoint) {
 	for _, c := range checkpoints {
 		s.hashes.add(c)
 	}
+	s.clearOdd(s.SlotOf(s.config.Self))
 	if g, ok := s.role.(*guest); ok {
 		g.mismatch = nil
 	}
@@ -73,6 +74,7 @@ func (s *Session) Adjourn() {
 		return
 	}
 	h.trial.witnesses = nil
+	s.odd.slots &= Slots(0).with(h.self.slot) // a guest that is still odd gets another verdict
 	h.trial.awaitEnd(s.clock.now)
 	last := s.hashes.last()
 	for _, g := range h.remotes {

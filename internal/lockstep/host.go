@@ -165,7 +165,7 @@ func (h *host) tryToBegin() {
 func (h *host) awaited() Slots {
 	var awaited Slots
 	for _, g := range h.remotes {
-		if h.holding || !h.timing.carryOn && g.received <= h.log.next {
+		if h.holding && !h.timing.rejoin || !h.timing.carryOn && g.received <= h.log.next {
 			awaited = awaited.with(g.slot)
 		}
 	}

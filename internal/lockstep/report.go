@@ -1,6 +1,7 @@
 package lockstep
 
 import (
+	"cmp"
 	"encoding/binary"
 
 	"github.com/coopkit/coopkit/rules"
@@ -13,6 +14,8 @@ type claims struct {
 	earliest rules.Step
 	from     Slots
 	hashes   [rules.MaxSlots]rules.Hash
+	// barred are known to be odd from an earlier verdict. So is whoever has their hash.
+	barred Slots
 }
 
 func (c *claims) add(slot rules.Slot, hash rules.Hash) {
@@ -21,17 +24,30 @@ func (c *claims) add(slot rules.Slot, hash rules.Hash) {
 	}
 }
 
-// common returns the hash that most have.
+// voters leaves out those who are known to be odd, unless all are.
+func (c *claims) voters() Slots {
+	voters := c.from
+	for odd := range (c.from & c.barred).All() {
+		for slot := range c.from.All() {
+			if c.hashes[slot] == c.hashes[odd] {
+				voters = voters.without(slot)
+			}
+		}
+	}
+	return cmp.Or(voters, c.from)
+}
+
+// common returns the hash that most voters have.
 func (c *claims) common(host rules.Slot) rules.Hash {
-	votes := map[rules.Hash]int{}
-	for slot := range c.from.All() {
+	voters, votes := c.voters(), map[rules.Hash]int{}
+	for slot := range voters.All() {
 		votes[c.hashes[slot]]++
 	}
 	var common rules.Hash
-	if c.from.Has(host) {
+	if voters.Has(host) {
 		common = c.hashes[host]
 	}
-	for slot := range c.from.All() {
+	for slot := range voters.All() {
 		if votes[c.hashes[slot]] > votes[common] {
 			common = c.hashes[slot]
 		}
@@ -67,6 +83,9 @@ func appendClaims(dst []byte, c *claims) []byte {
 	for slot := range c.from.All() {
 		dst = binary.LittleEndian.AppendUint64(dst, uint64(c.hashes[slot]))
 	}
+	if c.barred != 0 {
+		dst = binary.LittleEndian.AppendUint16(dst, uint16(c.barred))
+	}
 	return dst
 }
 
@@ -74,6 +93,9 @@ func (r *reader) claims() claims {
 	c := claims{step: r.step(), earliest: r.step(), from: Slots(r.uint16())}
 	for slot := range c.from.All() {
 		c.hashes[slot] = r.hash()
+	}
+	if r.more() {
+		c.barred = Slots(r.uint16())
 	}
 	return c
 }

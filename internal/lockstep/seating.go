@@ -157,6 +157,8 @@ func (h *host) applyDropRule() {
 			if g.live && now-g.link.heardAt >= SilenceLimit || behind >= longestTransfer {
 				h.dropFollower(g)
 			}
+		case h.holding && h.timing.rejoin:
+			g.stall = stall{}
 		case !g.stall.update(now, h.overdue(g)):
 		case h.timing.rejoin:
 			h.unseat(g, rules.Stalled)

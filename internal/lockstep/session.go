@@ -91,6 +91,7 @@ type Session struct {
 	err   error
 	// verdict is one that the run goes on from, and that the driver has yet to take.
 	verdict *DesyncError
+	odd     oddSlots
 }
 
 // role is what the host and a guest do differently.
@@ -156,7 +157,8 @@ func (s *Session) Begin() {
 	}
 }
 
-// Hold stops a host from confirming steps, or lets it go on. The drop rule applies as ever.
+// Hold stops a host from confirming steps, or lets it go on. Under rejoin the wait counts
+// against no guest. Otherwise the drop rule applies as ever.
 func (s *Session) Hold(held bool) {
 	if h, ok := s.role.(*host); ok {
 		h.holding = held

@@ -20,13 +20,16 @@ type Snapshot struct {
 
 	occupants []occupant
 	seat      []byte
+	// digest covers the steps before. It is not stored.
+	digest uint64
 }
 
 // Snapshot returns the run as it stands between two steps, but for the State and
 // its hash.
 func (s *Session) Snapshot() *Snapshot {
+	digest, _ := s.log.digestAt(s.simulated)
 	return &Snapshot{
-		Step: s.simulated, Checkpoint: s.hashes.last(),
+		Step: s.simulated, Checkpoint: s.hashes.last(), digest: digest,
 		occupants: cloneOccupants(s.decoder.occupants), seat: owned(s.decoder.seat),
 	}
 }

@@ -66,9 +66,8 @@ func (s *Session) TransferTo(from Position, save func() ([]byte, error)) (Transf
 		if err != nil {
 			return Transfer{}, fmt.Errorf("saving the state: %w", err)
 		}
-		t.From = s.simulated
-		t.Digest, _ = s.log.digestAt(t.From)
 		t.Snapshot = s.Snapshot()
+		t.From, t.Digest = t.Snapshot.Step, t.Snapshot.digest
 		t.Snapshot.State, t.Snapshot.StateHash = state, s.game.Hash()
 	}
 	for step := t.From; step < s.log.next; step++ {
@@ -76,6 +75,15 @@ func (s *Session) TransferTo(from Position, save func() ([]byte, error)) (Transf
 	}
 	t.Done = s.status == Over
 	return t, nil
+}
+
+// Finale returns a transfer of a run that has ended, from an earlier snapshot and all the
+// records since. The receiver plays those, since only the last step tells how the run ended.
+func (s *Session) Finale(from *Snapshot, records [][]byte) Transfer {
+	return Transfer{
+		Run: s.config.Run, Term: s.lineage, TermStart: s.lineageStart,
+		From: from.Step, Digest: from.digest, Snapshot: from, Records: records, Done: true,
+	}
 }
 
 // Resume starts a session from a transfer that has a snapshot, on a game that
@@ -161,7 +169,7 @@ func (s *Session) restore(t Transfer) {
 	s.hashes = newChain(s.config.Spec)
 	s.hashes.add(snapshot.Checkpoint)
 	s.status, s.ended, s.err, s.steppedAt = Running, false, nil, 0
-	s.role = newGuest(s, false)
+	s.role, s.odd = newGuest(s, false), oddSlots{}
 	var own occupant
 	if o := s.own(); o != nil {
 		own = *o

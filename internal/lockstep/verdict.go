@@ -73,7 +73,7 @@ func (h *host) dispute(own Checkpoint) {
 	if !h.timing.healing {
 		h.status = Comparing
 	}
-	t.claims = claims{step: own.Step, earliest: own.Step}
+	t.claims = claims{step: own.Step, earliest: own.Step, barred: h.Odd()}
 	t.claims.add(h.self.slot, own.Hash)
 	h.self.stated = own.Hash
 	for _, g := range h.remotes {
@@ -136,8 +136,17 @@ func (h *host) giveVerdict() {
 // pronounce ends the session with a verdict, or under healing keeps that for the
 // driver.
 func (s *Session) pronounce(verdict *DesyncError) {
-	if s.verdict = verdict; !s.timing.healing {
+	s.verdict = verdict
+	if !s.timing.healing {
 		s.stop(verdict)
+		return
+	}
+	for _, h := range verdict.Hashes {
+		if h.Odd {
+			s.NoteOdd(Slots(0).with(h.Slot))
+		} else {
+			s.clearOdd(h.Slot)
+		}
 	}
 }
 
@@ -149,6 +158,16 @@ func (h *host) unproven() rules.Step {
 		}
 	}
 	return first
+}
+
+// Agreed reports whether the host has had a guest's final hash, and found it the same as its own.
+func (s *Session) Agreed(peer Peer) bool {
+	h, hosting := s.role.(*host)
+	if !hosting {
+		return false
+	}
+	g := h.remote(peer)
+	return g != nil && g.agreed
 }
 
 // Unproven returns the first step whose state may yet be found to differ from

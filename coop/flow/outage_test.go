@@ -1,0 +1,373 @@
+package flow_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/flow"
+	"github.com/coopkit/coopkit/coop/profile"
+	"github.com/coopkit/coopkit/coop/profile/career"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/testing/cooptest"
+	"github.com/coopkit/coopkit/testing/profiletest"
+	"github.com/coopkit/coopkit/testing/testgame"
+)
+
+const grace = 2 * time.Minute
+
+// needsTwo is lost as soon as fewer than two play.
+type needsTwo struct{ testgame.Rules }
+
+func (r needsTwo) Step(g *testgame.Game, in rules.PlayerInputs, out *rules.Events) {
+	r.Rules.Step(g, in, out)
+	playing := 0
+	for _, p := range g.Players {
+		if p.Left == 0 {
+			playing++
+		}
+	}
+	if playing < 2 {
+		out.Emit(rules.Ended{Outcome: "lost"})
+	}
+}
+
+func liveParty(t *testing.T, r rules.CoopRules[testgame.Game], size int) (*world, []*player) {
+	w := newWorld(t, r)
+	party := w.party(size, flow.Options{})
+	w.bring(flow.StateLive, party)
+	w.Advance(3 * time.Second)
+	return w, party
+}
+
+func setCut(cut bool, players ...*player) {
+	for _, p := range players {
+		p.client.Endpoint.SetCut(cut)
+	}
+}
+
+func eventsOf[E coop.Event](p *player) (found []E) {
+	for _, e := range p.client.Events {
+		if e, ok := e.(E); ok {
+			found = append(found, e)
+		}
+	}
+	return found
+}
+
+func (p *player) endings() (n int) {
+	for _, e := range eventsOf[coop.Run](p) {
+		if e.Ended {
+			n++
+		}
+	}
+	return n
+}
+
+// requireOneResult demands that each was told of one ending, and was paid for it once, all alike.
+func requireOneResult(t *testing.T, players ...*player) flow.Result {
+	t.Helper()
+	require.Len(t, players[0].bank.paid, 1)
+	want := players[0].bank.paid[0]
+	for i, p := range players {
+		require.Len(t, p.bank.paid, 1, "player %d", i)
+		got := p.bank.paid[0]
+		assert.Equal(t, []any{want.Run, want.Steps, want.Event, want.State, want.Keys}, []any{got.Run, got.Steps, got.Event, got.State, got.Keys})
+		assert.Equal(t, 1, p.endings(), "player %d", i)
+		reports := newsOf[flow.Report](&p.screens)
+		require.Len(t, reports, 1, "player %d", i)
+		assert.False(t, reports[0].Abandoned)
+		audit(t, p, newsOf[flow.Transition](&p.screens)[0].From)
+	}
+	return want
+}
+
+func requireNoFaults(t *testing.T, players ...*player) {
+	t.Helper()
+	for _, p := range players {
+		require.Empty(t, newsOf[flow.Fault](&p.screens))
+	}
+}
+
+// reload has a player's page come back with its token.
+func (w *world) reload(p *player) *player {
+	p.client.StepAway()
+	next := w.addAs(p.identity, flow.Options{})
+	next.Join("", coop.JoinOptions{Token: p.client.Token()})
+	return next
+}
+
+func TestARunThatEndsWhileItsHostIsCutOffHasOneResult(t *testing.T) {
+	w, party := liveParty(t, resilient, 4)
+	host := party[0]
+	setCut(true, host)
+	host.client.Press(testgame.ButtonFinish) // it ends a fork of its own
+	w.Advance(30 * time.Second)
+	assert.Equal(t, []coop.Reconnecting{{Lost: true}}, eventsOf[coop.Reconnecting](host))
+	assert.Zero(t, host.endings())
+	party[1].client.Press(testgame.ButtonFinish)
+	w.Advance(30 * time.Second)
+	assert.Empty(t, host.bank.paid)
+	setCut(false, host)
+	w.reach(flow.StateAfterAction, party...)
+	assert.Greater(t, requireOneResult(t, party...).Steps, rules.Step(1500))
+	requireNoFaults(t, party...)
+}
+
+func TestAHostThatIsCutOffStandsStillAndThenPlaysOn(t *testing.T) {
+	for _, outage := range []time.Duration{5 * time.Second, 15 * time.Second, time.Minute, grace} {
+		t.Run(outage.String(), func(t *testing.T) {
+			w, party := liveParty(t, needsTwo{resilient}, 3)
+			host := party[0]
+			cutAt := host.client.Stats().Step
+			setCut(true, host)
+			w.Advance(outage)
+			assert.Less(t, host.client.Stats().Step-cutAt, rules.Step(4*60+10))
+			assert.Equal(t, flow.ConnectionReconnecting, host.Snapshot().Connection)
+			assert.Equal(t, []coop.Reconnecting{{Lost: true}}, eventsOf[coop.Reconnecting](host))
+			setCut(false, host)
+			w.Advance(30 * time.Second)
+			require.Equal(t, flow.StateLive, host.State())
+			w.finish(party...)
+			result := requireOneResult(t, party...)
+			assert.Equal(t, rules.Ended{Outcome: "finished"}, result.Event)
+			requireNoFaults(t, party...)
+		})
+	}
+}
+
+func TestEveryoneIsBackInOneRunAfterAnOutageWithinTheGrace(t *testing.T) {
+	for _, outage := range []time.Duration{11 * time.Second, 40 * time.Second, grace} {
+		for name, cut := range map[string][]int{"a guest": {2}, "the router": {0, 1, 2}} {
+			t.Run(fmt.Sprint(name, outage), func(t *testing.T) {
+				w, party := liveParty(t, needsTwo{resilient}, 3)
+				for _, i := range cut {
+					setCut(true, party[i])
+				}
+				w.Advance(outage)
+				setCut(false, party...)
+				w.Advance(15 * time.Second)
+				w.finish(party...)
+				result := requireOneResult(t, party...)
+				assert.Equal(t, eventsOf[coop.Started](party[0])[0].Run, result.Run)
+				for _, p := range result.State.(*testgame.Game).Players {
+					assert.Zero(t, p.Left)
+				}
+				requireNoFaults(t, party...)
+			})
+		}
+	}
+}
+
+func TestTheFirstBackFromASharedOutageWaitsForTheOthers(t *testing.T) {
+	for first := range 2 {
+		w, party := liveParty(t, needsTwo{resilient}, 2)
+		setCut(true, party...)
+		w.Advance(45 * time.Second)
+		setCut(false, party[first])
+		w.Advance(6 * time.Second)
+		setCut(false, party...)
+		w.Advance(15 * time.Second)
+		w.finish(party...)
+		assert.Equal(t, rules.Ended{Outcome: "finished"}, requireOneResult(t, party...).Event)
+	}
+}
+
+func TestAGuestThatMissesTheEndGetsItWhereverTheOthersHaveGone(t *testing.T) {
+	for name, c := range map[string]struct {
+		moveOn func(w *world, others []*player)
+		// room says that one is left to come back to.
+		room bool
+	}{
+		"still on the report": {func(*world, []*player) {}, true},
+		"in the lobby":        {func(_ *world, others []*player) { others[0].Request(flow.EventToLobby) }, true},
+		"the host has left":   {func(_ *world, others []*player) { others[0].WalkAway() }, true},
+		"in the lobby with a new host": {func(w *world, others []*player) {
+			others[0].Request(flow.EventToLobby)
+			w.Advance(time.Second)
+			others[0].WalkAway()
+		}, true},
+		"all have left": {func(w *world, others []*player) {
+			others[0].WalkAway()
+			w.Advance(time.Second)
+			others[1].WalkAway()
+		}, false},
+	} {
+		for _, reloads := range []bool{false, true} {
+			if reloads && !c.room {
+				continue // a room ends with the last program that has its run
+			}
+			t.Run(fmt.Sprint(name, reloads), func(t *testing.T) {
+				w, party := liveParty(t, resilient, 3)
+				setCut(true, party[2])
+				w.Advance(500 * time.Millisecond)
+				w.finish(party[:2]...)
+				c.moveOn(w, party[:2])
+				w.Advance(time.Minute)
+				if reloads {
+					party[2] = w.reload(party[2])
+				}
+				party[2].client.Endpoint.Move()
+				setCut(false, party[2])
+				w.Advance(30 * time.Second)
+				requireOneResult(t, party...)
+				requireNoFaults(t, party[2])
+			})
+		}
+	}
+}
+
+func TestAGuestThatMissesTheEndIsPaidAndThenJoinsTheRematch(t *testing.T) {
+	for _, reloads := range []bool{false, true} {
+		w, party := liveParty(t, resilient, 3)
+		setCut(true, party[2])
+		w.Advance(500 * time.Millisecond)
+		w.finish(party[:2]...)
+		party[0].Request(flow.EventRematch)
+		w.reach(flow.StateLive, party[:2]...)
+		if reloads {
+			party[2] = w.reload(party[2])
+		}
+		party[2].client.Endpoint.Move()
+		setCut(false, party[2])
+		w.Advance(15 * time.Second)
+		require.Len(t, party[2].bank.paid, 1)
+		w.finish(party...)
+		for _, p := range party {
+			require.Len(t, p.bank.paid, 2)
+			for i, paid := range party[0].bank.paid {
+				assert.Equal(t, []any{paid.Run, paid.State}, []any{p.bank.paid[i].Run, p.bank.paid[i].State})
+			}
+			p.read()
+			audit(t, p, newsOf[flow.Transition](&p.screens)[0].From)
+		}
+	}
+}
+
+func TestAReloadAtMatchOverHasTheReportAndIsPaidOnce(t *testing.T) {
+	for _, reloader := range []int{0, 1} {
+		for wait := time.Duration(0); wait < 200*time.Millisecond; wait += cooptest.FrameInterval {
+			w := newWorld(t, resilient)
+			book, err := profile.Open(t.Context(), profiletest.NewStore(), profile.Options{})
+			require.NoError(t, err)
+			pay := career.New(book, career.Rules{Reward: func(r flow.Result) career.Reward {
+				return career.Reward{Experience: int64(r.Steps)}
+			}})
+			party := w.party(2, flow.Options{})
+			party[reloader].bank.next = pay
+			w.bring(flow.StateLive, party)
+			w.Advance(time.Second)
+			party[0].client.Press(testgame.ButtonFinish)
+			w.Advance(2*cooptest.FrameInterval + wait)
+			back := w.reload(party[reloader])
+			back.bank.next = pay
+			w.Advance(30 * time.Second)
+
+			result := requireOneResult(t, party[1-reloader], back)
+			assert.EqualValues(t, result.Steps, book.Experience())
+			require.NoError(t, book.Close())
+		}
+	}
+}
+
+func TestAHostThatGoesOnAlonePlaysAnotherRun(t *testing.T) {
+	for name, wait := range map[string]func(*world, *player){
+		"by choice":          func(w *world, p *player) { w.Advance(10 * time.Second); p.client.GoOnAlone() },
+		"as the grace is up": func(w *world, _ *player) { w.Advance(grace + 15*time.Second) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			w, party := liveParty(t, resilient, 3)
+			host := party[0]
+			setCut(true, host)
+			wait(w, host)
+			w.Advance(time.Second)
+			setCut(false, host)
+			w.finish(party[1:]...)
+			w.finish(host)
+
+			theirs, own := requireOneResult(t, party[1:]...), requireOneResult(t, host)
+			assert.NotEqual(t, theirs.Run, own.Run)
+			started := eventsOf[coop.Started](host)
+			require.Len(t, started, 2)
+			assert.Equal(t, []coop.RunID{theirs.Run, own.Run}, []coop.RunID{started[1].From, started[1].Run})
+			assert.Empty(t, eventsOf[coop.Migrated](host))
+		})
+	}
+}
+
+func TestAGuestCanGoOnAloneToo(t *testing.T) {
+	w, party := liveParty(t, resilient, 3)
+	party[1].client.GoOnAlone() // nothing stands still yet
+	setCut(true, party[2])
+	w.Advance(5 * time.Second)
+	party[2].client.GoOnAlone()
+	w.Advance(time.Second)
+	w.finish(party[2])
+	w.finish(party[:2]...)
+	assert.NotEqual(t, requireOneResult(t, party[:2]...).Run, requireOneResult(t, party[2]).Run)
+}
+
+func TestAnEndingNeedsNoServerIfAllHaveIt(t *testing.T) {
+	w, party := liveParty(t, resilient, 4)
+	w.Network.SetServerDown(true)
+	party[3].WalkAway()
+	w.Advance(5 * time.Minute)
+	party[0].client.Press(testgame.ButtonFinish)
+	w.Advance(time.Second)
+	assert.Equal(t, eventsOf[coop.Started](party[0])[0].Run, party[1].bank.paid[0].Run)
+	w.reach(flow.StateAfterAction, party[:3]...)
+	requireOneResult(t, party[:3]...)
+}
+
+func TestAnEndingThatAnAbsentPlayerCouldOverruleWaitsForTheServer(t *testing.T) {
+	for name, serverAway := range map[string]time.Duration{"the same run": 30 * time.Second, "another run": 2 * grace} {
+		t.Run(name, func(t *testing.T) {
+			w, party := liveParty(t, resilient, 3)
+			w.Network.SetServerDown(true)
+			party[2].client.Kill()
+			party[0].client.Press(testgame.ButtonFinish)
+			w.Advance(20 * time.Second)
+			for _, p := range party[:2] {
+				assert.Zero(t, p.endings())
+				assert.Equal(t, []coop.Reconnecting{{Lost: true}}, eventsOf[coop.Reconnecting](p))
+			}
+			w.Advance(serverAway - 20*time.Second)
+			w.Network.SetServerDown(false)
+			w.reach(flow.StateAfterAction, party[:2]...)
+			same := requireOneResult(t, party[:2]...).Run == eventsOf[coop.Started](party[0])[0].Run
+			assert.Equal(t, serverAway < grace, same)
+		})
+	}
+}
+
+func TestARecordFromBeforeAnEndingGivesNoSecondResult(t *testing.T) {
+	for cut := range 2 {
+		w, party := liveParty(t, resilient, 2)
+		stale, other := party[cut], party[1-cut]
+		setCut(true, stale)
+		w.Advance(6 * time.Second)
+		w.finish(other)
+		other.WalkAway()
+		w.Advance(time.Second)
+		w.Network.RestartServer()
+		stale.client.Endpoint.Move() // or what was on its way would still come
+		setCut(false, stale)
+		w.Advance(30 * time.Second)
+		w.finish(stale)
+		assert.NotEqual(t, requireOneResult(t, other).Run, requireOneResult(t, stale).Run)
+	}
+}
+
+func TestAGuestPastTheGraceBlamesItsOwnNetwork(t *testing.T) {
+	w, party := liveParty(t, resilient, 2)
+	setCut(true, party[1])
+	w.Advance(grace + 15*time.Second)
+	faults := newsOf[flow.Fault](&party[1].screens)
+	require.Len(t, faults, 1)
+	assert.Equal(t, "this player can reach neither the host nor the server", faults[0].Detail)
+	party[1].requireOneAbandonedReport(t)
+}
