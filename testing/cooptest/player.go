@@ -44,8 +44,8 @@ type Player[G any] struct {
 func (p *Player[G]) Press(buttons uint32) { p.presses = append(p.presses, buttons) }
 
 // Spend makes the player's processor busy for a simulated time, in which it
-// misses its ticks. A game's Step can call it to stand for a slow
-// machine.
+// misses its ticks and its next frame waits. A game's Step can call it to stand
+// for a slow machine.
 func (p *Player[G]) Spend(d time.Duration) { p.clock.busyUntil = p.clock.Now() + d }
 
 // Kill stops the player for good, with no goodbye. Add another with its Token to
@@ -70,6 +70,18 @@ func (p *Player[G]) Failed() coop.Failed {
 
 // State returns a copy of the confirmed state, or nil before a run.
 func (p *Player[G]) State() *G { return p.Debug().State }
+
+// takeFrame reports whether the player has a frame on this tick. One that falls due
+// while it is busy comes late, so that even the slowest gives input and reads events.
+func (p *Player[G]) takeFrame() bool {
+	c := &p.clock
+	due := c.frameWaits || c.Ticker.Now()%FrameInterval == 0
+	if p.Frozen || p.Hidden {
+		due = false
+	}
+	c.frameWaits = due && c.busy()
+	return due && !c.frameWaits
+}
 
 func (p *Player[G]) frame() {
 	for _, buttons := range p.presses {
@@ -143,13 +155,15 @@ type playerClock struct {
 	*Ticker
 	frozen    *bool
 	busyUntil time.Duration
+	// frameWaits says that a late frame takes the place of the next tick.
+	frameWaits bool
 }
 
 func (c *playerClock) Now() time.Duration { return max(c.Ticker.Now(), c.busyUntil) }
 
-func (c *playerClock) stopped() bool {
-	return *c.frozen || c.busyUntil > 0 && c.busyUntil > c.Ticker.Now()
-}
+func (c *playerClock) busy() bool { return c.busyUntil > c.Ticker.Now() }
+
+func (c *playerClock) stopped() bool { return *c.frozen || c.busy() || c.frameWaits }
 
 func (c *playerClock) Start(tick func()) (stop func()) {
 	return c.Ticker.Start(func() {

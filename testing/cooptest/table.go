@@ -171,15 +171,13 @@ func (t *Table[G]) Now() time.Duration { return t.ticker.Now() }
 func (t *Table[G]) Advance(d time.Duration) {
 	for ; d > 0; d -= TickInterval {
 		t.ticker.Advance(TickInterval)
-		if t.Now()%FrameInterval == 0 {
-			t.frame()
-		}
+		t.frame()
 	}
 }
 
 func (t *Table[G]) frame() {
 	for _, p := range t.Players {
-		if p.Frozen || p.Hidden {
+		if !p.takeFrame() {
 			continue
 		}
 		if t.OnFrame != nil {
