@@ -38,7 +38,7 @@ type client struct {
 	// turn is held by a tick or a view, so the state stands still while drawn.
 	turn sync.Mutex
 	// teardowns counts the matches that wait for turn to be torn down, and teardownErr
-	// is the last panic in one.
+	// is the last panic in one, or a replay's error, on its way to lastErr.
 	teardowns   atomic.Int32
 	teardownErr atomic.Pointer[error]
 
@@ -153,11 +153,18 @@ func (c *client) tickInTurn() {
 	if c.seat == nil {
 		return
 	}
+	c.takeTeardownErr()
 	now := c.options.Ticker.Now()
 	if party := c.seat.party; party != nil {
 		party.tick(now)
 	}
 	c.seat.tick(now)
+}
+
+func (c *client) takeTeardownErr() {
+	if err := c.teardownErr.Swap(nil); err != nil {
+		c.lastErr = *err
+	}
 }
 
 // replaceSeat returns a channel that is closed once every seat so far is released.

@@ -28,10 +28,10 @@ func (c *Client[G]) Join(code string, options JoinOptions) {
 	c.replaceSeat(s, options.Token != "")
 }
 
-// Leave gives up the seat and says goodbye. Unread events, and input that no
-// step holds yet, are forgotten. The channel is closed once every seat so far
-// is released, which takes a few seconds at most and needs no further Update.
-// Wait for it before exiting.
+// Leave gives up the seat and says goodbye. Unread events other than
+// [RecordingFailed], and input that no step holds yet, are forgotten. The channel is
+// closed once every seat so far is released, which takes a few seconds at most and
+// needs no further Update. Wait for it before exiting.
 func (c *Client[G]) Leave() <-chan struct{} { return c.replaceSeat(nil, false) }
 
 // StepAway is [Client.Leave] for a program that means to come back: under

@@ -170,7 +170,7 @@ type Desynced struct {
 }
 
 // RecordingFailed says that the replay ends here, under [Options.Record]. The run
-// goes on.
+// goes on. An error in closing the file may come after [Client.Leave], or in the next seat.
 type RecordingFailed struct {
 	Err error
 }

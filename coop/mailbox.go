@@ -55,14 +55,14 @@ type mailbox struct {
 }
 
 // replace asks for another seat, or for none. All that was meant for the old
-// one, or came from it, is forgotten.
+// one, or came from it, is forgotten, but for the loss of its replay.
 func (m *mailbox) replace(next *seat, keep bool) (closed <-chan struct{}) {
 	m.Lock()
 	defer m.Unlock()
 	m.wanted++
 	m.waiting.Store(true)
 	m.next, m.orders, m.commands, m.backlog = next, nil, 0, 0
-	m.phase, m.events = PhaseIdle, eventQueue{}
+	m.phase, m.events = PhaseIdle, m.events.forNextSeat()
 	if next != nil {
 		next.id, m.phase = m.wanted, PhaseOpening
 	}
@@ -166,11 +166,23 @@ func (m *mailbox) emit(from seatID, phase Phase, e Event, now time.Duration) boo
 		return true
 	}
 	m.phase = phase
+	m.wakeListeners()
+	return m.events.push(e, m.lapsed(now))
+}
+
+// announce queues an event that belongs to no seat, unless the queue is full.
+func (m *mailbox) announce(e Event) {
+	m.Lock()
+	defer m.Unlock()
+	m.wakeListeners()
+	m.events.push(e, false)
+}
+
+func (m *mailbox) wakeListeners() {
 	if m.arrived != nil {
 		close(m.arrived)
 		m.arrived = nil
 	}
-	return m.events.push(e, m.lapsed(now))
 }
 
 func (m *mailbox) pop() Event {

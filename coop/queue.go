@@ -27,6 +27,16 @@ type eventQueue struct {
 
 func (q *eventQueue) len() int { return len(q.events) - q.head }
 
+// forNextSeat returns a queue of the unread events that outlast their seat.
+func (q *eventQueue) forNextSeat() (next eventQueue) {
+	for _, e := range q.events[q.head:] {
+		if _, lasts := e.(RecordingFailed); lasts {
+			next.append(e)
+		}
+	}
+	return next
+}
+
 // push reports whether there was room.
 func (q *eventQueue) push(e Event, lapsed bool) bool {
 	switch e.(type) {

@@ -50,15 +50,23 @@ func (s *seat) recorder() *tape.Writer {
 
 func (s *seat) failRecording(err error) {
 	s.recording.writer = nil
-	s.tellRecordingFailed(err)
+	s.client.recordingFailed(err)
 }
 
-func (s *seat) tellRecordingFailed(err error) {
-	s.client.lastErr = fmt.Errorf("recording the replay: %w", err)
-	s.emit(RecordingFailed{s.client.lastErr})
+// recordingFailed tells the app, whichever seat the client has by now, or none. Any
+// goroutine may call it.
+func (c *client) recordingFailed(err error) {
+	err = fmt.Errorf("recording the replay: %w", err)
+	c.teardownErr.Store(&err)
+	c.mail.announce(RecordingFailed{err})
 }
 
+// endRecording closes the file in the background. The client counts as closing until
+// then, so an error is told before Leave is done, and before a seat's Failed.
 func (s *seat) endRecording() {
+	if s.recording == nil {
+		return
+	}
 	if w := s.recorder(); w != nil {
 		if q := s.run.inquiry; q != nil && q.desync == nil {
 			q.report.Note = "the player left"
@@ -66,21 +74,16 @@ func (s *seat) endRecording() {
 		}
 		w.End(s.run.over)
 	}
-	if s.recording != nil {
-		s.client.mail.beginClosing()
-		told, mail := s.recording.writer == nil, &s.client.mail
-		s.recording.spool.close(func(err error) {
-			if err != nil && !told {
-				mail.post(func(present *seat) {
-					if present == s {
-						s.tellRecordingFailed(err)
-					}
-				})
-			}
-			mail.endClosing()
-		})
-		s.recording = nil
-	}
+	c := s.client
+	told := s.recorder() == nil
+	c.mail.beginClosing()
+	s.recording.spool.close(func(err error) {
+		if err != nil && !told {
+			c.recordingFailed(err)
+		}
+		c.mail.endClosing()
+	})
+	s.recording = nil
 }
 
 // maxSpooled is the most bytes that wait for a slow file.
@@ -140,7 +143,8 @@ func (s *spool) drain() {
 		s.waiting = nil
 		s.mu.Unlock()
 		err := s.write(data)
-		if s.mu.Lock(); err != nil {
+		s.mu.Lock()
+		if err != nil {
 			s.err, s.waiting = err, nil
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"testing"
 	"time"
 
@@ -202,4 +203,61 @@ func TestAFileThatHangsHoldsUpOnlyLeaving(t *testing.T) {
 	<-left
 	assert.Equal(t, 1, f.closed)
 	assert.NoError(t, playAll(t, f.read(t), testgame.Rules{Steps: 5}))
+}
+
+func TestAFileThatFailsAsItsSeatGoesIsReported(t *testing.T) {
+	full := errors.New("the disk is full")
+	faults := map[string]func(*file){
+		"write": func(f *file) { f.before = func() error { return full } },
+		"close": func(f *file) { f.closeErr = full },
+	}
+	exits := map[string]func(host, p *player){
+		"Leave":            func(_, p *player) { <-p.Leave() },
+		"StepAway":         func(_, p *player) { <-p.StepAway() },
+		"Host":             func(_, p *player) { p.Host(coop.HostOptions{}) },
+		"Join":             func(_, p *player) { p.Join("not a code", coop.JoinOptions{}) },
+		"Leave, then Host": func(_, p *player) { <-p.Leave(); p.Host(coop.HostOptions{}) },
+		"a failure":        func(host, _ *player) { host.Leave() },
+	}
+	for faultName, spoil := range faults {
+		for exitName, exit := range exits {
+			t.Run(faultName+" on "+exitName, func(t *testing.T) {
+				tb := lobbyOf(t, 1, testgame.Rules{})
+				var f file
+				p := join(tb, testgame.Rules{}, f.options())
+				tb.Start()
+				tb.Play(90)
+				spoil(&f)
+				exit(tb.Players[0], p)
+				tb.Advance(time.Second)
+
+				failures := eventsOf[coop.RecordingFailed](p)
+				require.Len(t, failures, 1)
+				assert.ErrorIs(t, failures[0].Err, full)
+				assert.Equal(t, 1, f.closed)
+				if failed := p.Failed(); failed.Reason != "" {
+					assert.Equal(t, failed, p.Events[len(p.Events)-1], "Failed is still the last event")
+				}
+				assert.Equal(t, exitName != "Join", errors.Is(p.Debug().Err, full), "only the wrong code is a later error")
+			})
+		}
+	}
+}
+
+func TestAFileThatFailsInTheBackgroundIsReportedOnceLeaveIsDone(t *testing.T) {
+	full := errors.New("the disk is full")
+	f := &file{closeErr: full}
+	c, err := coop.NewClient(testgame.Rules{}, f.options())
+	require.NoError(t, err)
+	c.Host(coop.HostOptions{})
+	for e := range c.Listen(t.Context()) {
+		if _, ok := e.(coop.Started); ok {
+			break
+		}
+		c.Start()
+	}
+	<-c.Leave()
+	assert.ErrorIs(t, c.Debug().Err, full)
+	assert.Equal(t, []coop.Event{coop.RecordingFailed{Err: c.Debug().Err}}, slices.Collect(c.Update(coop.Controls{})))
+	assert.Equal(t, coop.PhaseIdle, c.Phase())
 }

@@ -91,9 +91,7 @@ func (c *Client[G]) Debug() Debug[G] {
 		d.Step, d.Slot, d.Hashes = r.session.Step(), r.local.Slot, slices.Clone(r.hashes)
 		d.State = unbox[G](r.copyState())
 	}
-	if err := c.teardownErr.Swap(nil); err != nil {
-		c.lastErr = *err
-	}
+	c.takeTeardownErr()
 	d.Err = c.lastErr
 	c.mail.Lock()
 	defer c.mail.Unlock()

@@ -5,6 +5,7 @@ package e2e
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"syscall"
 	"testing"
 
@@ -40,6 +41,15 @@ func TestAPathThatCannotBeRecordedToIsRefusedBeforeTheRun(t *testing.T) {
 	p := start(t, "coopdemo", "bots", "--record", filepath.Join(t.TempDir(), "no", "such.replay")).exits(1)
 	assert.Contains(t, p.stderr.String(), "no such file or directory")
 	assert.Empty(t, p.stdout.String())
+}
+
+func TestAReplayThatCannotBeWrittenFailsTheProgram(t *testing.T) {
+	t.Parallel()
+	if runtime.GOOS != "linux" {
+		t.Skip("only Linux has /dev/full")
+	}
+	p := start(t, "coopdemo", "bots", "--steps", "30", "--record", "/dev/full").exits(1)
+	assert.Contains(t, p.stderr.String(), "no space left on device")
 }
 
 func TestAFlippedBitFailsEveryPeerWithOneReport(t *testing.T) {
