@@ -36,7 +36,7 @@ func TestOddValuesPass(t *testing.T) {
 		Walls     map[[2]int8][2]byte
 	}
 	require.NoError(t, synccheck.Check(t, game[odd]{
-		begin: func(g *odd) { g.Walls, g.Date = map[[2]int8][2]byte{}, time.Unix(0, 0) },
+		begin: func(g *odd) { g.Walls, g.Date = map[[2]int8][2]byte{}, time.Unix(0, 0).UTC() },
 		step: func(g *odd, in rules.PlayerInputs, out *rules.Events) {
 			g.NaN, g.Zero = math.Float64frombits(0xfff8_0000_0000_0000+uint64(in.Step)), math.Copysign(0, -1)
 			g.Small, g.Date = float32(g.NaN), g.Date.Add(time.Hour)

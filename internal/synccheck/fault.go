@@ -111,6 +111,6 @@ var (
 	}
 	processValue = cause{
 		"a second process plays the same inputs differently", "a value that each process has its own of",
-		"Look for a package variable that is set once or by an earlier run, hash/maphash, an address, or the environment.",
+		"Look for a package variable that is set once or by an earlier run, hash/maphash, an address, the time zone, or the environment.",
 	}
 )

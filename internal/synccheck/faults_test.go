@@ -182,6 +182,21 @@ func seededHash() game[arena] {
 	return r
 }
 
+// firstSeedWins keeps the seed of its first run for all later ones.
+type firstSeedWins struct {
+	game[arena]
+	seed *int64
+}
+
+func (r firstSeedWins) New(s rules.Setup, out *rules.Events) (*arena, error) {
+	if *r.seed == 0 {
+		*r.seed = int64(s.Seed)
+	}
+	g, err := r.game.New(s, out)
+	g.Enemies[1].HP = *r.seed
+	return g, err
+}
+
 func TestWhatEachProcessHasItsOwnOf(t *testing.T) {
 	needsSecondProcess(t)
 	const hashes, likely = `Hash: \w{16}, \w{16}$`, "a Hash that is seeded for each process"
@@ -206,6 +221,18 @@ func TestWhatEachProcessHasItsOwnOf(t *testing.T) {
 	})
 	t.Run("a value", func(t *testing.T) {
 		r := enemyGets(func() int64 { return int64(maphash.String(processSeed, "name")) })
+		finds(t, r, "step 7", secondEnemy, "a value that each process has its own of")
+	})
+	t.Run("what the first run left behind", func(t *testing.T) {
+		finds(t, firstSeedWins{arenaWith(nil), new(int64)}, "in New", secondEnemy, "a value that each process has its own of")
+	})
+	t.Run("the time zone", func(t *testing.T) {
+		other, err := time.LoadLocation("Pacific/Chatham")
+		if err != nil || runtime.GOOS == "windows" {
+			t.Skip("TZ cannot choose a time zone here")
+		}
+		require.Equal(t, 45, time.Unix(0, 0).In(other).Minute())
+		r := enemyGets(func() int64 { return int64(time.Unix(0, 0).Minute()) })
 		finds(t, r, "step 7", secondEnemy, "a value that each process has its own of")
 	})
 }

@@ -23,6 +23,9 @@ import (
 // jobVariable names the folder in which a second process finds its job.
 const jobVariable = "COOPKIT_SYNC_JOB"
 
+// otherZone is the second process's time zone, in which both hours and minutes differ.
+const otherZone = "Pacific/Chatham"
+
 // job is what a second process is to play.
 type job struct {
 	// Call names the call of Check that is to do it.
@@ -133,7 +136,7 @@ func (c *checker[G]) ask(j job) (r reply, err error) {
 		}
 		cmd := exec.Command(program, rerunArguments(c.t.Name(), os.Args[1:])...)
 		// The race detector would otherwise wait a second at the exit.
-		cmd.Env = append(os.Environ(), jobVariable+"="+folder, "GORACE="+os.Getenv("GORACE")+" atexit_sleep_ms=0")
+		cmd.Env = append(os.Environ(), jobVariable+"="+folder, "GORACE="+os.Getenv("GORACE")+" atexit_sleep_ms=0", "TZ="+otherZone)
 		cmd.Dir = firstFolder()
 		if output, err = cmd.CombinedOutput(); cmd.ProcessState == nil {
 			return r, err
@@ -186,12 +189,21 @@ func (c *checker[G]) do(j job) reply {
 	if j.Repeat {
 		return reply{Outcomes: c.outcomes(j.Scripts[0], j.Steps)}
 	}
+	c.playAnotherFirst(j.Scripts[len(j.Scripts)-1])
 	for i, s := range j.Scripts {
 		if m := c.try(s, trial[G]{}, len(s.Steps)); m != nil {
 			return reply{Differs: true, Script: i, Done: m.done, Got: m.got, Saved: m.saved, Crash: m.crash}
 		}
 	}
 	return reply{}
+}
+
+// playAnotherFirst gives this process a first run that the other never had, which
+// shows what a game keeps from whichever run comes first.
+func (c *checker[G]) playAnotherFirst(s *script) {
+	other := *s
+	other.Seed++
+	c.visit(&other, trial[G]{}, len(other.Steps), func(*run[G]) {})
 }
 
 func writeFile(folder, name string, v any) error {
