@@ -17,7 +17,7 @@ var analyzer = &analysis.Analyzer{
 	Name:      "determinism",
 	Doc:       "report code whose result can differ between machines or between runs",
 	Requires:  []*analysis.Analyzer{inspect.Analyzer},
-	FactTypes: []analysis.Fact{new(floatFact)},
+	FactTypes: []analysis.Fact{new(floatFact), new(comparisonFact)},
 	Run:       run,
 }
 
@@ -27,11 +27,21 @@ type inspection struct {
 	declarations map[*types.Func]*ast.FuncDecl
 	floatFacts   map[*types.Func]*floatFact
 	pure         map[*types.Func]bool
+	comparisons  map[*types.Func]*comparisonFact
+	// definitions holds the value of each variable that is assigned just once.
+	definitions map[types.Object]ast.Expr
 }
 
 func run(pass *analysis.Pass) (any, error) {
-	in := &inspection{pass, map[*types.Func]*ast.FuncDecl{}, map[*types.Func]*floatFact{}, map[*types.Func]bool{}}
 	root := pass.ResultOf[inspect.Analyzer].(*inspector.Inspector).Root()
+	in := &inspection{
+		Pass:         pass,
+		declarations: map[*types.Func]*ast.FuncDecl{},
+		floatFacts:   map[*types.Func]*floatFact{},
+		pure:         map[*types.Func]bool{},
+		comparisons:  map[*types.Func]*comparisonFact{},
+		definitions:  definitionsIn(pass.TypesInfo, root),
+	}
 	for c := range root.Preorder((*ast.FuncDecl)(nil)) {
 		if decl := c.Node().(*ast.FuncDecl); decl.Body != nil {
 			in.declarations[pass.TypesInfo.Defs[decl.Name].(*types.Func)] = decl
@@ -47,8 +57,11 @@ func run(pass *analysis.Pass) (any, error) {
 			in.checkRange(c, n)
 		case *ast.Ident:
 			in.checkName(c, n)
+		case *ast.CallExpr:
+			in.checkAddress(n)
 		case *ast.FuncDecl:
 			in.floatFactOf(pass.TypesInfo.Defs[n.Name].(*types.Func))
+			in.comparisonsOf(pass.TypesInfo.Defs[n.Name].(*types.Func))
 		case *ast.GenDecl:
 			if _, topLevel := c.Parent().Node().(*ast.File); topLevel {
 				in.checkFloats(n, nil)

@@ -50,6 +50,14 @@ func calleesBySite(graph *callgraph.Graph) map[ssa.CallInstruction][]*ssa.Functi
 	return callees
 }
 
+// callees returns all that a call may run.
+func (g *callGraph) callees(site ssa.CallInstruction) []*ssa.Function {
+	if callee := site.Common().StaticCallee(); callee != nil {
+		return []*ssa.Function{callee}
+	}
+	return g.dynamicCallees(site)
+}
+
 // dynamicCallees resolves a call of a function value or through an interface.
 func (g *callGraph) dynamicCallees(site ssa.CallInstruction) []*ssa.Function {
 	if site.Common().StaticCallee() != nil {

@@ -61,10 +61,7 @@ func (in *inspection) floatFactOf(fn *types.Func) *floatFact {
 func (in *inspection) checkFloats(decl ast.Decl, signature *types.Signature) *floatFact {
 	f := &floatFlow{inspection: in, fact: &floatFact{map[int][]string{}, map[int][]string{}}}
 	if signature != nil {
-		if signature.Recv() != nil {
-			f.parameters = append(f.parameters, signature.Recv())
-		}
-		f.parameters = slices.AppendSeq(f.parameters, signature.Params().Variables())
+		f.parameters = parametersOf(signature)
 		f.results = slices.Collect(signature.Results().Variables())
 	}
 	var stack []ast.Node
@@ -137,13 +134,7 @@ func (f *floatFlow) add(pos token.Pos, value ast.Expr, path string) {
 }
 
 func (f *floatFlow) passArguments(call *ast.CallExpr) {
-	arguments := call.Args
-	if method, ok := ast.Unparen(call.Fun).(*ast.SelectorExpr); ok {
-		if selection := f.TypesInfo.Selections[method]; selection != nil && selection.Kind() == types.MethodVal {
-			arguments = append([]ast.Expr{method.X}, arguments...)
-		}
-	}
-	for i, argument := range arguments {
+	for i, argument := range withReceiver(f.TypesInfo, call) {
 		for _, path := range f.factOfCall(call).Addends[i] {
 			f.add(call.Lparen, argument, path)
 		}
@@ -240,8 +231,8 @@ func (f *floatFlow) productsIn(e ast.Expr) (paths []string) {
 	return paths
 }
 
-func (f *floatFlow) element(literal *ast.CompositeLit, i int) (path string, value ast.Expr) {
-	fields, isStruct := f.TypesInfo.TypeOf(literal).Underlying().(*types.Struct)
+func (in *inspection) element(literal *ast.CompositeLit, i int) (path string, value ast.Expr) {
+	fields, isStruct := pointedTo(in.TypesInfo.TypeOf(literal)).Underlying().(*types.Struct)
 	switch pair, keyed := literal.Elts[i].(*ast.KeyValueExpr); {
 	case keyed && isStruct:
 		return "." + types.ExprString(pair.Key), pair.Value

@@ -20,6 +20,8 @@ const (
 	collecting effect = "append"
 	summing    effect = "+"
 	deleting   effect = "delete"
+	// choosing is followed by the position of the statement that keeps the best entry.
+	choosing effect = "best"
 	// setting is followed by the constant that is set.
 	setting effect = "="
 )
@@ -42,6 +44,8 @@ type mapLoop struct {
 	key     place
 	changes []change
 	reads   []place
+	// filled describes each list that the loop collects into.
+	filled map[place]collection
 	// exits holds each way of leaving early, as it is written.
 	exits []string
 	// opaque says that the body does something that is not understood.
@@ -51,7 +55,7 @@ type mapLoop struct {
 // isOrderFree reports whether a loop over a map surely does the same in any
 // order: its changes commute, and none of its turns reads what another changes.
 func (in *inspection) isOrderFree(c inspector.Cursor, ranged, key ast.Expr) bool {
-	l := &mapLoop{inspection: in, loop: c.Node().(*ast.RangeStmt), key: placeOf(in.TypesInfo, key)}
+	l := &mapLoop{inspection: in, loop: c.Node().(*ast.RangeStmt), key: placeOf(in.TypesInfo, key), filled: map[place]collection{}}
 	if l.loop.Key == nil {
 		return true // every turn is the same
 	}
@@ -62,7 +66,7 @@ func (in *inspection) isOrderFree(c inspector.Cursor, ranged, key ast.Expr) bool
 	for _, ch := range l.changes {
 		// Whether a loop meets an entry that it added or deleted is up to chance.
 		reshapes := ch.effect != own && placeOf(in.TypesInfo, ranged).holds(ch.place)
-		unsorted := ch.effect == collecting && !in.isSortedNext(c, ch.place)
+		unsorted := ch.effect == collecting && !in.isSortedNext(c, l.filled[ch.place])
 		if reshapes || unsorted || l.interferes(ch) {
 			return false
 		}

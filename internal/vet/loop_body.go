@@ -10,8 +10,12 @@ import (
 // statement is told whether a break in it would leave the loop over the map.
 func (l *mapLoop) statement(s ast.Stmt, outermost bool) {
 	each := func(outermost bool, list ...ast.Stmt) {
-		for _, s := range list {
-			l.statement(s, outermost)
+		for len(list) > 0 {
+			if len(list) > 1 && l.fillsNext(list[0], list[1]) {
+				list = list[1:]
+			}
+			l.statement(list[0], outermost)
+			list = list[1:]
 		}
 	}
 	switch s := s.(type) {
@@ -19,9 +23,11 @@ func (l *mapLoop) statement(s ast.Stmt, outermost bool) {
 	case *ast.BlockStmt:
 		each(outermost, s.List...)
 	case *ast.IfStmt:
-		if !l.keepsExtreme(s) {
+		l.statement(s.Init, outermost)
+		if !l.keepsExtreme(s) && !l.keepsBest(s) {
 			l.read(s.Cond)
-			each(outermost, s.Init, s.Body, s.Else)
+			l.statement(s.Body, outermost)
+			l.statement(s.Else, outermost)
 		}
 	case *ast.SwitchStmt:
 		l.read(s.Tag)
@@ -88,6 +94,7 @@ func (l *mapLoop) assign(s *ast.AssignStmt) {
 // classify returns no effect for an assignment whose order may matter.
 func (l *mapLoop) classify(s *ast.AssignStmt) (kind effect, operands []ast.Expr) {
 	if added, ok := l.appended(s); ok {
+		l.collect(collection{list: placeOf(l.TypesInfo, s.Lhs[0])}, added)
 		return collecting, added
 	}
 	if len(s.Lhs) > 1 {
@@ -117,6 +124,49 @@ func (l *mapLoop) classify(s *ast.AssignStmt) (kind effect, operands []ast.Expr)
 	return "", s.Rhs
 }
 
+// fillsNext recognises list[i] = x before i++, and records the first.
+func (l *mapLoop) fillsNext(first, second ast.Stmt) bool {
+	fill, assigns := first.(*ast.AssignStmt)
+	count, counts := second.(*ast.IncDecStmt)
+	if !assigns || !counts || fill.Tok != token.ASSIGN || len(fill.Lhs) != 1 || count.Tok != token.INC {
+		return false
+	}
+	slot, indexed := fill.Lhs[0].(*ast.IndexExpr)
+	if !indexed || !sameText(slot.Index, count.X) || mayBeMap(l.TypesInfo.TypeOf(slot.X)) {
+		return false
+	}
+	filled := collection{list: placeOf(l.TypesInfo, slot.X), counter: placeOf(l.TypesInfo, count.X)}
+	if filled.counter.root == nil || l.isLocal(filled.counter) {
+		return false
+	}
+	l.collect(filled, fill.Rhs)
+	l.read(fill.Rhs...)
+	l.write(slot.X, collecting)
+	return true
+}
+
+// collect notes where the elements of a list hold their keys. A key tells elements
+// apart only if a turn adds no more than one.
+func (l *mapLoop) collect(filled collection, added []ast.Expr) {
+	_, again := l.filled[filled.list]
+	if !again && len(added) == 1 && !l.inInnerLoop(added[0]) {
+		filled.keys = l.pathsOf(l.key, added[0])
+	}
+	l.filled[filled.list] = filled
+}
+
+func (l *mapLoop) inInnerLoop(e ast.Expr) bool {
+	for n := range ast.Preorder(l.loop.Body) {
+		switch n.(type) {
+		case *ast.ForStmt, *ast.RangeStmt:
+			if encloses(n, e.Pos()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // arithmetic commutes for integers alone: floats round, and strings join.
 func (l *mapLoop) arithmetic(target ast.Expr, operator token.Token) effect {
 	if mayBeBasic(l.TypesInfo.TypeOf(target), types.IsFloat|types.IsComplex|types.IsString) {
@@ -128,7 +178,7 @@ func (l *mapLoop) arithmetic(target ast.Expr, operator token.Token) effect {
 // keepsExtreme recognises if x > best { best = x }, and records it.
 func (l *mapLoop) keepsExtreme(s *ast.IfStmt) bool {
 	test, ok := s.Cond.(*ast.BinaryExpr)
-	if !ok || s.Init != nil || s.Else != nil || len(s.Body.List) != 1 {
+	if !ok || s.Else != nil || len(s.Body.List) != 1 {
 		return false
 	}
 	keep, ok := s.Body.List[0].(*ast.AssignStmt)

@@ -32,13 +32,15 @@ func (in *inspection) losesOrder(sequence inspector.Cursor) bool {
 			return in.isOrderFree(user, call.Args[0], nil)
 		}
 	case *ast.AssignStmt:
-		return len(n.Lhs) == 1 && in.isSortedNext(user, placeOf(in.TypesInfo, n.Lhs[0]))
+		return len(n.Lhs) == 1 && in.isSortedNext(user, collection{list: placeOf(in.TypesInfo, n.Lhs[0])})
 	case *ast.ValueSpec:
-		return len(n.Names) == 1 && in.isSortedNext(user, placeOf(in.TypesInfo, n.Names[0]))
+		return len(n.Names) == 1 && in.isSortedNext(user, collection{list: placeOf(in.TypesInfo, n.Names[0])})
 	case *ast.CallExpr:
 		switch _, name := asCall(in.TypesInfo, n); name {
-		case "slices.Sorted", "slices.SortedFunc", "slices.SortedStableFunc", "slices.Min", "slices.Max",
-			"slices.Contains", "maps.Collect", "maps.Insert", "len":
+		case "slices.Sorted", "slices.Min", "slices.Max", "slices.Contains", "maps.Collect", "maps.Insert", "len":
+			return true
+		case "slices.SortedFunc", "slices.SortedStableFunc", "slices.MinFunc", "slices.MaxFunc":
+			in.checkTies(n, nil)
 			return true
 		case "slices.Collect", "slices.AppendSeq":
 			return in.losesOrder(user)
@@ -47,19 +49,29 @@ func (in *inspection) losesOrder(sequence inspector.Cursor) bool {
 	return false
 }
 
+// collection is a list that is filled in a map's order.
+type collection struct {
+	list place
+	// counter has a root if the list is filled by index.
+	counter place
+	// keys are the paths at which each element holds the key that it came from.
+	keys []string
+}
+
 // isSortedNext reports whether the first use of a list after a statement, but
-// for taking its length, is to sort it.
-func (in *inspection) isSortedNext(c inspector.Cursor, list place) bool {
+// for taking its length, is to sort it. Ties in that sort are a finding of their own.
+func (in *inspection) isSortedNext(c inspector.Cursor, filled collection) bool {
 	for ; c.ParentEdgeKind() != edge.FuncDecl_Body && c.ParentEdgeKind() != edge.FuncLit_Body; c = c.Parent() {
 		switch c.ParentEdgeKind() {
 		case edge.File_Decls:
 			return false
 		case edge.BlockStmt_List, edge.CaseClause_Body:
 			for next, ok := c.NextSibling(); ok; next, ok = next.NextSibling() {
-				if in.sorts(next.Node(), list) {
+				if sort := in.sortOf(next.Node(), filled); sort != nil {
+					in.checkTies(sort, filled.keys)
 					return true
 				}
-				if in.seesOrder(next.Node(), list) {
+				if !in.trims(next.Node(), filled) && in.seesOrder(next.Node(), filled.list) {
 					return false
 				}
 			}
@@ -68,13 +80,37 @@ func (in *inspection) isSortedNext(c inspector.Cursor, list place) bool {
 	return false
 }
 
-func (in *inspection) sorts(statement ast.Node, list place) bool {
+// sortOf returns the call in a statement that sorts all of a collection, or nil.
+func (in *inspection) sortOf(statement ast.Node, filled collection) *ast.CallExpr {
 	s, ok := statement.(*ast.ExprStmt)
 	if !ok {
-		return false
+		return nil
 	}
 	call, name := asCall(in.TypesInfo, s.X)
-	return slices.Contains(sorters, name) && slices.Contains(placesIn(in.TypesInfo, call.Args[0]), list)
+	if !slices.Contains(sorters, name) || !slices.Contains(placesIn(in.TypesInfo, call.Args[0]), filled.list) {
+		return nil
+	}
+	for n := range ast.Preorder(call.Args[0]) {
+		if part, ok := n.(*ast.SliceExpr); ok && !in.isAllOf(part, filled) {
+			return nil
+		}
+	}
+	return call
+}
+
+// isAllOf recognises list[:] and list[:counter].
+func (in *inspection) isAllOf(e ast.Expr, filled collection) bool {
+	part, ok := e.(*ast.SliceExpr)
+	if !ok || part.Low != nil || placeOf(in.TypesInfo, part.X) != filled.list {
+		return false
+	}
+	return part.High == nil || filled.counter.root != nil && placeOf(in.TypesInfo, part.High) == filled.counter
+}
+
+// trims recognises list = list[:counter].
+func (in *inspection) trims(statement ast.Node, filled collection) bool {
+	s, ok := statement.(*ast.AssignStmt)
+	return ok && len(s.Lhs) == 1 && placeOf(in.TypesInfo, s.Lhs[0]) == filled.list && in.isAllOf(s.Rhs[0], filled)
 }
 
 func (in *inspection) seesOrder(statement ast.Node, list place) (sees bool) {
@@ -88,7 +124,14 @@ func (in *inspection) seesOrder(statement ast.Node, list place) (sees bool) {
 				sees = sees || slices.ContainsFunc(added, func(e ast.Expr) bool { return in.seesOrder(e, list) })
 				return false
 			}
+			// A function sees the list when it is used, and not when it is named.
+			name, _ := n.Lhs[0].(*ast.Ident)
+			_, namesFunction := in.definitions[in.TypesInfo.Defs[name]].(*ast.FuncLit)
+			return !namesFunction || len(n.Lhs) > 1
 		case ast.Expr:
+			if function, ok := in.resolve(n).(*ast.FuncLit); ok && function.End() < n.Pos() && !isPackageVariable(placeOf(in.TypesInfo, n).root) {
+				sees = sees || in.seesOrder(function.Body, list)
+			}
 			if placeOf(in.TypesInfo, n).root != nil {
 				sees = sees || slices.ContainsFunc(placesIn(in.TypesInfo, n), list.overlaps)
 				return false

@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 
 	"golang.org/x/tools/go/analysis"
@@ -24,6 +25,13 @@ type search struct {
 	queue     []func()
 	functions map[*ssa.Function]bool
 	variables map[types.Object]bool
+	// running holds the functions that a run calls, short of those that only start-up does.
+	running []*ssa.Function
+	// entries are the games' own methods, and callers the calls of each function reached.
+	entries []*ssa.Function
+	callers map[*ssa.Function][]ssa.CallInstruction
+	// startUp holds the variables whose start-up code is yet to be followed.
+	startUp []func()
 	// code holds every function and initializer, and paths those that are reached.
 	code  []ast.Node
 	paths map[ast.Node][]string
@@ -42,6 +50,7 @@ func reach(p *program, games []types.Type, waived waivers) *search {
 	s := &search{
 		callGraph: newCallGraph(p), waived: waived, initializers: map[types.Object]initializer{},
 		functions: map[*ssa.Function]bool{}, variables: map[types.Object]bool{}, paths: map[ast.Node][]string{},
+		callers: map[*ssa.Function][]ssa.CallInstruction{},
 	}
 	s.writers = s.startUpWriters()
 	for _, pkg := range p.read {
@@ -62,13 +71,23 @@ func reach(p *program, games []types.Type, waived waivers) *search {
 	}
 	for _, name := range sharedMethods {
 		for _, game := range games {
-			s.enter(nil, s.methods(game, name)...)
+			s.entries = append(s.entries, s.methods(game, name)...)
 		}
 	}
+	s.enter(nil, s.entries...)
+	s.drain()
+	s.running = slices.SortedFunc(maps.Keys(s.functions), compareFunctions)
+	for len(s.startUp) > 0 {
+		s.queue, s.startUp = s.startUp, nil
+		s.drain()
+	}
+	return s
+}
+
+func (s *search) drain() {
 	for ; len(s.queue) > 0; s.queue = s.queue[1:] {
 		s.queue[0]()
 	}
-	return s
 }
 
 // pathTo returns nil if no game reaches the innermost code around a position.
@@ -93,10 +112,8 @@ func (s *search) enter(from []string, functions ...*ssa.Function) {
 			path = s.record(fn.Syntax(), from, name)
 		}
 		s.queue = append(s.queue, func() {
-			for _, block := range fn.Blocks {
-				for _, instruction := range block.Instrs {
-					s.follow(path, instruction)
-				}
+			for instruction := range instructionsOf(fn) {
+				s.follow(path, instruction)
 			}
 		})
 	}
@@ -122,7 +139,7 @@ func (s *search) follow(path []string, instruction ssa.Instruction) {
 			}
 		case *ssa.Global:
 			if !waived {
-				s.use(path, v.Object())
+				s.startUp = append(s.startUp, func() { s.use(path, v.Object()) })
 			}
 		}
 	}
@@ -133,6 +150,9 @@ func (s *search) follow(path []string, instruction ssa.Instruction) {
 	case *ssa.MakeInterface:
 		s.enter(path, s.handedOver(instruction)...)
 	case ssa.CallInstruction:
+		for _, callee := range s.callees(instruction) {
+			s.callers[callee] = append(s.callers[callee], instruction)
+		}
 		for _, callee := range s.dynamicCallees(instruction) {
 			s.enter(path, callee)
 			if message := hazardOf(callee.Object()); message != "" {

@@ -3,17 +3,49 @@ package vet
 import (
 	"go/ast"
 	"go/types"
+	"slices"
 
 	"golang.org/x/tools/go/types/typeutil"
 )
 
 // declarationOf looks through a pointer. It returns nil for a type with no name.
 func declarationOf(t types.Type) *types.TypeName {
-	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
-		t = pointer.Elem()
-	}
-	if named, ok := types.Unalias(t).(*types.Named); ok {
+	if named, ok := types.Unalias(pointedTo(t)).(*types.Named); ok {
 		return named.Obj()
+	}
+	return nil
+}
+
+// pointedTo returns any type but a pointer as it is.
+func pointedTo(t types.Type) types.Type {
+	if pointer, ok := types.Unalias(t).(*types.Pointer); ok {
+		return pointer.Elem()
+	}
+	return t
+}
+
+// parametersOf counts a receiver as the first.
+func parametersOf(signature *types.Signature) (parameters []*types.Var) {
+	if signature.Recv() != nil {
+		parameters = append(parameters, signature.Recv())
+	}
+	return slices.AppendSeq(parameters, signature.Params().Variables())
+}
+
+// withReceiver returns a call's arguments as parametersOf counts them.
+func withReceiver(info *types.Info, call *ast.CallExpr) []ast.Expr {
+	if receiver := boundReceiver(info, call.Fun); receiver != nil {
+		return append([]ast.Expr{receiver}, call.Args...)
+	}
+	return call.Args
+}
+
+// boundReceiver returns the x of a method value x.M, or nil.
+func boundReceiver(info *types.Info, e ast.Expr) ast.Expr {
+	if method, ok := ast.Unparen(e).(*ast.SelectorExpr); ok {
+		if selection := info.Selections[method]; selection != nil && selection.Kind() == types.MethodVal {
+			return method.X
+		}
 	}
 	return nil
 }
@@ -89,10 +121,7 @@ func mayBe(t types.Type, test func(types.Type) bool) bool {
 }
 
 func mayBeBasic(t types.Type, kinds types.BasicInfo) bool {
-	return mayBe(t, func(t types.Type) bool {
-		basic, ok := t.(*types.Basic)
-		return ok && basic.Info()&kinds != 0
-	})
+	return mayBe(t, func(t types.Type) bool { return isBasic(t, kinds) })
 }
 
 func mayBeMap(t types.Type) bool {
@@ -105,4 +134,12 @@ func mayBeMap(t types.Type) bool {
 func isPackageVariable(obj types.Object) bool {
 	v, ok := obj.(*types.Var)
 	return ok && v.Pkg() != nil && v.Parent() == v.Pkg().Scope()
+}
+
+// sizes are those of a 64-bit machine.
+var sizes = types.SizesFor("gc", "amd64")
+
+func isBasic(t types.Type, kinds types.BasicInfo) bool {
+	basic, ok := t.Underlying().(*types.Basic)
+	return ok && basic.Info()&kinds != 0
 }

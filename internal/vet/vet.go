@@ -2,7 +2,8 @@
 //
 // An analyzer marks the hazards in each package. Which of them matter is a
 // question about the whole program, so a call graph then keeps those that a
-// game reaches.
+// game reaches. Writes to shared memory and the ranges of floats are followed across
+// that graph, in SSA form.
 package vet
 
 import (
@@ -42,7 +43,7 @@ func Check(ctx context.Context, patterns ...string) ([]Finding, error) {
 	}
 	waived, findings := readWaivers(p)
 	reached := reach(p, games, waived)
-	for _, hazard := range append(hazards, reached.hazards...) {
+	for _, hazard := range slices.Concat(hazards, reached.hazards, sharedWrites(reached), overflowingConversions(reached)) {
 		if path := reached.pathTo(hazard.Pos); path != nil && !waived.cover(hazard.Pos) {
 			findings = append(findings, Finding{p.fset.Position(hazard.Pos), hazard.Message, path})
 		}

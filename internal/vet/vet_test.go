@@ -56,15 +56,34 @@ func TestHazardsAreToldFromHarmlessCode(t *testing.T) {
 	s.assertWanted(t, "testdata/hazards")
 }
 
-func TestOnlyWhatAGameReachesIsReported(t *testing.T) {
-	t.Parallel()
-	findings, err := Check(t.Context(), "./testdata/game")
+func assertFindings(t *testing.T, folder string) {
+	findings, err := Check(t.Context(), folder)
 	require.NoError(t, err)
 	s := said{}
 	for _, f := range findings {
 		s.add(f.Position, f.Message+" by "+strings.Join(f.Path, " > "))
 	}
-	s.assertWanted(t, "testdata/game")
+	s.assertWanted(t, folder)
+}
+
+func TestOnlyWhatAGameReachesIsReported(t *testing.T) {
+	t.Parallel()
+	assertFindings(t, "./testdata/game")
+}
+
+func TestPlantedDesyncsAreToldFromTheirLookAlikes(t *testing.T) {
+	t.Parallel()
+	assertFindings(t, "./testdata/planted")
+
+	p, err := load(t.Context(), []string{"./testdata/planted"})
+	require.NoError(t, err)
+	reached := reach(p, findGames(p.named), nil)
+	scope := p.named[0].Types.Scope()
+	for _, name := range scope.Names() {
+		if strings.HasPrefix(name, "innocent") {
+			assert.NotEmpty(t, reached.pathTo(scope.Lookup(name).Pos()), "%s passes only because nothing calls it", name)
+		}
+	}
 }
 
 func TestTheKitsOwnGamesAreSound(t *testing.T) {
