@@ -2,6 +2,7 @@ package vet
 
 import (
 	"cmp"
+	"go/ast"
 	"go/types"
 	"maps"
 	"slices"
@@ -33,19 +34,26 @@ func newCallGraph(p *program) *callGraph {
 	}
 	all, byType := ssautil.AllFunctions(code), cha.CallGraph(code)
 	g.functions = slices.SortedFunc(maps.Keys(all), compareFunctions)
-	g.flowing, g.fitting = calleesBySite(vta.CallGraph(all, byType)), calleesBySite(byType)
+	g.flowing, g.fitting = g.calleesBySite(vta.CallGraph(all, byType)), g.calleesBySite(byType)
 	return g
 }
 
 // compareFunctions makes the reported paths the same on every run.
 func compareFunctions(a, b *ssa.Function) int { return cmp.Compare(a.String(), b.String()) }
 
-func calleesBySite(graph *callgraph.Graph) map[ssa.CallInstruction][]*ssa.Function {
+func (g *callGraph) calleesBySite(graph *callgraph.Graph) map[ssa.CallInstruction][]*ssa.Function {
+	rank := map[*ssa.Function]int{}
+	for i, fn := range g.functions {
+		rank[fn] = i
+	}
 	callees := map[ssa.CallInstruction][]*ssa.Function{}
 	for _, node := range graph.Nodes {
 		for _, call := range node.Out {
 			callees[call.Site] = append(callees[call.Site], call.Callee.Func)
 		}
+	}
+	for _, list := range callees {
+		slices.SortFunc(list, func(a, b *ssa.Function) int { return cmp.Compare(rank[a], rank[b]) })
 	}
 	return callees
 }
@@ -69,7 +77,54 @@ func (g *callGraph) dynamicCallees(site ssa.CallInstruction) []*ssa.Function {
 	if method := site.Common().Method; len(callees) == 0 && method != nil && g.read[method.Pkg()] {
 		callees = g.fitting[site]
 	}
-	return slices.SortedFunc(slices.Values(callees), compareFunctions)
+	return callees
+}
+
+// isCallback reports whether a function literal is only ever passed down and called,
+// as the body of a loop over an iterator is. It runs only if the code around it does,
+// whoever else calls the function that it is passed to.
+func (g *callGraph) isCallback(fn *ssa.Function) bool {
+	_, isLoopBody := fn.Syntax().(*ast.RangeStmt)
+	return isLoopBody || fn.Parent() != nil && g.isOnlyCalled(fn, map[ssa.Value]bool{})
+}
+
+func (g *callGraph) isOnlyCalled(function ssa.Value, seen map[ssa.Value]bool) bool {
+	if seen[function] || function.Referrers() == nil {
+		return seen[function]
+	}
+	seen[function] = true
+	for _, user := range *function.Referrers() {
+		var passedOn []ssa.Value
+		switch user := user.(type) {
+		case *ssa.MakeClosure:
+			if user.Fn != function {
+				return false
+			}
+			passedOn = append(passedOn, user)
+		case *ssa.ChangeType:
+			passedOn = append(passedOn, user)
+		case *ssa.Call:
+			passedOn = g.parametersGiven(function, user)
+		default:
+			return false
+		}
+		if slices.ContainsFunc(passedOn, func(v ssa.Value) bool { return !g.isOnlyCalled(v, seen) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// parametersGiven returns the parameters that a call passes a value for.
+func (g *callGraph) parametersGiven(v ssa.Value, call *ssa.Call) (parameters []ssa.Value) {
+	for _, callee := range g.callees(call) {
+		for _, parameter := range callee.Params {
+			if argumentFor(parameter, call) == v {
+				parameters = append(parameters, parameter)
+			}
+		}
+	}
+	return parameters
 }
 
 // methods returns a type's method. For a generic type, that is the method as it

@@ -3,14 +3,19 @@ package vet
 import (
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 	"strings"
 
 	"golang.org/x/tools/go/ssa"
 )
 
-// maxPath bounds a search through types that point to themselves.
-const maxPath = 10
+const (
+	// maxPath ends a search through types that point to themselves.
+	maxPath = 10
+	// maxQueries bounds the search for one write, which begins with what is nearest.
+	maxQueries = 2000
+)
 
 // callStack holds the latest calls that a search has gone into, the last first.
 type callStack [3]ssa.CallInstruction
@@ -49,12 +54,22 @@ type owners struct {
 	*search
 	stores  *stores
 	running map[*ssa.Function]bool
-	// asked holds the queries that are under way, or have found nothing.
-	asked map[queryKey]bool
+	// bound holds the receivers of each method value.
+	bound map[*ssa.Function][]ssa.Value
+	// unshared holds the queries that have found nothing.
+	unshared map[queryKey]bool
 }
 
 func newOwners(s *search) *owners {
-	o := &owners{search: s, stores: indexStores(s.running), running: map[*ssa.Function]bool{}, asked: map[queryKey]bool{}}
+	o := &owners{search: s, stores: indexStores(s.running), running: map[*ssa.Function]bool{}, bound: map[*ssa.Function][]ssa.Value{}, unshared: map[queryKey]bool{}}
+	for _, fn := range s.callGraph.functions {
+		for instruction := range instructionsOf(fn) {
+			if closure, ok := instruction.(*ssa.MakeClosure); ok {
+				method := closure.Fn.(*ssa.Function)
+				o.bound[method] = append(o.bound[method], closure.Bindings[0])
+			}
+		}
+	}
 	for _, fn := range s.running {
 		o.running[fn] = true
 	}
@@ -63,31 +78,40 @@ func newOwners(s *search) *owners {
 
 // of names the shared memory that a pointer may point into. It is empty if there is none.
 func (o *owners) of(pointer ssa.Value) string {
-	queue := []query{{value: pointer, path: accessPath{behind}}}
-	for ; len(queue) > 0; queue = queue[1:] {
-		q := queue[0]
-		q.value = captured(q.value)
-		if !o.isNew(q) {
+	asked := map[queryKey]bool{}
+	for queue := []query{{value: pointer, path: accessPath{behind}}}; len(queue) > 0; queue = queue[1:] {
+		q := queue[0].simplified()
+		key := q.key()
+		if len(q.path) == 0 || len(q.path) > maxPath || asked[key] || o.unshared[key] {
 			continue
 		}
-		if owner := o.nameOwner(q); owner != "" {
-			clear(o.asked) // some of those lead here
+		if owner := o.nameOwner(q); owner != "" || len(asked) == maxQueries {
 			return owner
 		}
+		asked[key] = true
 		queue = append(queue, o.sources(q)...)
 		queue = append(queue, o.storedValues(q)...)
 	}
+	maps.Copy(o.unshared, asked)
 	return ""
 }
 
-func (o *owners) isNew(q query) bool {
+// simplified drops what makes no difference to the answer.
+func (q query) simplified() query {
+	q.value = captured(q.value)
+	for len(q.path) > 0 && q.path[len(q.path)-1] != behind {
+		q.path = q.path[:len(q.path)-1]
+	}
+	if q.read != nil && q.read.Parent() != q.value.Parent() {
+		q.read = nil
+	}
+	return q
+}
+
+func (q query) key() queryKey {
 	key := queryKey{value: q.value, steps: len(q.path), calls: q.calls, read: q.read}
 	copy(key.path[:], q.path)
-	if len(q.path) > maxPath || !slices.Contains(q.path, behind) || o.asked[key] {
-		return false
-	}
-	o.asked[key] = true
-	return true
+	return key
 }
 
 func (o *owners) nameOwner(q query) string {
@@ -101,7 +125,7 @@ func (o *owners) nameOwner(q query) string {
 			return "a field of the rules"
 		}
 	case *ssa.Alloc:
-		if !o.running[v.Parent()] && !o.waived.cover(v.Pos()) && isCaptured(v) {
+		if !o.running[v.Parent()] && v.Pos().IsValid() && !o.waived.cover(v.Pos()) && isCaptured(v) {
 			return "the captured variable " + v.Comment
 		}
 	}
@@ -123,7 +147,7 @@ func (q query) about(value ssa.Value, path accessPath) query {
 // sources returns the values that a query's value may be taken from.
 func (o *owners) sources(q query) (next []query) {
 	if inner, path := stepBack(q.value, q.path); inner != nil {
-		if load, ok := q.value.(*ssa.UnOp); ok && load.Op == token.MUL && q.read == nil {
+		if load, ok := q.value.(*ssa.UnOp); ok && load.Op == token.MUL && !q.path.isDeep() {
 			q.read = load
 		}
 		return []query{q.about(inner, path)}
@@ -136,7 +160,9 @@ func (o *owners) sources(q query) (next []query) {
 	case *ssa.Parameter:
 		return o.arguments(q, v)
 	case *ssa.FreeVar:
-		return o.boundReceivers(q, v)
+		for _, receiver := range o.bound[v.Parent()] {
+			next = append(next, q.about(receiver, q.path))
+		}
 	case *ssa.Extract:
 		return o.results(q, v.Tuple.(*ssa.Call), v.Index)
 	case *ssa.Call:
@@ -155,18 +181,6 @@ func (o *owners) arguments(q query, parameter *ssa.Parameter) (next []query) {
 	for _, site := range sites {
 		if o.running[site.Parent()] {
 			next = append(next, q.about(argumentFor(parameter, site), q.path))
-		}
-	}
-	return next
-}
-
-// boundReceivers finds the x of each method value x.M.
-func (o *owners) boundReceivers(q query, receiver *ssa.FreeVar) (next []query) {
-	for _, fn := range o.callGraph.functions {
-		for instruction := range instructionsOf(fn) {
-			if closure, ok := instruction.(*ssa.MakeClosure); ok && closure.Fn == receiver.Parent() {
-				next = append(next, q.about(closure.Bindings[0], q.path))
-			}
 		}
 	}
 	return next

@@ -154,7 +154,9 @@ func (s *search) follow(path []string, instruction ssa.Instruction) {
 			s.callers[callee] = append(s.callers[callee], instruction)
 		}
 		for _, callee := range s.dynamicCallees(instruction) {
-			s.enter(path, callee)
+			if !s.functions[callee] && !s.isCallback(callee) {
+				s.enter(path, callee)
+			}
 			if message := hazardOf(callee.Object()); message != "" {
 				s.hazards = append(s.hazards, analysis.Diagnostic{Pos: instruction.Pos(), Message: message})
 			}
