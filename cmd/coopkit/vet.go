@@ -18,7 +18,8 @@ type vetCommand struct {
 // Help is the long form of the command's help.
 func (vetCommand) Help() string {
 	return "It follows what each game's New, Step and State reach, and reports map order, the clock, global " +
-		"randomness, goroutines, select, and floats that differ between CPUs. The exit status is 1 if it finds any. " +
+		"randomness, goroutines, select, writes to package variables, values of the machine, and floats that differ " +
+		"between CPUs. The exit status is 1 if it finds any. " +
 		"The comment \"//coopkit:allow REASON\" waives a line or a function."
 }
 

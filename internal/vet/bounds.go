@@ -44,7 +44,7 @@ func (b *bounds) at(v ssa.Value, block *ssa.BasicBlock) interval {
 	x := b.computed(v, block)
 	for ; block != nil; block = block.Idom() {
 		if len(block.Preds) == 1 {
-			x = b.narrow(x, func(tested ssa.Value) bool { return tested == v }, block.Preds[0], block)
+			x = b.narrow(x, func(tested ssa.Value) bool { return tested == v || isLength(v) && sameValue(tested, v) }, block.Preds[0], block)
 		}
 	}
 	return x
@@ -142,7 +142,9 @@ func (b *bounds) ofPhi(phi *ssa.Phi) interval {
 		counts = counts || step != 0
 		all = all.join(x)
 	}
-	all.nonzero = all.nonzero && !counts
+	if counts {
+		all.gap = 0
+	}
 	return all
 }
 
@@ -212,6 +214,10 @@ func (b *bounds) ofCall(call *ssa.Call, result int, block *ssa.BasicBlock) inter
 		return argument(0).sqrt()
 	case "math.Mod":
 		return argument(0).remainder(argument(1))
+	case "math.Pow":
+		if argument(1) == between(2, 2) {
+			return argument(0).abs().operate(token.MUL, argument(0).abs())
+		}
 	case "math.FMA":
 		return argument(0).operate(token.MUL, argument(1)).operate(token.ADD, argument(2))
 	case "math.NaN":

@@ -56,15 +56,11 @@ func (b *bounds) compared(x interval, isNumber func(ssa.Value) bool, g guard, bl
 	}
 	allowed := satisfying(operator, b.at(g.right, block), isBasic(g.left.Type(), types.IsInteger))
 	if bySize {
-		allowed = interval{low: -allowed.high, high: allowed.high, nonzero: !allowed.mayBeZero()}
+		allowed = interval{low: -allowed.high, high: allowed.high, gap: max(allowed.gap, allowed.low)}
 	}
 	// A NaN fails every comparison but !=.
 	allowed.nan = g.holds == (g.operator == token.NEQ)
-	x = x.meet(allowed)
-	if x.nonzero && isBasic(tested.Type(), types.IsInteger) && x.low == 0 {
-		x.low = 1
-	}
-	return x
+	return x.meet(allowed)
 }
 
 // widened looks through a conversion of a float32 to a float64.

@@ -115,7 +115,12 @@ func sameValue(a, b ssa.Value) bool {
 		return ok && a.Type() == b.Type() && sameValue(a.X, b.X)
 	case *ssa.Call:
 		b, ok := b.(*ssa.Call)
-		return ok && calleeName(a.Common()) == "len" && calleeName(b.Common()) == "len" && sameValue(a.Call.Args[0], b.Call.Args[0])
+		return ok && isLength(a) && isLength(b) && sameValue(a.Call.Args[0], b.Call.Args[0])
 	}
 	return false
+}
+
+func isLength(v ssa.Value) bool {
+	call, ok := v.(*ssa.Call)
+	return ok && calleeName(call.Common()) == "len"
 }

@@ -9,12 +9,14 @@ import (
 // interval holds all that a number may be. It is empty if low is above high.
 type interval struct {
 	low, high float64
-	// nan says that it may also be NaN, and nonzero that it is not 0 even if its bounds allow that.
-	nan, nonzero bool
+	// gap is how far it stays from 0, even if its bounds are on both sides of that.
+	gap float64
+	// nan says that it may also be NaN.
+	nan bool
 }
 
 var (
-	noNumber  = interval{low: math.Inf(1), high: math.Inf(-1), nonzero: true}
+	noNumber  = interval{low: math.Inf(1), high: math.Inf(-1), gap: math.Inf(1)}
 	anyNumber = interval{low: math.Inf(-1), high: math.Inf(1)}
 )
 
@@ -35,7 +37,10 @@ func intervalOfType(t types.Type) interval {
 
 func (a interval) isEmpty() bool { return a.low > a.high }
 
-func (a interval) mayBeZero() bool { return !a.nonzero && a.low <= 0 && a.high >= 0 }
+// smallest is the least size of the number.
+func (a interval) smallest() float64 { return max(a.gap, a.low, -a.high) }
+
+func (a interval) mayBeZero() bool { return a.smallest() == 0 }
 
 func (a interval) within(b interval) bool { return a.isEmpty() || a.low >= b.low && a.high <= b.high }
 
@@ -46,11 +51,11 @@ func (a interval) fits(t types.Type) bool {
 }
 
 func (a interval) join(b interval) interval {
-	return interval{min(a.low, b.low), max(a.high, b.high), a.nan || b.nan, !a.mayBeZero() && !b.mayBeZero()}
+	return interval{min(a.low, b.low), max(a.high, b.high), min(a.smallest(), b.smallest()), a.nan || b.nan}
 }
 
 func (a interval) meet(b interval) interval {
-	return interval{max(a.low, b.low), min(a.high, b.high), a.nan && b.nan, a.nonzero || b.nonzero}
+	return interval{max(a.low, b.low), min(a.high, b.high), max(a.gap, b.gap), a.nan && b.nan}
 }
 
 // through applies a function that never falls.
@@ -58,10 +63,10 @@ func (a interval) through(f func(float64) float64) interval {
 	return interval{low: f(a.low), high: f(a.high), nan: a.nan}
 }
 
-func (a interval) negated() interval { return interval{-a.high, -a.low, a.nan, a.nonzero} }
+func (a interval) negated() interval { return interval{-a.high, -a.low, a.gap, a.nan} }
 
 func (a interval) abs() interval {
-	return interval{max(0, a.low, -a.high), max(a.high, -a.low), a.nan, a.nonzero}
+	return interval{low: a.smallest(), high: max(a.high, -a.low), nan: a.nan}
 }
 
 func (a interval) least(b interval) interval {
@@ -77,6 +82,23 @@ func (a interval) sqrt() interval {
 		root.high = 0
 	}
 	return root
+}
+
+func (a interval) over(b interval) interval {
+	if b.mayBeZero() {
+		quotient := anyNumber
+		quotient.nan = a.nan || b.nan || a.mayBeZero()
+		return quotient
+	}
+	quotient := noNumber
+	positive := between(b.smallest(), math.Inf(1))
+	for _, side := range []interval{b.meet(positive), b.meet(positive.negated())} {
+		if !side.isEmpty() {
+			quotient = quotient.join(a.corners(side, func(x, y float64) float64 { return x / y }))
+		}
+	}
+	quotient.nan = a.nan || b.nan
+	return quotient
 }
 
 // remainder has the sign of a, and is less than b.
@@ -113,12 +135,7 @@ func (a interval) operate(operator token.Token, b interval) interval {
 	case token.MUL:
 		return a.corners(b, func(x, y float64) float64 { return x * y })
 	case token.QUO:
-		if b.low > 0 || b.high < 0 {
-			return a.corners(b, func(x, y float64) float64 { return x / y })
-		}
-		quotient := anyNumber
-		quotient.nan = a.nan || b.nan || a.mayBeZero() && b.mayBeZero()
-		return quotient
+		return a.over(b)
 	case token.REM:
 		return a.remainder(b)
 	case token.AND:
@@ -144,7 +161,9 @@ func satisfying(operator token.Token, b interval, whole bool) interval {
 	case token.EQL:
 		x = between(b.low, b.high)
 	case token.NEQ:
-		x.nonzero = b.low == 0 && b.high == 0
+		if b.low == 0 && b.high == 0 {
+			x.gap = -below(0)
+		}
 	case token.LSS:
 		x.high = below(b.high)
 	case token.LEQ:

@@ -52,8 +52,8 @@ var (
 // the memory that it was kept in.
 type owners struct {
 	*search
-	stores  *stores
-	running map[*ssa.Function]bool
+	stores *stores
+	runs   map[*ssa.Function]bool
 	// bound holds the receivers of each method value.
 	bound map[*ssa.Function][]ssa.Value
 	// unshared holds the queries that have found nothing.
@@ -61,7 +61,7 @@ type owners struct {
 }
 
 func newOwners(s *search) *owners {
-	o := &owners{search: s, stores: indexStores(s.running), running: map[*ssa.Function]bool{}, bound: map[*ssa.Function][]ssa.Value{}, unshared: map[queryKey]bool{}}
+	o := &owners{search: s, stores: indexStores(s.running), runs: map[*ssa.Function]bool{}, bound: map[*ssa.Function][]ssa.Value{}, unshared: map[queryKey]bool{}}
 	for _, fn := range s.callGraph.functions {
 		for instruction := range instructionsOf(fn) {
 			if closure, ok := instruction.(*ssa.MakeClosure); ok {
@@ -71,7 +71,7 @@ func newOwners(s *search) *owners {
 		}
 	}
 	for _, fn := range s.running {
-		o.running[fn] = true
+		o.runs[fn] = true
 	}
 	return o
 }
@@ -125,7 +125,7 @@ func (o *owners) nameOwner(q query) string {
 			return "a field of the rules"
 		}
 	case *ssa.Alloc:
-		if !o.running[v.Parent()] && v.Pos().IsValid() && !o.waived.cover(v.Pos()) && isCaptured(v) {
+		if !o.runs[v.Parent()] && v.Pos().IsValid() && !o.waived.cover(v.Pos()) && isCaptured(v) {
 			return "the captured variable " + v.Comment
 		}
 	}
@@ -174,13 +174,29 @@ func (o *owners) sources(q query) (next []query) {
 // arguments goes back to the call that the search came in by, or else to every call.
 func (o *owners) arguments(q query, parameter *ssa.Parameter) (next []query) {
 	sites := o.callers[parameter.Parent()]
+	if len(sites) == 0 {
+		return o.givenToTheKit(q)
+	}
 	if slices.Contains(sites, q.calls[0]) {
 		sites = []ssa.CallInstruction{q.calls[0]}
 	}
 	q.calls = callStack{q.calls[1], q.calls[2]}
 	for _, site := range sites {
-		if o.running[site.Parent()] {
+		if o.runs[site.Parent()] {
 			next = append(next, q.about(argumentFor(parameter, site), q.path))
+		}
+	}
+	return next
+}
+
+// givenToTheKit finds where a value that the kit passes was made, as New makes the state.
+func (o *owners) givenToTheKit(q query) (next []query) {
+	for _, fn := range o.running {
+		results := fn.Signature.Results()
+		if len(o.callers[fn]) == 0 && results.Len() > 0 && types.Identical(results.At(0).Type(), q.value.Type()) {
+			for _, exit := range returnsOf(fn) {
+				next = append(next, query{value: exit.Results[0], path: q.path})
+			}
 		}
 	}
 	return next
@@ -211,7 +227,7 @@ func (o *owners) results(q query, call *ssa.Call, index int) (next []query) {
 	q.calls = callStack{call, q.calls[0], q.calls[1]}
 	for _, callee := range callees {
 		for _, exit := range returnsOf(callee) {
-			if o.running[callee] {
+			if o.runs[callee] {
 				next = append(next, q.about(exit.Results[index], q.path))
 			}
 		}

@@ -150,6 +150,7 @@ func (s *search) follow(path []string, instruction ssa.Instruction) {
 	case *ssa.MakeInterface:
 		s.enter(path, s.handedOver(instruction)...)
 	case ssa.CallInstruction:
+		s.enter(path, s.decodersCalledBy(instruction.Common())...)
 		for _, callee := range s.callees(instruction) {
 			s.callers[callee] = append(s.callers[callee], instruction)
 		}

@@ -10,6 +10,8 @@ import (
 
 const tiesMessage = "entries that tie here stay in the map's random order; compare their keys last, as in cmp.Or(..., cmp.Compare(a, b))"
 
+var idNames = []string{"ID", "Id", "id"}
+
 // checkTies reports a sort of what came from a map, unless it tells any two elements
 // apart: by all of them, by an id, or by the map's key at one of the given paths.
 func (in *inspection) checkTies(sort *ast.CallExpr, keys []string) {
@@ -74,7 +76,8 @@ func (in *inspection) tellsApart(compared []string, element types.Type, keys []s
 			return true
 		}
 	}
-	return false
+	// The elements may be keys to values with ids, as in units[a].ID.
+	return slices.ContainsFunc(idNames, func(name string) bool { return slices.Contains(compared, indexed+"."+name) })
 }
 
 // covers reports whether the compared paths leave out nothing of the part at a path.
@@ -124,7 +127,7 @@ func typeAt(t types.Type, path string) types.Type {
 // idsOf returns the fields that are taken to differ between any two values of a type
 // in a map: one named ID, and those that this package files such values under.
 func (in *inspection) idsOf(t types.Type) (paths []string) {
-	for _, name := range []string{"ID", "Id", "id"} {
+	for _, name := range idNames {
 		if selection, ok := types.LookupSelection(t, true, in.Pkg, name); ok {
 			paths = append(paths, selectedPath(&selection))
 		}

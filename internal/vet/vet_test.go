@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -87,8 +88,11 @@ func TestPlantedDesyncsAreToldFromTheirLookAlikes(t *testing.T) {
 }
 
 func TestTheKitsOwnGamesAreSound(t *testing.T) {
-	t.Parallel()
-	findings, err := Check(t.Context(), "../demo", "../../testing/testgame")
+	// The rules packages are read too, which a game takes on trust.
+	trusted := trustedFolders
+	trustedFolders = slices.DeleteFunc(slices.Clone(trusted), func(folder string) bool { return folder == "rules" })
+	t.Cleanup(func() { trustedFolders = trusted })
+	findings, err := Check(t.Context(), "../demo", "../../testing/testgame", "../../examples/...")
 	require.NoError(t, err)
 	assert.Empty(t, findings)
 }

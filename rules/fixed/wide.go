@@ -75,7 +75,8 @@ func (w wide) overOne() Num {
 // root returns the integer nearest to the square root of a magnitude. A float
 // makes the first guess, and has no say in the result.
 func (w wide) root() uint64 {
-	r := uint64(math.Sqrt(float64(float64(w.hi)*(1<<64)) + float64(w.lo)))
+	hi := min(w.hi, 1<<63) // as in any sum of two squares, so the guess fits
+	r := uint64(math.Sqrt(float64(float64(hi)*(1<<64)) + float64(w.lo)))
 	if r > 1<<52 { // past a float's precision, so take one of Newton's steps
 		quotient, _ := bits.Div64(w.hi, w.lo, r)
 		r = r/2 + quotient/2

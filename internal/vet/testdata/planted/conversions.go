@@ -118,6 +118,15 @@ func innocentCounter(g *Game) {
 	}
 }
 
+func innocentDivisor(g *Game) {
+	if len(g.List) > 0 {
+		g.N = int32(float64(g.N) / float64(len(g.List)))
+	}
+	if g.Hero.HP != 0 {
+		g.Big = int64(math.Pow(float64(g.Byte), 2) / float64(g.Hero.HP))
+	}
+}
+
 func whole(x float64) int32 { return int32(x) }
 
 func innocentArguments(g *Game) { g.N = whole(2.5) + whole(float64(g.Byte)) }

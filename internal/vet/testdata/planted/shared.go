@@ -170,6 +170,12 @@ func desyncClosure(g *Game) {
 	func() { list[0] = 1 }() // want planted.deck
 }
 
+func desyncSharedSinceNew(g *Game) { g.Stock[1]-- } // want planted.memo
+
+func newHero() unit { return unit{Pet: tuning} }
+
+func desyncSharedByAConstructor(g *Game) { g.Hero.Pet.HP++ } // want planted.tuning
+
 func share(g *Game) {
 	g.Deck = deck
 	g.Units = append(g.Units, unit{Kind: bestiary["bat"]})

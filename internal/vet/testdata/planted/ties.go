@@ -182,6 +182,7 @@ func innocentKeyInAField(g *Game) {
 
 func innocentValuesByID(g *Game) {
 	g.N = slices.SortedFunc(maps.Values(g.Named), func(a, b *unit) int { return cmp.Compare(a.ID, b.ID) })[0].HP
+	g.Names = slices.SortedFunc(maps.Keys(g.Named), func(a, b string) int { return cmp.Compare(g.Named[a].ID, g.Named[b].ID) })
 }
 
 func innocentValuesByTheirKey(g *Game) {
