@@ -66,7 +66,7 @@ func (b *bounds) compared(x interval, isNumber func(ssa.Value) bool, g guard, bl
 // widened looks through a conversion of a float32 to a float64.
 func widened(v ssa.Value) ssa.Value {
 	conversion, ok := v.(*ssa.Convert)
-	if ok && isBasic(conversion.X.Type(), types.IsFloat) && isBasic(v.Type(), types.IsFloat) && sizes.Sizeof(v.Type()) == 8 {
+	if ok && isBasic(conversion.X.Type(), types.IsFloat) && v.Type().Underlying() == types.Typ[types.Float64] {
 		return conversion.X
 	}
 	return v

@@ -98,7 +98,8 @@ func (in *inspection) comparisonsIn(body ast.Node, parameters []*types.Var) (fou
 		i := slices.IndexFunc(parameters, func(v *types.Var) bool { return v == a.root })
 		j := slices.IndexFunc(parameters, func(v *types.Var) bool { return v == b.root })
 		c := comparison{min(i, j), max(i, j), a.path + part}
-		if c.First >= 0 && i != j && a.path == b.path && !slices.Contains(found, c) {
+		ofTwoParameters := c.First >= 0 && i != j
+		if ofTwoParameters && a.path == b.path && !slices.Contains(found, c) {
 			found = append(found, c)
 		}
 	}

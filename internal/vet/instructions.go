@@ -1,7 +1,6 @@
 package vet
 
 import (
-	"go/constant"
 	"go/token"
 	"iter"
 	"slices"
@@ -97,7 +96,7 @@ func sameValue(a, b ssa.Value) bool {
 	switch a := a.(type) {
 	case *ssa.Const:
 		b, ok := b.(*ssa.Const)
-		return ok && a.Value != nil && b.Value != nil && a.Value.Kind() == b.Value.Kind() && constant.Compare(a.Value, token.EQL, b.Value)
+		return ok && a.String() == b.String()
 	case *ssa.FieldAddr:
 		b, ok := b.(*ssa.FieldAddr)
 		return ok && a.Field == b.Field && sameValue(a.X, b.X)
@@ -114,8 +113,7 @@ func sameValue(a, b ssa.Value) bool {
 		b, ok := b.(*ssa.Convert)
 		return ok && a.Type() == b.Type() && sameValue(a.X, b.X)
 	case *ssa.Call:
-		b, ok := b.(*ssa.Call)
-		return ok && isLength(a) && isLength(b) && sameValue(a.Call.Args[0], b.Call.Args[0])
+		return isLength(a) && isLength(b) && sameValue(a.Call.Args[0], b.(*ssa.Call).Call.Args[0])
 	}
 	return false
 }

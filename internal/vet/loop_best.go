@@ -100,7 +100,11 @@ func (c *contest) keepsTheSame(branch *ast.IfStmt) bool {
 		delete(missing, types.ExprString(target))
 	}
 	for _, part := range operandsOf(branch.Cond, token.LAND) {
-		if e, ok := part.(*ast.BinaryExpr); ok && e.Op == token.EQL && (c.isRival(e.X, e.Y) || c.isRival(e.Y, e.X)) {
+		e, ok := part.(*ast.BinaryExpr)
+		if !ok || e.Op != token.EQL {
+			continue
+		}
+		if c.isRival(e.X, e.Y) || c.isRival(e.Y, e.X) {
 			delete(missing, types.ExprString(e.X))
 			delete(missing, types.ExprString(e.Y))
 		}
@@ -154,7 +158,8 @@ func (c *contest) meansNoneYet(e ast.Expr) bool {
 	case *ast.BinaryExpr:
 		value := c.kept[types.ExprString(e.X)]
 		isEntry := value != nil && (placeOf(c.TypesInfo, value) == c.key || c.TypesInfo.Types[e.Y].IsNil())
-		return isEntry && c.isConstant(e.Y) && (e.Op == token.EQL || e.Op == token.LSS)
+		findsUnset := e.Op == token.EQL || e.Op == token.LSS
+		return isEntry && findsUnset && c.isConstant(e.Y)
 	}
 	return false
 }

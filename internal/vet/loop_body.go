@@ -128,7 +128,8 @@ func (l *mapLoop) classify(s *ast.AssignStmt) (kind effect, operands []ast.Expr)
 func (l *mapLoop) fillsNext(first, second ast.Stmt) bool {
 	fill, assigns := first.(*ast.AssignStmt)
 	count, counts := second.(*ast.IncDecStmt)
-	if !assigns || !counts || fill.Tok != token.ASSIGN || len(fill.Lhs) != 1 || count.Tok != token.INC {
+	assigns = assigns && fill.Tok == token.ASSIGN && len(fill.Lhs) == 1
+	if !assigns || !counts || count.Tok != token.INC {
 		return false
 	}
 	slot, indexed := fill.Lhs[0].(*ast.IndexExpr)

@@ -81,7 +81,8 @@ func byName[V comparable](lists map[V]string) map[string]V {
 func hazardOf(obj types.Object) string {
 	_, isFunc := obj.(*types.Func)
 	_, isConstant := obj.(*types.Const)
-	if !isFunc && !isConstant && !isPackageVariable(obj) || obj.Pkg() == nil {
+	declared := isFunc || isConstant || isPackageVariable(obj)
+	if !declared || obj.Pkg() == nil {
 		return ""
 	}
 	advice := adviceByName[fullName(obj)]

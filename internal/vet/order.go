@@ -104,7 +104,8 @@ func (in *inspection) isAllOf(e ast.Expr, filled collection) bool {
 	if !ok || part.Low != nil || placeOf(in.TypesInfo, part.X) != filled.list {
 		return false
 	}
-	return part.High == nil || filled.counter.root != nil && placeOf(in.TypesInfo, part.High) == filled.counter
+	toCounter := filled.counter.root != nil && placeOf(in.TypesInfo, part.High) == filled.counter
+	return part.High == nil || toCounter
 }
 
 // trims recognises list = list[:counter].

@@ -82,7 +82,8 @@ func (o *owners) of(pointer ssa.Value) string {
 	for queue := []query{{value: pointer, path: accessPath{behind}}}; len(queue) > 0; queue = queue[1:] {
 		q := queue[0].simplified()
 		key := q.key()
-		if len(q.path) == 0 || len(q.path) > maxPath || asked[key] || o.unshared[key] {
+		deadEnd := len(q.path) == 0 || len(q.path) > maxPath
+		if deadEnd || asked[key] || o.unshared[key] {
 			continue
 		}
 		if owner := o.nameOwner(q); owner != "" || len(asked) == maxQueries {
@@ -125,7 +126,8 @@ func (o *owners) nameOwner(q query) string {
 			return "a field of the rules"
 		}
 	case *ssa.Alloc:
-		if !o.runs[v.Parent()] && v.Pos().IsValid() && !o.waived.cover(v.Pos()) && isCaptured(v) {
+		madeBeforeTheRun := !o.runs[v.Parent()] && v.Pos().IsValid()
+		if madeBeforeTheRun && !o.waived.cover(v.Pos()) && isCaptured(v) {
 			return "the captured variable " + v.Comment
 		}
 	}

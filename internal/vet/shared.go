@@ -92,8 +92,8 @@ func (s *search) writtenByCall(call *ssa.CallCommon) ssa.Value {
 }
 
 func isAppend(name string) bool {
-	return name == "append" || name == "slices.AppendSeq" ||
-		strings.HasPrefix(name, "strconv.Append") || strings.HasPrefix(name, "fmt.Append")
+	formats := strings.HasPrefix(name, "strconv.Append") || strings.HasPrefix(name, "fmt.Append")
+	return formats || name == "append" || name == "slices.AppendSeq"
 }
 
 // isFull reports whether a slice surely has no spare capacity, so that append copies it.
