@@ -8,8 +8,8 @@ import (
 	"slices"
 )
 
-// ErrEmpty is the cause when the input holds no document.
-var ErrEmpty = errors.New("no JSON documents found")
+// ErrEmpty is the cause when the input holds nothing that a set would keep.
+var ErrEmpty = errors.New("no JSON documents or other data files found")
 
 // FromBytes makes a set from the text of its documents, keyed by name with or without ".json".
 // Hidden names are skipped, as in [FromFS]. The slices are neither changed nor kept.
@@ -22,9 +22,20 @@ func FromBytes(files map[string][]byte) (*Set, error) {
 // A reader fetches a file's text. It may give up on one that is longer than limit bytes.
 type reader func(file string, limit int) ([]byte, error)
 
-// build reads the files in order and stops at the first fault, so one input always gives one error.
 func build(files []string, read reader) (*Set, error) {
-	documents := make(map[string]document, len(files))
+	documents, err := readDocuments(files, read)
+	if err != nil {
+		return nil, err
+	}
+	if len(documents) == 0 {
+		return nil, &Error{Err: ErrEmpty}
+	}
+	return newSet(documents), nil
+}
+
+// readDocuments goes in order and stops at the first fault, so one input always gives one error.
+func readDocuments(files []string, read reader) (map[string]entry, error) {
+	documents := make(map[string]entry, len(files))
 	room := MaxBytes
 	for _, file := range files {
 		if err := checkName(file); err != nil {
@@ -50,10 +61,7 @@ func build(files []string, read reader) (*Set, error) {
 		if err != nil {
 			return nil, err
 		}
-		documents[name] = document{file: file, canonical: string(canonical), hash: sha256.Sum256(canonical)}
+		documents[name] = entry{file: file, canonical: string(canonical), hash: sha256.Sum256(canonical)}
 	}
-	if len(documents) == 0 {
-		return nil, &Error{Err: ErrEmpty}
-	}
-	return newSet(documents), nil
+	return documents, nil
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"slices"
@@ -20,32 +21,62 @@ var (
 	errLinkLoop = errors.New("the link leads back to a folder that holds it")
 )
 
-// FromFS makes a set from every file in fsys, at any depth, whose name ends in ".json" in any case.
-// Other files are skipped, and so are files and folders whose names start with a dot.
-// Symbolic links are followed.
+// FromFS makes a set from the files in fsys, at any depth. Those whose names end in ".json", in any
+// case, are its documents, and the rest are its [Set.Files], apart from the [Skipped].
+// Files and folders whose names start with a dot are ignored. Symbolic links are followed.
 //
 // Names are relative to the root of fsys, so use [fs.Sub] to give an embedded folder the
 // same hash as that folder on disk.
 func FromFS(fsys fs.FS) (*Set, error) {
+	w, err := list(fsys)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := readDocuments(w.documents, func(file string, limit int) ([]byte, error) {
+		data, err := readFile(fsys, file, limit, errTooLarge)
+		return data, withoutPath(err)
+	})
+	if err != nil {
+		return nil, err
+	}
+	files, err := readFiles(fsys, w.files)
+	if err != nil {
+		return nil, err
+	}
+	maps.Copy(entries, files)
+	if len(entries) == 0 {
+		return nil, &Error{Err: ErrEmpty}
+	}
+	return newSet(entries), nil
+}
+
+// Skipped returns the paths that [FromFS] leaves out, other than hidden ones: pictures, sounds and
+// fonts, and what editors and systems leave behind. So are a broken link, a pipe and a file with
+// a bad name, unless it is named like a document.
+func Skipped(fsys fs.FS) ([]string, error) {
+	w, err := list(fsys)
+	if err != nil {
+		return nil, err
+	}
+	return w.skipped, nil
+}
+
+func list(fsys fs.FS) (*walker, error) {
 	if fsys == nil {
 		return nil, &Error{Err: errNoFS}
 	}
-	w := walker{fsys: fsys}
-	if err := w.walk(".", nil); err != nil {
-		return nil, err
-	}
-	return build(w.files, func(file string, limit int) ([]byte, error) {
-		data, err := readFile(fsys, file, limit)
-		return data, withoutPath(err)
-	})
+	w := &walker{fsys: fsys}
+	return w, w.walk(".", nil)
 }
 
-// A walker lists JSON files. Unlike fs.WalkDir it follows links, since a folder that was
+// A walker lists files. Unlike fs.WalkDir it follows links, since a folder that was
 // linked in would otherwise be missing from the set without a word.
 type walker struct {
-	fsys    fs.FS
-	files   []string
-	entries int
+	fsys      fs.FS
+	documents []string
+	files     []string
+	skipped   []string
+	entries   int
 }
 
 func (w *walker) walk(folder string, parents []fs.FileInfo) error {
@@ -74,14 +105,29 @@ func (w *walker) walk(folder string, parents []fs.FileInfo) error {
 			if err := w.walk(file, append(parents, info)); err != nil {
 				return err
 			}
-		case !hasJSONSuffix(file):
-		case entry.Type()&special != 0: // known from the listing, since fs.Stat may open the file
-			return pathError(file, errSpecial)
-		default:
+		case hasJSONSuffix(file):
+			if entry.Type()&special != 0 { // known from the listing, since fs.Stat may open the file
+				return pathError(file, errSpecial)
+			}
+			w.documents = append(w.documents, file)
+		case w.isData(file, entry):
 			w.files = append(w.files, file)
+		default:
+			w.skipped = append(w.skipped, file)
 		}
 	}
 	return nil
+}
+
+func (w *walker) isData(file string, entry fs.DirEntry) bool {
+	if IsMedia(file) || isLeftover(file) || checkName(file) != nil {
+		return false
+	}
+	if entry.Type()&fs.ModeSymlink == 0 {
+		return entry.Type()&special == 0
+	}
+	target, err := fs.Stat(w.fsys, file)
+	return err == nil && target.Mode()&special == 0
 }
 
 // isFolder takes a broken link for a file, which matters only if it is named like a document.
@@ -93,7 +139,7 @@ func (w *walker) isFolder(file string, entry fs.DirEntry) bool {
 	return err == nil && target.IsDir()
 }
 
-func readFile(fsys fs.FS, file string, limit int) ([]byte, error) {
+func readFile(fsys fs.FS, file string, limit int, tooLarge error) ([]byte, error) {
 	info, err := fs.Stat(fsys, file)
 	switch {
 	case err != nil:
@@ -101,7 +147,7 @@ func readFile(fsys fs.FS, file string, limit int) ([]byte, error) {
 	case info.Mode()&special != 0: // behind a link
 		return nil, errSpecial
 	case info.Size() > int64(limit):
-		return nil, errTooLarge
+		return nil, tooLarge
 	}
 	f, err := fsys.Open(file)
 	if err != nil {
@@ -112,6 +158,9 @@ func readFile(fsys fs.FS, file string, limit int) ([]byte, error) {
 	// The size is only a hint: a file may grow, and an archive may lie.
 	data := bytes.NewBuffer(make([]byte, 0, max(info.Size(), 0)+bytes.MinRead))
 	_, err = data.ReadFrom(io.LimitReader(f, int64(limit)+1))
+	if data.Len() > limit {
+		return nil, tooLarge
+	}
 	return data.Bytes(), err
 }
 

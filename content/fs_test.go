@@ -29,7 +29,7 @@ func TestFromFS(t *testing.T) {
 		"alias.json":              link("heroes.JSON"),
 		"linked":                  link("old.json"),
 
-		"README.md":              file("?"),
+		"hero.PNG":               file("?"),
 		"heroes.json~":           file("?"),
 		".git/config.json":       file("?"),
 		"__MACOSX/._heroes.json": file("?"),
@@ -47,7 +47,7 @@ func TestFromFSRefuses(t *testing.T) {
 	for want, fsys := range map[string]fs.FS{
 		"the file system is nil":         nil,
 		"cannot read the folder":         os.DirFS(filepath.Join(t.TempDir(), "missing")),
-		"no JSON documents":              fstest.MapFS{"notes.txt": file("1")},
+		"no JSON documents":              fstest.MapFS{"hero.png": file("1")},
 		"a/b.json:2:1: invalid":          fstest.MapFS{"a/b.json": file("[\n?]")},
 		"both name the document":         fstest.MapFS{"a.json": file("1"), "a.JSON": file("1")},
 		"a.json: file does not exist":    fstest.MapFS{"a.json": link("nowhere")},

@@ -36,6 +36,7 @@ func TestFromFSDoesNotHangOnDisk(t *testing.T) {
 		{"self.json", linkTo("self.json"), "too many levels of symbolic links"},
 		{"up", linkTo(".."), "the link leads back"},
 		{"huge.json", huge, "takes the content past its limit"},
+		{"huge.csv", huge, "is larger than 256 MiB"},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

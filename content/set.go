@@ -1,4 +1,4 @@
-// Package content reads a game's JSON data (heroes, enemies, levels) and hashes it, so that
+// Package content reads a game's data (heroes, enemies, levels) and hashes it, so that
 // peers can tell before a run whether they hold the same.
 //
 // A [Set] is a collection of named documents, read by [FromFS], [FromBytes] or [FromValues].
@@ -10,6 +10,10 @@
 //
 // A document's name is its slash-separated path in Unicode NFC, without ".json". Methods that
 // take a name also accept it with the suffix, or in another normal form.
+//
+// [FromFS] also reads the files beside the documents, such as maps and tables, in the form that
+// [CanonicalFile] gives. It skips pictures, sounds and fonts. A file is named by its whole path,
+// as in "maps/cave.tmj". Where a document has that name too, "./maps/cave.tmj" means the file.
 package content
 
 import (
@@ -18,6 +22,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -28,40 +33,64 @@ type Hash [sha256.Size]byte
 // String returns the hash as 64 lower-case hex digits.
 func (h Hash) String() string { return hex.EncodeToString(h[:]) }
 
-// Set is an immutable collection of named JSON documents, safe for concurrent use.
+// Set is an immutable collection of named JSON documents and other files, safe for concurrent use.
 // A nil *Set is valid: it has no documents and the zero [Hash].
 type Set struct {
-	documents map[string]document
-	hash      Hash
+	// entries has documents by name, and files by fileKey.
+	entries map[string]entry
+	hash    Hash
 }
 
-type document struct {
+type entry struct {
 	file      string // the name as it was given, for errors
 	canonical string
 	hash      Hash
+	unparsed  bool // it may not be JSON
+	hashOnly  bool // the set does not hold its bytes
 }
 
-func newSet(documents map[string]document) *Set {
-	set := &Set{documents: documents}
+func newSet(entries map[string]entry) *Set {
+	set := &Set{entries: entries}
+	documents, files := set.keys()
 	var listing []byte
-	for _, name := range set.Names() {
+	for _, key := range slices.Concat(documents, files) {
 		// Names hold no line ends, so no two sets share a listing.
-		listing = fmt.Appendf(listing, "%s  %s\n", documents[name].hash, name)
+		listing = fmt.Appendf(listing, "%s  %s\n", entries[key].hash, key)
 	}
 	set.hash = sha256.Sum256(listing)
 	return set
 }
 
-// Names returns the names of the documents, sorted bytewise.
-func (s *Set) Names() []string {
+// keys returns the keys of the documents and those of the files, each sorted.
+func (s *Set) keys() (documents, files []string) {
 	if s == nil {
-		return nil
+		return nil, nil
 	}
-	return slices.Sorted(maps.Keys(s.documents))
+	for _, key := range slices.Sorted(maps.Keys(s.entries)) {
+		if strings.HasPrefix(key, filePrefix) {
+			files = append(files, key)
+		} else {
+			documents = append(documents, key)
+		}
+	}
+	return documents, files
 }
 
-// Hash returns the hash of the whole set: the SHA-256 of one line for each of [Set.Names],
-// made of the document's hash in hex, two spaces, the name and a line feed.
+// Names returns the names of the documents, sorted bytewise.
+func (s *Set) Names() []string {
+	documents, _ := s.keys()
+	return documents
+}
+
+// Files returns the names of the other files that the hash covers, sorted bytewise. Each starts
+// with "./", so that it cannot be taken for a document's.
+func (s *Set) Files() []string {
+	_, files := s.keys()
+	return files
+}
+
+// Hash returns the hash of the whole set: the SHA-256 of one line for each of [Set.Names] and then
+// of [Set.Files], made of its hash in hex, two spaces, the name and a line feed.
 func (s *Set) Hash() Hash {
 	if s == nil {
 		return Hash{}
@@ -69,29 +98,33 @@ func (s *Set) Hash() Hash {
 	return s.hash
 }
 
-// Bytes returns a copy of the named document's canonical form, and whether the set has it.
+// Bytes returns a copy of the canonical form of a document or a file, and whether the set holds it.
 func (s *Set) Bytes(name string) ([]byte, bool) {
-	doc, ok := s.lookup(name)
-	if !ok {
+	e, ok := s.lookup(name)
+	if !ok || e.hashOnly {
 		return nil, false
 	}
-	return []byte(doc.canonical), true
+	return []byte(e.canonical), true
 }
 
-// DocumentHash returns the SHA-256 of the named document's canonical form, and whether the set has it.
+// DocumentHash returns the SHA-256 of the canonical form of a document or a file, and whether the
+// set's hash covers it.
 func (s *Set) DocumentHash(name string) (Hash, bool) {
-	doc, ok := s.lookup(name)
-	return doc.hash, ok
+	e, ok := s.lookup(name)
+	return e.hash, ok
 }
 
-func (s *Set) lookup(name string) (document, bool) {
+func (s *Set) lookup(name string) (entry, bool) {
 	if s == nil {
-		return document{}, false
+		return entry{}, false
 	}
 	// The exact name comes first, since "a.json.json" is named "a.json".
-	doc, ok := s.documents[norm.NFC.String(name)]
-	if !ok {
-		doc, ok = s.documents[documentName(name)]
+	e, ok := s.entries[norm.NFC.String(name)]
+	if !ok && !strings.HasPrefix(name, filePrefix) {
+		e, ok = s.entries[documentName(name)]
 	}
-	return doc, ok
+	if !ok {
+		e, ok = s.entries[fileKey(name)]
+	}
+	return e, ok
 }

@@ -69,7 +69,7 @@ func TestSetHashNotices(t *testing.T) {
 
 func TestFromBytesRefuses(t *testing.T) {
 	for want, bad := range map[string]files{
-		"no JSON documents found":                             {".hidden.json": "1"},
+		"no JSON documents or other data files found":         {".hidden.json": "1"},
 		`a.json: "a" and "a.json" both name the document "a"`: {"a": "1", "a.json": "1"},
 		`é: "e\u0301" and "\u00e9" both name`:                 {"é": "1", "e\u0301": "1"},
 		"a document's name is empty":                          {"": "1"},

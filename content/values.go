@@ -35,7 +35,7 @@ func FromValues(values map[string]any) (*Set, error) {
 	return set, err
 }
 
-// Decode stores the named document in the value that into points to, as [encoding/json.Unmarshal]
+// Decode stores the named document, or file of JSON, in the value that into points to, as [encoding/json.Unmarshal]
 // does, except that a Go array takes only a JSON array of its length, and two keys may not
 // fill one field.
 //
@@ -43,10 +43,17 @@ func FromValues(values map[string]any) (*Set, error) {
 // If the set has no such document, the error matches [fs.ErrNotExist].
 func (s *Set) Decode(name string, into any) error {
 	doc, ok := s.lookup(name)
-	if !ok {
+	if !ok || doc.hashOnly {
 		return &Error{File: name, Err: fs.ErrNotExist}
 	}
-	if err := json.Unmarshal([]byte(doc.canonical), into, goMapping); err != nil {
+	text := []byte(doc.canonical)
+	if doc.unparsed {
+		var err error
+		if text, err = Canonical(doc.file, text); err != nil {
+			return err
+		}
+	}
+	if err := json.Unmarshal(text, into, goMapping); err != nil {
 		return &Error{File: doc.file, Err: explainMapping("decode", err)}
 	}
 	return nil

@@ -45,7 +45,7 @@ type Options struct {
 // seat, before the room opens, and must return soon after ctx ends.
 type ContentLoader func(ctx context.Context) (*content.Set, error)
 
-// ContentFS returns a loader of the JSON documents in a file system.
+// ContentFS returns a loader of the content in a file system.
 func ContentFS(fsys fs.FS) ContentLoader {
 	return func(context.Context) (*content.Set, error) { return content.FromFS(fsys) }
 }

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"crypto/sha256"
 	"fmt"
 	"strings"
 	"unicode"
@@ -55,10 +56,24 @@ func (h *Header) check(spec rules.Spec, c *content.Set) error {
 		return fmt.Errorf("%w: %q, and this is %q", ErrGame, h.Game, spec.Name)
 	case h.Version != spec.Version:
 		return fmt.Errorf("%w: %q, and this is %q", ErrVersion, h.Version, spec.Version)
-	case h.Content != c.Hash():
+	case h.Content != c.Hash() && h.Content != documentsHash(c):
 		return fmt.Errorf("%w: its hash is %.12s, and this content's %.12s", ErrContent, h.Content, c.Hash())
 	}
 	return nil
+}
+
+// documentsHash is the hash of a set without its other files. Replays of format 1 may have
+// that one, since the kit once read only the ".json" files of a folder.
+func documentsHash(c *content.Set) content.Hash {
+	var listing []byte
+	for _, name := range c.Names() {
+		hash, _ := c.DocumentHash(name)
+		listing = fmt.Appendf(listing, "%s  %s\n", hash, name)
+	}
+	if listing == nil {
+		return content.Hash{}
+	}
+	return sha256.Sum256(listing)
 }
 
 // maxText is the size in bytes to which a file's texts are cut.

@@ -28,7 +28,14 @@ func enterSampleFolder(t *testing.T) {
 		"good/heroes.json":      {Data: []byte(`{"b": 1.0, "a": 2,} // two`)},
 		"good/enemies/bat.JSON": {Data: []byte("[ ]")},
 		"bad/levels/1.json":     {Data: []byte("[\n1e999]")},
-		"none/notes.txt":        {},
+		"mixed/hero.json":       {Data: []byte("1")},
+		"mixed/cave.tmj":        {Data: []byte(`{"b": 1.0, "a": 2}`)},
+		"mixed/waves.csv":       {Data: []byte("\uFEFFbat,3\r\n")},
+		"mixed/waves.csv~":      {},
+		"mixed/art/hero.png":    {Data: []byte("\x89PNG\r\n")},
+		"mixed/hit.ogg":         {},
+		"draft/cave.tmj":        {Data: []byte(`{"a":1,"a":2}`)},
+		"none/hero.png":         {},
 	}))
 }
 
@@ -46,6 +53,27 @@ func TestHash(t *testing.T) {
 		assert.Zero(t, status)
 		assert.Equal(t, want, stdout)
 		assert.Empty(t, stderr)
+	}
+}
+
+func TestHashCoversOtherFilesAndSaysWhatStaysOut(t *testing.T) {
+	enterSampleFolder(t)
+	const media = "Pictures, sounds and fonts are not compared, unless a load stage reads them: "
+	listing := sum("1") + "  hero\n" + sum(`{"a":2,"b":1}`) + "  ./cave.tmj\n" + sum("bat,3\n") + "  ./waves.csv\n"
+	for path, want := range map[string]struct{ stdout, stderr string }{
+		"mixed": {
+			listing + sum(listing),
+			media + "art/hero.png, hit.ogg\nBackups, broken links and bad names are not compared: waves.csv~\n",
+		},
+		"mixed/cave.tmj":     {sum(`{"a":2,"b":1}`), ""},
+		"draft/cave.tmj":     {sum(`{"a":1,"a":2}`), "Not compared as JSON: draft/cave.tmj:1:8: duplicate key \"a\"\n"},
+		"mixed/waves.csv":    {sum("bat,3\n"), ""},
+		"mixed/art/hero.png": {sum("\x89PNG\r\n"), media + "mixed/art/hero.png\n"},
+	} {
+		status, stdout, stderr := coopkit(t, "hash", path)
+		assert.Zero(t, status)
+		assert.Equal(t, want.stdout+"\n", stdout)
+		assert.Equal(t, want.stderr, stderr)
 	}
 }
 

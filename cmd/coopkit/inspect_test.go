@@ -25,7 +25,7 @@ func TestInspectNamesTheFileThatIsWrong(t *testing.T) {
 	enterSampleFolder(t)
 	for path, want := range map[string]string{
 		"good/heroes.json": "good/heroes.json: this is not a replay",
-		"none/notes.txt":   "the file is empty",
+		"none/hero.png":    "the file is empty",
 		"good":             "good: a folder",
 		"absent":           "absent",
 	} {

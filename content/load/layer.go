@@ -10,7 +10,7 @@ import (
 )
 
 // A Layer is one source of a match's files: the common content, a map or a mod. It is read
-// afresh by each load. Its JSON files are documents, by the rules of [content.FromFS].
+// afresh by each load. Its files are content, by the rules of [content.FromFS].
 type Layer struct {
 	name string
 	open func(below *pack) (source, error)

@@ -3,6 +3,7 @@ package load_test
 import (
 	"archive/zip"
 	"bytes"
+	"crypto/sha256"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -99,6 +100,7 @@ func TestAZipReadsAsItsFolder(t *testing.T) {
 	}
 	want, err := content.FromFS(os.DirFS(folder))
 	require.NoError(t, err)
+	want = want.WithHashes(map[string]content.Hash{"enemies/bat.png": sha256.Sum256([]byte("new"))})
 	for name, path := range paths {
 		var picture string
 		layers := []load.Layer{layer("enemies/bat.json", "1"), load.Path(path)}
@@ -107,6 +109,39 @@ func TestAZipReadsAsItsFolder(t *testing.T) {
 		assert.Equal(t, want.Hash(), set.Hash(), name)
 		assert.Equal(t, "new", picture, name)
 	}
+}
+
+func TestAZipLosesOnlyTheFolderThatWrapsIt(t *testing.T) {
+	common := layer("rules.JSON", "1", "enemies/bat.json", "1", "art/bat.png", "", "README.md", "")
+	for _, test := range []struct {
+		zip  string
+		held []string
+		want string
+	}{
+		{"mod.zip", []string{"bosses/dragon.json"}, "bosses/dragon"},
+		{"mod.zip", []string{"bosses/fire/dragon.json"}, "bosses/fire/dragon"},
+		{"mod.zip", []string{"bosses/dragon.json", "bosses/README.md"}, "bosses/dragon"},
+		{"mod.zip", []string{"bosses/enemies.json"}, "bosses/enemies"},
+		{"bossesque.zip", []string{"bosses/dragon.json"}, "bosses/dragon"},
+		{"enemies.zip", []string{"enemies/imp.json"}, "enemies/imp"},
+		{"mod.zip", []string{"hard/dragon.json", "hard/rules.json"}, "dragon"},
+		{"mod.zip", []string{"hard/dragon.json", "hard/art/dragon.png"}, "dragon"},
+		{"mod.zip", []string{"hard/enemies/imp.json"}, "enemies/imp"},
+		{"mods/hard.zip", []string{"hard/bosses/dragon.json"}, "bosses/dragon"},
+		{`C:\mods\Hard (1).ZIP`, []string{"hard/dragon.json"}, "dragon"},
+	} {
+		var pairs []string
+		for _, name := range test.held {
+			pairs = append(pairs, name, "2")
+		}
+		set, err := load.Once(t.Context(), optionsOf([]load.Layer{common, load.Zip(test.zip, zipOf(t, pairs...))}), nil)
+		require.NoError(t, err)
+		assert.ElementsMatch(t, []string{"rules", "enemies/bat", test.want}, set.Names(), test)
+	}
+
+	set, err := load.Once(t.Context(), optionsOf([]load.Layer{load.Zip("game", zipOf(t, "data/rules.json", "1"))}), nil)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"rules"}, set.Names(), "the first layer is a whole game")
 }
 
 func FuzzZip(f *testing.F) {

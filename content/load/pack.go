@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -19,10 +18,10 @@ import (
 // maxFile is the most that one file may hold, and that a zip may expand to.
 const maxFile = 256 << 20
 
-// A pack is layers merged. Documents are read at once, and other files when a stage asks.
+// A pack is layers merged. Content is read at once, and the files that it skips when a stage asks.
 type pack struct {
 	documents *content.Set
-	files     map[string]file // by name in NFC
+	files     map[string]file // those skipped, by name in NFC
 	closers   []io.Closer
 
 	overrides, duplicates int
@@ -45,22 +44,11 @@ func (p *pack) add(layer Layer) error {
 		p.closers = append(p.closers, src.closer)
 	}
 	if src.files != nil {
-		list := &listing{fsys: src.files, others: map[string]bool{}}
-		// A layer of pictures alone is sound. One with nothing in it is a wrong path.
-		if src.documents, err = content.FromFS(list); errors.Is(err, content.ErrEmpty) {
-			if len(list.others) == 0 {
-				return errors.New("it holds no files")
-			}
-		} else if err != nil {
+		if src.documents, err = p.addFolder(layer.name, src.files); err != nil {
 			return err
 		}
-		for _, name := range slices.Sorted(maps.Keys(list.others)) {
-			if err := p.addFile(file{src.files, layer.name, name}); err != nil {
-				return err
-			}
-		}
 	}
-	for _, name := range src.documents.Names() {
+	for _, name := range slices.Concat(src.documents.Names(), src.documents.Files()) {
 		if old, ok := p.documents.DocumentHash(name); ok {
 			hash, _ := src.documents.DocumentHash(name)
 			p.count(hash == old)
@@ -70,7 +58,36 @@ func (p *pack) add(layer Layer) error {
 	return nil
 }
 
+// addFolder adds the files that content skips, and returns the rest.
+func (p *pack) addFolder(layer string, fsys fs.FS) (*content.Set, error) {
+	set, err := content.FromFS(fsys)
+	if err != nil && !errors.Is(err, content.ErrEmpty) {
+		return nil, err
+	}
+	skipped, err := content.Skipped(fsys)
+	if err != nil {
+		return nil, err
+	}
+	skipped = slices.DeleteFunc(skipped, isLitter)
+	// A layer of pictures alone is sound. One with nothing in it is a wrong path.
+	if set == nil && len(skipped) == 0 {
+		return nil, errors.New("it holds no files")
+	}
+	for _, name := range skipped {
+		if err := p.addFile(file{fsys, layer, name}); err != nil {
+			return nil, err
+		}
+	}
+	return set, nil
+}
+
 func (p *pack) addFile(f file) error {
+	if _, overrides := p.documents.DocumentHash("./" + f.path); overrides {
+		// A broken link must not leave in place what it was to override.
+		if _, err := f.read(); err != nil {
+			return err
+		}
+	}
 	if old, ok := p.file(f.path); ok {
 		data, err := f.read()
 		if err != nil {
@@ -96,9 +113,28 @@ func (p *pack) file(name string) (file, bool) {
 	return f, ok
 }
 
-func (p *pack) hasFolder(folder string) bool {
-	inside := func(name string) bool { return strings.HasPrefix(name, norm.NFC.String(folder)+"/") }
-	return slices.ContainsFunc(p.documents.Names(), inside) || slices.ContainsFunc(slices.Collect(maps.Keys(p.files)), inside)
+// root returns the files and folders at the top of the layers, as rootName gives them.
+func (p *pack) root() map[string]bool {
+	root := map[string]bool{}
+	for _, name := range p.documents.Names() {
+		root[rootName(name+".json")] = true
+	}
+	for _, name := range p.documents.Files() {
+		root[rootName(path.Clean(name))] = true
+	}
+	for name := range p.files {
+		root[rootName(name)] = true
+	}
+	return root
+}
+
+// rootName is the first element of a path: a file's name, or a folder's with its slash.
+func rootName(name string) string {
+	first := norm.NFC.String(strings.SplitAfterN(name, "/", 2)[0])
+	if suffix := path.Ext(first); strings.EqualFold(suffix, ".json") {
+		return strings.TrimSuffix(first, suffix) + ".json"
+	}
+	return first
 }
 
 func (p *pack) close() {
@@ -114,7 +150,7 @@ func (f file) read() ([]byte, error) {
 	if err != nil {
 		return nil, &content.Error{File: f.path, Err: fmt.Errorf("in layer %q: %w", f.layer, err)}
 	}
-	return data, nil
+	return content.CanonicalFile(f.path, data), nil
 }
 
 func readBounded(fsys fs.FS, name string) ([]byte, error) {
@@ -137,26 +173,4 @@ func readBounded(fsys fs.FS, name string) ([]byte, error) {
 		return nil, errTooLarge
 	}
 	return data, err
-}
-
-// A listing notes the files that content.FromFS passes over, so that one walk with its limits
-// and its care for links finds both kinds.
-type listing struct {
-	fsys   fs.FS
-	others map[string]bool
-}
-
-func (l *listing) Open(name string) (fs.File, error)     { return l.fsys.Open(name) }
-func (l *listing) Stat(name string) (fs.FileInfo, error) { return fs.Stat(l.fsys, name) }
-
-func (l *listing) ReadDir(folder string) ([]fs.DirEntry, error) {
-	delete(l.others, folder) // it was a link to a folder
-	entries, err := fs.ReadDir(l.fsys, folder)
-	for _, entry := range entries {
-		name := entry.Name()
-		if !entry.IsDir() && !isLitter(name) && !strings.EqualFold(path.Ext(name), ".json") {
-			l.others[path.Join(folder, name)] = true
-		}
-	}
-	return entries, err
 }

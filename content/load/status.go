@@ -19,7 +19,7 @@ const (
 type Status struct {
 	Progress float64      // 0 to 1, only rising within one request
 	Ready    bool         // the latest request's world is installed and its readiness policy is met
-	Content  *content.Set // the live match's merged JSON documents: what the game's New and Bind get, and what peers compare
+	Content  *content.Set // the live match's merged content: what the game's New and Bind get, and what peers compare
 	Err      error        // the latest request failed, or a required service did; its Error() is the full cause
 	Message  string       // with Err, the short message for the player
 

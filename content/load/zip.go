@@ -9,8 +9,12 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 )
 
 const maxZipEntries = 100_000
@@ -33,7 +37,7 @@ func Path(name string) Layer {
 			if err != nil {
 				return source{}, err
 			}
-			files, err := openZip(f, info.Size(), below)
+			files, err := openZip(name, f, info.Size(), below)
 			if err != nil {
 				return source{}, errors.Join(err, f.Close())
 			}
@@ -45,13 +49,13 @@ func Path(name string) Layer {
 // Zip is the layer in a zip file's bytes, which must not change afterwards.
 func Zip(name string, data []byte) Layer {
 	return Layer{name: name, open: func(below *pack) (source, error) {
-		files, err := openZip(bytes.NewReader(data), int64(len(data)), below)
+		files, err := openZip(name, bytes.NewReader(data), int64(len(data)), below)
 		return source{files: files}, err
 	}}
 }
 
 // openZip renames the entries before the reader makes its index of them, which it does on first use.
-func openZip(data io.ReaderAt, size int64, below *pack) (fs.FS, error) {
+func openZip(zipName string, data io.ReaderAt, size int64, below *pack) (fs.FS, error) {
 	archive, err := zip.NewReader(data, size)
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) { // cleanName says which
 		return nil, err
@@ -82,8 +86,7 @@ func openZip(data io.ReaderAt, size int64, below *pack) (fs.FS, error) {
 		f.Name, seen[name] = name, true
 		kept = append(kept, f)
 	}
-	// A top folder that the layers below also have is content, as in a mod of enemies/ alone.
-	if top, ok := topFolder(kept); ok && !below.hasFolder(top) {
+	if top, ok := topFolder(kept); ok && isWrapper(top, zipName, kept, below.root()) {
 		for _, f := range kept {
 			f.Name = f.Name[len(top)+1:]
 		}
@@ -111,6 +114,29 @@ func isLitter(name string) bool {
 		}
 	}
 	return false
+}
+
+// isWrapper tells the mod's own folder, which zipping it puts around its files, from a folder of
+// content such as enemies/. Root is what the layers below have at their top.
+func isWrapper(top, zipName string, files []*zip.File, root map[string]bool) bool {
+	if root[rootName(top+"/")] {
+		return false
+	}
+	if len(root) == 0 || isNamedAfter(zipName, top) {
+		return true
+	}
+	return slices.ContainsFunc(files, func(f *zip.File) bool {
+		name := rootName(f.Name[len(top)+1:])
+		return root[name] && !strings.HasPrefix(strings.ToLower(name), "readme") // any folder may have one
+	})
+}
+
+// isNamedAfter allows for what releases and downloads add: "cave-1.2.zip", "cave (1).zip".
+func isNamedAfter(zipName, folder string) bool {
+	fold := func(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+	base := path.Base(strings.ReplaceAll(zipName, `\`, "/"))
+	rest, ok := strings.CutPrefix(strings.TrimSuffix(fold(base), ".zip"), fold(folder))
+	return ok && strings.IndexFunc(rest, unicode.IsLetter) != 0
 }
 
 func topFolder(files []*zip.File) (top string, ok bool) {
