@@ -127,7 +127,7 @@ func (h *hostSide) tellPlan(m lobby.Member, plan lobby.Plan) {
 	}
 	if linked {
 		p := h.peer(m.ID)
-		p.send(plan)
+		p.send(h.loadedGame().PlanFor(p.hello, plan))
 		p.stage = stageRun
 	}
 	if !planned {

@@ -64,7 +64,7 @@ func (h *hostSide) gather() (present []lobby.Member, awaited int) {
 		switch {
 		case out:
 		case h.linkedTo(m.ID) && h.peer(m.ID).hello.Fingerprint != h.game.Fingerprint:
-			h.dismiss(m.ID, removed("", "this player has another version or other content than the match"))
+			h.dismiss(m.ID, removed("", h.game.Objection(h.peer(m.ID).hello)))
 		case m.ID == h.self || h.linkedTo(m.ID):
 			present = append(present, m)
 		case m.ID == h.unseated && h.now-h.openedAt >= survivorLimit:

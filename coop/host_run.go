@@ -28,7 +28,7 @@ func (h *hostSide) welcomeToRun(p *peer) {
 		plan.Seats = append(plan.Seats, lobby.Seat{Pick: session.Occupant(slot).Pick})
 	}
 	p.stage = stageChecking
-	p.send(plan)
+	p.send(h.loadedGame().PlanFor(p.hello, plan))
 }
 
 func (h *hostSide) serve(p *peer) {

@@ -90,11 +90,10 @@ func (s *seat) runContent() *content.Set { return cmp.Or(s.match.status.Content,
 
 // loadedGame returns the game with the match's content in its fingerprint.
 func (s *seat) loadedGame() lobby.Game {
-	game := s.game
 	if s.match.wanted {
-		game.Fingerprint.Match = s.runContent().Hash()
+		return s.game.WithMatch(s.runContent())
 	}
-	return game
+	return s.game
 }
 
 func (s *seat) ownProgress() lobby.Progress {

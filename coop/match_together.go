@@ -37,7 +37,7 @@ func (h *hostSide) hasMatchOf(survivor lobby.Hello) bool {
 	case ready && h.loadedGame().Fingerprint.Match == survivor.Match:
 		return true
 	case ready:
-		h.fail(planFailure(lobby.ErrMismatch))
+		h.fail(planFailure(h.loadedGame().MatchMismatch(survivor)))
 	case h.now-h.recovery.since >= survivorLimit+pullLimit:
 		h.fail(failure(ReasonContent, errors.New("the match did not load in time to take over the run")))
 	}

@@ -89,8 +89,11 @@ func (g *guestSide) linkOpened(p *peer) {
 	hello := lobby.Hello{Fingerprint: g.game.Fingerprint, Loadout: g.player.Loadout, Position: g.position(), Key: g.key}
 	if g.load = (guestLoad{}); g.run != nil {
 		hello.Settings, hello.Match = g.settings, g.loadedGame().Fingerprint.Match
+		hello.Files = g.loadedGame().MatchSketch()
 		g.forgetKeys()
 		hello.DurableID, hello.Keys = uint64(g.run.id), g.keys
+	} else if g.party != nil {
+		hello.Files = g.game.ContentSketch()
 	}
 	p.send(hello)
 	g.greeted, g.owesProof = true, g.key != PlayerKey{}

@@ -39,6 +39,10 @@ type Spec struct {
 	// HashInterval is the number of steps between comparisons of the state.
 	// The default is 60.
 	HashInterval int
+	// AnyIntSize lets players whose int has 32 bits (386, arm) into a run with
+	// those whose int has 64 (amd64, arm64, wasm). Set it once the simulation is
+	// known not to depend on the size of int, uint or uintptr.
+	AnyIntSize bool
 
 	// Held, Answer and Command are the codecs of the game's inputs. Nil means
 	// that the game has no input of that kind.

@@ -44,7 +44,8 @@ func (r Rules) Spec() rules.Spec {
 		Name: "coopdemo", Version: "5",
 		MinPlayers: 1, MaxPlayers: rules.MaxSlots,
 		StepRate: StepRate, Netcode: netcode,
-		Held: HeldCodec, Answer: AnswerCodec,
+		AnyIntSize: true, // a whole game has the same hashes on 386, as the test of five machines shows
+		Held:       HeldCodec, Answer: AnswerCodec,
 	}
 }
 

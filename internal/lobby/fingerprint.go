@@ -25,19 +25,24 @@ type Fingerprint struct {
 	Netcode    rules.Netcode `cbor:"9,keyasint,omitempty"`
 	// Match is the hash of the content that was loaded for a plan, if the game does that.
 	Match content.Hash `cbor:"10,keyasint,omitzero"`
+	// Int32 says that the peer's int has 32 bits, and that its game may depend on that.
+	Int32 bool `cbor:"20,keyasint,omitempty"`
 }
 
-func fingerprintOf(spec rules.Spec, c *content.Set) Fingerprint {
+func fingerprintOf(spec rules.Spec, c *content.Set, intSize int) Fingerprint {
 	return Fingerprint{
 		Protocol: protocol, Game: spec.Name, Version: spec.Version,
 		StepRate: spec.StepRate, InputDelay: spec.InputDelay, HashInterval: spec.HashInterval,
 		InputSizes: [3]int{spec.Held.MaxSize(), spec.Answer.MaxSize(), spec.Command.MaxSize()},
 		Content:    c.Hash(), Netcode: spec.Netcode.Shared(),
+		Int32: intSize == 32 && !spec.AnyIntSize,
 	}
 }
 
-// differences says in words how the host's fingerprint differs from this one.
-func (f Fingerprint) differences(host Fingerprint) string {
+// differences says in words how the host's fingerprint differs from this game's. Files is from
+// the host's [Game.PlanFor].
+func (g Game) differences(host Fingerprint, files Sketch) string {
+	f := g.Fingerprint
 	var found []string
 	note := func(what, verb string, theirs, ours any) {
 		if theirs != ours {
@@ -52,7 +57,20 @@ func (f Fingerprint) differences(host Fingerprint) string {
 	note("the input delay", "%d", host.InputDelay, f.InputDelay)
 	note("the hash interval", "%d", host.HashInterval, f.HashInterval)
 	note("the size of inputs", "%d", host.InputSizes, f.InputSizes)
+	if host.Int32 != f.Int32 {
+		found = append(found, intSizes(host, f))
+	}
 	note("the content", "%.12s", host.Content, f.Content)
 	note("the match's content", "%.12s", host.Match, f.Match)
+	if host.Content != f.Content {
+		found = append(found, files.differences(g.content, "here", "on the host")...)
+	} else if host.Match != f.Match {
+		found = append(found, files.differences(g.match, "here", "on the host")...)
+	}
 	return strings.Join(found, "; ")
+}
+
+func intSizes(host, guest Fingerprint) string {
+	bits := map[bool]int{true: 32, false: 64}
+	return fmt.Sprintf("the host runs a %d-bit build and this is a %d-bit one, which this game does not mix", bits[host.Int32], bits[guest.Int32])
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"unicode/utf8"
 
 	"github.com/coopkit/coopkit/content"
@@ -50,6 +51,11 @@ type Game struct {
 	// Picks is never empty, and its first is the fallback.
 	Picks       []string
 	Fingerprint Fingerprint
+
+	// content and match are the sets that the fingerprint has the hashes of.
+	content, match *content.Set
+	// last is shared by the copies of a game.
+	last *lastSketch
 }
 
 // NewGame describes a game from its resolved spec, its content and its picks.
@@ -62,7 +68,10 @@ func NewGame(spec rules.Spec, c *content.Set, picks []string) (Game, error) {
 			return Game{}, fmt.Errorf("the pick %.80q is not UTF-8 of at most %d bytes", pick, maxText)
 		}
 	}
-	return Game{spec.MinPlayers, spec.MaxPlayers, picks, fingerprintOf(spec, c)}, nil
+	return Game{
+		MinPlayers: spec.MinPlayers, MaxPlayers: spec.MaxPlayers, Picks: picks,
+		Fingerprint: fingerprintOf(spec, c, strconv.IntSize), content: c, last: &lastSketch{},
+	}, nil
 }
 
 // Settle returns a pick, or the fallback if the game does not offer it.

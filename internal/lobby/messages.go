@@ -53,6 +53,9 @@ type Hello struct {
 	Match     content.Hash     `cbor:"5,keyasint,omitzero"`
 	DurableID uint64           `cbor:"7,keyasint,omitempty"`
 	Keys      map[MemberID]Key `cbor:"8,keyasint,omitempty"`
+
+	// Files is of that run's match. With no run, in a matchmade room, it is of the content.
+	Files Sketch `cbor:"20,keyasint,omitempty"`
 }
 
 // Position is how far a peer's confirmed steps reach. The zero value has none.

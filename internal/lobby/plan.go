@@ -23,6 +23,8 @@ type Plan struct {
 	Running bool `cbor:"7,keyasint,omitempty"`
 	// DurableID names the run outside its room, where Run means nothing. It is never zero.
 	DurableID uint64 `cbor:"8,keyasint"`
+	// Files lets a guest name the files in which it differs. See [Game.PlanFor].
+	Files Sketch `cbor:"20,keyasint,omitempty"`
 }
 
 // Seat is one slot of a plan.
@@ -85,7 +87,7 @@ func (p Plan) Check(game Game, self MemberID) (rules.Slot, error) {
 		}
 	}
 	if p.Fingerprint != game.Fingerprint {
-		return 0, fmt.Errorf("%w: %s", ErrMismatch, game.Fingerprint.differences(p.Fingerprint))
+		return 0, fmt.Errorf("%w: %s", ErrMismatch, game.differences(p.Fingerprint, p.Files))
 	}
 	return slot, nil
 }
