@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"strings"
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/unicode"
@@ -49,7 +50,7 @@ func isText(name string, data []byte) bool {
 	case hasSuffixIn(name, binarySuffixes):
 		return false
 	}
-	isControl := func(r rune) bool { return r < ' ' && r != '\t' && r != '\n' && r != '\r' }
+	isControl := func(r rune) bool { return r < ' ' && !strings.ContainsRune(whiteSpace, r) }
 	return utf8.Valid(data) && !bytes.ContainsFunc(data, isControl)
 }
 
