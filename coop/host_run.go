@@ -29,12 +29,12 @@ func (h *hostSide) offer(p *peer, r *run) {
 		h.serve(p, r)
 		return
 	}
-	plan := lobby.Plan{Run: r.serial, DurableID: uint64(r.id), Settings: r.settings, Fingerprint: r.fingerprint, Term: h.term, Running: true}
+	plan := lobby.Plan{Run: r.serial, DurableID: uint64(r.id), Settings: r.settings, Fingerprint: r.game.Fingerprint, Term: h.term, Running: true}
 	for slot := range rules.Slot(r.session.Occupants()) {
 		plan.Seats = append(plan.Seats, lobby.Seat{Pick: r.session.Occupant(slot).Pick})
 	}
 	p.stage, p.offered = stageChecking, r
-	p.send(plan)
+	p.send(r.game.PlanFor(p.hello, plan))
 }
 
 // serve sends a guest what it lacks of a run.

@@ -23,15 +23,15 @@ type run struct {
 	owner *seat
 	id    RunID
 	// serial tells the run from the room's others, and settings are those that it began with.
-	serial      uint32
-	settings    []byte
-	keys        []PlayerKey
-	rules       rules.CoopRules[box]
-	content     *content.Set
-	fingerprint lobby.Fingerprint
-	state       rules.State[box]
-	local       rules.Local
-	session     *lockstep.Session
+	serial   uint32
+	settings []byte
+	keys     []PlayerKey
+	rules    rules.CoopRules[box]
+	content  *content.Set
+	game     lobby.Game
+	state    rules.State[box]
+	local    rules.Local
+	session  *lockstep.Session
 	// started says that the app has been told, and over that the game has ended
 	// the run.
 	started, over bool

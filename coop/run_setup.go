@@ -31,9 +31,8 @@ func (s *seat) newRun(from origin, serial uint32, term lockstep.Term) *run {
 	game := c.rulesOn(s.runContent())
 	r := &run{
 		owner: s, id: from.id, serial: serial, settings: from.settings, term: term, startedAt: s.now,
-		rules: game, content: s.runContent(), state: game.State(),
+		rules: game, content: s.runContent(), game: s.loadedGame(), state: game.State(),
 	}
-	r.fingerprint = s.loadedGame().Fingerprint
 	if c.spec.Netcode.Has(rules.Prediction) && c.options.PredictionBudget >= 0 {
 		r.predictor = newPredictor(r)
 	}

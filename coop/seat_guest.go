@@ -90,10 +90,13 @@ func (g *guestSide) linkOpened(p *peer) {
 	p.receiving = &incoming{}
 	hello := lobby.Hello{Fingerprint: g.game.Fingerprint, Loadout: g.player.Loadout, Position: g.position(), Key: g.key, Finished: g.past.last}
 	if g.load = (guestLoad{}); g.run != nil {
-		hello.Settings, hello.Match = g.run.settings, g.run.fingerprint.Match
+		hello.Settings, hello.Match = g.run.settings, g.run.game.Fingerprint.Match
 		hello.Odd = uint16(g.run.session.Odd())
+		hello.Files = g.run.game.MatchSketch()
 		g.forgetKeys()
 		hello.DurableID, hello.Keys = uint64(g.run.id), g.keys
+	} else if g.party != nil {
+		hello.Files = g.game.ContentSketch()
 	}
 	p.send(hello)
 	g.greeted, g.owesProof = true, g.key != PlayerKey{}

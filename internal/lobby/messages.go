@@ -60,6 +60,9 @@ type Hello struct {
 	Keys      map[MemberID]Key `cbor:"8,keyasint,omitempty"`
 	// Odd has a bit for each slot that a desync check found odd, and that may not be healed.
 	Odd uint16 `cbor:"10,keyasint,omitempty"`
+
+	// Files is of that run's match. With no run, in a matchmade room, it is of the content.
+	Files Sketch `cbor:"20,keyasint,omitempty"`
 }
 
 // Position is how far a peer's confirmed steps reach. The zero value has none.
