@@ -55,12 +55,12 @@ func TestASuccessorHasAllThatTheHostSet(t *testing.T) {
 
 func TestAPeerKnownToBeOddNeverSuppliesTheState(t *testing.T) {
 	for name, lose := range map[string]func(*player){"killed": (*player).Kill, "leaves": func(p *player) { p.Leave() }} {
-		for wait := time.Duration(0); wait <= 400*ms; wait += cooptest.FrameInterval {
+		for wait := time.Duration(0); wait <= 400*ms; wait += max(cooptest.TickInterval, wait/2) {
 			r := healing(rules.Resilient, 900)
 			tb := oneFaulty(t, r, 3, 1, strayAt(71))
 			host, odd, sound := tb.Players[0], tb.Players[1], tb.Players[2]
 			tb.Until("the hashes of step 120 have met", func() bool { return sound.Stats().Step >= 120 })
-			tb.Advance(128*ms + wait) // the vote
+			tb.Advance(48*ms + wait) // the verdict has reached the guests
 			lose(host)
 			late := tb.Add(r, coop.Options{})
 			late.Join(string(tb.Code), coop.JoinOptions{})

@@ -49,10 +49,6 @@ type Stage struct {
 	Needs  []string // the stages that must have finished first
 	Weight int      // its share of the progress; reading the layers has 1, which is also the default
 	Run    func(*Job) error
-
-	// Presentation says that the pictures, sounds and fonts that the stage reads never reach the
-	// simulation, so each player may have its own. Otherwise peers compare them.
-	Presentation bool
 }
 
 func (o Options) workers() int {

@@ -22,17 +22,16 @@ type request struct {
 	jobs []*Job
 
 	// Guarded by match.mu.
-	name        string
-	unfinished  int // tasks that are queued or running
-	cancelled   bool
-	failure     *Error
-	taken       bool // a tick has taken up its end
-	progress    float64
-	content     *content.Set
-	skippedRead map[string]content.Hash // the files outside content that stages have read
-	resources   []Resource              // that no scope has taken
-	flights     map[flightKey]*flight
-	counts      Counts
+	name       string
+	unfinished int // tasks that are queued or running
+	cancelled  bool
+	failure    *Error
+	taken      bool // a tick has taken up its end
+	progress   float64
+	content    *content.Set
+	resources  []Resource // that no scope has taken
+	flights    map[flightKey]*flight
+	counts     Counts
 }
 
 func (r *request) stopped() bool  { return r.cancelled || r.failure != nil }
@@ -74,7 +73,6 @@ func (r *request) read() {
 		}
 		r.match.locked(func() {
 			r.content = r.pack.documents
-			r.skippedRead = map[string]content.Hash{}
 			r.counts.Overrides, r.counts.Duplicates = r.pack.overrides, r.pack.duplicates
 		})
 		return nil
@@ -108,18 +106,10 @@ func (r *request) finish(job *Job, where string, err error) {
 	})
 	if last {
 		r.pack.close()
-		r.hashSkippedRead()
 		r.match.locked(func() { r.unfinished, r.pack, r.jobs, r.flights = 0, nil, nil, nil })
 		r.releaseIfAbandoned()
 	}
 	r.match.pool.add(runnable...)
-}
-
-// hashSkippedRead waits for the last stage, so that a set is hashed once and not for each picture.
-func (r *request) hashSkippedRead() {
-	r.match.mu.Lock()
-	defer r.match.mu.Unlock()
-	r.content = r.content.WithHashes(r.skippedRead)
 }
 
 func (r *request) unblocked() (runnable []func()) {
