@@ -1,7 +1,6 @@
 package content_test
 
 import (
-	"io/fs"
 	"testing"
 	"testing/fstest"
 
@@ -93,17 +92,6 @@ func TestFilesBesideDocuments(t *testing.T) {
 
 	_, err := content.FromFS(fstest.MapFS{"é.csv": file("1"), "e\u0301.csv": file("2")})
 	assert.ErrorContains(t, err, "one name in two normal forms")
-}
-
-func TestWithHashesCoversWhatItDoesNotHold(t *testing.T) {
-	set := files{"a": "1"}.set(t)
-	covering := set.WithHashes(map[string]content.Hash{"heights.png": {1}, "a\nb": {}})
-	assert.Equal(t, []string{`./"a\nb"`, "./heights.png"}, covering.Files())
-	assert.Empty(t, set.Files())
-	assert.NotEqual(t, covering.Hash(), covering.WithHashes(map[string]content.Hash{"heights.png": {2}}).Hash())
-	_, ok := covering.Bytes("heights.png")
-	assert.False(t, ok)
-	assert.ErrorIs(t, covering.Decode("heights.png", new(any)), fs.ErrNotExist)
 }
 
 func FuzzCanonicalFile(f *testing.F) {

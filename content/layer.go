@@ -2,8 +2,8 @@ package content
 
 import "maps"
 
-// With returns a set of the documents of both s and over. Where they share a name, that of over
-// is taken. Neither is changed, and either may be nil.
+// With returns a set of the documents and files of both s and over. Where they share a name, that
+// of over is taken. Neither is changed, and either may be nil.
 func (s *Set) With(over *Set) *Set {
 	switch {
 	case s == nil:
@@ -11,7 +11,8 @@ func (s *Set) With(over *Set) *Set {
 	case over == nil:
 		return s
 	}
-	documents := maps.Clone(s.documents)
-	maps.Copy(documents, over.documents)
-	return newSet(documents)
+	entries := map[string]entry{}
+	maps.Copy(entries, s.entries)
+	maps.Copy(entries, over.entries)
+	return newSet(entries)
 }

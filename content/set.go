@@ -46,7 +46,6 @@ type entry struct {
 	canonical string
 	hash      Hash
 	unparsed  bool // it may not be JSON
-	hashOnly  bool // the set does not hold its bytes
 }
 
 func newSet(entries map[string]entry) *Set {
@@ -101,7 +100,7 @@ func (s *Set) Hash() Hash {
 // Bytes returns a copy of the canonical form of a document or a file, and whether the set holds it.
 func (s *Set) Bytes(name string) ([]byte, bool) {
 	e, ok := s.lookup(name)
-	if !ok || e.hashOnly {
+	if !ok {
 		return nil, false
 	}
 	return []byte(e.canonical), true

@@ -43,7 +43,7 @@ func FromValues(values map[string]any) (*Set, error) {
 // If the set has no such document, the error matches [fs.ErrNotExist].
 func (s *Set) Decode(name string, into any) error {
 	doc, ok := s.lookup(name)
-	if !ok || doc.hashOnly {
+	if !ok {
 		return &Error{File: name, Err: fs.ErrNotExist}
 	}
 	text := []byte(doc.canonical)

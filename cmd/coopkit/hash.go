@@ -126,7 +126,7 @@ func noteSkipped(notes io.Writer, files []string) {
 		}
 	}
 	if len(media) > 0 {
-		fmt.Fprintf(notes, "Pictures, sounds and fonts are not compared, unless a load stage reads them: %s\n", someOf(media))
+		fmt.Fprintf(notes, "Pictures, sounds and fonts are not compared: %s\n", someOf(media))
 	}
 	if len(others) > 0 {
 		fmt.Fprintf(notes, "Backups, broken links and bad names are not compared: %s\n", someOf(others))

@@ -58,7 +58,7 @@ func TestHash(t *testing.T) {
 
 func TestHashCoversOtherFilesAndSaysWhatStaysOut(t *testing.T) {
 	enterSampleFolder(t)
-	const media = "Pictures, sounds and fonts are not compared, unless a load stage reads them: "
+	const media = "Pictures, sounds and fonts are not compared: "
 	listing := sum("1") + "  hero\n" + sum(`{"a":2,"b":1}`) + "  ./cave.tmj\n" + sum("bat,3\n") + "  ./waves.csv\n"
 	for path, want := range map[string]struct{ stdout, stderr string }{
 		"mixed": {

@@ -1,6 +1,8 @@
 package load_test
 
 import (
+	"errors"
+	"fmt"
 	"io/fs"
 	"testing"
 	"testing/fstest"
@@ -41,37 +43,17 @@ func TestAStageReadsAFileAsItIsComparedFromEveryKindOfLayer(t *testing.T) {
 	assert.Equal(t, load.Counts{Overrides: 1, Duplicates: 1}, outcome.Counts)
 }
 
-func TestAPictureIsComparedOnceAStageReadsIt(t *testing.T) {
+func TestAPictureIsComparedOnlyAsWhatAStageAddsOfIt(t *testing.T) {
 	flat := []load.Layer{layer("a.json", "1", "heights.png", "\x89flat")}
 	steep := []load.Layer{layer("a.json", "1", "heights.png", "\x89steep")}
-	assert.Equal(t, hashOf(t, flat), hashOf(t, steep))
+	show := reading("heights.png", new(string))
+	assert.Equal(t, hashOf(t, flat, show), hashOf(t, steep, show))
 
-	for name, read := range map[string]load.Stage{
-		"Bytes": reading("heights.png", new(string)),
-		"Decode": stage("decode", func(j *load.Job) error {
-			_, err := load.Decode(j, "heights.png", "png", func([]byte) (int, error) { return 0, nil })
-			return err
-		}),
-		"Derive": stage("derive", func(j *load.Job) error {
-			_, err := j.Derive(load.Recipe{Inputs: []string{"heights.png"}}, func([][]byte) ([]byte, error) { return nil, nil })
-			return err
-		}),
-	} {
-		assert.NotEqual(t, hashOf(t, flat, read), hashOf(t, steep, read), name)
-		read.Presentation = true
-		assert.Equal(t, hashOf(t, flat), hashOf(t, steep, read), name)
-	}
-}
-
-func TestAPictureThatChangesBetweenTwoReadsFailsTheLoad(t *testing.T) {
-	files := fstest.MapFS{"heights.png": {Data: []byte("flat")}}
-	edit := stage("edit", func(j *load.Job) error {
-		files["heights.png"].Data = []byte("steep")
-		_, err := j.Bytes("heights.png")
-		return err
-	}, "read")
-	status, _ := finish(t, optionsOf([]load.Layer{load.Folder(files, ".")}, reading("heights.png", new(string)), edit))
-	assert.ErrorContains(t, status.Err, "heights.png: the file changed during the load")
+	measure := stage("measure", func(j *load.Job) error {
+		picture, err := j.Bytes("heights.png")
+		return errors.Join(err, j.Add("heights", fmt.Append(nil, len(picture))))
+	})
+	assert.NotEqual(t, hashOf(t, flat, measure), hashOf(t, steep, measure))
 }
 
 func TestABrokenLinkCannotOverrideAFile(t *testing.T) {

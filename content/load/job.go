@@ -2,17 +2,13 @@ package load
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 
 	"github.com/coopkit/coopkit/content"
 )
 
-var (
-	errJobOver = errors.New("the stage has returned")
-	errChanged = errors.New("the file changed during the load")
-)
+var errJobOver = errors.New("the stage has returned")
 
 // A Job is a stage's hold on its load, good until Run returns. Each method that returns an error
 // is a checkpoint: it fails once the load is cancelled or has failed, and the stage should return.
@@ -95,8 +91,8 @@ func (j *Job) Document(name string, into any) error {
 
 // Bytes returns a file from the last layer that has it, or fails with a [*MissingError].
 // It is the canonical form of a document, with or without ".json", and of any other file that of
-// [content.CanonicalFile]. Reading a picture, a sound or a font makes it one of the files that peers
-// compare, unless the stage is for [Stage.Presentation].
+// [content.CanonicalFile]. Peers do not compare pictures, sounds and fonts: one reaches the
+// simulation only as what a stage makes of it with [Job.Add].
 func (j *Job) Bytes(name string) ([]byte, error) {
 	if err := j.checkpoint(); err != nil {
 		return nil, err
@@ -105,32 +101,12 @@ func (j *Job) Bytes(name string) ([]byte, error) {
 		return data, nil
 	}
 	if f, ok := j.pack.file(name); ok {
-		return j.readSkipped(f)
+		return f.read()
 	}
 	if data, ok := j.Content().Bytes(name); ok {
 		return data, nil
 	}
 	return nil, &MissingError{Name: name}
-}
-
-// readSkipped notes the file's hash, since there is no telling where a stage takes its bytes.
-func (j *Job) readSkipped(f file) ([]byte, error) {
-	data, err := f.read()
-	if err != nil || j.stage.Presentation {
-		return data, err
-	}
-	hash := content.Hash(sha256.Sum256(data))
-	r := j.request
-	r.match.mu.Lock()
-	defer r.match.mu.Unlock()
-	if j.done {
-		return nil, errJobOver
-	}
-	if before, ok := r.skippedRead[f.path]; ok && before != hash {
-		return nil, &content.Error{File: f.path, Err: errChanged}
-	}
-	r.skippedRead[f.path] = hash
-	return data, nil
 }
 
 // Add makes JSON text a document of the match's content, where the game's New and Bind find it and

@@ -3,7 +3,6 @@ package load_test
 import (
 	"archive/zip"
 	"bytes"
-	"crypto/sha256"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -100,7 +99,6 @@ func TestAZipReadsAsItsFolder(t *testing.T) {
 	}
 	want, err := content.FromFS(os.DirFS(folder))
 	require.NoError(t, err)
-	want = want.WithHashes(map[string]content.Hash{"enemies/bat.png": sha256.Sum256([]byte("new"))})
 	for name, path := range paths {
 		var picture string
 		layers := []load.Layer{layer("enemies/bat.json", "1"), load.Path(path)}

@@ -21,21 +21,23 @@ func setOf(t testing.TB, pairs ...string) *content.Set {
 	for i := 0; i < len(pairs); i += 2 {
 		files[pairs[i]] = &fstest.MapFile{Data: []byte(pairs[i+1])}
 	}
-	set, err := content.FromFS(files)
-	require.NoError(t, err)
-	return set
+	return hashed(t, files)
 }
 
-// levels returns the hashes of many files, as of one version.
-func levels(n int, version byte) map[string]content.Hash {
-	files := map[string]content.Hash{}
+// levels returns many files, as of one version.
+func levels(n int, version byte) fstest.MapFS {
+	files := fstest.MapFS{}
 	for i := range n {
-		files[fmt.Sprintf("maps/dungeons/level-%05d.tmj", i)] = content.Hash{version}
+		files[fmt.Sprintf("maps/dungeons/level-%05d.tmj", i)] = &fstest.MapFile{Data: fmt.Appendf(nil, "[%d]", version)}
 	}
 	return files
 }
 
-func hashed(files map[string]content.Hash) *content.Set { return (*content.Set)(nil).WithHashes(files) }
+func hashed(t testing.TB, files fstest.MapFS) *content.Set {
+	set, err := content.FromFS(files)
+	require.NoError(t, err)
+	return set
+}
 
 func TestASketchNamesTheFilesThatDiffer(t *testing.T) {
 	long := strings.Repeat("é", 40) + "/cave.tmj"
@@ -53,12 +55,12 @@ func TestASketchNamesTheFilesThatDiffer(t *testing.T) {
 }
 
 func TestASketchOfTenThousandFilesNamesSomeHoweverManyDiffer(t *testing.T) {
-	sketch := sketchOf(hashed(levels(10_000, 1)))
+	sketch := sketchOf(hashed(t, levels(10_000, 1)))
 	assert.Less(t, len(sketch), 6000)
 	for _, changed := range []int{1, 3, 30, 1000, 10_000} {
 		files := levels(10_000, 1)
 		maps.Copy(files, levels(changed, 2))
-		lines := sketch.differences(hashed(files), "here", "there")
+		lines := sketch.differences(hashed(t, files), "here", "there")
 		if changed > mostNamed {
 			require.Equal(t, "more files may differ", lines[len(lines)-1])
 			lines = lines[:len(lines)-1]
@@ -83,9 +85,9 @@ func gameOf(t *testing.T, c *content.Set) Game {
 
 func TestAPlanTakesAsMuchOfASketchAsFits(t *testing.T) {
 	files := levels(10_000, 1)
-	host := gameOf(t, hashed(files))
-	files["maps/dungeons/level-04321.tmj"] = content.Hash{2}
-	guest := gameOf(t, hashed(files))
+	host := gameOf(t, hashed(t, files))
+	files["maps/dungeons/level-04321.tmj"] = &fstest.MapFile{Data: []byte("[2]")}
+	guest := gameOf(t, hashed(t, files))
 
 	plan := Plan{Run: 1, DurableID: 1, Running: true, Fingerprint: host.Fingerprint, Settings: make([]byte, MaxSettings)}
 	for range rules.MaxSlots {
@@ -146,7 +148,7 @@ func FuzzSketch(f *testing.F) {
 }
 
 func BenchmarkSketchOfTenThousandFiles(b *testing.B) {
-	set := hashed(levels(10_000, 1))
+	set := hashed(b, levels(10_000, 1))
 	for b.Loop() {
 		sketchOf(set)
 	}
