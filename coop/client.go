@@ -194,6 +194,9 @@ func (c *client) openMail() {
 	replacing, keep, next, orders := c.mail.take()
 	if replacing {
 		if c.seat != nil {
+			if next != nil && next.player.Token != "" {
+				keep = keep && next.takesOver(c.seat)
+			}
 			c.seat.release(!keep)
 			if party := c.seat.party; party != nil {
 				party.release(!keep)

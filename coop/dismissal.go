@@ -1,6 +1,7 @@
 package coop
 
 import (
+	"errors"
 	"slices"
 	"strings"
 
@@ -68,6 +69,16 @@ func (h *hostSide) dismiss(id MemberID, told signal.Error) {
 		}
 		h.dropLink(p)
 	}
+}
+
+// dismissalIn returns the dismissal that the server gives as the reason why a seat is gone,
+// or nil.
+func dismissalIn(err error) *signal.Error {
+	e, ok := errors.AsType[*signal.Error](err)
+	if !ok || e.Dismissal != signal.Removed && e.Dismissal != signal.LeftOut {
+		return nil
+	}
+	return &signal.Error{Cause: e.Dismissal, Text: e.Text, Detail: e.Detail}
 }
 
 // noteDismissal keeps the host's reason, for a guest that the server cannot give it to.

@@ -125,7 +125,8 @@ type Hashed struct {
 // that the player can leave. [Options.HashEvents] turns it on.
 type Agreed Hashed
 
-// Seated gives the seat's token, under [rules.Rejoin]. It is a seat's first event.
+// Seated gives the seat's token, under [rules.Rejoin]. It is a seat's first event, and
+// comes again when a player is kicked or turned away. Store the latest.
 type Seated struct {
 	Token Token
 }

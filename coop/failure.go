@@ -86,6 +86,10 @@ func roomFailure(err error) Failed {
 	if !ok {
 		e = &signal.Error{Cause: signal.Lost}
 	}
+	if e.Detail == signal.RoomEnded && (e.Cause == signal.UnknownCode || e.Cause == signal.HostLeft) {
+		f.Cause = signal.RoomEnded
+		return f
+	}
 	switch e.Cause {
 	case signal.HostLeft:
 		f.Reason = ReasonHostLost

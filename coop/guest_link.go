@@ -46,6 +46,7 @@ func (g *guestSide) tick() {
 	}
 	if g.has(rules.Migration) {
 		g.report()
+		g.askHostToVouch()
 	}
 	switch {
 	case g.phase == PhaseEnded && g.run.dismissal != nil:

@@ -89,8 +89,9 @@ type JoinOptions struct {
 
 	// Password is the room's, if it has one. A Token needs none.
 	Password string
-	// Token, from a [Seated] event, takes that seat back. One of another room
-	// than the code's is ignored; with no code, the token's room is joined.
+	// Token, from a [Seated] event, takes that seat back. With no code, the
+	// token's room is joined. With another room's code, the token's seat is given
+	// up once that room has let the player in.
 	Token Token
 	// Spectate watches without a slot, if the game has [rules.LateJoin].
 	Spectate bool

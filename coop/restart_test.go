@@ -212,7 +212,7 @@ func TestAGuestThatComesBackAfterItsKickLearnsOfIt(t *testing.T) {
 	}
 }
 
-func TestARelayedNewcomerWhoseSeatIsGoneDoesNotBlameTheHost(t *testing.T) {
+func TestARelayedNewcomerKickedDuringARestartIsToldWhy(t *testing.T) {
 	tb := runOf(t, 2, resilient)
 	host, newcomer := tb.Players[0], tb.Add(resilient, coop.Options{})
 	newcomer.Endpoint.SetUDPBlocked(true)
@@ -224,7 +224,7 @@ func TestARelayedNewcomerWhoseSeatIsGoneDoesNotBlameTheHost(t *testing.T) {
 	tb.Advance(3 * time.Second)
 	newcomer.Frozen = false
 	assert.Less(t, tb.Until("it fails", func() bool { return newcomer.Failed().Reason != "" }), 3*time.Second)
-	assert.Equal(t, signal.UnknownSeat, fails(t, tb, newcomer, coop.ReasonRoom).Cause)
+	assert.Equal(t, signal.Kicked, fails(t, tb, newcomer, coop.ReasonRemoved).Cause)
 }
 
 func TestAClientRefusesALowerTerm(t *testing.T) {

@@ -246,6 +246,7 @@ func (s *seat) release(final bool) {
 	}
 	s.endRecording()
 	s.releaseMatch()
+	s.tendForfeit()
 	s.retireConn()
 	s.closeRetired()
 }

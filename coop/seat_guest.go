@@ -34,6 +34,7 @@ type guestSide struct {
 	// reported is what the server knows, if told.
 	reported signal.Report
 	told     bool
+	vouching vouching
 }
 
 func newGuestSide(s *seat) *guestSide {
@@ -120,6 +121,8 @@ func (g *guestSide) linkMessage(p *peer, m lobby.Message) {
 		if g.leaveRun() {
 			g.consider(m)
 		}
+	case lobby.Vouch:
+		g.passOnVouch(m)
 	case lobby.Note:
 		g.keepNote(p.id, m.Data)
 	case lobby.Pull:

@@ -142,6 +142,8 @@ func (h *hostSide) linkMessage(p *peer, m lobby.Message) {
 		h.hearHello(p, m)
 	case lobby.Proof:
 		h.hearProof(p, m)
+	case lobby.Vouch:
+		h.vouch(p, m.Nonce)
 	case lobby.Note:
 		if p.linked {
 			h.keepNote(p.id, m.Data)

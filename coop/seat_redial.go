@@ -1,6 +1,7 @@
 package coop
 
 import (
+	"cmp"
 	"errors"
 	"hash/fnv"
 	"math/rand/v2"
@@ -51,8 +52,11 @@ func (s *seat) onRoomError(err error) {
 	if e, ok := errors.AsType[*signal.Error](err); ok {
 		cause = e.Cause
 	}
+	if s.side == nil {
+		s.noteFailedEntry(cause)
+	}
 	switch down := s.now - s.downAt; {
-	case s.side == nil && (cause == signal.Restoring || s.token != "" && slices.Contains(passing, cause)) && down < restoreLimit:
+	case s.side == nil && s.retriesEntry(cause) && down < restoreLimit:
 		s.redialIn(s.backOff())
 	case s.side == nil || cause == signal.Replaced:
 		s.fail(roomFailure(err))
@@ -66,10 +70,12 @@ func (s *seat) onRoomError(err error) {
 }
 
 func (s *seat) loseRoom(cause signal.Cause, err error) {
-	switch {
-	case cause == signal.UnknownSeat && s.dismissal != nil:
-		err = s.dismissal
-	case !s.has(rules.Rejoin) && (cause == signal.UnknownSeat || cause == signal.UnknownCode):
+	// The last connection may have been given up, and an earlier one's end says nothing now.
+	broke := s.droppedBy != nil && s.droppedAt >= s.backAt
+	switch dismissal := cmp.Or(s.dismissal, dismissalIn(err)); {
+	case cause == signal.UnknownSeat && dismissal != nil:
+		err = dismissal
+	case broke && !s.has(rules.Rejoin) && (cause == signal.UnknownSeat || cause == signal.UnknownCode):
 		// Only a restart keeps such a seat, so it ended with its connection.
 		err = s.droppedBy
 	}

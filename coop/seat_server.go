@@ -44,6 +44,9 @@ type server struct {
 	// record brings the room back to a server that has restarted.
 	record []byte
 
+	entry   entry
+	forfeit forfeit
+
 	serverHeardAt, downAt, redialAt, backAt time.Duration
 	failures                                int
 	// droppedBy is what ended the last connection that had brought a roster.
@@ -66,7 +69,7 @@ func (s *seat) open() {
 	case s.creating:
 		create := signal.Create{
 			Version: signal.Version, Game: spec.Name, Name: s.player.Name, Pick: s.player.Pick,
-			Migrate: s.has(rules.Migration), LateJoin: s.has(rules.LateJoin),
+			Migrate: s.has(rules.Migration), LateJoin: s.has(rules.LateJoin), Vouches: true,
 			Password: s.player.Password, Listing: *s.wantListing, GameVersion: spec.Version, MaxPlayers: uint8(spec.MaxPlayers),
 		}
 		if s.has(rules.Rejoin) {
@@ -81,27 +84,6 @@ func (s *seat) open() {
 		}
 		s.join()
 	}
-}
-
-func (s *seat) readCode() (err error) {
-	room, token := s.player.Token.split()
-	if s.code, err = signal.ParseCode(cmp.Or(s.typed, string(room))); err != nil {
-		return err
-	}
-	if s.code == room {
-		s.token = token
-	}
-	if s.client.options.Rooms == nil {
-		return &signal.Error{Cause: signal.Unreachable, Text: "this client has no Rooms to join through: " + roomsAdvice}
-	}
-	return nil
-}
-
-func (s *seat) join() {
-	s.dial(signal.Join{
-		Version: signal.Version, Game: s.client.spec.Name, Code: s.code, Name: s.player.Name, Pick: s.player.Pick,
-		Token: s.token, Claim: s.claim, Record: s.record, Spectate: s.player.Spectate, Password: s.player.Password,
-	})
 }
 
 func (s *seat) dial(first signal.Message) {
@@ -157,6 +139,7 @@ func (s *seat) pollRoom() {
 	if s.released || s.offline {
 		return
 	}
+	s.tendForfeit()
 	if len(s.retired) > 0 {
 		s.closeRetired()
 	}
@@ -181,7 +164,7 @@ func (s *seat) pollRoom() {
 
 func (s *seat) dialLimit() time.Duration {
 	if s.side == nil {
-		return openLimit
+		return s.entryLimit()
 	}
 	return redialLimit + min(2*redialLimit, time.Duration(s.failures)*time.Second)
 }
@@ -189,23 +172,12 @@ func (s *seat) dialLimit() time.Duration {
 func (s *seat) onRoomMessage(m signal.Message) {
 	switch m := m.(type) {
 	case signal.Welcome:
-		first := s.self == 0
-		s.code, s.self, s.token, s.claim, s.relaying = m.Code, m.Self, m.Token, m.Claim, m.Relaying
-		if first {
-			// Packets for the seat's last program may still be on their way.
-			s.attempts = uint8(m.Claim * 67)
-		}
-		if !first {
-			s.tellRoom(signal.Alive{}) // or a hang-up could be that of an attempt given up
-		}
-		s.player.Password = "" // the token will do from now on
-		if first && s.party == nil && s.has(rules.Rejoin) && m.Token != "" {
-			s.emit(Seated{newToken(m.Code, m.Token)})
-		}
+		s.hearWelcome(m)
 	case signal.Roster:
 		if s.isStale(m) {
 			s.onRoomError(errStaleRoom)
 		} else if s.self != 0 {
+			s.renewToken(m)
 			s.setRoster(m)
 		}
 	case signal.Relay:
@@ -222,6 +194,7 @@ func (s *seat) onRoomMessage(m signal.Message) {
 		s.tellRoom(signal.Alive{})
 		if g, ok := s.side.(*guestSide); ok {
 			g.told = false // the server may have stopped believing the last report
+			g.vouching.nonce = m.Nonce
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package coop
 
 import (
+	"encoding/base64"
 	"strings"
 
 	"github.com/coopkit/coopkit/signal"
@@ -10,27 +11,48 @@ import (
 // store where a restarted program or a reloaded page finds it.
 type Token string
 
-// tokenFormat leads a token, so that later formats can be told from this one.
-const tokenFormat = "seat1"
+// A token starts with its format.
+const (
+	plainToken      = "seat1" // seat1.CODE.SECRET
+	tokenWithRecord = "seat2" // seat2.CODE.RECORD.SECRET
+)
 
-func newToken(code signal.Code, secret signal.Token) Token {
-	return Token(tokenFormat + "." + string(code) + "." + string(secret))
+// storedSeat is what a [Token] holds.
+type storedSeat struct {
+	code   signal.Code
+	secret signal.Token
+	// record is the room's as of its last kick, or nil. After a restart it voids the older
+	// record of the player who was kicked.
+	record []byte
+}
+
+func (s storedSeat) token() Token {
+	fields := []string{plainToken, string(s.code), string(s.secret)}
+	if s.record != nil {
+		fields = []string{tokenWithRecord, string(s.code), base64.RawURLEncoding.EncodeToString(s.record), string(s.secret)}
+	}
+	return Token(strings.Join(fields, "."))
 }
 
 // Code returns the code of the token's room, or "" if it is not a token.
-func (t Token) Code() signal.Code {
-	code, _ := t.split()
-	return code
-}
+func (t Token) Code() signal.Code { return t.parse().code }
 
-func (t Token) split() (signal.Code, signal.Token) {
-	parts := strings.SplitN(strings.TrimSpace(string(t)), ".", 3)
-	if len(parts) != 3 || parts[0] != tokenFormat || parts[2] == "" || len(parts[2]) > signal.MaxToken {
-		return "", ""
+// parse returns the zero value for what is not a token.
+func (t Token) parse() storedSeat {
+	format, rest, _ := strings.Cut(strings.TrimSpace(string(t)), ".")
+	typed, secret, _ := strings.Cut(rest, ".")
+	code, err := signal.ParseCode(typed)
+	if err != nil || format != plainToken && format != tokenWithRecord {
+		return storedSeat{}
 	}
-	code, err := signal.ParseCode(parts[1])
-	if err != nil {
-		return "", ""
+	var record []byte
+	if format == tokenWithRecord {
+		var encoded string
+		encoded, secret, _ = strings.Cut(secret, ".")
+		record, err = base64.RawURLEncoding.DecodeString(encoded)
 	}
-	return code, signal.Token(parts[2])
+	if err != nil || len(record) > signal.MaxRecord || secret == "" || len(secret) > signal.MaxToken {
+		return storedSeat{}
+	}
+	return storedSeat{code: code, secret: signal.Token(secret), record: record}
 }

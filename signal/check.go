@@ -84,7 +84,8 @@ func checkError(m *Error) error {
 		return malformed("it has no cause")
 	}
 	m.Text = clean(m.Text, MaxText)
-	return cmp.Or(checkString("cause", string(m.Cause), maxCause), checkString("detail", string(m.Detail), maxCause))
+	return cmp.Or(checkString("cause", string(m.Cause), maxCause), checkString("detail", string(m.Detail), maxCause),
+		checkString("cause", string(m.Dismissal), maxCause))
 }
 
 func checkBytes(what string, data *[]byte, limit int) error {

@@ -51,6 +51,9 @@ const (
 	TooFewPlayers Cause = "tooFewPlayers" // too few showed up for a match, or stayed
 )
 
+// RoomEnded is the detail of an [UnknownCode] or a [HostLeft] that answers a valid token.
+const RoomEnded Cause = "roomEnded"
+
 // The causes that a client finds by itself.
 const (
 	Unreachable Cause = "unreachable" // no connection could be made
@@ -102,13 +105,16 @@ type Error struct {
 	// Text, if not empty, replaces the cause's own words. It may have been
 	// written by the host, so show it as plain text.
 	Text string `cbor:"2,keyasint,omitempty"`
-	// Detail is that of the host's [Dismiss], and may be any word.
+	// Detail is [RoomEnded], or that of the host's [Dismiss], which may be any word.
 	Detail Cause `cbor:"3,keyasint,omitempty"`
+	// Dismissal goes with [UnknownSeat], if a [Dismiss] ended the seat. It is that one's
+	// cause, and Text and Detail are its too.
+	Dismissal Cause `cbor:"4,keyasint,omitempty"`
 }
 
 // Error returns Text, or else plain English for the detail or the cause.
 func (e *Error) Error() string {
-	if text := cmp.Or(e.Text, detailTexts[e.Detail], defaultTexts[e.Cause]); text != "" {
+	if text := cmp.Or(e.Text, detailTexts[e.Detail], defaultTexts[e.Dismissal], defaultTexts[e.Cause]); text != "" {
 		return text
 	}
 	return "the server closed the connection: " + strconv.Quote(string(e.Cause))

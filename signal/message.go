@@ -59,11 +59,13 @@ type Member struct {
 	Expected bool  `cbor:"9,keyasint,omitempty"`
 	// Playing says that a member of a party is out in a match, until its [Return].
 	Playing bool `cbor:"10,keyasint,omitempty"`
+	// Vouches is that of the [Create] or [Join] of the program that holds the seat.
+	Vouches bool `cbor:"11,keyasint,omitempty"`
 }
 
 // Message is a value of one of this package's message types: [Create], [Join],
 // [Choose], [SetReady], [Start], [Lock], [Reopen], [Dismiss], [Leave], [Report],
-// [Alive] and [Pong] from a client; [Welcome], [Roster], [Probe], [Ping], [ICE] and
+// [Alive], [Vouch] and [Pong] from a client; [Welcome], [Roster], [Probe], [Ping], [ICE] and
 // [Error] from the server; and [Relay] and [Packet] from either. [Listing], [List] and [Page]
 // are those of public rooms, and [Search], [Cancel], [Progress], [Found] and [Return]
 // those of matchmaking.
@@ -94,10 +96,12 @@ type Create struct {
 	Listing     Listing `cbor:"9,keyasint,omitzero"`
 	GameVersion string  `cbor:"10,keyasint,omitempty"`
 	MaxPlayers  uint8   `cbor:"11,keyasint,omitempty"`
+	// Vouches says that as a host the sender gives its guests what they need for a [Vouch].
+	Vouches bool `cbor:"12,keyasint,omitempty"`
 }
 
-// Join enters a room as a guest, or takes a seat back. Version, Game, Name and
-// Pick are those of [Create].
+// Join enters a room as a guest, or takes a seat back. Version, Game, Name, Pick and
+// Vouches are those of [Create].
 type Join struct {
 	Version int    `cbor:"-"`
 	Game    string `cbor:"1,keyasint,omitempty"`
@@ -116,6 +120,16 @@ type Join struct {
 	// Record goes with Token. It is the last Roster's, and brings the room back
 	// to a server that has restarted.
 	Record []byte `cbor:"9,keyasint,omitempty"`
+	// Stored says that Record is an older one, which was stored with the token. It can
+	// correct a restored room, but restores none.
+	Stored bool `cbor:"10,keyasint,omitempty"`
+	// Nonce is the same in each Join of a program until it has had a Welcome, and Attempt
+	// counts those from 1. So a program whose Welcome is lost gets the same seat again.
+	Nonce   Nonce  `cbor:"11,keyasint,omitzero"`
+	Attempt uint32 `cbor:"12,keyasint,omitempty"`
+	// Forfeit, from [Token.Forfeit], ends that token's seat. The Join then takes none.
+	Forfeit MAC  `cbor:"13,keyasint,omitzero"`
+	Vouches bool `cbor:"14,keyasint,omitempty"`
 }
 
 // Choose changes the sender's pick. After [Start] it is ignored, unless the
@@ -199,6 +213,9 @@ type Roster struct {
 	// Search is the room's latest as a party. Match is nil unless matchmaking opened it.
 	Search SearchState `cbor:"8,keyasint,omitzero"`
 	Match  *Match      `cbor:"9,keyasint,omitempty"`
+	// LastKick rises when a member is kicked or not admitted. Record is then worth storing
+	// with the token, since that member still has an older one.
+	LastKick uint64 `cbor:"12,keyasint,omitempty"`
 }
 
 // Report is what the server needs from each member to judge the host and name a
@@ -214,7 +231,10 @@ type Report struct {
 
 // Probe asks a host that no guest hears whether its game still runs. A [Pong]
 // cannot tell, since a transport sends that by itself.
-type Probe struct{}
+type Probe struct {
+	// Nonce, if any, asks a guest that says it hears the host for a [Vouch].
+	Nonce Nonce `cbor:"1,keyasint,omitzero"`
+}
 
 // Alive answers a [Probe], from the game's tick.
 type Alive struct{}

@@ -163,6 +163,8 @@ var decoders = [...]func(body []byte) (Message, error){
 	kindProgress: decoder[Progress](nil),
 	kindFound:    decoder(checkFound),
 	kindReturn:   decoder(checkReturn),
+
+	kindVouch: decoder[Vouch](nil),
 }
 
 func decoder[M Message](check func(*M) error) func([]byte) (Message, error) {

@@ -72,6 +72,13 @@ var standard = []struct {
 		},
 		"09 a4 0100 0281a40101080109f50af5 08a5010102616e0302 0465666f756e64 056466756c6c 09a2 01a40202030105010709 0207",
 	},
+	{Create{Version: 1, Vouches: true}, "01 01 a1 0cf5"},
+	{Join{Version: 1, Stored: true, Nonce: Nonce{1}, Attempt: 2, Vouches: true}, "02 01 a4 0af5 0b5001000000000000000000000000000000 0c02 0ef5"},
+	{Join{Version: 1, Forfeit: Token("t").Forfeit()}, "02 01 a1 0d50c314a85ec154be9e12fd0c2857d5d1df"},
+	{Roster{Members: []Member{{ID: 1, Vouches: true}}, LastKick: 7}, "09 a3 0100 0281a201010bf5 0c07"},
+	{Error{Cause: Full, Dismissal: Removed}, "0b a2 016466756c6c 046772656d6f766564"},
+	{Probe{Nonce: Nonce{1}}, "12 a1 015001000000000000000000000000000000"},
+	{Vouch{Nonce: Nonce{1}, MAC: Token("t").Vouch(Nonce{1})}, "181e a2 015001000000000000000000000000000000 0250734d74661d4c581154575a81af782516"},
 }
 
 func unhex(spaced string) []byte {

@@ -207,7 +207,7 @@ func (p *player) frame() (done bool, err error) {
 
 func (p *player) fail(e coop.Failed) (err error) {
 	p.Say(failedLine(e))
-	if e.Cause == signal.UnknownSeat {
+	if e.Cause == signal.UnknownSeat || e.Cause == signal.RoomEnded {
 		// The next try is then a newcomer's.
 		err = writeSeat(p.SeatFile, "")
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/coopkit/coopkit/coop"
 )
 
-// longestSeatFile is far more than any token takes.
-const longestSeatFile = 4096
+// longestSeatFile is more than any token takes.
+const longestSeatFile = 16 << 10
 
 // readSeat refuses a file that holds anything but a token, since it would be
 // written over.

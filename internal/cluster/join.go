@@ -8,8 +8,6 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
-var errUnknownCode = &signal.Error{Cause: signal.UnknownCode}
-
 func (n *Node) routeJoin(e *entrant, join signal.Join) {
 	code, err := signal.ParseCode(string(join.Code))
 	switch c := n.claims[code]; {
@@ -38,7 +36,7 @@ func (n *Node) follow(e *entrant, code signal.Code, entry Entry, err error) {
 	case entry.Revision == 0:
 		n.unclaimed(e, code)
 	case h.Ended:
-		n.refuse(e, errUnknownCode)
+		n.refuse(e, n.hub.Refusal(code, e.first.(signal.Join)))
 	case h.Node == "" || h.Node == n.config.ID:
 		n.takeOver(e, code, h, entry.Revision)
 	default:
@@ -65,7 +63,7 @@ func (n *Node) unclaimed(e *entrant, code signal.Code) {
 		case n.hub.Restores(n.now, code, e.first.(signal.Join)):
 			n.takeOver(e, code, holding{}, 0)
 		default:
-			n.refuse(e, errUnknownCode)
+			n.refuse(e, n.hub.Refusal(code, e.first.(signal.Join)))
 		}
 	})
 }

@@ -12,7 +12,7 @@ import (
 
 // Message is what the host and a guest say on their link outside the steps of a
 // run: a [Hello], [Status], [Plan], [Verdict], [Beat], [Pull], [Part], [Got], [Progress],
-// [Note], [Refit], [Challenge], [Proof] or [Keys].
+// [Note], [Refit], [Challenge], [Proof], [Keys] or [Vouch].
 type Message interface {
 	kind() byte
 	check() error
@@ -35,6 +35,7 @@ const (
 	kindChallenge
 	kindProof
 	kindKeys
+	kindVouch
 
 	kindLimit = 0x10
 )
@@ -223,6 +224,8 @@ func Decode(data []byte) (Message, error) {
 		return decode[Proof](data[1:])
 	case kindKeys:
 		return decode[Keys](data[1:])
+	case kindVouch:
+		return decode[Vouch](data[1:])
 	}
 	return nil, ErrUnknownKind
 }

@@ -44,6 +44,7 @@ func messages() []lobby.Message {
 		lobby.Challenge{Nonce: [32]byte{1}},
 		lobby.Proof{Signature: make([]byte, 64)},
 		lobby.Keys{Members: map[lobby.MemberID]lobby.Key{1: {2}, 3: {4}}},
+		lobby.Vouch{Nonce: [16]byte{1}, MAC: [16]byte{2}},
 	}
 }
 
@@ -72,7 +73,7 @@ func TestMessagesPastTheLimitsAreRefused(t *testing.T) {
 		_, err := lobby.Decode(lobby.Encode(m))
 		assert.ErrorContains(t, err, "unreadable lobby message")
 	}
-	_, err := lobby.Decode([]byte{0x0f, 0xa0})
+	_, err := lobby.Decode([]byte{0x00, 0xa0})
 	assert.ErrorIs(t, err, lobby.ErrUnknownKind)
 }
 

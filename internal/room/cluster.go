@@ -77,7 +77,15 @@ func (h *Hub) Holds(code signal.Code) bool { return h.claimed[code] != nil }
 // Restores reports whether a Join has what it takes to bring its room back.
 func (h *Hub) Restores(now time.Duration, code signal.Code, join signal.Join) bool {
 	seat, valid := h.signer.readToken(key{join.Game, code}, join.Token)
-	return valid && turn{Hub: h, now: now}.readRecord(seat.room, join.Record) != nil
+	return valid && !join.Stored && turn{Hub: h, now: now}.readRecord(seat.room, join.Record) != nil
+}
+
+// Refusal answers a Join whose code has no room anywhere.
+func (h *Hub) Refusal(code signal.Code, join signal.Join) *signal.Error {
+	if _, valid := h.signer.readToken(key{join.Game, code}, join.Token); valid {
+		return roomEnded(signal.UnknownCode)
+	}
+	return &signal.Error{Cause: signal.UnknownCode}
 }
 
 // Strand is [Hub.Disconnect] for a connection that was lost through no fault of its

@@ -20,7 +20,9 @@ func (t turn) dispatch(r *room, sender *member, m signal.Message) error {
 	case signal.Report:
 		r.report(sender, m)
 	case signal.Alive: // to a probe any message is an answer
-		sender.unsureUntil = 0
+		sender.unsureUntil, sender.entry.pending = 0, false
+	case signal.Vouch:
+		t.vouch(r, m)
 	case signal.Leave:
 		t.leave(r, sender, m.Keep)
 	case signal.Return:
@@ -63,6 +65,7 @@ func (t turn) command(r *room, sender *member, m signal.Message) error {
 		}
 		if guest := r.byID(m.Member); guest != nil {
 			r.noteOusting(guest)
+			r.noteKick(m)
 			t.expel(r, guest, &signal.Error{Cause: m.Cause, Text: m.Text, Detail: m.Detail})
 		}
 	}

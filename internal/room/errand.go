@@ -50,6 +50,8 @@ type errand struct {
 	Placing *placing `cbor:"8,keyasint,omitempty"`
 	// Release ends a seat of a match if it was never taken.
 	Release signal.MemberID `cbor:"9,keyasint,omitempty"`
+	// Forfeit ends it in any case.
+	Forfeit signal.MemberID `cbor:"10,keyasint,omitempty"`
 }
 
 func (e *errand) encode() []byte {
@@ -93,6 +95,8 @@ func (t turn) run(from NodeID, e errand) {
 		t.tellParty(r)
 	case e.Lineup != nil:
 		t.seatParties(r, e.Lineup)
+	case e.Forfeit != 0:
+		t.endSeat(r, e.Forfeit)
 	case e.Release != 0:
 		if seat := r.byID(e.Release); seat != nil && seat.Expected {
 			r.remove(seat)

@@ -37,6 +37,9 @@ type record struct {
 	Given    idSet           `cbor:"11,keyasint"`
 	Oustings []ousting       `cbor:"12,keyasint,omitempty"`
 	Party    party           `cbor:"13,keyasint,omitzero"`
+
+	Kicks   kicks          `cbor:"15,keyasint,omitempty"`
+	Entries []pendingEntry `cbor:"16,keyasint,omitempty"`
 }
 
 // charter is what never changes in a room.
@@ -70,6 +73,7 @@ func (r *room) record() *record {
 		Term: r.term, Since: r.since, Members: make([]signal.Member, len(r.members)), Given: r.given, Oustings: r.oustings,
 		Party: r.party,
 	}
+	rec.Kicks, rec.Entries = r.kicks, r.pendingEntries()
 	if r.host != nil {
 		rec.Host = r.host.ID
 	}
@@ -122,6 +126,7 @@ func (rec *record) roster() signal.Roster {
 		Host: rec.Host, Members: rec.Members, Term: rec.Term,
 		Started: rec.Orders.Started, Locked: rec.Orders.Locked, Listing: rec.Orders.Listing, Search: rec.Party.state(),
 	}
+	roster.LastKick = uint64(rec.Kicks.lastUnwanted())
 	if m := rec.Charter.Match; m != nil {
 		roster.Match = &signal.Match{Playlist: m.Search.Playlist, Seed: m.Seed}
 	}

@@ -25,8 +25,9 @@ type reign struct {
 	// replace it. The host may no longer be among the members.
 	resigned bool
 	// heard says that a guest heard the host when the room last settled.
-	heard  bool
-	probes probes
+	heard   bool
+	probes  probes
+	dispute dispute
 }
 
 // probes is the server's own ear on a host that no guest hears, or on a guest
@@ -58,7 +59,7 @@ func (r *room) report(m *member, report signal.Report) {
 func (r *room) answered(m *member) {
 	m.silent, m.probes.unanswered = false, false
 	if m == r.host {
-		r.probes.unanswered = false
+		r.probes.unanswered, r.dispute = false, dispute{}
 	}
 }
 
@@ -79,7 +80,8 @@ func (r *room) listen(now time.Duration) {
 			m.hears, m.silent = false, true // it has vanished or frozen since it said so
 		}
 	}
-	heard := r.host != nil && r.guest(func(m *member) bool { return m.hears && m.plays() }) != nil
+	r.settleDispute(now)
+	heard := r.host != nil && !r.dispute.unproven && r.guest(func(m *member) bool { return m.hears && m.plays() }) != nil
 	if (heard || r.heard) && r.host.Away {
 		r.host.expires = max(r.host.expires, now+r.Grace)
 	}
@@ -127,7 +129,7 @@ func (r *room) unseatsAt() (at time.Duration) {
 		at = r.probes.since + probeLimit
 	}
 	for _, m := range r.members {
-		if m != r.host && m.connected() && !m.reported {
+		if m != r.host && m.connected() && !m.reported && !r.dispute.unproven {
 			at = max(at, m.since+reportWait)
 		}
 	}
@@ -181,28 +183,31 @@ func (r *room) seatHostFirst() {
 
 // probe asks after a host while it has guests and none of them hears it. While
 // some do and another has lost it, it asks after those that do.
-func (r *room) probe(now time.Duration, out Outbox) {
+func (t turn) probe(r *room) {
 	hosted := r.Migrate && r.host != nil
-	doubted := hosted && r.guest(func(m *member) bool { return m.reported && !m.hears }) != nil
+	doubted := hosted && (r.dispute.open || r.guest((*member).deaf) != nil)
 	for _, m := range r.members {
-		m.probes.keepUp(doubted && m != r.host && m.connected() && m.hears, now, m.conn, out)
+		if m.probes.keepUp(doubted && m != r.host && m.connected() && m.hears, t.now) {
+			t.out.Send(m.conn, signal.Encode(t.guestProbe(r)))
+		}
 	}
-	if hosted {
-		r.probes.keepUp(r.host.connected() && !r.heard && r.guest((*member).connected) != nil, now, r.host.conn, out)
+	if hosted && r.probes.keepUp(r.host.connected() && !r.heard && r.guest((*member).connected) != nil, t.now) {
+		t.out.Send(r.host.conn, signal.Encode(signal.Probe{}))
 	}
 }
 
-func (p *probes) keepUp(wanted bool, now time.Duration, conn ConnID, out Outbox) {
+// keepUp reports whether a probe is due, and counts it as sent.
+func (p *probes) keepUp(wanted bool, now time.Duration) (due bool) {
 	if !wanted {
 		*p = probes{}
-		return
+		return false
 	}
 	if p.running && now < p.next {
-		return
+		return false
 	}
 	p.running, p.next = true, now+probeEvery
 	if !p.unanswered {
 		p.unanswered, p.since = true, now
 	}
-	out.Send(conn, signal.Encode(signal.Probe{}))
+	return true
 }

@@ -34,9 +34,9 @@ type restoration struct {
 
 // recall returns the room of a token, after learning what it can from the
 // token's record. It restores a room only if another hub lost it.
-func (t turn) recall(from ConnID, k key, id roomID, data []byte) (*room, error) {
+func (t turn) recall(from ConnID, k key, id roomID, join signal.Join) (*room, error) {
 	t.catchUp(t.rooms[id])
-	r, rec := t.rooms[id], t.readRecord(id, data)
+	r, rec := t.rooms[id], t.readRecord(id, join.Record)
 	ours, alone := rec != nil && rec.Signer == t.stamp(0), t.config.Cluster == nil
 	switch {
 	// In a cluster a room may return to a hub that once had it.
@@ -47,10 +47,10 @@ func (t turn) recall(from ConnID, k key, id roomID, data []byte) (*room, error) 
 		return nil, ErrCutOff
 	case r != nil:
 	case alone && (ours || id.born() >= t.stamp(0) && rec == nil || t.graves.has(id)):
-		return nil, t.noSeat(k)
+		return nil, roomEnded(signal.UnknownCode)
 	case !alone && (t.claimed[k.code] != nil || !t.config.Cluster.Owns(k.code)): // it may just have ended
-		return nil, t.noSeat(k)
-	case rec == nil:
+		return nil, roomEnded(signal.UnknownCode)
+	case rec == nil || join.Stored:
 		return nil, &signal.Error{Cause: signal.Restoring}
 	default:
 		ended, err := t.config.Gate.Open(from, true)
@@ -94,9 +94,10 @@ func (t turn) merge(r *room, rec *record) {
 	if rec.Party.At > r.party.At {
 		r.party = rec.Party
 	}
+	r.kicks = r.kicks.with(rec.Kicks...)
 	for _, m := range slices.Clone(r.members) {
 		if rec.ended(m.ID) && !own.reinstates(rec, m.ID) {
-			t.expel(r, m, &signal.Error{Cause: signal.UnknownSeat})
+			t.expel(r, m, r.kicks.refusal(m.ID))
 		}
 	}
 	newest := rec.Revision > r.restored.newest
@@ -108,6 +109,8 @@ func (t turn) merge(r *room, rec *record) {
 		}
 	}
 	r.mergeOustings(own, rec)
+	r.forgetVoidKicks()
+	r.mergeEntries(rec)
 	if newest {
 		r.restored.newest = rec.Revision
 		r.reorder(rec.Members)

@@ -18,6 +18,7 @@ type room struct {
 	members  []*member // in lobby order, the host first
 	given    idSet
 	oustings []ousting // never changed in place
+	kicks    kicks
 	orders   orders
 	changed  bool // the members have yet to get the roster
 	reign
@@ -42,6 +43,8 @@ type room struct {
 type member struct {
 	signal.Member
 	attendance // void while Away
+
+	entry entry
 
 	able bool
 	// untold says that a restart lost whether it is able, and awaited that the
@@ -108,7 +111,7 @@ func isDefaultName(name string) bool {
 
 // drop takes a seat's connection away. Without a grace the seat goes with it.
 func (r *room) drop(m *member, now, leastGrace time.Duration) {
-	grace := max(r.Grace, leastGrace)
+	grace := max(r.graceFor(m), leastGrace)
 	if r.party.outing(m.ID) != nil {
 		grace = max(grace, outingGrace)
 	}

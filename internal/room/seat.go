@@ -56,7 +56,7 @@ func (t turn) create(from ConnID, m signal.Create) error {
 	}
 	r, err := t.newRoom(m.Game)
 	if err == nil {
-		err = t.add(r, from, signal.Member{Name: m.Name, Pick: m.Pick})
+		err = t.add(r, from, signal.Member{Name: m.Name, Pick: m.Pick, Vouches: m.Vouches}, entry{})
 	}
 	if err != nil {
 		ended()
@@ -101,13 +101,18 @@ func (t turn) join(from ConnID, m signal.Join) error {
 	}
 	k := key{m.Game, code}
 	t.catchUp(t.codes[k])
-	if m.Token != "" || m.Claim != 0 {
-		return t.rejoin(k, from, m)
-	}
 	r := t.codes[k]
 	switch {
+	case m.Forfeit != signal.MAC{}:
+		return t.forfeit(k, from, m.Forfeit)
+	case m.Token != "" || m.Claim != 0:
+		return t.rejoin(k, from, m)
 	case r == nil:
-		err = &signal.Error{Cause: signal.UnknownCode}
+		return &signal.Error{Cause: signal.UnknownCode}
+	}
+	switch earlier := t.retried(r, m); {
+	case earlier != nil:
+		err = t.retry(r, earlier, from, m)
 	case r.Password != nil && !hmac.Equal(r.Password, t.signer.password(r.id, m.Password)):
 		err = &signal.Error{Cause: signal.WrongPassword}
 	case r.held(t.now) && (r.host == nil || r.host.Away): // its record may say that the room is shut
@@ -121,7 +126,7 @@ func (t turn) join(from ConnID, m signal.Join) error {
 	case len(r.members) >= t.config.RoomSize:
 		err = &signal.Error{Cause: signal.Full}
 	default:
-		err = t.add(r, from, signal.Member{Name: m.Name, Pick: m.Pick, Spectator: m.Spectate})
+		err = t.add(r, from, signal.Member{Name: m.Name, Pick: m.Pick, Spectator: m.Spectate, Vouches: m.Vouches}, t.entryOf(r, m))
 	}
 	if err == nil {
 		t.settle(r)
@@ -129,12 +134,12 @@ func (t turn) join(from ConnID, m signal.Join) error {
 	return err
 }
 
-func (t turn) add(r *room, conn ConnID, line signal.Member) error {
+func (t turn) add(r *room, conn ConnID, line signal.Member, e entry) error {
 	id, from := r.after(uint32(r.given.last()))
 	if t.now < from {
 		return &signal.Error{Cause: signal.Unavailable, Text: "the server cannot give out a seat just now"}
 	}
-	m := &member{Member: line}
+	m := &member{Member: line, entry: e}
 	m.ID, m.Name, m.Claim = signal.MemberID(id), cmp.Or(m.Name, r.defaultName()), 1
 	r.members, r.given = append(r.members, m), r.given.with(span{First: m.ID, Last: m.ID})
 	t.attend(r, m, conn)
@@ -147,11 +152,11 @@ func (t turn) rejoin(k key, from ConnID, join signal.Join) error {
 	if !valid {
 		return t.noSeat(k)
 	}
-	r, err := t.recall(from, k, seat.room, join.Record)
+	r, err := t.recall(from, k, seat.room, join)
 	if err != nil {
 		return err
 	}
-	err = t.reclaim(r, seat.member, from, join.Claim)
+	err = t.reclaim(r, seat.member, from, join)
 	t.settle(r) // the record counts even if its holder is refused
 	return err
 }
@@ -163,15 +168,17 @@ func (h *Hub) noSeat(k key) error {
 	return &signal.Error{Cause: signal.UnknownSeat}
 }
 
-func (t turn) reclaim(r *room, id signal.MemberID, from ConnID, claim uint32) error {
-	m := r.byID(id)
+func (t turn) reclaim(r *room, id signal.MemberID, from ConnID, join signal.Join) error {
+	m, claim := r.byID(id), join.Claim
 	switch {
 	case m == nil && r.held(t.now) && !r.given.has(id):
 		return &signal.Error{Cause: signal.Restoring}
 	case t.cutOff && (m == nil && !r.given.has(id) || m != nil && claim > m.Claim): // a later hub gave it
 		return ErrCutOff
 	case m == nil:
-		return &signal.Error{Cause: signal.UnknownSeat}
+		return r.kicks.refusal(id)
+	case m == t.retried(r, join):
+		return t.retry(r, m, from, join)
 	case claim == 0 && m.Expected: // the first program to hold it
 	case claim == 0: // a fresh program has nothing of the run
 		m.Claim, _ = r.after(m.Claim)
@@ -180,14 +187,24 @@ func (t turn) reclaim(r *room, id signal.MemberID, from ConnID, claim uint32) er
 	case claim != m.Claim:
 		return &signal.Error{Cause: signal.Replaced}
 	}
+	if claim == 0 {
+		m.entry = t.entryOf(r, join)
+	}
+	m.Vouches = join.Vouches
+	t.reattend(r, m, from)
+	return nil
+}
+
+// reattend gives a seat to a connection, in place of any that it has.
+func (t turn) reattend(r *room, m *member, conn ConnID) {
 	if m.connected() {
 		t.close(m.conn, &signal.Error{Cause: signal.Replaced})
 	}
 	returns := !m.Expected
-	if t.attend(r, m, from); returns {
+	t.attend(r, m, conn)
+	if returns {
 		m.unsureUntil = t.now + redialLimit
 	}
-	return nil
 }
 
 func (t turn) attend(r *room, m *member, conn ConnID) {

@@ -23,7 +23,7 @@ func (t turn) settle(r *room) {
 	t.announce(r)
 	t.tellParty(r)
 	t.settleListing(r)
-	r.probe(t.now, t.out)
+	t.probe(r)
 	t.waiting.set(r, min(t.deadline(r), t.searchDeadline(r)))
 	t.setUnattended(r, !r.has((*member).connected) && !r.has((*member).expected))
 	if t.unattended.Len() > t.config.MaxUnattended && !t.cutOff && t.now >= t.sparesUntil {
@@ -51,7 +51,7 @@ func (t turn) expire(r *room) {
 
 // deadline returns when a settled room must settle again.
 func (t turn) deadline(r *room) time.Duration {
-	due := r.renewAt
+	due := min(r.renewAt, r.dispute.deadline())
 	if !r.asked {
 		due = min(due, r.unseatsAt())
 	}
@@ -85,12 +85,24 @@ func (h *Hub) setUnattended(r *room, unattended bool) {
 
 func (t turn) end(r *room) {
 	t.endSearch(r, signal.OutcomeCancelled, "")
+	for _, m := range r.members {
+		if m.connected() && !m.welcomed { // its token has only just come, and may be the host's own
+			t.close(m.conn, roomEnded(signal.HostLeft))
+			m.Away = true
+		}
+	}
 	t.forget(r, &signal.Error{Cause: signal.HostLeft})
 	if t.config.Cluster != nil {
 		t.config.Cluster.Ended(r.key.code)
 	} else if r.restored != nil {
 		t.graves.add(r.id, t.now)
 	}
+}
+
+// roomEnded answers a valid token. The cause and the text are for clients that do not know
+// the detail.
+func roomEnded(cause signal.Cause) *signal.Error {
+	return &signal.Error{Cause: cause, Detail: signal.RoomEnded, Text: "the room has ended, and any run in it, because no player was left to carry on"}
 }
 
 // forget takes a room out of the hub, and tells its connections why.
@@ -131,7 +143,7 @@ func (t turn) announce(r *room) {
 		}
 		if !m.welcomed {
 			m.welcomed = true
-			token := t.signer.token(r.key, seatID{r.id, m.ID})
+			token := t.tokenOf(r, m)
 			t.out.Send(m.conn, signal.Encode(signal.Welcome{Code: r.key.code, Self: m.ID, Token: token, Claim: m.Claim, Relaying: !t.config.NoRelay}))
 		}
 		t.out.Send(m.conn, frame)

@@ -42,6 +42,8 @@ const (
 	forRecord purpose = iota + 1
 	forToken
 	forPassword
+	forEntry
+	forVouch
 )
 
 // signer keeps its keyed hash and its buffer, so that a seal allocates nothing.
@@ -87,6 +89,10 @@ func (s *signer) token(k key, seat seatID) signal.Token {
 	data := binary.BigEndian.AppendUint32(seat.room[:], uint32(seat.member))
 	proof := s.seal(forToken, data, k.game, string(k.code))
 	return signal.Token(base64.RawURLEncoding.EncodeToString(append(data, proof[:]...)))
+}
+
+func (h *Hub) tokenOf(r *room, m *member) signal.Token {
+	return h.signer.token(r.key, seatID{r.id, m.ID})
 }
 
 func (s *signer) readToken(k key, token signal.Token) (seat seatID, valid bool) {

@@ -33,7 +33,7 @@ type client struct {
 	page    signal.Page
 	cause   signal.Cause
 	gone    bool
-	// goodbye says that it sent Leave or List, which are closed without a cause.
+	// goodbye says that it sent Leave, List or a forfeit, which are closed without a cause.
 	goodbye bool
 	probes  int
 	// frozen says that it answers no probe. Others do as time passes.
@@ -150,9 +150,10 @@ func (c *client) say(m signal.Message) *client { return c.write(signal.Encode(m)
 
 func (c *client) write(frame []byte) *client {
 	m, _ := signal.Decode(frame)
+	join, _ := m.(signal.Join)
 	_, lists := m.(signal.List)
 	_, leaves := m.(signal.Leave)
-	c.goodbye = lists || leaves
+	c.goodbye = lists || leaves || join.Forfeit != signal.MAC{}
 	c.world.hub.Receive(c.world.now, c.conn, frame, c.world)
 	return c
 }

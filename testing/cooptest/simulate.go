@@ -107,8 +107,6 @@ type program[G any] struct {
 	othersLost bool
 	// early says that it failed as a newcomer, before a restarted server had the room.
 	early bool
-	// movedUnseated says that its address changed before it had a token to come back with.
-	movedUnseated bool
 }
 
 func (p *program[G]) alive() bool { return !p.killed && !p.left && p.failed.Reason == "" }

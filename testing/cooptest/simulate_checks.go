@@ -6,7 +6,6 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/rules"
-	"github.com/coopkit/coopkit/signal"
 )
 
 // observe checks what a program has done in the last frame.
@@ -89,7 +88,7 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 	cutOff := p.trouble+w.serverAway >= timeOut
 	kicked, replaced := false, p.replaced
 	for _, other := range w.programs {
-		if other == p || other.token != "" && other.token == p.token || other == p.earlier {
+		if other == p || other.token != "" && p.token != "" && other.first() == p.first() || other == p.earlier {
 			kicked, replaced = kicked || other.kicked, replaced || other != p && other.earlier != nil
 		}
 	}
@@ -100,20 +99,19 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 	case coop.ReasonHostLost:
 		return cutOff || p.othersLost || (!p.started || p.watching) && w.hostLostEarly()
 	case coop.ReasonRoom:
-		return !p.started && (cutOff || p.early || w.lostItsAnswer(p, f.Cause) || p.othersLost || w.hostLostEarly() || p.earlier != nil && (kicked || outlasted))
+		return !p.started && (cutOff || p.early || p.othersLost || w.hostLostEarly() || p.earlier != nil && (kicked || outlasted))
 	case coop.ReasonLeftOut:
 		return !p.started && (len(w.programs) > w.spec.MaxPlayers || p.trouble+w.hostTrouble() > 0)
 	}
 	return false
 }
 
-// lostItsAnswer reports whether a fault took the only copy of what a newcomer was told:
-// its welcome, or that the run is full, when it had no direct link and the server restarted.
-func (w *world[G]) lostItsAnswer(p *program[G], cause signal.Cause) bool {
-	if cause == signal.Unreachable {
-		return p.movedUnseated
+// first returns the life with which the program's seat began.
+func (p *program[G]) first() *program[G] {
+	for p.earlier != nil {
+		p = p.earlier
 	}
-	return cause == signal.UnknownSeat && len(w.programs) > w.spec.MaxPlayers && w.hostTrouble() > 0 && w.roomBackBy > 0
+	return p
 }
 
 // hostTrouble bounds the time for which a host could not be reached.
@@ -136,7 +134,7 @@ func (w *world[G]) checkActions() {
 		var lives [][]string
 		var most [32]int
 		for _, life := range w.programs {
-			if life.token == p.token {
+			if life.first() == p.first() {
 				lives = append(lives, life.given.Commands)
 				for bit, n := range life.given.Presses {
 					most[bit] += n

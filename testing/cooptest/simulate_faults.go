@@ -131,7 +131,6 @@ func (w *world[G]) networkFault(kind int, p, other *program[G]) {
 	case 4:
 		w.note("%v changes its address", p)
 		p.Endpoint.Move()
-		p.movedUnseated = p.movedUnseated || p.earlier == nil && p.token == ""
 		p.trouble += 5 * time.Second
 	case 5:
 		w.serverAway += w.lasting("the server is out of reach", net.SetServerCut)

@@ -49,6 +49,7 @@ var reasonWords = map[coop.Reason]words{
 
 var causeWords = map[signal.Cause]words{
 	signal.UnknownCode:  {title: "No room has that code", advice: "Check the code with your friend. A room ends when its players have gone."},
+	signal.RoomEnded:    {title: "Your room has ended", advice: "A run lives in its players' pages, so it ends when the last of them closes or reloads. You can host a new one."},
 	signal.BadCode:      {title: "That is not a room code", advice: "A code is six letters and digits. You can also paste the whole invite link."},
 	signal.Full:         {title: "That room is full", advice: "Wait for someone to leave, or host a game of your own.", retry: true},
 	signal.Started:      {title: "That game has already started", advice: "This run takes no newcomers. Ask for the code of the next one."},

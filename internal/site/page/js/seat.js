@@ -61,7 +61,7 @@ export class Seat {
   begin() {
     const ticket = options.classic ? null : savedTicket();
     if (options.bench) this.#sit({ alone: true, bots: 3, startAtOnce: true });
-    // The kit ignores a token of another room than the link's.
+    // The kit gives up the token's seat if the link is to another room.
     else if (options.join || ticket) this.#sit({ code: options.join || ticket.code, token: ticket?.token, watch: options.watch });
     else showScreen('menu');
   }
