@@ -133,6 +133,7 @@ linters:
             - github.com/coopkit/coopkit/internal/frames
             - github.com/coopkit/coopkit/internal/match
             - github.com/coopkit/coopkit/internal/room
+            - github.com/coopkit/coopkit/internal/servername
             - github.com/coopkit/coopkit/signal$
         natsbus:
           list-mode: lax
@@ -181,6 +182,7 @@ linters:
             - github.com/coopkit/coopkit/content
             - github.com/coopkit/coopkit/internal/diff
             - github.com/coopkit/coopkit/internal/save
+            - github.com/coopkit/coopkit/internal/servername
             - github.com/coopkit/coopkit/internal/lobby$
             - github.com/coopkit/coopkit/internal/lockstep
             - github.com/coopkit/coopkit/internal/pack
@@ -194,6 +196,7 @@ linters:
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/internal/servername
             - github.com/coopkit/coopkit/signal$
         flow:
           list-mode: lax

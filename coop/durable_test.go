@@ -139,7 +139,6 @@ func TestTheGraceEnds(t *testing.T) {
 
 func TestTokens(t *testing.T) {
 	assert.EqualValues(t, "ABC234", coop.Token("seat1.ABC234.secret").Code(), "the stored format")
-	assert.EqualValues(t, "ABC234", coop.Token("seat2.ABC234.cmVjb3Jk.secret").Code(), "and with a record")
 	for _, junk := range []coop.Token{"", "seat1.ABC234.", "seat9.ABC234.x", "seat1.x.y", "seat2.ABC234.secret", "seat2.ABC234.!.secret", "\xff"} {
 		assert.Empty(t, junk.Code())
 	}

@@ -6,13 +6,15 @@ import (
 	"maps"
 
 	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/servername"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
 const (
-	badProof = "this player could not prove its key"
-	otherKey = "this seat belongs to a player with another key"
+	badProof    = "this player could not prove its key"
+	otherKey    = "this seat belongs to a player with another key"
+	otherServer = "this player proved its key for another server than the host's; if it is the same, dial it as the host does, or give signald --name "
 )
 
 // application is a hello that waits for the proof of its key.
@@ -40,10 +42,13 @@ func (h *hostSide) hearProof(p *peer, proof lobby.Proof) {
 	if p.applying = nil; a == nil {
 		return
 	}
-	if proof.Proves(a.hello.Key, a.challenge.Text(h.client.spec.Name, string(h.code), p.id)) {
-		h.admit(p, a.hello)
-	} else {
+	switch {
+	case !proof.Proves(a.hello.Key, a.challenge.Text(proof.Server, h.client.spec.Name, string(h.code), p.id)):
 		h.turnAway(p, badProof)
+	case !servername.Same(servername.Name(h.client.serverName()), servername.Name(proof.Server), h.serverNames):
+		h.turnAway(p, otherServer+proof.Server)
+	default:
+		h.admit(p, a.hello)
 	}
 }
 

@@ -69,6 +69,7 @@ func (h *hostSide) tickRun() {
 	for _, p := range h.peers {
 		if p.stage == stageRun && !h.run.session.Admitted(lockstep.Peer(p.id)) {
 			h.dropLink(p)
+			h.removeLeavers() // its seat may have ended while the link still seemed open
 		}
 	}
 }

@@ -63,7 +63,16 @@ func (r *run) noteKeys() {
 func (g *guestSide) prove(c lobby.Challenge) {
 	if g.owesProof {
 		g.owesProof = false
-		text := c.Text(g.client.spec.Name, string(g.code), g.self)
-		g.host.send(lobby.Proof{Signature: g.client.options.Identity.Sign(text)})
+		server := g.client.serverName()
+		text := c.Text(server, g.client.spec.Name, string(g.code), g.self)
+		g.host.send(lobby.Proof{Signature: g.client.options.Identity.Sign(text), Server: server})
 	}
+}
+
+// serverName is empty for Rooms that have none.
+func (c *client) serverName() string {
+	if rooms, ok := c.options.Rooms.(NamedRooms); ok {
+		return rooms.ServerName()
+	}
+	return ""
 }

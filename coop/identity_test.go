@@ -134,16 +134,17 @@ func TestOnlyASignatureOfThisChallengeProvesAKey(t *testing.T) {
 	require.Len(t, texts, 1)
 	nonceOf := func(text []byte) lobby.Challenge { return lobby.Challenge{Nonce: [32]byte(text[len(text)-32:])} }
 	game, room := resilient.Spec().Name, string(c.Code)
-	assert.Equal(t, nonceOf(texts[0]).Text(game, room, 2), texts[0])
+	assert.Equal(t, nonceOf(texts[0]).Text("", game, room, 2), texts[0])
 
 	var self coop.MemberID = 2
 	for name, sign := range map[string]func([]byte) []byte{
 		"another key":    cy.Sign,
 		"nothing":        func([]byte) []byte { return nil },
-		"an old proof":   func([]byte) []byte { return bo.Sign(nonceOf(texts[0]).Text(game, room, self)) },
-		"another game":   func(text []byte) []byte { return bo.Sign(nonceOf(text).Text("chess", room, self)) },
-		"another room":   func(text []byte) []byte { return bo.Sign(nonceOf(text).Text(game, "AAAAAA", self)) },
-		"another member": func(text []byte) []byte { return bo.Sign(nonceOf(text).Text(game, room, 2)) },
+		"an old proof":   func([]byte) []byte { return bo.Sign(nonceOf(texts[0]).Text("", game, room, self)) },
+		"another game":   func(text []byte) []byte { return bo.Sign(nonceOf(text).Text("", "chess", room, self)) },
+		"another room":   func(text []byte) []byte { return bo.Sign(nonceOf(text).Text("", game, "AAAAAA", self)) },
+		"another server": func(text []byte) []byte { return bo.Sign(nonceOf(text).Text("other.example:443", game, room, self)) },
+		"another member": func(text []byte) []byte { return bo.Sign(nonceOf(text).Text("", game, room, 2)) },
 	} {
 		self++
 		turnedAway(t, c.come(signer{bo, sign}, ""), "could not prove its key")

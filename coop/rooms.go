@@ -14,6 +14,15 @@ type Rooms interface {
 	Dial() Conn
 }
 
+// NamedRooms are [Rooms] that know which server they dial. A player's proof of its key is
+// then good on that server only. Rooms that wrap others should pass the method on.
+type NamedRooms interface {
+	Rooms
+	// ServerName returns the "host:port" that Dial connects to, in lower case, with
+	// "localhost" for a loopback address. It must not come from the server.
+	ServerName() string
+}
+
 // Conn is one seat's connection to the signalling server, and the owner of
 // that seat's links. It answers the server's keep-alive by itself.
 type Conn interface {

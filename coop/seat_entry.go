@@ -45,8 +45,9 @@ func (s *seat) readCode() (err error) {
 
 func (s *seat) join() {
 	join := signal.Join{
-		Version: signal.Version, Game: s.client.spec.Name, Code: s.code, Name: s.player.Name, Pick: s.player.Pick, Vouches: true,
+		Version: signal.Version, Game: s.client.spec.Name, Code: s.code, Name: s.player.Name, Pick: s.player.Pick,
 		Token: s.token, Claim: s.claim, Record: s.record, Spectate: s.player.Spectate, Password: s.player.Password,
+		Vouches: true, WantsNames: true,
 	}
 	if s.self == 0 {
 		join.Nonce, join.Attempt = s.entry.nonce, uint32(s.failures)+1

@@ -36,6 +36,9 @@ type server struct {
 	// to a host was one of those.
 	relaying, needsRelay bool
 
+	// serverNames are those that the server gives itself.
+	serverNames []string
+
 	// attempts numbers the links that this seat has offered.
 	attempts uint8
 
@@ -69,7 +72,7 @@ func (s *seat) open() {
 	case s.creating:
 		create := signal.Create{
 			Version: signal.Version, Game: spec.Name, Name: s.player.Name, Pick: s.player.Pick,
-			Migrate: s.has(rules.Migration), LateJoin: s.has(rules.LateJoin), Vouches: true,
+			Migrate: s.has(rules.Migration), LateJoin: s.has(rules.LateJoin), Vouches: true, WantsNames: true,
 			Password: s.player.Password, Listing: *s.wantListing, GameVersion: spec.Version, MaxPlayers: uint8(spec.MaxPlayers),
 		}
 		if s.has(rules.Rejoin) {
@@ -184,6 +187,8 @@ func (s *seat) onRoomMessage(m signal.Message) {
 		if len(m.Data) > 0 && s.connected && (s.run == nil || s.resumable() || s.onAttempt(m.Peer, m.Data) != nil) {
 			s.side.signalled(m.Peer, m.Data[0], m.Data[1:])
 		}
+	case signal.Names:
+		s.serverNames = m.Names
 	case signal.Packet:
 		s.onPacket(m)
 	case signal.Progress:

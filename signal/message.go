@@ -65,7 +65,7 @@ type Member struct {
 
 // Message is a value of one of this package's message types: [Create], [Join],
 // [Choose], [SetReady], [Start], [Lock], [Reopen], [Dismiss], [Leave], [Report],
-// [Alive], [Vouch] and [Pong] from a client; [Welcome], [Roster], [Probe], [Ping], [ICE] and
+// [Alive], [Vouch] and [Pong] from a client; [Welcome], [Roster], [Probe], [Ping], [ICE], [Names] and
 // [Error] from the server; and [Relay] and [Packet] from either. [Listing], [List] and [Page]
 // are those of public rooms, and [Search], [Cancel], [Progress], [Found] and [Return]
 // those of matchmaking.
@@ -98,10 +98,12 @@ type Create struct {
 	MaxPlayers  uint8   `cbor:"11,keyasint,omitempty"`
 	// Vouches says that as a host the sender gives its guests what they need for a [Vouch].
 	Vouches bool `cbor:"12,keyasint,omitempty"`
+	// WantsNames asks for the server's [Names].
+	WantsNames bool `cbor:"13,keyasint,omitempty"`
 }
 
-// Join enters a room as a guest, or takes a seat back. Version, Game, Name, Pick and
-// Vouches are those of [Create].
+// Join enters a room as a guest, or takes a seat back. Version, Game, Name, Pick,
+// Vouches and WantsNames are those of [Create].
 type Join struct {
 	Version int    `cbor:"-"`
 	Game    string `cbor:"1,keyasint,omitempty"`
@@ -128,8 +130,10 @@ type Join struct {
 	Nonce   Nonce  `cbor:"11,keyasint,omitzero"`
 	Attempt uint32 `cbor:"12,keyasint,omitempty"`
 	// Forfeit, from [Token.Forfeit], ends that token's seat. The Join then takes none.
-	Forfeit MAC  `cbor:"13,keyasint,omitzero"`
-	Vouches bool `cbor:"14,keyasint,omitempty"`
+	Forfeit MAC `cbor:"13,keyasint,omitzero"`
+
+	Vouches    bool `cbor:"14,keyasint,omitempty"`
+	WantsNames bool `cbor:"15,keyasint,omitempty"`
 }
 
 // Choose changes the sender's pick. After [Start] it is ignored, unless the

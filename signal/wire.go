@@ -165,6 +165,7 @@ var decoders = [...]func(body []byte) (Message, error){
 	kindReturn:   decoder(checkReturn),
 
 	kindVouch: decoder[Vouch](nil),
+	kindNames: decoder(checkNames),
 }
 
 func decoder[M Message](check func(*M) error) func([]byte) (Message, error) {

@@ -23,6 +23,7 @@ type guardFlags struct {
 	SilenceTimeout           time.Duration `default:"30s" placeholder:"TIME" help:"How long a client may send nothing, read nothing or stay over its rate (default ${default})."`
 	IPv6Prefix               positive      `name:"ipv6-prefix" env:"SIGNALD_IPV6_PREFIX" default:"48" placeholder:"BITS" help:"How much of an IPv6 address counts as one address (default ${default})."`
 	Origin                   []string      `placeholder:"ORIGIN" help:"Web pages that may connect, such as https://game.example or https://*.example.com. Without it any may."`
+	Name                     []string      `placeholder:"HOST" help:"Names by which players dial this server, if they use several, such as game.example or 203.0.113.7:8080."`
 	TrustedProxy             []addresses   `placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed."`
 }
 
@@ -38,6 +39,7 @@ func (f guardFlags) check() error {
 		"--silence-timeout":            {SilenceTimeout: f.SilenceTimeout},
 		"--ipv6-prefix":                {IPv6Prefix: f.IPv6Prefix},
 		"--origin":                     {Origin: f.Origin},
+		"--name":                       {Name: f.Name},
 	} {
 		if _, err := server.New(alone.options()); err != nil {
 			return fmt.Errorf("%s: %w", flag, err)
@@ -48,7 +50,7 @@ func (f guardFlags) check() error {
 
 func (f guardFlags) options() server.Options {
 	return server.Options{
-		HelloTimeout: f.HelloTimeout, SilenceTimeout: f.SilenceTimeout, NoRelay: f.NoRelay, Origins: f.Origin, TrustedProxies: prefixes(f.TrustedProxy),
+		HelloTimeout: f.HelloTimeout, SilenceTimeout: f.SilenceTimeout, NoRelay: f.NoRelay, Origins: f.Origin, Names: f.Name, TrustedProxies: prefixes(f.TrustedProxy),
 		Limits: server.Limits{
 			Connections: int(f.MaxConnections), ConnectionsPerAddress: int(f.MaxConnectionsPerAddress),
 			Rooms: int(f.MaxRooms), RoomsPerAddress: int(f.MaxRoomsPerAddress),

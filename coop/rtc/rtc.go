@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/servername"
 )
 
 // Options say where the servers are. Only Server is required.
@@ -65,8 +66,12 @@ func (noLogs) Debug(string, ...any) {}
 type rooms struct {
 	Options
 
-	url string
+	url  string
+	name servername.Name
 }
+
+// ServerName implements [coop.NamedRooms].
+func (r *rooms) ServerName() string { return string(r.name) }
 
 // New checks the options. It opens nothing: each seat does that for itself.
 func New(options Options) (coop.Rooms, error) {
@@ -92,12 +97,12 @@ func New(options Options) (coop.Rooms, error) {
 	for i, server := range options.ICEServers {
 		options.ICEServers[i].URLs = slices.Clone(server.URLs)
 	}
-	return &rooms{Options: options, url: address}, nil
+	return &rooms{Options: options, url: address.String(), name: servername.OfURL(address)}, nil
 }
 
 var schemes = map[string]string{"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}
 
-func serverURL(server string) (string, error) {
+func serverURL(server string) (*url.URL, error) {
 	server = strings.TrimSpace(server)
 	bare := !strings.Contains(server, "://")
 	if bare {
@@ -105,19 +110,19 @@ func serverURL(server string) (string, error) {
 	}
 	u, err := url.Parse(server)
 	if err != nil {
-		return "", errors.Unwrap(err) // the cause, without the URL once more
+		return nil, errors.Unwrap(err) // the cause, without the URL once more
 	}
 	port, err := strconv.ParseUint(cmp.Or(u.Port(), "80"), 10, 16)
 	switch {
 	case schemes[u.Scheme] == "":
-		return "", errors.New("its scheme is not ws, wss, http or https")
+		return nil, errors.New("its scheme is not ws, wss, http or https")
 	case u.Hostname() == "":
-		return "", errors.New("it names no host")
+		return nil, errors.New("it names no host")
 	case bare && u.Port() == "":
-		return "", errors.New("it has neither a scheme nor a port")
+		return nil, errors.New("it has neither a scheme nor a port")
 	case err != nil || port == 0:
-		return "", errors.New("its port is not from 1 to 65535")
+		return nil, errors.New("its port is not from 1 to 65535")
 	}
 	u.Scheme, u.Fragment = schemes[u.Scheme], "" // browsers refuse a fragment
-	return u.String(), nil
+	return u, nil
 }

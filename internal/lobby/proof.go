@@ -13,6 +13,8 @@ type Challenge struct {
 // Proof answers a [Challenge].
 type Proof struct {
 	Signature []byte `cbor:"1,keyasint"`
+	// Server is the name by which the guest has dialled the server.
+	Server string `cbor:"30,keyasint,omitempty"`
 }
 
 // Keys is the host's word on who is who, sent again on each change. It leaves out the
@@ -30,12 +32,13 @@ func (Proof) check() error     { return nil }
 func (Keys) check() error      { return nil }
 
 // proofDomain keeps a proof apart from all else that a player's key may sign.
-const proofDomain = "coopkit seat proof 1\x00"
+const proofDomain = "coopkit seat proof 2\x00"
 
-// Text returns what a guest signs. It names the seat, so a host can use it nowhere else.
-func (c Challenge) Text(game, room string, member MemberID) []byte {
+// Text returns what a guest signs. It names the server and the seat, so neither a host nor
+// a server can use it anywhere else.
+func (c Challenge) Text(server, game, room string, member MemberID) []byte {
 	text := []byte(proofDomain)
-	for _, field := range []string{game, room} {
+	for _, field := range []string{server, game, room} {
 		text = append(binary.AppendUvarint(text, uint64(len(field))), field...)
 	}
 	return append(binary.LittleEndian.AppendUint32(text, uint32(member)), c.Nonce[:]...)

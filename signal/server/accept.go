@@ -24,6 +24,7 @@ func (s *Server) accept(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	c := newConn(s, e)
+	c.names = s.names.frameFor(r)
 	var err error
 	c.ws, err = websocket.Accept(&hijacker{w, &c.socket}, r, c.acceptOptions())
 	if err != nil {

@@ -26,6 +26,7 @@ type conn struct {
 
 	server  *Server
 	id      room.ConnID
+	names   []byte // the frame that follows its Welcome, or nil
 	ws      *websocket.Conn
 	socket  socket
 	budget  budget
@@ -33,6 +34,8 @@ type conn struct {
 	message io.LimitedReader // the reader's, kept here to spare an allocation
 	closing chan struct{}    // closed, under mu, once nothing more may be queued
 	closed  chan struct{}    // closed by the last writer, after the socket
+
+	wantsNames bool // guarded by the server's mu
 
 	mu       sync.Mutex
 	queue    queue
@@ -89,6 +92,9 @@ func (c *conn) send(it item) (claimed bool, dropped shedding) {
 	c.queue.push(it)
 	if frames.KindOf(it.frame) == frames.Welcome {
 		c.lendTURN() // before the roster, on which a guest starts to link
+		if c.wantsNames && c.names != nil {
+			c.queue.push(item{frame: c.names})
+		}
 	}
 	dropped, c.queue.dropped = c.queue.dropped, shedding{}
 	return c.claim(), dropped

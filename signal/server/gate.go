@@ -73,6 +73,7 @@ func (g *gate) leave(e entry) {
 // and its owner must not pay for a neighbour.
 func (g *gate) Admit(id room.ConnID, m signal.Message) error {
 	c := g.server.conns[id]
+	c.wantsNames = wantsNames(m)
 	switch join, joins := m.(signal.Join); {
 	case join.Token != "":
 	case c.barrier != "":

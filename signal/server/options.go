@@ -41,6 +41,11 @@ type Options struct {
 	// Origins are the web pages that may connect, such as "https://game.example"
 	// or "https://*.example.com". None means any. Native clients are always let in.
 	Origins []string
+	// Names are those by which players dial the server, such as "game.example" or
+	// "203.0.113.7:8080". They are needed only where players of one room use different
+	// ones, beyond the machine's own addresses: a host refuses a key's proof that was
+	// made for any other name than its own and these.
+	Names []string
 	// TrustedProxies are those whose X-Forwarded-For is believed. Without them all
 	// clients of a proxy count as one address. A Unix socket counts as 127.0.0.1.
 	TrustedProxies []netip.Prefix

@@ -24,6 +24,7 @@ import (
 // connections, its timer and its cluster, which [Server.Shutdown] ends.
 type Server struct {
 	options Options
+	names   *names
 	epoch   time.Time     // the rooms count time from it
 	drained chan struct{} // closed once stopping is set and active is zero
 
@@ -56,9 +57,14 @@ func New(options Options) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	names, err := newNames(&options)
+	if err != nil {
+		return nil, err
+	}
 	epoch := time.Now()
 	s := &Server{
 		options: options,
+		names:   names,
 		epoch:   epoch,
 		drained: make(chan struct{}),
 		conns:   map[room.ConnID]*conn{},

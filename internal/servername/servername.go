@@ -1,0 +1,83 @@
+// Package servername tells whether two players have dialled the same signalling server.
+//
+// A player signs the name that it dialled into the proof of its key, as WebAuthn does with
+// an origin. Whoever runs another server can relay every byte, but cannot change that name.
+package servername
+
+import (
+	"cmp"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// Name is "host:port" in one spelling. A name that a server gives itself may lack the port,
+// and then stands for any. The empty name is that of a transport which has none.
+type Name string
+
+const localhost = "localhost"
+
+// New spells a host and a port, which may be empty.
+func New(host, port string) Name {
+	host = strings.TrimSuffix(strings.ToLower(host), ".")
+	if ip, err := netip.ParseAddr(host); err == nil {
+		host = spell(ip.Unmap().WithZone(""))
+	}
+	if port == "" {
+		return Name(host)
+	}
+	return Name(host + ":" + port)
+}
+
+func spell(ip netip.Addr) string {
+	switch {
+	case ip.IsLoopback() || ip.IsUnspecified():
+		return localhost
+	case ip.Is6():
+		return "[" + ip.String() + "]"
+	}
+	return ip.String()
+}
+
+// OfURL returns the name of a ws or wss URL.
+func OfURL(u *url.URL) Name {
+	if u.Scheme == "wss" {
+		return New(u.Hostname(), cmp.Or(u.Port(), "443"))
+	}
+	return New(u.Hostname(), cmp.Or(u.Port(), "80"))
+}
+
+func (n Name) host() string { return (&url.URL{Host: string(n)}).Hostname() }
+
+// LocalDomains are those that only a local network resolves.
+var LocalDomains = []string{".local", ".lan", ".home.arpa", ".internal"}
+
+// isLocal reports whether a name leads nowhere from the internet.
+func (n Name) isLocal() bool {
+	host := n.host()
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.IsPrivate() || ip.IsLinkLocalUnicast()
+	}
+	return !strings.Contains(host, ".") || slices.ContainsFunc(LocalDomains, func(domain string) bool { return strings.HasSuffix(host, domain) })
+}
+
+func (n Name) among(names []string) bool {
+	return slices.Contains(names, string(n)) || slices.Contains(names, string(New(n.host(), "")))
+}
+
+// Same reports whether a host that dialled own takes a guest's name for one of the same
+// server. Known are the names that the server has given the host.
+func Same(own, guests Name, known []string) bool {
+	switch {
+	case own == "" || guests == "" || guests == own || guests.among(known):
+		return true
+	case own.among(known):
+		return false
+	case own.isLocal():
+		// The server does not know what it is called here, as in a container.
+		return guests.isLocal()
+	}
+	// Nor does one behind a router or a proxy, whose owner may play on its machine.
+	return guests.host() == localhost
+}
