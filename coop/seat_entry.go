@@ -91,9 +91,7 @@ func (s *seat) hearWelcome(m signal.Welcome) {
 	first := s.self == 0
 	s.code, s.self, s.token, s.claim, s.relaying = m.Code, m.Self, m.Token, m.Claim, m.Relaying
 	s.player.Password = "" // the token will do from now on
-	if !first || !s.creating {
-		s.tellRoom(signal.Alive{}) // or a hang-up could be that of an attempt given up
-	}
+	s.tellRoom(signal.Alive{}) // or a hang-up could be that of an attempt given up
 	if first {
 		// Packets for the seat's last program may still be on their way.
 		s.attempts = uint8(m.Claim * 67)

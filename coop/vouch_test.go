@@ -42,7 +42,6 @@ func TestAFalseReportOfHearingTheHostDoesNotBlockAMigration(t *testing.T) {
 		tb.Play(10)
 		stop(host)
 		took := tb.Until("a guest takes over", func() bool { return len(eventsOf[coop.Migrated](heir)) > 0 })
-		t.Log(name, took)
 		assert.Less(t, took, 15*time.Second, name)
 		tb.Advance(time.Second)
 		stillPlaying(t, tb, heir, liar)
@@ -52,8 +51,8 @@ func TestAFalseReportOfHearingTheHostDoesNotBlockAMigration(t *testing.T) {
 func TestAHostThatHasLostOnlyTheServerIsVouchedFor(t *testing.T) {
 	for seed := range uint64(5) {
 		tb := cooptest.NewTable(t, resilient, cooptest.TableOptions{Players: 1, Seed: seed, Conditions: near})
-		endpoint, cut := tb.Network.NewEndpoint(), false
-		rooms := &watched{Rooms: &tapped{Rooms: endpoint, mute: func(signal.Message) bool { return cut }}}
+		cut := false
+		rooms := &watched{Rooms: &tapped{Rooms: tb.Network.NewEndpoint(), mute: func(signal.Message) bool { return cut }}}
 		rooms.alter = func(m signal.Message) signal.Message {
 			if cut {
 				return nil
@@ -69,10 +68,24 @@ func TestAHostThatHasLostOnlyTheServerIsVouchedFor(t *testing.T) {
 		host.Start()
 		tb.Advance(time.Second)
 
-		endpoint.SetConditions(cooptest.Conditions{Delay: 300 * ms, Loss: 0.2})
+		tb.Network.SetConditions(cooptest.Conditions{Delay: 300 * ms, Loss: 0.2})
 		cut = true
+		tb.Network.RestartServer() // so that the server knows the host to be away
 		tb.Advance(2 * time.Minute)
 		require.Equal(t, coop.PhaseRunning, honest.Phase())
 		assert.Zero(t, honest.Stats().Term, "seed %d", seed)
 	}
+}
+
+func TestAGuestThatVanishesWithTheHostHoldsAMigrationUpBriefly(t *testing.T) {
+	tb := runOf(t, 3, resilient)
+	tb.Players[0].Kill()
+	tb.Players[1].Frozen = true
+	assert.Less(t, tb.Until("it is named", func() bool { return helmTerm(tb.Players[2]) > 0 }), 4*time.Second)
+}
+
+func helmTerm(p *player) coop.Term {
+	helm := helmOf(p)
+	helm.Look()
+	return helm.SeatStatus().Term
 }

@@ -20,7 +20,7 @@ func (t turn) dispatch(r *room, sender *member, m signal.Message) error {
 	case signal.Report:
 		r.report(sender, m)
 	case signal.Alive: // to a probe any message is an answer
-		sender.unsureUntil, sender.entry.pending = 0, false
+		sender.alive(t.now)
 	case signal.Vouch:
 		t.vouch(r, m)
 	case signal.Leave:

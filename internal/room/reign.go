@@ -77,7 +77,10 @@ func (r *room) successor() *member {
 func (r *room) listen(now time.Duration) {
 	for _, m := range r.members {
 		if m.probes.unanswered && now >= m.probes.since+probeLimit {
-			m.hears, m.silent = false, true // it has vanished or frozen since it said so
+			m.silent = true
+		}
+		if m.probes.unanswered && now >= m.probes.since+r.dispute.patience(m) {
+			m.hears = false // it has vanished or frozen since it said so
 		}
 	}
 	r.settleDispute(now)

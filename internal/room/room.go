@@ -62,6 +62,9 @@ type attendance struct {
 	// unsureUntil is how long a client that took its seat back may have yet to hear so.
 	// If it hangs up by then, that may be only to try again.
 	unsureUntil time.Duration
+	// roundTrip is from the Welcome to its answer, once timed.
+	roundTrip time.Duration
+	timed     bool
 	// reported says that it has sent a Report for this term.
 	reported, hears bool
 	// silent says that it has ignored probes, and said nothing since.

@@ -18,8 +18,8 @@ type dispute struct {
 	open bool
 	// aliveAt is when the host was last known to live, or the dispute opened.
 	aliveAt time.Duration
-	// unproven says that the guests' word no longer counts.
-	unproven bool
+	// proven says that a proof has come, and unproven that the guests' word no longer counts.
+	proven, unproven bool
 }
 
 // deadline returns when the guests' word stops counting, if nothing changes.
@@ -28,6 +28,27 @@ func (d dispute) deadline() time.Duration {
 		return never
 	}
 	return d.aliveAt + vouchLimit
+}
+
+// patience returns how long a guest that leaves a probe unanswered still counts as hearing.
+// One that has vanished with the host should be dropped soon, but one on a bad link never.
+func (d dispute) patience(m *member) time.Duration {
+	const roundTrips = 16 // each lost packet costs one
+	switch {
+	case !d.open:
+		return probeLimit
+	case d.proven:
+		return vouchLimit
+	}
+	return min(vouchLimit, max(probeLimit, roundTrips*m.roundTrip))
+}
+
+// alive times the answer to a Welcome, which is a connection's first Alive.
+func (m *member) alive(now time.Duration) {
+	if !m.timed {
+		m.timed, m.roundTrip = true, now-m.since
+	}
+	m.unsureUntil, m.entry.pending = 0, false
 }
 
 func (m *member) deaf() bool { return m.reported && !m.hears }
@@ -71,5 +92,6 @@ func (t turn) vouch(r *room, m signal.Vouch) {
 	want := t.tokenOf(r, r.host).Vouch(nonce)
 	if askedAt <= t.now && hmac.Equal(want[:], m.MAC[:]) {
 		r.dispute.aliveAt = max(r.dispute.aliveAt, askedAt)
+		r.dispute.proven = true
 	}
 }
