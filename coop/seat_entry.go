@@ -89,8 +89,10 @@ func (s *seat) retriesEntry(cause signal.Cause) bool {
 
 func (s *seat) hearWelcome(m signal.Welcome) {
 	first := s.self == 0
-	s.code, s.self, s.token, s.claim, s.relaying = m.Code, m.Self, m.Token, m.Claim, m.Relaying
-	s.player.Password = "" // the token will do from now on
+	s.code, s.self = m.Code, m.Self
+	s.token, s.claim = m.Token, m.Claim
+	s.relaying = m.Relaying
+	s.player.Password = ""     // the token will do from now on
 	s.tellRoom(signal.Alive{}) // or a hang-up could be that of an attempt given up
 	if first {
 		// Packets for the seat's last program may still be on their way.

@@ -66,7 +66,20 @@ func TestARoomThatEndedStaysEnded(t *testing.T) {
 	w.run(time.Second)
 	w.servers[0].kill()
 	w.run(2 * leaseLife)
-	assert.Equal(t, signal.UnknownCode, w.enter(w.servers[1], members[1].join).ended)
+	back := w.enter(w.servers[1], members[1].join)
+	assert.Equal(t, signal.UnknownCode, back.ended)
+	assert.Equal(t, signal.RoomEnded, back.heard[0].(signal.Error).Detail)
+}
+
+func TestASeatIsForfeitedThroughAnyNode(t *testing.T) {
+	w := newWorld(t, 1, 2)
+	host := w.enter(w.servers[0], resilient)
+	guest := w.enter(w.servers[0], joining(host.Code))
+	forfeit := joining(host.Code)
+	forfeit.Claim, forfeit.Forfeit = 1, guest.Token.Forfeit()
+	w.enter(w.servers[1], forfeit)
+	w.run(time.Second)
+	assert.Len(t, host.Members, 1)
 }
 
 func TestOnlyAMemberTakesARoomOver(t *testing.T) {

@@ -55,6 +55,17 @@ func TestTheLargestRecordHasRoomToSpare(t *testing.T) {
 	require.Less(t, len(fill(t, hubAt(1), signal.MaxMembers).record), signal.MaxRecord/2)
 }
 
+func TestARecordHasRoomForItsKicks(t *testing.T) {
+	hub := hubAt(1)
+	out := fill(t, hub, signal.MaxMembers)
+	full := len(out.record)
+	r := hub.seats[0]
+	for id := range signal.MemberID(2 * maxKicks) {
+		r.noteKick(signal.Dismiss{Member: 1<<31 + id, Cause: signal.Removed, Detail: signal.Cause(strings.Repeat("x", 32)), Text: strings.Repeat("x", signal.MaxText)})
+	}
+	require.Less(t, len(turn{Hub: hub}.sign(r.record()))-full, signal.MaxRecord/8)
+}
+
 // FuzzRecord seals its input too, or it would never get past the seal.
 func FuzzRecord(f *testing.F) {
 	seat := fill(f, hubAt(1), 2)

@@ -70,7 +70,9 @@ func (n Name) among(names []string) bool {
 // server. Known are the names that the server has given the host.
 func Same(own, guests Name, known []string) bool {
 	switch {
-	case own == "" || guests == "" || guests == own || guests.among(known):
+	case own == "" || guests == "":
+		return true // a transport with no name has nothing to compare
+	case guests == own || guests.among(known):
 		return true
 	case own.among(known):
 		return false

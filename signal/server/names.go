@@ -42,7 +42,8 @@ func newNames(options *Options) (*names, error) {
 	n := &names{clustered: options.Cluster != nil}
 	for _, text := range given {
 		u, err := url.Parse("//" + text)
-		if err != nil || u.Host != text || u.Hostname() == "" || len(text) > signal.MaxText {
+		isHost := err == nil && u.Host == text && u.Hostname() != ""
+		if !isHost || len(text) > signal.MaxText {
 			return nil, fmt.Errorf("a server's name is such as game.example, 203.0.113.7:8080 or [2001:db8::7], not %q", text)
 		}
 		n.list = append(n.list, string(servername.New(u.Hostname(), u.Port())))
