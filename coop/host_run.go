@@ -95,6 +95,7 @@ func (h *hostSide) tickRun() {
 		switch {
 		case p.stage == stageRun && !h.run.session.Admitted(lockstep.Peer(p.id)):
 			h.dropLink(p)
+			h.removeLeavers() // its seat may have ended while the link still seemed open
 		case p.stage == stageHeld:
 			h.serve(p, h.run)
 		}

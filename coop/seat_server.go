@@ -38,6 +38,9 @@ type server struct {
 	// to a host was one of those.
 	relaying, needsRelay bool
 
+	// serverNames are those that the server gives itself.
+	serverNames []string
+
 	// attempts numbers the links that this seat has offered.
 	attempts uint8
 
@@ -45,6 +48,9 @@ type server struct {
 	claim uint32
 	// record brings the room back to a server that has restarted.
 	record []byte
+
+	entry   entry
+	forfeit forfeit
 
 	serverHeardAt, downAt, redialAt, backAt time.Duration
 	failures                                int
@@ -70,7 +76,7 @@ func (s *seat) open() {
 	case s.creating:
 		create := signal.Create{
 			Version: signal.Version, Game: spec.Name, Name: s.player.Name, Pick: s.player.Pick,
-			Migrate: s.has(rules.Migration), LateJoin: s.has(rules.LateJoin),
+			Migrate: s.has(rules.Migration), LateJoin: s.has(rules.LateJoin), Vouches: true, WantsNames: true,
 			Password: s.player.Password, Listing: *s.wantListing, GameVersion: spec.Version, MaxPlayers: uint8(spec.MaxPlayers),
 		}
 		if s.has(rules.Rejoin) {
@@ -85,27 +91,6 @@ func (s *seat) open() {
 		}
 		s.join()
 	}
-}
-
-func (s *seat) readCode() (err error) {
-	room, token := s.player.Token.split()
-	if s.code, err = signal.ParseCode(cmp.Or(s.typed, string(room))); err != nil {
-		return err
-	}
-	if s.code == room {
-		s.token = token
-	}
-	if s.client.options.Rooms == nil {
-		return &signal.Error{Cause: signal.Unreachable, Text: "this client has no Rooms to join through: " + roomsAdvice}
-	}
-	return nil
-}
-
-func (s *seat) join() {
-	s.dial(signal.Join{
-		Version: signal.Version, Game: s.client.spec.Name, Code: s.code, Name: s.player.Name, Pick: s.player.Pick,
-		Token: s.token, Claim: s.claim, Record: s.record, Spectate: s.player.Spectate, Password: s.player.Password,
-	})
 }
 
 func (s *seat) dial(first signal.Message) {
@@ -161,6 +146,7 @@ func (s *seat) pollRoom() {
 	if s.released || s.offline {
 		return
 	}
+	s.tendForfeit()
 	if len(s.retired) > 0 {
 		s.closeRetired()
 	}
@@ -185,7 +171,7 @@ func (s *seat) pollRoom() {
 
 func (s *seat) dialLimit() time.Duration {
 	if s.side == nil {
-		return openLimit
+		return s.entryLimit()
 	}
 	return redialLimit + min(2*redialLimit, time.Duration(s.failures)*time.Second)
 }
@@ -193,30 +179,21 @@ func (s *seat) dialLimit() time.Duration {
 func (s *seat) onRoomMessage(m signal.Message) {
 	switch m := m.(type) {
 	case signal.Welcome:
-		first := s.self == 0
 		s.noteRestore(m.Restored)
-		s.code, s.self, s.token, s.claim, s.relaying = m.Code, m.Self, m.Token, m.Claim, m.Relaying
-		if first {
-			// Packets for the seat's last program may still be on their way.
-			s.attempts = uint8(m.Claim * 67)
-		}
-		if !first {
-			s.tellRoom(signal.Alive{}) // or a hang-up could be that of an attempt given up
-		}
-		s.player.Password = "" // the token will do from now on
-		if first && s.party == nil && s.has(rules.Rejoin) && m.Token != "" {
-			s.emit(Seated{newToken(m.Code, m.Token)})
-		}
+		s.hearWelcome(m)
 	case signal.Roster:
 		if s.isStale(m) {
 			s.onRoomError(errStaleRoom)
 		} else if s.self != 0 {
+			s.renewToken(m)
 			s.setRoster(m)
 		}
 	case signal.Relay:
 		if len(m.Data) > 0 && s.connected && (s.run == nil || s.resumable() || s.onAttempt(m.Peer, m.Data) != nil) {
 			s.side.signalled(m.Peer, m.Data[0], m.Data[1:])
 		}
+	case signal.Names:
+		s.serverNames = m.Names
 	case signal.Packet:
 		s.onPacket(m)
 	case signal.Progress:
@@ -229,6 +206,7 @@ func (s *seat) onRoomMessage(m signal.Message) {
 		s.tellRoom(signal.Alive{})
 		if g, ok := s.side.(*guestSide); ok {
 			g.told = false // the server may have stopped believing the last report
+			g.vouching.nonce = m.Nonce
 		}
 	}
 }

@@ -38,9 +38,9 @@ type Finale struct {
 }
 
 const (
-	kindSetup kind = iota + 40
-	kindEnding
-	kindFinale
+	kindEnding kind = 29
+	kindSetup  kind = 32
+	kindFinale kind = 33
 )
 
 func (Setup) kind() kind  { return kindSetup }

@@ -59,11 +59,13 @@ type Member struct {
 	Expected bool  `cbor:"9,keyasint,omitempty"`
 	// Playing says that a member of a party is out in a match, until its [Return].
 	Playing bool `cbor:"10,keyasint,omitempty"`
+	// Vouches is that of the [Create] or [Join] of the program that holds the seat.
+	Vouches bool `cbor:"11,keyasint,omitempty"`
 }
 
 // Message is a value of one of this package's message types: [Create], [Join],
 // [Choose], [SetReady], [Start], [Lock], [Reopen], [Dismiss], [Leave], [Report],
-// [Alive] and [Pong] from a client; [Welcome], [Roster], [Probe], [Ping], [ICE] and
+// [Alive], [Vouch] and [Pong] from a client; [Welcome], [Roster], [Probe], [Ping], [ICE], [Names] and
 // [Error] from the server; and [Relay] and [Packet] from either. [Listing], [List] and [Page]
 // are those of public rooms, and [Search], [Cancel], [Progress], [Found] and [Return]
 // those of matchmaking. [Setup], [Ending] and [Finale] outlast a host.
@@ -94,10 +96,14 @@ type Create struct {
 	Listing     Listing `cbor:"9,keyasint,omitzero"`
 	GameVersion string  `cbor:"10,keyasint,omitempty"`
 	MaxPlayers  uint8   `cbor:"11,keyasint,omitempty"`
+	// Vouches says that as a host the sender gives its guests what they need for a [Vouch].
+	Vouches bool `cbor:"12,keyasint,omitempty"`
+	// WantsNames asks for the server's [Names].
+	WantsNames bool `cbor:"13,keyasint,omitempty"`
 }
 
-// Join enters a room as a guest, or takes a seat back. Version, Game, Name and
-// Pick are those of [Create].
+// Join enters a room as a guest, or takes a seat back. Version, Game, Name, Pick,
+// Vouches and WantsNames are those of [Create].
 type Join struct {
 	Version int    `cbor:"-"`
 	Game    string `cbor:"1,keyasint,omitempty"`
@@ -116,6 +122,18 @@ type Join struct {
 	// Record goes with Token. It is the last Roster's, and brings the room back
 	// to a server that has restarted.
 	Record []byte `cbor:"9,keyasint,omitempty"`
+	// Stored says that Record is an older one, which was stored with the token. It can
+	// correct a restored room, but restores none.
+	Stored bool `cbor:"10,keyasint,omitempty"`
+	// Nonce is the same in each Join of a program until it has had a Welcome, and Attempt
+	// counts those from 1. So a program whose Welcome is lost gets the same seat again.
+	Nonce   Nonce  `cbor:"11,keyasint,omitzero"`
+	Attempt uint32 `cbor:"12,keyasint,omitempty"`
+	// Forfeit, from [Token.Forfeit], ends that token's seat. The Join then takes none.
+	Forfeit MAC `cbor:"13,keyasint,omitzero"`
+
+	Vouches    bool `cbor:"14,keyasint,omitempty"`
+	WantsNames bool `cbor:"15,keyasint,omitempty"`
 }
 
 // Choose changes the sender's pick. After [Start] it is ignored, unless the
@@ -180,7 +198,7 @@ type Welcome struct {
 	// Relaying says that the server carries a [Packet].
 	Relaying bool `cbor:"5,keyasint,omitempty"`
 	// Restored changes each time that the room comes back from a record.
-	Restored uint64 `cbor:"20,keyasint,omitempty"`
+	Restored uint64 `cbor:"6,keyasint,omitempty"`
 }
 
 // Roster is the whole state of a room, sent to every member on each change.
@@ -204,6 +222,9 @@ type Roster struct {
 	// Setup is the host's last, and Ending that of the last run which has ended.
 	Setup  Setup  `cbor:"10,keyasint,omitzero"`
 	Ending Ending `cbor:"11,keyasint,omitzero"`
+	// LastKick rises when a member is kicked or not admitted. Record is then worth storing
+	// with the token, since that member still has an older one.
+	LastKick uint64 `cbor:"12,keyasint,omitempty"`
 }
 
 // Report is what the server needs from each member to judge the host and name a
@@ -219,7 +240,10 @@ type Report struct {
 
 // Probe asks a host that no guest hears whether its game still runs. A [Pong]
 // cannot tell, since a transport sends that by itself.
-type Probe struct{}
+type Probe struct {
+	// Nonce, if any, asks a guest that says it hears the host for a [Vouch].
+	Nonce Nonce `cbor:"1,keyasint,omitzero"`
+}
 
 // Alive answers a [Probe], from the game's tick.
 type Alive struct{}

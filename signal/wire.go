@@ -164,6 +164,9 @@ var decoders = [...]func(body []byte) (Message, error){
 	kindFound:    decoder(checkFound),
 	kindReturn:   decoder(checkReturn),
 
+	kindVouch: decoder[Vouch](nil),
+	kindNames: decoder(checkNames),
+
 	kindSetup:  decoder(checkSetup),
 	kindEnding: decoder[Ending](nil),
 	kindFinale: decoder(checkFinale),

@@ -64,11 +64,11 @@ var standard = []struct {
 	{Progress{Serial: 1, WaitedMs: 2, Found: 3}, "181a a3 0101 0202 0303"},
 	{Found{Code: "ABC234", Token: "t", Record: []byte{1}, Playlist: "n", Team: 1, Running: true}, "181b a6 0166414243323334 026174 034101 04616e 0501 06f5"},
 	{Return{Token: "t"}, "181c a1 016174"},
-	{Setup{Data: []byte{1}}, "1828 a1 014101"},
-	{Ending{Run: 1, ID: 2, Digest: 3, Term: 4}, "1829 a4 0101 0202 0303 0404"},
-	{Finale{Run: 1, Data: []byte{2}}, "182a a2 0101 024102"},
+	{Setup{Data: []byte{1}}, "1820 a1 014101"},
+	{Ending{Run: 1, ID: 2, Digest: 3, Term: 4}, "181d a4 0101 0202 0303 0404"},
+	{Finale{Run: 1, Data: []byte{2}}, "1821 a2 0101 024102"},
 	{Roster{Members: []Member{{ID: 1}}, Setup: Setup{Data: []byte{1}}, Ending: Ending{Run: 2}}, "09 a4 0100 0281a10101 0aa1014101 0ba10102"},
-	{Welcome{Code: "ABC234", Self: 2, Restored: 3}, "08 a3 0166414243323334 0202 1403"},
+	{Welcome{Code: "ABC234", Self: 2, Restored: 3}, "08 a3 0166414243323334 0202 0603"},
 	{
 		Roster{
 			Members: []Member{{ID: 1, Team: 1, Expected: true, Playing: true}},
@@ -77,6 +77,14 @@ var standard = []struct {
 		},
 		"09 a4 0100 0281a40101080109f50af5 08a5010102616e0302 0465666f756e64 056466756c6c 09a2 01a40202030105010709 0207",
 	},
+	{Create{Version: 1, Vouches: true, WantsNames: true}, "01 01 a2 0cf5 0df5"},
+	{Join{Version: 1, Stored: true, Nonce: Nonce{1}, Attempt: 2, Vouches: true, WantsNames: true}, "02 01 a5 0af5 0b5001000000000000000000000000000000 0c02 0ef5 0ff5"},
+	{Join{Version: 1, Forfeit: Token("t").Forfeit()}, "02 01 a1 0d50c314a85ec154be9e12fd0c2857d5d1df"},
+	{Roster{Members: []Member{{ID: 1, Vouches: true}}, LastKick: 7}, "09 a3 0100 0281a201010bf5 0c07"},
+	{Error{Cause: Full, Dismissal: Removed}, "0b a2 016466756c6c 046772656d6f766564"},
+	{Names{Names: []string{"h:1"}}, "181f a1 018163683a31"},
+	{Probe{Nonce: Nonce{1}}, "12 a1 015001000000000000000000000000000000"},
+	{Vouch{Nonce: Nonce{1}, MAC: Token("t").Vouch(Nonce{1})}, "181e a2 015001000000000000000000000000000000 0250734d74661d4c581154575a81af782516"},
 }
 
 func unhex(spaced string) []byte {

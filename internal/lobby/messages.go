@@ -13,7 +13,7 @@ import (
 
 // Message is what the host and a guest say on their link outside the steps of a
 // run: a [Hello], [Status], [Plan], [Verdict], [Beat], [Pull], [Part], [Got], [Progress],
-// [Note], [Refit], [Challenge], [Proof], [Keys] or [Ending].
+// [Note], [Refit], [Challenge], [Proof], [Keys], [Vouch] or [Ending].
 type Message interface {
 	kind() byte
 	check() error
@@ -35,6 +35,7 @@ const (
 	kindChallenge
 	kindProof
 	kindKeys
+	kindVouch
 
 	kindEnding = lastRunKind + 1
 )
@@ -233,6 +234,8 @@ func Decode(data []byte) (Message, error) {
 		return decode[Proof](data[1:])
 	case kindKeys:
 		return decode[Keys](data[1:])
+	case kindVouch:
+		return decode[Vouch](data[1:])
 	case kindEnding:
 		return decode[Ending](data[1:])
 	}

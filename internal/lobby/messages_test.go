@@ -47,6 +47,7 @@ func messages() []lobby.Message {
 		lobby.Keys{Members: map[lobby.MemberID]lobby.Key{1: {2}, 3: {4}}},
 		lobby.Ending{Run: 1, ID: 2, Digest: 3, Term: 4},
 		lobby.Hello{Finished: signal.Ending{Run: 1, ID: 2}, Odd: 4},
+		lobby.Vouch{Nonce: [16]byte{1}, MAC: [16]byte{2}},
 	}
 }
 
@@ -76,7 +77,7 @@ func TestMessagesPastTheLimitsAreRefused(t *testing.T) {
 		_, err := lobby.Decode(lobby.Encode(m))
 		assert.ErrorContains(t, err, "unreadable lobby message")
 	}
-	_, err := lobby.Decode([]byte{0x0f, 0xa0})
+	_, err := lobby.Decode([]byte{0x00, 0xa0})
 	assert.ErrorIs(t, err, lobby.ErrUnknownKind)
 }
 

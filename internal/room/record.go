@@ -38,6 +38,9 @@ type record struct {
 	Oustings []ousting       `cbor:"12,keyasint,omitempty"`
 	Party    party           `cbor:"13,keyasint,omitzero"`
 	Ending   signal.Ending   `cbor:"14,keyasint,omitzero"`
+
+	Kicks   kicks          `cbor:"15,keyasint,omitempty"`
+	Entries []pendingEntry `cbor:"16,keyasint,omitempty"`
 }
 
 // charter is what never changes in a room.
@@ -72,6 +75,7 @@ func (r *room) record() *record {
 		Term: r.term, Since: r.since, Members: make([]signal.Member, len(r.members)), Given: r.given, Oustings: r.oustings,
 		Party: r.party, Ending: r.ending,
 	}
+	rec.Kicks, rec.Entries = r.kicks, r.pendingEntries()
 	if r.host != nil {
 		rec.Host = r.host.ID
 	}
@@ -125,6 +129,7 @@ func (rec *record) roster() signal.Roster {
 		Started: rec.Orders.Started, Locked: rec.Orders.Locked, Listing: rec.Orders.Listing, Search: rec.Party.state(),
 		Setup: rec.Orders.Setup, Ending: rec.Ending,
 	}
+	roster.LastKick = uint64(rec.Kicks.lastUnwanted())
 	if m := rec.Charter.Match; m != nil {
 		roster.Match = &signal.Match{Playlist: m.Search.Playlist, Seed: m.Seed}
 	}

@@ -18,6 +18,7 @@ type room struct {
 	members  []*member // in lobby order, the host first
 	given    idSet
 	oustings []ousting // never changed in place
+	kicks    kicks
 	orders   orders
 	ending   signal.Ending
 	finale   finale
@@ -45,6 +46,8 @@ type member struct {
 	signal.Member
 	attendance // void while Away
 
+	entry entry
+
 	able bool
 	// untold says that a restart lost whether it is able, and awaited that the
 	// restart is all that it is away for, which the roster does not show.
@@ -61,6 +64,9 @@ type attendance struct {
 	// unsureUntil is how long a client that took its seat back may have yet to hear so.
 	// If it hangs up by then, that may be only to try again.
 	unsureUntil time.Duration
+	// roundTrip is from the Welcome to its answer, once timed.
+	roundTrip time.Duration
+	timed     bool
 	// reported says that it has sent a Report for this term.
 	reported, hears bool
 	// silent says that it has ignored probes, and said nothing since.
@@ -111,7 +117,7 @@ func isDefaultName(name string) bool {
 
 // drop takes a seat's connection away. Without a grace the seat goes with it.
 func (r *room) drop(m *member, now, leastGrace time.Duration) {
-	grace := max(r.Grace, leastGrace)
+	grace := max(r.graceFor(m), leastGrace)
 	if r.party.outing(m.ID) != nil {
 		grace = max(grace, outingGrace)
 	}
