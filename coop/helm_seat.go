@@ -191,7 +191,7 @@ func (s *seat) seatStatus() SeatStatus {
 	status.Enough = players >= s.game.MinPlayers
 	switch side := s.side.(type) {
 	case *hostSide:
-		status.InTouch = side.recovery == nil && !side.standing
+		status.InTouch = side.recovery == nil && !side.standing && s.phase != PhaseJoining
 	case *guestSide:
 		status.InTouch = side.hears()
 		silent := !side.host.linked || s.now-side.host.heardAt >= silenceLimit

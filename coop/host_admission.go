@@ -45,7 +45,7 @@ func (h *hostSide) hearProof(p *peer, proof lobby.Proof) {
 	switch {
 	case !proof.Proves(a.hello.Key, a.challenge.Text(proof.Server, h.client.spec.Name, string(h.code), p.id)):
 		h.turnAway(p, badProof)
-	case !servername.Same(servername.Name(h.client.serverName()), servername.Name(proof.Server), h.serverNames):
+	case !servername.Same(servername.Name(h.client.serverName()), servername.Name(proof.Server), h.serverNames.Names, h.serverNames.Public):
 		h.turnAway(p, otherServer+proof.Server)
 	default:
 		h.admit(p, a.hello)

@@ -25,7 +25,7 @@ func TestAProofThatAnotherServerPassesOnIsRefused(t *testing.T) {
 	rooms := &watched{Rooms: tb.Network.NewEndpoint(), alter: func(m signal.Message) signal.Message {
 		if roster, ok := m.(signal.Roster); ok && len(roster.Members) == 2 && !told {
 			told = true // in place of a roster that the next makes up for
-			return signal.Names{Names: []string{"localhost:8080", "192.168.1.5:8080"}}
+			return signal.Names{Names: []string{"localhost:8080", "192.168.1.5:8080", "game.example"}, Public: true}
 		}
 		return m
 	}}

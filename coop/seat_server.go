@@ -39,7 +39,7 @@ type server struct {
 	relaying, needsRelay bool
 
 	// serverNames are those that the server gives itself.
-	serverNames []string
+	serverNames signal.Names
 
 	// attempts numbers the links that this seat has offered.
 	attempts uint8
@@ -193,7 +193,7 @@ func (s *seat) onRoomMessage(m signal.Message) {
 			s.side.signalled(m.Peer, m.Data[0], m.Data[1:])
 		}
 	case signal.Names:
-		s.serverNames = m.Names
+		s.serverNames = m
 	case signal.Packet:
 		s.onPacket(m)
 	case signal.Progress:

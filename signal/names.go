@@ -11,6 +11,8 @@ const MaxNames = 64
 type Names struct {
 	// Names are each "host:port", or a host alone for any port.
 	Names []string `cbor:"1,keyasint"`
+	// Public says that the operator has named the server, so that it has no other public name.
+	Public bool `cbor:"2,keyasint,omitempty"`
 }
 
 func (Names) kind() kind { return kindNames }

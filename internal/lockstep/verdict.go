@@ -43,6 +43,7 @@ func (h *host) judge(g *remote, claim Checkpoint) {
 	case own.Hash == claim.Hash:
 		g.agreed = g.agreed || h.ended && claim.Step == h.simulated
 		g.doubted = max(g.doubted, own.Step+1)
+		h.acquit(g, own.Step)
 	case g.slot == rules.NoSlot && !h.timing.healing:
 		// One who has no part in the run cannot stop it.
 		alone := claims{step: claim.Step, earliest: g.doubted}

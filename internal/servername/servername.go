@@ -67,13 +67,17 @@ func (n Name) among(names []string) bool {
 }
 
 // Same reports whether a host that dialled own takes a guest's name for one of the same
-// server. Known are the names that the server has given the host.
-func Same(own, guests Name, known []string) bool {
+// server. Known are the names that the server has given the host, and named says that those
+// include every public one.
+func Same(own, guests Name, known []string, named bool) bool {
 	switch {
 	case own == "" || guests == "":
 		return true // a transport with no name has nothing to compare
 	case guests == own || guests.among(known):
 		return true
+	case own.isLocal() && !guests.isLocal():
+		// A home router or a tunnel gives a server a public name that nobody here knows.
+		return !named
 	case own.among(known):
 		return false
 	case own.isLocal():

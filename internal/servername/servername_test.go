@@ -2,6 +2,7 @@ package servername_test
 
 import (
 	"net/url"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -34,9 +35,11 @@ func TestWhichNamesAreOfOneServer(t *testing.T) {
 		{"ws://localhost:8080", "ws://localhost:9090", home, false},
 		{"ws://localhost:8080", "ws://192.168.1.5:8080", nil, true},
 		{"ws://localhost:8080", "ws://den.local:8080", nil, true},
-		{"ws://localhost:8080", "wss://other.example", nil, false},
-		{"ws://localhost:8080", "ws://[2001:db8::1]:8080", nil, false},
+		{"ws://localhost:8080", "wss://other.example", home, false},
+		{"ws://localhost:8080", "wss://tunnel.example", home[:3], true},
+		{"ws://localhost:8080", "ws://[2001:db8::1]:8080", nil, true},
 	} {
-		assert.Equal(t, c.same, servername.Same(name(c.host), name(c.guest), c.known), "%+v", c)
+		named := slices.Contains(c.known, "game.example")
+		assert.Equal(t, c.same, servername.Same(name(c.host), name(c.guest), c.known, named), "%+v", c)
 	}
 }

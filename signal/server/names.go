@@ -49,7 +49,7 @@ func newNames(options *Options) (*names, error) {
 		n.list = append(n.list, string(servername.New(u.Hostname(), u.Port())))
 	}
 	if n.list != nil {
-		n.given = signal.Encode(signal.Names{Names: n.list})
+		n.given = signal.Encode(signal.Names{Names: n.list, Public: true})
 	}
 	return n, nil
 }
@@ -86,7 +86,7 @@ func (n *names) withMachine(port uint16) []byte {
 		for _, host := range machineHosts() {
 			all = append(all, string(servername.New(host, strconv.Itoa(int(port)))))
 		}
-		n.machine = signal.Encode(signal.Names{Names: all[:min(len(all), signal.MaxNames)]})
+		n.machine = signal.Encode(signal.Names{Names: all[:min(len(all), signal.MaxNames)], Public: n.list != nil})
 		n.port, n.readAt = port, time.Now()
 	}
 	return n.machine
