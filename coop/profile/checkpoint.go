@@ -12,7 +12,7 @@ import (
 // maxEntries is the most entries that a profile holds, in all of its sections.
 const maxEntries = 100_000
 
-// unsaved holds what has changed since the last checkpoint, as one edit for each entry.
+// unsaved holds what has changed since the last checkpoint, folded for each entry.
 type unsaved struct {
 	edits map[place]*pending
 	// due is zero while there are no edits.
@@ -21,12 +21,6 @@ type unsaved struct {
 	saves, first uint64
 	// ticket is that of the last checkpoint.
 	ticket Ticket
-}
-
-type pending struct {
-	Edit
-	// before is the value that the edit was first put on.
-	before []byte
 }
 
 // Save changes the view at once, and the store at the next checkpoint, or at once for a
@@ -102,23 +96,22 @@ func (u *unsaved) note(v *view, e Edit) bool {
 	before := v.entries[at]
 	v.edit(e)
 	after := v.entries[at]
-	if bytes.Equal(before, after) {
-		return false
+	sum := u.edits[at]
+	changed := !bytes.Equal(before, after)
+	if changed {
+		u.count()
 	}
-	u.count()
-	switch sum := u.edits[at]; {
+	switch {
+	case sum == nil && changed:
+		u.edits[at] = newPending(e, before)
 	case sum == nil:
-		u.edits[at] = &pending{e, before}
-	case bytes.Equal(sum.before, after):
+	case changed && bytes.Equal(sum.before, after):
 		delete(u.edits, at)
-	case e.Op == OpAdd && sum.Op == OpAdd && !overflows(sum.Number, e.Number) && !overflows(number(sum.before), sum.Number):
-		sum.Number += e.Number
-	case e.Op == OpRaise && sum.Op == OpRaise, !e.blind():
-		sum.Edit = e
-	default:
-		sum.Op, sum.Number = OpSet, number(after)
+	case !sum.fold(e):
+		// The counter has met an end of its range, where adds no longer sum.
+		sum.fold(Edit{Section: e.Section, Name: e.Name, Op: OpSet, Number: number(after)})
 	}
-	return true
+	return changed
 }
 
 // noteCold folds an edit that adds or raises without knowing the entry, so that a counter
@@ -126,18 +119,15 @@ func (u *unsaved) note(v *view, e Edit) bool {
 func (p *Profile) noteCold(e Edit) {
 	u := &p.unsaved
 	sum := u.edits[e.place()]
-	if len(u.edits) == maxEntries || sum != nil && (sum.Op != e.Op || e.Op == OpAdd && overflows(sum.Number, e.Number)) {
+	if sum != nil && sum.fold(e) {
+		u.count()
+		return
+	}
+	if sum != nil || len(u.edits) == maxEntries {
 		p.checkpoint()
-		sum = nil
 	}
-	switch u.count(); {
-	case sum == nil:
-		u.edits[e.place()] = &pending{Edit: e}
-	case e.Op == OpAdd:
-		sum.Number += e.Number
-	default:
-		sum.Number = max(sum.Number, e.Number)
-	}
+	u.count()
+	u.edits[e.place()] = newPending(e, nil)
 }
 
 func (u *unsaved) count() {
@@ -152,7 +142,7 @@ func number(value []byte) int64 { return (&wire.Reader{Rest: value}).Int() }
 func (u *unsaved) replay(v *view) {
 	for at, e := range u.edits {
 		e.before = v.entries[at]
-		v.edit(e.Edit)
+		v.edit(e.appendEdits(nil)...)
 	}
 }
 
@@ -181,7 +171,7 @@ func (p *Profile) checkpoint() {
 	}
 	w := &waiting{Write: Write{Edits: make([]Edit, 0, len(u.edits))}, saves: u.first}
 	for _, e := range u.edits {
-		w.Edits = append(w.Edits, e.Edit)
+		w.Edits = e.appendEdits(w.Edits)
 	}
 	u.edits, u.due, u.ticket = nil, time.Time{}, p.enqueue(w)
 	p.stats.Checkpoints++
