@@ -30,6 +30,9 @@ var ErrUnsaved = errors.New("changes are not saved")
 // ErrBlocked is what [Profile.Admit] tells a blocked guest.
 var ErrBlocked = errors.New("the host does not admit this player")
 
+// ErrNoKey is what [Profile.Admit] tells a guest without a key, once anybody is blocked.
+var ErrNoKey = errors.New("the host has blocked somebody, and so admits only players who have a profile")
+
 func invalid(format string, args ...any) error {
 	return fmt.Errorf("%w: %s", ErrInvalid, fmt.Sprintf(format, args...))
 }

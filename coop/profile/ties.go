@@ -50,6 +50,10 @@ func (t *ties) find(player coop.PlayerKey) (int, bool) {
 	})
 }
 
+func (t *ties) anyBlocked() bool {
+	return slices.ContainsFunc(t.list, func(tie storedTie) bool { return tie.Kind == Blocked })
+}
+
 func decodeTies(data []byte) (t ties, err error) {
 	if len(data) == 0 {
 		return t, nil
@@ -156,7 +160,8 @@ func (p *Profile) Ties() (list []Tie) {
 }
 
 // Admit is a check for [coop.HostOptions] and [coop.JoinOptions]. It turns away a guest
-// whose key is blocked, and everybody while the profile is cold.
+// whose key is blocked, and everybody while the profile is cold. Once anybody is blocked it
+// also turns away a guest without a key, who could be that player.
 func (p *Profile) Admit(guest coop.Applicant) error {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -165,6 +170,8 @@ func (p *Profile) Admit(guest coop.Applicant) error {
 		return fmt.Errorf("the host is not ready: %w", ErrCold)
 	case p.view.tie(guest.Key) == Blocked:
 		return ErrBlocked
+	case guest.Key == coop.PlayerKey{} && p.view.ties.anyBlocked():
+		return ErrNoKey
 	}
 	return nil
 }

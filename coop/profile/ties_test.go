@@ -33,10 +33,11 @@ func TestTiesToTheAbsentAreCarriedThrough(t *testing.T) {
 
 		p = w.open(ann)
 		assert.ElementsMatch(w, []profile.Tie{friend, foe}, p.Ties())
-		assert.NoError(w, p.Admit(coop.Applicant{}))
+		assert.ErrorIs(w, p.Admit(coop.Applicant{}), profile.ErrNoKey)
 		assert.ErrorIs(w, p.Admit(coop.Applicant{Key: cat.Key()}), profile.ErrBlocked)
 		p.ok(p.SetTie(profile.Tie{Player: cat.Key()}))
 		assert.NoError(w, p.Admit(coop.Applicant{Key: cat.Key()}))
+		assert.NoError(w, p.Admit(coop.Applicant{}), "nobody is blocked, so it need not be known")
 
 		for i := range profile.MaxTies - 1 {
 			p.ok(p.SetTie(profile.Tie{Player: coop.PlayerKey{1, byte(i), byte(i >> 8)}, Kind: profile.Blocked}))
@@ -66,14 +67,15 @@ func TestABlockHoldsWhenThePlayerArrives(t *testing.T) {
 		room := table.Players[0]
 		room.Host(coop.HostOptions{Admit: host.Admit})
 		table.Until("the room is open", func() bool { return room.Lobby().Code != table.Code })
-		come := func(secret profile.Secret) coop.Failed {
-			guest := table.Add(testgame.Rules{}, coop.Options{Identity: w.open(secret)})
+		come := func(identity coop.Identity) coop.Failed {
+			guest := table.Add(testgame.Rules{}, coop.Options{Identity: identity})
 			guest.Join(string(room.Lobby().Code), coop.JoinOptions{})
 			table.Advance(2 * time.Second)
 			return guest.Failed()
 		}
-		assert.Equal(w, coop.ReasonRemoved, come(cat).Reason)
-		assert.Empty(w, come(bob).Reason)
+		assert.Equal(w, coop.ReasonRemoved, come(w.open(cat)).Reason)
+		assert.Contains(w, come(nil).Message, profile.ErrNoKey.Error(), "the same player, without its profile")
+		assert.Empty(w, come(w.open(bob)).Reason)
 		require.Len(w, room.Lobby().Players, 2)
 		assert.Equal(w, bob.Key(), room.Lobby().Players[1].Key)
 	})
