@@ -91,6 +91,19 @@ func TestTheStoreKeepsTheContract(t *testing.T) {
 	}
 }
 
+// A page may close at any time, and cannot flush then.
+func TestASavedChangeIsWrittenSoonWithoutAFlush(t *testing.T) {
+	p, err := Open(t.Context(), rand.Text(), profile.Options{})
+	is(t, err, nil)
+	defer func() { is(t, p.Close(), nil) }()
+	is(t, p.Save(profile.Count("steps", 1)), nil)
+	for began := time.Now(); p.Stats().Settled == 0; time.Sleep(20 * time.Millisecond) {
+		if time.Since(began) > 10*time.Second {
+			t.Fatal("the change is not written")
+		}
+	}
+}
+
 func TestEveryWriteIsStrict(t *testing.T) {
 	stub(t, `const begin = IDBDatabase.prototype.transaction;
 		window.seen = new Set();

@@ -1,9 +1,11 @@
 package indexeddb
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/coop/profile/kv"
@@ -18,14 +20,19 @@ var (
 // namePrefix keeps a profile apart from the other databases of its origin.
 const namePrefix = "coopkit/"
 
+// defaultCheckpoint is short because a page cannot wait for a flush as it closes.
+const defaultCheckpoint = 250 * time.Millisecond
+
 // Open opens the profile that the page's origin keeps under a name, such as the game's. While
 // another tab has it open the error is [profile.ErrInUse]. ctx bounds the opening alone.
+// The default of [profile.Options.Checkpoint] is 250 ms here.
 func Open(ctx context.Context, name string, options profile.Options) (*profile.Profile, error) {
 	store, err := OpenStore(ctx, name)
 	if err != nil {
 		return nil, err
 	}
 	options.CloseStore = true
+	options.Checkpoint = cmp.Or(options.Checkpoint, defaultCheckpoint)
 	return profile.Open(ctx, store, options)
 }
 
