@@ -129,6 +129,7 @@ func (p *Profile) load(ctx context.Context, verdicts []Verdict) error {
 		}
 	}
 	p.unsaved.replay(v)
+	p.setAside.load(v)
 	if p.superseded {
 		p.raise(Event{Kind: LeaseRegained})
 	}

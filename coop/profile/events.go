@@ -16,8 +16,8 @@ const (
 	Warmed EventKind = "warmed"
 	// Durable says that every write up to the ticket is durable, but for those refused.
 	Durable EventKind = "durable"
-	// Refused says that the store refused a write that the view allowed, so something is
-	// broken. The write is in [Profile.SetAside], and the view no longer shows it.
+	// Refused says that the store refused a write that the view allowed. The write
+	// is in [Profile.SetAside], and the view no longer shows it.
 	Refused EventKind = "refused"
 	// CrewRefused says that the store refused an operation on a crew. The view stays as it
 	// is until the next warming.

@@ -27,7 +27,7 @@ func (p *Profile) Export(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("exporting the profile: %w", err)
 	}
-	data := encodeExport(p.options.Secret, &snapshot)
+	data := encodeExport(Secret(p.private().Seed()), &snapshot)
 	if len(data) > MaxExport || max(len(snapshot.Journal), len(snapshot.Entries)) > maxExported {
 		return nil, fmt.Errorf("exporting the profile: its %d rows take %d bytes, and the limits are %d and %d", len(snapshot.Journal), len(data), maxExported, MaxExport)
 	}
@@ -42,13 +42,27 @@ func encodeExport(secret Secret, s *Snapshot) []byte {
 	}
 	b = binary.AppendUvarint(b, uint64(len(s.Journal)))
 	for _, row := range s.Journal {
-		b = binary.AppendUvarint(wire.Text(b, string(row.Key)), uint64(len(row.Moves)))
-		for _, m := range row.Moves {
-			b = binary.AppendVarint(wire.Text(b, string(m.Item)), m.Amount)
-		}
+		b = appendRow(b, row)
 	}
 	sum := sha256.Sum256(b)
 	return append(b, sum[:]...)
+}
+
+func appendRow(b []byte, row Row) []byte {
+	b = binary.AppendUvarint(wire.Text(b, string(row.Key)), uint64(len(row.Moves)))
+	for _, m := range row.Moves {
+		b = binary.AppendVarint(wire.Text(b, string(m.Item)), m.Amount)
+	}
+	return b
+}
+
+// readRow stops at one move too many, which the row's check refuses.
+func readRow(r *wire.Reader) Row {
+	row := Row{Key: RowKey(r.Text())}
+	for range min(r.Count(), maxMoves+1) {
+		row.Moves = append(row.Moves, Move{Item(r.Text()), r.Int()})
+	}
+	return row
 }
 
 // unsealExport returns what follows the version, in an export that is whole.
@@ -130,10 +144,7 @@ func decodeJournal(r *wire.Reader, s *Snapshot) (journal []Row, err error) {
 		return nil, err
 	}
 	for range countOf(r) {
-		row := Row{Key: RowKey(r.Text())}
-		for range min(r.Count(), maxMoves+1) {
-			row.Moves = append(row.Moves, Move{Item(r.Text()), r.Int()})
-		}
+		row := readRow(r)
 		if err := row.check(); err != nil {
 			return nil, err
 		}

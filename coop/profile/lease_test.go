@@ -58,10 +58,11 @@ func TestASupersededWriterKeepsItsWrites(t *testing.T) {
 		assert.EqualValues(w, 105, w.stored(ann).Balances[0].Amount)
 
 		next.close()
-		old.flush()
+		assert.ErrorIs(w, old.Flush(w.Context()), profile.Overdrawn)
 		assert.Contains(w, old.told(), profile.LeaseRegained)
 		assert.ErrorIs(w, old.Wait(w.Context(), twice), profile.Overdrawn)
 		assert.ErrorIs(w, old.Wait(w.Context(), twice), profile.ErrInsufficient, "as if the view had refused it")
+		old.durably(old.Discard("buy"))
 		for range 2 {
 			assert.Equal(w, []int64{1106, 2, 111}, []int64{old.Balance("coins"), old.Runs(), old.Counter("steps")})
 			assert.Empty(w, old.Wardrobe())

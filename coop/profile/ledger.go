@@ -123,7 +123,7 @@ func (p *Profile) Journal(ctx context.Context) ([]Row, error) {
 }
 
 func (p *Profile) stored(ctx context.Context) (Snapshot, error) {
-	if err := p.Flush(ctx); err != nil {
+	if err := p.flush(ctx); err != nil {
 		return Snapshot{}, err
 	}
 	return p.store.Load(ctx, Lease{Player: p.key}, true)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"log/slog"
 	"math"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -36,11 +37,24 @@ func TestAKeyIsMadeOnFirstUseAndKept(t *testing.T) {
 func TestASecretStaysOutOfLogs(t *testing.T) {
 	simulate(t, func(w world) {
 		assert.Equal(w, "(secret) (secret) (secret)", fmt.Sprintf("%v %x %#v", ann, ann, ann))
-		assert.Equal(w, "the profile of "+ann.Key().String(), fmt.Sprintf("%+v", w.open(ann).Profile))
+		secret := profile.Secret(bytes.Repeat([]byte{'w'}, len(ann)))
+		p := w.open(secret).Profile
+		assert.Equal(w, "the profile of "+secret.Key().String(), fmt.Sprintf("%+v", p))
 
 		var log bytes.Buffer
-		slog.New(slog.NewJSONHandler(&log, nil)).Info("opened", "secret", ann)
+		slog.New(slog.NewJSONHandler(&log, nil)).Info("opened", "secret", secret)
 		assert.Contains(w, log.String(), `"secret":"!ERROR`)
+
+		type game struct{ kept *profile.Profile }
+		for _, value := range []any{secret, &secret, []profile.Secret{secret}, profile.Options{Secret: secret}, p, game{p}} {
+			slog.New(slog.NewJSONHandler(&log, nil)).Info("opened", "value", value)
+			slog.New(slog.NewTextHandler(&log, nil)).Info("opened", "value", value)
+			for _, verb := range []string{"%v", "%+v", "%#v", "%s", "%d", "%x"} {
+				fmt.Fprintf(&log, verb, value)
+			}
+		}
+		leak := regexp.MustCompile(`w{8}|(77){8}|(d3){8}|((119|0x77),? ?){8}`) // as text, hex, base64 and numbers
+		assert.Empty(w, leak.FindString(log.String()))
 	})
 }
 
@@ -209,7 +223,7 @@ func (w world) strictly() player {
 	store := w.store()
 	p, err := profile.Open(w.Context(), strict{store}, profile.Options{Secret: ann})
 	require.NoError(w, err)
-	w.Cleanup(func() { assert.NoError(w, p.Close()) })
+	w.Cleanup(func() { assert.NotErrorIs(w, p.Close(), profile.ErrUnsaved) })
 	return player{p, w.T, store}
 }
 
@@ -242,12 +256,14 @@ func TestWhatTheGameIsToldIsBounded(t *testing.T) {
 		for i := range 1100 {
 			p.post(profile.RowKey(fmt.Sprint("cheat", i)), coins(1))
 		}
-		p.flush()
+		assert.ErrorContains(w, p.Flush(w.Context()), "1024 writes were refused")
 		assert.Len(w, p.events(), 256)
 		assert.Greater(w, p.Stats().EventsDropped, uint64(800))
 		assert.EqualValues(w, 1100, p.Stats().Refused)
 		assert.Len(w, p.SetAside(), 1024)
 		assert.ErrorContains(w, p.Wait(w.Context(), 1), "forgotten", "it must not pass for durable")
+		assert.Error(w, p.Close())
+		assert.Len(w, w.stored(ann).Entries, 1024)
 	})
 }
 

@@ -3,12 +3,11 @@ package profile
 import (
 	"context"
 	"fmt"
-	"slices"
 )
 
 const (
-	maxBatch    = 256
-	maxSetAside = 1024
+	maxBatch   = 256
+	maxRefused = 1024
 )
 
 // waiting is a write in the outbox. Its slices are never changed, so a batch may share them.
@@ -18,6 +17,8 @@ type waiting struct {
 	tie *Tie
 	// saves is, for a checkpoint, the count of changes at its oldest edit.
 	saves uint64
+	// upkeep marks a write that only stores or removes what is set aside.
+	upkeep bool
 }
 
 // outbox holds writes until the store has judged them, which it does in order.
@@ -25,15 +26,19 @@ type outbox struct {
 	writes        []*waiting
 	last, settled Ticket
 	lastTie       Ticket
-	setAside      []Refusal
-	// forgotten is the newest ticket that setAside has had no more room for.
+	lastUpkeep    Ticket
+	// refused has the newest refusals, in the order of their tickets.
+	refused []Refusal
+	// forgotten is the newest ticket that refused has had no more room for.
 	forgotten Ticket
 }
 
-// Refusal is a write that the store refused.
-type Refusal struct {
-	Write   Write
-	Verdict Verdict
+func (o *outbox) noteRefused(r Refusal) {
+	if len(o.refused) == maxRefused {
+		o.forgotten = o.refused[0].Write.Ticket
+		o.refused = o.refused[1:]
+	}
+	o.refused = append(o.refused, r)
 }
 
 // batch returns the oldest writes, and leaves them where they are.
@@ -77,21 +82,13 @@ func (p *Profile) settle(verdicts []Verdict) {
 	for i, verdict := range verdicts {
 		w := o.writes[i]
 		o.writes[i], o.settled = nil, w.Ticket
-		if !verdict.refuses() {
-			durable = w.Ticket
-			p.stats.Settled++
+		if verdict.refuses() {
+			p.refuse(w, verdict)
 			continue
 		}
-		if len(o.setAside) == maxSetAside {
-			o.forgotten, o.setAside = o.setAside[0].Write.Ticket, o.setAside[1:]
-		}
-		o.setAside = append(o.setAside, Refusal{w.Write, verdict})
-		kind, count := Refused, &p.stats.Refused
-		if w.Crew != nil {
-			kind, count = CrewRefused, &p.stats.CrewRefused
-		}
-		*count++
-		p.raise(Event{Kind: kind, Ticket: w.Ticket, Err: verdict})
+		durable = w.Ticket
+		p.stats.Settled++
+		p.enqueueUpkeep(p.setAside.remove(w.Row.Key))
 	}
 	o.writes = o.writes[len(verdicts):]
 	if durable != 0 {
@@ -109,13 +106,13 @@ func (p *Profile) Settled(ticket Ticket) (bool, error) {
 	if ticket > o.settled {
 		return false, nil
 	}
-	for i := len(o.setAside) - 1; i >= 0 && o.setAside[i].Write.Ticket >= ticket; i-- {
-		if o.setAside[i].Write.Ticket == ticket {
-			return true, o.setAside[i].Verdict
+	for i := len(o.refused) - 1; i >= 0 && o.refused[i].Write.Ticket >= ticket; i-- {
+		if o.refused[i].Write.Ticket == ticket {
+			return true, o.refused[i].Verdict
 		}
 	}
 	if ticket != 0 && ticket <= o.forgotten {
-		return true, fmt.Errorf("write %d is older than the last %d refusals, and its verdict is forgotten", ticket, maxSetAside)
+		return true, fmt.Errorf("write %d is older than the last %d refusals, and its verdict is forgotten", ticket, maxRefused)
 	}
 	return true, nil
 }
@@ -138,11 +135,4 @@ func (p *Profile) Waiting() []Write {
 		writes[i] = w.Write
 	}
 	return writes
-}
-
-// SetAside returns the last 1,024 writes that the store refused, oldest first.
-func (p *Profile) SetAside() []Refusal {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return slices.Clone(p.outbox.setAside)
 }

@@ -42,7 +42,8 @@ type Options struct {
 type Profile struct {
 	store   Store
 	options Options
-	private ed25519.PrivateKey
+	// private is a func so that nothing which prints by reflection can reach the key.
+	private func() ed25519.PrivateKey
 	key     coop.PlayerKey
 	writer  WriterID
 
@@ -67,6 +68,7 @@ type Profile struct {
 	asked, warmed uint64
 	outbox        outbox
 	unsaved       unsaved
+	setAside      setAside
 	events        events
 	stats         Stats
 	// moved is closed and replaced when a wait may be over.
@@ -107,8 +109,10 @@ func (p *Profile) open(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	p.private = ed25519.NewKeyFromSeed(o.Secret[:])
-	p.key = coop.PlayerKey(p.private[ed25519.SeedSize:])
+	private := ed25519.NewKeyFromSeed(o.Secret[:])
+	o.Secret = Secret{}
+	p.private = func() ed25519.PrivateKey { return private }
+	p.key = coop.PlayerKey(private[ed25519.SeedSize:])
 	if p.view, err = newView(&Snapshot{}); err != nil || o.Background {
 		return err
 	}
@@ -137,11 +141,11 @@ func release(ctx context.Context, store Store, player coop.PlayerKey, writer Wri
 // Key returns the player's durable key.
 func (p *Profile) Key() coop.PlayerKey { return p.key }
 
-// String names the player, and keeps the secret out of logs.
+// String names the player.
 func (p *Profile) String() string { return "the profile of " + p.key.String() }
 
 // Sign proves the key to a host, as a [coop.Identity] does.
-func (p *Profile) Sign(challenge []byte) []byte { return ed25519.Sign(p.private, challenge) }
+func (p *Profile) Sign(challenge []byte) []byte { return ed25519.Sign(p.private(), challenge) }
 
 // Refresh asks for a warming, which shows what others have done to the player's crew and
 // invitations. [Warmed] tells of it.
@@ -162,8 +166,14 @@ func (p *Profile) Warm(ctx context.Context) error {
 }
 
 // Flush takes a checkpoint, and waits until the store has judged all that was written so
-// far. If ctx ends first the error is an [ErrUnsaved], and the writes go on waiting.
+// far. If ctx ends first the error is an [ErrUnsaved], and the writes go on waiting. While
+// a write that was made since Open is in [Profile.SetAside], the error is its [Verdict].
+// That does not hold for an operation on a crew, which others may refuse at any time.
 func (p *Profile) Flush(ctx context.Context) error {
+	return errors.Join(p.flush(ctx), p.refusedError())
+}
+
+func (p *Profile) flush(ctx context.Context) error {
 	p.mu.Lock()
 	last := p.outbox.last
 	if len(p.unsaved.edits) > 0 {
@@ -173,15 +183,16 @@ func (p *Profile) Flush(ctx context.Context) error {
 	// The drain takes the checkpoint, so that many calls on a stalled store queue but one.
 	saves := p.unsaved.saves
 	p.mu.Unlock()
-	err := p.await(ctx, func() bool { return p.outbox.settled >= last && p.savedThrough(saves) })
+	err := p.await(ctx, func() bool { return p.outbox.settled >= max(last, p.outbox.lastUpkeep) && p.savedThrough(saves) })
 	if err != nil {
 		return fmt.Errorf("%w: %w", ErrUnsaved, err)
 	}
 	return nil
 }
 
-// Close refuses further writes, flushes for up to 5 s, and frees the lease. After an
-// [ErrUnsaved], [Profile.Waiting] has what the store may lack. To wait longer, Flush first.
+// Close refuses further writes, flushes for up to 5 s, and frees the lease. It returns the
+// errors of [Profile.Flush]. After an [ErrUnsaved], [Profile.Waiting] has what the store may
+// lack. To wait longer, Flush first.
 func (p *Profile) Close() error {
 	p.closing.Do(func() {
 		p.mu.Lock()
