@@ -51,3 +51,11 @@ func TestWrongUsageIsNamed(t *testing.T) {
 		assert.Contains(t, p.stderr.String(), "--help", command)
 	}
 }
+
+func TestATextThatIsTooLongIsNamed(t *testing.T) {
+	t.Parallel()
+	for _, command := range []string{"bots --name", "host --name", "join ABCDEF --name", "queue --name", "queue --region", "host --password", "join ABCDEF --password"} {
+		p := startWords(t, "coopdemo "+command+" "+strings.Repeat("ж", 65)).exits(2)
+		assert.Contains(t, p.stderr.String(), command[strings.Index(command, "--"):]+" must be at most", command)
+	}
+}

@@ -24,7 +24,9 @@ type botsCommand struct {
 }
 
 // Validate finds wrong usage.
-func (c *botsCommand) Validate() error { return errors.Join(checkPlayers(c.Players), c.Mode.check()) }
+func (c *botsCommand) Validate() error {
+	return errors.Join(checkPlayers(c.Players), c.Player.check(), c.Mode.check())
+}
 
 // Run plays one run, and prints a summary.
 func (c *botsCommand) Run(ctx context.Context, env cli.Env) (err error) {

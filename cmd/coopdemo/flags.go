@@ -11,6 +11,7 @@ import (
 	"github.com/coopkit/coopkit/internal/cli"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
 )
 
 // playerFlags are those of every command that plays.
@@ -25,6 +26,20 @@ type playerFlags struct {
 	Report   string      `placeholder:"FILE" help:"After a desync, write its report and the steps that led to it there."`
 	DesyncAt *rules.Step `placeholder:"STEP" help:"Flip one bit of this player's state at that step, to show a desync report."`
 	Verbose  bool        `help:"Log what the network and each load do."`
+}
+
+// check refuses a name that the room would cut.
+func (f playerFlags) check() error { return checkLength("--name", f.Name, signal.MaxName) }
+
+func checkPassword(password string) error {
+	return checkLength("--password", password, signal.MaxPassword)
+}
+
+func checkLength(flag, text string, limit int) error {
+	if len(text) > limit {
+		return fmt.Errorf("%s must be at most %d bytes, not %d", flag, limit, len(text))
+	}
+	return nil
 }
 
 func (f playerFlags) config(env cli.Env, network rtc.Options) (bot.Config, error) {

@@ -22,7 +22,7 @@ type hostCommand struct {
 
 // Validate finds wrong usage.
 func (c *hostCommand) Validate() error {
-	return errors.Join(checkPlayers(c.Players), c.Mode.check(), c.Network.check())
+	return errors.Join(checkPlayers(c.Players), c.Player.check(), checkPassword(c.Password), c.Mode.check(), c.Network.check())
 }
 
 // Run hosts one run.
@@ -54,7 +54,7 @@ func (c *joinCommand) Validate() error {
 	if c.Player.Classic && (c.Spectate || c.SeatFile != "") {
 		return errors.New("classic lockstep has neither --spectate nor --seat-file")
 	}
-	return c.Network.check()
+	return errors.Join(c.Player.check(), checkPassword(c.Password), c.Network.check())
 }
 
 // Run plays one run as a guest.

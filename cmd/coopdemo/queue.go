@@ -37,10 +37,8 @@ func (c *queueCommand) Validate() error {
 		err = fmt.Errorf("--patience and --timeout must be from 1ms to 1h, not %v and %v", c.Patience, c.Timeout)
 	case c.Skill < 0 || c.Skill > signal.MaxSkill:
 		err = fmt.Errorf("--skill must be from 0 to %d, not %d", signal.MaxSkill, c.Skill)
-	case len(c.Region) > signal.MaxGame:
-		err = fmt.Errorf("--region must be at most %d bytes", signal.MaxGame)
 	}
-	return errors.Join(err, c.Mode.check(), c.Network.check())
+	return errors.Join(err, checkLength("--region", c.Region, signal.MaxGame), c.Player.check(), c.Mode.check(), c.Network.check())
 }
 
 // Run finds one match, and plays it.
