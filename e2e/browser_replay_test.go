@@ -3,6 +3,7 @@
 package e2e
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -27,15 +28,22 @@ func (p *tab) download(selector string) string {
 	return found[0]
 }
 
-// giveFile has the page's picker choose a file, or drops it on the page.
-func (p *tab) giveFile(data []byte, drop bool) {
+// transferOf is the script of a DataTransfer that holds a file.
+func transferOf(data []byte) string {
+	return fmt.Sprintf(`(transfer => {
+		transfer.items.add(new File([Uint8Array.from("%x".match(/../g), byte => parseInt(byte, 16))], "a file"));
+		return transfer;
+	})(new DataTransfer())`, data)
+}
+
+func (p *tab) chooseFile(picker string, data []byte) {
 	p.t.Helper()
-	p.do(`{
-		const dataTransfer = new DataTransfer(), picker = document.querySelector("#replay-file");
-		dataTransfer.items.add(new File([Uint8Array.from("%x".match(/../g), byte => parseInt(byte, 16))], "a.replay"));
-		if (%t) document.body.dispatchEvent(new DragEvent("drop", {dataTransfer, bubbles: true}));
-		else Object.assign(picker, {files: dataTransfer.files}).dispatchEvent(new Event("change"));
-	}`, data, drop)
+	p.do(`Object.assign(document.querySelector(%q), {files: %s.files}).dispatchEvent(new Event("change"))`, picker, transferOf(data))
+}
+
+func (p *tab) dropFile(data []byte) {
+	p.t.Helper()
+	p.do(`document.body.dispatchEvent(new DragEvent("drop", {dataTransfer: %s, bubbles: true}))`, transferOf(data))
 }
 
 func readFile(t *testing.T, path string) []byte {
@@ -46,7 +54,6 @@ func readFile(t *testing.T, path string) []byte {
 }
 
 func TestBrowserSavesAndPlaysReplays(t *testing.T) {
-	const picked, dropped = false, true
 	chromium, site := startChromium(t), serveDemo(t)
 	nativePath := filepath.Join(t.TempDir(), "native.replay")
 	native := start(t, "coopdemo", "bots", "--players", "2", "--steps", "120", "--json", "--record", nativePath)
@@ -70,7 +77,7 @@ func TestBrowserSavesAndPlaysReplays(t *testing.T) {
 	p.click("#end-menu")
 
 	saved := readFile(t, path)
-	p.giveFile(saved, picked)
+	p.chooseFile("#replay-file", saved)
 	p.awaitScreen("replay")
 	p.await("coopdemo.debug().replay")
 	p.typeKeys("p")
@@ -86,14 +93,14 @@ func TestBrowserSavesAndPlaysReplays(t *testing.T) {
 	endsOn(hash)
 
 	nativeHash := native.exits(0).lines("ended")[0]["hash"]
-	p.giveFile(readFile(t, nativePath), dropped)
+	p.dropFile(readFile(t, nativePath))
 	p.awaitText("#replay-followed", "Host")
 	p.typeKeys(kb.End)
 	endsOn(nativeHash)
 
 	saved[len(saved)-1] ^= 1
-	p.giveFile(saved, dropped)
-	p.awaitText("#failure-title", "That replay is damaged")
-	p.click("#back")
+	p.dropFile(saved)
+	p.awaitText("#alert", "That replay is damaged")
+	p.click("#replay-close")
 	p.awaitScreen("menu")
 }

@@ -213,6 +213,12 @@ func (p *tab) await(format string, args ...any) {
 // click waits until a person could click the element, and clicks its middle.
 func (p *tab) click(selector string) {
 	p.t.Helper()
+	x, y := p.middleOf(selector)
+	run(p, chromedp.MouseClickXY(x, y))
+}
+
+func (p *tab) middleOf(selector string) (x, y float64) {
+	p.t.Helper()
 	var at []float64
 	until(p.t, selector+" can be clicked", func() bool {
 		at = eval[[]float64](p, `(e => {
@@ -223,7 +229,7 @@ func (p *tab) click(selector string) {
 		})(document.querySelector(%q))`, selector)
 		return at != nil
 	})
-	run(p, chromedp.MouseClickXY(at[0], at[1]))
+	return at[0], at[1]
 }
 
 func (p *tab) typeKeys(keys string) {

@@ -68,11 +68,14 @@ func (b *bridge) draw(args []js.Value) any {
 	return js.CopyBytesToJS(args[0], b.packed) / scene.ItemSize
 }
 
-// sit takes a request as JSON. It returns what is wrong with that, or null.
+// sit takes a request as JSON. It returns why it was not made, as a failure in JSON, or null.
 func (b *bridge) sit(args []js.Value) any {
 	var request player.Request
 	if err := json.Unmarshal([]byte(args[0].String()), &request); err != nil {
-		return err.Error()
+		return toJSON(scene.Failure{Title: "The page made a bad request", Advice: "Reload the page.", Detail: err.Error()})
+	}
+	if failure := request.Check(); failure != nil {
+		return toJSON(failure)
 	}
 	b.player.Sit(request)
 	return nil

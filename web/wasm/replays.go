@@ -36,13 +36,14 @@ func (r *replays) exports() map[string]any {
 	}
 }
 
-// open takes a file as a Uint8Array. It returns a failure as JSON, or null.
+// open takes a file as a Uint8Array. It returns a failure as JSON, or null. After a failure
+// the replay that was open still is.
 func (r *replays) open(args []js.Value) any {
-	r.close(nil)
-	var err error
-	if r.viewer, err = r.player.View(fromBytes(args[0])); err != nil {
+	viewer, err := r.player.View(fromBytes(args[0]))
+	if err != nil {
 		return toJSON(scene.ExplainReplay(err))
 	}
+	r.viewer, r.list = viewer, nil
 	return nil
 }
 

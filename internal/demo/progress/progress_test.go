@@ -133,19 +133,20 @@ func TestVigorIsBoughtUpToItsLastLevel(t *testing.T) {
 	assert.Equal(t, []int64{1, demo.MaxVigor, 0, maxRank, 0}, []int64{s.Coins, s.Vigor.Level, s.Vigor.Price, int64(s.Rank), s.NextRankXP})
 }
 
-func TestOnlyABlockedKeyIsTurnedAway(t *testing.T) {
+func TestABlockTurnsAwayItsKeyAndThoseWithoutOne(t *testing.T) {
 	p, other := open(t, profiletest.NewStore()), profile.NewSecret().Key()
 	require.NoError(t, p.Block(other, "Mal\x1b\nlory"))
 	assert.Error(t, p.Block(p.Key(), ""))
 	assert.ErrorIs(t, p.Admit(coop.Applicant{Key: other}), ErrBlocked)
 	assert.NoError(t, p.Admit(coop.Applicant{Key: p.Key()}))
-	assert.NoError(t, p.Admit(coop.Applicant{}))
+	assert.ErrorIs(t, p.Admit(coop.Applicant{}), profile.ErrNoKey)
 	assert.NotContains(t, p.Summary().Blocked[0].Name, "\x1b")
 	assert.Equal(t, []Other{{other.String(), "c"}}, p.Others([]coop.PlayerKey{p.Key(), {}, other, other}, []string{"a", "b", "c", "d"}))
 
 	require.NoError(t, p.Unblock(other))
 	assert.Error(t, p.Unblock(other))
 	assert.NoError(t, p.Admit(coop.Applicant{Key: other}))
+	assert.NoError(t, p.Admit(coop.Applicant{}))
 }
 
 func TestWithoutAProfileThePlayerKeepsItsKeyAndNothingElse(t *testing.T) {

@@ -68,7 +68,7 @@ var causeWords = map[signal.Cause]words{
 	signal.NoLink:       {title: "You could not link to the host", advice: "A firewall or a router stands between you. It helps to be on the same network.", retry: true},
 
 	signal.Kicked:        {title: "The host removed you", advice: "That was their choice, and no fault of your network. You can host a game of your own."},
-	signal.NotAdmitted:   {title: "The host does not let you in", advice: "They may have blocked you. You can host a game of your own."},
+	signal.NotAdmitted:   {title: "The host does not let you in", advice: "The line below says why. You can host a game of your own."},
 	signal.Stalled:       {title: "The host dropped you", advice: "Your game or your network stood still for too long."},
 	signal.TooFewPlayers: {title: "Too few players showed up", advice: "The match was called off before it began. Search again, or start with friends and bots."},
 

@@ -98,7 +98,7 @@ function wrap(bridge, config) {
     quickPlay: bridge.quickPlay,
     start: bridge.start,
     leave: bridge.leave,
-    sit: (request) => check(bridge.sit(JSON.stringify(request))),
+    sit: (request) => JSON.parse(bridge.sit(JSON.stringify(request))),
     answer: (offer, option) => check(bridge.answer(offer, option)),
     status: () => JSON.parse(bridge.status()),
     update: ({ x, y, dash }) => JSON.parse(bridge.update(x, y, dash)),

@@ -1,11 +1,18 @@
 // What the address asks for, and what the browser remembers between visits.
 
 const query = new URLSearchParams(location.search);
-const steps = Number(query.get('steps'));
 const bench = query.get('bench') === '1';
 
+// A sentence for each number of the address that cannot be used as it is.
+export const misfits = [];
+
 // Zero asks for the default.
-const count = (name, most) => Math.min(Math.max(Math.trunc(Number(query.get(name))) || 0, 0), most);
+function count(name, most) {
+  const asked = Number(query.get(name));
+  const used = Math.min(Math.max(Math.trunc(asked) || 0, 0), most);
+  if (used !== asked) misfits.push(`In place of ${name}=${query.get(name)} it plays with ${used || 'the default'}.`);
+  return used;
+}
 
 export const options = {
   join: query.get('join')?.trim() ?? '',
@@ -14,7 +21,7 @@ export const options = {
   classic: query.get('classic') === '1',
   name: query.get('name'),
   bot: query.get('bot') === '1' || bench,
-  steps: Number.isInteger(steps) && steps > 0 && steps < 2 ** 31 ? steps : 0,
+  steps: count('steps', 2 ** 31 - 1),
   mode: query.get('mode'),
   race: { rounds: count('rounds', 255), seconds: count('seconds', 65535), goal: count('goal', 65535) },
   // Four heroes meet 300 enemies, and the network panel says what a frame costs.

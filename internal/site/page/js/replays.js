@@ -1,8 +1,8 @@
 // Takes the player into a replay, plays it in the arena, and leads back out.
 
 import { play } from './sound.js';
+import { hideAlert, showAlert } from './ui/alert.js';
 import { $ } from './ui/dom.js';
-import { showFailure } from './ui/ending.js';
 import { offerFiles, saveFile } from './ui/files.js';
 import { currentScreen, showScreen } from './ui/screens.js';
 import { Transport } from './ui/transport.js';
@@ -83,21 +83,22 @@ export class Replays {
 
   async #read(file) {
     if (file.size > MAX_MIB << 20) {
-      return this.#fail({ title: 'That file is too large', advice: `The page opens replays of up to ${MAX_MIB} MiB.`, detail: file.name });
+      return showAlert({ title: 'That file is too large', advice: `The page opens replays of up to ${MAX_MIB} MiB.`, detail: file.name });
     }
     let bytes;
     try {
       bytes = new Uint8Array(await file.arrayBuffer());
     } catch (error) {
-      return this.#fail({ title: 'That file cannot be read', advice: 'It may have moved, or be a folder.', detail: error.message });
+      return showAlert({ title: 'That file cannot be read', advice: 'It may have moved, or be a folder.', detail: error.message });
     }
     if (OPENS_FILES.includes(currentScreen())) this.#open(bytes);
   }
 
   #open(bytes) {
     const failure = JSON.parse(this.viewer.open(bytes));
-    if (failure) return this.#fail(failure);
-    if (!this.showing) this.#cameFrom = currentScreen() === 'end' ? 'end' : 'menu';
+    if (failure) return showAlert(failure);
+    hideAlert();
+    if (!this.showing) this.#cameFrom = currentScreen();
     this.seat.hud.reset();
     this.transport.reset();
     $('offer').inert = true;
@@ -115,6 +116,6 @@ export class Replays {
 
   #fail(failure) {
     this.#close();
-    showFailure({ reason: 'replay', ...failure });
+    showAlert(failure);
   }
 }

@@ -1,8 +1,9 @@
 // Follows the flow from the menu through a room and a run, and back.
 
-import { forgetInvitation, options } from './options.js';
+import { forgetInvitation, misfits, options } from './options.js';
 import { play } from './sound.js';
 import { savedTicket, saveTicket } from './ticket.js';
+import { showAlert } from './ui/alert.js';
 import { Blocks } from './ui/blocks.js';
 import { showGuests } from './ui/company.js';
 import { $, onTap, setShare, setText } from './ui/dom.js';
@@ -63,7 +64,12 @@ export class Seat {
     if (options.bench) this.#sit({ alone: true, bots: 3, startAtOnce: true });
     // The kit ignores a token of another room than the link's.
     else if (options.join || ticket) this.#sit({ code: options.join || ticket.code, token: ticket?.token, watch: options.watch });
-    else showScreen('menu');
+    else this.#showMenu();
+  }
+
+  #showMenu() {
+    showScreen('menu');
+    if (misfits.length) showAlert({ title: 'The address asks for what the game does not have', advice: misfits.join(' ') });
   }
 
   togglePause() {
@@ -128,16 +134,26 @@ export class Seat {
   }
 
   #sit(request) {
-    this.#request = { ...request, name: this.menu.name(), bot: options.bot, steps: options.steps };
+    const whole = { ...request, name: this.menu.name(), bot: options.bot, steps: options.steps };
+    const refusal = this.game.sit(whole);
+    if (refusal) return this.#refuse(request, refusal);
+    this.#request = whole;
     if (!request.token) saveTicket(null);
     this.lobby.reset();
     this.invite.show('');
     showConnection({});
-    this.game.sit(this.#request);
     $('opening-text').textContent = request.token ? 'Returning to your seat'
       : request.code ? 'Looking for the room' : request.alone ? 'Getting ready' : 'Opening a room';
     this.#screen = 'opening';
     this.#uncover();
+  }
+
+  #refuse({ code = '' }, refusal) {
+    if (!currentScreen()) { // It was an invite link's request.
+      $('code').value = code;
+      showScreen('menu');
+    }
+    showAlert(refusal);
   }
 
   #askPassword(request) {

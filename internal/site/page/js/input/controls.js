@@ -2,6 +2,7 @@
 
 import { Keys } from './keys.js';
 import { Pads } from './pads.js';
+import { ignoreRepeats } from './repeats.js';
 import { Touch } from './touch.js';
 
 export class Controls {
@@ -11,6 +12,7 @@ export class Controls {
   constructor(pageActions) {
     const actions = { ...pageActions, dash: () => { this.#dash = true; }, useDevice };
     this.devices = [new Keys(actions), new Pads(actions), new Touch(actions)];
+    ignoreRepeats();
     useDevice(matchMedia('(pointer: coarse)').matches ? 'touch' : 'keys');
 
     // A page without the focus never hears that a key or a finger was lifted.

@@ -30,6 +30,10 @@ export function offerFiles(welcome, open) {
     $('drop').hidden = type !== 'dragover' || !welcome();
     act?.(event.dataTransfer);
   });
+  // So would some browsers for a link or a picture that is dragged from another page.
+  for (const type of ['dragover', 'drop']) {
+    addEventListener(type, (event) => event.target.matches?.('input:read-write') || event.preventDefault());
+  }
   onFiles('dragover', (transfer) => { transfer.dropEffect = welcome() ? 'copy' : 'none'; });
   onFiles('dragleave');
   onFiles('drop', ({ files }) => welcome() && files.length && open(files[0]));

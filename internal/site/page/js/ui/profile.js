@@ -8,12 +8,15 @@ import { challengeLine, count, keepingOf, showRank, showState } from './progress
 import { currentScreen, focusFirst, showScreen } from './screens.js';
 
 const MAX_MIB = 64;
+// A second press sooner than this, on any device, was not meant for the next level.
+const BUY_AGAIN_MS = 500;
 
 export class ProfileScreen {
   #cameFrom = 'menu';
   #standing = null;
   // The file that waits for the player's word.
   #chosen = null;
+  #boughtAt = -Infinity;
 
   constructor(game, blocks) {
     this.profile = game.profile;
@@ -79,6 +82,8 @@ export class ProfileScreen {
   }
 
   #buy() {
+    if (performance.now() - this.#boughtAt < BUY_AGAIN_MS) return;
+    this.#boughtAt = performance.now();
     const problem = this.profile.buy();
     this.#say(problem ? `That was not bought: ${problem}.` : '');
     if (!problem) play('upgrade');

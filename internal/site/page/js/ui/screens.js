@@ -1,5 +1,6 @@
 // Shows one screen at a time, and moves the focus within it.
 
+import { hideAlert } from './alert.js';
 import { $ } from './dom.js';
 
 const SCREENS = ['loading', 'menu', 'profile', 'rooms', 'password', 'opening', 'lobby', 'search', 'match', 'countdown', 'migrating', 'run', 'end', 'failed', 'replay'];
@@ -26,6 +27,7 @@ export function showScreen(name) {
   const runEnded = currentScreen() === 'run' && name !== 'menu';
   settledAt = runEnded ? performance.now() + SETTLE_MS : 0;
   document.body.dataset.screen = name;
+  hideAlert();
   for (const id of SCREENS) $(id).hidden = id !== name;
   if (name === 'replay') $('run').hidden = false; // for its HUD
   focusFirst();
@@ -44,6 +46,7 @@ export function moveFocus(by) {
 
 // The first press only points at the way back, since it may close a room.
 export function goBack() {
+  if (hideAlert()) return;
   const back = activeMenu().querySelector('[data-back]:not([hidden])');
   if (back && back === document.activeElement) back.click();
   else back?.focus();
