@@ -56,6 +56,7 @@ func TestATextThatIsTooLongIsNamed(t *testing.T) {
 	t.Parallel()
 	for _, command := range []string{"bots --name", "host --name", "join ABCDEF --name", "queue --name", "queue --region", "host --password", "join ABCDEF --password"} {
 		p := startWords(t, "coopdemo "+command+" "+strings.Repeat("ж", 65)).exits(2)
-		assert.Contains(t, p.stderr.String(), command[strings.Index(command, "--"):]+" must be at most", command)
+		_, flag, _ := strings.Cut(command, "--")
+		assert.Contains(t, p.stderr.String(), flag+" must be at most", command)
 	}
 }

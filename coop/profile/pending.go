@@ -48,8 +48,10 @@ func (sum *pending) fold(e Edit) bool {
 }
 
 func (sum *pending) addOverflows(n int64) bool {
-	return overflows(sum.Number, n) || overflows(number(sum.before), sum.Number) ||
-		overflows(number(sum.before), sum.Number+n) || sum.floor != noFloor && overflows(sum.floor, n)
+	base := number(sum.before)
+	inCounter := overflows(base, sum.Number) || overflows(base, sum.Number+n)
+	inFloor := sum.floor != noFloor && overflows(sum.floor, n)
+	return overflows(sum.Number, n) || inCounter || inFloor
 }
 
 // appendEdits appends the one or two edits that do what all the folded ones did.

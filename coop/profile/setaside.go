@@ -10,10 +10,9 @@ import (
 	"github.com/coopkit/coopkit/coop/profile/internal/wire"
 )
 
-const (
-	setAsideSection SectionID = "coop.set-aside"
-	maxSetAside               = 1024
-)
+const setAsideSection SectionID = "coop.set-aside"
+
+const maxSetAside = 1024
 
 // setAside holds the refused writes, and makes the edits that keep them in the store. They
 // are ordinary entries there, so every store, export and earlier build carries them.
