@@ -45,6 +45,7 @@ func TestASecretStaysOutOfLogs(t *testing.T) {
 		slog.New(slog.NewJSONHandler(&log, nil)).Info("opened", "secret", secret)
 		assert.Contains(w, log.String(), `"secret":"!ERROR`)
 
+		require.NoError(w, p.Close()) // fmt reads its fields without the lock
 		type game struct{ kept *profile.Profile }
 		for _, value := range []any{secret, &secret, []profile.Secret{secret}, profile.Options{Secret: secret}, p, game{p}} {
 			slog.New(slog.NewJSONHandler(&log, nil)).Info("opened", "value", value)
