@@ -76,6 +76,9 @@ func (p *Profile) findSetAside(key RowKey) (Refusal, error) {
 	if !p.warm {
 		return Refusal{}, ErrCold
 	}
+	if p.view.digests.has(key.Digest()) {
+		return Refusal{}, ErrDuplicate
+	}
 	i := p.setAside.index(key)
 	if i < 0 {
 		return Refusal{}, invalid("no write is set aside as %.40q", key)

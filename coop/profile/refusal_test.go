@@ -50,7 +50,8 @@ func TestARefusedRowIsReportedAndOutlivesARestart(t *testing.T) {
 
 		p = w.open(ann)
 		assert.Equal(w, []int64{0, 3, 500}, []int64{p.Balance("coins"), p.Balance("gems"), p.Experience()})
-		assert.ErrorIs(w, errOf(p.Retry("raid", coins(10))), profile.ErrInvalid)
+		assert.ErrorIs(w, errOf(p.Retry("raid", coins(10))), profile.ErrDuplicate)
+		assert.ErrorIs(w, errOf(p.Retry("never refused")), profile.ErrInvalid)
 		assert.Len(w, w.stored(ann).Entries, 1, "only the experience is left")
 	})
 }
