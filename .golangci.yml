@@ -252,9 +252,12 @@ linters:
             - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/internal/frames
             - github.com/coopkit/coopkit/internal/room
+            - github.com/coopkit/coopkit/coop/flow$
+            - github.com/coopkit/coopkit/coop/profile
             - github.com/coopkit/coopkit/internal/synccheck
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
+            - github.com/coopkit/coopkit/testing/profiletest$
         serve:
           list-mode: lax
           files: ["${base-path}/web/serve/**", "!$test"]

@@ -208,6 +208,16 @@ func (h *hostSide) tellEndingToRoom() {
 	}
 }
 
+// lacksLastSteps reports whether the run ended while this guest was still catching up, so that
+// only a new link will bring it the rest.
+func (g *guestSide) lacksLastSteps() bool {
+	r := g.run
+	if r == nil || r.over || r.inquiry != nil || g.word.Run != r.serial || g.host.receiving != nil {
+		return false
+	}
+	return g.now-g.wordAt >= askInterval && r.session.Step() == r.session.Position().Step
+}
+
 func (g *guestSide) acknowledgeEnding() {
 	if g.word.Run == g.run.serial {
 		g.host.send(lobby.Ending(g.past.last))

@@ -130,6 +130,9 @@ func (g *guestSide) watchLink() {
 	switch {
 	case g.outlasted():
 		g.dropLink(g.host)
+	case g.lacksLastSteps():
+		g.word = signal.Ending{}
+		g.dropLink(g.host)
 	case !g.has(rules.Rejoin) || g.now-g.host.heardAt < suspectAfter:
 		g.suspecting = false
 	case !g.suspecting:

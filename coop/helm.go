@@ -71,8 +71,7 @@ type SeatStatus struct {
 	Term       Term
 	// InTouch says that a guest hears its host, or that a host has found its feet.
 	InTouch bool
-	// Outage says that the client waits, within the game's grace, for the server or for a
-	// member who can host.
+	// Outage says that the client waits, within the game's grace, for the server or for a host.
 	Outage bool
 	// NoRematch is the message of that event, once it has come.
 	NoRematch string

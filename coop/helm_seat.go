@@ -200,7 +200,9 @@ func (s *seat) seatStatus() SeatStatus {
 	if s.run != nil {
 		status.NoRematch = s.run.ending.noRematch
 	}
-	status.Outage = s.has(rules.Rejoin) && s.side != nil && !s.offline && !s.lost && (!s.connected || s.hostID == 0)
+	if s.has(rules.Rejoin) && s.side != nil && !s.offline && !s.lost {
+		status.Outage = !s.connected || s.hostID == 0 || s.run != nil && !status.InTouch
+	}
 	if s.failure.Reason != "" {
 		status.Failure = &s.failure
 	}

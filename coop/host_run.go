@@ -16,7 +16,7 @@ func (h *hostSide) welcomeToRun(p *peer) {
 	case finished && !h.run.over:
 		h.expel(p.id, rules.Quit, removed("", "this player has finished the run apart from the others"))
 	case finished && p.hello.Position.Run != h.run.serial:
-		p.send(lobby.Beat{}) // it waits for the next
+		h.awaitRematch(p)
 	default:
 		h.offer(p, h.run)
 	}
@@ -60,12 +60,23 @@ func (h *hostSide) serve(p *peer, r *run) {
 		p.stage = stageHeld
 	case errors.Is(err, lockstep.ErrSeatGone):
 		h.dismiss(p.id, removed("", err.Error()))
-	case errors.Is(err, lockstep.ErrRunOver) && h.hasSlot(p.id):
+	case errors.Is(err, lockstep.ErrRunOver) && (h.hasSlot(p.id) || p.hello.Position.Run == r.serial):
 		h.serveEnding(p, r)
+	case errors.Is(err, lockstep.ErrRunOver) && slices.Contains(r.members, p.id):
+		h.awaitRematch(p) // it missed the whole run, but is no newcomer
 	default:
 		h.client.lastErr = err
 		h.expel(p.id, rules.NotReady, leftOut(err.Error()))
 	}
+}
+
+// awaitRematch has a guest wait in the lobby, while the host is still at a run's end.
+func (h *hostSide) awaitRematch(p *peer) {
+	p.stage, p.offered = stageLobby, nil
+	p.send(lobby.Status{
+		MaxPlayers: h.game.MaxPlayers, Bots: h.setup.Bots, Settings: h.setup.Settings,
+		Linked: []lobby.Linked{{ID: h.self, Compatible: true}, {ID: p.id, Compatible: true}},
+	})
 }
 
 // hasSoundGuest reports whether a player other than this one could heal the host.

@@ -137,10 +137,7 @@ func (h *hostSide) excuse(p *peer, r *run) {
 	p.hello.Finished, p.hello.Position = r.ownEnding(), lobby.Position{}
 	h.moveOn(p, r)
 	if r == h.run {
-		p.send(lobby.Status{
-			MaxPlayers: h.game.MaxPlayers, Bots: h.setup.Bots, Settings: h.setup.Settings,
-			Linked: []lobby.Linked{{ID: h.self, Compatible: true}, {ID: p.id, Compatible: true}},
-		})
+		h.awaitRematch(p)
 	}
 }
 

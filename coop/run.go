@@ -25,13 +25,15 @@ type run struct {
 	// serial tells the run from the room's others, and settings are those that it began with.
 	serial   uint32
 	settings []byte
-	keys     []PlayerKey
-	rules    rules.CoopRules[box]
-	content  *content.Set
-	game     lobby.Game
-	state    rules.State[box]
-	local    rules.Local
-	session  *lockstep.Session
+	// members were in the room as this peer came into the run.
+	members []MemberID
+	keys    []PlayerKey
+	rules   rules.CoopRules[box]
+	content *content.Set
+	game    lobby.Game
+	state   rules.State[box]
+	local   rules.Local
+	session *lockstep.Session
 	// started says that the app has been told, and over that the game has ended
 	// the run.
 	started, over bool

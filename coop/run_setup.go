@@ -36,6 +36,9 @@ func (s *seat) newRun(from origin, serial uint32, term lockstep.Term) *run {
 	if c.spec.Netcode.Has(rules.Prediction) && c.options.PredictionBudget >= 0 {
 		r.predictor = newPredictor(r)
 	}
+	for _, m := range s.roster {
+		r.members = append(r.members, m.ID)
+	}
 	s.noteRun(serial)
 	return r
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/internal/lockstep"
+	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -30,7 +31,8 @@ type guestSide struct {
 	// joining is the run of the last plan that was accepted.
 	joining origin
 	// word is the host's that an ending is final, until this guest has acknowledged it.
-	word signal.Ending
+	word   signal.Ending
+	wordAt time.Duration
 	// suspecting says that the server has been dialled again over this silence.
 	suspecting bool
 	// reported is what the server knows, if told.
@@ -41,6 +43,12 @@ type guestSide struct {
 
 func newGuestSide(s *seat) *guestSide {
 	g := &guestSide{seat: s, host: &peer{id: s.hostID, heardAt: s.now, attemptAt: s.now - attemptGap}, linkedAt: s.now, openAt: s.now}
+	switch before := s.side.(type) { // whoever could host in the last term still can
+	case *guestSide:
+		g.reported.Able = before.reported.Able
+	case *hostSide:
+		g.reported.Able = true
+	}
 	s.peers = []*peer{g.host}
 	g.forgetStatus()
 	return g
@@ -51,7 +59,12 @@ func (g *guestSide) rosterChanged() {
 	g.emitLobby(RoleGuest, g.status)
 }
 
-func (g *guestSide) roomBack() { g.told = false }
+func (g *guestSide) roomBack() {
+	g.told = false
+	if g.has(rules.Rejoin) { // an outage is no time in which to link
+		g.linkedAt = min(g.now, g.linkedAt+g.now-g.downAt)
+	}
+}
 
 // forgetStatus goes back to what a guest knows without a link.
 func (g *guestSide) forgetStatus() {
@@ -132,7 +145,7 @@ func (g *guestSide) linkMessage(p *peer, m lobby.Message) {
 	case lobby.Note:
 		g.keepNote(p.id, m.Data)
 	case lobby.Ending:
-		g.word = signal.Ending(m)
+		g.word, g.wordAt = signal.Ending(m), g.now
 	case lobby.Pull:
 		g.handOver(m)
 	case lobby.Part:

@@ -14,6 +14,9 @@ const (
 	defaultMigrationLimit = 20 * time.Second
 )
 
+// excuse starts the state's time-out afresh. For an outage the client has its own, the game's grace.
+func (f *Flow) excuse() { f.stay.excused = f.now - f.stay.since }
+
 // decides reports whether no other flow does it for this one.
 func (f *Flow) decides() bool { return !f.guest() || !f.seat.led }
 
@@ -166,6 +169,9 @@ func (f *Flow) load() bool {
 		return f.fire(EventLoaded)
 	case f.decides() && f.stay.seen && !status.Active:
 		return f.fire(EventAbort)
+	case f.guest() && f.seat.Outage:
+		f.excuse()
+		return false
 	case f.options.Passive || !f.waited(f.loadLimit()):
 		return false
 	case f.guest():
@@ -177,7 +183,7 @@ func (f *Flow) load() bool {
 // loadLimit gives a guest longer, so that its host's word comes first and the room stays whole.
 func (f *Flow) loadLimit() time.Duration {
 	if f.guest() {
-		return f.options.LoadTimeout + searchGrace
+		return f.stay.excused + f.options.LoadTimeout + searchGrace
 	}
 	return f.options.LoadTimeout
 }
@@ -205,7 +211,7 @@ func (f *Flow) migrate() bool {
 		}
 		return f.fire(f.resumption())
 	case f.seat.Outage && f.options.MigrationTimeout == 0:
-		f.stay.excused = f.now - f.stay.since // the client has its own limit, the game's grace
+		f.excuse()
 	case f.waited(f.migrationLimit()) && !f.options.Passive:
 		f.giveUpSeat()
 		return f.fail(EventMigrateFailed, FaultMigration, "the wait for a new host took too long", nil)

@@ -81,7 +81,7 @@ type stay struct {
 	// deadline ends a countdown, and announced is the last second told of it.
 	deadline  time.Duration
 	announced int
-	// excused is how much of a migration passed before the last outage ended.
+	// excused is how much of the stay passed before the last outage ended.
 	excused time.Duration
 	// asked says that the state's search or load was asked for, and seen that it was under way.
 	asked, seen bool

@@ -89,7 +89,8 @@ func (g *guest) receive(_ Peer, head header, r *reader) {
 			g.stop(&RemovedError{cause})
 		}
 	case kindDone:
-		g.following, g.dismissed = false, true
+		// Under rejoin one that lacks the last steps can still fetch them.
+		g.following, g.dismissed = false, !g.timing.rejoin
 	case kindGoodbye:
 		g.following = false
 	}

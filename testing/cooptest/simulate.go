@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/flow"
+	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -34,34 +36,45 @@ type Move struct {
 
 // Run plays one seed, which chooses the players and the faults: loss,
 // duplication, partitions one way and both, pulled cables, changes of address,
-// freezes, kills, restarts, leavers, joiners, spectators, kicks, and a server that
-// is away, dead for a while or restarted.
+// freezes, kills, restarts, leavers, joiners, spectators, kicks, outages of up to the
+// grace, and a server that is away, dead for a while or restarted. Each player has a
+// flow and a profile. Some seeds end the run on a step of their choice, and play again.
 //
 // Throughout, it checks that peers of one term simulate the same input for each
-// step, and that a term has one host. Then it heals the network, and demands that
-// each seat plays on or has failed for a true reason, and that no press or
-// command landed twice or was lost to a player who kept its seat. A failure prints
-// the seed and a transcript.
+// step, that a term has one host, and that a run id has one result. Then it heals the
+// network, and demands that each seat plays on or has failed for a true reason, and
+// that a player who kept its seat has had each press, command and reward exactly once.
+// A failure prints the seed and a transcript.
 func (s Simulation[G]) Run(t TB, seed uint64) {
 	t.Helper()
 	w := &world[G]{
 		Simulation: s, TB: t, seed: seed, random: rand.New(rand.NewPCG(seed, 5)),
-		digests: map[coop.Term]map[rules.Step]uint64{}, hosts: map[coop.Term]rules.Slot{0: 0},
+		story: rand.New(rand.NewPCG(seed, 6)), results: map[coop.RunID]result{}, ends: map[coop.RunID]timeUp{},
+		digests: map[lineage]map[rules.Step]uint64{}, hosts: map[coop.Term]rules.Slot{0: 0},
 	}
-	w.table = &Table[G]{t: w}
+	defer w.leave()
+	w.table = &Table[G]{t: w, seed: seed}
 	w.table.Network = NewNetwork(&w.table.ticker, NetworkOptions{Seed: seed})
 	w.gather()
 	w.table.OnFrame = w.play
 	for range 1 + w.random.IntN(7) {
 		w.pass(w.upTo(4 * time.Second))
 		w.fault()
+		w.twist()
 	}
 	w.pass(w.upTo(4 * time.Second))
 	w.heal()
 	w.checkEndings()
 	w.checkActions()
+	w.checkRewards()
+}
+
+func (w *world[G]) leave() {
 	for _, p := range w.programs {
 		p.Leave()
+		if p.earlier == nil {
+			_ = p.profile.Close() // its store is in memory
+		}
 	}
 }
 
@@ -72,8 +85,11 @@ type world[G any] struct {
 	TB
 	seed   uint64
 	random *rand.Rand
-	table  *Table[G]
-	spec   rules.Spec
+	// story chooses the runs' length, the long outages and the rematches.
+	story *rand.Rand
+	endAt rules.Step
+	table *Table[G]
+	spec  rules.Spec
 
 	programs []*program[G]
 	// repairs undo the faults that last a while.
@@ -83,9 +99,18 @@ type world[G any] struct {
 	// roomBackBy is when the members have had time to undo the last restart.
 	roomBackBy time.Duration
 
-	digests    map[coop.Term]map[rules.Step]uint64
+	digests    map[lineage]map[rules.Step]uint64
+	results    map[coop.RunID]result
+	ends       map[coop.RunID]timeUp
 	hosts      map[coop.Term]rules.Slot
 	transcript strings.Builder
+}
+
+// lineage is one host's stretch of a run. Fork is zero unless a player has gone on alone.
+type lineage struct {
+	seed uint64
+	term coop.Term
+	fork coop.RunID
 }
 
 // program is one life of a player.
@@ -95,11 +120,22 @@ type program[G any] struct {
 	// earlier is the life whose token it came with.
 	earlier  *program[G]
 	watching bool
-	given    actions
+	// given is by the seed of the run.
+	given map[uint64]*actions
 
-	asked   coop.Stats
-	read    int
-	started bool
+	flow    *flow.Flow
+	profile *profile.Profile
+	// runs are those that it has started, and ended those whose end it was told of.
+	runs  []coop.Started
+	ended []coop.RunID
+	// awarded and reported are the runs that its flow has paid and summed up.
+	awarded  []award
+	reported []coop.RunID
+
+	asked        coop.Stats
+	read         int
+	started      bool
+	reconnecting bool
 	// These are what may make a failure true.
 	kicked, replaced, left bool
 	trouble                time.Duration
@@ -127,10 +163,15 @@ func (w *world[G]) upTo(d time.Duration) time.Duration {
 	return time.Duration(w.random.Int64N(int64(d/time.Millisecond))) * time.Millisecond
 }
 
-func (w *world[G]) add() *program[G] {
-	witness := &witness[G]{CoopRules: w.Rules(w.seed)}
+// add returns a new player's first life, or with an earlier one its next.
+func (w *world[G]) add(earlier *program[G]) *program[G] {
+	p := &program[G]{earlier: earlier, given: map[uint64]*actions{}}
+	p.witness = &witness[G]{CoopRules: w.Rules(w.seed), endAt: w.endAt, traces: map[*G]*trace{}}
+	p.profile = w.profileOf(p)
 	// Predicted steps would get into the trace.
-	p := &program[G]{Player: w.table.Add(witness, coop.Options{Content: w.Content, PredictionBudget: -1}), witness: witness}
+	p.Player = w.table.Add(p.witness, coop.Options{Content: w.Content, Identity: p.profile, PredictionBudget: -1})
+	p.flow = flow.Install(p.Client, flow.Options{Services: w.careerOf(p).Services()})
+	p.flow.Request(flow.EventReady)
 	p.Endpoint.SetConditions(Conditions{Delay: w.upTo(40 * time.Millisecond), Jitter: w.upTo(10 * time.Millisecond), Loss: w.random.Float64() / 25})
 	w.programs = append(w.programs, p)
 	return p
@@ -143,35 +184,45 @@ func (w *world[G]) gather() {
 		w.Fatalf("the game needs a valid spec with the resilient preset: %v", err)
 	}
 	players := max(w.spec.MinPlayers, min(w.spec.MaxPlayers, 2+w.random.IntN(4)))
-	host := w.add()
-	host.Host(coop.HostOptions{Settings: w.Settings, Seed: w.seed + 1})
+	if w.story.IntN(2) == 0 {
+		w.endAt = rules.Step(1 + w.story.IntN(20*w.spec.StepRate))
+	}
+	host := w.add(nil)
+	host.Host(coop.HostOptions{Settings: w.Settings})
 	w.table.untilOrFailure("the room is open", func() bool { return host.Lobby().Code != "" })
 	w.table.Code = host.Lobby().Code
 	for range players - 1 {
-		w.add().Join(string(w.table.Code), coop.JoinOptions{})
+		w.add(nil).Join(string(w.table.Code), coop.JoinOptions{})
 	}
 	w.table.untilOrFailure("all players are linked", func() bool { return host.linked() == players })
-	w.note("%d players start", players)
+	w.note("%d players start, with a grace of %v", players, w.spec.Grace)
 	host.Start()
 }
 
 func (w *world[G]) play(player *Player[G]) {
 	p := w.programs[player.Index]
-	if p.Phase() != coop.PhaseRunning || p.watching {
+	if !p.alive() || p.Phase() != coop.PhaseRunning || p.watching {
 		return
 	}
-	move := w.Play(player, w.random)
+	move, given := w.Play(player, w.random), p.givenIn(p.witness.trace.Seed)
 	if move.Held != nil {
 		p.Held = move.Held
 	}
 	if move.Pressed != 0 {
 		p.Press(move.Pressed)
-		p.given.press(move.Pressed)
+		given.press(move.Pressed)
 	}
 	if move.Command != nil && p.Command(move.Command) == nil {
 		data, _ := w.spec.Command.Append(nil, move.Command) // the client has just done so
-		p.given.Commands = append(p.given.Commands, string(data))
+		given.Commands = append(given.Commands, string(data))
 	}
+}
+
+func (p *program[G]) givenIn(seed uint64) *actions {
+	if p.given[seed] == nil {
+		p.given[seed] = &actions{}
+	}
+	return p.given[seed]
 }
 
 // pass lets time go by, and watches every frame.

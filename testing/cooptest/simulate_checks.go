@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -13,27 +14,34 @@ func (w *world[G]) observe(p *program[G]) {
 	for _, e := range p.Events[p.read:] {
 		switch e := e.(type) {
 		case coop.Started:
-			p.started = true
-			w.note("  %v: %T%+v", p, e, e)
+			p.started, p.runs = true, append(p.runs, e)
+			w.note("  %v starts run %v (from %v) on step %d, in slot %d", p, e.Run, e.From, e.Step, e.Slot)
+		case coop.Run:
+			if e.Ended {
+				w.observeEnd(p, e)
+			}
 		case coop.Migrated:
 			w.note("  %v: %T%+v", p, e, e)
 			if host, named := w.hosts[e.Term]; named && host != e.Host && max(host, e.Host) != rules.NoSlot {
 				w.Fatalf("term %d has two hosts, in slots %d and %d", e.Term, host, e.Host)
 			}
 			w.hosts[e.Term] = e.Host
-		case coop.Resynced, coop.Reconnecting:
+		case coop.Reconnecting:
+			p.reconnecting = e.Lost
+			w.note("  %v: %T%+v", p, e, e)
+		case coop.Resynced, coop.NoRematch:
 			w.note("  %v: %T%+v", p, e, e)
 		case coop.Desynced:
 			w.Fatalf("%v had a desync, which healing would hide:\n%v", p, e.Desync)
 		case coop.Failed:
-			w.note("  %v fails with %s %s: %v", p, e.Reason, e.Cause, e.Err)
-			p.early = p.earlier == nil && p.token == "" && w.table.Now() < w.roomBackBy+w.hostTrouble()
+			w.observeFailure(p, e)
 		}
 	}
 	p.read = len(p.Events)
+	w.observeFlow(p)
 	if !p.started && !p.othersLost || p.watching {
 		p.othersLost = p.othersLost || !slices.ContainsFunc(w.programs, func(other *program[G]) bool {
-			return other != p && other.alive() && other.started && !other.watching && !other.replaced
+			return other != p && other.alive() && other.started && !other.watching && !other.replaced && other.fork() == 0
 		}) && len(w.digests) > 0
 	}
 	if len(p.witness.fresh) == 0 {
@@ -41,16 +49,32 @@ func (w *world[G]) observe(p *program[G]) {
 	}
 
 	term := p.Stats().Term
-	if w.digests[term] == nil {
-		w.digests[term] = map[rules.Step]uint64{}
-	}
 	for _, s := range p.witness.fresh {
-		if digest, seen := w.digests[term][s.step]; seen && digest != s.digest {
+		of := lineage{s.seed, term, p.fork()}
+		if w.digests[of] == nil {
+			w.digests[of] = map[rules.Step]uint64{}
+		}
+		// A state with no seed is one in which the kit looks for a desync.
+		if digest, seen := w.digests[of][s.step]; seen && digest != s.digest && s.seed != 0 {
 			w.Fatalf("%v simulated other input than its peers for step %d of term %d", p, s.step, term)
 		}
-		w.digests[term][s.step] = s.digest
+		w.digests[of][s.step] = s.digest
 	}
 	p.witness.fresh = p.witness.fresh[:0]
+}
+
+func (w *world[G]) observeFailure(p *program[G], f coop.Failed) {
+	p.failed = f
+	w.note("  %v fails with %s %s: %v", p, f.Reason, f.Cause, f.Err)
+	p.early = p.earlier == nil && p.token == "" && w.table.Now() < w.roomBackBy+w.hostTrouble()
+}
+
+// fork returns the id of a run that the program has gone on with alone, or zero.
+func (p *program[G]) fork() coop.RunID {
+	if len(p.runs) == 0 || p.runs[len(p.runs)-1].From == 0 {
+		return 0
+	}
+	return p.runs[len(p.runs)-1].Run
 }
 
 func (p *program[G]) slot() rules.Slot {
@@ -65,6 +89,9 @@ func (p *program[G]) slot() rules.Slot {
 func (p *program[G]) playing() bool {
 	stats, before := p.Stats(), p.asked
 	p.asked = stats
+	if state := p.flow.State(); state == flow.StateMigrating || state == flow.StatePostMatch {
+		return false
+	}
 	switch p.Phase() {
 	case coop.PhaseEnded:
 		return true
@@ -92,16 +119,16 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 			kicked, replaced = kicked || other.kicked, replaced || other != p && other.earlier != nil
 		}
 	}
-	outlasted := p.trouble+w.serverAway+w.hostTrouble() >= w.spec.Grace
+	outlasted := p.trouble+w.serverAway >= w.spec.Grace
 	switch f.Reason {
 	case coop.ReasonRemoved:
 		return kicked || replaced || outlasted
 	case coop.ReasonHostLost:
-		return cutOff || p.othersLost || (!p.started || p.watching) && w.hostLostEarly()
+		return outlasted || p.othersLost || (!p.started || p.watching) && w.hostLostEarly()
 	case coop.ReasonRoom:
 		return !p.started && (cutOff || p.early || p.othersLost || w.hostLostEarly() || p.earlier != nil && (kicked || outlasted))
 	case coop.ReasonLeftOut:
-		return !p.started && (len(w.programs) > w.spec.MaxPlayers || p.trouble+w.hostTrouble() > 0)
+		return !p.started && (len(w.programs) > w.spec.MaxPlayers || p.trouble+w.hostTrouble() > 0 || len(w.ends) > 0)
 	}
 	return false
 }
@@ -131,24 +158,26 @@ func (w *world[G]) checkActions() {
 		if !p.alive() || p.watching || p.Phase() != coop.PhaseRunning {
 			continue
 		}
+		seed := p.witness.trace.Seed
+		given := p.givenIn(seed)
 		var lives [][]string
 		var most [32]int
 		for _, life := range w.programs {
 			if life.first() == p.first() {
-				lives = append(lives, life.given.Commands)
-				for bit, n := range life.given.Presses {
+				lives = append(lives, life.givenIn(seed).Commands)
+				for bit, n := range life.givenIn(seed).Presses {
 					most[bit] += n
 				}
 			}
 		}
 		landed := p.witness.trace.Slots[p.slot()]
 		for bit, n := range landed.Presses {
-			if n < p.given.Presses[bit] || n > most[bit] {
-				w.Fatalf("%v pressed button %d %d times, and all its lives %d, but %d landed", p, bit, p.given.Presses[bit], most[bit], n)
+			if n < given.Presses[bit] || n > most[bit] {
+				w.Fatalf("%v pressed button %d %d times, and all its lives %d, but %d landed", p, bit, given.Presses[bit], most[bit], n)
 			}
 		}
-		before := len(landed.Commands) - len(p.given.Commands)
-		if before < 0 || !slices.Equal(landed.Commands[before:], p.given.Commands) || !startsOf(lives, landed.Commands) {
+		before := len(landed.Commands) - len(given.Commands)
+		if before < 0 || !slices.Equal(landed.Commands[before:], given.Commands) || !startsOf(lives, landed.Commands) {
 			w.Fatalf("%v gave the commands\n%x\nbut these landed:\n%x", p, lives, landed.Commands)
 		}
 	}

@@ -90,7 +90,7 @@ func (w *world[G]) fault() {
 		p.left, p.kicked = true, true
 		p.Leave()
 	case kind < 23:
-		newcomer := w.add()
+		newcomer := w.add(nil)
 		newcomer.watching = kind == 22
 		w.note("%v joins (watching: %v)", newcomer, newcomer.watching)
 		newcomer.Join(string(w.table.Code), coop.JoinOptions{Spectate: newcomer.watching})
@@ -104,6 +104,49 @@ func (w *world[G]) fault() {
 		w.table.Network.RestartServer()
 	default:
 		w.noteRestart(w.lasting("the server is dead", w.table.Network.SetServerDown))
+	}
+}
+
+// twist now and then adds an outage of up to the grace, or has the host call a rematch.
+func (w *world[G]) twist() {
+	alive := slices.DeleteFunc(slices.Clone(w.programs), func(p *program[G]) bool { return !p.alive() })
+	if len(alive) == 0 {
+		return
+	}
+	victim := alive[w.story.IntN(len(alive))]
+	outage := time.Duration(w.story.Int64N(int64(w.spec.Grace)))
+	switch w.story.IntN(24) {
+	case 0:
+		victim.trouble += outage
+		w.cutOff(outage, victim)
+	case 1:
+		w.serverAway += outage
+		w.cutOff(outage, alive...)
+	case 2:
+		if victim.reconnecting {
+			w.note("%v goes on alone", victim)
+			victim.kicked = true // it gives up its seat
+			victim.GoOnAlone()
+		}
+	case 3, 4, 5, 6, 7, 8:
+		for _, p := range alive {
+			if report, ok := p.flow.InAfterAction(); ok && p.hosts() {
+				w.note("%v calls a rematch", p)
+				report.Rematch()
+			}
+		}
+	}
+}
+
+func (w *world[G]) cutOff(outage time.Duration, programs ...*program[G]) {
+	w.note("for %v: %v have no network", outage, programs)
+	for _, p := range programs {
+		p.Endpoint.SetCut(true)
+	}
+	w.pass(outage)
+	w.note("no more: %v have no network", programs)
+	for _, p := range programs {
+		p.Endpoint.SetCut(false)
 	}
 }
 
@@ -148,9 +191,9 @@ func (w *world[G]) restart(p *program[G]) {
 	if p.Token() == "" {
 		return
 	}
-	next := w.add()
+	next := w.add(p)
 	w.note("%v comes with the token of %v", next, p)
-	next.earlier, next.watching, next.trouble, p.replaced = p, p.watching, p.trouble+3*time.Second, true
+	next.watching, next.trouble, p.replaced = p.watching, p.trouble+3*time.Second, true
 	next.Join("", coop.JoinOptions{Token: p.Token()})
 }
 
@@ -161,6 +204,16 @@ func (w *world[G]) heal() {
 	for _, p := range w.programs {
 		p.Endpoint.SetConditions(Conditions{Delay: 10 * time.Millisecond})
 	}
+	w.settle()
+	w.table.OnFrame = nil
+	// What was pressed in a long outage takes as many steps to land.
+	for before := -1; before != w.landed(); w.settle() {
+		before = w.landed()
+	}
+}
+
+// settle waits until every seat has played, or rested, for a while.
+func (w *world[G]) settle() {
 	const steady = 3 * time.Second
 	deadline, since := w.table.Now()+w.spec.Grace+2*time.Minute, w.table.Now()
 	for w.table.Now()-since < steady {
@@ -173,14 +226,28 @@ func (w *world[G]) heal() {
 			w.Fatalf("%v neither plays nor fails: it is %s, with %+v", w.programs[i], w.programs[i].Phase(), w.programs[i].Stats())
 		}
 	}
-	w.table.OnFrame = nil
-	w.pass(steady)
+}
+
+// landed counts the presses and commands in all programs' states.
+func (w *world[G]) landed() (n int) {
+	for _, p := range w.programs {
+		if p.witness.trace == nil {
+			continue
+		}
+		for _, slot := range &p.witness.trace.Slots {
+			n += len(slot.Commands)
+			for _, presses := range slot.Presses {
+				n += presses
+			}
+		}
+	}
+	return n
 }
 
 // onDeadLineage reports whether a program plays on in a term that another has
 // followed.
 func (w *world[G]) onDeadLineage(p *program[G]) bool {
-	return p.Phase() == coop.PhaseRunning && slices.ContainsFunc(w.programs, func(other *program[G]) bool {
-		return other.alive() && other.Stats().Term > p.Stats().Term
+	return p.Phase() == coop.PhaseRunning && p.fork() == 0 && slices.ContainsFunc(w.programs, func(other *program[G]) bool {
+		return other.alive() && other.fork() == 0 && other.Stats().Term > p.Stats().Term
 	})
 }

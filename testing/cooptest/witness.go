@@ -12,25 +12,32 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// witness wraps one program's rules, and keeps a trace of every step that led to
-// its state. The trace rides in snapshots, so it is that of the whole lineage.
+// witness wraps one program's rules, and keeps with each state a trace of the steps that led to
+// it. The trace rides in snapshots, so it is that of the whole lineage.
 type witness[G any] struct {
 	rules.CoopRules[G]
 	inner rules.State[G]
-	trace trace
+	// endAt, unless zero, ends each run after so many steps.
+	endAt  rules.Step
+	traces map[*G]*trace
+	// trace is that of the state which was last made, loaded or stepped.
+	trace *trace
+	// hashed is the state just hashed. The kit keeps a copy of that, to go on from later.
+	hashed *G
 	// fresh holds the steps since the simulator last looked.
 	fresh   []stepDigest
 	scratch []byte
-	// live is the state that the run is on. Once the kit saves another it is looking into
-	// a desync, and the steps that it simulates for that are not the run's.
-	live     *G
-	desynced bool
 }
 
 type trace struct {
+	// Seed tells a room's runs apart.
+	Seed   uint64
 	Digest uint64
 	Slots  [rules.MaxSlots]actions
 }
+
+// timeUp ends a run whatever the game. Two lineages never end with the same.
+type timeUp struct{ Digest uint64 }
 
 // actions are a player's presses, counted by button, and commands.
 type actions struct {
@@ -51,15 +58,32 @@ func digest(data []byte) uint64 {
 }
 
 type stepDigest struct {
+	seed   uint64
 	step   rules.Step
 	digest uint64
 }
 
-func (w *witness[G]) Step(g *G, in rules.PlayerInputs, out *rules.Events) {
-	if w.desynced {
-		w.CoopRules.Step(g, in, out)
-		return
+func (w *witness[G]) New(setup rules.Setup, out *rules.Events) (*G, error) {
+	g, err := w.CoopRules.New(setup, out)
+	w.trace = &trace{Seed: setup.Seed}
+	w.traces[g] = w.trace
+	return g, err
+}
+
+func (w *witness[G]) RunEnded(e rules.Event) bool {
+	_, up := e.(timeUp)
+	return up || w.CoopRules.RunEnded(e)
+}
+
+func (w *witness[G]) LocalEvent(e rules.Event, me rules.Local) (rules.Event, bool) {
+	if _, up := e.(timeUp); up {
+		return e, true
 	}
+	return w.CoopRules.LocalEvent(e, me)
+}
+
+func (w *witness[G]) Step(g *G, in rules.PlayerInputs, out *rules.Events) {
+	w.trace, w.hashed = w.traceOf(g), nil
 	for _, p := range in.Joined {
 		if !p.Returning {
 			w.trace.Slots[p.Slot] = actions{}
@@ -80,8 +104,19 @@ func (w *witness[G]) Step(g *G, in rules.PlayerInputs, out *rules.Events) {
 		}
 	}
 	w.scratch, w.trace.Digest = data, digest(data)
-	w.fresh = append(w.fresh, stepDigest{in.Step, w.trace.Digest})
+	w.fresh = append(w.fresh, stepDigest{w.trace.Seed, in.Step, w.trace.Digest})
 	w.CoopRules.Step(g, in, out)
+	if in.Step+1 == w.endAt {
+		out.Emit(timeUp{w.trace.Digest})
+	}
+}
+
+// traceOf starts one for a state that the kit has copied only to look into a desync.
+func (w *witness[G]) traceOf(g *G) *trace {
+	if w.traces[g] == nil {
+		w.traces[g] = &trace{}
+	}
+	return w.traces[g]
 }
 
 func flag(set bool) byte {
@@ -105,25 +140,32 @@ func (w *witness[G]) Picks(c *content.Set) []string {
 func (w *witness[G]) State() rules.State[G] {
 	return rules.State[G]{
 		Hash: func(g *G) rules.Hash {
-			w.live = g
+			w.hashed = g
 			return w.inner.Hash(g)
 		},
-		Copy: func(dst, src *G) { w.inner.Copy(dst, src) },
+		Copy: func(dst, src *G) {
+			w.inner.Copy(dst, src)
+			delete(w.traces, dst)
+			if src == w.hashed {
+				w.traces[dst], w.hashed = new(*w.traceOf(src)), nil
+			}
+		},
 		Bind: func(g *G, c *content.Set) error { return w.inner.Bind(g, c) },
 		Save: func(g *G) ([]byte, error) {
-			w.desynced = w.desynced || g != w.live
 			var saved bytes.Buffer
 			state, err := w.inner.Save(g)
-			err = errors.Join(err, gob.NewEncoder(&saved).Encode(w.trace))
+			err = errors.Join(err, gob.NewEncoder(&saved).Encode(w.traceOf(g)))
 			return append(saved.Bytes(), state...), err
 		},
 		Load: func(data []byte) (*G, error) {
 			saved := bytes.NewBuffer(data)
-			w.trace, w.fresh = trace{}, nil
-			if err := gob.NewDecoder(saved).Decode(&w.trace); err != nil {
+			w.trace, w.fresh = &trace{}, nil
+			if err := gob.NewDecoder(saved).Decode(w.trace); err != nil {
 				return nil, err
 			}
-			return w.inner.Load(saved.Bytes())
+			g, err := w.inner.Load(saved.Bytes())
+			w.traces[g] = w.trace
+			return g, err
 		},
 	}
 }

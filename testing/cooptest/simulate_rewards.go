@@ -1,0 +1,163 @@
+package cooptest
+
+import (
+	"context"
+	"slices"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/flow"
+	"github.com/coopkit/coopkit/coop/profile"
+	"github.com/coopkit/coopkit/coop/profile/career"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/testing/profiletest"
+)
+
+// result is what all who are paid for a run must agree on.
+type result struct {
+	steps rules.Step
+	state rules.Hash
+	end   timeUp
+}
+
+func (r result) worth() int64 { return 1 + int64((uint64(r.state)^r.end.Digest)%1e9) }
+
+// profileOf returns the profile that all the lives of a seat share.
+func (w *world[G]) profileOf(p *program[G]) *profile.Profile {
+	if p.earlier != nil {
+		return p.earlier.profile
+	}
+	secret := profile.Secret{byte(len(w.programs)), 1}
+	opened, err := profile.Open(context.Background(), profiletest.NewStore(), profile.Options{Secret: secret})
+	if err != nil {
+		w.Fatalf("opening a profile: %v", err)
+	}
+	return opened
+}
+
+// careerOf pays each result its own sum, and holds it to the first of that run.
+func (w *world[G]) careerOf(p *program[G]) *career.Career {
+	return career.New(p.profile, career.Rules{Reward: func(r flow.Result) career.Reward {
+		end, _ := r.Event.(timeUp)
+		got := result{r.Steps, p.witness.inner.Hash(r.State.(*G)), end}
+		if _, known := w.results[r.Run]; !known {
+			w.results[r.Run] = got
+		}
+		p.awarded = append(p.awarded, award{r.Run, got})
+		return career.Reward{Experience: got.worth()}
+	}})
+}
+
+type award struct {
+	run coop.RunID
+	result
+}
+
+func (w *world[G]) observeEnd(p *program[G], e coop.Run) {
+	run := p.runs[len(p.runs)-1].Run
+	w.note("  %v ends run %v on step %d", p, run, e.Step)
+	if slices.Contains(p.ended, run) {
+		w.Fatalf("%v was told of two endings of run %v", p, run)
+	}
+	p.ended = append(p.ended, run)
+	end, _ := e.Event.(timeUp)
+	if first, known := w.ends[run]; known && first != end {
+		w.Fatalf("%v was told of another ending of run %v than its peers", p, run)
+	}
+	w.ends[run] = end
+}
+
+// observeFlow reads the flow's news. A flow may take a new seat before the game has read why
+// the last one failed, so its faults count too.
+func (w *world[G]) observeFlow(p *program[G]) {
+	if p.Frozen {
+		return
+	}
+	for news := range p.flow.News() {
+		switch n := news.(type) {
+		case flow.Report:
+			if !n.Abandoned {
+				p.reported = append(p.reported, n.Run)
+			}
+		case flow.Fault:
+			w.observeFault(p, n)
+		}
+	}
+}
+
+func (w *world[G]) observeFault(p *program[G], f flow.Fault) {
+	switch {
+	case !p.alive():
+	case f.Kind == flow.FaultLoad && p.flow.Snapshot().Room.Code != "":
+		// A rematch with too few players leaves the seat as it is.
+	case f.Failure == nil || f.Kind == flow.FaultLoad:
+		w.Fatalf("the flow of %v gave up by itself: %s: %s", p, f.Headline, f.Detail)
+	default:
+		w.observeFailure(p, *f.Failure)
+	}
+}
+
+func (w *world[G]) checkRewards() {
+	for _, p := range w.programs {
+		paid := map[coop.RunID]bool{}
+		for _, a := range p.awarded {
+			if paid[a.run] || a.result != w.results[a.run] {
+				w.Fatalf("%v was paid for %+v, and run %v has the result %+v", p, p.awarded, a.run, w.results[a.run])
+			}
+			paid[a.run] = true
+		}
+		w.checkProfile(p)
+		if p.alive() && !p.watching {
+			w.checkPaid(p)
+		}
+	}
+}
+
+// checkProfile holds a ledger to the results, each counted once over all its lives.
+func (w *world[G]) checkProfile(p *program[G]) {
+	var want int64
+	for run, r := range w.results {
+		if p.profile.Posted(profile.RunKey(run)) {
+			want += r.worth()
+		}
+	}
+	if got := p.profile.Experience(); got != want {
+		w.Fatalf("%v has earned %d, and its runs were worth %d", p, got, want)
+	}
+}
+
+// checkPaid demands that a player who has kept its seat was paid for each of its runs that has a result.
+func (w *world[G]) checkPaid(p *program[G]) {
+	if p.Phase() == coop.PhaseRunning && p.flow.State() != flow.StateLive {
+		w.Fatalf("%v plays, but its flow is in %s", p, p.flow.State())
+	}
+	for _, a := range p.awarded {
+		if !slices.Contains(p.reported, a.run) {
+			w.Fatalf("%v has no report of run %v", p, a.run)
+		}
+	}
+	for life := p; life != nil; life = life.earlier {
+		for _, started := range life.runs {
+			_, ended := w.ends[started.Run]
+			paid := p.profile.Posted(profile.RunKey(started.Run))
+			if ended && !paid && !w.wentOn(p, started.Run) && w.couldHaveHad(p, started.Run) {
+				w.Fatalf("%v has kept its seat, but was not paid for run %v", p, started.Run)
+			}
+		}
+	}
+}
+
+// wentOn reports whether a life of the program's seat has made another run of this one.
+func (w *world[G]) wentOn(p *program[G], run coop.RunID) bool {
+	return slices.ContainsFunc(w.programs, func(life *program[G]) bool {
+		return life.first() == p.first() && slices.ContainsFunc(life.runs, func(s coop.Started) bool { return s.From == run })
+	})
+}
+
+// couldHaveHad reports whether an ending could still reach a player. A program that has come with
+// only a token has nothing to finish, so it needs another that saw the end.
+func (w *world[G]) couldHaveHad(p *program[G], run coop.RunID) bool {
+	hasRun := slices.ContainsFunc(p.runs, func(s coop.Started) bool { return s.Run == run })
+	return hasRun || slices.ContainsFunc(w.programs, func(other *program[G]) bool {
+		return other.alive() && !other.watching && slices.Contains(other.ended, run)
+	})
+}
