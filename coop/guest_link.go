@@ -147,7 +147,9 @@ func (g *guestSide) watchLink() {
 func (g *guestSide) retryLink() {
 	p := g.host
 	age, limit := g.now-p.attemptAt, linkLimit
-	if g.run != nil {
+	host := g.member(p.id)
+	hostAway := host != nil && host.Away && g.matchmade == nil
+	if g.run != nil || hostAway && g.has(rules.Rejoin) {
 		limit += g.client.spec.Grace
 	} else if g.matchmade != nil {
 		limit = matchedLinkLimit

@@ -13,6 +13,7 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/flow"
+	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
 )
 
@@ -78,14 +79,38 @@ func audit(t *testing.T, p *player, at flow.State) {
 	}
 }
 
+// watchWaits fails the test if a guest is long without its host, unless it is told that the
+// host is still in a match.
+func watchWaits(w *world) {
+	since := map[*player]time.Duration{}
+	w.OnFrame = func(c *cooptest.Player[testgame.Game]) {
+		if w.Now()%(32*cooptest.FrameInterval) != 0 || c.Index == 0 {
+			return
+		}
+		p := w.players[c.Index-1]
+		s := p.Snapshot()
+		if s.Hosting || s.Connection == flow.ConnectionOnline || s.Status == "The host is still in a match" {
+			since[p] = w.Now()
+		}
+		require.Less(w.t, w.Now()-since[p], 25*time.Second, "%s: %s", s.State, s.Status)
+	}
+}
+
 func TestRandomJourneysKeepThePromisesAndComeToRest(t *testing.T) {
+	// In the first, a match is found just as the party has begun a load of its own. In the
+	// second, a party that has played alone comes back from a match.
+	journeys := []uint64{1739, 15}
 	for seed := range *seeds {
+		journeys = append(journeys, seed)
+	}
+	for _, seed := range journeys {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			random := rand.New(rand.NewPCG(seed, 0))
 			w := newWorld(t, []testgame.Rules{classic, resilient}[seed%2])
 			for range 4 {
 				w.add(flow.Options{PreMatch: time.Second, PostMatch: time.Second, GuestsMay: []flow.Event{flow.EventSearch, flow.EventRematch}})
 			}
+			watchWaits(w)
 			for range 100 {
 				meddle(w, random)
 				w.Advance(time.Duration(random.IntN(1<<random.IntN(12))) * time.Millisecond)

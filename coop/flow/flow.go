@@ -63,6 +63,8 @@ type Flow struct {
 	loadout  []byte
 	// match is nil unless a report is owed.
 	match *match
+	// awarded is the last run that was paid. A seat that is taken back is shown its ending again.
+	awarded coop.RunID
 	// crash is a panic of the game's that has yet to become a fault.
 	crash *coop.Failed
 

@@ -11,9 +11,9 @@ import (
 type match struct {
 	since time.Duration
 	// run is zero until the match has begun.
-	run           coop.RunID
-	report        Report
-	over, awarded bool
+	run    coop.RunID
+	report Report
+	over   bool
 }
 
 // running reports whether the player is in a run that has yet to end.
@@ -44,10 +44,12 @@ func (f *Flow) enterMatch() {
 }
 
 func (f *Flow) award() {
-	if m := f.match; m.over && !m.awarded && m.report.Slot != rules.NoSlot {
-		m.awarded = true
-		f.guard(func() { m.report.Earnings = f.services.Progression.Award(m.report.Result) })
+	m := f.match
+	if !m.over || m.run == f.awarded || m.report.Slot == rules.NoSlot {
+		return
 	}
+	f.awarded = m.run
+	f.guard(func() { m.report.Earnings = f.services.Progression.Award(m.report.Result) })
 }
 
 func (f *Flow) closeMatch() {
@@ -66,6 +68,10 @@ func (f *Flow) closeMatch() {
 // watchRun ties the player's match to its run, and notes the end of that.
 func (f *Flow) watchRun() bool {
 	m, status := f.match, f.services.Match.RunStatus()
+	if s, last := &f.seat, status.Last; last.Run != s.lastEnded {
+		entered := last.Run == s.lastRun || last.From != 0 && last.From == s.lastRun
+		s.lastEnded, s.missed = last.Run, last.Run != 0 && !entered
+	}
 	if m != nil && m.run != 0 && m.run == status.Run {
 		m.report.Keys = status.Keys // a match that is abandoned has no ending to give them
 	}
@@ -74,14 +80,14 @@ func (f *Flow) watchRun() bool {
 		return false
 	case m.run == 0 && f.newRun() != 0:
 		m.run = f.newRun()
-		f.seat.lastRun = m.run
+		f.seat.lastRun, f.seat.missed = m.run, false
 		f.watchRun() // an adopted run may have ended already
 	case m.run != 0 && !m.over && status.From == m.run:
 		m.run, f.seat.lastRun = status.Run, status.Run // the same match, gone on alone
 		f.watchRun()
 	case m.run != 0 && !m.over && status.Last.Run != 0 && (status.Last.Run == m.run || status.Last.From == m.run):
 		m.report.Ending, m.report.Played, m.over = status.Last, f.now-m.since, true
-		m.run, f.seat.lastEnded = status.Last.Run, status.Last.Run
+		m.run, f.seat.lastRun = status.Last.Run, status.Last.Run
 	case m.run != 0 && status.Run != 0 && status.Run != m.run:
 		// The room has played on to another run while this player was away.
 		f.enterPostMatch()
@@ -95,12 +101,11 @@ func (f *Flow) watchRun() bool {
 // newRun returns the oldest run of the client's that the flow has not entered, or zero. A player
 // who comes back for an ending may be past that run before the flow has seen it.
 func (f *Flow) newRun() coop.RunID {
-	status := f.services.Match.RunStatus()
-	if last := status.Last.Run; last != 0 && last != f.seat.lastRun && last != f.seat.lastEnded {
-		return last
+	if f.seat.missed {
+		return f.seat.lastEnded
 	}
-	if status.Run != f.seat.lastRun && status.Run != f.seat.lastEnded {
-		return status.Run
+	if run := f.services.Match.RunStatus().Run; run != f.seat.lastRun {
+		return run
 	}
 	return 0
 }

@@ -20,8 +20,9 @@ type seat struct {
 	cancelling bool
 	// lastRun is the last run that the flow has entered.
 	lastRun coop.RunID
-	// lastEnded is the last whose ending it has taken.
+	// lastEnded is the client's last ending. Missed says that the flow has yet to enter that run.
 	lastEnded coop.RunID
+	missed    bool
 	authority
 }
 
@@ -107,7 +108,7 @@ func (f *Flow) watchSeat() bool {
 // changeSeat follows a seat that the game, or a search, has taken or left.
 func (f *Flow) changeSeat(is coop.SeatStatus) {
 	was, had := f.seat, f.seated()
-	f.seat = seat{SeatStatus: is}
+	f.seat = seat{SeatStatus: is, lastEnded: f.services.Match.RunStatus().Last.Run}
 	switch {
 	case is.Serial == 0:
 		if had {
@@ -117,6 +118,7 @@ func (f *Flow) changeSeat(is coop.SeatStatus) {
 	case is.Matched:
 		f.partySeq = was.seq
 		f.walk(StateLoading)
+		f.stay.asked, f.stay.seen = false, false // any load so far was the party's own
 	case was.Matched && is.Open:
 		f.seat.returned, f.seat.seq = true, f.partySeq
 		f.refitParty()

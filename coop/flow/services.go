@@ -82,8 +82,9 @@ type Loadout interface {
 // Progression keeps what the player earns. The fallback's matches earn nothing.
 type Progression interface {
 	Rank() int
-	// Award is called once for each match that the player played to its end. A spectator
-	// earns nothing.
+	// Award is called once for each match in which the player kept its slot to the end. A
+	// spectator earns nothing. A program that restarts just after the end is given that
+	// match too, so key what is stored by the result's Run.
 	Award(Result) Earnings
 }
 

@@ -223,7 +223,9 @@ func (p *player) handle(e coop.Event) {
 		p.Say(loadingLine(e))
 	case coop.Started:
 		p.run, p.slot, p.names = e.Run, e.Slot, e.Names
-		p.meter = meter{started: true, first: e.Step}
+		if e.From == 0 {
+			p.meter = meter{started: true, first: e.Step}
+		}
 		p.Say(Started{Slot: slotNumber(e.Slot), Step: e.Step})
 	case coop.Searching:
 		p.Say(Searching{Seconds: int(e.Waited / time.Second), Found: e.Found, Players: e.Players})

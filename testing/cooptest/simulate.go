@@ -132,10 +132,10 @@ type program[G any] struct {
 	awarded  []award
 	reported []coop.RunID
 
-	asked        coop.Stats
-	read         int
-	started      bool
-	reconnecting bool
+	asked                  coop.Stats
+	read                   int
+	started                bool
+	reconnecting, roomless bool
 	// These are what may make a failure true.
 	kicked, replaced, left bool
 	trouble                time.Duration

@@ -29,7 +29,10 @@ func (w *world[G]) observe(p *program[G]) {
 		case coop.Reconnecting:
 			p.reconnecting = e.Lost
 			w.note("  %v: %T%+v", p, e, e)
-		case coop.Resynced, coop.NoRematch:
+		case coop.NoRematch:
+			p.roomless = true
+			w.note("  %v: %T%+v", p, e, e)
+		case coop.Resynced:
 			w.note("  %v: %T%+v", p, e, e)
 		case coop.Desynced:
 			w.Fatalf("%v had a desync, which healing would hide:\n%v", p, e.Desync)
@@ -95,6 +98,8 @@ func (p *program[G]) playing() bool {
 	switch p.Phase() {
 	case coop.PhaseEnded:
 		return true
+	case coop.PhaseIdle:
+		return p.roomless // its flow has let go of the seat
 	case coop.PhaseLobby:
 		return slices.ContainsFunc(p.lobby.Players, func(other coop.LobbyPlayer) bool { return other.ID == p.id() && other.Linked })
 	}

@@ -93,6 +93,11 @@ func (p *Player) note(news *News, e coop.Event) {
 	case coop.Loading:
 		news.Loading = loadersOf(e)
 	case coop.Started:
+		if e.From != 0 {
+			news.Notices = append(news.Notices, scene.Notice{Kind: "host", Text: "The others could not be reached, so this is now a run of its own"})
+			p.seat.lostHost = false
+			break
+		}
 		p.seat.run = run{started: true, company: Company{Slot: e.Slot, Names: e.Names}}
 		p.seat.syncing, p.names = coop.Syncing{}, e.Names
 		news.Started, news.Company = true, new(p.seat.run.company)

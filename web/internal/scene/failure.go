@@ -28,9 +28,10 @@ type words struct {
 const reloadAdvice = "Everyone should reload the page from the same address, and the host open a new room."
 
 var (
-	leftOut  = words{title: "The run went on without you", advice: "Your link was not ready in time, or the run was full or over. Ask for a new invitation."}
-	removed  = words{title: "The host dropped you", advice: "The line below says why. You can ask for a new invitation."}
-	hostGone = words{title: "The host is gone", advice: "They left or lost their network, and nobody could take over. One of you can host the next."}
+	leftOut    = words{title: "The run went on without you", advice: "Your link was not ready in time, or the run was full or over. Ask for a new invitation."}
+	removed    = words{title: "The host dropped you", advice: "The line below says why. You can ask for a new invitation."}
+	hostGone   = words{title: "The host is gone", advice: "They left or lost their network, and nobody could take over. One of you can host the next."}
+	outOfTouch = words{title: "You lost touch with the others", advice: "Check your own network first. The run may be going on without you."}
 )
 
 var reasonWords = map[coop.Reason]words{
@@ -86,6 +87,9 @@ var causeWords = map[signal.Cause]words{
 // Explain puts a failure into plain words, also one that it does not know.
 func Explain(failed coop.Failed) Failure {
 	w, known := causeWords[failed.Cause]
+	if failed.Reason == coop.ReasonHostLost && failed.Cause == signal.Unreachable {
+		w = outOfTouch
+	}
 	if !known {
 		w, known = reasonWords[failed.Reason]
 	}
