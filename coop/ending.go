@@ -36,11 +36,7 @@ type ending struct {
 	quitters []MemberID
 	// unheard may have ended the run on a server that has since forgotten it.
 	unheard []MemberID
-
-	finale finale
 }
-
-func (e *ending) changeHost() { e.askAt, e.finale.leftOn = 0, nil }
 
 // pending reports whether the run has had its last step, and may yet be overruled.
 func (r *run) pending() bool { return r.over && !r.ending.final }
@@ -90,7 +86,7 @@ func (r *run) tickEnding() {
 		r.decide()
 	}
 	if r.overruled() {
-		r.seekFinale()
+		s.seekFinale()
 	}
 	if !r.ending.final {
 		return

@@ -14,17 +14,22 @@ import (
 // maxFinale is the largest that is worth packing, in the hope that it then fits the server's limit.
 const maxFinale = 16 * signal.MaxFinale
 
-// finale is the server's copy of a run's last steps. A player who missed them needs it if all
-// the others have left by the time that it is back.
+// finale is the server's copy of the last steps of the room's ended run. A player who missed them
+// needs it if all the others have left by the time that it is back.
 type finale struct {
 	// leftOn is the connection on which the host has left it, and askedOn that of the last query.
 	leftOn, askedOn Conn
-	// answered says that the server has answered, at answeredAt. Data is nil if it had none.
+	// answered says that the server has answered, at answeredAt. Kept is nil if it had none.
 	answered   bool
 	answeredAt time.Duration
-	data       []byte
+	kept       *keptFinale
 	// yielded says that this peer has once given up being host for want of it.
 	yielded bool
+}
+
+type keptFinale struct {
+	lobby.Finale
+	steps lockstep.Transfer
 }
 
 var errNoFinale = errors.New("the run has ended, and its last steps are not kept")
@@ -53,78 +58,138 @@ func (r *run) lastSteps() (lockstep.Transfer, error) {
 	return r.session.Finale(&from, records), nil
 }
 
-// leaveFinale gives the server the last steps, if a player who lacks them has fallen silent.
+// leaveFinale gives the server the last steps, if a player lacks them that is not about to have them.
 func (h *hostSide) leaveFinale() {
 	r := h.run
-	if !h.connected || r.ending.finale.leftOn == h.conn || !r.has(h.listedEnding) {
+	if !h.connected || h.finale.leftOn == h.conn || !r.has(h.listedEnding) || !slices.ContainsFunc(h.roster, h.missesEnd) {
 		return
 	}
-	needed := slices.ContainsFunc(h.roster, func(m lobby.Member) bool {
-		p := h.peer(m.ID)
-		silent := p == nil || h.now-p.heardAt >= holdAfter
-		return m.ID != h.self && r.holds(m.ID) && silent && !h.hasEnding(m.ID)
-	})
-	if !needed {
-		return
-	}
-	r.ending.finale.leftOn = h.conn
+	h.finale.leftOn = h.conn
 	t, err := r.lastSteps()
 	if err != nil || len(t.Snapshot.State) > maxFinale {
 		return
 	}
-	plain, _ := t.AppendBinary(nil)
-	if data := pack.Append(nil, plain); len(plain) <= maxFinale && len(data) <= signal.MaxFinale {
+	transfer, _ := t.AppendBinary(nil) // it never fails
+	plain := lobby.Finale{Plan: r.plan(), Keys: h.keys, Transfer: transfer}.Encode()
+	data := pack.Append(nil, plain)
+	if len(plain) <= maxFinale && len(data) <= signal.MaxFinale {
 		h.tellRoom(signal.Finale{Run: r.serial, Data: data})
 	}
 }
 
-// seekFinale turns to the server for the steps of a run that has ended without this peer. A
-// guest would rather have them from its host, which can spare it the snapshot.
-func (r *run) seekFinale() {
-	s, f := r.owner, &r.ending.finale
-	g, guest := s.side.(*guestSide)
-	switch {
-	case guest && g.hears():
-	case !f.answered && s.connected && f.askedOn != s.conn:
+func (h *hostSide) missesEnd(m lobby.Member) bool {
+	if m.ID == h.self || !h.run.holds(m.ID) || h.hasEnding(m.ID) {
+		return false
+	}
+	p := h.peer(m.ID)
+	playing := h.run.session.Playing().Has(h.run.session.SlotOf(lockstep.Peer(m.ID)))
+	return !playing || p == nil || p.stage != stageRun || h.now-p.heardAt >= holdAfter
+}
+
+func (s *seat) askForFinale(serial uint32) {
+	if f := &s.finale; s.connected && f.askedOn != s.conn {
 		f.askedOn = s.conn
-		s.tellRoom(signal.Finale{Run: r.serial})
-	case !guest || !g.greeted && (s.hostID == 0 || s.now-f.answeredAt >= suspectAfter):
-		r.playFinale()
+		s.tellRoom(signal.Finale{Run: serial})
 	}
 }
 
 func (s *seat) hearFinale(m signal.Finale) {
-	if r := s.run; r != nil && r.serial == m.Run {
-		f := &r.ending.finale
-		f.answered, f.answeredAt, f.data = true, s.now, m.Data
+	f := &s.finale
+	if f.askedOn == nil || f.answered {
+		return
+	}
+	f.answered, f.answeredAt = true, s.now
+	if m.Data == nil {
+		return
+	}
+	kept, err := readFinale(m.Data)
+	if err != nil {
+		s.client.lastErr = err
+	} else if uint32(kept.steps.Run) == m.Run {
+		f.kept = kept
+	}
+}
+
+func readFinale(data []byte) (kept *keptFinale, err error) {
+	plain, err := pack.Unpack(data, maxFinale)
+	if err != nil {
+		return nil, err
+	}
+	kept = &keptFinale{}
+	kept.Finale, err = lobby.DecodeFinale(plain)
+	if err != nil {
+		return nil, err
+	}
+	return kept, kept.steps.UnmarshalBinary(kept.Transfer)
+}
+
+// seekFinale turns to the server for the steps of a run that has ended without this peer. A
+// guest would rather have them from its host, which can spare it the snapshot.
+func (s *seat) seekFinale() {
+	g, guest := s.side.(*guestSide)
+	switch {
+	case guest && g.hears():
+	case !s.finale.answered:
+		s.askForFinale(s.run.serial)
+	case !guest || !g.greeted && (s.hostID == 0 || s.now-s.finale.answeredAt >= suspectAfter):
+		s.playFinale()
 	}
 }
 
 // playFinale takes the server's copy into the run, if one has come and is still needed.
-func (r *run) playFinale() {
-	data := r.ending.finale.data
-	if data == nil || !r.overruled() {
+func (s *seat) playFinale() {
+	kept := s.finale.kept
+	if kept == nil || s.run != nil && !s.run.overruled() {
 		return
 	}
-	r.ending.finale.data = nil
-	var t lockstep.Transfer
-	plain, err := pack.Unpack(data, maxFinale)
-	if err == nil {
-		err = t.UnmarshalBinary(plain)
+	s.finale.kept = nil
+	if s.run != nil {
+		s.run.session.Drift()
 	}
-	if err == nil && uint32(t.Run) == r.serial {
-		r.session.Drift()
-		err = r.owner.applyTransfer(t, origin{})
+	if err := s.applyTransfer(kept.steps, originOf(kept.Plan)); err != nil {
+		s.client.lastErr = err
+		return
 	}
-	if err != nil {
-		r.owner.client.lastErr = err
+	s.learnKeys(kept.Keys)
+}
+
+// mayHaveMissedEnd reports whether the program has taken a seat back, and has seen nothing of a
+// run that has ended in its room.
+func (s *seat) mayHaveMissedEnd() bool {
+	return s.run == nil && s.claim > 1 && s.past.last.Run == 0 && s.listedEnding.Run != 0
+}
+
+// recallEnd has such a program, now that it hosts, fetch that run from the server. It reports
+// whether the host must wait for that.
+func (h *hostSide) recallEnd() (waits bool) {
+	waited := h.now - h.recovery.since
+	if !h.finale.answered {
+		h.askForFinale(h.listedEnding.Run)
+		return waited < survivorLimit
 	}
+	kept := h.finale.kept
+	if kept == nil || !kept.hasPlayer(h.self) {
+		return false
+	}
+	if !h.loadMatch(kept.Plan.Settings) {
+		return waited < h.loadTimeout()
+	}
+	if _, err := kept.Plan.Check(h.loadedGame(), h.self); err == nil {
+		h.playFinale()
+	}
+	return false
+}
+
+func (k *keptFinale) hasPlayer(id MemberID) bool {
+	return k.steps.Snapshot != nil && slices.ContainsFunc(k.steps.Snapshot.Occupants(), func(o lockstep.Occupant) bool {
+		return MemberID(o.Peer) == id && o.Standing != lockstep.Gone
+	})
 }
 
 // missedEnding reports whether only another member can give this peer the run's ending.
 func (r *run) missedEnding() bool {
-	f := &r.ending.finale
-	return r.overruled() && f.answered && f.data == nil
+	f := &r.owner.finale
+	return r.overruled() && f.answered && f.kept == nil
 }
 
 // yield is all that a host may do with a run that has ended without it. If the server does not
@@ -135,10 +200,10 @@ func (h *hostSide) yield() {
 	case h.lost || !h.connected && h.now-h.downAt >= h.outageLimit():
 		h.finishAlone(failure(ReasonHostLost, errNoFinale))
 	case !h.run.missedEnding() || !h.connected || h.resigned:
-	case h.run.ending.finale.yielded || !slices.ContainsFunc(h.roster, h.isRival):
+	case h.finale.yielded || !slices.ContainsFunc(h.roster, h.isRival):
 		h.finishAlone(failure(ReasonHostLost, errNoFinale))
 	default:
-		h.resigned, h.run.ending.finale.yielded = true, true
+		h.resigned, h.finale.yielded = true, true
 		h.tellRoom(signal.Leave{Keep: true})
 	}
 }

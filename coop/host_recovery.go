@@ -45,7 +45,11 @@ func (h *hostSide) recover() {
 	if slices.ContainsFunc(h.roster, h.awaits) {
 		return
 	}
-	switch best := h.furthest(); {
+	best := h.furthest()
+	if best == nil && h.mayHaveMissedEnd() && h.recallEnd() {
+		return
+	}
+	switch {
 	case best != nil && best.hello.Position.Run != h.position().Run && !h.hasMatchOf(best.hello):
 	case best != nil:
 		best.receiving = &incoming{askedAt: h.now}
@@ -53,7 +57,7 @@ func (h *hostSide) recover() {
 		best.send(lobby.Pull{Position: h.position()})
 	case h.run == nil:
 		h.reopen() // the host was lost before its plan reached anybody
-	case h.ended() && !h.closed:
+	case h.ended() && !h.closed && slices.ContainsFunc(h.peers, func(p *peer) bool { return p.linked }):
 		h.openLobby() // the others have gone on from that run
 	default:
 		h.lead()
@@ -82,6 +86,11 @@ func (h *hostSide) furthest() (best *peer) {
 }
 
 func (h *hostSide) believes(p *peer) bool {
+	at := p.hello.Position
+	overruled := h.listedEnding.Covers(at.Run) && at.Digest != h.listedEnding.Digest
+	if overruled || h.run == nil && !h.closed { // no run is to be carried on from there
+		return false
+	}
 	return p.hello.Fingerprint == h.game.Fingerprint && p.hello.Position.Term < h.term && p.hello.DurableID != 0 &&
 		slices.ContainsFunc(h.recovery.believed, func(m lobby.Member) bool { return m.ID == p.id && !m.Spectator })
 }

@@ -29,12 +29,20 @@ func (h *hostSide) offer(p *peer, r *run) {
 		h.serve(p, r)
 		return
 	}
-	plan := lobby.Plan{Run: r.serial, DurableID: uint64(r.id), Settings: r.settings, Fingerprint: r.game.Fingerprint, Term: h.term, Running: true}
+	p.stage, p.offered = stageChecking, r
+	p.send(r.game.PlanFor(p.hello, r.plan()))
+}
+
+// plan describes a run under way, for a peer that lacks it to check.
+func (r *run) plan() lobby.Plan {
+	plan := lobby.Plan{
+		Run: r.serial, DurableID: uint64(r.id), Term: r.owner.term, Running: true,
+		Settings: r.settings, Fingerprint: r.game.Fingerprint,
+	}
 	for slot := range rules.Slot(r.session.Occupants()) {
 		plan.Seats = append(plan.Seats, lobby.Seat{Pick: r.session.Occupant(slot).Pick})
 	}
-	p.stage, p.offered = stageChecking, r
-	p.send(r.game.PlanFor(p.hello, plan))
+	return plan
 }
 
 // serve sends a guest what it lacks of a run.

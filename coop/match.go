@@ -71,11 +71,15 @@ func (s *seat) tickMatch() {
 // failIfLate gives up a load that has had its time since a moment, and reports whether
 // that time is over.
 func (s *seat) failIfLate(since time.Duration) (late bool) {
-	late = s.now-since >= cmp.Or(s.client.options.LoadTimeout, defaultLoadTimeout)
+	late = s.now-since >= s.loadTimeout()
 	if late && !s.match.status.Ready {
 		s.failLoad(failure(ReasonContent, errors.New("the match did not load in time")))
 	}
 	return late
+}
+
+func (s *seat) loadTimeout() time.Duration {
+	return cmp.Or(s.client.options.LoadTimeout, defaultLoadTimeout)
 }
 
 func (s *seat) dropMatch() {

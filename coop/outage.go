@@ -111,7 +111,7 @@ func (r *run) mayFinishAlone() bool { return r.started && (r.pending() || r.over
 // finishAlone plays out a run that the others have left, or else fails the seat.
 func (s *seat) finishAlone(otherwise Failed) {
 	r := s.run
-	r.playFinale()
+	s.playFinale()
 	switch {
 	case r.has(s.listedEnding):
 		// It has the real ending after all, and only has to play it.

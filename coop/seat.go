@@ -54,9 +54,10 @@ type seat struct {
 	server
 	room
 	piloted
-	peers []*peer
-	run   *run
-	past  pastRuns
+	peers  []*peer
+	run    *run
+	past   pastRuns
+	finale finale
 	// recording is nil unless the run is being recorded.
 	recording *recording
 

@@ -159,7 +159,7 @@ func (g *guestSide) linkMessage(p *peer, m lobby.Message) {
 // last word, and reports whether the seat lives.
 func (g *guestSide) leaveRun() bool {
 	if g.run != nil {
-		g.run.playFinale()
+		g.playFinale()
 	}
 	for moved := g.run != nil; moved && !g.released; {
 		before := g.run.session.Step()

@@ -33,6 +33,9 @@ type room struct {
 
 func (s *seat) setRoster(r signal.Roster) {
 	s.closed, s.locked, s.roster = r.Started, r.Locked, nil
+	if r.Ending != s.listedEnding {
+		s.finale = finale{}
+	}
 	s.listing, s.record, s.listedEnding = r.Listing, r.Record, r.Ending
 	s.noteRun(r.Ending.Run)
 	s.hearSetup(r.Setup.Data)
@@ -93,7 +96,7 @@ func (s *seat) changeHost(host MemberID, term uint32) {
 		s.run.session.Drift()
 		s.run.send()
 		s.run.barrier = nil
-		s.run.ending.changeHost()
+		s.run.ending.askAt = 0
 	}
 	for _, p := range s.peers {
 		p.closeLink()

@@ -178,35 +178,28 @@ func TestTheFirstBackFromASharedOutageWaitsForTheOthers(t *testing.T) {
 }
 
 func TestAGuestThatMissesTheEndGetsItWhereverTheOthersHaveGone(t *testing.T) {
-	for name, c := range map[string]struct {
-		moveOn func(w *world, others []*player)
-		// room says that one is left to come back to.
-		room bool
-	}{
-		"still on the report": {func(*world, []*player) {}, true},
-		"in the lobby":        {func(_ *world, others []*player) { others[0].Request(flow.EventToLobby) }, true},
-		"the host has left":   {func(_ *world, others []*player) { others[0].WalkAway() }, true},
-		"in the lobby with a new host": {func(w *world, others []*player) {
+	for name, moveOn := range map[string]func(w *world, others []*player){
+		"still on the report": func(*world, []*player) {},
+		"in the lobby":        func(_ *world, others []*player) { others[0].Request(flow.EventToLobby) },
+		"the host has left":   func(_ *world, others []*player) { others[0].WalkAway() },
+		"in the lobby with a new host": func(w *world, others []*player) {
 			others[0].Request(flow.EventToLobby)
 			w.Advance(time.Second)
 			others[0].WalkAway()
-		}, true},
-		"all have left": {func(w *world, others []*player) {
+		},
+		"all have left": func(w *world, others []*player) {
 			others[0].WalkAway()
 			w.Advance(time.Second)
 			others[1].WalkAway()
-		}, false},
+		},
 	} {
 		for _, reloads := range []bool{false, true} {
-			if reloads && !c.room {
-				continue // a room ends with the last program that has its run
-			}
 			t.Run(fmt.Sprint(name, reloads), func(t *testing.T) {
 				w, party := liveParty(t, resilient, 3)
 				setCut(true, party[2])
 				w.Advance(500 * time.Millisecond)
 				w.finish(party[:2]...)
-				c.moveOn(w, party[:2])
+				moveOn(w, party[:2])
 				w.Advance(time.Minute)
 				if reloads {
 					party[2] = w.reload(party[2])

@@ -35,3 +35,17 @@ func FuzzDecodeSetup(f *testing.F) {
 		require.Equal(t, setup.Encode(), again.Encode())
 	})
 }
+
+func FuzzDecodeFinale(f *testing.F) {
+	plan := lobby.Plan{Run: 1, DurableID: 2, Running: true, Seats: []lobby.Seat{{Pick: "p"}}}
+	f.Add(lobby.Finale{Plan: plan, Keys: map[lobby.MemberID]lobby.Key{1: {2}}, Transfer: []byte{3}}.Encode())
+	f.Fuzz(func(t *testing.T, data []byte) {
+		finale, err := lobby.DecodeFinale(data)
+		if err != nil {
+			return
+		}
+		again, err := lobby.DecodeFinale(finale.Encode())
+		require.NoError(t, err)
+		require.Equal(t, finale.Encode(), again.Encode())
+	})
+}

@@ -142,7 +142,10 @@ func (r *room) unseatsAt() (at time.Duration) {
 func (t turn) fillVacancy(r *room) bool {
 	next := r.successor()
 	if next == nil && !r.has(func(m *member) bool { return r.Migrate && m.plays() && (m.able || m.untold) }) {
-		// No run can be carried on, but anyone can host a lobby.
+		// No run can be carried on, but anyone can host a lobby, and fetch a finale there.
+		if r.orders.Started && r.finale.data != nil {
+			r.reopen()
+		}
 		if r.orders.Started || !r.has((*member).plays) {
 			return false
 		}
