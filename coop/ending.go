@@ -35,7 +35,8 @@ type ending struct {
 	// quitters have said goodbye for good, though the server may not know.
 	quitters []MemberID
 	// unheard may have ended the run on a server that has since forgotten it.
-	unheard []MemberID
+	unheard   []MemberID
+	doubtedAt time.Duration
 }
 
 // pending reports whether the run has had its last step, and may yet be overruled.
@@ -151,7 +152,7 @@ func (h *hostSide) cannotConfirm() bool {
 	if !h.connected {
 		since = min(since, h.downAt)
 	}
-	forgotten := len(e.unheard) > 0 && h.connected && !h.justReturned()
+	forgotten := len(e.unheard) > 0 && h.connected && h.now-e.doubtedAt >= returnLimit
 	return h.lost || forgotten || h.now-since >= h.outageLimit()
 }
 
@@ -233,6 +234,7 @@ func (s *seat) noteRestore(restored uint64) {
 	if s.droppedAt == s.downAt && !slept {
 		return
 	}
+	s.run.ending.doubtedAt = s.now
 	for _, m := range s.roster {
 		if s.isRival(m) && !slices.Contains(s.run.ending.unheard, m.ID) {
 			s.run.ending.unheard = append(s.run.ending.unheard, m.ID)

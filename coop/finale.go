@@ -143,6 +143,9 @@ func (s *seat) playFinale() {
 		return
 	}
 	s.finale.kept = nil
+	if h, hosting := s.side.(*hostSide); hosting && h.recovery == nil {
+		s.changeHost(s.self, s.term) // it must lead anew, from other steps
+	}
 	if s.run != nil {
 		s.run.session.Drift()
 	}

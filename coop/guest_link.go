@@ -96,7 +96,7 @@ func (g *guestSide) stranded() bool {
 		return silent || !p.linked
 	case !g.connected && (g.has(rules.Rejoin) || p.needsServer()):
 		// The silence may not be the host's. A lobby has its own limit on the wait.
-		return g.run != nil && silent && g.now-g.downAt >= g.outageLimit()
+		return g.run != nil && g.now-max(g.downAt, p.heardAt) >= g.outageLimit()
 	}
 	return !g.has(rules.Rejoin) && silent && p.linked && !g.outlasted()
 }
@@ -147,9 +147,7 @@ func (g *guestSide) watchLink() {
 func (g *guestSide) retryLink() {
 	p := g.host
 	age, limit := g.now-p.attemptAt, linkLimit
-	host := g.member(p.id)
-	hostAway := host != nil && host.Away && g.matchmade == nil
-	if g.run != nil || hostAway && g.has(rules.Rejoin) {
+	if g.run != nil || g.hostWasAway && g.has(rules.Rejoin) && g.matchmade == nil {
 		limit += g.client.spec.Grace
 	} else if g.matchmade != nil {
 		limit = matchedLinkLimit

@@ -106,8 +106,13 @@ func (h *hostSide) launch() {
 	h.run.barrier = lobby.NewBarrier(plan, h.now)
 	for _, slot := range slices.Clone(h.run.barrier.Pending()) {
 		id := plan.Seats[slot].Member
-		if !h.linkedTo(id) {
-			h.run.barrier.Forget(slot)
+		if h.linkedTo(id) {
+			continue
+		}
+		h.run.barrier.Forget(slot)
+		if h.has(rules.Rejoin) && h.member(id) != nil {
+			h.run.session.StepAway(lockstep.Peer(id))
+		} else {
 			h.expel(id, rules.Quit, leftOut(""))
 		}
 	}

@@ -59,7 +59,19 @@ func (s *seat) justReturned() bool {
 func (h *hostSide) watchOutage() {
 	h.standing = !h.run.over && h.isCutOff()
 	h.run.session.Hold(h.standing)
-	if h.standing && h.has(rules.Rejoin) && (h.lost || !h.connected && h.now-h.downAt >= h.outageLimit()) {
+	if !h.standing || !h.has(rules.Rejoin) {
+		return
+	}
+	since := h.downAt
+	for _, p := range h.peers {
+		if h.run.holds(p.id) {
+			since = max(since, p.heardAt)
+		}
+	}
+	graceOver := !h.connected && h.now-since >= h.outageLimit()
+	// With no room, only the links that are open can bring a guest back.
+	hopeless := h.lost && h.now-since >= silenceLimit
+	if graceOver || hopeless {
 		h.goOnAlone()
 	}
 }

@@ -25,6 +25,8 @@ type guestSide struct {
 	// overtaken says that a roster has followed the last offer, in a run. Few do, and one
 	// comes when the host is back, for want of whom the server may have dropped the offer.
 	overtaken bool
+	// hostWasAway says that the server has lost this host, which then has the grace to link.
+	hostWasAway bool
 	// greeted says that the present link has carried a hello, and owesProof that no
 	// challenge has followed one with a key.
 	greeted, owesProof bool
@@ -56,6 +58,9 @@ func newGuestSide(s *seat) *guestSide {
 
 func (g *guestSide) rosterChanged() {
 	g.overtaken = g.run != nil
+	if host := g.member(g.hostID); host != nil && host.Away {
+		g.hostWasAway = true
+	}
 	g.emitLobby(RoleGuest, g.status)
 }
 

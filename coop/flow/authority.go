@@ -47,8 +47,10 @@ type authority struct {
 	quietUntil time.Duration
 
 	// led says that this guest has heard from its host's flow.
-	led       bool
-	pending   []note
+	led     bool
+	pending []note
+	// last is the latest note that it has heard.
+	last      note
 	guestsMay []Event
 }
 
@@ -127,6 +129,7 @@ func (f *Flow) hear() bool {
 		f.consider(from, n.Event)
 	case f.guest() && from == s.Host && n.Seq > s.seq && n.Seq>>termShift == uint64(s.Term) && n.sound():
 		s.seq, s.led, s.guestsMay = n.Seq, true, delegable(n.GuestsMay)
+		s.last = n
 		s.pending = append(s.pending[max(0, len(s.pending)+1-maxPending):], n)
 	}
 	return true
@@ -153,6 +156,13 @@ func (f *Flow) consider(from coop.MemberID, e Event) {
 // that it never did is passed over for the next.
 func (f *Flow) adoptNext() bool {
 	s := &f.seat
+	if s.led && s.missed && f.match == nil {
+		s.pending = append(s.pending[:0], s.last) // to go on from, after that match
+		return f.walk(StateLive)
+	}
+	if len(s.pending) == 0 && s.last.State == StateLive && f.state == StateAfterAction && f.hasNewRun() {
+		s.pending = append(s.pending, s.last) // it took that for the match before
+	}
 	if len(s.pending) == 0 {
 		return false
 	}
@@ -161,8 +171,11 @@ func (f *Flow) adoptNext() bool {
 	switch {
 	case n.State == StateLive && f.state == StateLobby && f.hasNewRun():
 		f.walk(StateLive) // the flow was installed on a running match
-	case n.State != StatePostMatch && f.state == StateLive && f.match.over:
-		f.enterPostMatch() // it was away as the others saw the end
+	case f.hasMovedOn(n):
+		f.enterPostMatch()
+		f.move(EventReport, StateAfterAction)
+	case n.State != StateLive && f.match != nil && f.match.run == run.Run && running(run):
+		return false // its own run has yet to end
 	case f.bearsOut(n):
 		s.pending = s.pending[1:]
 		f.adopt(n)
@@ -180,6 +193,14 @@ func (f *Flow) adoptNext() bool {
 		return false
 	}
 	return true
+}
+
+// hasMovedOn reports whether the host is past a match whose end this player has only now seen.
+func (f *Flow) hasMovedOn(n note) bool {
+	if f.match == nil || !f.match.over || f.state == StatePostMatch {
+		return false
+	}
+	return n.State != StatePostMatch && (n.State != StateLive || f.hasNewRun())
 }
 
 func (f *Flow) bearsOut(n note) bool {

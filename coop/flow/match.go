@@ -19,7 +19,7 @@ type match struct {
 // running reports whether the player is in a run that has yet to end.
 func running(status coop.RunStatus) bool { return status.Run != 0 && status.Run != status.Last.Run }
 
-// account opens, pays and closes the player's match, as the state just entered has it.
+// account opens and closes the player's match, as the state just entered has it.
 func (f *Flow) account() {
 	switch m := f.match; {
 	case f.state == StateMigrating:
@@ -27,7 +27,6 @@ func (f *Flow) account() {
 		f.enterMatch()
 	case m == nil:
 	case f.state == StatePostMatch:
-		f.award()
 	case m.run == 0 && (f.state == StateLoading || f.state == StateFault):
 		f.match = nil // it never began, and may yet
 	default:
@@ -45,7 +44,7 @@ func (f *Flow) enterMatch() {
 
 func (f *Flow) award() {
 	m := f.match
-	if !m.over || m.run == f.awarded || m.report.Slot == rules.NoSlot {
+	if m.run == f.awarded || m.report.Slot == rules.NoSlot {
 		return
 	}
 	f.awarded = m.run
@@ -53,7 +52,6 @@ func (f *Flow) award() {
 }
 
 func (f *Flow) closeMatch() {
-	f.award()
 	m := f.match
 	if m.report.Abandoned = !m.over; m.report.Abandoned {
 		m.report.Run, m.report.Played = m.run, f.now-m.since
@@ -88,6 +86,7 @@ func (f *Flow) watchRun() bool {
 	case m.run != 0 && !m.over && status.Last.Run != 0 && (status.Last.Run == m.run || status.Last.From == m.run):
 		m.report.Ending, m.report.Played, m.over = status.Last, f.now-m.since, true
 		m.run, f.seat.lastRun = status.Last.Run, status.Last.Run
+		f.award() // at once, since the host's word on what follows may be long in coming
 	case m.run != 0 && status.Run != 0 && status.Run != m.run:
 		// The room has played on to another run while this player was away.
 		f.enterPostMatch()

@@ -304,6 +304,18 @@ func TestAGuestCanGoOnAloneToo(t *testing.T) {
 	assert.NotEqual(t, requireOneResult(t, party[:2]...).Run, requireOneResult(t, party[2]).Run)
 }
 
+func TestAHiccupLongAfterTheServerHasGoneHasItsOwnGrace(t *testing.T) {
+	w, party := liveParty(t, resilient, 2)
+	w.Network.SetServerDown(true)
+	w.Advance(2 * grace)
+	setCut(true, party[1])
+	w.Advance(15 * time.Second)
+	setCut(false, party[1])
+	w.Advance(5 * time.Second)
+	w.finish(party...)
+	assert.Equal(t, eventsOf[coop.Started](party[0])[0].Run, requireOneResult(t, party...).Run)
+}
+
 func TestAnEndingNeedsNoServerIfAllHaveIt(t *testing.T) {
 	w, party := liveParty(t, resilient, 4)
 	w.Network.SetServerDown(true)

@@ -30,8 +30,7 @@ func (w *world[G]) observe(p *program[G]) {
 			p.reconnecting = e.Lost
 			w.note("  %v: %T%+v", p, e, e)
 		case coop.NoRematch:
-			p.roomless = true
-			w.note("  %v: %T%+v", p, e, e)
+			w.observeNoRematch(p, e.Message)
 		case coop.Resynced:
 			w.note("  %v: %T%+v", p, e, e)
 		case coop.Desynced:
@@ -42,16 +41,16 @@ func (w *world[G]) observe(p *program[G]) {
 	}
 	p.read = len(p.Events)
 	w.observeFlow(p)
-	if !p.started && !p.othersLost || p.watching {
-		p.othersLost = p.othersLost || !slices.ContainsFunc(w.programs, func(other *program[G]) bool {
-			return other != p && other.alive() && other.started && !other.watching && !other.replaced && other.fork() == 0
-		}) && len(w.digests) > 0
-	}
+	w.noteCompany(p)
 	if len(p.witness.fresh) == 0 {
 		return
 	}
 
-	term := p.Stats().Term
+	stats := p.Stats()
+	term := stats.Term
+	if len(stats.Players) == 0 {
+		p.witness.fresh = nil // it has let go of that run, and so of its term
+	}
 	for _, s := range p.witness.fresh {
 		of := lineage{s.seed, term, p.fork()}
 		if w.digests[of] == nil {
@@ -70,6 +69,27 @@ func (w *world[G]) observeFailure(p *program[G], f coop.Failed) {
 	p.failed = f
 	w.note("  %v fails with %s %s: %v", p, f.Reason, f.Cause, f.Err)
 	p.early = p.earlier == nil && p.token == "" && w.table.Now() < w.roomBackBy+w.hostTrouble()
+}
+
+// observeNoRematch holds the loss of a room after its run to the same reasons as that of a host.
+func (w *world[G]) observeNoRematch(p *program[G], why string) {
+	w.note("  %v has no room: %s", p, why)
+	p.roomless = true
+	w.noteCompany(p)
+	if !p.kicked && p.fork() == 0 && !w.explains(p, coop.Failed{Reason: coop.ReasonHostLost}) {
+		w.Fatalf("%v has lost its room, and nothing that happened explains it: %s", p, why)
+	}
+}
+
+// noteCompany notes when one who cannot host has nobody left who could.
+func (w *world[G]) noteCompany(p *program[G]) {
+	if p.othersLost || p.started && !p.watching || len(w.digests) == 0 {
+		return
+	}
+	p.othersLost = !slices.ContainsFunc(w.programs, func(other *program[G]) bool {
+		plays := other.alive() && other.started && !other.watching
+		return other != p && plays && !other.replaced && other.fork() == 0
+	})
 }
 
 // fork returns the id of a run that the program has gone on with alone, or zero.
@@ -97,7 +117,7 @@ func (p *program[G]) playing() bool {
 	}
 	switch p.Phase() {
 	case coop.PhaseEnded:
-		return true
+		return p.flow.State() != flow.StateLive
 	case coop.PhaseIdle:
 		return p.roomless // its flow has let go of the seat
 	case coop.PhaseLobby:

@@ -130,7 +130,7 @@ func (w *world[G]) twist() {
 		}
 	case 3, 4, 5, 6, 7, 8:
 		for _, p := range alive {
-			if report, ok := p.flow.InAfterAction(); ok && p.hosts() {
+			if report, ok := p.flow.InAfterAction(); ok && p.hosts() && !p.roomless {
 				w.note("%v calls a rematch", p)
 				report.Rematch()
 			}

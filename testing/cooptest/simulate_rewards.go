@@ -3,6 +3,7 @@ package cooptest
 import (
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/flow"
@@ -77,6 +78,11 @@ func (w *world[G]) observeFlow(p *program[G]) {
 		case flow.Report:
 			if !n.Abandoned {
 				p.reported = append(p.reported, n.Run)
+			}
+		case flow.Notice:
+			// The flow may have left before the game read the client's own word.
+			if strings.HasPrefix(n.Text, "There can be no rematch") && !p.roomless && p.alive() {
+				w.observeNoRematch(p, n.Text)
 			}
 		case flow.Fault:
 			w.observeFault(p, n)
