@@ -19,6 +19,7 @@ const maxFinale = 16 * signal.MaxFinale
 type finale struct {
 	// leftOn is the connection on which the host has left it, and askedOn that of the last query.
 	leftOn, askedOn Conn
+	askedAt         time.Duration
 	// answered says that the server has answered, at answeredAt. Kept is nil if it had none.
 	answered   bool
 	answeredAt time.Duration
@@ -88,14 +89,14 @@ func (h *hostSide) missesEnd(m lobby.Member) bool {
 
 func (s *seat) askForFinale(serial uint32) {
 	if f := &s.finale; s.connected && f.askedOn != s.conn {
-		f.askedOn = s.conn
+		f.askedOn, f.askedAt = s.conn, s.now
 		s.tellRoom(signal.Finale{Run: serial})
 	}
 }
 
 func (s *seat) hearFinale(m signal.Finale) {
 	f := &s.finale
-	if f.askedOn == nil || f.answered {
+	if f.askedOn == nil || f.kept != nil {
 		return
 	}
 	f.answered, f.answeredAt = true, s.now
@@ -129,7 +130,7 @@ func (s *seat) seekFinale() {
 	g, guest := s.side.(*guestSide)
 	switch {
 	case guest && g.hears():
-	case !s.finale.answered:
+	case s.finale.kept == nil:
 		s.askForFinale(s.run.serial)
 	case !guest || !g.greeted && (s.hostID == 0 || s.now-s.finale.answeredAt >= suspectAfter):
 		s.playFinale()
@@ -165,9 +166,9 @@ func (s *seat) mayHaveMissedEnd() bool {
 // recallEnd has such a program, now that it hosts, fetch that run from the server. It reports
 // whether the host must wait for that.
 func (h *hostSide) recallEnd() (waits bool) {
-	waited := h.now - h.recovery.since
+	h.askForFinale(h.listedEnding.Run)
+	waited := h.now - max(h.recovery.since, h.finale.askedAt)
 	if !h.finale.answered {
-		h.askForFinale(h.listedEnding.Run)
 		return waited < survivorLimit
 	}
 	kept := h.finale.kept

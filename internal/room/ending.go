@@ -36,8 +36,13 @@ func (r *room) adoptEnding(ending signal.Ending) {
 func (t turn) handleFinale(r *room, sender *member, m signal.Finale) {
 	known := m.Run == r.ending.Run
 	switch {
-	case m.Data != nil && known && sender == r.host:
+	case m.Data != nil && known && sender == r.host && r.finale.data == nil:
 		r.finale = finale{data: m.Data, until: t.now + r.Grace + seatWait}
+		for _, asker := range r.members {
+			if asker.askedFinale { // too early
+				t.out.Send(asker.conn, signal.Encode(m))
+			}
+		}
 	case m.Data == nil && !sender.askedFinale:
 		sender.askedFinale = true
 		if known {
