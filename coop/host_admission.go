@@ -69,8 +69,8 @@ func (h *hostSide) admit(p *peer, hello lobby.Hello) {
 	} else {
 		h.shareKeys(keyTable{p.id: hello.Key})
 	}
-	h.repeatNote(p)
 	h.welcome(p)
+	h.repeatNote(p) // after any plan, or the guest would take the host's run for one that it has no part in
 }
 
 func (h *hostSide) approves(p *peer, hello lobby.Hello) bool {

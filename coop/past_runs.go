@@ -146,8 +146,8 @@ func (h *hostSide) moveOn(p *peer, r *run) {
 	p.stage, p.offered = stageLobby, nil
 	if r != h.run {
 		h.past.notePresent([]lobby.Linked{{ID: p.id}})
-		h.repeatNote(p)
 		h.welcome(p)
+		h.repeatNote(p)
 	}
 }
 

@@ -364,3 +364,20 @@ func TestAGuestPastTheGraceBlamesItsOwnNetwork(t *testing.T) {
 	assert.Equal(t, "this player can reach neither the host nor the server", faults[0].Detail)
 	party[1].requireOneAbandonedReport(t)
 }
+
+func TestAReloadAmongStrangersGetsTheEndingOverALossyLink(t *testing.T) {
+	for wait := range time.Duration(12) {
+		w := newWorld(t, resilient)
+		ours, theirs, all := twoPairs(w)
+		ours[0].Deploy()
+		theirs[0].Deploy()
+		w.reach(flow.StateLive, all...)
+		all[1].client.Kill()
+		w.finish(all[0], all[2], all[3])
+		w.Network.SetConditions(cooptest.Conditions{Delay: 150 * time.Millisecond, Loss: 0.2})
+		w.Advance(wait * 500 * time.Millisecond)
+		all[1] = w.reload(all[1])
+		w.Advance(30 * time.Second)
+		requireOneResult(t, all...)
+	}
+}
