@@ -58,10 +58,10 @@ func (r *run) lastSteps() (lockstep.Transfer, error) {
 	return r.session.Finale(&from, records), nil
 }
 
-// leaveFinale gives the server the last steps, if a player lacks them that is not about to have them.
+// leaveFinale gives the server the last steps, if a player may come back for them.
 func (h *hostSide) leaveFinale() {
 	r := h.run
-	if !h.connected || h.finale.leftOn == h.conn || !r.has(h.listedEnding) || !slices.ContainsFunc(h.roster, h.missesEnd) {
+	if !h.connected || h.finale.leftOn == h.conn || !r.has(h.listedEnding) || !h.needsFinale() {
 		return
 	}
 	h.finale.leftOn = h.conn
@@ -75,6 +75,13 @@ func (h *hostSide) leaveFinale() {
 	if len(plain) <= maxFinale && len(data) <= signal.MaxFinale {
 		h.tellRoom(signal.Finale{Run: r.serial, Data: data})
 	}
+}
+
+// needsFinale reports whether a player lacks the last steps and is not about to have them, or
+// the host is the last to hold them and would lose them in a reload.
+func (h *hostSide) needsFinale() bool {
+	deserted := len(h.run.members) > 1 && !slices.ContainsFunc(h.roster, h.isRival)
+	return deserted || slices.ContainsFunc(h.roster, h.missesEnd)
 }
 
 func (h *hostSide) missesEnd(m lobby.Member) bool {

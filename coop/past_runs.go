@@ -41,7 +41,7 @@ func (s *seat) retireRun() {
 func (s *seat) absentPlayers() (absent []MemberID) {
 	h, hosting := s.side.(*hostSide)
 	for _, m := range s.roster {
-		present := m.ID == s.self || hosting && h.linkedTo(m.ID) && h.hasEnding(m.ID)
+		present := m.ID == s.self || hosting && h.hasEnding(m.ID)
 		if s.run.holds(m.ID) && !present {
 			absent = append(absent, m.ID)
 		}
@@ -107,10 +107,14 @@ func (h *hostSide) relinkLaggards() {
 	}
 }
 
-// hasEnding reports whether a guest is known to have the last step of the host's run.
+// hasEnding reports whether a guest is known to have the last step of the host's run. One that
+// has fallen silent may have died before its game saw the ending.
 func (h *hostSide) hasEnding(id MemberID) bool {
 	p := h.peer(id)
-	return p != nil && p.hello.Finished.Covers(h.run.serial) || h.run.session.Agreed(lockstep.Peer(id))
+	if p == nil || !p.linked || h.now-p.heardAt >= suspectAfter {
+		return false
+	}
+	return p.hello.Finished.Covers(h.run.serial) || h.run.session.Agreed(lockstep.Peer(id))
 }
 
 // serveEnding sends a guest the rest of a run that has ended, outside the session.

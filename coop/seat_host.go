@@ -173,6 +173,7 @@ func (h *hostSide) welcome(p *peer) {
 	case owed != nil && h.recovery == nil:
 		h.offer(p, owed)
 	case h.lobby != nil:
+		h.past.notePresent([]lobby.Linked{{ID: p.id}})
 		h.lobby.Link(p.id, p.hello)
 		h.changed, h.told = true, lobby.Status{} // so that this guest is answered
 	case h.recovery != nil:

@@ -381,3 +381,36 @@ func TestAReloadAmongStrangersGetsTheEndingOverALossyLink(t *testing.T) {
 		requireOneResult(t, all...)
 	}
 }
+
+func TestAProgramThatDiesWithTheLastStepUnreadGetsTheEnding(t *testing.T) {
+	for name, moveOn := range map[string]func(host *player){
+		"the host is in the lobby": func(host *player) { host.Request(flow.EventToLobby) },
+		"the host has left":        func(host *player) { host.WalkAway() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			for frames := range time.Duration(12) {
+				w, party := liveParty(t, resilient, 2)
+				party[0].client.Press(testgame.ButtonFinish)
+				w.Advance((frames + 1) * cooptest.FrameInterval)
+				party[1].client.Kill()
+				w.reach(flow.StateAfterAction, party[0])
+				moveOn(party[0])
+				w.Advance(10 * time.Second)
+				back := w.reload(party[1])
+				w.Advance(30 * time.Second)
+				requireOneResult(t, party[0], back)
+			}
+		})
+	}
+}
+
+func TestTheLastPlayerCanReloadAtMatchOver(t *testing.T) {
+	w, party := liveParty(t, resilient, 2)
+	party[0].client.Press(testgame.ButtonFinish)
+	w.reach(flow.StatePostMatch, party...)
+	party[0].WalkAway()
+	w.Advance(time.Second)
+	back := w.reload(party[1])
+	w.Advance(30 * time.Second)
+	requireOneResult(t, party[0], back)
+}
