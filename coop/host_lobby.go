@@ -108,7 +108,7 @@ func (h *hostSide) launch() {
 		id := plan.Seats[slot].Member
 		if !h.linkedTo(id) {
 			h.run.barrier.Forget(slot)
-			h.expel(id, rules.Quit, leftOut(""))
+			h.startWithout(id)
 		}
 	}
 	for _, p := range h.peers {
@@ -116,6 +116,16 @@ func (h *hostSide) launch() {
 			h.welcomeToRun(p)
 		}
 	}
+}
+
+// startWithout deals with a player that has a slot in the plan, and has lost its link in the load.
+func (h *hostSide) startWithout(id MemberID) {
+	_, out := h.dismissed[id]
+	if h.has(rules.Rejoin) && h.member(id) != nil && !out {
+		h.run.session.StepAway(lockstep.Peer(id))
+		return
+	}
+	h.expel(id, rules.Quit, leftOut(""))
 }
 
 // tellPlan leaves alone those who can come in later: spectators, those who are owed an

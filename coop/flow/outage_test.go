@@ -414,3 +414,18 @@ func TestTheLastPlayerCanReloadAtMatchOver(t *testing.T) {
 	w.Advance(30 * time.Second)
 	requireOneResult(t, party[0], back)
 }
+
+func TestAGuestThatIsCutOffInALongLoadKeepsItsSeat(t *testing.T) {
+	w := newWorld(t, resilient)
+	party := w.party(2, flow.Options{})
+	party[1].loader.ticks = 500
+	w.bring(flow.StateLoading, party)
+	w.Advance(500 * time.Millisecond)
+	setCut(true, party[1])
+	w.Advance(40 * time.Second)
+	setCut(false, party[1])
+	w.Advance(15 * time.Second)
+	requireNoFaults(t, party...)
+	w.finish(party...)
+	requireOneResult(t, party...)
+}
