@@ -77,6 +77,8 @@ type SeatStatus struct {
 	NoRematch string
 	// Deserted says that the run has ended, and the host is lost for good.
 	Deserted bool
+	// Alone says that the player has left the room to play on by itself.
+	Alone bool
 	// Enough says that the room has the players and bots for a run.
 	Enough bool
 	// Failure is set once the seat has failed.

@@ -192,6 +192,7 @@ func (s *seat) seatStatus() SeatStatus {
 	switch side := s.side.(type) {
 	case *hostSide:
 		status.InTouch = side.recovery == nil && !side.standing && s.phase != PhaseJoining
+		status.Alone = s.lost && s.run != nil && s.run.ending.forkedFrom != 0
 	case *guestSide:
 		status.InTouch = side.hears()
 		silent := !side.host.linked || s.now-side.host.heardAt >= silenceLimit

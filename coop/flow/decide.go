@@ -206,7 +206,7 @@ func (f *Flow) play() bool {
 func (f *Flow) migrate() bool {
 	switch {
 	case f.decides() && f.seat.Host != 0 && f.seat.InTouch:
-		if f.hosting() {
+		if f.hosting() && !f.seat.Alone {
 			f.tell(Notice{"You are now the host."})
 		}
 		return f.fire(f.resumption())

@@ -251,6 +251,9 @@ func (f *Flow) arrive() {
 		return
 	}
 	s := &f.seat
+	if s.Alone && f.needsRoom() {
+		f.giveUpSeat() // it has no room to reopen
+	}
 	switch e := f.stay.by; f.state {
 	case StateMainMenu, StateFault, StateShutdown:
 		// A seat that failed keeps its last events for the game.

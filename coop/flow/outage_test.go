@@ -429,3 +429,29 @@ func TestAGuestThatIsCutOffInALongLoadKeepsItsSeat(t *testing.T) {
 	w.finish(party...)
 	requireOneResult(t, party...)
 }
+
+func TestGoingOnAloneIsNeitherAMigrationNorAFault(t *testing.T) {
+	for _, next := range []flow.Event{flow.EventToLobby, flow.EventRematch} {
+		for who := range 2 {
+			w, party := liveParty(t, resilient, 2)
+			p := party[who]
+			p.trail()
+			setCut(true, p)
+			w.Advance(10 * time.Second)
+			p.client.GoOnAlone()
+			w.Advance(time.Second)
+			w.finish(p)
+			assert.Equal(t, []string{"finished:postMatch", "report:afterAction"}, p.trail())
+			assert.Empty(t, newsOf[flow.Notice](&p.screens))
+
+			require.True(t, p.Request(next))
+			if next == flow.EventRematch {
+				w.finish(p)
+				assert.Len(t, p.bank.paid, 2)
+			} else {
+				w.requireAlone(p)
+			}
+			requireNoFaults(t, p)
+		}
+	}
+}

@@ -58,10 +58,13 @@ func (f *Flow) refit() {
 	}
 }
 
+func (f *Flow) needsRoom() bool {
+	return f.state == StateParty || f.state == StateLobby || f.state == StateMatchmaking || f.state == StateLoading
+}
+
 // keepRoom makes a player who has no seat its own offline host, where a state needs one.
 func (f *Flow) keepRoom() bool {
-	needed := f.state == StateParty || f.state == StateLobby || f.state == StateMatchmaking || f.state == StateLoading
-	if !needed || f.seated() || f.seat.Matched || f.options.Passive {
+	if !f.needsRoom() || f.seated() || f.seat.Matched || f.options.Passive {
 		return false
 	}
 	f.openRoom(true)
@@ -94,7 +97,7 @@ func (f *Flow) watchSeat() bool {
 		f.loseSeat(is.Failure)
 	case is.Deserted:
 		f.desert()
-	case !was.Open || is.Term == was.Term && is.Host == was.Host:
+	case is.Alone || !was.Open || is.Term == was.Term && is.Host == was.Host:
 		return false
 	case is.Matched && f.state == StateAfterAction:
 		f.desert() // strangers who go home are no reason to take the report away
