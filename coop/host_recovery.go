@@ -148,8 +148,11 @@ func (h *hostSide) lead() {
 }
 
 // hearOdd takes a survivor's word on who was found odd, since this peer may have missed that verdict.
+// It does so only as the term begins, or one guest could take the others' votes away at any time.
 func (h *hostSide) hearOdd(p *peer) {
-	if at := p.hello.Position; h.run != nil && at.Run == h.run.serial && at.Term < h.term && h.hasSlot(p.id) {
+	at := p.hello.Position
+	survivor := h.run != nil && at.Run == h.run.serial && at.Term < h.term && h.hasSlot(p.id)
+	if survivor && (h.recovery != nil || h.now-h.since < returnLimit) {
 		h.run.session.NoteOdd(lockstep.Slots(p.hello.Odd))
 		p.hello.Odd = 0
 	}

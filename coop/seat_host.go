@@ -14,6 +14,8 @@ import (
 // run, or recovering a run from the guests of the term before.
 type hostSide struct {
 	*seat
+	// since is when the term began.
+	since time.Duration
 
 	lobby *lobby.Host
 	// changed says that the lobby may differ from told, its last status.
@@ -46,7 +48,7 @@ type hostSide struct {
 }
 
 func newHostSide(s *seat, former MemberID) *hostSide {
-	h := &hostSide{seat: s, dismissed: map[MemberID]signal.Dismiss{}, heardAt: s.now, unseated: former}
+	h := &hostSide{seat: s, since: s.now, dismissed: map[MemberID]signal.Dismiss{}, heardAt: s.now, unseated: former}
 	if s.closed || s.run != nil && !s.ended() || s.mayHaveMissedEnd() {
 		h.recovery = &recovery{former: former, since: s.now, believed: slices.Clone(s.roster)}
 	} else {

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
@@ -71,6 +72,40 @@ func TestAPeerKnownToBeOddNeverSuppliesTheState(t *testing.T) {
 				assert.Zero(t, p.State().Players[1].X, "%s after %v", name, wait)
 			}
 		}
+	}
+}
+
+func TestOneGuestCannotCallTheOthersOddLongAfterAMigration(t *testing.T) {
+	r := healing(rules.Resilient, 0)
+	tb := lobbyOf(t, 3, r)
+	lying := false
+	cheat := r
+	cheat.fault = func(g *game, _ *rules.Events) {
+		if lying {
+			g.Players[1].X = 1
+		}
+	}
+	endpoint := tb.Network.NewEndpoint()
+	join(tb, cheat, coop.Options{Rooms: &tapped{Rooms: endpoint, send: func(_ coop.Channel, data []byte) []byte {
+		m, _ := lobby.Decode(data)
+		hello, ok := m.(lobby.Hello)
+		if !ok || !lying {
+			return data
+		}
+		hello.Position.Term, hello.Odd = 0, 0b0110
+		return lobby.Encode(hello)
+	}}})
+	tb.Start()
+	tb.Play(10)
+	tb.Players[0].Leave()
+	tb.Advance(time.Minute)
+
+	endpoint.Move() // so that it says hello again
+	tb.Advance(time.Second)
+	lying = true
+	tb.Advance(8 * time.Second)
+	for _, honest := range tb.Players[1:3] {
+		assert.Zero(t, honest.State().Players[1].X)
 	}
 }
 
