@@ -67,7 +67,7 @@ func (h *hostSide) tickLobby() {
 	if !reflect.DeepEqual(status, h.told) {
 		h.told = status
 		for _, p := range h.peers {
-			if p.linked {
+			if p.linked && p.stage == stageLobby { // a status would call off a past run's ending
 				p.send(status)
 			}
 		}
@@ -133,7 +133,8 @@ func (h *hostSide) startWithout(id MemberID) {
 func (h *hostSide) tellPlan(m lobby.Member, plan lobby.Plan) {
 	linked := h.linkedTo(m.ID)
 	_, planned := plan.Slot(m.ID)
-	if m.Spectator || !planned && h.past.awaits(m.ID) {
+	owed := h.past.awaits(m.ID) || linked && h.peer(m.ID).stage != stageLobby
+	if m.Spectator || !planned && owed {
 		return
 	}
 	if !planned && (!linked || h.lobby.Awaits(m.ID)) && h.has(rules.LateJoin) && len(plan.Seats) < h.game.MaxPlayers {

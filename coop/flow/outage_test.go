@@ -455,3 +455,22 @@ func TestGoingOnAloneIsNeitherAMigrationNorAFault(t *testing.T) {
 		}
 	}
 }
+
+func TestAGuestThatLoadsAPastRunIsNotCalledOffByTheLobby(t *testing.T) {
+	for _, next := range []flow.Event{flow.EventToLobby, flow.EventRematch} {
+		w, party := liveParty(t, resilient, 3)
+		party[2].client.Kill()
+		w.finish(party[:2]...)
+		party[0].Request(next)
+		party[2] = w.reload(party[2])
+		party[2].loader.ticks = 1000
+		for i := range 10 {
+			w.Advance(300 * time.Millisecond)
+			party[0].client.SetBots(i % 2)
+		}
+		w.Advance(20 * time.Second)
+		require.Len(t, party[2].bank.paid, 1)
+		assert.Equal(t, party[0].bank.paid[0].Run, party[2].bank.paid[0].Run)
+		assert.Equal(t, party[0].State(), party[2].State())
+	}
+}
