@@ -210,6 +210,8 @@ func (f *Flow) migrate() bool {
 			f.tell(Notice{"You are now the host."})
 		}
 		return f.fire(f.resumption())
+	case hostIsInMatch(f.services.Lobby.Room(), f.seat.Host):
+		return f.fire(EventResumeLobby) // a party's host says nothing until it is back
 	case f.seat.Outage && f.options.MigrationTimeout == 0:
 		f.excuse()
 	case f.waited(f.migrationLimit()) && !f.options.Passive:

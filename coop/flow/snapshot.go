@@ -153,12 +153,16 @@ func (f *Flow) fallbacks() []Service {
 	return services
 }
 
+func hostIsInMatch(room coop.Lobby, host coop.MemberID) bool {
+	return slices.ContainsFunc(room.Players, func(p coop.LobbyPlayer) bool { return p.ID == host && p.Playing })
+}
+
 func (f *Flow) status(s Snapshot) string {
 	count := func(n, of int) string { return strconv.Itoa(n) + " of " + strconv.Itoa(of) }
 	switch {
 	case s.State == StateMigrating:
 		return "Waiting for a new host"
-	case slices.ContainsFunc(s.Room.Players, func(p coop.LobbyPlayer) bool { return p.ID == s.Host && p.Playing }):
+	case hostIsInMatch(s.Room, s.Host):
 		return "The host is still in a match"
 	case s.Connection == ConnectionConnecting:
 		return "Connecting"

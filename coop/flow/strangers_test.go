@@ -181,3 +181,25 @@ func TestALeaderLostInTheSearchIsFollowedInTheLobby(t *testing.T) {
 		assert.Equal(t, []string{"search:matchmaking", "hostLost:migrating", "resumeLobby:lobby"}, p.trail())
 	}
 }
+
+func TestAPartyWaitsForANewHostThatIsStillInItsMatch(t *testing.T) {
+	w := newWorld(t, resilient)
+	ours, theirs, all := twoPairs(w)
+	ours[0].Deploy()
+	theirs[0].Deploy()
+	w.finish(all...)
+	leader, member := ours[0], ours[1]
+	member.Request(flow.EventToLobby)
+	w.Advance(time.Second)
+	setCut(true, leader)
+	w.Until("the member hosts the party", func() bool { return member.Snapshot().Hosting })
+	setCut(true, member)
+	setCut(false, leader)
+	w.Advance(20 * time.Second)
+	setCut(false, member)
+	w.Advance(time.Minute)
+	requireNoFaults(t, member)
+	assert.Equal(t, "The host is still in a match", member.Snapshot().Status)
+	leader.Request(flow.EventToLobby)
+	w.requireTogether(ours...)
+}
