@@ -41,7 +41,7 @@ func (g *guestSide) tick() {
 		g.openAt = g.now
 	}
 	if p.linked || p.id == 0 {
-		g.linkedAt = g.now
+		g.linkedAt, g.hostWasAway = g.now, false
 	}
 	if g.has(rules.Migration) {
 		g.report()
@@ -147,9 +147,10 @@ func (g *guestSide) watchLink() {
 func (g *guestSide) retryLink() {
 	p := g.host
 	age, limit := g.now-p.attemptAt, linkLimit
-	host := g.member(p.id)
-	hostAway := host != nil && host.Away && g.matchmade == nil
-	if g.run != nil || hostAway && g.has(rules.Rejoin) {
+	if host := g.member(p.id); host != nil && host.Away && g.matchmade == nil {
+		g.hostWasAway = true
+	}
+	if g.run != nil || g.hostWasAway && g.has(rules.Rejoin) {
 		limit += g.client.spec.Grace
 	} else if g.matchmade != nil {
 		limit = matchedLinkLimit

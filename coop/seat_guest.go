@@ -20,6 +20,9 @@ type guestSide struct {
 	// linkedAt and openAt are the last times at which the guest was linked, or
 	// had just come, and the room was open.
 	linkedAt, openAt time.Duration
+	// hostWasAway says that the server has lost the host since linkedAt, so that the wait for a
+	// link may last the grace.
+	hostWasAway bool
 	// unanswered counts the offers since the host last answered one.
 	unanswered int
 	// overtaken says that a roster has followed the last offer, in a run. Few do, and one

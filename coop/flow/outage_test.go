@@ -474,3 +474,14 @@ func TestAGuestThatLoadsAPastRunIsNotCalledOffByTheLobby(t *testing.T) {
 		assert.Equal(t, party[0].State(), party[2].State())
 	}
 }
+
+func TestALobbyWithoutMigrationOutlastsItsHostsOutage(t *testing.T) {
+	w := newWorld(t, testgame.Rules{Netcode: rules.Resilient &^ rules.Migration})
+	party := w.party(2, flow.Options{})
+	setCut(true, party[0])
+	w.Advance(90 * time.Second)
+	setCut(false, party[0])
+	w.Advance(15 * time.Second)
+	requireNoFaults(t, party...)
+	w.requireTogether(party...)
+}
