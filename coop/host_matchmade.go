@@ -52,7 +52,9 @@ func (h *hostSide) tickMatchmade() {
 // callOff sends everybody back to their parties.
 func (h *hostSide) callOff() {
 	for _, m := range slices.Clone(h.roster[1:]) {
-		h.dismiss(m.ID, *errTooFew)
+		if !h.past.awaits(m.ID) { // it needs its seat to fetch the last run's ending
+			h.dismiss(m.ID, *errTooFew)
+		}
 	}
 	h.fail(roomFailure(errTooFew))
 }

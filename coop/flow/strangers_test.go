@@ -203,3 +203,32 @@ func TestAPartyWaitsForANewHostThatIsStillInItsMatch(t *testing.T) {
 	leader.Request(flow.EventToLobby)
 	w.requireTogether(ours...)
 }
+
+func TestARematchThatIsCalledOffLeavesAnAbsentPlayerItsEnding(t *testing.T) {
+	for _, reloads := range []bool{false, true} {
+		w := newWorld(t, resilient)
+		ours, theirs, all := twoPairs(w)
+		ours[0].Deploy()
+		theirs[0].Deploy()
+		w.reach(flow.StateLive, all...)
+		host := hostOf(all)
+		guests := slices.DeleteFunc(slices.Clone(all), func(p *player) bool { return p == host })
+		absent := guests[0]
+		setCut(true, absent)
+		w.Advance(500 * time.Millisecond)
+		w.finish(host, guests[1], guests[2])
+		guests[1].Request(flow.EventToLobby)
+		guests[2].Request(flow.EventToLobby)
+		host.Request(flow.EventRematch)
+		w.Advance(40 * time.Second)
+		require.False(t, host.Snapshot().Room.Matched)
+		if reloads {
+			absent = w.reload(absent)
+		}
+		absent.client.Endpoint.Move()
+		setCut(false, absent)
+		w.Advance(30 * time.Second)
+		require.Len(t, absent.bank.paid, 1)
+		assert.Equal(t, host.bank.paid[0].Run, absent.bank.paid[0].Run)
+	}
+}
