@@ -67,7 +67,7 @@ func (h *hostSide) tickLobby() {
 	if !reflect.DeepEqual(status, h.told) {
 		h.told = status
 		for _, p := range h.peers {
-			if p.linked {
+			if p.linked && p.stage == stageLobby { // a status would call off a past run's ending
 				p.send(status)
 			}
 		}
@@ -106,14 +106,9 @@ func (h *hostSide) launch() {
 	h.run.barrier = lobby.NewBarrier(plan, h.now)
 	for _, slot := range slices.Clone(h.run.barrier.Pending()) {
 		id := plan.Seats[slot].Member
-		if h.linkedTo(id) {
-			continue
-		}
-		h.run.barrier.Forget(slot)
-		if h.has(rules.Rejoin) && h.member(id) != nil {
-			h.run.session.StepAway(lockstep.Peer(id))
-		} else {
-			h.expel(id, rules.Quit, leftOut(""))
+		if !h.linkedTo(id) {
+			h.run.barrier.Forget(slot)
+			h.startWithout(id)
 		}
 	}
 	for _, p := range h.peers {
@@ -123,12 +118,23 @@ func (h *hostSide) launch() {
 	}
 }
 
+// startWithout deals with a player that has a slot in the plan, and has lost its link in the load.
+func (h *hostSide) startWithout(id MemberID) {
+	_, out := h.dismissed[id]
+	if h.has(rules.Rejoin) && h.member(id) != nil && !out {
+		h.run.session.StepAway(lockstep.Peer(id))
+		return
+	}
+	h.expel(id, rules.Quit, leftOut(""))
+}
+
 // tellPlan leaves alone those who can come in later: spectators, those who are owed an
 // ending, and under late join a player who has yet to link or to load, and for whom there is room.
 func (h *hostSide) tellPlan(m lobby.Member, plan lobby.Plan) {
 	linked := h.linkedTo(m.ID)
 	_, planned := plan.Slot(m.ID)
-	if m.Spectator || !planned && h.past.awaits(m.ID) {
+	owed := h.past.awaits(m.ID) || linked && h.peer(m.ID).stage != stageLobby
+	if m.Spectator || !planned && owed {
 		return
 	}
 	if !planned && (!linked || h.lobby.Awaits(m.ID)) && h.has(rules.LateJoin) && len(plan.Seats) < h.game.MaxPlayers {

@@ -206,10 +206,12 @@ func (f *Flow) play() bool {
 func (f *Flow) migrate() bool {
 	switch {
 	case f.decides() && f.seat.Host != 0 && f.seat.InTouch:
-		if f.hosting() {
+		if f.hosting() && !f.seat.Alone {
 			f.tell(Notice{"You are now the host."})
 		}
 		return f.fire(f.resumption())
+	case hostIsInMatch(f.services.Lobby.Room(), f.seat.Host):
+		return f.fire(EventResumeLobby) // a party's host says nothing until it is back
 	case f.seat.Outage && f.options.MigrationTimeout == 0:
 		f.excuse()
 	case f.waited(f.migrationLimit()) && !f.options.Passive:

@@ -376,3 +376,124 @@ func TestAGuestPastTheGraceBlamesItsOwnNetwork(t *testing.T) {
 	assert.Equal(t, "this player can reach neither the host nor the server", faults[0].Detail)
 	party[1].requireOneAbandonedReport(t)
 }
+
+func TestAReloadAmongStrangersGetsTheEndingOverALossyLink(t *testing.T) {
+	for wait := range time.Duration(12) {
+		w := newWorld(t, resilient)
+		ours, theirs, all := twoPairs(w)
+		ours[0].Deploy()
+		theirs[0].Deploy()
+		w.reach(flow.StateLive, all...)
+		all[1].client.Kill()
+		w.finish(all[0], all[2], all[3])
+		w.Network.SetConditions(cooptest.Conditions{Delay: 150 * time.Millisecond, Loss: 0.2})
+		w.Advance(wait * 500 * time.Millisecond)
+		all[1] = w.reload(all[1])
+		w.Advance(30 * time.Second)
+		requireOneResult(t, all...)
+	}
+}
+
+func TestAProgramThatDiesWithTheLastStepUnreadGetsTheEnding(t *testing.T) {
+	for name, moveOn := range map[string]func(host *player){
+		"the host is in the lobby": func(host *player) { host.Request(flow.EventToLobby) },
+		"the host has left":        func(host *player) { host.WalkAway() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			for frames := range time.Duration(12) {
+				w, party := liveParty(t, resilient, 2)
+				party[0].client.Press(testgame.ButtonFinish)
+				w.Advance((frames + 1) * cooptest.FrameInterval)
+				party[1].client.Kill()
+				w.reach(flow.StateAfterAction, party[0])
+				moveOn(party[0])
+				w.Advance(10 * time.Second)
+				back := w.reload(party[1])
+				w.Advance(30 * time.Second)
+				requireOneResult(t, party[0], back)
+			}
+		})
+	}
+}
+
+func TestTheLastPlayerCanReloadAtMatchOver(t *testing.T) {
+	w, party := liveParty(t, resilient, 2)
+	party[0].client.Press(testgame.ButtonFinish)
+	w.reach(flow.StatePostMatch, party...)
+	party[0].WalkAway()
+	w.Advance(time.Second)
+	back := w.reload(party[1])
+	w.Advance(30 * time.Second)
+	requireOneResult(t, party[0], back)
+}
+
+func TestAGuestThatIsCutOffInALongLoadKeepsItsSeat(t *testing.T) {
+	w := newWorld(t, resilient)
+	party := w.party(2, flow.Options{})
+	party[1].loader.ticks = 500
+	w.bring(flow.StateLoading, party)
+	w.Advance(500 * time.Millisecond)
+	setCut(true, party[1])
+	w.Advance(40 * time.Second)
+	setCut(false, party[1])
+	w.Advance(15 * time.Second)
+	requireNoFaults(t, party...)
+	w.finish(party...)
+	requireOneResult(t, party...)
+}
+
+func TestGoingOnAloneIsNeitherAMigrationNorAFault(t *testing.T) {
+	for _, next := range []flow.Event{flow.EventToLobby, flow.EventRematch} {
+		for who := range 2 {
+			w, party := liveParty(t, resilient, 2)
+			p := party[who]
+			p.trail()
+			setCut(true, p)
+			w.Advance(10 * time.Second)
+			p.client.GoOnAlone()
+			w.Advance(time.Second)
+			w.finish(p)
+			assert.Equal(t, []string{"finished:postMatch", "report:afterAction"}, p.trail())
+			assert.Empty(t, newsOf[flow.Notice](&p.screens))
+
+			require.True(t, p.Request(next))
+			if next == flow.EventRematch {
+				w.finish(p)
+				assert.Len(t, p.bank.paid, 2)
+			} else {
+				w.requireAlone(p)
+			}
+			requireNoFaults(t, p)
+		}
+	}
+}
+
+func TestAGuestThatLoadsAPastRunIsNotCalledOffByTheLobby(t *testing.T) {
+	for _, next := range []flow.Event{flow.EventToLobby, flow.EventRematch} {
+		w, party := liveParty(t, resilient, 3)
+		party[2].client.Kill()
+		w.finish(party[:2]...)
+		party[0].Request(next)
+		party[2] = w.reload(party[2])
+		party[2].loader.ticks = 1000
+		for i := range 10 {
+			w.Advance(300 * time.Millisecond)
+			party[0].client.SetBots(i % 2)
+		}
+		w.Advance(20 * time.Second)
+		require.Len(t, party[2].bank.paid, 1)
+		assert.Equal(t, party[0].bank.paid[0].Run, party[2].bank.paid[0].Run)
+		assert.Equal(t, party[0].State(), party[2].State())
+	}
+}
+
+func TestALobbyWithoutMigrationOutlastsItsHostsOutage(t *testing.T) {
+	w := newWorld(t, testgame.Rules{Netcode: rules.Resilient &^ rules.Migration})
+	party := w.party(2, flow.Options{})
+	setCut(true, party[0])
+	w.Advance(90 * time.Second)
+	setCut(false, party[0])
+	w.Advance(15 * time.Second)
+	requireNoFaults(t, party...)
+	w.requireTogether(party...)
+}
