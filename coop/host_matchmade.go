@@ -86,13 +86,13 @@ func playable(playlist *signal.Playlist, present []lobby.Member) bool {
 }
 
 // dismissReplaced puts out those whose slots go to bots, before the server counts
-// the slots that are left to people.
+// the slots that are left to people. One that is owed an ending keeps its seat for that.
 func (h *hostSide) dismissReplaced() {
 	if h.matchmade == nil || !h.matchmade.Playlist.Bots {
 		return
 	}
 	for _, m := range h.roster {
-		if m.ID != h.self && !h.linkedTo(m.ID) {
+		if m.ID != h.self && !h.linkedTo(m.ID) && !h.past.awaits(m.ID) {
 			h.dismiss(m.ID, leftOut(""))
 		}
 	}

@@ -162,7 +162,8 @@ func (h *hostSide) hearOdd(p *peer) {
 func (s *seat) hasHost() bool {
 	switch side := s.side.(type) {
 	case *hostSide:
-		return side.recovery == nil && !(side.standing && s.has(rules.Rejoin))
+		cutOff := side.standing && s.has(rules.Rejoin)
+		return side.recovery == nil && !cutOff
 	case *guestSide:
 		return !s.has(rules.Rejoin) || side.hears() && s.run.session.Following()
 	}

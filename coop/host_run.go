@@ -47,7 +47,8 @@ func (r *run) plan() lobby.Plan {
 
 // serve sends a guest what it lacks of a run.
 func (h *hostSide) serve(p *peer, r *run) {
-	if r != h.run {
+	compared := r.ending.final && r.session.Status() == lockstep.Over
+	if r != h.run || compared && r.holds(p.id) {
 		h.serveEnding(p, r)
 		return
 	}

@@ -120,8 +120,11 @@ func (h *hostSide) hasEnding(id MemberID) bool {
 // serveEnding sends a guest the rest of a run that has ended, outside the session.
 func (h *hostSide) serveEnding(p *peer, r *run) {
 	t, err := r.session.TransferTo(sessionPosition(p.hello.Position), r.save)
-	if errors.Is(err, lockstep.ErrRunOver) {
-		t, err = r.lastSteps()
+	// It is too late to heal the guest, so under healing it had better start from a sound state.
+	if errors.Is(err, lockstep.ErrRunOver) || h.has(rules.Healing) {
+		if last, lastErr := r.lastSteps(); lastErr == nil {
+			t, err = last, nil
+		}
 	}
 	if err == nil {
 		t.Done = true

@@ -195,3 +195,15 @@ func TestTheReplayOfAnEndingThatWasOverruledPlaysToTheRealOne(t *testing.T) {
 	require.NoError(t, playAll(t, f.read(t), resilient))
 	assert.Equal(t, last.State(), lastState(t, f.read(t), resilient))
 }
+
+func TestUnderHealingAnOddPlayerWhoMissedTheEndGetsTheSoundOne(t *testing.T) {
+	tb := oneFaulty(t, healing(rules.Resilient, 300), 3, 2, strayAt(71))
+	tb.Play(80)
+	odd := tb.Players[2]
+	odd.Endpoint.SetCut(true)
+	tb.Advance(20 * time.Second)
+	odd.Endpoint.Move()
+	odd.Endpoint.SetCut(false)
+	tb.Finish()
+	assert.Equal(t, tb.Players[0].State(), odd.State())
+}

@@ -232,3 +232,25 @@ func TestARematchThatIsCalledOffLeavesAnAbsentPlayerItsEnding(t *testing.T) {
 		assert.Equal(t, host.bank.paid[0].Run, absent.bank.paid[0].Run)
 	}
 }
+
+func TestARematchWithBotsLeavesAnAbsentPlayerItsEnding(t *testing.T) {
+	w := newWorld(t, resilient)
+	options := queueing(coop.Playlist{Bots: true})
+	ours, theirs := w.party(2, options), w.party(2, options)
+	all := slices.Concat(ours, theirs)
+	ours[0].Deploy()
+	theirs[0].Deploy()
+	w.reach(flow.StateLive, all...)
+	host := hostOf(all)
+	guests := slices.DeleteFunc(slices.Clone(all), func(p *player) bool { return p == host })
+	absent := guests[0]
+	setCut(true, absent)
+	w.Advance(500 * time.Millisecond)
+	w.finish(host, guests[1], guests[2])
+	host.Request(flow.EventRematch)
+	w.reach(flow.StateLive, host)
+	absent = w.reload(absent)
+	w.Advance(30 * time.Second)
+	require.Len(t, absent.bank.paid, 1)
+	assert.Equal(t, host.bank.paid[0].Run, absent.bank.paid[0].Run)
+}
