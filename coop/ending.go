@@ -209,10 +209,11 @@ func (h *hostSide) tellEndingToRoom() {
 // only a new link will bring it the rest.
 func (g *guestSide) lacksLastSteps() bool {
 	r := g.run
-	if r == nil || r.over || r.inquiry != nil || g.word.Run != r.serial || g.host.receiving != nil {
+	if r == nil || r.over || g.word.Run != r.serial {
 		return false
 	}
-	return g.now-g.wordAt >= askInterval && r.session.Step() == r.session.Position().Step
+	busy := r.inquiry != nil || g.host.receiving != nil || r.session.Step() < r.session.Position().Step
+	return !busy && g.now-g.wordAt >= askInterval
 }
 
 func (g *guestSide) acknowledgeEnding() {
@@ -227,7 +228,8 @@ func (g *guestSide) acknowledgeEnding() {
 func (s *seat) noteRestore(restored uint64) {
 	changed := restored != s.restored
 	s.restored = restored
-	if !changed || s.run == nil || s.ended() || !s.has(rules.Migration) {
+	undecided := s.run != nil && !s.ended() && s.has(rules.Migration)
+	if !changed || !undecided {
 		return
 	}
 	slept := s.wokeAt != 0 && s.droppedAt < s.wokeAt+deafAfter

@@ -62,7 +62,8 @@ func (r *run) lastSteps() (lockstep.Transfer, error) {
 // leaveFinale gives the server the last steps, if a player may come back for them.
 func (h *hostSide) leaveFinale() {
 	r := h.run
-	if !h.connected || h.finale.leftOn == h.conn || !r.has(h.listedEnding) || !h.needsFinale() {
+	mayLeave := h.connected && h.finale.leftOn != h.conn && r.has(h.listedEnding)
+	if !mayLeave || !h.needsFinale() {
 		return
 	}
 	h.finale.leftOn = h.conn
@@ -91,7 +92,8 @@ func (h *hostSide) missesEnd(m lobby.Member) bool {
 	}
 	p := h.peer(m.ID)
 	playing := h.run.session.Playing().Has(h.run.session.SlotOf(lockstep.Peer(m.ID)))
-	return !playing || p == nil || p.stage != stageRun || h.now-p.heardAt >= holdAfter
+	following := p != nil && p.stage == stageRun && h.now-p.heardAt < holdAfter
+	return !playing || !following
 }
 
 func (s *seat) askForFinale(serial uint32) {
@@ -135,11 +137,12 @@ func readFinale(data []byte) (kept *keptFinale, err error) {
 // guest would rather have them from its host, which can spare it the snapshot.
 func (s *seat) seekFinale() {
 	g, guest := s.side.(*guestSide)
+	hostIsLate := s.hostID == 0 || s.now-s.finale.answeredAt >= suspectAfter
 	switch {
 	case guest && g.hears():
 	case s.finale.kept == nil:
 		s.askForFinale(s.run.serial)
-	case !guest || !g.greeted && (s.hostID == 0 || s.now-s.finale.answeredAt >= suspectAfter):
+	case !guest || !g.greeted && hostIsLate:
 		s.playFinale()
 	}
 }
@@ -167,7 +170,8 @@ func (s *seat) playFinale() {
 // mayHaveMissedEnd reports whether the program has taken a seat back, and has seen nothing of a
 // run that has ended in its room.
 func (s *seat) mayHaveMissedEnd() bool {
-	return s.run == nil && s.claim > 1 && s.past.last.Run == 0 && s.listedEnding.Run != 0
+	sawNoRun := s.run == nil && s.past.last.Run == 0
+	return s.claim > 1 && sawNoRun && s.listedEnding.Run != 0
 }
 
 // recallEnd has such a program, now that it hosts, fetch that run from the server. It reports

@@ -201,7 +201,8 @@ func (s *seat) seatStatus() SeatStatus {
 	if s.run != nil {
 		status.NoRematch = s.run.ending.noRematch
 	}
-	if s.has(rules.Rejoin) && s.side != nil && !s.offline && !s.lost {
+	inRoom := s.side != nil && !s.offline && !s.lost
+	if inRoom && s.has(rules.Rejoin) {
 		status.Outage = !s.connected || s.hostID == 0 || s.run != nil && !status.InTouch
 	}
 	if s.failure.Reason != "" {
@@ -231,7 +232,8 @@ func (s *seat) runStatus() (status RunStatus) {
 		s.noteEnding()
 	}
 	if status.Last = s.ending; s.run != nil && s.run.started {
-		status.Run, status.From, status.Keys = s.run.id, s.run.ending.forkedFrom, s.run.keys
+		status.Run, status.From = s.run.id, s.run.ending.forkedFrom
+		status.Keys = s.run.keys
 	}
 	if errors.Is(s.failure.Err, errStart) {
 		status.Failure = &s.failure

@@ -92,7 +92,8 @@ func (h *hostSide) awaitRematch(p *peer) {
 func (h *hostSide) hasSoundGuest(but *peer) bool {
 	return slices.ContainsFunc(h.peers, func(p *peer) bool {
 		hasRun := p.stage == stageRun || p.stage == stageLobby && p.hello.Position.Run == h.run.serial
-		return p != but && p.linked && hasRun && h.hasSlot(p.id) && !h.run.session.IsOdd(lockstep.Peer(p.id))
+		plays := p.linked && hasRun && h.hasSlot(p.id)
+		return p != but && plays && !h.run.session.IsOdd(lockstep.Peer(p.id))
 	})
 }
 

@@ -146,7 +146,8 @@ func (s *seat) goOnAlone() bool {
 	s.client.lastErr = errAlone
 	s.roster = []lobby.Member{*s.member(s.self)}
 	s.closed, s.listedEnding = true, signal.Ending{}
-	r.ending.unheard, r.stranded, r.lapse = nil, nil, nil
+	r.ending.unheard = nil
+	r.stranded, r.lapse = nil, nil
 	r.rename(RunID(s.client.draw()))
 	s.changeHost(s.self, s.term+1)
 	r.term = lockstep.Term(s.term) // that is no migration

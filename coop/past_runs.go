@@ -85,7 +85,8 @@ func (h *hostSide) owedRun(p *peer) *run {
 	for _, r := range h.past.runs {
 		stillInIt := p.hello.Position.Run == r.serial
 		missedIt := slices.Contains(r.absent, p.id) && !h.hasSlot(p.id)
-		if r.holds(p.id) && (stillInIt || missedIt) && !p.hello.Finished.Covers(r.serial) {
+		lacksIt := (stillInIt || missedIt) && !p.hello.Finished.Covers(r.serial)
+		if r.holds(p.id) && lacksIt {
 			return r.run
 		}
 	}
@@ -97,9 +98,10 @@ func (h *hostSide) owedRun(p *peer) *run {
 func (h *hostSide) relinkLaggards() {
 	for _, p := range h.peers {
 		owed := h.ended() && h.run.holds(p.id) && !h.hasEnding(p.id)
+		inPastRun := p.offered != nil && p.offered != h.run
 		switch {
 		case !p.linked || !h.has(rules.Rejoin):
-		case p.stage != stageLobby && (owed || p.offered != nil && p.offered != h.run):
+		case p.stage != stageLobby && (owed || inPastRun):
 			h.dropLink(p)
 		case p.stage == stageRun:
 			p.hello.Position = lobby.Position{}

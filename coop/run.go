@@ -139,11 +139,13 @@ func (r *run) tickBarrier() {
 // follow brings the seat's phase in line with the session's status.
 func (r *run) follow(idle bool) {
 	s := r.owner
-	switch status, err := r.session.Status(), r.session.Err(); {
+	status, err := r.session.Status(), r.session.Err()
+	unfinished := status == lockstep.Running || r.pending() || errors.Is(err, lockstep.ErrHostLost)
+	switch {
 	case s.released:
 	case r.inquiry != nil && status == lockstep.Over:
 		s.phase = PhaseComparing
-	case r.dismissal != nil && (status == lockstep.Running || r.pending() || errors.Is(err, lockstep.ErrHostLost)):
+	case r.dismissal != nil && unfinished:
 		s.fail(*r.dismissal)
 	case errors.Is(err, lockstep.ErrHostLost):
 		s.fail(s.hostLost())

@@ -160,7 +160,8 @@ func (s *seat) applyTransfer(t lockstep.Transfer, of origin) error {
 	if r.stranded = nil; t.Snapshot == nil {
 		return nil
 	}
-	r.over, r.ending.events, r.hashes = false, nil, nil
+	r.over, r.ending.events = false, nil
+	r.hashes = nil
 	r.closeInquiry("a snapshot replaced the state")
 	r.replacedState(from)
 	return nil

@@ -49,7 +49,8 @@ type hostSide struct {
 
 func newHostSide(s *seat, former MemberID) *hostSide {
 	h := &hostSide{seat: s, since: s.now, dismissed: map[MemberID]signal.Dismiss{}, heardAt: s.now, unseated: former}
-	if s.closed || s.run != nil && !s.ended() || s.mayHaveMissedEnd() {
+	midRun := s.run != nil && !s.ended()
+	if s.closed || midRun || s.mayHaveMissedEnd() {
 		h.recovery = &recovery{former: former, since: s.now, believed: slices.Clone(s.roster)}
 	} else {
 		h.openLobby()

@@ -79,7 +79,8 @@ func (s *seat) loseRoom(cause signal.Cause, err error) {
 		// Only a restart keeps such a seat, so it ended with its connection.
 		err = s.droppedBy
 	}
-	s.client.lastErr, s.lost, s.lostBy = err, true, err
+	s.client.lastErr = err
+	s.lost, s.lostBy = true, err
 	s.side.roomLost(err)
 }
 

@@ -36,7 +36,8 @@ func (s *seat) setRoster(r signal.Roster) {
 	if r.Ending != s.listedEnding {
 		s.finale = finale{}
 	}
-	s.listing, s.record, s.listedEnding = r.Listing, r.Record, r.Ending
+	s.listing, s.record = r.Listing, r.Record
+	s.listedEnding = r.Ending
 	s.noteRun(r.Ending.Run)
 	s.hearSetup(r.Setup.Data)
 	for _, m := range r.Members {

@@ -160,13 +160,15 @@ func (f *Flow) adoptNext() bool {
 		s.pending = append(s.pending[:0], s.last) // to go on from, after that match
 		return f.walk(StateLive)
 	}
-	if len(s.pending) == 0 && s.last.State == StateLive && f.state == StateAfterAction && f.hasNewRun() {
+	leftBehind := s.last.State == StateLive && f.state == StateAfterAction && f.hasNewRun()
+	if len(s.pending) == 0 && leftBehind {
 		s.pending = append(s.pending, s.last) // it took that for the match before
 	}
 	if len(s.pending) == 0 {
 		return false
 	}
 	n, load, run := s.pending[0], f.services.Loading.LoadStatus(), f.services.Match.RunStatus()
+	playing := f.match != nil && f.match.run == run.Run && running(run)
 	over := n.State == StatePostMatch || n.State == StateAfterAction
 	switch {
 	case n.State == StateLive && f.state == StateLobby && f.hasNewRun():
@@ -174,7 +176,7 @@ func (f *Flow) adoptNext() bool {
 	case f.hasMovedOn(n):
 		f.enterPostMatch()
 		f.move(EventReport, StateAfterAction)
-	case n.State != StateLive && f.match != nil && f.match.run == run.Run && running(run):
+	case n.State != StateLive && playing:
 		return false // its own run has yet to end
 	case f.bearsOut(n):
 		s.pending = s.pending[1:]

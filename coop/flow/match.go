@@ -16,6 +16,11 @@ type match struct {
 	over   bool
 }
 
+// endsWith reports whether an ending is that of the match's run, or of the run that it became.
+func (m *match) endsWith(e coop.Ending) bool {
+	return m.run != 0 && (e.Run == m.run || e.From == m.run)
+}
+
 // running reports whether the player is in a run that has yet to end.
 func running(status coop.RunStatus) bool { return status.Run != 0 && status.Run != status.Last.Run }
 
@@ -83,7 +88,7 @@ func (f *Flow) watchRun() bool {
 	case m.run != 0 && !m.over && status.From == m.run:
 		m.run, f.seat.lastRun = status.Run, status.Run // the same match, gone on alone
 		f.watchRun()
-	case m.run != 0 && !m.over && status.Last.Run != 0 && (status.Last.Run == m.run || status.Last.From == m.run):
+	case !m.over && m.endsWith(status.Last):
 		m.report.Ending, m.report.Played, m.over = status.Last, f.now-m.since, true
 		m.run, f.seat.lastRun = status.Last.Run, status.Last.Run
 		f.award() // at once, since the host's word on what follows may be long in coming

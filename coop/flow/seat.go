@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/signal"
@@ -59,7 +60,7 @@ func (f *Flow) refit() {
 }
 
 func (f *Flow) needsRoom() bool {
-	return f.state == StateParty || f.state == StateLobby || f.state == StateMatchmaking || f.state == StateLoading
+	return slices.Contains([]State{StateParty, StateLobby, StateMatchmaking, StateLoading}, f.state)
 }
 
 // keepRoom makes a player who has no seat its own offline host, where a state needs one.

@@ -165,7 +165,9 @@ func (h *host) tryToBegin() {
 func (h *host) awaited() Slots {
 	var awaited Slots
 	for _, g := range h.remotes {
-		if h.holding && !h.timing.rejoin || !h.timing.carryOn && g.received <= h.log.next {
+		held := h.holding && !h.timing.rejoin
+		late := !h.timing.carryOn && g.received <= h.log.next
+		if held || late {
 			awaited = awaited.with(g.slot)
 		}
 	}

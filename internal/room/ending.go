@@ -26,7 +26,8 @@ func (r *room) adoptEnding(ending signal.Ending) {
 	if ending.Run == 0 || r.ending.Covers(ending.Run) {
 		return
 	}
-	r.ending, r.finale, r.changed = ending, finale{}, true
+	r.ending, r.finale = ending, finale{}
+	r.changed = true
 	for _, m := range r.members {
 		m.askedFinale = false
 	}
@@ -35,8 +36,9 @@ func (r *room) adoptEnding(ending signal.Ending) {
 // handleFinale keeps a host's, or answers a member who asks for it.
 func (t turn) handleFinale(r *room, sender *member, m signal.Finale) {
 	known := m.Run == r.ending.Run
+	wanted := known && sender == r.host && r.finale.data == nil
 	switch {
-	case m.Data != nil && known && sender == r.host && r.finale.data == nil:
+	case m.Data != nil && wanted:
 		r.finale = finale{data: m.Data, until: t.now + r.Grace + seatWait}
 		for _, asker := range r.members {
 			if asker.askedFinale { // too early
