@@ -209,6 +209,10 @@ func hostLeavesAtEnd(w *world) {
 	state := w.finish(players[1:]...)
 	assert.Equal(w, coop.PhaseIdle, host.Phase())
 	assert.Equal(w, last[coop.Run](host).Step+1, state.Steps)
+	for _, guest := range players[1:] {
+		w.until("a guest learns that no rematch can come", func() bool { return len(all[coop.NoRematch](guest)) == 1 })
+		assert.Equal(w, coop.PhaseEnded, guest.Phase())
+	}
 }
 
 func guestLeavesLobby(w *world) {

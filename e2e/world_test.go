@@ -164,7 +164,8 @@ func (w *world) finish(players ...*player) *testgame.Game {
 	w.frame() // the phase may be ahead of the events
 	state := players[0].Debug().State
 	for _, p := range players {
-		require.Regexp(w, `^L+S[RWH]+A$`, p.shape(), "%v", last[coop.Failed](p).Err)
+		// The word that the room is gone may have come already.
+		require.Regexp(w, `^L+S[RWH]+AN?$`, p.shape(), "%v", last[coop.Failed](p).Err)
 		assert.True(w, last[coop.Run](p).Ended)
 		assert.Equal(w, state, p.Debug().State)
 		assert.Equal(w, state.Steps, last[coop.Hashed](p).Step)
