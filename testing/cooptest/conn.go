@@ -59,8 +59,14 @@ func (c *conn) Send(m signal.Message) {
 		return
 	}
 	if !c.closed && c.err == nil && !c.up.full() {
-		c.up.push(n.reliableArrival(n.between(c.end)), packetData, signal.Encode(m))
+		c.sendUp(packetData, signal.Encode(m))
 	}
+}
+
+// sendUp sends a packet to the server.
+func (c *conn) sendUp(kind packetKind, data []byte) {
+	n := c.end.net
+	c.up.push(n.reliableArrival(c.end.uplink(), n.between(c.end), len(data)), kind, data)
 }
 
 func (c *conn) Poll() (signal.Message, error) {
@@ -101,6 +107,12 @@ func (c *conn) Poll() (signal.Message, error) {
 		c.quiet.Store(true)
 	}
 	return nil, nil
+}
+
+// arrivalFromServer draws when a message arrives. The server's bandwidth has no limit.
+func (c *conn) arrivalFromServer(size int) time.Duration {
+	n := c.end.net
+	return n.reliableArrival(&uplink{}, n.between(c.end), size)
 }
 
 // sendDown sends a packet from the server.
@@ -158,7 +170,7 @@ func (c *conn) Close(done func()) {
 	if !c.connected && c.cable().cut {
 		c.up.packets = nil // it never got through, and nothing will say it again
 	}
-	c.up.push(n.reliableArrival(n.between(c.end)), packetClose, nil)
+	c.sendUp(packetClose, nil)
 }
 
 // serve lets the server act, once a tick, on what has reached it and on what
@@ -209,7 +221,7 @@ func (o outbox) push(to room.ConnID, kind packetKind, frame []byte) {
 	if kind == packetData && frames.KindOf(frame) == frames.Packet && (n.blocked[route{n.serving, c.end}] || len(c.down.packets) >= carriedLimit) {
 		return
 	}
-	c.sendDown(n.reliableArrival(n.between(c.end)), kind, frame)
+	c.sendDown(c.arrivalFromServer(len(frame)), kind, frame)
 }
 
 // carriedLimit stands for the real server's queue, which drops a link's packets.

@@ -69,8 +69,8 @@ func (l *link) Signal(data []byte) {
 		l.answered = true
 		// The handshakes of a real link take a few round trips.
 		c := n.between(l.end, l.other.end)
-		l.reliable.push(n.reliableArrival(c)+4*c.Delay, packetOpen, nil)
-		l.other.reliable.push(n.reliableArrival(c)+4*c.Delay, packetOpen, nil)
+		l.reliable.push(n.reliableArrival(l.other.end.uplink(), c, 0)+4*c.Delay, packetOpen, nil)
+		l.other.reliable.push(n.reliableArrival(l.end.uplink(), c, 0)+4*c.Delay, packetOpen, nil)
 		l.other.noteDue()
 	case l.offer:
 		l.err = errSignal
@@ -94,11 +94,15 @@ func (l *link) Send(ch coop.Channel, data []byte) {
 	case ch == coop.Reliable && to.reliable.full():
 		to.err = errOverflow
 	case ch == coop.Reliable:
-		to.reliable.push(n.reliableArrival(c), packetData, data)
-	case l.reaches(to) && !to.unreliable.full() && !n.chance(c.Loss):
-		to.unreliable.insert(n.arrival(c), data)
+		to.reliable.push(n.reliableArrival(l.end.uplink(), c, len(data)), packetData, data)
+	case l.reaches(to) && !to.unreliable.full():
+		left, lost := n.unreliableDeparture(l.end.uplink(), c, len(data))
+		if lost {
+			break
+		}
+		to.unreliable.insert(left+n.transit(c), data)
 		if n.chance(c.Duplication) {
-			to.unreliable.insert(n.arrival(c), data)
+			to.unreliable.insert(left+n.transit(c), data)
 		}
 	}
 	to.noteDue()
@@ -144,7 +148,7 @@ func (l *link) Poll() (coop.LinkEvent, bool) {
 	if l.opened {
 		p, ok = l.unreliable.pop(now)
 	}
-	if !ok && l.other.reaches(l) {
+	if !ok && l.other.reaches(l) && !l.stuck() {
 		p, ok = l.reliable.pop(now)
 	}
 	switch {
@@ -158,6 +162,13 @@ func (l *link) Poll() (coop.LinkEvent, bool) {
 	}
 	l.message = append(l.message[:0], p.data...)
 	return coop.LinkEvent{Kind: coop.LinkMessage, Data: l.message}, true
+}
+
+// stuck reports whether the next reliable message is too large to pass. WebRTC
+// repeats it in packets of the same size, for ever.
+func (l *link) stuck() bool {
+	waiting := l.reliable.packets
+	return len(waiting) > 0 && !l.end.net.between(l.end, l.other.end).fits(len(waiting[0].data))
 }
 
 // finish returns the link's last event. The other end hears of a fault here
@@ -184,7 +195,8 @@ func (l *link) close() {
 	n.open--
 	delete(n.offers, l.id)
 	if l.other != nil {
-		l.other.reliable.push(n.reliableArrival(n.between(l.end, l.other.end)), packetClose, nil)
+		at := n.reliableArrival(l.end.uplink(), n.between(l.end, l.other.end), 0)
+		l.other.reliable.push(at, packetClose, nil)
 		l.other.noteDue()
 	}
 }

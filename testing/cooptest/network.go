@@ -2,7 +2,7 @@
 //
 // A [Table] seats any number of players of a game in a few lines. Under it are
 // a [Network], whose rooms run the real server's rules and whose links delay,
-// lose, double and reorder as told, and a [Ticker] that moves by hand. Nothing
+// queue, lose, double and reorder as told, and a [Ticker] that moves by hand. Nothing
 // here starts a goroutine, so one seed gives one outcome, down to the tick.
 package cooptest
 
@@ -16,16 +16,6 @@ import (
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/room"
 )
-
-// Conditions say how a network treats each message, in each direction. The
-// zero value is a perfect network.
-type Conditions struct {
-	// Delay is one way. Jitter moves it by up to that much, either way.
-	Delay, Jitter time.Duration
-	// Loss and Duplication are shares from 0 to 1. A reliable message that is
-	// lost comes a round trip later, and holds up those behind it.
-	Loss, Duplication float64
-}
 
 // NetworkOptions set up a network.
 type NetworkOptions struct {
@@ -129,6 +119,7 @@ type Endpoint struct {
 	net        *Network
 	conditions Conditions
 	cable      cable
+	queue      uplink
 	// address counts the endpoint's moves. What was made at another is dead.
 	address int
 	movedAt time.Duration
@@ -152,8 +143,8 @@ func (c *cable) set(cut bool, now time.Duration) {
 // NewEndpoint adds a player's machine to the network.
 func (n *Network) NewEndpoint() *Endpoint { return &Endpoint{net: n} }
 
-// SetConditions makes this player's traffic worse than the network's, by so
-// much.
+// SetConditions makes this player's traffic worse than the network's: delay and
+// loss add up, and the lower Bandwidth and MTU hold.
 func (e *Endpoint) SetConditions(c Conditions) {
 	e.net.mu.Lock()
 	defer e.net.mu.Unlock()
@@ -198,41 +189,4 @@ func (e *Endpoint) Kill() {
 
 func (n *Network) passes(r route) bool {
 	return !r.from.cable.cut && !r.to.cable.cut && (len(n.blocked) == 0 || !n.blocked[r])
-}
-
-// between returns the conditions of a message that passes these endpoints.
-func (n *Network) between(ends ...*Endpoint) Conditions {
-	c := n.conditions
-	for _, e := range ends {
-		c.Delay += e.conditions.Delay
-		c.Jitter += e.conditions.Jitter
-		c.Loss = 1 - (1-c.Loss)*(1-e.conditions.Loss)
-		c.Duplication = 1 - (1-c.Duplication)*(1-e.conditions.Duplication)
-	}
-	return c
-}
-
-func (n *Network) chance(share float64) bool { return share > 0 && n.random.Float64() < share }
-
-// arrival draws when a message sent now arrives, if it does.
-func (n *Network) arrival(c Conditions) time.Duration {
-	delay := c.Delay
-	if c.Jitter > 0 {
-		delay += time.Duration(n.random.Int64N(int64(2*c.Jitter+1))) - c.Jitter
-	}
-	return n.clock.Now() + max(0, delay)
-}
-
-const (
-	// resendWait is how long past the round trip a lost message takes to miss.
-	resendWait = 20 * time.Millisecond
-	maxResends = 100
-)
-
-func (n *Network) reliableArrival(c Conditions) time.Duration {
-	at := n.arrival(c)
-	for resends := 0; resends < maxResends && n.chance(c.Loss); resends++ {
-		at += 2*c.Delay + resendWait
-	}
-	return at
 }

@@ -120,3 +120,35 @@ func TestTheServerGivesUpOnAPulledCable(t *testing.T) {
 	_, err = conn.Poll()
 	assert.Equal(t, &signal.Error{Cause: signal.Lost}, err)
 }
+
+func TestBandwidthQueuesPacketsUpToTheBuffer(t *testing.T) {
+	// A message of one byte has 97 with its headers, which take 8 ms: two ticks.
+	p := newPair(t, cooptest.Conditions{Bandwidth: 97_000, Buffer: 100 * ms})
+	numbers, delays := p.exchange(coop.Unreliable, 120)
+	assert.InDelta(t, 60+100/8, len(numbers), 1, "what the link carries, and what the buffer held at the end")
+	assert.Equal(t, 8*ms, delays[0])
+	assert.Equal(t, 108*ms, slices.Max(delays))
+
+	numbers, delays = p.exchange(coop.Reliable, 120)
+	assert.Len(t, numbers, 120)
+	assert.Greater(t, delays[119], 120*4*ms)
+}
+
+func TestAPacketOverTheMTUVanishesAndHoldsUpAReliableChannel(t *testing.T) {
+	p := newPair(t, cooptest.Conditions{MTU: 1500})
+	p.ends[1].SetConditions(cooptest.Conditions{MTU: 1000})
+	arriving := func(ch coop.Channel, sizes ...int) (came []int) {
+		for _, size := range sizes {
+			p.links[0].Send(ch, make([]byte, size))
+		}
+		p.ticker.Advance(time.Second)
+		for e, ok := p.links[1].Poll(); ok; e, ok = p.links[1].Poll() {
+			came = append(came, len(e.Data))
+		}
+		return came
+	}
+	assert.Equal(t, []int{904, 1}, arriving(coop.Unreliable, 904, 905, 1))
+	assert.Equal(t, []int{904}, arriving(coop.Reliable, 904, 9000, 1))
+	p.ends[1].SetConditions(cooptest.Conditions{MTU: 1280})
+	assert.Equal(t, []int{9000, 1}, arriving(coop.Reliable))
+}

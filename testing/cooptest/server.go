@@ -30,7 +30,7 @@ func (n *Network) RestartServer() {
 
 func (n *Network) killServer() {
 	for _, c := range n.conns {
-		c.sendDown(n.reliableArrival(n.between(c.end)), packetClose, nil)
+		c.sendDown(c.arrivalFromServer(0), packetClose, nil)
 	}
 	n.conns = nil
 	// Two servers must differ in their epochs, even if no time passes between.
