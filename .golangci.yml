@@ -99,7 +99,7 @@ linters:
             - github.com/coopkit/coopkit/signal$
         diff:
           list-mode: lax
-          files: ["${base-path}/internal/diff/**", "!$test"]
+          files: ["${base-path}/internal/diff/**", "${base-path}/internal/peerlink/**", "!$test"]
           deny: *ours
         replay:
           list-mode: lax
@@ -186,6 +186,7 @@ linters:
             - github.com/coopkit/coopkit/internal/lobby$
             - github.com/coopkit/coopkit/internal/lockstep
             - github.com/coopkit/coopkit/internal/pack
+            - github.com/coopkit/coopkit/internal/peerlink$
             - github.com/coopkit/coopkit/internal/tape
             - github.com/coopkit/coopkit/replay
             - github.com/coopkit/coopkit/rules$
@@ -277,6 +278,7 @@ linters:
             - "${base-path}/internal/lockstep/*.go"
             - "${base-path}/internal/lobby/**"
             - "${base-path}/internal/match/**"
+            - "${base-path}/internal/peerlink/**"
             - "${base-path}/internal/room/**"
             - "${base-path}/coop/flow/table.go"
             - "!$test"
@@ -289,7 +291,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(internal/lockstep|internal/lobby|rules|rules/fixed|rules/round|internal/match|internal/room|internal/cluster|internal/demo|testing/testgame)/[^/]*\.go$
+        path-except: ^(internal/lockstep|internal/lobby|internal/peerlink|rules|rules/fixed|rules/round|internal/match|internal/room|internal/cluster|internal/demo|testing/testgame)/[^/]*\.go$
       - linters: [forbidigo]
         path: _test\.go$
 

@@ -190,7 +190,7 @@ func (b bulky) State() rules.State[game] {
 		Hash: plain.Hash, Copy: plain.Copy,
 		Save: func(g *game) ([]byte, error) {
 			ballast := make([]byte, b.size)
-			_, _ = rand.NewChaCha8([32]byte{}).Read(ballast[:min(b.size, 1<<20)])
+			_, _ = rand.NewChaCha8([32]byte{}).Read(ballast[:min(b.size, 10<<20)])
 			data, err := plain.Save(g)
 			return append(ballast, data...), err
 		},

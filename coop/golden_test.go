@@ -29,9 +29,10 @@ func TestTheParcelsOfProtocol1StayTheSame(t *testing.T) {
 // relayOnly is a seat whose server keeps the packets that it is given.
 type relayOnly struct{ packets [][]byte }
 
-func (*relayOnly) clock() time.Duration { return 0 }
-func (*relayOnly) connection() Conn     { return nil }
-func (*relayOnly) relays(MemberID) bool { return true }
+func (*relayOnly) clock() time.Duration     { return 0 }
+func (*relayOnly) wallClock() time.Duration { return 0 }
+func (*relayOnly) connection() Conn         { return nil }
+func (*relayOnly) relays(MemberID) bool     { return true }
 
 func (r *relayOnly) tellRoom(m signal.Message) { r.packets = append(r.packets, m.(signal.Packet).Data) }
 
@@ -39,7 +40,7 @@ func TestTheRouteFramesOfProtocol1StayTheSame(t *testing.T) {
 	const attempt = 7
 	var server relayOnly
 	sender := newRoute(&server, 2, attempt, false, true)
-	sender.opened, sender.onRelay = true, true
+	sender.opened, sender.onRelay, sender.relayed = true, true, true
 	sender.send(Unreliable, []byte("input"))
 	sender.send(Reliable, []byte("first"))
 	sender.sendStatus(0, true)

@@ -101,9 +101,8 @@ func (q *inquiry) send(p *peer, m parcel) {
 	s.sendParts(p)
 }
 
-// receiveParcel acknowledges every part, and keeps only those that are awaited.
+// receiveParcel keeps only the parts that are awaited.
 func (s *seat) receiveParcel(p *peer, part lobby.Part) {
-	p.send(lobby.Got{Bytes: part.Offset + uint32(len(part.Data)), Inquiry: true})
 	var q *inquiry
 	if s.run != nil {
 		s.run.noteVerdict() // it may have come in this same tick

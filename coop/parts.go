@@ -9,10 +9,8 @@ import (
 )
 
 const (
-	partSize = MaxMessage - 64
-	// partWindow is the most that is unacknowledged. Much reliable traffic under
-	// loss stalls both channels of a link for seconds.
-	partWindow = 4 * partSize
+	// partOverhead is what a part and its frame add to its data, at most.
+	partOverhead = 32
 	// transferStall is how long a transfer may make no progress.
 	transferStall = 20 * time.Second
 	// worthDeflating spares a few steps the cost of a compressor.
@@ -23,10 +21,14 @@ const (
 type outgoing struct {
 	inquiry bool
 	// packed brings the data, which is compressed off the tick.
-	packed             chan []byte
-	data               []byte
-	sent, acknowledged int
-	movedAt            time.Duration
+	packed chan []byte
+	data   []byte
+	sent   int
+	// end is the number of the link's frame after the last part so far.
+	end uint32
+	// awaited is that of the first which has not been acknowledged, since movedAt.
+	awaited uint32
+	movedAt time.Duration
 }
 
 // newOutgoing takes data that starts with pack.Plain.
@@ -40,15 +42,13 @@ func (s *seat) newOutgoing(plain []byte, inquiry bool) *outgoing {
 	return out
 }
 
-// sendParts sends what the windows allow, and drops a link that takes nothing.
+// sendParts sends what the link has room for, and drops one that takes nothing.
 func (s *seat) sendParts(p *peer) {
-	if p.sending == nil && p.sendingParcel == nil {
-		return
-	}
-	for _, slot := range []**outgoing{&p.sending, &p.sendingParcel} {
+	// A parcel goes first, since its inquiry has a deadline.
+	for _, slot := range [...]**outgoing{&p.sendingParcel, &p.sending} {
 		switch o := *slot; {
 		case o == nil:
-		case o.advance(p):
+		case p.link == nil || o.advance(p.link, s.bulkShares(), s.now):
 			*slot = nil
 		case s.now-o.movedAt >= transferStall:
 			s.dropLink(p)
@@ -56,26 +56,36 @@ func (s *seat) sendParts(p *peer) {
 	}
 }
 
-func (o *outgoing) advance(p *peer) (arrived bool) {
+// bulkShares counts the links that have parts to send.
+func (s *seat) bulkShares() (n int) {
+	for _, p := range s.peers {
+		if p.sending.hasParts() || p.sendingParcel.hasParts() {
+			n++
+		}
+	}
+	return max(1, n)
+}
+
+func (o *outgoing) hasParts() bool { return o != nil && o.sent < len(o.data) }
+
+func (o *outgoing) advance(link *route, shares int, now time.Duration) (arrived bool) {
 	select {
 	case o.data = <-o.packed:
 	default:
 	}
-	for o.sent < len(o.data) && o.sent-o.acknowledged < partWindow {
-		part := o.data[o.sent:min(o.sent+partSize, len(o.data))]
-		p.send(lobby.Part{Total: uint32(len(o.data)), Offset: uint32(o.sent), Data: part, Inquiry: o.inquiry})
-		o.sent += len(part)
+	for o.hasParts() {
+		room := link.bulkRoom(shares) - partOverhead
+		if room <= 0 {
+			break
+		}
+		data := o.data[o.sent:min(o.sent+room, len(o.data))]
+		link.sendBulk(lobby.Encode(lobby.Part{Total: uint32(len(o.data)), Offset: uint32(o.sent), Data: data, Inquiry: o.inquiry}))
+		o.sent, o.end = o.sent+len(data), link.sender.Added()
 	}
-	return o.data != nil && o.acknowledged == len(o.data)
-}
-
-func (o *outgoing) acknowledge(got lobby.Got, now time.Duration) {
-	if o == nil || o.inquiry != got.Inquiry {
-		return
+	if awaited := link.sender.Awaited(); awaited != o.awaited {
+		o.awaited, o.movedAt = awaited, now
 	}
-	if n := int(min(got.Bytes, uint32(o.sent))); n > o.acknowledged {
-		o.acknowledged, o.movedAt = n, now
-	}
+	return o.data != nil && !o.hasParts() && o.awaited >= o.end
 }
 
 // incoming is a transfer or a parcel on its way here.

@@ -170,6 +170,8 @@ func (s *seat) onPacket(m signal.Packet) {
 
 func (s *seat) clock() time.Duration { return s.now }
 
+func (s *seat) wallClock() time.Duration { return s.wall }
+
 func (s *seat) connection() Conn { return s.conn }
 
 func (s *seat) relays(to MemberID) bool {
@@ -199,10 +201,6 @@ func (s *seat) onLinkMessage(p *peer, data []byte) {
 		return
 	}
 	m, err := lobby.Decode(data)
-	if got, ok := m.(lobby.Got); ok {
-		p.sending.acknowledge(got, s.now)
-		p.sendingParcel.acknowledge(got, s.now)
-	}
 	switch part, _ := m.(lobby.Part); {
 	case part.Inquiry:
 		s.receiveParcel(p, part)

@@ -1,10 +1,10 @@
 package coop
 
 import (
-	"encoding/binary"
 	"errors"
 	"time"
 
+	"github.com/coopkit/coopkit/internal/peerlink"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -20,7 +20,8 @@ type route struct {
 
 	direct
 	relay
-	stream stream
+	stream
+	receiver peerlink.Receiver
 	// onRelay says where messages go. Each end chooses for itself.
 	onRelay bool
 
@@ -32,13 +33,15 @@ type route struct {
 	// statuses counts those sent, and newestStatus is the serial of the last believed.
 	statuses, newestStatus uint32
 	statusAt               time.Duration
-	// asked says that the other end is unsure of the direct path, and awaits a status.
+	// asked says that the other end awaits a status.
 	asked bool
 }
 
 // router is what a route needs of its seat.
 type router interface {
 	clock() time.Duration
+	// wallClock also counts the time for which the process stood still.
+	wallClock() time.Duration
 	// connection returns the one to make new links on, or nil.
 	connection() Conn
 	// relays reports whether the server can carry packets to a member just now.
@@ -46,24 +49,11 @@ type router interface {
 	tellRoom(m signal.Message)
 }
 
-// A frame is an unreliable message as it is, or starts with one of these.
-const (
-	frameMessage = 0xf0 + iota
-	frameClose
-	frameStatus
-
-	// frameHead is the size of a kind and a number.
-	frameHead = 5
+var (
+	errNoPath         = errors.New("the link's other end cannot be reached")
+	errUnacknowledged = errors.New("too many reliable messages are unacknowledged")
+	errShrunk         = errors.New("large packets no longer get through")
 )
-
-// The flags of a status.
-const (
-	statusHears = 1 << iota
-	statusUnsure
-	statusGap
-)
-
-var errNoPath = errors.New("the link's other end cannot be reached")
 
 // newRoute tries the relay at once if eager, and else gives WebRTC a head start.
 func newRoute(seat router, to MemberID, attempt uint8, offers, eager bool) *route {
@@ -87,16 +77,29 @@ func (r *route) path() Path {
 	return r.link.Path()
 }
 
-// send is as that of a [Link], for frameHead bytes less.
+// send is as that of a [Link], for a frame's head less.
 func (r *route) send(ch Channel, data []byte) {
 	switch {
 	case !r.opened || r.closed:
-	case ch == Unreliable:
-		r.transmit(r.onRelay, Unreliable, data)
-	case r.stream.add(frameMessage, data):
-		r.flush()
+	case ch == Reliable:
+		r.sendReliably(data)
+	case len(data) > peerlink.SmallPacket && !r.onRelay:
+		r.sendLarge(data)
 	default:
-		r.end(errUnacknowledged)
+		r.transmit(r.onRelay, Unreliable, data)
+	}
+}
+
+// sendLarge finds a way for an unreliable message that a narrow path would drop.
+func (r *route) sendLarge(data []byte) {
+	switch {
+	case r.mtu.Width() != peerlink.Narrow:
+		r.mtu.Doubt() // nothing else would tell that these have begun to vanish
+		r.transmit(false, Unreliable, data)
+	case r.seat.relays(r.to):
+		r.transmit(true, Unreliable, data)
+	case r.sender.Unacknowledged() == 0:
+		r.sendReliably(data)
 	}
 }
 
@@ -110,20 +113,11 @@ func (r *route) transmit(byRelay bool, ch Channel, frame []byte) {
 	}
 }
 
-// flush sends the reliable frames that the path has room for.
-func (r *route) flush() {
-	now := r.seat.clock()
-	for frame := r.stream.peek(); frame != nil && (r.closed || !r.onRelay || r.spend(len(frame), now)); frame = r.stream.peek() {
-		r.stream.sent(now)
-		r.transmit(r.onRelay, Reliable, frame)
-	}
-}
-
 // close sends all that is left, and then says that the link has ended on purpose.
 func (r *route) close() {
 	if r.opened && !r.closed {
 		r.closed = true
-		r.stream.add(frameClose, nil)
+		r.sender.Add(peerlink.KindClose, nil)
 		r.flush()
 	}
 	r.closed, r.events = true, nil
@@ -160,52 +154,71 @@ func (r *route) poll() (LinkEvent, bool) {
 }
 
 // receive takes a frame from either path. Poll must follow before the data changes.
-func (r *route) receive(frame []byte, byRelay bool) {
-	if len(frame) == 0 || frame[0] < frameMessage {
-		r.events = append(r.events, LinkEvent{Kind: LinkMessage, Data: frame})
+func (r *route) receive(data []byte, byRelay bool) {
+	if !peerlink.IsFrame(data) {
+		r.events = append(r.events, LinkEvent{Kind: LinkMessage, Data: data})
 		return
 	}
-	if len(frame) < frameHead {
-		return
-	}
-	number, body := binary.LittleEndian.Uint32(frame[1:]), frame[frameHead:]
-	switch kind := frame[0]; {
-	case kind == frameStatus:
-		r.hearStatus(number, body)
-	case kind > frameStatus || !r.stream.accept(number, len(frame), byRelay):
-	case kind == frameClose:
-		r.end(nil)
+	switch f, ok := peerlink.Parse(data); {
+	case !ok:
+	case f.Kind == peerlink.KindStatus:
+		r.hearStatus(f.Status())
+	case f.Kind == peerlink.KindPing:
+		r.frame = f.AppendPong(r.frame[:0], r.seat.wallClock())
+		r.transmit(byRelay, Unreliable, r.frame)
+	case f.Kind == peerlink.KindPong:
+		r.hearPong(f.Pong())
 	default:
-		r.events = append(r.events, LinkEvent{Kind: LinkMessage, Data: body})
+		r.receiveReliable(f, byRelay)
 	}
 }
 
-func (r *route) hearStatus(serial uint32, body []byte) {
-	if len(body) < 5 || serial <= r.newestStatus {
-		return
+func (r *route) receiveReliable(f peerlink.Frame, byRelay bool) {
+	switch whole, ok := r.receiver.Accept(f, byRelay); {
+	case !ok:
+	case whole.Kind == peerlink.KindClose:
+		r.end(nil)
+	default:
+		r.events = append(r.events, LinkEvent{Kind: LinkMessage, Data: whole.Body})
 	}
-	flags := body[4]
-	r.newestStatus, r.unheard, r.asked = serial, flags&statusHears == 0, flags&statusUnsure != 0
-	r.stream.acknowledge(binary.LittleEndian.Uint32(body), flags&statusGap != 0, r.seat.clock())
+}
+
+func (r *route) hearPong(pong peerlink.Pong) {
+	if pong.Probe {
+		r.mtu.Prove()
+	} else {
+		r.pacer.Pong(pong, r.seat.wallClock())
+	}
+}
+
+func (r *route) hearStatus(s peerlink.Status) {
+	if s.Serial > r.newestStatus {
+		r.newestStatus, r.unheard, r.asked = s.Serial, !s.Hears, s.Asks
+		r.sender.Acknowledge(s.Ack, r.seat.clock())
+	}
+}
+
+// wantsStatus allows for the other end's wait before it acknowledges.
+func (r *route) wantsStatus(now time.Duration) bool {
+	return !r.works(now) || r.sender.Stalled(now) >= 2*statusInterval
+}
+
+func (r *route) statusDue(now time.Duration) bool {
+	if r.receiver.Urgent() {
+		return now-r.statusAt >= ackSpacing
+	}
+	idle := now-r.sentAt >= statusInterval
+	hasNews := r.asked || r.receiver.Owes() || r.wantsStatus(now)
+	return now-r.statusAt >= statusInterval && (idle || hasNews)
 }
 
 func (r *route) sendStatus(now time.Duration, alsoByRelay bool) {
-	var flags byte
-	if r.hears(now) {
-		flags |= statusHears
-	}
-	if !r.works(now) {
-		flags |= statusUnsure
-	}
-	next, gap := r.stream.report()
-	if gap {
-		flags |= statusGap
-	}
 	r.statuses++
 	r.statusAt, r.asked = now, false
-	r.frame = binary.LittleEndian.AppendUint32(append(r.frame[:0], frameStatus), r.statuses)
-	r.frame = append(binary.LittleEndian.AppendUint32(r.frame, next), flags)
-	if r.transmit(false, Unreliable, r.frame); alsoByRelay {
+	status := peerlink.Status{Serial: r.statuses, Ack: r.receiver.Ack(), Hears: r.hears(now), Asks: r.wantsStatus(now)}
+	r.frame = status.Append(r.frame[:0])
+	r.transmit(false, Unreliable, r.frame)
+	if alsoByRelay {
 		r.transmit(true, Unreliable, r.frame)
 	}
 }
@@ -216,31 +229,23 @@ func (r *route) tick() {
 		return
 	}
 	now := r.seat.clock()
+	r.probe(now)
 	works := r.works(now)
 	switch {
 	case works:
-		r.move(false)
-		r.workedAt, r.retryWait = now, 0
+		r.onRelay, r.workedAt, r.retryWait = false, now, 0
 	case r.answers(now):
-		r.move(true)
+		r.onRelay = true
 	case r.lost != nil && !r.onRelay && (!r.seat.relays(r.to) || now-r.lostAt >= relayAfter):
 		r.end(r.lost)
 		return
 	}
 	seeking := !works && r.seekRelay(now)
-	if r.stream.urgent || now-r.statusAt >= statusInterval && (!works || r.asked || r.stream.gap || now-r.sentAt >= statusInterval) {
+	if r.statusDue(now) {
 		r.sendStatus(now, seeking)
 	}
 	if r.onRelay {
-		r.stream.repeatIfOverdue(now)
 		r.redial(now)
 	}
-	r.flush()
-}
-
-func (r *route) move(toRelay bool) {
-	if r.onRelay != toRelay {
-		r.onRelay = toRelay
-		r.stream.rewind()
-	}
+	r.tickStream(now)
 }

@@ -3,6 +3,8 @@ package coop
 import (
 	"cmp"
 	"time"
+
+	"github.com/coopkit/coopkit/internal/peerlink"
 )
 
 const (
@@ -13,6 +15,8 @@ const (
 	// that after which it no longer counts as working.
 	statusInterval = 200 * time.Millisecond
 	pathSilence    = time.Second
+	// ackSpacing keeps the acks of bulk from filling its receiver's own uplink.
+	ackSpacing = 16 * time.Millisecond
 	// longestRetry bounds the wait between tries of WebRTC from the relay.
 	longestRetry = time.Minute
 
@@ -31,6 +35,7 @@ type direct struct {
 	triedAt   time.Duration
 	retryWait time.Duration
 
+	mtu                       peerlink.MTU
 	isOpen                    bool
 	heardAt, sentAt, workedAt time.Duration
 	// unheard is the other end's word that nothing reaches it this way.
@@ -48,7 +53,26 @@ func (d *direct) hangUp() {
 	if d.link != nil {
 		d.link.Close()
 	}
-	d.link, d.conn, d.isOpen = nil, nil, false
+	d.link, d.conn, d.isOpen, d.mtu = nil, nil, false, peerlink.MTU{}
+}
+
+func (d *direct) lose(err error, now time.Duration) {
+	d.hangUp()
+	d.lost, d.lostAt = err, now
+}
+
+// probe finds out whether WebRTC's path takes full packets, and gives up one that has ceased to.
+func (r *route) probe(now time.Duration) {
+	if r.sender.Stalled(now) >= pathSilence {
+		r.mtu.Doubt()
+	}
+	if r.mtu.Tick(now, r.works(now)) {
+		r.frame = peerlink.AppendProbe(r.frame[:0])
+		r.transmit(false, Unreliable, r.frame)
+	}
+	if r.mtu.Width() == peerlink.Shrunk {
+		r.lose(errShrunk, now)
+	}
 }
 
 func (r *route) dial(try uint8) {
@@ -91,16 +115,15 @@ func (r *route) onDirectEvent(e LinkEvent) {
 	case LinkOpened:
 		// A link that replaces one that was in use must prove itself.
 		r.isOpen, r.heardAt, r.unheard = true, now, r.opened
-		if !r.onRelay {
-			r.stream.rewind()
+		if !r.relayed {
+			r.restartStream()
 		}
 		r.open()
 	case LinkMessage:
 		r.heardAt = now
 		r.receive(e.Data, false)
 	case LinkClosed:
-		r.hangUp()
-		r.lost, r.lostAt = cmp.Or(e.Err, errNoPath), now
+		r.lose(cmp.Or(e.Err, errNoPath), now)
 	}
 }
 
@@ -119,12 +142,12 @@ func (r *relay) answers(now time.Duration) bool {
 	return r.answered && now-r.answeredAt < 2*pathSilence
 }
 
-func (r *relay) spend(size int, now time.Duration) bool {
-	if r.paidUntil-now > relayBurst*time.Second/relayRate {
-		return false
-	}
+func (r *relay) hasCredit(now time.Duration) bool {
+	return r.paidUntil-now <= relayBurst*time.Second/relayRate
+}
+
+func (r *relay) spend(size int, now time.Duration) {
 	r.paidUntil = max(r.paidUntil, now) + time.Duration(size)*time.Second/relayRate
-	return true
 }
 
 // seekRelay reports whether statuses should go by the relay, while WebRTC does not work.
@@ -146,11 +169,12 @@ func (r *route) packet(frame []byte) {
 	}
 	now := r.seat.clock()
 	if r.onRelay && !r.answers(now) {
-		r.stream.rewind() // the server has been away, and what it had is lost
+		r.restartStream() // the server has been away, and what it had is lost
 	}
 	r.answered, r.answeredAt = true, now
 	if !r.opened {
-		r.move(true)
+		r.onRelay = true
+		r.moveStream(true)
 		r.open()
 	}
 	r.receive(frame, true)

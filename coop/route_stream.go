@@ -1,107 +1,104 @@
 package coop
 
 import (
-	"encoding/binary"
-	"errors"
-	"slices"
 	"time"
+
+	"github.com/coopkit/coopkit/internal/peerlink"
 )
 
-const (
-	// maxUnacknowledged bounds what a route keeps for a repeat, counting frameCost
-	// more a frame.
-	maxUnacknowledged = 4 << 20
-	frameCost         = 64
-	// worthAcknowledging spares a direct path, which needs no repeats, most statuses.
-	worthAcknowledging = 1 << 10
-	// These bound the wait before the relay's frames go again.
-	firstRepeat, longestRepeat = time.Second, 4 * time.Second
-)
-
-var errUnacknowledged = errors.New("too many reliable messages are unacknowledged")
-
-// stream numbers a route's reliable frames. The relay may drop one, and a path may
-// die with some on their way, so the sender keeps each until it is acknowledged and
-// then starts again from the oldest. The receiver takes only the next.
+// stream is the sending half of a route's reliable channel.
 type stream struct {
-	// frames are numbered from first. The first so many are on their way.
-	frames   [][]byte
-	first    uint32
-	underway int
-	cost     int
-	// movedAt is the last time that an answer became due, or that one came.
-	movedAt, patience time.Duration
-	rewoundAt         time.Duration
-
-	next uint32
-	// unreported is the cost of what has come since the last status.
-	unreported int
-	// urgent asks for a status at once, and gap for one that asks for a repeat.
-	urgent, gap bool
+	sender peerlink.Sender
+	pacer  peerlink.Pacer
+	// relayed says where its frames go. They may take the relay while the unreliable
+	// messages do not.
+	relayed bool
 }
 
-// add reports whether there was room.
-func (s *stream) add(kind byte, data []byte) bool {
-	frame := append(make([]byte, 0, frameHead+len(data)), kind)
-	frame = append(binary.LittleEndian.AppendUint32(frame, s.first+uint32(len(s.frames))), data...)
-	s.frames, s.cost = append(s.frames, frame), s.cost+len(frame)+frameCost
-	return s.cost <= maxUnacknowledged
-}
-
-// peek returns the next frame to send, or nil.
-func (s *stream) peek() []byte {
-	if s.underway == len(s.frames) {
-		return nil
-	}
-	return s.frames[s.underway]
-}
-
-func (s *stream) sent(now time.Duration) {
-	if s.underway == 0 {
-		s.movedAt = now
-	}
-	s.underway++
-}
-
-func (s *stream) rewind() { s.underway = 0 }
-
-func (s *stream) repeatIfOverdue(now time.Duration) {
-	if s.underway > 0 && now-s.movedAt >= firstRepeat+s.patience {
-		s.patience = min(longestRepeat-firstRepeat, 2*s.patience+firstRepeat)
-		s.rewind()
+func (r *route) sendReliably(data []byte) {
+	if r.sender.Add(peerlink.KindMessage, data) {
+		r.flush()
+	} else {
+		r.end(errUnacknowledged)
 	}
 }
 
-func (s *stream) acknowledge(next uint32, gap bool, now time.Duration) {
-	if done := next - s.first; done > 0 && uint64(done) <= uint64(len(s.frames)) {
-		for _, frame := range s.frames[:done] {
-			s.cost -= len(frame) + frameCost
-		}
-		s.frames, s.first, s.underway = slices.Delete(s.frames, 0, int(done)), next, max(0, s.underway-int(done))
-		s.movedAt, s.patience = now, 0
+func (r *route) tickStream(now time.Duration) {
+	r.moveStream(r.onRelay || r.needsDetour())
+	if r.relayed {
+		r.sender.RewindIfOverdue(now)
 	}
-	// The frames that were on their way behind a lost one each tell of the same gap.
-	if gap && now-s.rewoundAt >= firstRepeat {
-		s.rewoundAt = now
-		s.rewind()
-	}
+	r.flush()
 }
 
-// accept reports whether a frame is the next.
-func (s *stream) accept(number uint32, size int, byRelay bool) bool {
-	s.unreported += size + frameCost
-	s.urgent = s.urgent || byRelay || s.unreported >= worthAcknowledging
-	if number != s.next {
-		s.gap = s.gap || number > s.next
+// needsDetour reports whether the stream has more to carry than a narrow path does
+// in a round trip, which is one packet.
+func (r *route) needsDetour() bool {
+	if r.mtu.Width() != peerlink.Narrow || !r.seat.relays(r.to) {
 		return false
 	}
-	s.next, s.gap = s.next+1, false
-	return true
+	busy := r.sender.Unacknowledged() > 0 || r.pacer.Active(r.seat.wallClock())
+	return r.sender.Waiting() || r.relayed && busy
 }
 
-// report returns what a status says.
-func (s *stream) report() (next uint32, gap bool) {
-	next, gap = s.next, s.gap
-	s.unreported, s.urgent, s.gap = 0, false, false
-	return next, gap
+func (r *route) moveStream(toRelay bool) {
+	if r.relayed != toRelay {
+		r.relayed = toRelay
+		r.restartStream()
+	}
+}
+
+// restartStream is for a new path, which has none of the frames and another bandwidth.
+func (r *route) restartStream() {
+	r.sender.Rewind()
+	r.pacer = peerlink.Pacer{}
+}
+
+func (r *route) smallOnly() bool { return !r.relayed && r.mtu.Width() != peerlink.Wide }
+
+// flush sends the reliable frames that the path has room for.
+func (r *route) flush() {
+	for frame := r.nextFrame(); frame != nil; frame = r.nextFrame() {
+		r.transmit(r.relayed, Reliable, frame)
+	}
+}
+
+func (r *route) nextFrame() []byte {
+	now := r.seat.clock()
+	switch {
+	case r.closed:
+		return r.sender.Next(now) // this is its last chance
+	case r.smallOnly():
+		return r.sender.NextSmall(now)
+	case !r.relayed:
+		return r.sender.Next(now)
+	case !r.hasCredit(now):
+		return nil
+	}
+	frame := r.sender.Next(now)
+	r.spend(len(frame), now)
+	return frame
+}
+
+// bulkRoom returns the size of the largest frame of bulk that may go now, while so many
+// links share this machine's uplink. The caller must go on asking while it has bulk.
+func (r *route) bulkRoom(shares int) int {
+	if r.smallOnly() {
+		if r.sender.Waiting() {
+			return 0
+		}
+		return peerlink.FullPacket
+	}
+	wall := r.seat.wallClock()
+	room := r.pacer.Room(wall, r.sender.Load(r.seat.clock()), shares)
+	if ping, due := r.pacer.Ping(wall); due {
+		r.frame = ping.Append(r.frame[:0])
+		r.transmit(r.relayed, Unreliable, r.frame)
+	}
+	return room
+}
+
+func (r *route) sendBulk(data []byte) {
+	r.pacer.Sent(peerlink.HeadSize + len(data))
+	r.send(Reliable, data)
 }

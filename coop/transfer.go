@@ -28,7 +28,7 @@ func (s *seat) sendTransfer(p *peer, t lockstep.Transfer) error {
 	return nil
 }
 
-// receivePart acknowledges a part of the transfer that is expected from a peer.
+// receivePart takes a part of the transfer that is expected from a peer.
 func (s *seat) receivePart(p *peer, part lobby.Part) (*lockstep.Transfer, error) {
 	in := p.receiving
 	plain, whole, err := in.add(part, MaxSnapshot)
@@ -40,8 +40,7 @@ func (s *seat) receivePart(p *peer, part lobby.Part) (*lockstep.Transfer, error)
 	if err != nil {
 		return nil, err
 	}
-	p.send(lobby.Got{Bytes: uint32(len(in.data))})
-	if in.total > partSize || t != nil && t.Snapshot != nil {
+	if in.total > MaxMessage || t != nil && t.Snapshot != nil {
 		s.emit(Syncing{Received: len(in.data), Total: in.total})
 	}
 	if t != nil {

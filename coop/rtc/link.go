@@ -19,8 +19,7 @@ const (
 	// drainTimeout bounds the wait for pion to hand over what it has received.
 	drainTimeout = 250 * time.Millisecond
 
-	// These bound what a channel has yet to deliver. The unreliable one is also
-	// what caps the rate under a congestion window that never shrinks far.
+	// These bound what a channel has yet to deliver.
 	maxReliableBuffered   = 2 << 20
 	maxUnreliableBuffered = 64 << 10
 )

@@ -12,7 +12,7 @@ import (
 )
 
 // Message is what the host and a guest say on their link outside the steps of a
-// run: a [Hello], [Status], [Plan], [Verdict], [Beat], [Pull], [Part], [Got], [Progress],
+// run: a [Hello], [Status], [Plan], [Verdict], [Beat], [Pull], [Part], [Progress],
 // [Note], [Refit], [Challenge], [Proof], [Keys], [Vouch] or [Ending].
 type Message interface {
 	kind() byte
@@ -28,7 +28,7 @@ const (
 	kindBeat
 	kindPull
 	kindPart
-	kindGot
+	_ // 8 is not in use
 	kindProgress
 	kindNote
 	kindRefit
@@ -88,12 +88,6 @@ type Part struct {
 	Inquiry bool `cbor:"4,keyasint,omitempty"`
 }
 
-// Got says how many bytes of parts have come, which paces their sender.
-type Got struct {
-	Bytes   uint32 `cbor:"1,keyasint"`
-	Inquiry bool   `cbor:"2,keyasint,omitempty"`
-}
-
 // Status is what only the host knows of the lobby. It answers a [Hello], and
 // is sent again on each change.
 type Status struct {
@@ -131,12 +125,10 @@ func (Plan) kind() byte    { return kindPlan }
 func (Verdict) kind() byte { return kindVerdict }
 func (Pull) kind() byte    { return kindPull }
 func (Part) kind() byte    { return kindPart }
-func (Got) kind() byte     { return kindGot }
 func (Beat) kind() byte    { return kindBeat }
 
 func (Pull) check() error    { return nil }
 func (Part) check() error    { return nil }
-func (Got) check() error     { return nil }
 func (Verdict) check() error { return nil }
 func (Beat) check() error    { return nil }
 
@@ -220,8 +212,6 @@ func Decode(data []byte) (Message, error) {
 		return decode[Pull](data[1:])
 	case kindPart:
 		return decode[Part](data[1:])
-	case kindGot:
-		return decode[Got](data[1:])
 	case kindProgress:
 		return decode[Progress](data[1:])
 	case kindNote:
