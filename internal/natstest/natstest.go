@@ -4,7 +4,9 @@
 package natstest
 
 import (
+	"fmt"
 	"net"
+	"slices"
 	"testing"
 	"time"
 
@@ -55,5 +57,50 @@ func (s *Server) Resume() {
 	require.True(s.t, s.running.ReadyForConnections(time.Minute))
 }
 
-// RouteURL returns where other servers of its cluster reach it.
-func (s *Server) RouteURL() string { return "nats-route://" + s.running.ClusterAddr().String() }
+// StartCluster runs a cluster of three servers until the test ends.
+func StartCluster(t testing.TB) Cluster {
+	routing := server.ClusterOpts{Name: "c", Host: "127.0.0.1", Port: server.RANDOM_PORT}
+	// JetStream wants a route, and the first of the three would have none to give.
+	seed := Start(t, func(o *server.Options) { o.JetStream, o.Cluster = false, routing })
+	routes := server.RoutesFromStr("nats-route://" + seed.running.ClusterAddr().String())
+	var c Cluster
+	for i := range 3 {
+		c = append(c, Start(t, func(o *server.Options) {
+			o.ServerName, o.Cluster, o.Routes = fmt.Sprint("s", i), routing, routes
+		}))
+	}
+	return c
+}
+
+// Cluster is servers that share their streams.
+type Cluster []*Server
+
+// AwaitLeader returns the server that leads a stream, once all three have a current replica.
+// A server that is stopped as it makes a replica leaves that one's store running.
+func (c Cluster) AwaitLeader(stream string) *Server {
+	var leader *Server
+	require.Eventually(c[0].t, func() bool {
+		for _, s := range c {
+			if s.running.JetStreamIsStreamLeader(server.DEFAULT_GLOBAL_ACCOUNT, stream) {
+				leader = s
+			}
+			if !s.running.JetStreamIsStreamCurrent(server.DEFAULT_GLOBAL_ACCOUNT, stream) {
+				return false
+			}
+		}
+		return leader != nil
+	}, time.Minute, 10*time.Millisecond, stream)
+	return leader
+}
+
+// AwaitDirectReads returns once every server answers reads of a stream from its own replica,
+// which a follower does only some seconds after it has caught up.
+func (c Cluster) AwaitDirectReads(stream string) {
+	query := &server.SubszOptions{Subscriptions: true, Account: server.DEFAULT_GLOBAL_ACCOUNT, Test: "$JS.API.DIRECT.GET." + stream}
+	for _, s := range c {
+		require.Eventually(s.t, func() bool {
+			found, err := s.running.Subsz(query)
+			return err == nil && slices.ContainsFunc(found.Subs, func(sub server.SubDetail) bool { return sub.Subject == query.Test })
+		}, time.Minute, 10*time.Millisecond, stream)
+	}
+}

@@ -91,10 +91,7 @@ func (w *wire) Do(ctx context.Context, r *cluster.Request) (e cluster.Entry, err
 	var revision uint64
 	switch {
 	case r.Value == nil:
-		var found jetstream.KeyValueEntry
-		if found, err = kv.Get(ctx, r.Key); err == nil {
-			e.Value, revision = found.Value(), found.Revision()
-		}
+		e.Value, revision, err = w.readAtLeader(ctx, kv.Bucket(), r.Key)
 	case r.Revision == cluster.AnyRevision:
 		revision, err = kv.Put(ctx, r.Key, r.Value)
 	case r.Revision == 0:
@@ -103,11 +100,26 @@ func (w *wire) Do(ctx context.Context, r *cluster.Request) (e cluster.Entry, err
 		revision, err = kv.Update(ctx, r.Key, r.Value, uint64(r.Revision))
 	}
 	switch e.Revision = cluster.Revision(revision); {
-	case err == nil || errors.Is(err, jetstream.ErrKeyNotFound):
+	case err == nil:
 		return e, nil
 	case errors.Is(err, jetstream.ErrKeyExists) || errors.Is(err, jetstream.ErrKeyRevisionMismatch):
 		return e, cluster.ErrConflict
 	}
 	w.buckets.Store(nil)
 	return e, fmt.Errorf("the NATS bucket %s: %w", kv.Bucket(), err)
+}
+
+// readAtLeader returns revision zero for a missing key. A bucket's own Get lets any replica
+// answer, also one that lags.
+func (w *wire) readAtLeader(ctx context.Context, bucket, key string) (value []byte, revision uint64, err error) {
+	last, err := w.leaders.GetLastMsg("KV_"+bucket, "$KV."+bucket+"."+key, nats.Context(ctx))
+	switch {
+	case errors.Is(err, nats.ErrMsgNotFound):
+		return nil, 0, nil
+	case err != nil:
+		return nil, 0, err
+	case len(last.Data) == 0: // the marker of a key that was deleted by hand
+		return nil, 0, nil
+	}
+	return last.Data, last.Sequence, nil
 }

@@ -76,6 +76,9 @@ func dial(ctx context.Context, options Options) (*wire, error) {
 	}
 	streams, err := jetstream.New(conn)
 	w := &wire{conn: conn, streams: streams, options: options, opening: make(chan struct{}, 1)}
+	if err == nil {
+		w.leaders, err = conn.JetStream()
+	}
 	if err == nil && conn.IsConnected() {
 		err = w.checkBuckets(ctx)
 	}

@@ -6,6 +6,8 @@ import (
 	"context"
 	"fmt"
 	"net/url"
+	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -79,19 +81,8 @@ func TestTheStoreComparesAndSets(t *testing.T) {
 
 func TestTheBucketsHaveTheirLivesAndGainReplicas(t *testing.T) {
 	t.Parallel()
-	var seed *url.URL
-	var last *natstest.Server
-	for i := range 3 {
-		last = natstest.Start(t, func(o *natsd.Options) {
-			o.ServerName, o.Cluster = fmt.Sprint("s", i), natsd.ClusterOpts{Name: "c", Host: "127.0.0.1", Port: natsd.RANDOM_PORT}
-			if o.Routes = []*url.URL{seed}; seed == nil { // JetStream wants a route, and the first has none to give
-				o.Routes = natsd.RoutesFromStr(natstest.Start(t, func(o *natsd.Options) {
-					o.JetStream, o.Cluster = false, natsd.ClusterOpts{Name: "c", Host: "127.0.0.1", Port: natsd.RANDOM_PORT}
-				}).RouteURL())
-				seed = o.Routes[0]
-			}
-		})
-	}
+	servers := natstest.StartCluster(t)
+	last := servers[2]
 	awaitValue(t, connect(t, Options{URL: last.URL}), "")
 	b := connect(t, Options{URL: last.URL, Replicas: 3})
 	awaitValue(t, b, "")
@@ -106,17 +97,56 @@ func TestTheBucketsHaveTheirLivesAndGainReplicas(t *testing.T) {
 	}
 	comparesAndSets(t, connect(t, Options{URL: last.URL, Replicas: 3, Prefix: "fresh"}))
 
-	// A NATS server that is stopped as it makes a replica leaves that one's store running.
 	for _, name := range []string{"KV_signald_leases", "KV_signald_claims", "KV_fresh_leases", "KV_fresh_claims"} {
-		require.Eventually(t, func() bool {
-			stream, err := streams.Stream(t.Context(), name)
-			if err != nil {
-				return false
-			}
-			followers := stream.CachedInfo().Cluster.Replicas
-			return len(followers) == 2 && followers[0].Current && followers[1].Current
-		}, patience, poll, name)
+		servers.AwaitLeader(name)
 	}
+}
+
+func TestAReadOnAnyServerSeesTheLastWrite(t *testing.T) {
+	t.Parallel()
+	servers := natstest.StartCluster(t)
+	var buses []*wire
+	for _, s := range servers {
+		b := connect(t, Options{URL: s.URL, Replicas: 3})
+		awaitValue(t, b, "")
+		buses = append(buses, b)
+	}
+	servers.AwaitLeader("KV_signald_leases")
+	servers.AwaitDirectReads("KV_signald_claims")
+
+	// Many write at once, so that the replicas lag.
+	var stale atomic.Int32
+	var writers sync.WaitGroup
+	for writer := range 60 {
+		writers.Go(func() {
+			key := fmt.Sprint("k", writer)
+			put := cluster.Entry{Value: []byte("v"), Revision: cluster.AnyRevision}
+			for i := range 50 {
+				written, err := buses[writer%3].Do(t.Context(), &cluster.Request{Bucket: cluster.Claims, Key: key, Entry: put})
+				assert.NoError(t, err)
+				found, err := buses[i%3].Do(t.Context(), &cluster.Request{Bucket: cluster.Claims, Key: key})
+				assert.NoError(t, err)
+				if found.Revision != written.Revision {
+					stale.Add(1)
+				}
+			}
+		})
+	}
+	writers.Wait()
+	assert.Zero(t, stale.Load())
+}
+
+func TestAKeyThatAnOperatorDeletedIsMissing(t *testing.T) {
+	t.Parallel()
+	b := connect(t, Options{URL: natstest.Start(t).URL})
+	comparesAndSets(t, b)
+	kv, err := b.bucket(t.Context(), cluster.Claims)
+	require.NoError(t, err)
+	require.NoError(t, kv.Delete(t.Context(), "k"))
+	found, err := read(t, b)
+	require.NoError(t, err)
+	assert.Zero(t, found)
+	comparesAndSets(t, b)
 }
 
 func TestClustersWithTwoPrefixesShareNothing(t *testing.T) {

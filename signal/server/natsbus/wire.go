@@ -18,6 +18,9 @@ var token = regexp.MustCompile(`^[A-Za-z0-9_-]{1,32}$`)
 type wire struct {
 	conn    *nats.Conn
 	streams jetstream.JetStream
+	// leaders is the client's older API, since only that can ask a stream's leader for a
+	// message whatever the stream's AllowDirect says.
+	leaders nats.JetStreamManager
 	options Options
 
 	// buckets is nil after a request has failed, since NATS may have lost them.
