@@ -24,7 +24,9 @@ type guardFlags struct {
 	IPv6Prefix               positive      `name:"ipv6-prefix" env:"SIGNALD_IPV6_PREFIX" default:"48" placeholder:"BITS" help:"How much of an IPv6 address counts as one address (default ${default})."`
 	Origin                   []string      `placeholder:"ORIGIN" help:"Web pages that may connect, such as https://game.example or https://*.example.com. Without it any may."`
 	Name                     []string      `placeholder:"HOST" help:"Names by which players dial this server, if they use several, such as game.example or 203.0.113.7:8080."`
-	TrustedProxy             []addresses   `placeholder:"CIDR" help:"Proxies whose X-Forwarded-For is believed."`
+	TrustedProxy             []addresses   `placeholder:"CIDR" help:"Proxies whose --proxy-header is believed."`
+	ProxyHeader              string        `default:"X-Forwarded-For" placeholder:"NAME" help:"The header in which they give the client's address, such as Fly-Client-IP (default ${default})."`
+	ProxyHops                positive      `default:"1" placeholder:"N" help:"How many addresses they append to it, the client's first (default ${default})."`
 }
 
 // check has the server judge each flag alone, so that an error can name it.
@@ -40,6 +42,8 @@ func (f guardFlags) check() error {
 		"--ipv6-prefix":                {IPv6Prefix: f.IPv6Prefix},
 		"--origin":                     {Origin: f.Origin},
 		"--name":                       {Name: f.Name},
+		"--proxy-header":               {ProxyHeader: f.ProxyHeader, TrustedProxy: f.TrustedProxy},
+		"--proxy-hops":                 {ProxyHops: f.ProxyHops, TrustedProxy: f.TrustedProxy},
 	} {
 		if _, err := server.New(alone.options()); err != nil {
 			return fmt.Errorf("%s: %w", flag, err)
@@ -50,7 +54,8 @@ func (f guardFlags) check() error {
 
 func (f guardFlags) options() server.Options {
 	return server.Options{
-		HelloTimeout: f.HelloTimeout, SilenceTimeout: f.SilenceTimeout, NoRelay: f.NoRelay, Origins: f.Origin, Names: f.Name, TrustedProxies: prefixes(f.TrustedProxy),
+		HelloTimeout: f.HelloTimeout, SilenceTimeout: f.SilenceTimeout, NoRelay: f.NoRelay, Origins: f.Origin, Names: f.Name,
+		TrustedProxies: prefixes(f.TrustedProxy), ProxyHeader: f.ProxyHeader, ProxyHops: int(f.ProxyHops),
 		Limits: server.Limits{
 			Connections: int(f.MaxConnections), ConnectionsPerAddress: int(f.MaxConnectionsPerAddress),
 			Rooms: int(f.MaxRooms), RoomsPerAddress: int(f.MaxRoomsPerAddress),

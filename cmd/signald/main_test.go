@@ -40,6 +40,7 @@ func TestWrongUsage(t *testing.T) {
 		"--addr": "8080", "--room-size": "17", "--log-level": "loud", "--log-format": "xml", "--metrics-addr": "9090",
 		"--max-rooms": "0", "--max-message-bytes": "100000", "--hello-timeout": "0s", "--silence-timeout": "1s",
 		"--origin": "game.example", "--trusted-proxy": "proxy", "--tls-cert": "alone.pem", "--drain-timeout": "0s",
+		"--proxy-header": "Fly-Client-IP", "--proxy-hops": "2",
 		"--turn-addr": ":3478", "--public-ip": "192.0.2.1", "--turn-ports": "9-1", "--turn-allow": "10.0.0.0/33",
 		"--turn-url": "turn:no.secret.example", "--turn-secret": "sixteen or more bytes, and no URL",
 	} {

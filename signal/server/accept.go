@@ -24,7 +24,7 @@ func (s *Server) accept(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	c := newConn(s, e)
-	c.names = s.names.frameFor(r)
+	c.names = s.names.frameFor(r, s.options.forwarded(r))
 	var err error
 	c.ws, err = websocket.Accept(&hijacker{w, &c.socket}, r, c.acceptOptions())
 	if err != nil {
@@ -36,17 +36,6 @@ func (s *Server) accept(w http.ResponseWriter, r *http.Request) {
 	s.register(c)
 	s.options.Logger.Debug("connected", "conn", c.id, "address", c.address)
 	go c.serve()
-}
-
-// noteStrayProxy warns once of a proxy that the operator may have forgotten to
-// name, whose clients all count as one address.
-func (s *Server) noteStrayProxy(r *http.Request) {
-	ip := socketAddress(r.RemoteAddr)
-	if r.Header.Get("X-Forwarded-For") != "" && (ip.IsLoopback() || ip.IsPrivate()) && !s.options.trusts(ip) {
-		s.strayProxy.Do(func() {
-			s.options.Logger.Warn("ignoring X-Forwarded-For from a proxy that is not trusted", "proxy", ip)
-		})
-	}
 }
 
 // reserve counts an upgrade as active, so that Shutdown waits for it.
@@ -62,6 +51,7 @@ func (s *Server) reserve(r *http.Request) (entry, *signal.Error) {
 		return e, s.trip(e.barrier, address)
 	}
 	s.active++
+	s.noteSharedAddress(r, address)
 	return e, nil
 }
 

@@ -1,27 +1,65 @@
 package server
 
 import (
+	"errors"
+	"fmt"
 	"net/http"
 	"net/netip"
+	"regexp"
 	"slices"
 	"strings"
 )
 
-// clientAddress returns the address that a request counts against. Each proxy
-// appends its own client to X-Forwarded-For, so the list is believed from its
-// end, and for as long as the one who wrote the entry is trusted.
+const (
+	forwardedFor = "X-Forwarded-For"
+	maxProxyHops = 8
+)
+
+var headerName = regexp.MustCompile(`^[A-Za-z0-9_-]*$`)
+
+func (o *Options) checkProxies() error {
+	readsMore := o.ProxyHops > 1 || o.ProxyHeader != "" && !strings.EqualFold(o.ProxyHeader, forwardedFor)
+	switch {
+	case !headerName.MatchString(o.ProxyHeader):
+		return fmt.Errorf("a header's name is such as Fly-Client-IP, not %q", o.ProxyHeader)
+	case strings.EqualFold(o.ProxyHeader, "Forwarded"):
+		return errors.New("the proxy's header must hold bare addresses, as X-Forwarded-For does and Forwarded does not")
+	case o.ProxyHops < 0 || o.ProxyHops > maxProxyHops:
+		return fmt.Errorf("proxies append 1 to %d addresses, not %d", maxProxyHops, o.ProxyHops)
+	case readsMore && len(o.TrustedProxies) == 0:
+		return errors.New("a header is believed only from a trusted proxy, and none is named")
+	}
+	return nil
+}
+
+// clientAddress returns the address that a request counts against. A client can forge the
+// start of the header, but each proxy appends to it. So the list is believed from its end,
+// and for as long as the one who wrote the entry is trusted.
 func (o *Options) clientAddress(r *http.Request) netip.Prefix {
 	client := socketAddress(r.RemoteAddr)
-	hops := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
+	hops := strings.Join(r.Header.Values(o.ProxyHeader), ",")
+	for range o.ProxyHops - 1 {
+		hops, _ = cutLastHop(hops)
+	}
 	for hops != "" && o.trusts(client) {
-		comma := strings.LastIndexByte(hops, ',')
-		hop, ok := parseAddress(strings.TrimSpace(hops[comma+1:]))
+		earlier, last := cutLastHop(hops)
+		hop, ok := parseAddress(last)
 		if !ok {
 			break
 		}
-		client, hops = hop, hops[:max(comma, 0)]
+		client, hops = hop, earlier
 	}
 	return o.Limits.group(client)
+}
+
+func cutLastHop(hops string) (earlier, last string) {
+	comma := strings.LastIndexByte(hops, ',')
+	return hops[:max(comma, 0)], strings.TrimSpace(hops[comma+1:])
+}
+
+// forwarded reports whether a request says that it came through a proxy, trusted or not.
+func (o *Options) forwarded(r *http.Request) bool {
+	return r.Header.Get(forwardedFor) != "" || r.Header.Get(o.ProxyHeader) != ""
 }
 
 func (o *Options) trusts(ip netip.Addr) bool {

@@ -55,16 +55,20 @@ func (s *Server) trip(guard Guard, address netip.Prefix) *signal.Error {
 	// Every lost network ends in silence, so that is no news.
 	if now := time.Now(); guard != GuardSilent && now.Sub(s.warned[guard]) >= warnEvery {
 		s.warned[guard] = now
-		s.warnings = append(s.warnings, warning{guard, address, s.stats.Guards[guard]})
+		s.warn("a guard refused a client", "guard", guard, "address", address, "total", s.stats.Guards[guard])
 	}
 	return new(refusals[guard])
 }
 
 // warning waits for mu to be released, since a log may block.
 type warning struct {
-	guard   Guard
-	address netip.Prefix
-	total   uint64
+	message string
+	attrs   []any
+}
+
+// warn logs at the next unlock. The caller holds mu.
+func (s *Server) warn(message string, attrs ...any) {
+	s.warnings = append(s.warnings, warning{message, attrs})
 }
 
 // unlock releases mu where a guard may have tripped.
@@ -73,7 +77,7 @@ func (s *Server) unlock() {
 	s.warnings = nil
 	s.mu.Unlock()
 	for _, w := range warnings {
-		s.options.Logger.Warn("a guard refused a client", "guard", w.guard, "address", w.address, "total", w.total)
+		s.options.Logger.Warn(w.message, w.attrs...)
 	}
 }
 

@@ -63,9 +63,9 @@ func wantsNames(first signal.Message) bool {
 // frameFor returns what a client is told, or nil. The machine's own names go only to one
 // that has dialled the machine itself: to any other they are of no use, and a proxy may be
 // there to hide them.
-func (n *names) frameFor(r *http.Request) []byte {
+func (n *names) frameFor(r *http.Request, forwarded bool) []byte {
 	local, isTCP := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr)
-	if !isTCP || n.clustered || r.Header.Get("X-Forwarded-For") != "" {
+	if !isTCP || n.clustered || forwarded {
 		return n.given
 	}
 	dialled := &url.URL{Scheme: "ws", Host: r.Host}

@@ -46,9 +46,15 @@ type Options struct {
 	// ones, beyond the machine's own addresses: a host refuses a key's proof that was
 	// made for any other name than its own and these.
 	Names []string
-	// TrustedProxies are those whose X-Forwarded-For is believed. Without them all
+	// TrustedProxies are those whose ProxyHeader is believed. Without them all
 	// clients of a proxy count as one address. A Unix socket counts as 127.0.0.1.
 	TrustedProxies []netip.Prefix
+	// ProxyHeader has the client's address, such as "Fly-Client-IP". Every trusted proxy
+	// must set it or append to it. The default is "X-Forwarded-For".
+	ProxyHeader string
+	// ProxyHops is how many addresses the proxies append to that header, of which the first
+	// is the client's. The default is 1. Each one too many lets clients choose their address.
+	ProxyHops int
 	// NoRelay stops the server from carrying the links of players whom WebRTC cannot
 	// connect. They then cannot play together.
 	NoRelay bool
@@ -81,6 +87,11 @@ func (o Options) withDefaults() (Options, error) {
 			return o, err
 		}
 	}
+	if err := o.checkProxies(); err != nil {
+		return o, err
+	}
+	o.ProxyHeader = cmp.Or(o.ProxyHeader, forwardedFor)
+	o.ProxyHops = cmp.Or(o.ProxyHops, 1)
 	var err error
 	o.Limits, err = o.Limits.withDefaults()
 	return o, err

@@ -45,6 +45,8 @@ type Server struct {
 	stats    Stats // the counters alone
 	warned   map[Guard]time.Time
 	warnings []warning
+
+	sharedWarnedAt time.Time
 }
 
 // New returns a server with no rooms.

@@ -24,6 +24,8 @@ func TestBadOptions(t *testing.T) {
 		{RoomSize: -1}, {RoomSize: 17}, {HelloTimeout: -1}, {PingInterval: -1}, {SilenceTimeout: time.Second},
 		{Limits: Limits{Rooms: -1}}, {Limits: Limits{MessageBytes: signal.MaxFrame + 1}}, {Limits: Limits{IPv6Prefix: 129}},
 		{Origins: []string{"game.example"}}, {Origins: []string{"https://game.example/"}}, {Origins: []string{"https://[a"}},
+		{ProxyHeader: "Fly-Client-IP"}, {ProxyHops: 2}, {ProxyHops: -1}, {ProxyHops: 9, TrustedProxies: proxy},
+		{ProxyHeader: "X-Real-IP:", TrustedProxies: proxy}, {ProxyHeader: "forwarded", TrustedProxies: proxy},
 		{Cluster: new(Bus), Secret: make([]byte, 16)},
 	} {
 		_, err := New(options)
