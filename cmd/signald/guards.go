@@ -14,7 +14,7 @@ type guardFlags struct {
 	MaxRoomsPerAddress       positive      `default:"1000" placeholder:"N" help:"Rooms opened from one address (default ${default})."`
 	MaxTickets               positive      `default:"10000" placeholder:"N" help:"Parties that search for a match (default ${default})."`
 	MaxTicketsPerAddress     positive      `default:"500" placeholder:"N" help:"Such parties whose hosts share an address (default ${default})."`
-	MaxGuessesPerMinute      positive      `default:"120" placeholder:"N" help:"Wrong codes, tokens and passwords from one address (default ${default})."`
+	MaxGuessesPerMinute      positive      `default:"120" placeholder:"N" help:"Wrong codes and tokens from one address, and as many wrong passwords, a quarter of them at one room (default ${default})."`
 	MaxMessageBytes          positive      `default:"21504" placeholder:"N" help:"The largest message (default and most ${default})."`
 	MaxBytesPerSecond        positive      `default:"262144" placeholder:"N" help:"A connection's rate, with what it makes the server send (default ${default})."`
 	MaxRelayBytesPerSecond   positive      `default:"1048576" placeholder:"N" help:"A connection's rate for the links that the server carries (default ${default})."`

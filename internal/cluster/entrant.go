@@ -62,7 +62,8 @@ func (n *Node) receive(from room.ConnID, frame []byte, at time.Duration) {
 	e := &entrant{conn: from, first: m, frames: [][]byte{bytes.Clone(frame)}, since: at}
 	n.entering[from] = e
 	if from < firstVisitor {
-		if refusal, ok := errors.AsType[*signal.Error](n.config.Hub.Gate.Admit(from, m)); ok {
+		err := n.config.Hub.Gate.Admit(from, m, n.hub.HasValidToken(m))
+		if refusal, ok := errors.AsType[*signal.Error](err); ok {
 			n.refuse(e, refusal)
 		}
 	}

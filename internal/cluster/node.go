@@ -94,7 +94,7 @@ func NewNode(config Config) *Node {
 // admitted is the gate of a hub whose connections have passed that of their own node.
 type admitted struct{ room.Gate }
 
-func (admitted) Admit(room.ConnID, signal.Message) error { return nil }
+func (admitted) Admit(room.ConnID, signal.Message, bool) error { return nil }
 
 // begin opens a call. A process that was paused learns here that its lease is over.
 func (n *Node) begin(now time.Duration, out Outbox) {

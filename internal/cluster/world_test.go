@@ -268,7 +268,9 @@ func (s *server) address(conn room.ConnID) string {
 	return s.Origin(conn)
 }
 
-func (s *server) Admit(conn room.ConnID, _ signal.Message) error {
+func (s *server) TryPassword(room.ConnID, signal.Code, bool) error { return nil }
+
+func (s *server) Admit(conn room.ConnID, _ signal.Message, _ bool) error {
 	if s.conns[conn].address == "banned" {
 		return &signal.Error{Cause: signal.AddressFull}
 	}

@@ -128,7 +128,7 @@ func (h *Hub) Receive(now time.Duration, from ConnID, frame []byte, out Outbox) 
 	t, r := turn{h, now, out}, h.seats[from]
 	if r == nil {
 		if err == nil {
-			err = h.config.Gate.Admit(from, m)
+			err = h.config.Gate.Admit(from, m, h.HasValidToken(m))
 		}
 		if err == nil {
 			err = t.enter(from, m)

@@ -2,7 +2,6 @@ package room
 
 import (
 	"cmp"
-	"crypto/hmac"
 	"time"
 
 	"github.com/coopkit/coopkit/signal"
@@ -110,11 +109,15 @@ func (t turn) join(from ConnID, m signal.Join) error {
 	case r == nil:
 		return &signal.Error{Cause: signal.UnknownCode}
 	}
-	switch earlier := t.retried(r, m); {
+	earlier := t.retried(r, m)
+	if earlier == nil {
+		if err := t.checkPassword(r, from, m.Password); err != nil {
+			return err
+		}
+	}
+	switch {
 	case earlier != nil:
 		err = t.retry(r, earlier, from, m)
-	case r.Password != nil && !hmac.Equal(r.Password, t.signer.password(r.id, m.Password)):
-		err = &signal.Error{Cause: signal.WrongPassword}
 	case r.held(t.now) && (r.host == nil || r.host.Away): // its record may say that the room is shut
 		err = &signal.Error{Cause: signal.Restoring}
 	case r.orders.Started && !r.LateJoin:

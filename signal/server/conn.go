@@ -35,7 +35,9 @@ type conn struct {
 	closing chan struct{}    // closed, under mu, once nothing more may be queued
 	closed  chan struct{}    // closed by the last writer, after the socket
 
-	wantsNames bool // guarded by the server's mu
+	// The server's mu guards these.
+	wantsNames bool
+	charged    bool // its Join has cost a guess, and has yet to be answered
 
 	mu       sync.Mutex
 	queue    queue

@@ -69,17 +69,18 @@ func (g *gate) leave(e entry) {
 	}
 }
 
-// Admit lets a token through whatever its address has done: it cannot be guessed,
+// Admit lets a seat's token through whatever its address has done: it cannot be guessed,
 // and its owner must not pay for a neighbour.
-func (g *gate) Admit(id room.ConnID, m signal.Message) error {
+func (g *gate) Admit(id room.ConnID, m signal.Message, validToken bool) error {
 	c := g.server.conns[id]
 	c.wantsNames = wantsNames(m)
-	switch join, joins := m.(signal.Join); {
-	case join.Token != "":
+	_, joins := m.(signal.Join)
+	switch {
+	case validToken:
 	case c.barrier != "":
 		return g.server.trip(c.barrier, c.address)
-	case joins && g.guesses.spent(c.address, time.Now()):
-		return g.server.trip(GuardGuesses, c.address) // a right guess too, or the answer would tell
+	case joins:
+		return g.tryCode(c)
 	}
 	return nil
 }

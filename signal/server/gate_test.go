@@ -1,7 +1,6 @@
 package server
 
 import (
-	"container/list"
 	"net"
 	"net/http"
 	"net/netip"
@@ -36,18 +35,19 @@ func TestWhichAddressARequestCountsAgainst(t *testing.T) {
 }
 
 func TestTheTableOfGuessersIsBoundedAndEmpties(t *testing.T) {
-	g, now := guesses{perMinute: 1, by: map[netip.Prefix]*list.Element{}}, time.Now()
-	ip := netip.MustParseAddr("2001:db8::")
-	for range maxGuessers + 10 {
-		ip = ip.Next()
-		g.spend(netip.PrefixFrom(ip, 128), now)
+	a := newAllowances[int](1)
+	for key := range maxAllowances + 10 {
+		a.take(key, 0)
 	}
-	assert.Len(t, g.by, maxGuessers)
-	assert.True(t, g.spent(netip.PrefixFrom(ip, 128), now))
+	assert.Len(t, a.by, maxAllowances)
+	assert.False(t, a.has(maxAllowances+9, 0))
 
-	g.spend(netip.PrefixFrom(ip.Next(), 128), now.Add(61*time.Second))
-	assert.Len(t, g.by, 1)
-	assert.Equal(t, 1, g.order.Len())
+	a.take(-1, 61*time.Second)
+	assert.Len(t, a.by, 1)
+	assert.Equal(t, 1, a.order.Len())
+
+	a.giveBack(-1, 61*time.Second)
+	assert.Empty(t, a.by)
 }
 
 func TestSocketsThatAskNothingAreLimited(t *testing.T) {

@@ -1,69 +1,70 @@
 package server
 
 import (
-	"container/list"
 	"net/netip"
 	"slices"
-	"time"
 
-	"golang.org/x/time/rate"
-
+	"github.com/coopkit/coopkit/internal/room"
 	"github.com/coopkit/coopkit/signal"
 )
 
-// maxGuessers bounds the table of guesses, at about 16 MiB. Whoever can fill it
-// has so many addresses that a forgotten one gains them nothing.
-const maxGuessers = 1 << 16
+// roomShare is the part of an address's wrong passwords that one room takes. So a guesser
+// at one room never uses them up, and a typing error at another costs no wait.
+const roomShare = 4
 
-// guesses holds the addresses that guessed wrong in the last minute or so.
+// guesses is what each address may still get wrong. Nothing else could tell guessers apart:
+// connections, keys and nonces cost them nothing.
 type guesses struct {
-	perMinute int
-	by        map[netip.Prefix]*list.Element
-	order     list.List // of *guesser, the latest last
+	codes, passwords allowances[netip.Prefix]
+	atRoom           allowances[addressAtRoom]
 }
 
-type guesser struct {
+type addressAtRoom struct {
 	address netip.Prefix
-	left    *rate.Limiter
+	code    signal.Code
 }
 
-func (g *guesses) spent(address netip.Prefix, now time.Time) bool {
-	e := g.by[address]
-	return e != nil && e.Value.(*guesser).left.TokensAt(now) < 1
-}
-
-// spend reports whether the address had a guess left. It runs up no debt, so that
-// the stale tokens of a whole campus after a restart are forgiven at once.
-func (g *guesses) spend(address netip.Prefix, now time.Time) bool {
-	e := g.by[address]
-	if e == nil {
-		g.forget(now)
-		e = g.order.PushBack(&guesser{address, rate.NewLimiter(rate.Limit(g.perMinute)/60, g.perMinute)})
-		g.by[address] = e
-	}
-	g.order.MoveToBack(e)
-	return e.Value.(*guesser).left.AllowN(now, 1)
-}
-
-// forget drops those who have all their guesses back, and makes room for one more.
-func (g *guesses) forget(now time.Time) {
-	for e := g.order.Front(); e != nil; e = g.order.Front() {
-		oldest := e.Value.(*guesser)
-		if len(g.by) < maxGuessers && oldest.left.TokensAt(now) < float64(g.perMinute) {
-			return
-		}
-		delete(g.by, oldest.address)
-		g.order.Remove(e)
+func newGuesses(perMinute int) guesses {
+	return guesses{
+		codes:     newAllowances[netip.Prefix](perMinute),
+		passwords: newAllowances[netip.Prefix](perMinute),
+		atRoom:    newAllowances[addressAtRoom](max(1, perMinute/roomShare)),
 	}
 }
 
-var wrongGuesses = []signal.Cause{signal.BadCode, signal.UnknownCode, signal.UnknownSeat, signal.WrongPassword}
-
-// judge counts a refusal that is a wrong guess. With none left it hides which kind,
-// or a made-up token would tell a room that exists from one that does not.
-func (g *gate) judge(address netip.Prefix, refusal signal.Error) signal.Error {
-	if slices.Contains(wrongGuesses, refusal.Cause) && !g.guesses.spend(address, time.Now()) {
-		return *g.server.trip(GuardGuesses, address)
+// tryCode charges a Join before it is answered. In a cluster an answer takes time, in which
+// any number of Joins could pass on one guess. A right code is refused too, or that would tell.
+func (g *gate) tryCode(c *conn) error {
+	if !g.guesses.codes.take(c.address, g.server.now()) {
+		return g.server.trip(GuardGuesses, c.address)
 	}
-	return refusal
+	c.charged = true
+	return nil
+}
+
+var wrongCodes = []signal.Cause{signal.BadCode, signal.UnknownCode, signal.UnknownSeat}
+
+// answered gives back what tryCode took, unless the rooms refused the Join as a wrong guess.
+func (g *gate) answered(c *conn, refusal signal.Cause) {
+	if c.charged && !slices.Contains(wrongCodes, refusal) {
+		g.guesses.codes.giveBack(c.address, g.server.now())
+	}
+	c.charged = false
+}
+
+// TryPassword shuts an address out of only the rooms at which it has guessed wrong. It runs
+// on the room's owner, so other nodes give a guesser no more tries.
+func (g *gate) TryPassword(id room.ConnID, code signal.Code, right bool) error {
+	address, now := g.server.addressOf(id), g.server.now()
+	guesser := addressAtRoom{address, code}
+	switch {
+	case !g.guesses.atRoom.has(guesser, now):
+		return g.server.trip(GuardGuesses, address)
+	case right:
+	case g.guesses.passwords.take(address, now):
+		g.guesses.atRoom.take(guesser, now)
+	default: // it guesses at many rooms
+		g.guesses.atRoom.suspend(guesser, now)
+	}
+	return nil
 }

@@ -20,8 +20,9 @@ type Limits struct {
 	// Tickets is the most parties that search for a match, by default 10,000, and
 	// TicketsPerAddress the most whose hosts share an address, by default 500.
 	Tickets, TicketsPerAddress int
-	// GuessesPerMinute is how many wrong codes, tokens and passwords an address
-	// may try in a minute, or at once. The default is 120.
+	// GuessesPerMinute is how many wrong codes and tokens an address may try in a
+	// minute, or at once. It may try as many wrong passwords, a quarter of them at
+	// one room. The default is 120.
 	GuessesPerMinute int
 	// MessageBytes is the size of the largest message, from 1,024 to the
 	// default, [signal.MaxFrame]. A Join may be larger by a room's record, and a

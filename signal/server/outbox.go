@@ -52,9 +52,13 @@ func (o *outbox) Send(to room.ConnID, frame []byte) {
 		stats.PacketBytes += uint64(len(frame))
 	case frames.Error:
 		if m, err := signal.Decode(frame); err == nil {
-			o.server.refuse(c, o.server.gate.judge(c.address, m.(signal.Error)))
+			refusal := m.(signal.Error)
+			o.server.gate.answered(c, refusal.Cause)
+			o.server.refuse(c, refusal)
 			return
 		}
+	case frames.Welcome:
+		o.server.gate.answered(c, "")
 	}
 	o.queued += len(frame)
 	claimed, dropped := c.send(item{frame: frame, sender: o.sender})
@@ -67,4 +71,8 @@ func (o *outbox) Send(to room.ConnID, frame []byte) {
 
 func (o *outbox) From(sender room.ConnID) { o.sender = sender }
 
-func (o *outbox) Close(conn room.ConnID) { o.server.conns[conn].close() }
+func (o *outbox) Close(conn room.ConnID) {
+	c := o.server.conns[conn]
+	o.server.gate.answered(c, "") // a forfeit has no other answer
+	c.close()
+}

@@ -6,7 +6,6 @@
 package server
 
 import (
-	"container/list"
 	"crypto/rand"
 	"fmt"
 	"net"
@@ -75,7 +74,7 @@ func New(options Options) (*Server, error) {
 	}
 	s.gate = gate{
 		server:      s,
-		guesses:     guesses{perMinute: options.Limits.GuessesPerMinute, by: map[netip.Prefix]*list.Element{}},
+		guesses:     newGuesses(options.Limits.GuessesPerMinute),
 		socketsFrom: map[net.Conn]netip.Prefix{},
 	}
 	hub := room.Config{RoomSize: options.RoomSize, NoRelay: options.NoRelay, Rand: rand.Reader, Gate: &s.gate, Secret: secret, Epoch: epoch}
