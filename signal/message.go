@@ -68,7 +68,8 @@ type Member struct {
 // [Alive], [Vouch] and [Pong] from a client; [Welcome], [Roster], [Probe], [Ping], [ICE], [Names] and
 // [Error] from the server; and [Relay] and [Packet] from either. [Listing], [List] and [Page]
 // are those of public rooms, and [Search], [Cancel], [Progress], [Found] and [Return]
-// those of matchmaking. [Setup], [Ending] and [Finale] outlast a host.
+// those of matchmaking. [Setup], [Ending] and [Finale] outlast a host, and [Node]
+// and [NodeCheck] show a node of a cluster to be gone.
 type Message interface {
 	kind() kind
 }

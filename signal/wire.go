@@ -170,6 +170,9 @@ var decoders = [...]func(body []byte) (Message, error){
 	kindSetup:  decoder(checkSetup),
 	kindEnding: decoder[Ending](nil),
 	kindFinale: decoder(checkFinale),
+
+	kindNode:      decoder(checkNode),
+	kindNodeCheck: decoder(checkNodeCheck),
 }
 
 func decoder[M Message](check func(*M) error) func([]byte) (Message, error) {

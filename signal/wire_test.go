@@ -83,6 +83,8 @@ var standard = []struct {
 	{Roster{Members: []Member{{ID: 1, Vouches: true}}, LastKick: 7}, "09 a3 0100 0281a201010bf5 0c07"},
 	{Error{Cause: Full, Dismissal: Removed}, "0b a2 016466756c6c 046772656d6f766564"},
 	{Names{Names: []string{"h:1"}}, "181f a1 018163683a31"},
+	{Node{Name: "n", PingMs: 7}, "1822 a2 01616e 0207"},
+	{NodeCheck{Name: "n", Gone: true}, "1823 a2 01616e 02f5"},
 	{Probe{Nonce: Nonce{1}}, "12 a1 015001000000000000000000000000000000"},
 	{Vouch{Nonce: Nonce{1}, MAC: Token("t").Vouch(Nonce{1})}, "181e a2 015001000000000000000000000000000000 0250734d74661d4c581154575a81af782516"},
 }
@@ -139,6 +141,8 @@ func TestDecodeRefuses(t *testing.T) {
 		"nothing":              nil,
 		"many ICE servers":     Encode(ICE{URLs: make([]string, maxICEURLs+1)}),
 		"a long credential":    Encode(ICE{URLs: []string{"turn:h"}, Credential: long(MaxText)}),
+		"a long node's name":   Encode(Node{Name: long(MaxText)}),
+		"that in a check":      Encode(NodeCheck{Name: long(MaxText)}),
 		"JSON":                 []byte(`{"kind":1}`),
 		"kind zero":            unhex("00 a0"),
 		"no version":           unhex("01 a0"),

@@ -26,7 +26,7 @@ const (
 var pongFrame = signal.Encode(signal.Pong{})
 
 // conn implements [coop.Conn]. Its goroutines are run, which writes, the reader
-// that run starts, and one for each link.
+// that run starts, the watch of a cluster's node, and one for each link.
 type conn struct {
 	rooms *rooms
 	// lent is rooms with the latest ICE servers that the server has lent, for new links.
@@ -40,6 +40,8 @@ type conn struct {
 	// input holds the packets that are not lasting, of which the oldest make way.
 	input  chan []byte
 	pinged chan struct{}
+	// watch is nil unless the server is a cluster. The reader sets it, once.
+	watch *nodeWatch
 
 	closeOnce sync.Once
 	closing   chan struct{}
@@ -217,6 +219,11 @@ func (c *conn) receive(m signal.Message) {
 	switch m := m.(type) {
 	case signal.Ping:
 		notify(c.pinged)
+		if c.watch != nil {
+			notify(c.watch.pings)
+		}
+	case signal.Node:
+		c.watchNode(m)
 	case signal.ICE:
 		c.lent.Store(c.rooms.lending(m))
 	case signal.Error:

@@ -48,7 +48,8 @@ type Options struct {
 	// default is 10 s.
 	DialTimeout time.Duration
 	// SilenceTimeout is how long the server may say nothing before it counts as
-	// lost. The default of 35 s spans three of its pings.
+	// lost. The default of 35 s spans three of its pings. A cluster's node that is
+	// gone is noticed sooner, by asking the others.
 	SilenceTimeout time.Duration
 }
 

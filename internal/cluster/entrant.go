@@ -54,7 +54,7 @@ func (n *Node) receive(from room.ConnID, frame []byte, at time.Duration) {
 	}
 	m, _ := signal.Decode(frame)
 	switch m.(type) {
-	case signal.Create, signal.Join, signal.List:
+	case signal.Create, signal.Join, signal.List, signal.NodeCheck:
 	default: // the hub refuses it, or skips it
 		n.hub.Receive(n.now, from, frame, hubSide{n})
 		return
@@ -105,10 +105,12 @@ func (n *Node) giveUp(e *entrant) {
 	}
 }
 
-func (n *Node) refuse(e *entrant, why *signal.Error) {
+func (n *Node) refuse(e *entrant, why *signal.Error) { n.closeWith(e, *why) }
+
+func (n *Node) closeWith(e *entrant, last signal.Message) {
 	if n.entering[e.conn] == e {
 		delete(n.entering, e.conn)
-		hubSide{n}.Send(e.conn, signal.Encode(*why))
+		hubSide{n}.Send(e.conn, signal.Encode(last))
 		hubSide{n}.Close(e.conn)
 	}
 }
@@ -148,9 +150,12 @@ func (n *Node) route(e *entrant) {
 	}
 	join, joins := e.first.(signal.Join)
 	list, lists := e.first.(signal.List)
+	check, checks := e.first.(signal.NodeCheck)
 	switch {
 	case joins:
 		n.routeJoin(e, join)
+	case checks:
+		n.checkNode(e, check.Name)
 	case lists && e.conn >= firstVisitor:
 		n.admit(e)
 	case n.trouble != nil:

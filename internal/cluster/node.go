@@ -9,9 +9,6 @@ package cluster
 
 import (
 	"cmp"
-	"crypto/hmac"
-	"crypto/sha256"
-	"io"
 	"time"
 
 	"github.com/coopkit/coopkit/internal/room"
@@ -82,9 +79,7 @@ func NewNode(config Config) *Node {
 		doubts:   map[room.NodeID]*doubt{}, trunks: map[room.NodeID]*trunk{},
 		entering: map[room.ConnID]*entrant{}, forwarded: map[room.ConnID]*trunk{}, visitors: map[room.ConnID]*visitor{},
 	}
-	mac := hmac.New(sha256.New, config.Hub.Secret)
-	_, _ = io.WriteString(mac, "the secret of a cluster") // a hash cannot fail
-	n.secretMark, n.trouble = mac.Sum(nil), errStarting
+	n.secretMark, n.trouble = digest(config.Hub.Secret, "the secret of a cluster"), errStarting
 	config.Hub.Cluster, config.Hub.Gate = hubSide{n}, admitted{config.Hub.Gate}
 	n.hub = room.NewHub(config.Hub)
 	n.hub.SetCutOff(0, true, nil)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/coopkit/coopkit/internal/cluster"
 	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/signal"
 )
 
 // membership is the goroutines that carry a node's mail and requests.
@@ -17,6 +18,8 @@ type membership struct {
 	server *Server
 	bus    cluster.Bus
 	node   *cluster.Node // guarded by the server's mu
+	// nodeFrame follows each Welcome.
+	nodeFrame []byte
 
 	// news wakes the sender, and idle is signalled when a stopped node has no request left.
 	news, idle chan struct{}
@@ -33,6 +36,7 @@ func (s *Server) join(bus cluster.Bus, hub room.Config) error {
 	id := room.NodeID(rand.Text()[:16])
 	m := &membership{server: s, bus: bus, news: make(chan struct{}, 1), idle: make(chan struct{}, 1)}
 	m.node = cluster.NewNode(cluster.Config{ID: id, Hub: hub, Origin: func(conn room.ConnID) string { return s.conns[conn].address.String() }})
+	m.nodeFrame = signal.Encode(signal.Node{Name: m.node.Name(), PingMs: uint32(s.options.PingInterval.Milliseconds())})
 	m.ctx, m.cancel = context.WithCancel(context.Background())
 	s.rooms, s.membership, m.noted = m.node, m, m.node.Trouble()
 	var err error

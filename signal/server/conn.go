@@ -97,6 +97,9 @@ func (c *conn) send(it item) (claimed bool, dropped shedding) {
 		if c.wantsNames && c.names != nil {
 			c.queue.push(item{frame: c.names})
 		}
+		if m := c.server.membership; m != nil {
+			c.queue.push(item{frame: m.nodeFrame})
+		}
 	}
 	dropped, c.queue.dropped = c.queue.dropped, shedding{}
 	return c.claim(), dropped
