@@ -21,15 +21,32 @@ import (
 func startNodes(t *testing.T, flags ...[]string) (nodes []signald) {
 	nats := natstest.Start(t)
 	for _, args := range flags {
-		s := startSignald(t, slices.Concat(args, withSecret, []string{"--nats", nats.URL, "--log-level", "debug"})...)
-		s.await("its lease", func() bool { return strings.Contains(s.stderr.String(), "in the cluster") })
-		nodes = append(nodes, s)
+		nodes = append(nodes, startNode(t, nats.URL, args...))
 	}
 	return nodes
 }
 
+func startNode(t *testing.T, natsURL string, args ...string) signald {
+	s := startSignald(t, slices.Concat(args, withSecret, []string{"--nats", natsURL, "--log-level", "debug"})...)
+	s.await("its lease", func() bool { return strings.Contains(s.stderr.String(), "in the cluster") })
+	return s
+}
+
 // balance returns an address that leads to the first of the nodes that is there.
 func balance(t *testing.T, nodes ...signald) signald {
+	return balanceBy(t, nodes, func() []signald { return nodes })
+}
+
+// balanceInTurn leads each connection to the next node, also to one that is paused.
+func balanceInTurn(t *testing.T, nodes ...signald) signald {
+	next := -1
+	return balanceBy(t, nodes, func() []signald {
+		next = (next + 1) % len(nodes)
+		return nodes[next:]
+	})
+}
+
+func balanceBy(t *testing.T, nodes []signald, choices func() []signald) signald {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	require.NoError(t, err)
 	var pumps sync.WaitGroup
@@ -39,7 +56,7 @@ func balance(t *testing.T, nodes ...signald) signald {
 	}
 	pumps.Go(func() {
 		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
-			for _, s := range nodes {
+			for _, s := range choices() {
 				if isClosed(s.exited) {
 					continue // its port may be another test's by now
 				}
