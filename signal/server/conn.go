@@ -35,7 +35,9 @@ type conn struct {
 	closing chan struct{}    // closed, under mu, once nothing more may be queued
 	closed  chan struct{}    // closed by the last writer, after the socket
 
-	wantsNames bool // guarded by the server's mu
+	// The server's mu guards these.
+	wantsNames bool
+	charged    bool // its Join has cost a guess, and has yet to be answered
 
 	mu       sync.Mutex
 	queue    queue
@@ -94,6 +96,9 @@ func (c *conn) send(it item) (claimed bool, dropped shedding) {
 		c.lendTURN() // before the roster, on which a guest starts to link
 		if c.wantsNames && c.names != nil {
 			c.queue.push(item{frame: c.names})
+		}
+		if m := c.server.membership; m != nil {
+			c.queue.push(item{frame: m.nodeFrame})
 		}
 	}
 	dropped, c.queue.dropped = c.queue.dropped, shedding{}
