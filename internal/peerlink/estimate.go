@@ -64,6 +64,7 @@ func newEstimate(now time.Duration, shares int) estimate {
 		roundTrip: firstRoundTrip,
 		last:      sample{sentAt: now},
 		starting:  shares == 1,
+		settledAt: now,
 	}
 }
 
@@ -88,7 +89,7 @@ func (e *estimate) makeWay(shares, newShares int, now time.Duration) {
 func (e *estimate) add(pong Pong, now time.Duration) {
 	roundTrip := stampOf(now).since(pong.sentAt)
 	sentAt := now - roundTrip
-	if roundTrip < 0 || sentAt < e.last.sentAt {
+	if roundTrip < 0 || pong.sentAt.since(stampOf(e.last.sentAt)) < 0 {
 		return
 	}
 	if !e.measured {
@@ -101,7 +102,8 @@ func (e *estimate) add(pong Pong, now time.Duration) {
 
 	before := e.last
 	e.last = sample{sentAt: sentAt, arrivedAt: sentAt + transit, sent: pong.sent}
-	if e.starting {
+	// If the first ping was lost, the least transit so far may be of one that waited.
+	if e.starting && len(e.recent) >= 2 {
 		e.followTrain(before, now)
 	}
 	e.followDeliveries()
@@ -111,12 +113,15 @@ func (e *estimate) add(pong Pong, now time.Duration) {
 // followTrain raises the rate to the least at which the bulk between two pings can have passed.
 func (e *estimate) followTrain(before sample, now time.Duration) {
 	took := e.last.sentAt - before.sentAt + e.queue.excess() + clockError
-	if rate := rateOf(e.last.sent-before.sent, took); rate > e.rate {
+	if rate := rateOf(e.last.sent-before.sent, took); rate > e.rate+e.rate/8 {
 		e.setRate(rate)
 		e.settledAt = now
 	}
-	if e.queue.wait() >= busyWait {
+	switch {
+	case e.queue.wait() >= busyWait:
 		e.starting, e.settledAt = false, now
+	case e.last.sentAt-e.settledAt > e.roundTrip/2+2*train:
+		e.starting = false // trains at this rate have shown no better one
 	}
 }
 

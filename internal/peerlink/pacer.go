@@ -4,12 +4,12 @@ import "time"
 
 const (
 	// allowance is the queue that bulk may build at the bottleneck. Inputs wait in it too.
-	allowance = 20 * time.Millisecond
+	allowance = 19 * time.Millisecond
 	// drainTime is how long the queue is left empty, once in a baseLife.
 	drainTime = 200 * time.Millisecond
 	// These are the most that goes at once, as time at the path's rate: as a rule, in a train,
 	// and after a late call.
-	burst, train, longestTick = 10 * time.Millisecond, 18 * time.Millisecond, 20 * time.Millisecond
+	burst, train, longestTick = 10 * time.Millisecond, 16 * time.Millisecond, 20 * time.Millisecond
 
 	// MaxWindow is the most bytes that are unacknowledged. The other end's SCTP holds 1 MiB.
 	MaxWindow = 768 << 10
