@@ -27,15 +27,19 @@ var (
 	campus, home = netip.MustParsePrefix("192.0.2.1/32"), netip.MustParsePrefix("192.0.2.2/32")
 )
 
-func listen(t *testing.T) *net.UDPConn {
-	socket, err := net.ListenUDP("udp4", net.UDPAddrFromAddrPort(netip.AddrPortFrom(loopback, 0)))
+func listen(t *testing.T) *net.UDPConn { return listenAt(t, loopback) }
+
+func listenAt(t *testing.T, ip netip.Addr) *net.UDPConn {
+	socket, err := net.ListenUDP("udp", net.UDPAddrFromAddrPort(netip.AddrPortFrom(ip, 0)))
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = socket.Close() })
 	return socket
 }
 
-func start(t *testing.T, options Options) *Server {
-	s, err := New(listen(t), options)
+func start(t *testing.T, options Options) *Server { return startOn(t, listen(t), options) }
+
+func startOn(t *testing.T, socket *net.UDPConn, options Options) *Server {
+	s, err := New(socket, options)
 	require.NoError(t, err)
 	t.Cleanup(func() {
 		s.Shutdown(t.Context()) // which has ended
@@ -45,11 +49,15 @@ func start(t *testing.T, options Options) *Server {
 }
 
 func newClient(t *testing.T, s *Server, ice signal.ICE) *pion.Client {
-	address := s.socket.LocalAddr().String()
+	return clientOn(t, listen(t), s.socket.UDPConn.LocalAddr().String(), ice)
+}
+
+func clientOn(t *testing.T, socket net.PacketConn, address string, ice signal.ICE) *pion.Client {
 	client, err := pion.NewClient(&pion.ClientConfig{
-		STUNServerAddr: address, TURNServerAddr: address, Conn: listen(t), Username: ice.Username, Password: ice.Credential,
-		RTO:           patience, // loopback loses nothing, and a request that is sent again is refused twice
-		LoggerFactory: &logging.DefaultLoggerFactory{Writer: io.Discard},
+		STUNServerAddr: address, TURNServerAddr: address, Conn: socket, Username: ice.Username, Password: ice.Credential,
+		RequestedAddressFamily: pion.RequestedAddressFamilyIPv4, // it then names none, like a browser
+		RTO:                    patience,                        // loopback loses nothing, and a request that is sent again is refused twice
+		LoggerFactory:          &logging.DefaultLoggerFactory{Writer: io.Discard},
 	})
 	require.NoError(t, err)
 	require.NoError(t, client.Listen())
@@ -62,17 +70,22 @@ type allocation struct {
 	net.PacketConn
 
 	client *pion.Client
+	socket net.PacketConn
 }
 
 func tryAllocate(t *testing.T, s *Server, ice signal.ICE) (allocation, error) {
-	client := newClient(t, s, ice)
+	return tryAllocateOn(t, listen(t), s.socket.UDPConn.LocalAddr().String(), ice)
+}
+
+func tryAllocateOn(t *testing.T, socket net.PacketConn, address string, ice signal.ICE) (allocation, error) {
+	client := clientOn(t, socket, address, ice)
 	ctx, cancel := context.WithTimeout(t.Context(), patience)
 	defer cancel()
 	relayed, err := client.AllocateWithContext(ctx)
 	if err == nil {
 		t.Cleanup(func() { _ = relayed.Close() })
 	}
-	return allocation{relayed, client}, err
+	return allocation{relayed, client, socket}, err
 }
 
 func allocate(t *testing.T, s *Server, ice signal.ICE) allocation {

@@ -32,18 +32,19 @@ func (s *Server) relaysTo(ip netip.Addr) bool {
 	return within(s.options.Allow, ip) || public && ip != s.options.PublicIP && !slices.Contains(s.ownIPs, ip)
 }
 
-// permit is the answer to a request for a permission or a channel. Both name an
-// address, so the server's own is granted for other relays' sake, and each packet
-// to it is then checked for its port.
-func (s *Server) permit(client net.Addr, peer net.IP) bool {
-	ip := addrOf(peer)
-	if ip != s.options.PublicIP && !s.relaysTo(ip) {
-		return s.refuse(refusedPeer)
-	}
-	s.mu.RLock()
-	r := s.byClient[addrPortOf(client)]
-	s.mu.RUnlock()
+// permit is the answer to a request for a permission or a channel. It grants any address,
+// and the relay drops the packets of those that it does not serve: a client that is
+// refused asks again for each ICE check, and pion's checks all wait for the answer.
+func (s *Server) permit(client net.Addr, _ net.IP) bool {
+	r := s.relayOf(addrPortOf(client))
 	return r != nil && r.hasRoom() || s.refuse(refusedPeerQuota)
+}
+
+// relayOf returns nil for a client that has no allocation.
+func (s *Server) relayOf(client netip.AddrPort) *relay {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.byClient[client]
 }
 
 func interfaceIPs() (ips []netip.Addr) {

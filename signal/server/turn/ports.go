@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/netip"
 	"sync"
+	"time"
 
 	pion "github.com/pion/turn/v5"
 	"golang.org/x/time/rate"
@@ -45,6 +46,7 @@ func (s ports) AllocatePacketConn(request pion.AllocateListenerConfig) (net.Pack
 	r := &relay{
 		PacketConn: udp, udp: udp, server: s.Server, user: request.UserID, port: port, permitted: map[netip.Addr]bool{},
 		in: rate.NewLimiter(rate.Limit(limit), limit), out: rate.NewLimiter(rate.Limit(limit), limit),
+		requests: rate.NewLimiter(allocationRate, allocationBurst),
 	}
 	r.release = sync.OnceValue(func() error { return s.release(r) })
 	s.byPort[port] = r
@@ -81,6 +83,7 @@ func (s *Server) release(r *relay) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.byPort, r.port)
+	s.closedAt[r.port] = time.Now()
 	if s.byClient[r.client] == r {
 		delete(s.byClient, r.client)
 	}
@@ -115,6 +118,13 @@ func (s *Server) isRelay(port uint16) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.byPort[port] != nil
+}
+
+// wasRelay also counts a relay that has just closed, since its goodbye is read after that.
+func (s *Server) wasRelay(port uint16) bool {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	return s.byPort[port] != nil || time.Since(s.closedAt[port]) < time.Second
 }
 
 // events tell each relay what pion knows of it.

@@ -25,6 +25,8 @@ type relay struct {
 	client  netip.AddrPort // the server's mu guards it
 	in, out *rate.Limiter
 	release func() error
+	// requests is the budget of the client's own requests.
+	requests *rate.Limiter
 
 	mu        sync.Mutex
 	permitted map[netip.Addr]bool
@@ -50,8 +52,7 @@ func (r *relay) permits(ip netip.Addr) bool {
 func (r *relay) WriteTo(packet []byte, addr net.Addr) (int, error) {
 	s, to := r.server, addrPortOf(addr)
 	switch {
-	case to.Addr() != s.options.PublicIP:
-	case s.isRelay(to.Port()):
+	case to.Addr() == s.options.PublicIP && s.isRelay(to.Port()):
 		to = netip.AddrPortFrom(s.innerIP, to.Port())
 	case !s.relaysTo(to.Addr()):
 		s.refuse(refusedPeer)
@@ -64,27 +65,26 @@ func (r *relay) WriteTo(packet []byte, addr net.Addr) (int, error) {
 }
 
 func (r *relay) ReadFrom(packet []byte) (int, net.Addr, error) {
+	s := r.server
 	for {
-		n, from, err := read(r.udp, packet)
-		if err != nil {
+		n, from, err := r.udp.ReadFromUDPAddrPort(packet)
+		if errors.Is(err, net.ErrClosed) {
 			return 0, nil, err
 		}
-		if r.isSibling(from) {
-			from = netip.AddrPortFrom(r.server.options.PublicIP, from.Port())
+		switch {
+		case err != nil: // pion would stop at any error, and Windows has one for an oversized packet
+			continue
+		case from.Addr() == s.innerIP && s.wasRelay(from.Port()):
+			from = netip.AddrPortFrom(s.options.PublicIP, from.Port())
+		case !s.relaysTo(from.Addr()):
+			s.refuse(refusedPeer)
+			continue
 		}
 		// A stranger's packets must not use up the rate.
 		if r.permits(from.Addr()) && r.spend(r.in, n) {
 			return n, net.UDPAddrFromAddrPort(from), nil
 		}
 	}
-}
-
-// isSibling reports whether a packet is another relay's. A goodbye is read after its
-// relay has closed, so any port of the range counts unless it could be a peer's.
-func (r *relay) isSibling(from netip.AddrPort) bool {
-	s, port := r.server, from.Port()
-	return from.Addr() == s.innerIP && s.options.MinPort <= port && port <= s.options.MaxPort &&
-		(!r.permits(s.innerIP) || s.isRelay(port))
 }
 
 // packetCost is the headers, so that empty packets are not free.
@@ -96,15 +96,4 @@ func (r *relay) spend(budget *rate.Limiter, size int) bool {
 	}
 	r.server.bytes.Add(uint64(size))
 	return true
-}
-
-// read fails only once the socket is closed. pion would stop at any error, and
-// Windows has one for an oversized packet.
-func read(socket *net.UDPConn, packet []byte) (int, netip.AddrPort, error) {
-	for {
-		n, from, err := socket.ReadFromUDPAddrPort(packet)
-		if err == nil || errors.Is(err, net.ErrClosed) {
-			return n, netip.AddrPortFrom(from.Addr().Unmap(), from.Port()), err
-		}
-	}
 }

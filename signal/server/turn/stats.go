@@ -12,9 +12,10 @@ const (
 	refusedPeer
 	refusedPeerQuota
 	refusedRate
+	refusedRequestRate
 )
 
-var refusalNames = [...]string{"credentials", "member_quota", "address_quota", "no_port", "peer", "peer_quota", "rate"}
+var refusalNames = [...]string{"credentials", "member_quota", "address_quota", "no_port", "peer", "peer_quota", "rate", "request_rate"}
 
 // refuse counts a refusal, and returns false.
 func (s *Server) refuse(why refusal) bool {
@@ -27,9 +28,10 @@ func (s *Server) refuse(why refusal) bool {
 //   - "credentials": a request whose credentials were wrong or too old
 //   - "member_quota", "address_quota": an allocation past [Options.PerMember] or [Options.PerAddress]
 //   - "no_port": one for which no relay port was free
-//   - "peer": a permission or a packet for an address that it does not relay to
+//   - "peer": a packet to or from an address that it does not relay for
 //   - "peer_quota": a permission or a channel past an allocation's 256
 //   - "rate": a packet past [Options.BytesPerSecond]
+//   - "request_rate": a STUN or TURN request from a client that sends too many
 func (s *Server) Stats() server.TURNStats {
 	s.mu.RLock()
 	defer s.mu.RUnlock()

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/pion/logging"
 	pion "github.com/pion/turn/v5"
@@ -25,7 +26,7 @@ import (
 type Server struct {
 	options Options
 	issuer  issuer
-	socket  listener
+	socket  *listener
 	// Relay ports are bound to boundIP, and reach each other at innerIP.
 	boundIP, innerIP netip.Addr
 	ownIPs           []netip.Addr
@@ -36,12 +37,14 @@ type Server struct {
 
 	mu       sync.RWMutex // taken after pion's locks, and before a relay's
 	byPort   map[uint16]*relay
+	closedAt map[uint16]time.Time // when each port was last a relay's
 	byClient map[netip.AddrPort]*relay
 	held     map[string]int // allocations, by user and by address mark
 	draining bool
 }
 
-// New serves on socket, and takes relay ports at the same address. The caller owes a
+// New serves on socket, and takes relay ports at the same address. If socket is bound to all
+// addresses they are at [Options.PublicIP], where the machine has that. The caller owes a
 // [Server.Shutdown], which closes socket. After an error socket is still the caller's.
 func New(socket *net.UDPConn, options Options) (*Server, error) {
 	options, err := options.withDefaults()
@@ -52,9 +55,10 @@ func New(socket *net.UDPConn, options Options) (*Server, error) {
 	s := &Server{
 		options: options, ownIPs: interfaceIPs(),
 		issuer: issuer{slices.Clone(options.URLs), []byte(rand.Text())},
-		socket: listener{socket, make(chan struct{})},
 		byPort: map[uint16]*relay{}, byClient: map[netip.AddrPort]*relay{}, held: map[string]int{},
+		closedAt: map[uint16]time.Time{},
 	}
+	s.socket = newListener(s, socket)
 	config := pion.ServerConfig{
 		Realm: "coopkit", AuthHandler: s.authenticate, QuotaHandler: s.withinQuota, EventHandler: s.events(),
 		// pion's logs quote usernames, and anyone can cause one with a packet.
@@ -75,7 +79,11 @@ func New(socket *net.UDPConn, options Options) (*Server, error) {
 // locate works out the server's addresses from its socket's.
 func (s *Server) locate(local netip.AddrPort) error {
 	public := s.options.PublicIP
+	own := public.IsLoopback() || slices.Contains(s.ownIPs, public)
 	switch ip := local.Addr(); {
+	case ip.IsUnspecified() && own:
+		// A port bound to all addresses would send from whichever the route picks.
+		s.boundIP, s.innerIP = public, public
 	case ip.IsUnspecified() && public.Is4():
 		s.boundIP, s.innerIP = netip.IPv4Unspecified(), netip.AddrFrom4([4]byte{127, 0, 0, 1})
 	case ip.Is4() != public.Is4():
@@ -112,19 +120,4 @@ func (s *Server) Shutdown(ctx context.Context) {
 	s.open.Wait()
 	_ = s.socket.Close() // it fails only if closed already
 	<-s.socket.done
-}
-
-// listener tells when pion has stopped reading it.
-type listener struct {
-	*net.UDPConn
-
-	done chan struct{}
-}
-
-func (l listener) ReadFrom(packet []byte) (int, net.Addr, error) {
-	n, from, err := read(l.UDPConn, packet)
-	if err != nil {
-		close(l.done)
-	}
-	return n, net.UDPAddrFromAddrPort(from), err
 }

@@ -30,7 +30,7 @@ func TestWithoutAPublicIPItOnlyAnswersSTUN(t *testing.T) {
 func TestOnlyItsOwnCredentialsAllocate(t *testing.T) {
 	s, other := start(t, Options{PublicIP: loopback}), start(t, Options{PublicIP: loopback})
 	own := s.Credentials(campus)
-	assert.Equal(t, []string{"turn:" + s.socket.LocalAddr().String() + "?transport=udp"}, own.URLs)
+	assert.Equal(t, []string{"turn:" + s.socket.UDPConn.LocalAddr().String() + "?transport=udp"}, own.URLs)
 	for _, ice := range []signal.ICE{other.Credentials(campus), {Username: "9" + own.Username, Credential: own.Credential}, {Username: "u", Credential: "c"}} {
 		_, err := tryAllocate(t, s, ice)
 		assert.Error(t, err)
@@ -90,25 +90,20 @@ func TestBadOptions(t *testing.T) {
 // Only the check is asked: nothing is sent to any of these.
 func TestWhereItRelaysTo(t *testing.T) {
 	s := &Server{
-		options:  Options{PublicIP: netip.MustParseAddr("203.0.113.1"), Allow: []netip.Prefix{netip.MustParsePrefix("10.1.0.0/16")}},
-		ownIPs:   []netip.Addr{netip.MustParseAddr("203.0.113.2")},
-		byClient: map[netip.AddrPort]*relay{netip.AddrPortFrom(loopback, 1): {}},
+		options: Options{PublicIP: netip.MustParseAddr("203.0.113.1"), Allow: []netip.Prefix{netip.MustParsePrefix("10.1.0.0/16")}},
+		ownIPs:  []netip.Addr{netip.MustParseAddr("203.0.113.2")},
 	}
-	permits := func(peer string) bool {
-		return s.permit(net.UDPAddrFromAddrPort(netip.AddrPortFrom(loopback, 1)), net.ParseIP(peer))
-	}
-	for _, peer := range []string{"198.51.100.7", "2001:db8::7", "10.1.2.3", "203.0.113.1"} {
-		assert.True(t, permits(peer), peer)
+	for _, peer := range []string{"198.51.100.7", "2001:db8::7", "10.1.2.3"} {
+		assert.True(t, s.relaysTo(addrOf(net.ParseIP(peer))), peer)
 	}
 	refused := []string{
 		"127.0.0.1", "0.0.0.0", "0.1.2.3", "10.2.0.1", "172.16.0.1", "192.168.1.1", "169.254.1.1", "100.64.0.1", "224.0.0.1",
 		"255.255.255.255", "203.0.113.2", "::", "::1", "fe80::1", "fc00::1", "fec0::1", "ff02::1", "::ffff:10.2.0.1",
-		"::10.2.0.1", "64:ff9b::10.2.0.1", "2002:a02:1::", "2001::1", "none",
+		"::10.2.0.1", "64:ff9b::10.2.0.1", "2002:a02:1::", "2001::1", "203.0.113.1", "none",
 	}
 	for _, peer := range refused {
-		assert.False(t, permits(peer), peer)
+		assert.False(t, s.relaysTo(addrOf(net.ParseIP(peer))), peer)
 	}
-	assert.EqualValues(t, len(refused), s.Stats().Refusals["peer"])
 }
 
 func TestItRelaysToAnAllowedRange(t *testing.T) {
@@ -117,7 +112,47 @@ func TestItRelaysToAnAllowedRange(t *testing.T) {
 	link(t, a, listen(t))
 	assert.Equal(t, 1, s.Stats().Allocations)
 	assert.EqualValues(t, 2*len("hello"), s.Stats().Bytes)
-	assert.ErrorContains(t, a.client.CreatePermission(&net.UDPAddr{IP: net.IPv4(127, 0, 0, 2), Port: 1}), "403")
+}
+
+func TestARefusedPeerIsGrantedAndNothingPasses(t *testing.T) {
+	// The second is the server's own address, at a port that is no relay's.
+	for _, ip := range []netip.Addr{netip.MustParseAddr("127.0.0.3"), loopback} {
+		allowed := listenAt(t, loopback.Next())
+		s := start(t, Options{PublicIP: loopback, Allow: []netip.Prefix{netip.PrefixFrom(loopback.Next(), 32)}})
+		a, refused := allocate(t, s, s.Credentials(campus)), listenAt(t, ip)
+		require.NoError(t, a.client.CreatePermission(refused.LocalAddr()))
+
+		// The first packet goes as an indication, and has the client bind a channel.
+		r, sent := s.relayOf(addrPortOf(a.socket.LocalAddr())), 0
+		for _, channels := range []int{0, 1} {
+			until(t, func() bool {
+				r.mu.Lock()
+				defer r.mu.Unlock()
+				return r.channels == 2*channels
+			})
+			for range 1 + channels {
+				send(t, refused, a, "in")
+				send(t, a, refused, "out")
+				sent += 2
+				link(t, a, allowed) // which would get "in" first
+			}
+		}
+		assert.EqualValues(t, sent, s.Stats().Refusals["peer"])
+
+		send(t, allowed, refused, "first")
+		text, _ := receive(t, refused)
+		assert.Equal(t, "first", text)
+	}
+}
+
+func TestARelaysLastPacketIsReadAfterItHasClosed(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		s := &Server{closedAt: map[uint16]time.Time{1: time.Now()}}
+		assert.True(t, s.wasRelay(1))
+		assert.False(t, s.wasRelay(2))
+		time.Sleep(time.Second)
+		assert.False(t, s.wasRelay(1), "another program may have the port by now")
+	})
 }
 
 func TestRelaysReachEachOtherAndNoOtherPortOfTheMachine(t *testing.T) {
