@@ -16,12 +16,13 @@ import (
 
 // newPeerConnection makes one whose look-ups and dials stop when ctx ends.
 func newPeerConnection(ctx context.Context, r *rooms) (*webrtc.PeerConnection, error) {
-	network, err := newNetwork(ctx)
+	network, err := newNetwork(ctx, r.ICEServers)
 	if err != nil {
 		return nil, err
 	}
 	engine := webrtc.SettingEngine{LoggerFactory: pionLogs{logger: r.Logger}}
 	engine.SetNet(carried(network, r.Carry))
+	engine.SetICEProxyDialer(turnDialer{network})
 	tuneICE(&engine, r.LoopbackOnly)
 	if r.RelayedOnly {
 		engine.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)

@@ -38,12 +38,10 @@ func TestSilentICEServersHoldNothingUp(t *testing.T) {
 
 func TestADialToAnICEServerCanBeAbandoned(t *testing.T) {
 	ctx, abandon := context.WithCancel(t.Context())
-	n, err := newNetwork(ctx)
-	require.NoError(t, err)
-	address, err := n.ResolveTCPAddr("tcp4", mute(t).Addr().String())
+	n, err := newNetwork(ctx, nil)
 	require.NoError(t, err)
 	abandon()
-	_, err = n.DialTCP("tcp4", nil, address)
+	_, err = turnDialer{n}.Dial("tcp4", mute(t).Addr().String())
 	assert.ErrorIs(t, err, context.Canceled)
 }
 

@@ -42,14 +42,13 @@ func TestASchoolLinksAtOnceBesideAFlood(t *testing.T) {
 	for range 100_000 {
 		l.allow(netip.AddrPortFrom(campus.Addr(), 0), now)
 	}
-	linked := 0
-	for port := range uint16(players) {
-		client := netip.AddrPortFrom(campus.Addr(), port+1)
-		if l.allow(client, now) && l.allow(client, now) && l.allow(client, now) {
-			linked++
+	refused := 0
+	for request := range 3 * players {
+		if !l.allow(netip.AddrPortFrom(campus.Addr(), uint16(1+request/3)), now) {
+			refused++
 		}
 	}
-	assert.InDelta(t, players, linked, 4, "one port in 65,536 shares the flood's bucket")
+	assert.LessOrEqual(t, refused, 3*4, "one port in 65,536 shares the flood's bucket")
 }
 
 func TestAFloodOfBindingRequestsSparesOthers(t *testing.T) {
