@@ -25,8 +25,9 @@ type carriedNet struct {
 
 func (n carriedNet) ListenUDP(kind string, local *net.UDPAddr) (transport.UDPConn, error) {
 	conn, err := n.Net.ListenUDP(kind, local)
-	if err != nil {
-		return nil, err
+	// mDNS is no part of a link, and given any but the system's own socket it fails and leaks.
+	if err != nil || local != nil && local.IP.IsMulticast() {
+		return conn, err
 	}
 	return carriedConn{conn, n.carry}, nil
 }

@@ -3,6 +3,7 @@ package rtc
 import (
 	"context"
 	"errors"
+	"runtime"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,7 +27,7 @@ const (
 var pongFrame = signal.Encode(signal.Pong{})
 
 // conn implements [coop.Conn]. Its goroutines are run, which writes, the reader
-// that run starts, and one for each link.
+// and the probe that run starts, and one for each link.
 type conn struct {
 	rooms *rooms
 	// lent is rooms with the latest ICE servers that the server has lent, for new links.
@@ -108,6 +109,9 @@ func (c *conn) NewLink(offer bool) coop.Link {
 		return l
 	}
 	c.running.Go(func() { l.run(c.closing) })
+	if runtime.GOOS == "js" && c.rooms.Carry != nil {
+		return carriedLink{l}
+	}
 	return l
 }
 
@@ -138,16 +142,17 @@ func (c *conn) run() {
 	if err != nil {
 		c.fail(signal.Unreachable, err)
 	} else {
-		var reader sync.WaitGroup
-		reader.Go(func() { c.read(s) })
+		var helpers sync.WaitGroup
+		helpers.Go(func() { c.read(s) })
+		helpers.Go(func() { c.rooms.pacer.calibrate(c.life) })
 		c.write(s)
 		s.hangUp()
-		reader.Wait()
+		helpers.Wait()
 	}
 	c.rooms.Logger.Debug("signalling ended", "cause", context.Cause(c.life))
 }
 
-func (c *conn) dial() (*socket, error) {
+func (c *conn) dial() (s *socket, err error) {
 	dialled := make(chan struct{})
 	var watcher sync.WaitGroup
 	watcher.Go(func() {
@@ -161,7 +166,11 @@ func (c *conn) dial() (*socket, error) {
 	})
 	defer watcher.Wait()
 	defer close(dialled)
-	return dial(c.life, c.rooms.url)
+	err = c.rooms.pacer.pace(c.life, func() (err error) {
+		s, err = dial(c.life, c.rooms.url)
+		return err
+	})
+	return s, err
 }
 
 // write sends until the connection ends, or is closed and has nothing queued.

@@ -24,7 +24,8 @@ import (
 // Options say where the servers are. Only Server is required.
 type Options struct {
 	// Server is the signalling server: a ws, wss, http or https URL, or a bare
-	// "host:port", which means ws.
+	// "host:port", which means ws. Natively it is reached through the proxy that
+	// HTTPS_PROXY names for wss, or HTTP_PROXY for ws, unless NO_PROXY excepts it.
 	Server string
 	// ICEServers help players behind different routers to link, together with any
 	// that the signalling server lends. With none, links reach only as far as the
@@ -39,7 +40,8 @@ type Options struct {
 	// Carry, if set, is told the size of each UDP packet of a direct link, and
 	// calls send when it is to leave, or never: a bad network to try a game on.
 	// Turn the server's relay off with it, or a link that suffers will move there.
-	// It must not block, and calls may overlap. A browser ignores it.
+	// It must not block, and calls may overlap. A browser shows no packets, so there
+	// it gets each unreliable message, such as input, and reliable ones go at once.
 	Carry func(size int, send func())
 	// Logger gets this package's logs and pion's, all at debug level. Nil means
 	// no logs. pion may log a last line just after a link has closed.
@@ -68,6 +70,8 @@ type rooms struct {
 
 	url  string
 	name servername.Name
+	// pacer is nil but in Firefox.
+	pacer *dialPacer
 }
 
 // ServerName implements [coop.NamedRooms].
@@ -97,7 +101,7 @@ func New(options Options) (coop.Rooms, error) {
 	for i, server := range options.ICEServers {
 		options.ICEServers[i].URLs = slices.Clone(server.URLs)
 	}
-	return &rooms{Options: options, url: address.String(), name: servername.OfURL(address)}, nil
+	return &rooms{Options: options, url: address.String(), name: servername.OfURL(address), pacer: newDialPacer(address.String())}, nil
 }
 
 var schemes = map[string]string{"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}

@@ -5,8 +5,11 @@ package rtc
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
 	"net/http"
+	"net/url"
+	"strings"
 
 	"github.com/coder/websocket"
 
@@ -19,24 +22,56 @@ type socket struct {
 	life context.Context
 }
 
-func dial(life context.Context, url string) (*socket, error) {
-	// A transport of its own leaves no idle connection behind, and can tie the
-	// TCP socket to life: net/http lets a dial outlive its request, and nothing
-	// else cuts the library's 10 s closing handshake short.
+// newDialPacer returns nil, since nothing holds a native dial back.
+func newDialPacer(string) *dialPacer { return nil }
+
+func dial(life context.Context, server string) (*socket, error) {
+	proxy, err := proxyFor(server)
+	if err != nil {
+		return nil, err
+	}
+	return dialByProxy(life, server, proxy)
+}
+
+// dialByProxy dials directly if proxy is nil, or fails to reach a server on the LAN.
+func dialByProxy(life context.Context, server string, proxy *url.URL) (*socket, error) {
+	s, err := dialOnce(life, server, proxy)
+	switch {
+	case err == nil || proxy == nil:
+		return s, err
+	case onLAN(server):
+		return dialOnce(life, server, nil)
+	}
+	return nil, fmt.Errorf("through the proxy %s: %w", proxy.Host, err)
+}
+
+// dialTCP ties a socket to life: net/http lets a dial outlive its request, and nothing
+// else cuts the WebSocket library's 10 s closing handshake short.
+func dialTCP(life context.Context, address string) (net.Conn, error) {
+	tcp, err := new(net.Dialer).DialContext(life, "tcp", address)
+	if err == nil {
+		context.AfterFunc(life, func() { _ = tcp.Close() })
+	}
+	return tcp, err
+}
+
+func dialOnce(life context.Context, server string, proxy *url.URL) (*socket, error) {
+	// A transport of its own leaves no idle connection behind.
 	transport := &http.Transport{
 		DisableKeepAlives: true,
-		DialContext: func(_ context.Context, network, address string) (net.Conn, error) {
-			tcp, err := new(net.Dialer).DialContext(life, network, address)
-			if err == nil {
-				context.AfterFunc(life, func() { _ = tcp.Close() })
-			}
-			return tcp, err
-		},
+		DialContext:       func(_ context.Context, _, address string) (net.Conn, error) { return dialTCP(life, address) },
+	}
+	switch {
+	case proxy == nil:
+	case strings.HasPrefix(proxy.Scheme, "socks5"):
+		transport.Proxy = http.ProxyURL(proxy)
+	default:
+		transport.DialContext = func(_ context.Context, _, address string) (net.Conn, error) { return dialTunnel(life, proxy, address) }
 	}
 	options := &websocket.DialOptions{HTTPClient: &http.Client{Transport: transport}}
-	ws, _, err := websocket.Dial(life, url, options) //nolint:bodyclose // Dial owns the body
-	if socketErr, ok := errors.AsType[*net.OpError](err); ok {
-		err = socketErr // without the libraries' layers of "failed to"
+	ws, _, err := websocket.Dial(life, server, options) //nolint:bodyclose // Dial owns the body
+	if requestErr, ok := errors.AsType[*url.Error](err); ok {
+		err = requestErr.Err // without the libraries' layers of "failed to"
 	}
 	if err != nil {
 		return nil, err

@@ -28,7 +28,6 @@ type socket struct {
 }
 
 var (
-	errNoConnection = errors.New("the browser could not connect")
 	errSocketClosed = errors.New("the socket has closed")
 	errLargeFrame   = errors.New("a frame is too large")
 )
