@@ -24,20 +24,18 @@ const maxProxyResponse = 64 << 10
 // proxyFor returns the proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY name for a ws or wss URL, or nil.
 func proxyFor(server string) (*url.URL, error) {
 	u, err := url.Parse("http" + strings.TrimPrefix(server, "ws"))
-	if err != nil {
+	if err != nil || onLAN(u.Hostname()) {
 		return nil, err
 	}
 	return http.ProxyFromEnvironment(&http.Request{URL: u})
 }
 
-// onLAN reports whether a URL names a private address, which an office's proxy seldom reaches.
-func onLAN(server string) bool {
-	u, err := url.Parse(server)
-	if err != nil {
-		return false
+// onLAN reports whether a host is on the player's own network, which a proxy seldom reaches.
+func onLAN(host string) bool {
+	if ip, err := netip.ParseAddr(host); err == nil {
+		return ip.IsPrivate() || ip.IsLinkLocalUnicast()
 	}
-	ip, _ := netip.ParseAddr(u.Hostname())
-	return ip.IsPrivate() || strings.HasSuffix(u.Hostname(), ".local")
+	return strings.HasSuffix(host, ".local") || !strings.Contains(host, ".")
 }
 
 // dialTunnel connects to an address through an HTTP proxy. net/http does so only for TLS,

@@ -46,12 +46,14 @@ func startProxy(t *testing.T, server string) *url.URL {
 
 // net/http reads the environment once, so the test runs itself again with another.
 func TestTheEnvironmentNamesTheProxy(t *testing.T) {
-	const secureProxy = "http://127.0.0.1:1"
-	if os.Getenv("HTTPS_PROXY") != secureProxy {
+	const child = "COOPKIT_TEST_BEHIND_PROXY"
+	if os.Getenv(child) == "" {
 		_, server := serve(t)
-		child := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
-		child.Env = append(os.Environ(), "HTTP_PROXY="+startProxy(t, server).String(), "HTTPS_PROXY="+secureProxy, "NO_PROXY=near.invalid")
-		out, err := child.CombinedOutput()
+		proxy := startProxy(t, server)
+		wrongPassword := "http://u:wrong@" + proxy.Host
+		again := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^"+t.Name()+"$")
+		again.Env = append(os.Environ(), child+"=1", "HTTP_PROXY="+proxy.String(), "HTTPS_PROXY="+wrongPassword, "NO_PROXY=near.invalid")
+		out, err := again.CombinedOutput()
 		require.NoError(t, err, "%s", out)
 		return
 	}
@@ -59,29 +61,18 @@ func TestTheEnvironmentNamesTheProxy(t *testing.T) {
 	c.Send(signal.Create{Version: signal.Version})
 	await[signal.Welcome](t, c)
 
-	proxy, err := proxyFor("wss://far.invalid")
-	require.NoError(t, err)
-	assert.Equal(t, secureProxy, proxy.String())
-	for _, server := range []string{"wss://near.invalid", "ws://127.0.0.1:8080"} {
-		proxy, err = proxyFor(server)
-		require.NoError(t, err)
-		assert.Nil(t, proxy, server)
-	}
-}
-
-func TestAProxysRefusalIsNamed(t *testing.T) {
 	life, end := context.WithCancel(t.Context())
 	defer end()
-	proxy := startProxy(t, "")
-	proxy.User = url.UserPassword("u", "wrong")
-	_, err := dialByProxy(life, "wss://far.invalid", proxy)
-	assert.EqualError(t, err, "through the proxy "+proxy.Host+": it answered 407 Proxy Authentication Required")
-}
+	_, err := dial(life, "wss://far.invalid")
+	require.Error(t, err)
+	assert.Regexp(t, `^through the proxy 127.0.0.1:\d+: it answered 407 Proxy Authentication Required$`, err.Error())
 
-func TestWhichServersAreOnTheLAN(t *testing.T) {
-	for server, want := range map[string]bool{
-		"ws://192.168.1.5:8080": true, "ws://[fd00::1]:1": true, "ws://den.local": true, "ws://203.0.113.1": false, "wss://game.example": false,
+	for host, direct := range map[string]bool{
+		"near.invalid": true, "127.0.0.1": true, "192.168.1.5": true, "[fd00::1]": true, "[fe80::1]": true, "den.local": true, "den": true,
+		"203.0.113.1": false, "[2001:db8::1]": false, "game.example": false,
 	} {
-		assert.Equal(t, want, onLAN(server), server)
+		proxy, err := proxyFor("wss://" + host + ":8080")
+		require.NoError(t, err)
+		assert.Equal(t, direct, proxy == nil, host)
 	}
 }

@@ -25,7 +25,7 @@ import (
 type Options struct {
 	// Server is the signalling server: a ws, wss, http or https URL, or a bare
 	// "host:port", which means ws. Natively it is reached through the proxy that
-	// HTTPS_PROXY names for wss, or HTTP_PROXY for ws, unless NO_PROXY excepts it.
+	// HTTPS_PROXY names for wss, or HTTP_PROXY for ws, unless it is on the LAN or in NO_PROXY.
 	Server string
 	// ICEServers help players behind different routers to link, together with any
 	// that the signalling server lends. With none, links reach only as far as the

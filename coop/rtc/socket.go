@@ -30,19 +30,11 @@ func dial(life context.Context, server string) (*socket, error) {
 	if err != nil {
 		return nil, err
 	}
-	return dialByProxy(life, server, proxy)
-}
-
-// dialByProxy dials directly if proxy is nil, or fails to reach a server on the LAN.
-func dialByProxy(life context.Context, server string, proxy *url.URL) (*socket, error) {
-	s, err := dialOnce(life, server, proxy)
-	switch {
-	case err == nil || proxy == nil:
-		return s, err
-	case onLAN(server):
-		return dialOnce(life, server, nil)
+	s, err := dialByProxy(life, server, proxy)
+	if err != nil && proxy != nil {
+		return nil, fmt.Errorf("through the proxy %s: %w", proxy.Host, err)
 	}
-	return nil, fmt.Errorf("through the proxy %s: %w", proxy.Host, err)
+	return s, err
 }
 
 // dialTCP ties a socket to life: net/http lets a dial outlive its request, and nothing
@@ -55,7 +47,8 @@ func dialTCP(life context.Context, address string) (net.Conn, error) {
 	return tcp, err
 }
 
-func dialOnce(life context.Context, server string, proxy *url.URL) (*socket, error) {
+// dialByProxy dials directly if proxy is nil.
+func dialByProxy(life context.Context, server string, proxy *url.URL) (*socket, error) {
 	// A transport of its own leaves no idle connection behind.
 	transport := &http.Transport{
 		DisableKeepAlives: true,
