@@ -92,7 +92,11 @@ func clean(texts ...*string) {
 }
 
 var decoding = func() cbor.DecMode {
-	mode, err := cbor.DecOptions{MaxNestedLevels: 8, MaxArrayElements: 256, MaxMapPairs: 64, UTF8: cbor.UTF8DecodeInvalid}.DecMode()
+	mode, err := cbor.DecOptions{
+		MaxNestedLevels: 8, MaxArrayElements: 256, MaxMapPairs: 64, UTF8: cbor.UTF8DecodeInvalid,
+		// The kit has never written those, and a text in pieces is copied many times over.
+		IndefLength: cbor.IndefLengthForbidden,
+	}.DecMode()
 	if err != nil {
 		panic(err)
 	}

@@ -27,9 +27,11 @@ type Player[G any] struct {
 	out      rules.Events
 	events   []rules.Event
 
-	// next is the part after the one in hand, of which entries are left.
+	// next is the offset of the chunk after the one in hand, of which entries are left.
+	// They should lead to the step due.
 	next    int
 	entries []byte
+	due     rules.Step
 	// astray says that the state is not the recorded one, and so cannot go on.
 	astray bool
 }
@@ -50,7 +52,7 @@ func NewPlayer[G any](r *Replay, game rules.CoopRules[G], c *content.Set) (*Play
 		if p.state, err = game.State().Resolve(c); err != nil {
 			return err
 		}
-		return p.load(0)
+		return p.load(r.start)
 	})
 	if err != nil {
 		return nil, err
@@ -107,12 +109,7 @@ func (p *Player[G]) Seek(step rules.Step) error {
 // Approach is the first half of [Player.Seek], for a game that spreads the rest over
 // its frames: it goes to the last snapshot up to a step, unless it is nearer already.
 func (p *Player[G]) Approach(step rules.Step) error {
-	from := 0
-	for i, part := range p.replay.parts {
-		if part.kind != tape.KindSteps && part.step <= step {
-			from = i
-		}
-	}
+	from := p.replay.snapshotBefore(step)
 	if p.astray || from >= p.next || step < p.Step() {
 		return p.guard(func() error { return p.load(from) })
 	}
@@ -136,27 +133,35 @@ func damaged(step rules.Step, err error) error {
 	return fmt.Errorf("%w at step %d: %w", ErrDamaged, step, err)
 }
 
-func (p *Player[G]) advance() (err error) {
+func (p *Player[G]) advance() error {
 	for len(p.entries) == 0 {
-		if p.next == len(p.replay.parts) {
+		if p.next == len(p.replay.chunks) {
 			if p.replay.CutOff {
 				return ErrCutOff
 			}
 			return io.EOF
 		}
-		switch part := p.replay.parts[p.next]; {
-		case part.kind == tape.KindJump || part.kind == tape.KindSeek && p.astray:
+		part, next := p.replay.partAt(p.next)
+		if part.kind == tape.KindJump || part.kind == tape.KindSeek && p.astray {
 			return p.load(p.next)
-		case part.kind == tape.KindSteps && !p.astray:
-			if p.entries, err = pack.Unpack(part.packed, tape.MaxSteps); err == nil && part.step != p.Step() {
-				err = errPlace
-			}
 		}
-		if p.next++; err != nil {
-			return damaged(p.Step(), err)
+		p.next = next
+		if part.kind == tape.KindSteps && !p.astray {
+			if err := p.unpackSteps(part); err != nil {
+				return damaged(p.Step(), err)
+			}
 		}
 	}
 	return p.simulate()
+}
+
+func (p *Player[G]) unpackSteps(steps part) (err error) {
+	if p.Step() != p.due {
+		return errPlace
+	}
+	p.due += steps.number
+	p.entries, err = pack.UnpackExact(steps.packed, tape.MaxSteps)
+	return err
 }
 
 // simulate reads an entry: a record's size plus one, and the record. Zero in place

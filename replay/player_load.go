@@ -9,17 +9,17 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// load goes to a part that holds a state.
-func (p *Player[G]) load(index int) error {
-	part := p.replay.parts[index]
-	p.next, p.entries = index+1, nil
+// load goes to the snapshot at an offset.
+func (p *Player[G]) load(offset int) error {
+	part, next := p.replay.partAt(offset)
+	p.next, p.entries, p.due = next, nil, part.number
 	start, snapshot, err := part.snapshot()
 	if err != nil {
-		return damaged(part.step, err)
+		return damaged(part.number, err)
 	}
 	playback, err := lockstep.NewPlayback(p.spec, snapshot)
 	if err != nil {
-		return damaged(part.step, err)
+		return damaged(part.number, err)
 	}
 	var state *G
 	if part.kind == tape.KindSetup {
@@ -28,7 +28,7 @@ func (p *Player[G]) load(index int) error {
 		state, err = p.state.Load(snapshot.State)
 	}
 	if err != nil {
-		return fmt.Errorf("the game could not make the replay's state of step %d: %w", part.step, err)
+		return fmt.Errorf("the game could not make the replay's state of step %d: %w", part.number, err)
 	}
 	hash := p.state.Hash(state)
 	p.current, p.playback, p.astray = state, playback, false
@@ -38,18 +38,22 @@ func (p *Player[G]) load(index int) error {
 	case part.kind == tape.KindSetup:
 		return &MismatchError{0, snapshot.Checkpoint.Hash, lockstep.Checkpoint{}.Fold(0, hash, false).Hash}
 	}
-	return fmt.Errorf("step %d: %w", part.step, lockstep.ErrSnapshotHash)
+	return fmt.Errorf("step %d: %w", part.number, lockstep.ErrSnapshotHash)
 }
 
 func (p part) snapshot() (start tape.Setup, snapshot *lockstep.Snapshot, err error) {
-	if start.Snapshot, err = pack.Unpack(p.packed, tape.MaxSnapshot); err != nil {
+	limit := tape.MaxSnapshot
+	if p.kind == tape.KindSetup {
+		limit = tape.MaxSetup
+	}
+	if start.Snapshot, err = pack.UnpackExact(p.packed, limit); err != nil {
 		return start, nil, err
 	}
 	if p.kind == tape.KindSetup && decoding.Unmarshal(start.Snapshot, &start) != nil {
 		return start, nil, errUnreadable
 	}
 	snapshot = &lockstep.Snapshot{}
-	if snapshot.UnmarshalBinary(start.Snapshot) != nil || snapshot.Step != p.step {
+	if snapshot.UnmarshalBinary(start.Snapshot) != nil || snapshot.Step != p.number {
 		return start, nil, errUnreadable
 	}
 	return start, snapshot, nil

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/coopkit/coopkit/internal/tape"
 	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 )
@@ -151,4 +152,29 @@ func TestAReportsTextsAreSafeToPrint(t *testing.T) {
 	var r replay.Report
 	require.NoError(t, r.UnmarshalBinary(stored))
 	assert.Equal(t, 7, strings.Count(r.String(), "a?[2J???"))
+}
+
+func TestAfterAJumpBackASeekTakesTheLaterSnapshot(t *testing.T) {
+	file := golden(t, "host")
+	chunks := chunksOf(file)
+	seek := slices.IndexFunc(chunks, func(chunk []byte) bool { return chunk[0] == byte(tape.KindSeek) })
+	jumpBack := append([]byte{byte(tape.KindJump)}, chunks[seek][1:]...)
+	steps := 0
+	r := read(t, seal(file, append(chunks[:len(chunks)-1], jumpBack)...))
+	p, err := replay.NewPlayer(r, counted{game, &steps}, tallyContent(t))
+	require.NoError(t, err)
+
+	require.NoError(t, p.Seek(1400))
+	assert.EqualValues(t, 600, p.Step(), "the file ends there")
+	assert.Zero(t, steps)
+	require.NoError(t, p.Seek(10))
+	assert.Equal(t, 10, steps)
+}
+
+func TestAChunkWithAWrongCountOfStepsIsFound(t *testing.T) {
+	file := golden(t, "host")
+	chunks := chunksOf(file)[:4]
+	require.EqualValues(t, tape.KindSteps, chunks[2][0])
+	chunks[2][1]++
+	assert.ErrorContains(t, playOn(open(t, seal(file, chunks...), game)), "out of place")
 }

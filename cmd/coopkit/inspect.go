@@ -1,8 +1,8 @@
 package main
 
 import (
+	"bufio"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/coopkit/coopkit/internal/cli"
@@ -25,9 +25,9 @@ func (c inspectCommand) Run(env cli.Env) error {
 	if err != nil {
 		return err
 	}
-	var text strings.Builder
+	text := bufio.NewWriter(env.Stdout)
 	line := func(label, format string, args ...any) {
-		fmt.Fprintf(&text, "%-9s %s\n", label, fmt.Sprintf(format, args...))
+		fmt.Fprintf(text, "%-9s %s\n", label, fmt.Sprintf(format, args...))
 	}
 	h := r.Header
 	line("game", "%s, version %q", h.Game, h.Version)
@@ -39,10 +39,9 @@ func (c inspectCommand) Run(env cli.Env) error {
 	line("recorder", "%v", replay.Side{Slot: h.Slot, Platform: h.Platform})
 	line("steps", "%d to %d (%v), %s", r.First, r.Last, duration(r.Last-min(r.First, r.Last), h.StepRate), ending(r))
 	for i := range r.Reports {
-		fmt.Fprintf(&text, "\n%v\n", &r.Reports[i])
+		fmt.Fprintf(text, "\n%v\n", &r.Reports[i])
 	}
-	_, err = fmt.Fprint(env.Stdout, text.String())
-	return err
+	return text.Flush()
 }
 
 func duration(steps rules.Step, rate int) time.Duration {

@@ -50,7 +50,36 @@ func Unpack(packed []byte, limit int) (plain []byte, err error) {
 		plain, err = io.ReadAll(io.LimitReader(flate.NewReader(bytes.NewReader(packed[1:])), int64(limit)+1))
 	}
 	if len(plain) > limit {
-		return nil, fmt.Errorf("it unpacks to more than %d MiB", limit>>20)
+		return nil, tooLarge(limit)
 	}
+	return plain, err
+}
+
+func tooLarge(limit int) error { return fmt.Errorf("it unpacks to more than %d MiB", limit>>20) }
+
+// inflaters keeps decompressors, each of which takes 40 KiB to make.
+var inflaters = sync.Pool{New: func() any { return flate.NewReader(nil) }}
+
+// UnpackExact is [Unpack] in twice the time and the least memory: it inflates once to learn
+// the size, so it allocates only the result, and nothing for what is over the limit.
+func UnpackExact(packed []byte, limit int) ([]byte, error) {
+	if len(packed) == 0 || packed[0] != deflated {
+		return Unpack(packed, limit)
+	}
+	inflater := inflaters.Get().(io.Reader)
+	defer inflaters.Put(inflater)
+	rewound := func() io.Reader {
+		_ = inflater.(flate.Resetter).Reset(bytes.NewReader(packed[1:]), nil) // it never fails
+		return inflater
+	}
+	size, err := io.Copy(io.Discard, io.LimitReader(rewound(), int64(limit)+1))
+	switch {
+	case size > int64(limit):
+		return nil, tooLarge(limit)
+	case err != nil:
+		return nil, err
+	}
+	plain := make([]byte, size)
+	_, err = io.ReadFull(rewound(), plain)
 	return plain, err
 }

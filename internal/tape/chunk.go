@@ -36,8 +36,9 @@ const (
 // EndedByGame is a flag of the end's first byte.
 const EndedByGame = 1
 
-// MaxSteps and MaxSnapshot bound a chunk once it is unpacked.
+// These bound a chunk once it is unpacked. A setup holds no state.
 const (
+	MaxSetup    = 1 << 20
 	MaxSteps    = 1 << 20
 	MaxSnapshot = 65 << 20
 )
@@ -71,23 +72,29 @@ func (w *chunkWriter) appendSum(dst, covered []byte) []byte {
 	return binary.LittleEndian.AppendUint32(dst, w.sum)
 }
 
-// Reader takes chunks off the rest of a file, which begins at Offset.
+// Reader checks the chunks that follow a file's first bytes, and takes them off Rest.
 type Reader struct {
-	Rest   []byte
-	Offset int
-	sum    uint32
+	Rest []byte
+	sum  uint32
 }
 
 var errSum = errors.New("a checksum is wrong")
 
 // Next returns [io.ErrUnexpectedEOF] where the file is cut off.
-func (r *Reader) Next() (k Kind, payload []byte, err error) {
+func (r *Reader) Next() (Kind, error) {
 	head, err := r.take(headSize)
 	if err != nil {
-		return 0, nil, err
+		return 0, err
 	}
-	payload, err = r.take(uint64(binary.LittleEndian.Uint32(head[1:])))
-	return Kind(head[0]), payload, err
+	_, err = r.take(uint64(binary.LittleEndian.Uint32(head[1:])))
+	return Kind(head[0]), err
+}
+
+// Split returns the first of some chunks that a [Reader] has checked, and its whole size.
+func Split(chunks []byte) (k Kind, payload []byte, size int) {
+	const start = headSize + sumSize
+	end := start + int(binary.LittleEndian.Uint32(chunks[1:]))
+	return Kind(chunks[0]), chunks[start:end:end], end + sumSize
 }
 
 // take returns some bytes, and checks the sum that follows them.
@@ -97,7 +104,7 @@ func (r *Reader) take(size uint64) ([]byte, error) {
 	}
 	data, stated, after := r.Rest[:size:size], r.Rest[size:size+sumSize], r.Rest[size+sumSize:]
 	if r.sum = crc32.Update(r.sum, crc32.IEEETable, data); r.sum == binary.LittleEndian.Uint32(stated) {
-		r.Rest, r.Offset = after, r.Offset+len(data)+sumSize
+		r.Rest = after
 		return data, nil
 	}
 	// After a power cut, some file systems keep a file's size and not its last bytes.

@@ -3,6 +3,7 @@
 package main
 
 import (
+	"io"
 	"syscall/js"
 	"time"
 
@@ -39,7 +40,7 @@ func (r *replays) exports() map[string]any {
 // open takes a file as a Uint8Array. It returns a failure as JSON, or null. After a failure
 // the replay that was open still is.
 func (r *replays) open(args []js.Value) any {
-	viewer, err := r.player.View(fromBytes(args[0]))
+	viewer, err := r.player.View(io.NewSectionReader(byteArray(args[0]), 0, int64(args[0].Length())))
 	if err != nil {
 		return toJSON(scene.ExplainReplay(err))
 	}
@@ -60,6 +61,17 @@ func (r *replays) update(args []js.Value) any {
 func (r *replays) draw(args []js.Value) any {
 	r.packed = r.list.Pack(r.packed[:0])
 	return js.CopyBytesToJS(args[0], r.packed) / scene.ItemSize
+}
+
+// byteArray reads a Uint8Array where it is, which spares a copy of a whole file.
+type byteArray js.Value
+
+func (a byteArray) ReadAt(p []byte, offset int64) (n int, err error) {
+	n = js.CopyBytesToGo(p, js.Value(a).Call("subarray", offset))
+	if n < len(p) {
+		err = io.EOF
+	}
+	return n, err
 }
 
 func toBytes(data []byte) js.Value {

@@ -1,7 +1,6 @@
 package player
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -55,8 +54,8 @@ type Viewer struct {
 }
 
 // View opens a replay, which needs no seat. [scene.ExplainReplay] words the error.
-func (p *Player) View(data []byte) (*Viewer, error) {
-	file, err := replay.Read(bytes.NewReader(data))
+func (p *Player) View(r io.Reader) (*Viewer, error) {
+	file, err := replay.Read(r)
 	if err != nil {
 		return nil, err
 	}

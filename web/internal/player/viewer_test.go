@@ -32,7 +32,7 @@ type audience struct {
 func view(t *testing.T, game rules.CoopRules[demo.Game], data []byte) (*Viewer, error) {
 	p, err := New(game, coop.Options{})
 	require.NoError(t, err)
-	return p.View(data)
+	return p.View(bytes.NewReader(data))
 }
 
 // watch gives each frame the time for 100 steps.

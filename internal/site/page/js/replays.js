@@ -7,7 +7,7 @@ import { offerFiles, saveFile } from './ui/files.js';
 import { currentScreen, showScreen } from './ui/screens.js';
 import { Transport } from './ui/transport.js';
 
-// A file is held several times over while it is read, and a phone has little room.
+// A file is held up to three times over while it is read, and a phone has little room.
 const MAX_MIB = 64;
 const OPENS_FILES = ['menu', 'end', 'failed', 'replay'];
 // The flow's screens on which nobody waits for the player.
