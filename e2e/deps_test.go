@@ -36,6 +36,16 @@ func TestAnEmbeddedServerLinksOnlyThePartsItUses(t *testing.T) {
 	}
 }
 
+// A later patch in go.mod would make a user who has an earlier one download a toolchain.
+func TestTheKitAsksForNoPatchOfGo(t *testing.T) {
+	t.Parallel()
+	for _, path := range []string{"../go.mod", "../examples/ebitengine/go.mod"} {
+		text, err := os.ReadFile(path)
+		require.NoError(t, err)
+		assert.Regexp(t, `(?m)^go 1\.\d+\.0\r?$`, string(text), path)
+	}
+}
+
 func TestSignaldLinksNoNATSServer(t *testing.T) {
 	t.Parallel()
 	out, err := exec.Command("go", "list", "-deps", module+"/cmd/signald").Output()
