@@ -84,6 +84,24 @@ func TestBrowserStore(t *testing.T) {
 			twoTabs(t, keeper{browser.open(site + query)}, keeper{browser.open(site + query)})
 		})
 	}
+	for name, persist := range map[string]string{
+		"nobody answers the prompt": `() => { asked++; return new Promise(() => {}) }`,
+		"the request is rejected":   `() => { asked++; return Promise.reject(new TypeError("no shelf")) }`,
+		"the request throws":        `() => { asked++; throw new TypeError("no shelf") }`,
+		"the browser answers":       `(real => function () { asked++; return real.call(this) })(navigator.storage.persist)`,
+		"it cannot be asked":        `(asked++, undefined)`, // as in a worker
+	} {
+		t.Run("persistence where "+name, func(t *testing.T) {
+			browser, site := newSite(t)
+			k := keeper{browser.open(site + "/?player")}
+			k.await("window.page?.look")
+			eval[bool](k.tab, `window.asked = 0, window.uncaught = 0, onunhandledrejection = () => uncaught++,
+				replace(StorageManager.prototype, "persist", {value: %s}), true`, persist)
+			k.must("open", "")
+			k.must("earn", "a")
+			assert.Equal(t, []int{1, 0}, eval[[]int](k.tab, "[asked, uncaught]"))
+		})
+	}
 	t.Run("a full disk", func(t *testing.T) {
 		browser, site := newSite(t)
 		k := keeper{browser.open(site + "/?player")}

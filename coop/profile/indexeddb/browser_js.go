@@ -101,3 +101,18 @@ func toGo(stored js.Value) ([]byte, error) {
 	js.CopyBytesToGo(data, stored)
 	return data, nil
 }
+
+// ignore handles a promise whose outcome changes nothing.
+var ignore = js.FuncOf(func(js.Value, []js.Value) any { return nil })
+
+// askToPersist asks the browser not to evict the site's data. It does not wait, since Firefox
+// asks the player, and the store works whatever the answer.
+func askToPersist() {
+	_ = try(func() {
+		storage := js.Global().Get("Reflect").Call("get", js.Global().Get("navigator"), "storage")
+		// A page that came by plain HTTP has no storage manager, and a worker's cannot ask.
+		if storage.Truthy() && storage.Get("persist").Type() == js.TypeFunction {
+			storage.Call("persist").Call("catch", ignore)
+		}
+	})
+}

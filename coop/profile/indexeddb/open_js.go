@@ -38,6 +38,8 @@ func Open(ctx context.Context, name string, options profile.Options) (*profile.P
 
 // OpenStore opens a database as a store of any number of profiles, for [profile.Import]. Any
 // number of tabs can. One that is damaged or newer is left as it is.
+//
+// It asks the browser to keep the site's data for good, which Firefox puts to the player.
 func OpenStore(ctx context.Context, name string) (*kv.Store, error) {
 	d, err := openDB(ctx, namePrefix+name)
 	if err != nil {
@@ -47,5 +49,6 @@ func OpenStore(ctx context.Context, name string) (*kv.Store, error) {
 	if _, err := store.SwapSecret(ctx, profile.Secret{}, profile.Secret{}); err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the profile %q: %w", name, err), store.Close())
 	}
+	askToPersist()
 	return store, nil
 }

@@ -16,8 +16,10 @@ function restore() {
   }
 }
 
-// A page that came by plain HTTP from another machine has no Web Locks.
-if (query.has("plain")) replace(Navigator.prototype, "locks", { value: undefined });
+// A page that came by plain HTTP from another machine has no Web Locks and no storage manager.
+if (query.has("plain")) {
+  for (const property of ["locks", "storage"]) replace(Navigator.prototype, property, { value: undefined });
+}
 
 function bytes(text) {
   return new TextEncoder().encode(text);
