@@ -125,7 +125,12 @@ func harmless(t *testing.T, dir string, data, want []byte) bool {
 	} else {
 		require.True(t, bytes.Equal(want, rows), "damage went unnoticed")
 	}
-	require.True(t, bytes.Equal(data, read(t, dir, fileName)), "the file was changed")
+	after := read(t, dir, fileName)
+	if err == nil && runtime.GOOS == "windows" {
+		// There bbolt pads a file that it opens to the size of its memory map.
+		data = append(bytes.Clone(data), make([]byte, max(len(after)-len(data), 0))...)
+	}
+	require.True(t, bytes.Equal(data, after), "the file was changed")
 	return err == nil
 }
 
