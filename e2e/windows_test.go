@@ -105,7 +105,7 @@ func TestWindowsPlaysLinuxWithAProfileAndAReplay(t *testing.T) {
 	assert.Contains(t, windows.start(t, "coopkit", "inspect", onWindows.file("run.replay")).exits(0).stdout.String(), "windows/amd64")
 
 	kept := onWindows.profile().exits(0).lines("")[0]
-	assert.Equal(t, 2.0, kept["runs"])
+	assert.EqualValues(t, 2, kept["runs"])
 	assert.Equal(t, totals(kept), totals(profileOf(t, filepath.Join(onWindows.dir, "profile"))), "Linux opens the same folder")
 }
 
@@ -120,9 +120,9 @@ func TestWindowsTakesItsSeatAndProfileBackAfterACrash(t *testing.T) {
 	first.exits(-1)
 
 	again := onWindows.play(server, "join", code)
-	assert.Equal(t, 1.0, again.awaitLine("started")["slot"])
+	assert.EqualValues(t, 1, again.awaitLine("started")["slot"])
 	host.signal(syscall.SIGKILL)
 	again.awaitLine("migrated")
-	assert.Equal(t, 900.0, again.lastLine(0, "ended")["step"])
-	assert.Equal(t, 1.0, onWindows.profile().exits(0).lines("")[0]["runs"])
+	assert.EqualValues(t, 900, again.lastLine(0, "ended")["step"])
+	assert.EqualValues(t, 1, onWindows.profile().exits(0).lines("")[0]["runs"])
 }
