@@ -35,7 +35,7 @@ type download struct {
 }
 
 // downloadOver has a newcomer fetch a state of some size, while a guest plays.
-func downloadOver(t *testing.T, uplink cooptest.Conditions, size int, prepare func(*player)) download {
+func downloadOver(t *testing.T, uplink cooptest.Conditions, size int, prepare func(*table, *player)) download {
 	t.Helper()
 	r := bulky{resilient, size}
 	tb := cooptest.NewTable(t, r, cooptest.TableOptions{})
@@ -46,7 +46,7 @@ func downloadOver(t *testing.T, uplink cooptest.Conditions, size int, prepare fu
 	usual := roundTrip()
 
 	newcomer := tb.Add(r, coop.Options{})
-	prepare(newcomer)
+	prepare(tb, newcomer)
 	newcomer.Join(string(tb.Code), coop.JoinOptions{})
 	awaitFirstPart(tb, newcomer)
 	began := tb.Now()
@@ -71,7 +71,7 @@ func TestASnapshotFillsTheUplinkAndHardlyDelaysTheOthers(t *testing.T) {
 	} {
 		for _, delay := range []time.Duration{10 * ms, 50 * ms} {
 			t.Run(fmt.Sprintf("%d KiB at %d Mbit and %v", c.size>>10, c.bandwidth/mbit, 2*delay), func(t *testing.T) {
-				d := downloadOver(t, cooptest.Conditions{Delay: delay, Bandwidth: c.bandwidth}, c.size, func(*player) {})
+				d := downloadOver(t, cooptest.Conditions{Delay: delay, Bandwidth: c.bandwidth}, c.size, func(*table, *player) {})
 				t.Logf("%.0f%% of the uplink, %v more", 100*d.share, d.delay)
 				assert.GreaterOrEqual(t, d.share, 0.7)
 				assert.Less(t, d.delay, 30*ms)
@@ -82,14 +82,14 @@ func TestASnapshotFillsTheUplinkAndHardlyDelaysTheOthers(t *testing.T) {
 
 func TestASnapshotOnTheRelayIsPacedToo(t *testing.T) {
 	uplink := cooptest.Conditions{Delay: 25 * ms, Bandwidth: 1 * mbit}
-	d := downloadOver(t, uplink, 512<<10, func(p *player) { p.Endpoint.SetUDPBlocked(true) })
+	d := downloadOver(t, uplink, 512<<10, func(_ *table, p *player) { p.Endpoint.SetUDPBlocked(true) })
 	assert.GreaterOrEqual(t, d.share, 0.7)
 	assert.Less(t, d.delay, 30*ms)
 }
 
 func TestASnapshotGetsThroughAnUplinkThatDropsRatherThanQueues(t *testing.T) {
 	uplink := cooptest.Conditions{Delay: 25 * ms, Bandwidth: 4 * mbit, Buffer: 5 * ms}
-	d := downloadOver(t, uplink, 2<<20, func(*player) {})
+	d := downloadOver(t, uplink, 2<<20, func(*table, *player) {})
 	assert.GreaterOrEqual(t, d.share, 0.5)
 }
 
@@ -169,4 +169,16 @@ func TestASnapshotOutlivesAPathThatShrinksUnderIt(t *testing.T) {
 		tb.Advance(5 * time.Second)
 		stillPlaying(t, tb, tb.Players...)
 	}
+}
+
+func TestAReceiversLongFramesAreNotTakenForAQueue(t *testing.T) {
+	uplink := cooptest.Conditions{Delay: 50 * ms, Bandwidth: 8 * mbit}
+	d := downloadOver(t, uplink, 4<<20, func(tb *table, newcomer *player) {
+		tb.OnFrame = func(p *player) {
+			if p == newcomer && p.Phase() != coop.PhaseRunning && tb.Now()%(300*ms) < 20*ms {
+				p.Spend(120 * ms)
+			}
+		}
+	})
+	assert.GreaterOrEqual(t, d.share, 0.7)
 }
