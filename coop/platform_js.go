@@ -38,20 +38,18 @@ func (t *workerTicker) run(tick func(), stopped <-chan struct{}) {
 	if !t.refused.Load() {
 		w.start(t.options.URL)
 	}
-	// The timer is set after each tick, and is no time.Ticker: Go gives the
-	// browser its event loop back only when every goroutine waits, which slow
-	// ticks on a fixed beat would never do.
-	timer := time.NewTimer(tickInterval)
-	defer timer.Stop()
+	timer := newPageTimer()
+	defer timer.stop()
+	timer.reset(tickInterval)
 	for {
 		select {
 		case <-w.posted:
 			tick()
 			w.answer()
-			timer.Reset(workerSilence)
-		case <-timer.C:
+			timer.reset(workerSilence)
+		case <-timer.fired:
 			tick()
-			timer.Reset(tickInterval)
+			timer.reset(tickInterval)
 		case err := <-w.failed:
 			w.stop()
 			t.fallBack(err)
@@ -71,6 +69,41 @@ func (t *workerTicker) fallBack(cause error) {
 		return
 	}
 	t.options.OnFallback(err)
+}
+
+// pageTimer fires in a task of the page's event loop, so a tick waits its turn behind the
+// messages that came before it. A [time.Timer] fires within any callback into Go. On a busy
+// page it would tick after every message, and the rest would wait longer and longer.
+type pageTimer struct {
+	fired    chan struct{}
+	callback js.Func
+	id       js.Value
+}
+
+func newPageTimer() *pageTimer {
+	t := &pageTimer{fired: make(chan struct{}, 1)}
+	t.callback = js.FuncOf(func(js.Value, []js.Value) any {
+		notify(t.fired)
+		return nil
+	})
+	return t
+}
+
+func (t *pageTimer) reset(d time.Duration) {
+	js.Global().Call("clearTimeout", t.id)
+	t.id = js.Global().Call("setTimeout", t.callback, d.Milliseconds())
+}
+
+func (t *pageTimer) stop() {
+	js.Global().Call("clearTimeout", t.id)
+	t.callback.Release()
+}
+
+func notify(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
 }
 
 // worker runs [WorkerScript].
@@ -100,12 +133,7 @@ func (w *worker) start(url string) {
 		func() { w.handle.Call("terminate") },
 		// A worker that is forbidden does not throw: it fires this.
 		listen(w.handle, "error", func() { w.fail(errWorker) }),
-		listen(w.handle, "message", func() {
-			select {
-			case w.posted <- struct{}{}:
-			default:
-			}
-		}),
+		listen(w.handle, "message", func() { notify(w.posted) }),
 	)
 }
 
