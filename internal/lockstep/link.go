@@ -15,7 +15,7 @@ type link struct {
 	peerStamp, ownStamp uint16
 	stamped             bool
 
-	roundTrip, jitter time.Duration
+	roundTrip, lastTrip, jitter time.Duration
 	// lows are the least round trips of this window of samples and the last.
 	lows    [2]time.Duration
 	samples int
@@ -31,6 +31,9 @@ const (
 	// backOff is the silence after which a peer gets only heartbeats. What it
 	// has missed fills every packet, and would pile up in the transport.
 	backOff = 500 * time.Millisecond
+	// congestedTrip is the round trip that shows packets to be queueing, on the way or in
+	// a starved peer. That peer gets fewer, so that the queue can drain.
+	congestedTrip = time.Second
 )
 
 // due reports whether to send a packet now: one for each tick that has news,
@@ -38,13 +41,15 @@ const (
 func (l *link) due(now time.Duration, t *timing, news, unacknowledged bool) bool {
 	l.owed = l.owed || news
 	since := now - l.sentAt
+	silent := l.stamped && now-l.heardAt >= backOff
+	congested := l.lastTrip >= congestedTrip
 	switch {
 	case !l.spoke || since >= heartbeat:
 		return true
-	case t.adaptive && (since < t.step/2 || l.stamped && now-l.heardAt >= backOff):
+	case t.adaptive && (since < t.step/2 || silent || congested):
 		return false
 	}
-	return l.owed || unacknowledged && since >= t.repeat
+	return l.owed || unacknowledged && !congested && since >= t.repeat
 }
 
 // send returns the stamps of a packet that leaves now. The echo is the peer's
@@ -84,6 +89,7 @@ func (l *link) measure(sample time.Duration) {
 		l.lows = [2]time.Duration{sample, l.lows[0]}
 	}
 	l.samples++
+	l.lastTrip = sample
 	l.lows[0] = min(l.lows[0], sample)
 	l.roundTrip += (sample - l.roundTrip) / 16
 }

@@ -386,3 +386,18 @@ func TestStepsThatOverflowAPacketKeepUp(t *testing.T) {
 		assert.InDelta(t, int(s.peers[0].Step()), int(p.Step()), 30)
 	}
 }
+
+func TestACongestedLinkCarriesOnlyHeartbeatsUntilItDrains(t *testing.T) {
+	for _, netcode := range []rules.Netcode{rules.Classic, smooth} {
+		s := newStar(t, withNetcode(netcode), 2, 1)
+		packetsInFiveSeconds := func(delay time.Duration) int {
+			s.delay = delay
+			s.advance(2 * time.Second)
+			s.peers[1].packets = 0
+			s.advance(5 * time.Second)
+			return s.peers[1].packets
+		}
+		assert.Less(t, packetsInFiveSeconds(550*ms), 70)
+		assert.InDelta(t, 300, packetsInFiveSeconds(10*ms), 10)
+	}
+}
