@@ -75,6 +75,9 @@ func (p *Player[G]) State() *G { return p.Debug().State }
 // while it is busy comes late, so that even the slowest gives input and reads events.
 func (p *Player[G]) takeFrame() bool {
 	c := &p.clock
+	if c.load.starved() {
+		return !c.busy() && c.load.takeTurn(c.Ticker.Now()) && !p.Frozen && !p.Hidden
+	}
 	due := c.frameWaits || c.Ticker.Now()%FrameInterval == 0
 	if p.Frozen || p.Hidden {
 		due = false
@@ -150,20 +153,26 @@ func (p *Player[G]) linked() (n int) {
 	return n
 }
 
-// playerClock is the table's ticker, silent while its player is frozen or busy.
+// playerClock is the table's ticker, silent while its player is frozen, busy or starved.
 type playerClock struct {
 	*Ticker
 	frozen    *bool
 	busyUntil time.Duration
 	// frameWaits says that a late frame takes the place of the next tick.
 	frameWaits bool
+	load       load
 }
 
 func (c *playerClock) Now() time.Duration { return max(c.Ticker.Now(), c.busyUntil) }
 
 func (c *playerClock) busy() bool { return c.busyUntil > c.Ticker.Now() }
 
-func (c *playerClock) stopped() bool { return *c.frozen || c.busy() || c.frameWaits }
+func (c *playerClock) stopped() bool {
+	if c.load.starved() {
+		return *c.frozen || c.busy() || !c.load.tickDue(c.Ticker.Now())
+	}
+	return *c.frozen || c.busy() || c.frameWaits
+}
 
 func (c *playerClock) Start(tick func()) (stop func()) {
 	return c.Ticker.Start(func() {

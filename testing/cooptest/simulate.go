@@ -36,7 +36,7 @@ type Move struct {
 
 // Run plays one seed, which chooses the players and the faults: loss,
 // duplication, partitions one way and both, pulled cables, changes of address,
-// freezes, kills, restarts, leavers, joiners, spectators, kicks, outages of up to the
+// freezes, starved processors, kills, restarts, leavers, joiners, spectators, kicks, outages of up to the
 // grace, and a server that is away, dead for a while or restarted. Each player has a
 // flow and a profile. Some seeds end the run on a step of their choice, and play again.
 //
@@ -61,6 +61,9 @@ func (s Simulation[G]) Run(t TB, seed uint64) {
 		w.pass(w.upTo(4 * time.Second))
 		w.fault()
 		w.twist()
+		if seed%10 == 9 {
+			w.starve()
+		}
 	}
 	w.pass(w.upTo(4 * time.Second))
 	w.heal()

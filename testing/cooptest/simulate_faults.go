@@ -107,6 +107,22 @@ func (w *world[G]) fault() {
 	}
 }
 
+// starve overloads a program's processor for a while.
+func (w *world[G]) starve() {
+	p := w.living()
+	if p == nil {
+		return
+	}
+	load := Starvation{Gap: w.upTo([]time.Duration{100 * time.Millisecond, 4 * time.Second}[w.random.IntN(2)]), Lag: w.upTo(8 * time.Second)}
+	p.trouble += w.lasting(fmt.Sprintf("%v is starved with %+v", p, load), func(on bool) {
+		if on {
+			p.Starve(load)
+		} else {
+			p.Starve(Starvation{})
+		}
+	})
+}
+
 // twist now and then adds an outage of up to the grace, or has the host call a rematch.
 func (w *world[G]) twist() {
 	alive := slices.DeleteFunc(slices.Clone(w.programs), func(p *program[G]) bool { return !p.alive() })

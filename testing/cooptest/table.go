@@ -106,9 +106,10 @@ func (t *Table[G]) Add(r rules.CoopRules[G], options coop.Options) *Player[G] {
 	t.t.Helper()
 	p := &Player[G]{Endpoint: t.Network.NewEndpoint(), Index: len(t.Players), rules: r}
 	p.clock, p.reader = playerClock{Ticker: &t.ticker, frozen: &p.Frozen}, p.keep
+	p.clock.load.random = rand.New(rand.NewPCG(^t.seed, uint64(p.Index)))
 	options.Ticker = &p.clock
 	if options.Rooms == nil {
-		options.Rooms = p.Endpoint
+		options.Rooms = laggingRooms{p.Endpoint, &p.clock}
 	}
 	if options.Random == nil {
 		options.Random = rand.NewPCG(t.seed, uint64(p.Index))
