@@ -45,6 +45,8 @@ type client struct {
 	// core guards the rest. It is taken after turn, and is free during a view.
 	core sync.Mutex
 	seat *seat
+	// starvation starts afresh with each seat, as the ticker does.
+	starvation starvation
 	// viewed says that the previous state is worth keeping.
 	viewed  bool
 	lastErr error
@@ -90,7 +92,7 @@ func (c *Client[G]) Update(controls Controls) iter.Seq[Event] {
 	c.deliver()
 	if c.turn.TryLock() { // otherwise a tick is under way, or this is a view
 		defer c.unlockTurn()
-		c.tickInTurn()
+		c.tickInTurn(false)
 	}
 	return c.events
 }
@@ -139,7 +141,7 @@ func (c *client) tick() {
 	defer c.tickPilot()
 	c.turn.Lock()
 	defer c.unlockTurn()
-	c.tickInTurn()
+	c.tickInTurn(true)
 }
 
 func (c *client) unlockTurn() {
@@ -147,7 +149,7 @@ func (c *client) unlockTurn() {
 	c.finishTeardowns()
 }
 
-func (c *client) tickInTurn() {
+func (c *client) tickInTurn(byTicker bool) {
 	c.lockCore()
 	defer c.unlockCore()
 	if c.seat == nil {
@@ -155,6 +157,7 @@ func (c *client) tickInTurn() {
 	}
 	c.takeTeardownErr()
 	now := c.options.Ticker.Now()
+	c.starvation.note(now, byTicker)
 	if party := c.seat.party; party != nil {
 		party.tick(now)
 	}
@@ -213,6 +216,7 @@ func (c *client) openMail() {
 		if c.seat = next; next != nil {
 			next.wall = c.options.Ticker.Now()
 			next.stopTicking = c.startTicking()
+			c.starvation = starvation{}
 		}
 		c.mail.endClosing()
 	}

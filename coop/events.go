@@ -27,6 +27,7 @@ const (
 
 // Lobby is the whole state of the room before a run, sent on each change.
 type Lobby struct {
+	// Role can change under [rules.Migration], also for a host that was only silent.
 	Role Role
 	// Code is what friends join by. It is empty offline, and the party's in a match.
 	Code signal.Code

@@ -25,6 +25,8 @@ const (
 	// deafAfter is the silence after which a guest tells the server that it does
 	// not hear the host, which is one vote for a migration.
 	deafAfter = 1200 * time.Millisecond
+	// lobbyPatience takes its place in an open lobby, where a stall holds up no play.
+	lobbyPatience = 8 * time.Second
 	// suspectAfter is the silence after which a link is made again.
 	suspectAfter = 3 * time.Second
 )
@@ -33,7 +35,7 @@ func (g *guestSide) hears() bool { return g.host.linked && g.now-g.host.heardAt 
 
 func (g *guestSide) tick() {
 	p := g.host
-	p.keepAlive(g.now)
+	p.keepAlive(g.wall)
 	if g.tickLoad(); g.released {
 		return
 	}
@@ -80,10 +82,20 @@ func (g *guestSide) report() {
 	newcomer := g.load.plan != nil && g.load.plan.Running
 	able := !g.player.Spectate && (g.run != nil || !g.closed || g.reported.Able && !newcomer)
 	able = able && (g.run == nil || !g.run.missedEnding())
-	if r := (signal.Report{Term: g.term, Hears: g.hears(), Able: able}); g.connected && (!g.told || r != g.reported) {
+	if r := (signal.Report{Term: g.term, Hears: g.hears() || g.bearsWithHost(), Able: able}); g.connected && (!g.told || r != g.reported) {
 		g.reported, g.told = r, true
 		g.tellRoom(r)
 	}
+}
+
+// bearsWithHost reports whether a lobby's silent host may be only busy, since the server still has it.
+func (g *guestSide) bearsWithHost() bool {
+	openLobby := g.run == nil && !g.closed && g.matchmade == nil
+	if !openLobby || !g.metHost || !g.has(rules.Migration) {
+		return false
+	}
+	host := g.member(g.host.id)
+	return host != nil && !host.Away && !g.absent(host.ID) && g.now-g.host.heardAt < lobbyPatience
 }
 
 // stranded reports whether the guest has lost its host, with no way to it or to
@@ -128,7 +140,7 @@ func (g *guestSide) giveUp(f Failed) {
 // until then the link is as likely to come back as another is to open.
 func (g *guestSide) watchLink() {
 	switch {
-	case g.outlasted():
+	case g.outlasted() && !g.bearsWithHost():
 		g.dropLink(g.host)
 	case g.lacksLastSteps():
 		g.word = signal.Ending{}
@@ -138,7 +150,7 @@ func (g *guestSide) watchLink() {
 	case !g.suspecting:
 		g.suspecting = true
 		g.suspectServer()
-	case g.connected:
+	case g.connected && !g.bearsWithHost():
 		g.suspecting = false
 		g.dropLink(g.host)
 	}

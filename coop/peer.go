@@ -92,10 +92,11 @@ func (p *peer) needsServer() bool { return p.path == PathRelay || p.path == Path
 
 var beat = lobby.Encode(lobby.Beat{})
 
-// keepAlive sends a beat on a link that has been idle.
-func (p *peer) keepAlive(now time.Duration) {
-	if p.linked && now-p.beatAt >= beatInterval {
-		p.beatAt = now
+// keepAlive sends a beat on a link that has been idle. It goes by the ticker's time, as
+// the other end's patience does: the seat's own clock is slow when ticks are rare.
+func (p *peer) keepAlive(wall time.Duration) {
+	if p.linked && wall-p.beatAt >= beatInterval {
+		p.beatAt = wall
 		p.link.send(Unreliable, beat)
 	}
 }

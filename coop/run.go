@@ -102,6 +102,7 @@ func (r *run) tick() {
 	}
 	before := session.Step()
 	r.tickedAt, r.stepBeforeTick = r.now(), before
+	session.SetStarved(s.client.starvation.starved())
 	session.Tick(s.wall)
 	r.send()
 	if r.inquire(); s.released {
@@ -180,7 +181,7 @@ func (r *run) send() {
 			channel = Reliable
 		}
 		p.link.send(channel, m.Data)
-		p.beatAt = r.owner.now
+		p.beatAt = r.owner.wall
 	}
 }
 

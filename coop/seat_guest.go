@@ -23,6 +23,8 @@ type guestSide struct {
 	// hostWasAway says that the server has lost the host since linkedAt, so that the wait for a
 	// link may last the grace.
 	hostWasAway bool
+	// metHost says that there has been a link in this term.
+	metHost bool
 	// unanswered counts the offers since the host last answered one.
 	unanswered int
 	// overtaken says that a roster has followed the last offer, in a run. Few do, and one
@@ -130,6 +132,7 @@ func (g *guestSide) linkMessage(p *peer, m lobby.Message) {
 	}
 	if !p.linked {
 		p.markLinked()
+		g.metHost = true
 	}
 	switch m := m.(type) {
 	case lobby.Keys:

@@ -230,13 +230,15 @@ func (h *hostSide) watchLinks() {
 	h.heardAt = max(h.heardAt, h.serverHeardAt)
 	for _, p := range h.peers {
 		h.answerOffer(p)
-		p.keepAlive(h.now)
+		p.keepAlive(h.wall)
 		if p.linked && p.stage != stageRun && h.now-p.heardAt >= silenceLimit {
 			h.dropLink(p)
 		}
 		h.heardAt = max(h.heardAt, p.heardAt)
 	}
-	if h.has(rules.Rejoin) && h.now-h.heardAt >= suspectAfter && h.hasCompany() {
+	// A starved host's silence is its own, and between two connections it is easily unseated.
+	silent := h.now-h.heardAt >= suspectAfter && !h.client.starvation.starved()
+	if h.has(rules.Rejoin) && silent && h.hasCompany() {
 		h.heardAt = h.now + suspectAfter
 		h.suspectServer()
 	}

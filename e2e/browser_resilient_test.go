@@ -3,8 +3,11 @@
 package e2e
 
 import (
+	"syscall"
 	"testing"
+	"time"
 
+	"github.com/chromedp/cdproto/emulation"
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -180,4 +183,34 @@ func TestBrowserPlaysClassicByItsLink(t *testing.T) {
 
 	host.close()
 	guest.awaitCount(`#failed[data-reason="hostLost"]`, 1)
+}
+
+func TestBrowserSaysWhoHostsTheLobbyNow(t *testing.T) {
+	browser, site := startChromium(t), serveDemo(t)
+	host, code := site.host("--players", "3") // so that it never starts
+	guest := browser.openPage(site.url + "/?join=" + code)
+	guest.awaitCount("#players .own .state.good", 1)
+	host.signal(syscall.SIGINT)
+	guest.awaitText("#lobby-status", "You are the host now")
+}
+
+// A page that is slow enough loses the run to the first guest, which is fair too.
+func TestBrowserThatIsStarvedDropsNoGuest(t *testing.T) {
+	browser, site := startChromium(t), serveDemo(t)
+	host := browser.openPage(site.url + endless)
+	code := host.hostRoom()
+	guest := site.join(code)
+	site.join(code)
+	site.join(code)
+	host.startWith(4)
+	host.awaitSteps(60)
+
+	call(host, emulation.SetCPUThrottlingRate, emulation.SetCPUThrottlingRateParams{Rate: 20})
+	time.Sleep(20 * time.Second) // twice what the drop rule takes
+	call(host, emulation.SetCPUThrottlingRate, emulation.SetCPUThrottlingRateParams{Rate: 1})
+	host.awaitSteps(60)
+	for _, left := range guest.lines("left") {
+		assert.NotEqual(t, 1.0, left["slot"], left)
+	}
+	assert.Empty(t, guest.lines("failed"))
 }

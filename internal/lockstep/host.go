@@ -113,6 +113,9 @@ func (h *host) receiveInput(g *remote, r *reader) bool {
 	if g.link.receive(&h.clock, stamps) {
 		g.slow = stamps.slow != 0
 	}
+	if h.starved {
+		g.stall = stall{} // the delay may be all this host's own, so only silence counts
+	}
 	if h.timing.adaptive {
 		g.uplink.note(h.clock.now, h.clock.stamp()-stamps.sent)
 	}
@@ -205,7 +208,28 @@ func (h *host) ready() int {
 			ready = min(ready, int(g.received-h.log.next))
 		}
 	}
+	if h.starved {
+		return h.limitToInput(ready)
+	}
 	return ready
+}
+
+// starvedPatience is how long a starved host waits for input while it hears no guest.
+const starvedPatience = time.Second
+
+// limitToInput keeps a starved host to the steps for which it has read some guest's sample.
+// To carry on would be to play without all whose input waits in its own queues.
+func (h *host) limitToInput(ready int) int {
+	sampled, heard := h.log.next, false
+	for _, g := range h.remotes {
+		if g.live && !g.watching && h.clock.now-g.link.heardAt < starvedPatience {
+			sampled, heard = max(sampled, g.received), true
+		}
+	}
+	if !heard {
+		return ready
+	}
+	return min(ready, int(sampled-h.log.next))
 }
 
 func (h *host) runSteps() {

@@ -79,8 +79,9 @@ type Session struct {
 	// time at which the last sample was due.
 	steppedAt, steppedWall, sampledFor time.Duration
 
-	stats  Stats
-	strain strain
+	stats   Stats
+	strain  strain
+	starved bool
 	// These back the last guess.
 	guess   []rules.Input
 	guessed [][]byte
@@ -164,6 +165,10 @@ func (s *Session) Hold(held bool) {
 		h.holding = held
 	}
 }
+
+// SetStarved says whether messages wait long in this peer before [Session.Receive]. A starved
+// peer counts as slow. As a host it waits for input, and holds only silence against a guest.
+func (s *Session) SetStarved(starved bool) { s.starved = starved }
 
 // Receive takes a message from either channel of the link to a peer. It does
 // not keep data. Junk costs at most its sender's place in the run.
@@ -264,7 +269,7 @@ func (s *Session) Slow() Slots {
 }
 
 func (s *Session) ownSlowness() Slots {
-	if s.strain.slow {
+	if s.strain.slow || s.starved {
 		return Slots(0).with(s.Slot())
 	}
 	return 0

@@ -9,6 +9,7 @@ import { $, botCount, element, rowFor, setChildren, setText, tinted } from './do
 
 export class Lobby {
   #shown = null;
+  #succession = '';
   #cards = new Map();
 
   // onChange is told the player's pick and bots, for the next room.
@@ -28,6 +29,7 @@ export class Lobby {
 
   reset() {
     this.#shown = null;
+    this.#succession = '';
   }
 
   // Shows a player.Lobby.
@@ -39,6 +41,10 @@ export class Lobby {
     const pick = lobby.members[place].pick || heroes[place % heroes.length].id;
     if (!this.#shown && !lobby.members[place].pick) this.#choose(pick);
     if (lobby.members.length > this.#shown?.members.length) play('joined');
+    const [host] = lobby.members;
+    if (this.#shown && this.#shown.members[0].id !== host.id) {
+      this.#succession = lobby.hosting ? 'You are the host now. ' : `${host.name} is the host now. `;
+    }
     this.#shown = lobby;
 
     $('invitation').hidden = !lobby.code;
@@ -61,7 +67,7 @@ export class Lobby {
     if (lobby.bots > 0) rows.push(element('li', 'bots', `and ${botCount(lobby.bots)}`));
     setChildren($('players'), rows);
     setText($('bots'), botCount(lobby.bots));
-    setText($('lobby-status'), statusOf(lobby));
+    setText($('lobby-status'), this.#succession + statusOf(lobby));
     $('lobby-stepper').hidden = !lobby.hosting;
     $('start').disabled = !lobby.canStart;
   }
