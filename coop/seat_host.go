@@ -41,6 +41,8 @@ type hostSide struct {
 	dismissed map[MemberID]signal.Dismiss
 	// heardAt is when a guest or the server last spoke.
 	heardAt time.Duration
+	// aliveAt is when it last told the server unasked that it runs, by the ticker's time.
+	aliveAt time.Duration
 	// standing says that the run stands still, since this may no longer be its host.
 	standing bool
 	// resigned says that it has asked the server to name another.
@@ -207,6 +209,7 @@ func (h *hostSide) linkClosed(p *peer) {
 
 func (h *hostSide) tick() {
 	h.review()
+	h.answerUnreadProbes()
 	if h.watchLinks(); h.matchmade != nil {
 		h.tickMatchmade()
 	}
@@ -223,6 +226,16 @@ func (h *hostSide) tick() {
 		h.launch()
 	default:
 		h.tickLobby()
+	}
+}
+
+// answerUnreadProbes keeps a starved host's lobby from a newcomer that has yet to link, and so
+// does not hear it. The server's probe may wait here for longer than the server does.
+func (h *hostSide) answerUnreadProbes() {
+	atRisk := h.lobby != nil && h.has(rules.Migration) && h.client.starvation.starved()
+	if atRisk && h.connected && h.wall-h.aliveAt >= beatInterval {
+		h.aliveAt = h.wall
+		h.tellRoom(signal.Alive{})
 	}
 }
 

@@ -104,6 +104,13 @@ func TestAnOverloadedHostKeepsTheLobbyThatFourteenLeave(t *testing.T) {
 	}
 }
 
+func TestANewcomerDoesNotUnseatAStarvedHost(t *testing.T) {
+	tb := lobbyOf(t, 1, resilient)
+	tb.Players[0].Starve(cooptest.Starvation{Gap: 300 * ms, Lag: 3 * time.Second})
+	guest := join(tb, resilient, coop.Options{})
+	assert.Equal(t, coop.RoleGuest, guest.Lobby().Role)
+}
+
 func TestALobbyWaitsOnlySoLongForItsHost(t *testing.T) {
 	for name, c := range map[string]struct {
 		lose func(*player)
