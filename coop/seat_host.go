@@ -41,6 +41,8 @@ type hostSide struct {
 	dismissed map[MemberID]signal.Dismiss
 	// heardAt is when a guest or the server last spoke.
 	heardAt time.Duration
+	// aliveAt is when it last told the server unasked that it runs, by the ticker's time.
+	aliveAt time.Duration
 	// standing says that the run stands still, since this may no longer be its host.
 	standing bool
 	// resigned says that it has asked the server to name another.
@@ -207,6 +209,7 @@ func (h *hostSide) linkClosed(p *peer) {
 
 func (h *hostSide) tick() {
 	h.review()
+	h.answerUnreadProbes()
 	if h.watchLinks(); h.matchmade != nil {
 		h.tickMatchmade()
 	}
@@ -226,17 +229,29 @@ func (h *hostSide) tick() {
 	}
 }
 
+// answerUnreadProbes keeps a starved host's lobby from a newcomer that has yet to link, and so
+// does not hear it. The server's probe may wait here for longer than the server does.
+func (h *hostSide) answerUnreadProbes() {
+	atRisk := h.lobby != nil && h.has(rules.Migration) && h.client.starvation.starved()
+	if atRisk && h.connected && h.wall-h.aliveAt >= beatInterval {
+		h.aliveAt = h.wall
+		h.tellRoom(signal.Alive{})
+	}
+}
+
 func (h *hostSide) watchLinks() {
 	h.heardAt = max(h.heardAt, h.serverHeardAt)
 	for _, p := range h.peers {
 		h.answerOffer(p)
-		p.keepAlive(h.now)
+		p.keepAlive(h.wall)
 		if p.linked && p.stage != stageRun && h.now-p.heardAt >= silenceLimit {
 			h.dropLink(p)
 		}
 		h.heardAt = max(h.heardAt, p.heardAt)
 	}
-	if h.has(rules.Rejoin) && h.now-h.heardAt >= suspectAfter && h.hasCompany() {
+	// A starved host's silence is its own, and between two connections it is easily unseated.
+	silent := h.now-h.heardAt >= suspectAfter && !h.client.starvation.starved()
+	if h.has(rules.Rejoin) && silent && h.hasCompany() {
 		h.heardAt = h.now + suspectAfter
 		h.suspectServer()
 	}
