@@ -20,9 +20,11 @@ const (
 	// longestRetry bounds the wait between tries of WebRTC from the relay.
 	longestRetry = time.Minute
 
-	// relayRate paces reliable bytes, a second, well within the server's default limit.
-	relayRate  = 192 << 10
-	relayBurst = 64 << 10
+	// These bound reliable bytes, a second, within the default limits of the server's relay
+	// and of its TURN. Both drop what is more.
+	relayRate, turnRate = 192 << 10, 416 << 10
+	// rateBurst is how far ahead of such a rate they may get.
+	rateBurst = time.Second / 3
 )
 
 // direct is a route's way by WebRTC, through all tries.
@@ -133,21 +135,11 @@ type relay struct {
 	// knocked says that a guest has had the host make its end.
 	knocked, answered bool
 	answeredAt        time.Duration
-	// paidUntil is when the reliable bytes so far will have been earned.
-	paidUntil time.Duration
 }
 
 // answers allows for the stalls of a TCP connection that loses packets.
 func (r *relay) answers(now time.Duration) bool {
 	return r.answered && now-r.answeredAt < 2*pathSilence
-}
-
-func (r *relay) hasCredit(now time.Duration) bool {
-	return r.paidUntil-now <= relayBurst*time.Second/relayRate
-}
-
-func (r *relay) spend(size int, now time.Duration) {
-	r.paidUntil = max(r.paidUntil, now) + time.Duration(size)*time.Second/relayRate
 }
 
 // seekRelay reports whether statuses should go by the relay, while WebRTC does not work.

@@ -13,6 +13,8 @@ type stream struct {
 	// relayed says where its frames go. They may take the relay while the unreliable
 	// messages do not.
 	relayed bool
+	// paidUntil is when the bytes so far will have been earned, on a path with a limit.
+	paidUntil time.Duration
 }
 
 func (r *route) sendReliably(data []byte) {
@@ -70,13 +72,20 @@ func (r *route) nextFrame() []byte {
 		return r.sender.Next(now) // this is its last chance
 	case r.smallOnly():
 		return r.sender.NextSmall(now)
-	case !r.relayed:
-		return r.sender.Next(now)
-	case !r.hasCredit(now):
+	case r.relayed:
+		return r.nextWithin(relayRate, now)
+	case r.sender.Waiting() && r.path() == PathTURN:
+		return r.nextWithin(turnRate, now)
+	}
+	return r.sender.Next(now)
+}
+
+func (s *stream) nextWithin(rate int, now time.Duration) []byte {
+	if s.paidUntil-now > rateBurst {
 		return nil
 	}
-	frame := r.sender.Next(now)
-	r.spend(len(frame), now)
+	frame := s.sender.Next(now)
+	s.paidUntil = max(s.paidUntil, now) + time.Duration(len(frame))*time.Second/time.Duration(rate)
 	return frame
 }
 

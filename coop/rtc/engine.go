@@ -62,8 +62,8 @@ func tuneICE(engine *webrtc.SettingEngine, loopbackOnly bool) {
 func tuneTransport(engine *webrtc.SettingEngine) {
 	// Congestion control stalls the unreliable channel too: for 1.4 s after a
 	// 2 s outage, against 65 ms with these two. The client paces bulk itself,
-	// within a smaller window than this.
-	engine.SetSCTPMinCwnd(1 << 20)
+	// so the floor floods no modem.
+	engine.SetSCTPMinCwnd(128 << 10)
 	engine.SetSCTPRTOMax(300 * time.Millisecond)
 	// That time-out also has SCTP's handshake give up within 3 s, and if DTLS's
 	// last flight is lost for that long, one end never opens. So DTLS repeats

@@ -6,6 +6,9 @@ import "time"
 // change, and clocks drift.
 const baseLife = 10 * time.Second
 
+// busyWait is the queue which shows that the bottleneck sets the pace.
+const busyWait = 7 * time.Millisecond
+
 // queueDelay tells how long packets wait at a path's bottleneck, as LEDBAT does (RFC 6817):
 // their transit now, less the least of late. The first transit counts as zero.
 type queueDelay struct {
@@ -32,3 +35,6 @@ func (q *queueDelay) excess() time.Duration { return q.transit - min(q.base[0], 
 
 // wait leaves out the jitter, which puts the mean transit three mean dips above the least.
 func (q *queueDelay) wait() time.Duration { return max(0, q.excess()-3*q.dip) }
+
+// busy reports whether there is a queue that jitter would not explain.
+func (q *queueDelay) busy() bool { return q.wait() >= busyWait+q.dip }

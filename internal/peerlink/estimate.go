@@ -13,8 +13,6 @@ const (
 	// firstRoundTrip stands in until one has been measured.
 	firstRoundTrip = 250 * time.Millisecond
 
-	// busyWait is the queue which shows that the bottleneck sets the pace.
-	busyWait = 7 * time.Millisecond
 	// clockError is how far an arrival may be off, since a clock is read once a tick.
 	// So a rate means little over less than shortestSpan.
 	clockError, shortestSpan = 3 * time.Millisecond, 40 * time.Millisecond
@@ -48,8 +46,8 @@ type estimate struct {
 	starting bool
 	// The rate last leapt at settledAt. The last ping that met no queue was sent at calmAt.
 	settledAt, calmAt time.Duration
-	// lagged says that bulk has waited for acks since the rate was last set.
-	lagged bool
+	// pausedAt is when bulk was last held back for another reason than the queue.
+	pausedAt time.Duration
 
 	// The queue has been past the allowance since overAt, when it was overWait.
 	overAt, overWait time.Duration
@@ -118,7 +116,7 @@ func (e *estimate) followTrain(before sample, now time.Duration) {
 		e.settledAt = now
 	}
 	switch {
-	case e.queue.wait() >= busyWait:
+	case e.queue.busy():
 		e.starting, e.settledAt = false, now
 	case e.last.sentAt-e.settledAt > e.roundTrip/2+2*train:
 		e.starting = false // trains at this rate have shown no better one
@@ -127,7 +125,7 @@ func (e *estimate) followTrain(before sample, now time.Duration) {
 
 // followDeliveries sets the rate to what has arrived of late.
 func (e *estimate) followDeliveries() {
-	busy := e.queue.wait() >= busyWait
+	busy := e.queue.busy()
 	if !busy {
 		e.calmAt = e.last.sentAt
 	}
@@ -142,11 +140,10 @@ func (e *estimate) followDeliveries() {
 		return
 	}
 	// With no queue, a low rate shows only that little was sent.
-	limited := e.lagged || busy && e.settled()
+	limited := busy && e.settled() && first.sentAt >= e.pausedAt
 	if rate := rateOf(e.last.sent-first.sent, took); rate > e.rate || limited {
 		e.setRate(rate)
 	}
-	e.lagged = false
 }
 
 // remember adds the last sample to the recent ones, and returns the one from a span before it.

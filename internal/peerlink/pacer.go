@@ -29,7 +29,8 @@ const (
 // allowance. On a wider path that much more arrives in each round trip, so the rate grows.
 // The zero value is ready.
 type Pacer struct {
-	path estimate
+	path    estimate
+	ceiling ceiling
 	// shares is the number of links that sent bulk by the same uplink, at askedAt.
 	shares             int
 	startedAt, askedAt time.Duration
@@ -54,15 +55,13 @@ func (p *Pacer) Room(now time.Duration, load Load, shares int) int {
 	}
 	p.shares = shares
 	p.refill(now)
-	// A path that drops without queueing, as a policer does, shows only in late acks.
-	if load.lag > 4*p.path.roundTrip+200*time.Millisecond {
-		p.path.lagged = true
+	if p.lags(load) || load.waiting || p.drains(now) {
+		p.path.pausedAt = now
 		return 0
 	}
 	room := min(p.credit(now), p.tokens)
-	awaitsTrain := p.path.starting && now != p.allowedAt && room < p.path.bytesIn(train)
-	if awaitsTrain || load.waiting {
-		return 0
+	if p.path.starting && now != p.allowedAt && room < p.path.bytesIn(train) {
+		return 0 // it saves up for a train
 	}
 	p.allowedAt = now
 	room = min(room, int64(MaxWindow-load.unacknowledged), MaxFrame)
@@ -77,7 +76,25 @@ func (p *Pacer) Sent(n int) {
 
 func (p *Pacer) start(now time.Duration, shares int) {
 	*p = Pacer{path: newEstimate(now, shares), shares: shares, startedAt: now, askedAt: now, allowedAt: now}
-	p.tokens, p.pingedAt = FullPacket, now-forgetAfter
+	p.tokens, p.pingedAt, p.ceiling.rate = FullPacket, now-forgetAfter, mostRate
+}
+
+// lags reports whether acks are later than a few repeats would explain.
+func (p *Pacer) lags(load Load) bool {
+	if load.lag > 4*p.path.roundTrip+200*time.Millisecond {
+		p.ceiling.lower(p.path.rate)
+		return true
+	}
+	if load.lag < 2*p.path.roundTrip {
+		p.ceiling.hit = false
+	}
+	return false
+}
+
+// drains lets a long transfer's queue empty now and then, or it would come to pass for
+// distance. All links do so together, since they share the clock.
+func (p *Pacer) drains(now time.Duration) bool {
+	return now-p.startedAt >= baseLife && now%baseLife < drainTime
 }
 
 // refill earns tokens, at a quarter over the rate while the queue has room.
@@ -86,6 +103,7 @@ func (p *Pacer) refill(now time.Duration) {
 	if earned <= 0 {
 		return
 	}
+	allowed := p.ceiling.earn(earned)
 	if p.path.settled() && p.path.queue.wait() <= allowance {
 		earned += earned / 4
 	}
@@ -93,17 +111,12 @@ func (p *Pacer) refill(now time.Duration) {
 	if p.path.starting {
 		depth = max(earned, train)
 	}
-	p.tokens = min(p.tokens+p.path.bytesIn(earned), FullPacket+p.path.bytesIn(depth))
+	p.tokens = min(p.tokens+min(allowed, p.path.bytesIn(earned)), FullPacket+p.path.bytesIn(depth))
 	p.askedAt = now
 }
 
 // credit returns the bytes that would bring the queue up to the allowance.
 func (p *Pacer) credit(now time.Duration) int64 {
-	// A long transfer lets the queue empty now and then, or would come to take it for
-	// distance. All links do so together, since they share the clock.
-	if now-p.startedAt >= baseLife && now%baseLife < drainTime {
-		return 0
-	}
 	// Past the time when the next pong was due, the path may have stopped.
 	drained := min(now-p.path.last.sentAt, p.path.roundTrip*3/2+100*time.Millisecond)
 	spare := allowance - p.path.queue.wait()

@@ -36,7 +36,7 @@ type Move struct {
 
 // Run plays one seed, which chooses the players and the faults: loss,
 // duplication, partitions one way and both, pulled cables, changes of address,
-// freezes, starved processors, kills, restarts, leavers, joiners, spectators, kicks, outages of up to the
+// narrow paths, freezes, starved processors, kills, restarts, leavers, joiners, spectators, kicks, outages of up to the
 // grace, and a server that is away, dead for a while or restarted. Each player has a
 // flow and a profile. Some seeds end the run on a step of their choice, and play again.
 //
@@ -61,7 +61,10 @@ func (s Simulation[G]) Run(t TB, seed uint64) {
 		w.pass(w.upTo(4 * time.Second))
 		w.fault()
 		w.twist()
-		if seed%10 == 9 {
+		switch seed % 10 {
+		case 8:
+			w.narrow()
+		case 9:
 			w.starve()
 		}
 	}

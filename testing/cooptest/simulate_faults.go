@@ -107,6 +107,17 @@ func (w *world[G]) fault() {
 	}
 }
 
+// narrow gives a program a slow uplink, and mostly a path that drops full packets.
+func (w *world[G]) narrow() {
+	p := w.living()
+	if p == nil {
+		return
+	}
+	c := Conditions{Delay: w.upTo(40 * time.Millisecond), Bandwidth: 1e6 + w.random.IntN(4e6), MTU: []int{0, 1000, 1200}[w.random.IntN(3)]}
+	w.note("%v has %+v", p, c)
+	p.Endpoint.SetConditions(c)
+}
+
 // starve overloads a program's processor for a while.
 func (w *world[G]) starve() {
 	p := w.living()
