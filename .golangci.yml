@@ -113,7 +113,7 @@ linters:
             - github.com/coopkit/coopkit/rules$
         vet:
           list-mode: lax
-          files: ["${base-path}/internal/vet/*.go"]
+          files: ["${base-path}/cmd/coopkit/internal/vet/*.go"]
           deny: *ours
         signal:
           list-mode: lax
@@ -121,7 +121,7 @@ linters:
           deny: *ours
         server:
           list-mode: lax
-          files: ["${base-path}/signal/server/*.go", "${base-path}/internal/room/**", "${base-path}/internal/cluster/**", "!$test"]
+          files: ["${base-path}/signal/server/*.go", "${base-path}/internal/server/**", "!$test"]
           deny:
             - pkg: github.com/coopkit/coopkit
               desc: this folder may not stand on that one
@@ -129,10 +129,7 @@ linters:
             - {pkg: github.com/prometheus, desc: metrics belong in signal/server/metrics}
             - {pkg: github.com/nats-io, desc: NATS belongs in signal/server/natsbus}
           allow:
-            - github.com/coopkit/coopkit/internal/cluster
-            - github.com/coopkit/coopkit/internal/frames
-            - github.com/coopkit/coopkit/internal/match
-            - github.com/coopkit/coopkit/internal/room
+            - github.com/coopkit/coopkit/internal/server/
             - github.com/coopkit/coopkit/internal/servername
             - github.com/coopkit/coopkit/signal$
         natsbus:
@@ -143,28 +140,27 @@ linters:
               desc: this folder may not stand on that one
             - {pkg: github.com/nats-io/nats-server, desc: only tests embed the NATS server}
           allow:
-            - github.com/coopkit/coopkit/internal/cluster
-            - github.com/coopkit/coopkit/internal/room
+            - github.com/coopkit/coopkit/internal/server/
             - github.com/coopkit/coopkit/signal/server$
         match:
           list-mode: lax
-          files: ["${base-path}/internal/match/**", "!$test"]
+          files: ["${base-path}/internal/server/match/**", "!$test"]
           deny: *ours
         frames:
           list-mode: strict
-          files: ["${base-path}/internal/frames/**", "!$test"]
+          files: ["${base-path}/internal/server/frames/**", "!$test"]
           allow: [bytes$, encoding/binary$, math$, github.com/coopkit/coopkit/signal$]
         on-server:
           list-mode: lax
           files: ["${base-path}/signal/server/turn/**", "${base-path}/signal/server/metrics/**", "!$test"]
           deny: *ours
           allow:
-            - github.com/coopkit/coopkit/internal/frames
+            - github.com/coopkit/coopkit/internal/server/frames
             - github.com/coopkit/coopkit/signal$
             - github.com/coopkit/coopkit/signal/server$
         load:
           list-mode: lax
-          files: ["${base-path}/internal/load/**", "!$test"]
+          files: ["${base-path}/cmd/signalload/internal/load/**", "!$test"]
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/signal$
@@ -251,8 +247,7 @@ linters:
           allow:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/coop$
-            - github.com/coopkit/coopkit/internal/frames
-            - github.com/coopkit/coopkit/internal/room
+            - github.com/coopkit/coopkit/internal/server/
             - github.com/coopkit/coopkit/coop/flow$
             - github.com/coopkit/coopkit/coop/profile
             - github.com/coopkit/coopkit/internal/synccheck
@@ -277,9 +272,8 @@ linters:
           files:
             - "${base-path}/internal/lockstep/*.go"
             - "${base-path}/internal/lobby/**"
-            - "${base-path}/internal/match/**"
             - "${base-path}/internal/peerlink/**"
-            - "${base-path}/internal/room/**"
+            - "${base-path}/internal/server/**"
             - "${base-path}/coop/flow/table.go"
             - "!$test"
           deny:
@@ -291,7 +285,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(internal/lockstep|internal/lobby|internal/peerlink|rules|rules/fixed|rules/round|internal/match|internal/room|internal/cluster|internal/demo|testing/testgame)/[^/]*\.go$
+        path-except: ^(internal/lockstep|internal/lobby|internal/peerlink|rules|rules/fixed|rules/round|internal/server/[a-z]+|internal/demo|testing/testgame)/[^/]*\.go$
       - linters: [forbidigo]
         path: _test\.go$
 

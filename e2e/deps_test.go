@@ -57,7 +57,7 @@ func TestSignaldLinksNoNATSServer(t *testing.T) {
 // The browser has these already, and each would add much to the download.
 func TestABrowserBuildLinksNoNetworkStack(t *testing.T) {
 	t.Parallel()
-	list := exec.Command("go", "list", "-deps", module+"/web/wasm")
+	list := exec.Command("go", "list", "-deps", module+"/internal/demo/wasm")
 	list.Env = append(os.Environ(), "GOOS=js", "GOARCH=wasm")
 	out, err := list.Output()
 	require.NoError(t, err)

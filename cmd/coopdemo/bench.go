@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/coopkit/coopkit/internal/bench"
+	"github.com/coopkit/coopkit/cmd/coopdemo/internal/bench"
 	"github.com/coopkit/coopkit/internal/cli"
 	"github.com/coopkit/coopkit/rules"
 )

@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop/rtc"
-	"github.com/coopkit/coopkit/internal/bot"
 	"github.com/coopkit/coopkit/internal/cli"
+	"github.com/coopkit/coopkit/internal/demo/bot"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal/server"
 )

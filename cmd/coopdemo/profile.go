@@ -13,8 +13,8 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
-	"github.com/coopkit/coopkit/internal/bot"
 	"github.com/coopkit/coopkit/internal/cli"
+	"github.com/coopkit/coopkit/internal/demo/bot"
 	"github.com/coopkit/coopkit/internal/demo/progress"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/cli"
-	"github.com/coopkit/coopkit/internal/quickplay"
+	"github.com/coopkit/coopkit/internal/demo/quickplay"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )

@@ -5,8 +5,8 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/coopkit/coopkit/internal/bot"
 	"github.com/coopkit/coopkit/internal/cli"
+	"github.com/coopkit/coopkit/internal/demo/bot"
 	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 )

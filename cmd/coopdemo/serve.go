@@ -8,7 +8,7 @@ import (
 	"strconv"
 
 	"github.com/coopkit/coopkit/internal/cli"
-	"github.com/coopkit/coopkit/internal/site"
+	"github.com/coopkit/coopkit/internal/demo/site"
 	"github.com/coopkit/coopkit/web/serve"
 )
 

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/coopkit/coopkit/cmd/coopkit/internal/vet"
 	"github.com/coopkit/coopkit/internal/cli"
-	"github.com/coopkit/coopkit/internal/vet"
 )
 
 type vetCommand struct {

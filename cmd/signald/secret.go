@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/internal/server/room"
 )
 
 // maxSecretFile catches a path that names something else, such as /dev/urandom.

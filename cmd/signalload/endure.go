@@ -12,8 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/coopkit/coopkit/cmd/signalload/internal/load"
 	"github.com/coopkit/coopkit/internal/cli"
-	"github.com/coopkit/coopkit/internal/load"
 	"github.com/coopkit/coopkit/signal"
 )
 

@@ -11,7 +11,7 @@ import (
 	"net/url"
 	"slices"
 
-	"github.com/coopkit/coopkit/internal/load"
+	"github.com/coopkit/coopkit/cmd/signalload/internal/load"
 )
 
 type nodeFlags struct {

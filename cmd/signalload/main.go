@@ -10,8 +10,8 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/coopkit/coopkit/cmd/signalload/internal/load"
 	"github.com/coopkit/coopkit/internal/cli"
-	"github.com/coopkit/coopkit/internal/load"
 )
 
 func main() {

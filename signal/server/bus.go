@@ -1,6 +1,6 @@
 package server
 
-import "github.com/coopkit/coopkit/internal/cluster"
+import "github.com/coopkit/coopkit/internal/server/cluster"
 
 // Bus joins servers into a cluster, as their [Options.Cluster]. Only package natsbus
 // can make one.

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/coopkit/coopkit/internal/cluster"
-	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/internal/server/cluster"
+	"github.com/coopkit/coopkit/internal/server/room"
 	"github.com/coopkit/coopkit/signal"
 )
 

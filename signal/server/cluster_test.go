@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/coopkit/coopkit/internal/cluster"
-	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/internal/server/cluster"
+	"github.com/coopkit/coopkit/internal/server/room"
 	"github.com/coopkit/coopkit/signal"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/coder/websocket"
 	"golang.org/x/time/rate"
 
-	"github.com/coopkit/coopkit/internal/frames"
-	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/internal/server/frames"
+	"github.com/coopkit/coopkit/internal/server/room"
 	"github.com/coopkit/coopkit/signal"
 )
 

@@ -5,7 +5,7 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/internal/server/room"
 	"github.com/coopkit/coopkit/signal"
 )
 

@@ -3,8 +3,8 @@ package server
 import (
 	"time"
 
-	"github.com/coopkit/coopkit/internal/cluster"
-	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/internal/server/cluster"
+	"github.com/coopkit/coopkit/internal/server/room"
 )
 
 // keeper has the rooms: a hub that is alone, or a [cluster.Node].

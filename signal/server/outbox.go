@@ -3,8 +3,8 @@ package server
 import (
 	"sync"
 
-	"github.com/coopkit/coopkit/internal/frames"
-	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/internal/server/frames"
+	"github.com/coopkit/coopkit/internal/server/room"
 	"github.com/coopkit/coopkit/signal"
 )
 

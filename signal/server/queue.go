@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"slices"
 
-	"github.com/coopkit/coopkit/internal/frames"
-	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/internal/server/frames"
+	"github.com/coopkit/coopkit/internal/server/room"
 )
 
 const (

@@ -8,7 +8,7 @@ import (
 
 	"github.com/coder/websocket"
 
-	"github.com/coopkit/coopkit/internal/frames"
+	"github.com/coopkit/coopkit/internal/server/frames"
 	"github.com/coopkit/coopkit/signal"
 )
 

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/internal/server/room"
 )
 
 func (o Options) secret() ([]byte, error) {

@@ -16,7 +16,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/internal/server/room"
 )
 
 // Server holds rooms in memory. It has no goroutine but those of its

@@ -3,7 +3,7 @@ package cooptest
 import (
 	"time"
 
-	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/internal/server/room"
 )
 
 // epoch is the wall time at which every network's clock reads zero.

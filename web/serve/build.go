@@ -19,7 +19,7 @@ import (
 // Builder builds a main package for the browser, with the go command on PATH.
 type Builder struct {
 	// Dir is the root of the package's module, and Package its path from there,
-	// such as "./web/wasm".
+	// such as "./internal/demo/wasm".
 	Dir, Package string
 	// CacheDir keeps the builds that were used last, up to 32 MiB. Without it
 	// every call builds.

@@ -15,7 +15,7 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/coopkit/coopkit/internal/cluster"
+	"github.com/coopkit/coopkit/internal/server/cluster"
 	"github.com/coopkit/coopkit/signal/server"
 )
 

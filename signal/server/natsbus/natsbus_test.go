@@ -18,8 +18,8 @@ import (
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
 
-	"github.com/coopkit/coopkit/internal/cluster"
 	"github.com/coopkit/coopkit/internal/natstest"
+	"github.com/coopkit/coopkit/internal/server/cluster"
 )
 
 const patience, poll = time.Minute, 10 * time.Millisecond

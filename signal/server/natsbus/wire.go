@@ -7,8 +7,8 @@ import (
 	"github.com/nats-io/nats.go"
 	"github.com/nats-io/nats.go/jetstream"
 
-	"github.com/coopkit/coopkit/internal/cluster"
-	"github.com/coopkit/coopkit/internal/room"
+	"github.com/coopkit/coopkit/internal/server/cluster"
+	"github.com/coopkit/coopkit/internal/server/room"
 )
 
 // token is what may stand between the dots of a subject.

@@ -17,7 +17,7 @@ import (
 	"github.com/pion/stun/v4"
 	pion "github.com/pion/turn/v5"
 
-	"github.com/coopkit/coopkit/internal/frames"
+	"github.com/coopkit/coopkit/internal/server/frames"
 	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/signal/server"
 )

@@ -1,0 +1,132 @@
+package player
+
+import (
+	"math/rand/v2"
+	"slices"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/flow"
+	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/internal/demo/quickplay"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// Request asks for a seat.
+type Request struct {
+	Name string `json:"name"`
+	Pick string `json:"pick"`
+	// Bot has the bot play this seat.
+	Bot bool `json:"bot"`
+
+	// Code is the room to join, as it was typed. Without one the player hosts.
+	Code string `json:"code"`
+	// Token takes a seat back, and Watch asks for one without a hero.
+	Token coop.Token `json:"token"`
+	Watch bool       `json:"watch"`
+	// Password is the room's, to give or to set.
+	Password string `json:"password"`
+
+	// The rest is for a host. Quick looks for strangers at once.
+	Quick       bool       `json:"quick"`
+	Public      bool       `json:"public"`
+	Title       string     `json:"title"`
+	Alone       bool       `json:"alone"`
+	Bots        int        `json:"bots"`
+	Steps       rules.Step `json:"steps"`
+	StartAtOnce bool       `json:"startAtOnce"`
+
+	Mode demo.GameMode `json:"mode"`
+	Race demo.Race     `json:"race"`
+	Map  string        `json:"map"`
+}
+
+// Sit leaves any seat and takes a new one.
+func (p *Player) Sit(r Request) {
+	p.Leave()
+	p.seat = seat{}
+	p.recorder.forget()
+	if r.Bot {
+		p.seat.bot = demo.NewBot(rand.Uint64())
+	}
+	settings := demo.Settings{Steps: r.Steps, Mode: r.Mode, Race: r.Race, Map: r.Map}.Encode()
+	p.seat.setup = flow.Setup{Bots: r.Bots, Room: coop.HostOptions{
+		Name: r.Name, Pick: r.Pick, Offline: r.Alone, Settings: settings, Admit: p.Progress.Admit,
+		Password: r.Password, Public: r.Public, Info: []byte(signal.CleanName(r.Title)),
+	}}
+	if r.Quick {
+		p.seat.setup.Search = searchFor(1, settings)
+	}
+	p.flow.Configure(p.seat.setup)
+	switch {
+	case r.Code != "":
+		p.flow.Join(r.Code, coop.JoinOptions{
+			Name: r.Name, Pick: r.Pick, Token: r.Token, Spectate: r.Watch, Password: r.Password, Admit: p.Progress.Admit,
+		})
+	case r.Quick, r.StartAtOnce:
+		p.flow.Deploy()
+	default:
+		p.flow.Request(flow.EventPlay)
+	}
+}
+
+func searchFor(party int, settings []byte) *coop.SearchOptions {
+	playlist := quickplay.Playlist(quickplay.SizeFor(party))
+	playlist.Settings = settings
+	return &coop.SearchOptions{Playlist: playlist}
+}
+
+// Start has a host's lobby play by itself.
+func (p *Player) Start() { p.search(nil) }
+
+// QuickPlay has a host's lobby look for strangers, as one party.
+func (p *Player) QuickPlay() {
+	room := p.flow.Snapshot().Room
+	p.search(searchFor(len(room.Players), room.Settings))
+}
+
+func (p *Player) search(options *coop.SearchOptions) {
+	p.seat.setup.Search = options
+	p.flow.Configure(p.seat.setup)
+	p.flow.Request(flow.EventSearch)
+}
+
+// Ask requests one of a [Stage]'s events, and reports whether the player's ticket
+// is still good afterwards.
+func (p *Player) Ask(e flow.Event) (keepsSeat bool) {
+	hasParty := p.flow.Snapshot().Room.Matched
+	p.flow.Request(e)
+	now := p.flow.Snapshot()
+	return now.State != flow.StateMainMenu && (hasParty || now.Connection != flow.ConnectionOffline)
+}
+
+// waysOut are the requests that lead towards the menu.
+var waysOut = []flow.Event{flow.EventLeave, flow.EventBack, flow.EventToMenu, flow.EventRecover}
+
+// Leave goes to the menu from any state, and tells nothing of the way there.
+func (p *Player) Leave() {
+	// A match among strangers is the furthest: from it to the party, and from that to the menu.
+	for range 3 {
+		events := p.flow.Snapshot().Events
+		if i := slices.IndexFunc(events, func(e flow.Event) bool { return slices.Contains(waysOut, e) }); i >= 0 {
+			p.flow.Request(events[i])
+		} else if p.flow.State() != flow.StateMainMenu {
+			p.flow.WalkAway()
+		}
+	}
+	for range p.flow.News() {
+		continue
+	}
+	p.seat.snapshot, p.seat.stage = flow.Snapshot{}, Stage{}
+}
+
+// keepChoices carries the lobby's hero and bots over to a room that the flow opens
+// by itself, as it does for a player who has abandoned a run.
+func (p *Player) keepChoices(l coop.Lobby) {
+	for _, member := range l.Players {
+		if member.ID == l.Self {
+			p.seat.setup.Room.Pick, p.seat.setup.Bots = member.Pick, l.Bots
+			p.flow.Configure(p.seat.setup)
+		}
+	}
+}

@@ -1,0 +1,182 @@
+package player
+
+import (
+	"reflect"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/internal/demo/progress"
+	"github.com/coopkit/coopkit/internal/demo/scene"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// News is what has changed, to be taken in the order of its fields.
+type News struct {
+	Standing   *Standing      `json:"standing,omitempty"`
+	Rooms      *Rooms         `json:"rooms,omitempty"`
+	Ticket     *Ticket        `json:"ticket,omitempty"`
+	Connection *Connection    `json:"connection,omitempty"`
+	Lobby      *Lobby         `json:"lobby,omitempty"`
+	Loading    []Loader       `json:"loading,omitempty"`
+	Started    bool           `json:"started,omitempty"`
+	Company    *Company       `json:"company,omitempty"`
+	HUD        *scene.HUD     `json:"hud,omitempty"`
+	Waiting    *Waiting       `json:"waiting,omitempty"`
+	Notices    []scene.Notice `json:"notices,omitempty"`
+	// FreshRound says that what lingers of the last round must go.
+	FreshRound bool   `json:"freshRound,omitempty"`
+	Stage      *Stage `json:"stage,omitempty"`
+	// Result is the report of a run, finished or not. A Failure may still follow it.
+	Result  *scene.Result  `json:"result,omitempty"`
+	Failure *scene.Failure `json:"failure,omitempty"`
+	// KeepsSeat says that the Failure leaves the player in its party.
+	KeepsSeat bool `json:"keepsSeat,omitempty"`
+}
+
+// Empty reports whether nothing has changed, as on most frames.
+func (n *News) Empty() bool { return reflect.ValueOf(n).Elem().IsZero() }
+
+// Ticket is what takes the seat back.
+type Ticket struct {
+	Code  signal.Code `json:"code"`
+	Token coop.Token  `json:"token"`
+}
+
+// Lobby is the room before a run.
+type Lobby struct {
+	Hosting bool `json:"hosting"`
+	// Code is empty for a player who is alone.
+	Code    signal.Code `json:"code"`
+	Members []Member    `json:"members"`
+	// Bots counts those that the members leave room for, and BotRoom that room.
+	Bots     int  `json:"bots"`
+	BotRoom  int  `json:"botRoom"`
+	CanStart bool `json:"canStart"`
+	Locked   bool `json:"locked"`
+	Public   bool `json:"public"`
+}
+
+// Member is a person in a lobby. The host comes first.
+type Member struct {
+	ID         coop.MemberID `json:"id"`
+	Name       string        `json:"name"`
+	Pick       string        `json:"pick"`
+	Own        bool          `json:"own"`
+	Linked     bool          `json:"linked"`
+	Compatible bool          `json:"matches"`
+	Ready      bool          `json:"ready"`
+	Spectator  bool          `json:"spectator"`
+	// Key is empty unless the member can be blocked.
+	Key string `json:"key"`
+}
+
+// Waiting lists the slots that hold up the run, and those that are choosing.
+type Waiting struct {
+	For      []int `json:"for"`
+	Choosing []int `json:"choosing"`
+}
+
+func (p *Player) note(news *News, e coop.Event) {
+	switch e := e.(type) {
+	case coop.Seated:
+		if code := e.Token.Code(); code != "" {
+			news.Ticket = &Ticket{code, e.Token}
+		}
+	case coop.Lobby:
+		p.seat.run, p.seat.lostHost, p.seat.syncing = run{}, false, coop.Syncing{}
+		news.Started, news.Waiting, news.Loading = false, nil, nil
+		if !e.Matched { // strangers go straight to the load
+			news.Lobby, p.seat.hasLobby = lobbyOf(e, p.Progress.Key()), true
+			p.keepChoices(e)
+		}
+	case coop.Loading:
+		news.Loading = loadersOf(e)
+	case coop.Started:
+		if e.From != 0 {
+			news.Notices = append(news.Notices, scene.Notice{Kind: "host", Text: "The others could not be reached, so this is now a run of its own"})
+			p.seat.lostHost = false
+			break
+		}
+		p.seat.run = run{started: true, company: Company{Slot: e.Slot, Names: e.Names}}
+		p.seat.syncing, p.names = coop.Syncing{}, e.Names
+		news.Started, news.Company = true, new(p.seat.run.company)
+	case coop.Syncing:
+		p.seat.syncing = e
+	case coop.Reconnecting:
+		p.seat.lostHost, p.seat.syncing = e.Lost, coop.Syncing{}
+	case coop.Resynced:
+		p.seat.run.smoother, p.seat.run.cues, p.seat.syncing = scene.Smoother{}, scene.Cues{}, coop.Syncing{}
+	case coop.Migrated:
+		notice := scene.Notice{Kind: "host", Text: "You are the host now"}
+		if company := &p.seat.run.company; e.Host != company.Slot {
+			notice.Text = company.nameOf(e.Host) + " is the host now"
+		}
+		news.Notices = append(news.Notices, notice)
+	case coop.Waiting:
+		news.Waiting = &Waiting{numbers(e.For), numbers(e.Choosing)}
+	case coop.RecordingFailed:
+		news.Notices = append(news.Notices, scene.Notice{Kind: "recording", Text: "The replay is full, and ends here. The run goes on"})
+	}
+}
+
+func lobbyOf(l coop.Lobby, own coop.PlayerKey) *Lobby {
+	shown := &Lobby{Hosting: l.Role == coop.RoleHost, Code: l.Code, BotRoom: l.MaxPlayers, CanStart: l.CanStart, Locked: l.Locked, Public: l.Public}
+	for _, p := range l.Players {
+		member := Member{p.ID, p.Name, p.Pick, p.ID == l.Self, p.Linked, p.Compatible, p.Ready, p.Spectator, ""}
+		if p.Key != own {
+			member.Key = progress.KeyText(p.Key)
+		}
+		shown.Members = append(shown.Members, member)
+		if !p.Spectator && shown.BotRoom > 0 {
+			shown.BotRoom--
+		}
+	}
+	shown.Bots = min(l.Bots, shown.BotRoom)
+	return shown
+}
+
+// numbers keeps JSON from taking a list of slots for bytes.
+func numbers(slots []rules.Slot) []int {
+	list := make([]int, len(slots))
+	for i, slot := range slots {
+		list[i] = int(slot)
+	}
+	return list
+}
+
+// staleSteps is the age at which an event is no longer worth a sound or a word.
+// A hidden tab comes back to many such, and the HUD has all that still matters.
+const staleSteps = demo.StepRate
+
+// staleComings is longer, since who came or went matters after a hiccup too.
+const staleComings = 30 * demo.StepRate
+
+func stale(e coop.Run, now rules.Step) bool {
+	switch e.Event.(type) {
+	case demo.Joined, demo.Left:
+		return e.Step+staleComings < now
+	}
+	return e.CatchingUp || e.Step+staleSteps < now
+}
+
+func notices(events []coop.Run, f coop.Frame[demo.Game]) (notices []scene.Notice) {
+	for _, e := range events {
+		if stale(e, f.Step) {
+			continue
+		}
+		if notice, ok := scene.NoticeOf(e.Event, f.Local.Slot); ok {
+			notices = append(notices, notice)
+		}
+	}
+	return notices
+}
+
+func (p *Player) changedHUD(f coop.Frame[demo.Game]) *scene.HUD {
+	hud := scene.HUDOf(f.Confirmed, f.Local.Slot)
+	if reflect.DeepEqual(hud, p.seat.run.hud) {
+		return nil
+	}
+	p.seat.run.hud = hud
+	return &hud
+}

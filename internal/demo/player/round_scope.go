@@ -1,0 +1,43 @@
+package player
+
+import (
+	"github.com/coopkit/coopkit/content/load"
+	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/internal/demo/scene"
+	"github.com/coopkit/coopkit/rules/round"
+)
+
+// roundScope keeps a scope of the match open for each round that is in game.
+// It follows the state and not the events, which a late joiner misses.
+type roundScope struct {
+	world load.World
+	// open is the number of the round whose scope is open, or zero.
+	open uint32
+	// fresh says that a round's resources have gone in, and the page has not heard.
+	fresh bool
+}
+
+// enter takes a match's world as it is announced.
+func (s *roundScope) enter(w load.World) { *s = roundScope{world: w} }
+
+// followRound reports whether a round's effects have just been made afresh, so
+// that the page must drop the last one's sparks and put its camera on the hero.
+func (p *Player) followRound(g *demo.Game) (fresh bool) {
+	s, number := &p.rounds, uint32(0)
+	if r := &g.Contest.Round; r.Phase == round.InGame {
+		number = r.Number
+	}
+	switch number {
+	case s.open:
+	case 0:
+		s.world.EndRound()
+	default:
+		s.world.BeginRound(load.Resource{Name: "effects", Install: func(load.World) { s.fresh = true }})
+	}
+	// The hook runs on the client's tick, so it leaves the seat to this goroutine.
+	if fresh = s.fresh; fresh {
+		p.seat.run.smoother, p.seat.run.cues = scene.Smoother{}, scene.Cues{}
+	}
+	s.open, s.fresh = number, false
+	return fresh
+}

@@ -1,0 +1,110 @@
+// Loads the Go program and wraps its bridge: see internal/demo/wasm/bridge.go.
+
+import { meter } from './meter.js';
+import { options } from './options.js';
+
+const FIELDS = 10;
+// More than the simulation's limits on entities, and their cues, add up to.
+const MAX_ITEMS = 8192;
+
+export async function loadGame({ onProgress, onFallback, onExit }) {
+  const go = new Go();
+  const [config, { instance }] = await Promise.all([
+    get('config.json').then((response) => response.json()),
+    download('game.wasm', onProgress).then((bytes) => WebAssembly.instantiate(bytes, go.importObject)),
+  ]);
+
+  // Most steps run in the kit's ticks, between frames. Every one enters Go here.
+  const resume = go._resume.bind(go);
+  go._resume = () => meter.time(resume);
+
+  const server = new URL('signal', location.href);
+  server.protocol = server.protocol.replace('http', 'ws');
+  const bridge = await new Promise((onReady, onError) => {
+    window.coopdemoPage = {
+      server: server.href,
+      stun: config.stunPort ? `stun:${location.hostname}:${config.stunPort}` : '',
+      classic: options.classic,
+      crowded: options.bench,
+      onReady, onError, onFallback,
+    };
+    go.run(instance).then(() => onExit('The program has exited.'), onExit);
+  });
+  delete window.coopdemoPage;
+  return wrap(bridge, config);
+}
+
+async function get(url) {
+  const response = await fetch(url);
+  if (!response.ok) throw new Error(`${url}: ${response.status} ${(await response.text()).slice(0, 300)}`);
+  return response;
+}
+
+async function download(url, onProgress) {
+  const response = await get(url);
+  // Content-Length counts gzipped bytes, and the stream gives unzipped ones.
+  const size = Number(response.headers.get('X-Wasm-Size'));
+  let received = 0;
+  const counted = response.body.pipeThrough(new TransformStream({
+    transform(chunk, output) {
+      received += chunk.length;
+      if (size) onProgress(received / size);
+      output.enqueue(chunk);
+    },
+  }));
+  return new Response(counted).arrayBuffer();
+}
+
+function wrap(bridge, config) {
+  const looks = JSON.parse(bridge.looks);
+  const fields = new Float32Array(MAX_ITEMS * FIELDS);
+  const bytes = new Uint8Array(fields.buffer);
+  const items = [];
+  const check = (fault) => {
+    if (fault) throw new Error(fault);
+  };
+
+  // Returns the items that fill() packs, which the next call overwrites: see scene.Item.
+  const unpack = (fill, now) => {
+    items.length = fill(bytes, now);
+    for (let i = 0, at = 0; i < items.length; i++) {
+      const item = items[i] ??= {};
+      item.shape = looks.shapes[fields[at++]];
+      item.kind = fields[at++];
+      item.flags = fields[at++];
+      item.id = fields[at++];
+      item.x = fields[at++];
+      item.y = fields[at++];
+      item.size = fields[at++];
+      item.angle = fields[at++];
+      item.amount = fields[at++];
+      item.extra = fields[at++];
+    }
+    return items;
+  };
+
+  return {
+    looks,
+    config,
+    choose: bridge.choose,
+    setBots: bridge.setBots,
+    setPaused: bridge.setPaused,
+    setReady: bridge.setReady,
+    setLocked: bridge.setLocked,
+    browse: bridge.browse,
+    pressRound: bridge.pressRound,
+    kick: bridge.kick,
+    ask: bridge.ask,
+    quickPlay: bridge.quickPlay,
+    start: bridge.start,
+    leave: bridge.leave,
+    sit: (request) => JSON.parse(bridge.sit(JSON.stringify(request))),
+    answer: (offer, option) => check(bridge.answer(offer, option)),
+    status: () => JSON.parse(bridge.status()),
+    update: ({ x, y, dash }) => JSON.parse(bridge.update(x, y, dash)),
+    draw: (now) => unpack(bridge.draw, now),
+    profile: bridge.profile,
+    replays: bridge.replays,
+    drawReplay: () => unpack(bridge.replays.draw),
+  };
+}

@@ -1,0 +1,110 @@
+//go:build js && wasm
+
+package main
+
+import (
+	"syscall/js"
+	"time"
+
+	json "github.com/go-json-experiment/json/v1" // content links this already, and encoding/json would add to the download
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/flow"
+	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/internal/demo/player"
+	"github.com/coopkit/coopkit/internal/demo/scene"
+)
+
+// bridge carries a player's methods to JavaScript. Each crossing is slow, so a
+// frame makes two: one for news, as JSON, and one for the list, as bytes.
+type bridge struct {
+	player   *player.Player
+	profiles *profiles
+	packed   []byte
+}
+
+func (b *bridge) exports() map[string]any {
+	client := b.player.Client
+	return map[string]any{
+		"looks":  toJSON(b.player.Looks),
+		"update": query(b.update),
+		"draw":   query(b.draw),
+		"sit":    query(b.sit),
+		"answer": query(b.answer),
+		"ask":    query(func(args []js.Value) any { return b.player.Ask(flow.Event(args[0].String())) }),
+		"status": query(func([]js.Value) any { return toJSON(b.player.Status()) }),
+
+		"replays": (&replays{player: b.player}).exports(),
+		"profile": b.profiles.exports(),
+
+		"choose":     command(func(args []js.Value) { client.Choose(args[0].String()) }),
+		"setBots":    command(func(args []js.Value) { client.SetBots(args[0].Int()) }),
+		"setPaused":  command(func(args []js.Value) { client.SetPaused(args[0].Bool()) }),
+		"setReady":   command(func(args []js.Value) { client.SetReady(args[0].Bool()) }),
+		"setLocked":  command(func(args []js.Value) { client.SetLocked(args[0].Bool()) }),
+		"browse":     command(func(args []js.Value) { b.player.Browse(args[0].Bool()) }),
+		"pressRound": command(func(args []js.Value) { b.player.PressRound(args[0].String()) }),
+		"kick":       command(func(args []js.Value) { client.Kick(coop.MemberID(args[0].Float())) }),
+		"start":      command(func([]js.Value) { b.player.Start() }),
+		"quickPlay":  command(func([]js.Value) { b.player.QuickPlay() }),
+		"leave":      command(func([]js.Value) { b.player.Leave() }),
+	}
+}
+
+// update takes the stick's two axes and the dash. It returns news, or null.
+func (b *bridge) update(args []js.Value) any {
+	news := b.player.Update(player.Input{X: args[0].Float(), Y: args[1].Float(), Dash: args[2].Bool()})
+	if news.Empty() {
+		return nil
+	}
+	return toJSON(news)
+}
+
+// draw fills a Uint8Array with the list for a time in milliseconds, and returns
+// the number of items.
+func (b *bridge) draw(args []js.Value) any {
+	now := time.Duration(args[1].Float() * float64(time.Millisecond))
+	b.packed = b.player.Draw(now).Pack(b.packed[:0])
+	return js.CopyBytesToJS(args[0], b.packed) / scene.ItemSize
+}
+
+// sit takes a request as JSON. It returns why it was not made, as a failure in JSON, or null.
+func (b *bridge) sit(args []js.Value) any {
+	var request player.Request
+	if err := json.Unmarshal([]byte(args[0].String()), &request); err != nil {
+		return toJSON(scene.Failure{Title: "The page made a bad request", Advice: "Reload the page.", Detail: err.Error()})
+	}
+	if failure := request.Check(); failure != nil {
+		return toJSON(failure)
+	}
+	b.player.Sit(request)
+	return nil
+}
+
+// answer takes an offer's number and an option. It returns what is wrong with
+// them, or null.
+func (b *bridge) answer(args []js.Value) any {
+	if err := b.player.Client.Answer(demo.Answer{Offer: uint32(args[0].Int()), Option: uint8(args[1].Int())}); err != nil {
+		return err.Error()
+	}
+	return nil
+}
+
+func query(f func(args []js.Value) any) js.Func {
+	return js.FuncOf(func(_ js.Value, args []js.Value) any { return f(args) })
+}
+
+func command(f func(args []js.Value)) js.Func {
+	return query(func(args []js.Value) any {
+		f(args)
+		return nil
+	})
+}
+
+func toJSON(value any) string {
+	data, err := json.Marshal(value)
+	if err != nil {
+		panic(err) // the player's types are all plain
+	}
+	return string(data)
+}

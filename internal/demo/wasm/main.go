@@ -1,0 +1,47 @@
+//go:build js && wasm
+
+package main
+
+import (
+	"syscall/js"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/rtc"
+	"github.com/coopkit/coopkit/internal/demo"
+	"github.com/coopkit/coopkit/internal/demo/player"
+	"github.com/coopkit/coopkit/rules"
+)
+
+func main() {
+	// The page leaves its settings and callbacks here before it runs the program.
+	page := js.Global().Get("coopdemoPage")
+	p, err := newPlayer(page)
+	if err != nil {
+		page.Call("onError", err.Error())
+		return
+	}
+	// An invite link takes a seat at once, and that needs the player's key.
+	store := &profiles{player: p}
+	_ = store.openInTime() // the summary tells of a failure
+	page.Call("onReady", (&bridge{player: p, profiles: store}).exports())
+	select {}
+}
+
+func newPlayer(page js.Value) (*player.Player, error) {
+	network := rtc.Options{Server: page.Get("server").String()}
+	if stun := page.Get("stun"); stun.Truthy() {
+		network.ICEServers = []rtc.ICEServer{{URLs: []string{stun.String()}}}
+	}
+	rooms, err := rtc.New(network)
+	if err != nil {
+		return nil, err
+	}
+	var game rules.CoopRules[demo.Game] = demo.Rules{Classic: page.Get("classic").Truthy()}
+	if page.Get("crowded").Truthy() {
+		game = player.CrowdRules{}
+	}
+	return player.New(game, coop.Options{
+		Rooms:  rooms,
+		Worker: coop.WorkerOptions{URL: "tick.js", OnFallback: func(error) { page.Call("onFallback") }},
+	})
+}
