@@ -274,6 +274,7 @@ linters:
             - "${base-path}/internal/lobby/**"
             - "${base-path}/internal/peerlink/**"
             - "${base-path}/internal/server/**"
+            - "!${base-path}/internal/server/cluster/bus.go"
             - "${base-path}/coop/flow/table.go"
             - "!$test"
           deny:
