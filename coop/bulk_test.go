@@ -182,3 +182,81 @@ func TestAReceiversLongFramesAreNotTakenForAQueue(t *testing.T) {
 	})
 	assert.GreaterOrEqual(t, d.share, 0.7)
 }
+
+func TestAHostWithLongFramesStillSendsASnapshotQuickly(t *testing.T) {
+	for frame, limit := range map[time.Duration]time.Duration{33 * ms: 4 * time.Second, 100 * ms: 6 * time.Second} {
+		r := bulky{resilient, 1 << 20}
+		tb := cooptest.NewTable(t, r, cooptest.TableOptions{Conditions: near})
+		tb.Start()
+		tb.OnFrame = func(p *player) {
+			if p == tb.Players[0] {
+				p.Spend(frame)
+			}
+		}
+		p := tb.Add(r, coop.Options{})
+		p.Join(string(tb.Code), coop.JoinOptions{})
+		assert.Less(t, tb.Until("the newcomer is in", func() bool { return p.Phase() == coop.PhaseRunning }), limit)
+	}
+}
+
+func TestAPathThatDropsSmallPacketsTooLeavesThemToTheRelay(t *testing.T) {
+	for _, mtu := range []int{576, 800} {
+		conditions := cooptest.Conditions{Delay: 20 * ms, MTU: mtu}
+		tb := cooptest.NewTable(t, resilient, cooptest.TableOptions{Conditions: conditions, Settings: make([]byte, 600)})
+		tb.Start()
+		p := tb.Add(resilient, coop.Options{})
+		p.Join(string(tb.Code), coop.JoinOptions{})
+		assert.Less(t, tb.Until("the newcomer is in", func() bool { return p.Phase() == coop.PhaseRunning }), 10*time.Second)
+		tb.Advance(5 * time.Second)
+		stillPlaying(t, tb, tb.Players...)
+	}
+}
+
+func TestANewcomerCatchesUpAfterASlowSnapshot(t *testing.T) {
+	r := bulky{resilient, 640 << 10}
+	tb := cooptest.NewTable(t, r, cooptest.TableOptions{Conditions: cooptest.Conditions{Delay: 50 * ms}, NoRelay: true})
+	tb.Start()
+	p := tb.Add(r, coop.Options{})
+	p.Endpoint.SetConditions(cooptest.Conditions{MTU: 1200})
+	p.Join(string(tb.Code), coop.JoinOptions{})
+	awaitFirstPart(tb, p)
+	took := tb.Until("the last part", func() bool { return hasLastPart(p) })
+	assert.InDelta(t, 6.5, 640/took.Seconds(), 0.5, "KiB a second")
+	assert.Less(t, tb.Until("the newcomer is in", func() bool { return p.Phase() == coop.PhaseRunning }), 15*time.Second)
+}
+
+// linkKeeper are Rooms that show a test their latest link.
+type linkKeeper struct {
+	coop.Rooms
+	coop.Conn
+	link coop.Link
+}
+
+func (t *linkKeeper) Dial() coop.Conn {
+	t.Conn = t.Rooms.Dial()
+	return t
+}
+
+func (t *linkKeeper) NewLink(offer bool) coop.Link {
+	t.link = t.Conn.NewLink(offer)
+	return t.link
+}
+
+func TestOneGuestsPingsDoNotFillTheHostsUplink(t *testing.T) {
+	tb := cooptest.NewTable(t, resilient, cooptest.TableOptions{Conditions: near})
+	tb.Players[0].Endpoint.SetConditions(cooptest.Conditions{Bandwidth: 3 * mbit})
+	flooder := &linkKeeper{Rooms: tb.Network.NewEndpoint()}
+	tb.Add(resilient, coop.Options{Rooms: flooder}).Join(string(tb.Code), coop.JoinOptions{})
+	tb.Advance(2 * time.Second)
+	tb.Start()
+	tb.Play(60)
+
+	before := tb.Players[1].Stats().Step
+	for range 5 * time.Second / cooptest.TickInterval {
+		for range 40 {
+			flooder.link.Send(coop.Unreliable, []byte{0xf4, 8: 0})
+		}
+		tb.Advance(cooptest.TickInterval)
+	}
+	assert.InDelta(t, 300, int(tb.Players[1].Stats().Step-before), 5)
+}

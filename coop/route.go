@@ -34,7 +34,8 @@ type route struct {
 	statuses, newestStatus uint32
 	statusAt               time.Duration
 	// asked says that the other end awaits a status.
-	asked bool
+	asked          bool
+	pongsPaidUntil time.Duration
 }
 
 // router is what a route needs of its seat.
@@ -83,7 +84,7 @@ func (r *route) send(ch Channel, data []byte) {
 	case !r.opened || r.closed:
 	case ch == Reliable:
 		r.sendReliably(data)
-	case len(data) > peerlink.SmallPacket && !r.onRelay:
+	case len(data) > r.mtu.Safe() && !r.onRelay:
 		r.sendLarge(data)
 	default:
 		r.transmit(r.onRelay, Unreliable, data)
@@ -93,7 +94,7 @@ func (r *route) send(ch Channel, data []byte) {
 // sendLarge finds a way for an unreliable message that a narrow path would drop.
 func (r *route) sendLarge(data []byte) {
 	switch {
-	case r.mtu.Width() != peerlink.Narrow:
+	case !r.mtu.Limited():
 		r.mtu.Doubt() // nothing else would tell that these have begun to vanish
 		r.transmit(false, Unreliable, data)
 	case r.seat.relays(r.to):
@@ -164,8 +165,7 @@ func (r *route) receive(data []byte, byRelay bool) {
 	case f.Kind == peerlink.KindStatus:
 		r.hearStatus(f.Status())
 	case f.Kind == peerlink.KindPing:
-		r.frame = f.AppendPong(r.frame[:0], r.seat.wallClock())
-		r.transmit(byRelay, Unreliable, r.frame)
+		r.answerPing(f, byRelay)
 	case f.Kind == peerlink.KindPong:
 		r.hearPong(f.Pong())
 	default:
@@ -183,10 +183,23 @@ func (r *route) receiveReliable(f peerlink.Frame, byRelay bool) {
 	}
 }
 
+func (r *route) answerPing(ping peerlink.Frame, byRelay bool) {
+	now := r.seat.wallClock()
+	if r.pongsPaidUntil-now > time.Second {
+		return
+	}
+	r.pongsPaidUntil = max(r.pongsPaidUntil, now) + pongCost
+	r.frame = ping.AppendPong(r.frame[:0], now)
+	r.transmit(byRelay, Unreliable, r.frame)
+}
+
 func (r *route) hearPong(pong peerlink.Pong) {
-	if pong.Probe {
+	switch pong.Purpose {
+	case peerlink.ForProbe:
 		r.mtu.Prove()
-	} else {
+	case peerlink.ForControl:
+		r.mtu.NoteControl()
+	case peerlink.ForPacing:
 		r.pacer.Pong(pong, r.seat.wallClock())
 	}
 }

@@ -25,6 +25,8 @@ const (
 	relayRate, turnRate = 192 << 10, 416 << 10
 	// rateBurst is how far ahead of such a rate they may get.
 	rateBurst = time.Second / 3
+	// pongCost is the least mean time between pongs, so that no peer's pings fill the uplink.
+	pongCost = 4 * time.Millisecond
 )
 
 // direct is a route's way by WebRTC, through all tries.
@@ -65,11 +67,13 @@ func (d *direct) lose(err error, now time.Duration) {
 
 // probe finds out whether WebRTC's path takes full packets, and gives up one that has ceased to.
 func (r *route) probe(now time.Duration) {
-	if r.sender.Stalled(now) >= pathSilence {
-		r.mtu.Doubt()
+	if !r.relayed && r.works(now) && r.sender.Stalled(now) >= pathSilence {
+		r.mtu.Stall()
 	}
 	if r.mtu.Tick(now, r.works(now)) {
 		r.frame = peerlink.AppendProbe(r.frame[:0])
+		r.transmit(false, Unreliable, r.frame)
+		r.frame = peerlink.AppendControl(r.frame[:0])
 		r.transmit(false, Unreliable, r.frame)
 	}
 	if r.mtu.Width() == peerlink.Shrunk {

@@ -36,8 +36,11 @@ func (r *route) tickStream(now time.Duration) {
 // needsDetour reports whether the stream has more to carry than a narrow path does
 // in a round trip, which is one packet.
 func (r *route) needsDetour() bool {
-	if r.mtu.Width() != peerlink.Narrow || !r.seat.relays(r.to) {
+	if !r.mtu.Limited() || !r.seat.relays(r.to) {
 		return false
+	}
+	if r.mtu.Width() == peerlink.Tiny {
+		return true
 	}
 	busy := r.sender.Unacknowledged() > 0 || r.pacer.Active(r.seat.wallClock())
 	return r.sender.Waiting() || r.relayed && busy
@@ -96,7 +99,7 @@ func (r *route) bulkRoom(shares int) int {
 		if r.sender.Waiting() {
 			return 0
 		}
-		return peerlink.FullPacket
+		return peerlink.SmallPacket
 	}
 	wall := r.seat.wallClock()
 	room := r.pacer.Room(wall, r.sender.Load(r.seat.clock()), shares)

@@ -16,12 +16,18 @@ import (
 func TestAStarvedHostSlowsTheRunAndDropsNobody(t *testing.T) {
 	loads := []cooptest.Starvation{{Gap: 30 * ms, Lag: 9 * time.Second}, {Gap: 300 * ms, Lag: 9 * time.Second}, {Gap: 2800 * ms}}
 	for name, c := range map[string]struct {
-		netcode rules.Netcode
-		relayed bool
-	}{"classic": {rules.Classic, false}, "resilient": {rules.Resilient, false}, "relayed": {rules.Resilient, true}} {
+		netcode          rules.Netcode
+		relayed, noRelay bool
+	}{
+		"classic":             {netcode: rules.Classic},
+		"resilient":           {netcode: rules.Resilient},
+		"relayed":             {netcode: rules.Resilient, relayed: true},
+		"classic, no relay":   {netcode: rules.Classic, noRelay: true},
+		"resilient, no relay": {netcode: rules.Resilient, noRelay: true},
+	} {
 		for _, load := range loads {
 			t.Run(fmt.Sprint(name, load), func(t *testing.T) {
-				tb := lobbyOf(t, 3, testgame.Rules{Netcode: c.netcode})
+				tb := cooptest.NewTable(t, testgame.Rules{Netcode: c.netcode}, cooptest.TableOptions{Players: 3, Conditions: near, NoRelay: c.noRelay})
 				host, guest := tb.Players[0], tb.Players[1]
 				host.Endpoint.SetUDPBlocked(c.relayed)
 				tb.Advance(3 * time.Second)

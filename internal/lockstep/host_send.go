@@ -42,11 +42,12 @@ const (
 // would carry one packet's worth a round trip.
 func (h *host) spill(g *remote) (from rules.Step) {
 	now := h.clock.now
-	if g.has > g.spillAcked || g.spilled <= g.has {
-		g.spillAcked, g.spillAckedAt = g.has, now
-	}
-	if g.spilled < g.has || now-g.spillAckedAt >= spillPatience {
+	moved := g.has > g.spillAcked
+	if g.spilled < g.has || !moved && now-g.spillAckedAt >= spillPatience {
 		g.spilled = g.has
+	}
+	if moved || g.spilled == g.has {
+		g.spillAcked, g.spillAckedAt = g.has, now
 	}
 	for h.timing.adaptive && now-g.link.heardAt < backOff && h.log.exceeds(g.spilled, h.log.next, maxRecord) &&
 		!h.log.exceeds(g.has, g.spilled, spillWindow) && g.spilled-g.has < stepWindow/2 {

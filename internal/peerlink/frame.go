@@ -136,23 +136,46 @@ func AppendProbe(dst []byte) []byte {
 	return append(appendHead(dst, KindPing, 0), make([]byte, probeSize-HeadSize)...)
 }
 
+// AppendControl adds the small ping that follows a probe. It is a byte longer than any other.
+func AppendControl(dst []byte) []byte {
+	return append(appendHead(dst, KindPing, 0), make([]byte, pingSize+1-HeadSize)...)
+}
+
+const pingSize = HeadSize + 4
+
+// Purpose is what a ping was sent for, which its size tells.
+type Purpose byte
+
+// The purposes.
+const (
+	ForPacing Purpose = iota
+	ForProbe
+	ForControl
+)
+
 // Pong gives a [Ping] back, with the time of its arrival on the other end's clock.
 type Pong struct {
 	Ping
 	arrivedAt stamp
-	// Probe says that the ping was one.
-	Probe bool
+	Purpose   Purpose
 }
 
 // AppendPong adds the answer to a frame of [KindPing].
 func (f Frame) AppendPong(dst []byte, now time.Duration) []byte {
+	purpose := ForPacing
+	switch size := HeadSize + len(f.Body); {
+	case size >= probeSize:
+		purpose = ForProbe
+	case size > pingSize:
+		purpose = ForControl
+	}
 	dst = append(appendHead(dst, KindPong, f.Number), f.Body[:4]...)
 	dst = le.AppendUint32(dst, uint32(stampOf(now)))
-	return append(dst, flagIf(HeadSize+len(f.Body) >= probeSize, 1))
+	return append(dst, byte(purpose))
 }
 
 // Pong reads a frame of [KindPong].
 func (f Frame) Pong() Pong {
 	ping := Ping{sentAt: stamp(f.Number), sent: le.Uint32(f.Body)}
-	return Pong{Ping: ping, arrivedAt: stamp(le.Uint32(f.Body[4:])), Probe: f.Body[8] != 0}
+	return Pong{Ping: ping, arrivedAt: stamp(le.Uint32(f.Body[4:])), Purpose: Purpose(f.Body[8])}
 }

@@ -11,6 +11,8 @@ const (
 	// SmallPacket is what passes an MTU of 1,000 under the headers of IPv6 and TURN, with
 	// room for an input beside it.
 	SmallPacket = 768
+	// tinyPacket is the same for IPv4's least MTU of 576.
+	tinyPacket = 384
 	// chunkHead is what SCTP adds to each message in a packet, at most.
 	chunkHead = 24
 	probeSize = 1200
@@ -20,6 +22,9 @@ const (
 	// A new path is narrow after narrowAfter with no probe answered. One that was
 	// wide gets longer, since it will be hung up.
 	narrowAfter, shrunkAfter = time.Second, 3 * time.Second
+	// shrunkEvidence is how many control pings must be answered meanwhile. A peer that is
+	// only slow to read answers neither kind.
+	shrunkEvidence = 8
 )
 
 // Width is what is known of the packets that a path takes.
@@ -30,6 +35,8 @@ const (
 	Unproven Width = iota
 	// Narrow is that of a path on which probes vanish. It is given small packets only.
 	Narrow
+	// Tiny is that of a narrow path on which small packets vanish too.
+	Tiny
 	// Wide is that of a path that has carried a probe.
 	Wide
 	// Shrunk is that of a wide path on which probes now vanish. WebRTC will repeat what
@@ -46,13 +53,40 @@ type MTU struct {
 	// probing says that probes have gone unanswered from the time since.
 	probing         bool
 	since, probedAt time.Duration
+	// controls counts the control pings that have been answered in that time.
+	controls int
 }
 
 // Width returns what is known.
 func (m *MTU) Width() Width { return m.width }
 
+// Limited reports whether the path is known to drop full packets.
+func (m *MTU) Limited() bool { return m.width == Narrow || m.width == Tiny }
+
+// Safe returns the size of the largest message that needs no wide path.
+func (m *MTU) Safe() int {
+	if m.width == Tiny {
+		return tinyPacket
+	}
+	return SmallPacket
+}
+
 // Prove notes that a probe was answered.
-func (m *MTU) Prove() { m.width, m.doubted, m.probing = Wide, false, false }
+func (m *MTU) Prove() {
+	m.width = Wide
+	m.doubted, m.probing = false, false
+}
+
+// NoteControl notes that the small ping behind a probe was answered.
+func (m *MTU) NoteControl() { m.controls++ }
+
+// Stall notes that reliable frames go unacknowledged, though heartbeats pass.
+func (m *MTU) Stall() {
+	m.doubted = true
+	if m.width == Narrow {
+		m.width = Tiny
+	}
+}
 
 // Doubt has a wide path probed again.
 func (m *MTU) Doubt() { m.doubted = true }
@@ -74,11 +108,11 @@ func (m *MTU) Tick(now time.Duration, works bool) (probe bool) {
 	switch {
 	case m.width == Unproven && unanswered >= narrowAfter:
 		m.width = Narrow
-	case m.width == Wide && unanswered >= shrunkAfter:
+	case m.width == Wide && unanswered >= shrunkAfter && m.controls >= shrunkEvidence:
 		m.width = Shrunk
 	}
 	wait := probeInterval
-	if m.width == Narrow {
+	if m.Limited() {
 		wait = min(max(wait, unanswered/2), longestProbeInterval)
 	}
 	if now-m.probedAt < wait {
@@ -93,6 +127,7 @@ func (m *MTU) begin(now time.Duration) bool {
 	if m.width == Wide && now-m.probedAt < narrowAfter {
 		return false
 	}
-	m.probing, m.since, m.probedAt = true, now, now
+	m.probing, m.controls = true, 0
+	m.since, m.probedAt = now, now
 	return true
 }

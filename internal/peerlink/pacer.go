@@ -7,9 +7,10 @@ const (
 	allowance = 19 * time.Millisecond
 	// drainTime is how long the queue is left empty, once in a baseLife.
 	drainTime = 200 * time.Millisecond
-	// These are the most that goes at once, as time at the path's rate: as a rule, in a train,
-	// and after a late call.
-	burst, train, longestTick = 10 * time.Millisecond, 16 * time.Millisecond, 20 * time.Millisecond
+	// These are the most that goes at once, as time at the path's rate: as a rule, and in a train.
+	burst, train = 10 * time.Millisecond, 16 * time.Millisecond
+	// One late call earns for lateCall. Where calls are always rare, each earns up to rareCall.
+	lateCall, rareCall = 20 * time.Millisecond, 250 * time.Millisecond
 
 	// MaxWindow is the most bytes that are unacknowledged. The other end's SCTP holds 1 MiB.
 	MaxWindow = 768 << 10
@@ -34,6 +35,8 @@ type Pacer struct {
 	// shares is the number of links that sent bulk by the same uplink, at askedAt.
 	shares             int
 	startedAt, askedAt time.Duration
+	// callGap is the recent time between calls, which a program with long frames makes long.
+	callGap time.Duration
 	// tokens spread the credit out. The last bulk was let go at allowedAt.
 	tokens    int64
 	allowedAt time.Duration
@@ -99,10 +102,12 @@ func (p *Pacer) drains(now time.Duration) bool {
 
 // refill earns tokens, at a quarter over the rate while the queue has room.
 func (p *Pacer) refill(now time.Duration) {
-	earned := min(now-p.askedAt, longestTick)
-	if earned <= 0 {
+	gap := min(now-p.askedAt, rareCall)
+	if gap <= 0 {
 		return
 	}
+	earned := min(gap, max(lateCall, 2*p.callGap))
+	p.callGap += (gap - p.callGap) * gap / (gap + rareCall)
 	allowed := p.ceiling.earn(earned)
 	if p.path.settled() && p.path.queue.wait() <= allowance {
 		earned += earned / 4
@@ -120,6 +125,8 @@ func (p *Pacer) credit(now time.Duration) int64 {
 	// Past the time when the next pong was due, the path may have stopped.
 	drained := min(now-p.path.last.sentAt, p.path.roundTrip*3/2+100*time.Millisecond)
 	spare := allowance - p.path.queue.wait()
+	// Rare calls send in bursts, and the rate would not grow if those had to fit the allowance.
+	spare += max(0, p.callGap-burst/2)
 	unseen := int64(p.sent - p.path.last.sent)
 	credit := p.path.bytesIn(drained+spare) - unseen + int64(FullPacket/2/p.shares)
 	if unseen == 0 && spare >= 0 {

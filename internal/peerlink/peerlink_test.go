@@ -69,6 +69,7 @@ func probesUntil(m *MTU, now *time.Duration, until time.Duration) (probes int) {
 	for ; *now < until; *now += 4 * ms {
 		if m.Tick(*now, true) {
 			probes++
+			m.NoteControl()
 		}
 	}
 	return probes
@@ -99,6 +100,16 @@ func TestOnlyAPathThatCarriesSmallPacketsHasShrunk(t *testing.T) {
 	assert.Equal(t, Wide, m.Width(), "an outage has the count start again")
 	probesUntil(&m, &now, now+2*time.Second)
 	assert.Equal(t, Shrunk, m.Width())
+}
+
+func TestAPeerThatIsSlowToReadHasNotShrunkThePath(t *testing.T) {
+	var m MTU
+	m.Prove()
+	m.Doubt()
+	for now := time.Minute; now < 2*time.Minute; now += 4 * ms {
+		m.Tick(now, true)
+	}
+	assert.Equal(t, Wide, m.Width())
 }
 
 func TestAPacerThatHearsNothingSoonStops(t *testing.T) {
