@@ -244,7 +244,8 @@ func (r *run) visible() bool {
 }
 
 func (r *run) show(e Run) {
-	if !r.visible() {
+	// A migration may undo a newcomer's entry. It was told of the start, so it is told of the end.
+	if !r.started || !r.over && !r.visible() {
 		return
 	}
 	var shown bool

@@ -49,7 +49,7 @@ func (s Simulation[G]) Run(t TB, seed uint64) {
 	t.Helper()
 	w := &world[G]{
 		Simulation: s, TB: t, seed: seed, random: rand.New(rand.NewPCG(seed, 5)),
-		story: rand.New(rand.NewPCG(seed, 6)), results: map[coop.RunID]result{}, ends: map[coop.RunID]timeUp{},
+		story: rand.New(rand.NewPCG(seed, 6)), results: map[coop.RunID]result{}, players: map[coop.RunID][]coop.PlayerKey{}, ends: map[coop.RunID]timeUp{},
 		digests: map[lineage]map[rules.Step]uint64{}, hosts: map[coop.Term]rules.Slot{0: 0},
 	}
 	defer w.leave()
@@ -107,6 +107,7 @@ type world[G any] struct {
 
 	digests    map[lineage]map[rules.Step]uint64
 	results    map[coop.RunID]result
+	players    map[coop.RunID][]coop.PlayerKey
 	ends       map[coop.RunID]timeUp
 	hosts      map[coop.Term]rules.Slot
 	transcript strings.Builder

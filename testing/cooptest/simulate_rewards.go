@@ -41,7 +41,7 @@ func (w *world[G]) careerOf(p *program[G]) *career.Career {
 		end, _ := r.Event.(timeUp)
 		got := result{r.Steps, p.witness.inner.Hash(r.State.(*G)), end}
 		if _, known := w.results[r.Run]; !known {
-			w.results[r.Run] = got
+			w.results[r.Run], w.players[r.Run] = got, r.Keys
 		}
 		p.awarded = append(p.awarded, award{r.Run, got})
 		return career.Reward{Experience: got.worth()}
@@ -145,11 +145,22 @@ func (w *world[G]) checkPaid(p *program[G]) {
 		for _, started := range life.runs {
 			_, ended := w.ends[started.Run]
 			paid := p.profile.Posted(profile.RunKey(started.Run))
+			if w.entryWasUndone(p, started) {
+				continue
+			}
 			if ended && !paid && !w.wentOn(p, started.Run) && w.couldHaveHad(p, started.Run) {
 				w.Fatalf("%v has kept its seat, but was not paid for run %v", p, started.Run)
 			}
 		}
 	}
+}
+
+// entryWasUndone reports whether a newcomer entered only under a host whose steps a later one has
+// replaced. It has no slot in the result, so it is owed the ending and a report, and no reward.
+func (w *world[G]) entryWasUndone(p *program[G], started coop.Started) bool {
+	players, known := w.players[started.Run]
+	unseated := known && started.Step > 0 && !slices.Contains(players, started.Keys[started.Slot])
+	return unseated && slices.Contains(p.ended, started.Run) && slices.Contains(p.reported, started.Run)
 }
 
 // wentOn reports whether a life of the program's seat has made another run of this one.
