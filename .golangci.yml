@@ -63,7 +63,6 @@ linters:
         on-rules:
           list-mode: lax
           files:
-            - "${base-path}/internal/lockstep/*.go"
             - "${base-path}/testing/testgame/**"
             - "${base-path}/internal/demo/*.go"
             - "!$test"
@@ -71,12 +70,117 @@ linters:
           allow:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/rules
+        lockstep:
+          list-mode: lax
+          files: ["${base-path}/lockstep/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/rules$
+            - github.com/coopkit/coopkit/signal$
+        wire:
+          list-mode: lax
+          files: ["${base-path}/internal/wire/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/signal$
         lobby:
           list-mode: lax
-          files: ["${base-path}/internal/lobby/**", "!$test"]
+          files: ["${base-path}/lobby/*.go", "!$test"]
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/internal/servername$
+            - github.com/coopkit/coopkit/internal/wire$
+            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/rules$
+            - github.com/coopkit/coopkit/signal$
+        peerlink:
+          list-mode: lax
+          files: ["${base-path}/internal/peerlink/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/internal/clock$
+            - github.com/coopkit/coopkit/internal/pack$
+            - github.com/coopkit/coopkit/internal/wire$
+            - github.com/coopkit/coopkit/signal$
+        sigclient:
+          list-mode: lax
+          files: ["${base-path}/internal/sigclient/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/internal/clock$
+            - github.com/coopkit/coopkit/internal/peerlink$
+            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/rules$
+            - github.com/coopkit/coopkit/signal$
+        sim:
+          list-mode: lax
+          files: ["${base-path}/internal/sim/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/internal/save$
+            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/rules$
+        desync:
+          list-mode: lax
+          files: ["${base-path}/internal/desync/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/internal/clock$
+            - github.com/coopkit/coopkit/internal/diff$
+            - github.com/coopkit/coopkit/internal/sim$
+            - github.com/coopkit/coopkit/internal/tape$
+            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/replay$
+            - github.com/coopkit/coopkit/rules$
+        run:
+          list-mode: lax
+          files: ["${base-path}/internal/run/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/internal/clock$
+            - github.com/coopkit/coopkit/internal/desync$
+            - github.com/coopkit/coopkit/internal/fault$
+            - github.com/coopkit/coopkit/internal/peerlink$
+            - github.com/coopkit/coopkit/internal/sim$
+            - github.com/coopkit/coopkit/internal/tape$
+            - github.com/coopkit/coopkit/internal/wire$
+            - github.com/coopkit/coopkit/lobby$
+            - github.com/coopkit/coopkit/replay$
+            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/rules$
+            - github.com/coopkit/coopkit/signal$
+        ending:
+          list-mode: lax
+          files: ["${base-path}/internal/ending/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/internal/clock$
+            - github.com/coopkit/coopkit/internal/pack$
+            - github.com/coopkit/coopkit/internal/peerlink$
+            - github.com/coopkit/coopkit/internal/run$
+            - github.com/coopkit/coopkit/internal/sigclient$
+            - github.com/coopkit/coopkit/internal/wire$
+            - github.com/coopkit/coopkit/lobby$
+            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/signal$
+        member:
+          list-mode: lax
+          files: ["${base-path}/internal/member/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/internal/clock$
+            - github.com/coopkit/coopkit/internal/ending$
+            - github.com/coopkit/coopkit/internal/fault$
+            - github.com/coopkit/coopkit/internal/peerlink$
+            - github.com/coopkit/coopkit/internal/run$
+            - github.com/coopkit/coopkit/internal/sigclient$
+            - github.com/coopkit/coopkit/internal/sim$
+            - github.com/coopkit/coopkit/internal/wire$
+            - github.com/coopkit/coopkit/lobby$
+            - github.com/coopkit/coopkit/lockstep$
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
         demo-maps:
@@ -97,9 +201,9 @@ linters:
             - github.com/coopkit/coopkit/coop/profile/career$
             - github.com/coopkit/coopkit/internal/demo$
             - github.com/coopkit/coopkit/signal$
-        diff:
+        leaves:
           list-mode: lax
-          files: ["${base-path}/internal/diff/**", "${base-path}/internal/peerlink/**", "!$test"]
+          files: ["${base-path}/internal/clock/*.go", "${base-path}/internal/diff/*.go", "${base-path}/internal/fault/*.go", "${base-path}/internal/hook/*.go", "!$test"]
           deny: *ours
         replay:
           list-mode: lax
@@ -107,7 +211,7 @@ linters:
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/content$
-            - github.com/coopkit/coopkit/internal/lockstep$
+            - github.com/coopkit/coopkit/lockstep$
             - github.com/coopkit/coopkit/internal/pack
             - github.com/coopkit/coopkit/internal/tape
             - github.com/coopkit/coopkit/rules$
@@ -176,15 +280,19 @@ linters:
               desc: transports belong in coop/rtc
           allow:
             - github.com/coopkit/coopkit/content
-            - github.com/coopkit/coopkit/internal/diff
-            - github.com/coopkit/coopkit/internal/save
-            - github.com/coopkit/coopkit/internal/servername
-            - github.com/coopkit/coopkit/internal/lobby$
-            - github.com/coopkit/coopkit/internal/lockstep
-            - github.com/coopkit/coopkit/internal/pack
+            - github.com/coopkit/coopkit/internal/clock$
+            - github.com/coopkit/coopkit/internal/desync$
+            - github.com/coopkit/coopkit/internal/fault$
+            - github.com/coopkit/coopkit/internal/hook$
+            - github.com/coopkit/coopkit/internal/member$
             - github.com/coopkit/coopkit/internal/peerlink$
-            - github.com/coopkit/coopkit/internal/tape
-            - github.com/coopkit/coopkit/replay
+            - github.com/coopkit/coopkit/internal/run$
+            - github.com/coopkit/coopkit/internal/sigclient$
+            - github.com/coopkit/coopkit/internal/sim$
+            - github.com/coopkit/coopkit/internal/wire$
+            - github.com/coopkit/coopkit/lobby$
+            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/replay$
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
         rtc:
@@ -201,7 +309,8 @@ linters:
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/coop$
-            - github.com/coopkit/coopkit/internal/lobby$
+            - github.com/coopkit/coopkit/internal/hook$
+            - github.com/coopkit/coopkit/internal/wire$
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
         profile:
@@ -270,9 +379,17 @@ linters:
         pure:
           list-mode: lax
           files:
-            - "${base-path}/internal/lockstep/*.go"
-            - "${base-path}/internal/lobby/**"
+            - "${base-path}/lockstep/*.go"
+            - "${base-path}/lobby/**"
+            - "${base-path}/internal/clock/**"
+            - "${base-path}/internal/desync/**"
+            - "${base-path}/internal/ending/**"
+            - "${base-path}/internal/member/**"
             - "${base-path}/internal/peerlink/**"
+            - "${base-path}/internal/run/**"
+            - "${base-path}/internal/sigclient/**"
+            - "${base-path}/internal/sim/**"
+            - "${base-path}/internal/wire/**"
             - "${base-path}/internal/server/**"
             - "!${base-path}/internal/server/cluster/bus.go"
             - "${base-path}/coop/flow/table.go"
@@ -286,7 +403,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(internal/lockstep|internal/lobby|internal/peerlink|rules|rules/fixed|rules/round|internal/server/[a-z]+|internal/demo|testing/testgame)/[^/]*\.go$
+        path-except: ^(lockstep|lobby|internal/(clock|desync|ending|member|peerlink|run|sigclient|sim|wire)|rules|rules/fixed|rules/round|internal/server/[a-z]+|internal/demo|testing/testgame)/[^/]*\.go$
       - linters: [forbidigo]
         path: _test\.go$
 

@@ -100,7 +100,8 @@ func (a *attachment[G]) frame() {
 	var controls Controls
 	a.guard(func() { controls = a.input.Controls() })
 	for e := range a.client.Update(controls) {
-		if a.guard(func() { a.viewer.Handle(e) }); a.isDetached() {
+		a.guard(func() { a.viewer.Handle(e) })
+		if a.isDetached() {
 			return
 		}
 	}
@@ -115,7 +116,8 @@ func (a *attachment[G]) guard(part func()) {
 			c := a.client
 			c.lockCore()
 			defer c.unlockCore()
-			if c.lastErr = f.Err; c.seat != nil {
+			c.lastErr = f.Err
+			if c.seat != nil {
 				c.seat.fail(f)
 			}
 		}

@@ -3,6 +3,7 @@ package coop
 import (
 	"sync"
 
+	"github.com/coopkit/coopkit/internal/peerlink"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -19,7 +20,7 @@ type PageRequest struct {
 // and needs no seat and no Update.
 func (c *Client[G]) Browse(from signal.Cursor) *PageRequest {
 	if c.options.Rooms == nil {
-		return &PageRequest{err: &signal.Error{Cause: signal.Unreachable, Text: "this client has no Rooms to browse: " + roomsAdvice}}
+		return &PageRequest{err: errNoRooms("browse")}
 	}
 	conn := c.options.Rooms.Dial()
 	conn.Send(signal.List{Version: signal.Version, Game: c.spec.Name, GameVersion: c.spec.Version, From: from})
@@ -31,7 +32,7 @@ func (c *Client[G]) Browse(from signal.Cursor) *PageRequest {
 func (s *PageRequest) Poll() (*signal.Page, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for n := 0; n < pollLimit && s.conn != nil; n++ {
+	for n := 0; n < peerlink.PollLimit && s.conn != nil; n++ {
 		m, err := s.conn.Poll()
 		if page, ok := m.(signal.Page); ok {
 			s.finish(&page, nil)
@@ -55,5 +56,6 @@ func (s *PageRequest) Close() {
 
 func (s *PageRequest) finish(page *signal.Page, err error) {
 	s.conn.Close(func() {})
-	s.conn, s.page, s.err = nil, page, err
+	s.conn = nil
+	s.page, s.err = page, err
 }

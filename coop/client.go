@@ -9,7 +9,10 @@ import (
 	"sync/atomic"
 
 	"github.com/coopkit/coopkit/content"
-	"github.com/coopkit/coopkit/internal/lockstep"
+	"github.com/coopkit/coopkit/internal/clock"
+	"github.com/coopkit/coopkit/internal/hook"
+	"github.com/coopkit/coopkit/internal/sim"
+	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -20,20 +23,16 @@ type Client[G any] struct{ client }
 // client is all of a [Client] that does not depend on the game's state, so that it is
 // compiled once, and not in each package that names a game.
 type client struct {
-	spec  rules.Spec
-	picks func(*content.Set) []string
-	// rulesOn returns the rules for a run on some content.
-	rulesOn func(*content.Set) rules.CoopRules[box]
-	// ownHash says that the game has a Hash in place of the default.
-	ownHash bool
+	spec    rules.Spec
+	picks   func(*content.Set) []string
+	games   sim.Factory
 	options Options
 
 	mail mailbox
 	// events is what Update returns, made once so that a frame allocates nothing.
 	events iter.Seq[Event]
 
-	steered sync.Once
-	pilot   atomic.Pointer[Pilot]
+	flowHook
 
 	// turn is held by a tick or a view, so the state stands still while drawn.
 	turn sync.Mutex
@@ -46,11 +45,14 @@ type client struct {
 	core sync.Mutex
 	seat *seat
 	// starvation starts afresh with each seat, as the ticker does.
-	starvation starvation
+	starvation clock.Starvation
 	// viewed says that the previous state is worth keeping.
 	viewed  bool
 	lastErr error
 }
+
+// flowHook is how package flow reaches a client.
+type flowHook = hook.Point[*services]
 
 // NewClient returns a client with no seat. It refuses a game whose spec is
 // wrong, whose inputs cannot fit a packet, or whose state cannot be saved.
@@ -80,8 +82,9 @@ func NewClient[G any](r rules.CoopRules[G], options Options) (c *Client[G], err 
 	if options.Random == nil {
 		options.Random = systemRandom{}
 	}
-	c = &Client[G]{client{spec: spec, picks: r.Picks, rulesOn: boxRules(r, spec, state), ownHash: state.Hash != nil, options: options}}
+	c = &Client[G]{client{spec: spec, picks: r.Picks, games: sim.FactoryOf(r, spec, state), options: options}}
 	c.mail.phase, c.events = PhaseIdle, c.unread
+	hook.Offer(c, &services{commands: c, client: &c.client})
 	return c, nil
 }
 
@@ -138,10 +141,16 @@ func (c *Client[G]) Phase() Phase {
 }
 
 func (c *client) tick() {
-	defer c.tickPilot()
+	defer c.tickFlow()
 	c.turn.Lock()
 	defer c.unlockTurn()
 	c.tickInTurn(true)
+}
+
+func (c *client) tickFlow() {
+	if flow := hook.FollowerOf(c); flow != nil {
+		flow.Tick()
+	}
 }
 
 func (c *client) unlockTurn() {
@@ -157,7 +166,7 @@ func (c *client) tickInTurn(byTicker bool) {
 	}
 	c.takeTeardownErr()
 	now := c.options.Ticker.Now()
-	c.starvation.note(now, byTicker)
+	c.starvation.Note(now, byTicker)
 	if party := c.seat.party; party != nil {
 		party.tick(now)
 	}
@@ -179,7 +188,8 @@ func (c *client) replaceSeat(next *seat, keep bool) <-chan struct{} {
 
 // lockCore takes the seat as the app's calls so far have left it.
 func (c *client) lockCore() {
-	if c.core.Lock(); c.mail.hasMail() {
+	c.core.Lock()
+	if c.mail.hasMail() {
 		c.openMail()
 	}
 }
@@ -201,24 +211,9 @@ func (c *client) deliver() {
 
 // openMail never calls the game's rules, since a view may be open.
 func (c *client) openMail() {
-	replacing, keep, next, orders := c.mail.take()
-	if replacing {
-		if c.seat != nil {
-			if next != nil && next.player.Token != "" {
-				keep = keep && next.takesOver(c.seat)
-			}
-			c.seat.release(!keep)
-			if party := c.seat.party; party != nil {
-				party.release(!keep)
-			}
-			c.seat.stopTicking()
-		}
-		if c.seat = next; next != nil {
-			next.wall = c.options.Ticker.Now()
-			next.stopTicking = c.startTicking()
-			c.starvation = starvation{}
-		}
-		c.mail.endClosing()
+	change, orders := c.mail.take()
+	if change != nil {
+		c.changeSeat(change.next, change.keep)
 	}
 	if c.seat != nil && len(orders) > 0 {
 		for _, order := range orders {
@@ -226,6 +221,27 @@ func (c *client) openMail() {
 		}
 		c.seat.publish()
 	}
+}
+
+// changeSeat releases the present seat, and starts the next if there is one.
+func (c *client) changeSeat(next *seat, keep bool) {
+	if old := c.seat; old != nil {
+		if next != nil && next.entry.token.Code != "" {
+			keep = keep && next.takesOver(old)
+		}
+		old.release(!keep)
+		if old.party != nil {
+			old.party.release(!keep)
+		}
+		old.stopTicking()
+	}
+	c.seat = next
+	if next != nil {
+		next.clock.Wall = c.options.Ticker.Now()
+		next.stopTicking = c.startTicking()
+		c.starvation = clock.Starvation{}
+	}
+	c.mail.endClosing()
 }
 
 func (c *client) startTicking() (stop func()) {

@@ -5,7 +5,8 @@ import (
 	"fmt"
 	"unicode/utf8"
 
-	"github.com/coopkit/coopkit/internal/lockstep"
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -14,9 +15,10 @@ import (
 // what comes of it is told by events.
 func (c *Client[G]) Host(options HostOptions) {
 	s := newSeat(&c.client, JoinOptions{Name: options.Name, Pick: options.Pick, Loadout: options.Loadout, Admit: options.Admit, Password: options.Password})
-	s.creating, s.offline = true, options.Offline || c.options.Rooms == nil
-	s.setup.Settings, s.setup.Seed = bytes.Clone(options.Settings), options.Seed
-	s.wantListing = &signal.Listing{Public: options.Public, Info: bytes.Clone(options.Info)}
+	options.Info = bytes.Clone(options.Info)
+	s.entry.host = &options
+	s.member.Player.Setup = lobby.Setup{Settings: bytes.Clone(options.Settings), Seed: options.Seed}
+	s.server.SetListing(signal.Listing{Public: options.Public, Info: options.Info})
 	c.replaceSeat(s, false)
 }
 
@@ -24,7 +26,7 @@ func (c *Client[G]) Host(options HostOptions) {
 // an invite link.
 func (c *Client[G]) Join(code string, options JoinOptions) {
 	s := newSeat(&c.client, options)
-	s.typed = code
+	s.entry.typed = code
 	c.replaceSeat(s, options.Token != "")
 }
 
@@ -42,7 +44,7 @@ func (c *Client[G]) StepAway() <-chan struct{} { return c.replaceSeat(nil, true)
 // Choose changes the player's pick. It is kept while the room opens, and
 // ignored once the host has started.
 func (c *Client[G]) Choose(pick string) {
-	c.order(func(s *seat) { s.choose(sendablePick(pick)) })
+	c.order(func(s *seat) { s.member.Choose(sendablePick(pick)) })
 }
 
 // sendablePick blanks what no game can offer, which gives the fallback too.
@@ -56,7 +58,7 @@ func sendablePick(pick string) string {
 // SetReady sets the player's ready flag, which the lobby shows. It is ignored in
 // a run.
 func (c *Client[G]) SetReady(ready bool) {
-	c.order(func(s *seat) { s.setReady(ready) })
+	c.order(func(s *seat) { s.member.SetReady(ready) })
 }
 
 // Answer answers what the game offers, with a value for the spec's Answer
@@ -67,7 +69,7 @@ func (c *Client[G]) Answer(value any) error {
 	if err != nil {
 		return fmt.Errorf("coop: answer: %w", err)
 	}
-	c.orderInRun(func(s *lockstep.Session) error { return s.SetAnswer(data) })
+	c.orderInRun(func(in *lockstep.Input) error { return in.SetAnswer(data) })
 	return nil
 }
 
@@ -97,37 +99,48 @@ func (c *client) postCommand(data []byte) error {
 		return ErrBacklog
 	}
 	m.commands++
-	m.postLocked(inRun(func(s *lockstep.Session) error { return s.Command(data) }))
+	m.postLocked(inRun(func(in *lockstep.Input) error { return in.Command(data) }))
 	return nil
 }
 
 // SetPaused holds or releases this player's pause, which the game's Step sees
 // in [rules.Input]. It is ignored outside a run.
 func (c *Client[G]) SetPaused(paused bool) {
-	c.orderInRun(func(s *lockstep.Session) error {
-		s.SetPaused(paused)
+	c.orderInRun(func(in *lockstep.Input) error {
+		in.SetPaused(paused)
 		return nil
 	})
 }
+
+// GoOnAlone stops waiting for the others, after [Reconnecting]. The player gives up its seat in
+// the room, and plays on from its own state as another run: [Started] gives the new id, and the
+// other players leave on the next step. It is ignored unless the run stands still.
+func (c *Client[G]) GoOnAlone() { c.order(func(s *seat) { s.member.GoOnAlone() }) }
 
 func (c *client) setControls(controls Controls) {
 	now := c.options.Ticker.Now()
 	m := &c.mail
 	m.Lock()
 	defer m.Unlock()
-	m.updated, m.updatedAt, m.held = true, now, m.held[:0]
+	m.updated, m.updatedAt = true, now
+	m.held = m.held[:0]
 	if m.phase != PhaseRunning && m.phase != PhaseLobby {
 		return
 	}
 	if controls.Held != nil {
 		var f *Failed
-		if m.held, f = appendHeld(m.held, c.spec.Held, controls.Held); f != nil && m.phase == PhaseRunning {
-			m.postLocked(func(s *seat) { s.failRun(*f) })
+		m.held, f = appendHeld(m.held, c.spec.Held, controls.Held)
+		if f != nil && m.phase == PhaseRunning {
+			m.postLocked(func(s *seat) {
+				if s.phase() == PhaseRunning {
+					s.fail(*f)
+				}
+			})
 		}
 	}
 	if buttons := controls.Pressed; buttons != 0 && m.phase == PhaseRunning {
-		m.postLocked(inRun(func(s *lockstep.Session) error {
-			s.Press(buttons)
+		m.postLocked(inRun(func(in *lockstep.Input) error {
+			in.Press(buttons)
 			return nil
 		}))
 	}
@@ -153,17 +166,17 @@ func (c *client) order(order func(*seat)) {
 
 // orderInRun goes by the phase at the call, since the tick that is under way
 // may start a run before the order is read.
-func (c *client) orderInRun(order func(*lockstep.Session) error) {
+func (c *client) orderInRun(order func(*lockstep.Input) error) {
 	c.mail.postIn(PhaseRunning, inRun(order))
 	c.deliver()
 }
 
-func inRun(order func(*lockstep.Session) error) func(*seat) {
+func inRun(order func(*lockstep.Input) error) func(*seat) {
 	return func(s *seat) {
-		if s.phase != PhaseRunning || s.player.Spectate {
+		if s.phase() != PhaseRunning || s.server.Player.Spectate {
 			return
 		}
-		if err := order(s.run.session); err != nil {
+		if err := order(s.member.Run().Session.Input()); err != nil {
 			s.fail(failure(ReasonBadInput, err))
 		}
 	}

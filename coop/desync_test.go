@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/wire"
 	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/cooptest"
@@ -201,20 +201,17 @@ func TestACustomSaveGivesByteOffsets(t *testing.T) {
 	assert.Equal(t, "byte 7: 00, 01", d.Comparison.Fields[0].String())
 }
 
-func isParcel(data []byte) bool {
-	if !lobby.Owns(data) {
-		return false
-	}
-	m, _ := lobby.Decode(data)
-	part, _ := m.(lobby.Part)
-	return part.Inquiry
+func isAboutADesync(data []byte) bool {
+	m, _ := wire.Decode(data)
+	chunk, _ := m.(wire.Chunk)
+	return chunk.Desync
 }
 
 func TestTheReportComesInBoundedTimeWithoutThePeersState(t *testing.T) {
 	tb := lobbyOf(t, 2, testgame.Rules{})
 	join(tb, faulty{fault: strayAt(5)}, coop.Options{Rooms: &tapped{Rooms: tb.Network.NewEndpoint(), send: func(_ coop.Channel, data []byte) []byte {
-		if isParcel(data) {
-			return lobby.Encode(lobby.Beat{})
+		if isAboutADesync(data) {
+			return wire.Encode(wire.Heartbeat{})
 		}
 		return data
 	}}})

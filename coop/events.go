@@ -1,8 +1,9 @@
 package coop
 
 import (
-	"fmt"
-
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -73,10 +74,7 @@ type LoadingPlayer struct {
 // RunID names a run for good, so it can key a reward. The host draws it at random, whatever
 // the seed. It is the same for all players through rejoins, late joins and migrations, and a
 // rematch has another. Zero is no run.
-type RunID uint64
-
-// String returns the id as 16 hexadecimal digits.
-func (id RunID) String() string { return fmt.Sprintf("%016x", uint64(id)) }
+type RunID = lobby.RunID
 
 // Started says that the run's state exists.
 type Started struct {
@@ -166,14 +164,23 @@ type Migrated struct {
 	Term Term
 }
 
-// Term numbers the reigns of a room's hosts, from 0. It rises with each migration: by one,
+// Term numbers a room's hosts, from 0. It rises with each migration: by one,
 // or by a leap if the server has restarted since the last.
-type Term uint32
+type Term = lockstep.Term
 
 // Desynced explains a desync that the run goes on from, under [rules.Healing]. An
 // odd player then gets [Resynced], or [Failed].
 type Desynced struct {
 	*Desync
+}
+
+// Desync explains states that differ. Printing it gives the whole report.
+type Desync struct {
+	// Report is the same for every player that still heard the host.
+	replay.Report
+	// File is a replay of this player's own steps up to the desync, with the report.
+	// Save it for coopkit inspect, and to play the fault again.
+	File []byte
 }
 
 // NoRematch says that the room is gone, after a run's end. The seat stays in [PhaseEnded],

@@ -5,8 +5,11 @@ import (
 	"fmt"
 	"runtime/debug"
 
-	"github.com/coopkit/coopkit/internal/lobby"
-	"github.com/coopkit/coopkit/internal/lockstep"
+	"github.com/coopkit/coopkit/internal/desync"
+	"github.com/coopkit/coopkit/internal/fault"
+	"github.com/coopkit/coopkit/internal/member"
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -81,6 +84,53 @@ func panicked(value any) Failed {
 	}
 }
 
+// failedError is a failure of the client's own, on its way through the machines.
+type failedError struct{ Failed }
+
+func (e failedError) Error() string { return e.Message }
+
+var (
+	reasonOfKind = map[fault.Kind]Reason{
+		fault.Content: ReasonContent, fault.BadInput: ReasonBadInput, fault.Bug: ReasonBug,
+		fault.Removed: ReasonRemoved, fault.HostLost: ReasonHostLost, fault.Unreachable: ReasonHostLost,
+	}
+	reasonOfError = map[error]Reason{
+		lobby.ErrLeftOut: ReasonLeftOut, lobby.ErrTooManyPlayers: ReasonTooManyPlayers, lobby.ErrUnknownPick: ReasonUnknownPick,
+		lobby.ErrMismatch: ReasonContentMismatch, lobby.ErrLoadTimeout: ReasonContent,
+		lockstep.ErrHostLost: ReasonHostLost, lockstep.ErrRunOver: ReasonLeftOut,
+	}
+)
+
+// failureOf explains an error of any of the machines.
+func failureOf(err error) Failed {
+	switch e := err.(type) { //nolint:errorlint // only the outermost counts, since the game's own errors lie within
+	case failedError:
+		return e.Failed
+	case *fault.Error:
+		f := failure(reasonOfKind[e.Kind], e.Err)
+		if e.Kind == fault.Unreachable {
+			f.Cause = signal.Unreachable
+		}
+		return f
+	case *desync.Error:
+		f := failure(ReasonDesync, e.Err)
+		f.Desync = (*Desync)(e.Report)
+		return f
+	case *lockstep.RemovedError:
+		f := failure(ReasonRemoved, err)
+		f.Cause = member.DetailOf(e.Cause)
+		return f
+	case *lockstep.BadInputError:
+		return failure(ReasonBadInput, err)
+	}
+	for known, reason := range reasonOfError {
+		if errors.Is(err, known) {
+			return failure(reason, err)
+		}
+	}
+	return roomFailure(err)
+}
+
 // roomFailure explains an error from the signalling server or its connection.
 func roomFailure(err error) Failed {
 	f := failure(ReasonRoom, err)
@@ -107,26 +157,12 @@ func roomFailure(err error) Failed {
 	return f
 }
 
-func planFailure(err error) Failed {
-	switch {
-	case errors.Is(err, lobby.ErrLeftOut):
-		return failure(ReasonLeftOut, err)
-	case errors.Is(err, lobby.ErrTooManyPlayers):
-		return failure(ReasonTooManyPlayers, err)
-	case errors.Is(err, lobby.ErrUnknownPick):
-		return failure(ReasonUnknownPick, err)
+// believedDetail keeps only what a guest takes from its host as the cause of a failure. Any other
+// word could pass for the server's, or for the guest's own.
+func believedDetail(detail signal.Cause) signal.Cause {
+	switch detail {
+	case signal.Kicked, signal.NotAdmitted, signal.Stalled, signal.TooFewPlayers:
+		return detail
 	}
-	return failure(ReasonContentMismatch, err)
-}
-
-func sessionFailure(err error) Failed {
-	if e, ok := errors.AsType[*lockstep.RemovedError](err); ok {
-		f := failure(ReasonRemoved, err)
-		f.Cause = detailOf(e.Cause)
-		return f
-	}
-	if errors.As(err, new(*lockstep.BadInputError)) {
-		return failure(ReasonBadInput, err)
-	}
-	return failure(ReasonHostLost, err)
+	return ""
 }

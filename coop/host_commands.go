@@ -4,14 +4,15 @@ import (
 	"bytes"
 	"fmt"
 
-	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/internal/member"
+	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/signal"
 )
 
 // Start starts the run. It is ignored unless the player hosts, and the lobby
 // says CanStart.
 func (c *Client[G]) Start() {
-	c.mail.postIn(PhaseLobby, asHost((*hostSide).start))
+	c.mail.postIn(PhaseLobby, asHost((*member.Host).Start))
 	c.deliver()
 }
 
@@ -19,7 +20,7 @@ func (c *Client[G]) Start() {
 // same room and on the same links. It is ignored unless the player hosts, in
 // [PhaseEnded].
 func (c *Client[G]) Rematch() {
-	c.mail.postIn(PhaseEnded, asHost((*hostSide).reopen))
+	c.mail.postIn(PhaseEnded, asHost((*member.Host).Rematch))
 	c.deliver()
 }
 
@@ -27,40 +28,40 @@ func (c *Client[G]) Rematch() {
 // game's Step plays them. It is ignored unless the player hosts a room that
 // has not started.
 func (c *Client[G]) SetBots(n int) {
-	c.order(func(s *seat) { s.arrange(func() { s.setup.Bots = n }) })
+	c.order(func(s *seat) { s.arrange(func(setup *lobby.Setup) { setup.Bots = n }) })
 }
 
 // SetSettings replaces [HostOptions.Settings]. It is ignored unless the player
 // hosts a room that has not started; the error is for too many bytes.
 func (c *Client[G]) SetSettings(settings []byte) error {
-	if len(settings) > MaxSettings {
-		return fmt.Errorf("coop: settings of %d bytes, where the most is %d", len(settings), MaxSettings)
+	if err := checkSize("settings", settings, MaxSettings); err != nil {
+		return fmt.Errorf("coop: %w", err)
 	}
 	settings = bytes.Clone(settings)
-	c.order(func(s *seat) { s.arrange(func() { s.setup.Settings = settings }) })
+	c.order(func(s *seat) { s.arrange(func(setup *lobby.Setup) { setup.Settings = settings }) })
 	return nil
 }
 
 // SetLocked closes the room to newcomers, or opens it again. Those who have a
 // token still come back. It is ignored unless the player hosts an open room.
 func (c *Client[G]) SetLocked(locked bool) {
-	c.order(asHost(func(h *hostSide) {
-		h.wantLocked = &locked
-		h.tellRoom(signal.Lock{Locked: locked})
-	}))
+	c.order(func(s *seat) {
+		if s.server.Hosting() {
+			s.server.SetLocked(locked)
+		}
+	})
 }
 
 // SetListing replaces [HostOptions.Public] and [HostOptions.Info]. It is ignored
 // unless the player hosts; the error is for too many bytes.
 func (c *Client[G]) SetListing(public bool, info []byte) error {
-	if len(info) > signal.MaxInfo {
-		return fmt.Errorf("coop: info of %d bytes, where the most is %d", len(info), signal.MaxInfo)
+	if err := checkSize("info", info, signal.MaxInfo); err != nil {
+		return fmt.Errorf("coop: %w", err)
 	}
 	listing := signal.Listing{Public: public, Info: bytes.Clone(info)}
 	c.order(func(s *seat) {
-		if _, hosting := s.side.(*hostSide); hosting || s.side == nil && s.creating {
-			s.wantListing = &listing
-			s.tellRoom(listing)
+		if s.server.Hosting() || s.aboutToHost() {
+			s.server.SetListing(listing)
 		}
 	})
 	return nil
@@ -69,30 +70,32 @@ func (c *Client[G]) SetListing(public bool, info []byte) error {
 // Kick puts a guest out of the room, and out of any run, for good: its token
 // does not bring it back. It is ignored unless the player hosts.
 func (c *Client[G]) Kick(id MemberID) {
-	c.order(asHost(func(h *hostSide) {
-		if id != h.self {
-			h.expel(id, rules.Kicked, removedFor(rules.Kicked))
-		}
-	}))
+	c.order(asHost(func(h *member.Host) { h.Kick(id) }))
 }
 
-func asHost(order func(*hostSide)) func(*seat) {
+func asHost(order func(*member.Host)) func(*seat) {
 	return func(s *seat) {
-		if h, ok := s.side.(*hostSide); ok {
+		if h := s.member.Host(); h != nil {
 			order(h)
 		}
 	}
 }
 
+// aboutToHost reports whether the seat has yet to open the room that it will host.
+func (s *seat) aboutToHost() bool { return s.entry.host != nil && s.phase() == PhaseOpening }
+
+// offline reports whether the seat's room has no server, or will have none.
+func (s *seat) offline() bool {
+	return s.entry.host != nil && (s.entry.host.Offline || s.client.options.Rooms == nil)
+}
+
 // arrange makes a change that is the host's to make until it starts.
-func (s *seat) arrange(change func()) {
-	h, hosting := s.side.(*hostSide)
-	switch {
-	case s.side == nil && s.creating:
-		change()
-	case hosting && h.lobby != nil && !h.starting && h.matchmade == nil:
-		change()
-		h.changed = true
-		h.tellSetup()
+func (s *seat) arrange(change func(*lobby.Setup)) {
+	setup := s.member.Player.Setup
+	change(&setup)
+	if h := s.member.Host(); h != nil {
+		h.SetSetup(setup)
+	} else if s.aboutToHost() {
+		s.member.Player.Setup = setup
 	}
 }

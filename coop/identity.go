@@ -1,11 +1,12 @@
 package coop
 
 import (
-	"maps"
+	"encoding/hex"
+	"fmt"
 
-	"github.com/coopkit/coopkit/internal/lobby"
-	"github.com/coopkit/coopkit/internal/lockstep"
-	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/internal/sigclient"
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/signal"
 )
 
 // Identity proves who a player is. A profile is one.
@@ -16,63 +17,22 @@ type Identity interface {
 	Sign(challenge []byte) []byte
 }
 
-// keyTable joins a room's members to their keys. It outlives a term, so that a new host
-// holds each seat to the key that it proved to the last.
-type keyTable map[MemberID]lobby.Key
+// PlayerKey names a player for good: it is the 32 bytes of the public half of an Ed25519 key.
+// The zero value is a player who has proven none. Its String is in hexadecimal.
+type PlayerKey = lobby.Key
 
-func (s *seat) keyOf(id MemberID) PlayerKey {
-	if id == s.self {
-		return s.key
+// ParsePlayerKey reads what a key's String wrote.
+func ParsePlayerKey(text string) (PlayerKey, error) {
+	raw, err := hex.DecodeString(text)
+	if err != nil || len(raw) != len(PlayerKey{}) {
+		return PlayerKey{}, fmt.Errorf("%.80q is no player's key, which is 64 hexadecimal digits", text)
 	}
-	return s.keys[id]
+	return PlayerKey(raw), nil
 }
 
-func (s *seat) hasSlot(id MemberID) bool {
-	return s.run != nil && s.run.session.SlotOf(lockstep.Peer(id)) != rules.NoSlot
-}
+// Token is the secret that takes a seat back. It is one line of plain text, to
+// store where a restarted program or a reloaded page finds it.
+type Token string
 
-// forgetKeys drops those who have left the room and have no slot to be remembered by.
-func (s *seat) forgetKeys() {
-	maps.DeleteFunc(s.keys, func(member MemberID, _ lobby.Key) bool {
-		id := member
-		return s.member(id) == nil && !s.hasSlot(id) && !s.past.had(id)
-	})
-}
-
-// learnKeys adds to the table, and brings the run's slots in line with it.
-func (s *seat) learnKeys(keys keyTable) {
-	s.forgetKeys()
-	maps.Copy(s.keys, keys)
-	maps.DeleteFunc(s.keys, func(_ MemberID, key lobby.Key) bool { return key == lobby.Key{} })
-	if s.run != nil {
-		s.run.noteKeys()
-	}
-}
-
-// noteKeys makes a new slice, since the last may have been handed out.
-func (r *run) noteKeys() {
-	r.keys = make([]PlayerKey, r.session.Occupants())
-	for slot := range r.keys {
-		if o := r.session.Occupant(rules.Slot(slot)); !o.Bot {
-			r.keys[slot] = r.owner.keyOf(MemberID(o.Peer))
-		}
-	}
-}
-
-// prove answers one challenge on a link, and only for a key that its hello has named.
-func (g *guestSide) prove(c lobby.Challenge) {
-	if g.owesProof {
-		g.owesProof = false
-		server := g.client.serverName()
-		text := c.Text(server, g.client.spec.Name, string(g.code), g.self)
-		g.host.send(lobby.Proof{Signature: g.client.options.Identity.Sign(text), Server: server})
-	}
-}
-
-// serverName is empty for Rooms that have none.
-func (c *client) serverName() string {
-	if rooms, ok := c.options.Rooms.(NamedRooms); ok {
-		return rooms.ServerName()
-	}
-	return ""
-}
+// Code returns the code of the token's room, or "" if it is not a token.
+func (t Token) Code() signal.Code { return sigclient.ParseStored(string(t)).Code }

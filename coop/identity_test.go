@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
 )
@@ -115,16 +115,16 @@ func TestEveryPlayerSeesEveryKey(t *testing.T) {
 	stayed := []*player{c.Players[2], late, heir}
 	for _, p := range stayed {
 		assert.Equal(t, keysOf(ada, di, nobody, cy), look(t, p).Keys, "a slot that is used again has its new player's")
-		helmOf(p)
+		servicesOf(p)
 	}
 
 	late.Press(testgame.ButtonFinish)
 	c.Finish()
 	for _, p := range stayed {
-		helm := helmOf(p)
-		helm.Look()
-		assert.Equal(t, keysOf(ada, di, nobody, cy), helm.RunStatus().Last.Keys)
-		assert.Equal(t, latest[coop.Started](c.Players[0]).Run, helm.RunStatus().Last.Run)
+		services := servicesOf(p)
+		services.Look()
+		assert.Equal(t, keysOf(ada, di, nobody, cy), services.RunStatus().Last.Keys)
+		assert.Equal(t, latest[coop.Started](c.Players[0]).Run, services.RunStatus().Last.Run)
 	}
 }
 
@@ -237,7 +237,7 @@ func TestABlockInMidRunHoldsAtTheRematch(t *testing.T) {
 	first := latest[coop.Started](heir).Run
 	c.blocked = cy
 	c.migrate(c.Players[0])
-	helmOf(blocked).SetLoadout([]byte("for the next run"))
+	servicesOf(blocked).SetLoadout([]byte("for the next run"))
 	c.Advance(time.Second)
 	stillPlaying(t, c.table, heir, blocked, other)
 
@@ -282,7 +282,7 @@ func TestALoadoutThatOvertakesTheProofIsKept(t *testing.T) {
 	}}})
 	p.Join(string(c.Code), coop.JoinOptions{})
 	c.Until("its hello is out", func() bool { return proving })
-	helmOf(p).SetLoadout([]byte("cannon"))
+	servicesOf(p).SetLoadout([]byte("cannon"))
 	c.Advance(time.Second)
 	require.Len(t, c.asked, 1)
 	assert.Equal(t, "cannon", string(c.asked[0].Loadout))
@@ -334,13 +334,13 @@ func TestAPlayerWhoIsKickedAfterTheEndIsTold(t *testing.T) {
 	for _, r := range []testgame.Rules{{}, resilient} {
 		tb := runOf(t, 2, r)
 		host, guest := tb.Players[0], tb.Players[1]
-		helm := helmOf(guest)
+		services := servicesOf(guest)
 		host.Press(testgame.ButtonFinish)
 		tb.Finish()
 		host.Kick(guest.Lobby().Self)
 		tb.Advance(time.Second)
 		turnedAway(t, guest, "removed this player")
-		helm.Look()
-		assert.Equal(t, latest[coop.Started](host).Run, helm.RunStatus().Last.Run, "and keeps what it has earned")
+		services.Look()
+		assert.Equal(t, latest[coop.Started](host).Run, services.RunStatus().Last.Run, "and keeps what it has earned")
 	}
 }

@@ -1,8 +1,9 @@
 package coop
 
 import (
-	"github.com/coopkit/coopkit/internal/lobby"
-	"github.com/coopkit/coopkit/internal/lockstep"
+	"github.com/coopkit/coopkit/internal/peerlink"
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
 )
 
 const (
@@ -12,6 +13,9 @@ const (
 	MaxSettings = lobby.MaxSettings
 	// MaxBacklog is the most commands of one player that wait for a step: 1,024.
 	MaxBacklog = lockstep.MaxBacklog
+	// MaxSnapshot is the size in bytes of the largest run that can be sent to another
+	// player, before or after compression: 64 MiB.
+	MaxSnapshot = peerlink.MaxTransfer
 )
 
 // ErrBacklog says that [MaxBacklog] commands wait for a step already.

@@ -35,7 +35,8 @@ func startLoading(options Options) *loading {
 			}
 		}()
 		var err error
-		if l.content, err = options.Content(ctx); err != nil {
+		l.content, err = options.Content(ctx)
+		if err != nil {
 			l.failure = new(failure(ReasonContent, fmt.Errorf("the content did not load: %w", err)))
 		}
 	})

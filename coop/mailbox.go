@@ -26,12 +26,8 @@ type mailbox struct {
 
 	// From the app.
 	wanted seatID
-	// replacing says that the present seat must make way, for next if that is
-	// not nil.
-	replacing bool
-	next      *seat
-	// keep says that the present seat is to stay this player's.
-	keep      bool
+	// change is nil unless the present seat must make way.
+	change    *seatChange
 	orders    []func(*seat)
 	held      []byte
 	updatedAt time.Duration
@@ -54,6 +50,13 @@ type mailbox struct {
 	closed  chan struct{}
 }
 
+// seatChange is the app's wish for another seat, or with nil for none.
+type seatChange struct {
+	next *seat
+	// keep says that the present seat is to stay this player's.
+	keep bool
+}
+
 // replace asks for another seat, or for none. All that was meant for the old
 // one, or came from it, is forgotten, but for the loss of its replay.
 func (m *mailbox) replace(next *seat, keep bool) (closed <-chan struct{}) {
@@ -61,20 +64,23 @@ func (m *mailbox) replace(next *seat, keep bool) (closed <-chan struct{}) {
 	defer m.Unlock()
 	m.wanted++
 	m.waiting.Store(true)
-	m.next, m.orders, m.commands, m.backlog = next, nil, 0, 0
+	m.orders = nil
+	m.commands, m.backlog = 0, 0
 	m.phase, m.events = PhaseIdle, m.events.forNextSeat()
 	if next != nil {
 		next.id, m.phase = m.wanted, PhaseOpening
 	}
-	if !m.replacing {
-		m.replacing, m.keep = true, keep
+	if m.change == nil {
+		m.change = &seatChange{keep: keep}
 		m.beginClosingLocked()
 	}
+	m.change.next = next
 	return m.closed
 }
 
 func (m *mailbox) beginClosingLocked() {
-	if m.closing++; m.closing == 1 {
+	m.closing++
+	if m.closing == 1 {
 		m.closed = make(chan struct{})
 	}
 }
@@ -88,7 +94,8 @@ func (m *mailbox) beginClosing() {
 func (m *mailbox) endClosing() {
 	m.Lock()
 	defer m.Unlock()
-	if m.closing--; m.closing == 0 {
+	m.closing--
+	if m.closing == 0 {
 		close(m.closed)
 	}
 }
@@ -128,14 +135,14 @@ func (m *mailbox) idle() bool {
 
 func (m *mailbox) hasMail() bool { return m.waiting.Load() }
 
-func (m *mailbox) take() (replacing, keep bool, next *seat, orders []func(*seat)) {
+func (m *mailbox) take() (change *seatChange, orders []func(*seat)) {
 	m.Lock()
 	defer m.Unlock()
-	replacing, next, orders = m.replacing, m.next, m.orders
+	change, m.change = m.change, nil
+	orders, m.orders = m.orders, nil
+	m.backlog, m.commands = m.backlog+m.commands, 0
 	m.waiting.Store(false)
-	m.backlog += m.commands
-	m.replacing, m.next, m.orders, m.commands = false, nil, nil, 0
-	return replacing, m.keep, next, orders
+	return change, orders
 }
 
 func (m *mailbox) lapsed(now time.Duration) bool { return m.updated && now-m.updatedAt > heldLapse }

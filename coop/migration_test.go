@@ -8,7 +8,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/wire"
+	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/testing/cooptest"
@@ -167,20 +168,22 @@ func TestTheLobbySurvivesItsHost(t *testing.T) {
 }
 
 func TestASurvivorThatLiesHoldsAMigrationUpOnlyBriefly(t *testing.T) {
-	for name, bend := range map[string]func(*lobby.Part){
-		"with junk":      func(part *lobby.Part) { part.Data[len(part.Data)/2] ^= 0x55; part.Data[1] ^= 0x7c; part.Data[2]++ },
-		"with a trickle": func(part *lobby.Part) { part.Total++ },
+	for name, bend := range map[string]func(*wire.Chunk){
+		"with junk":      func(part *wire.Chunk) { part.Data[len(part.Data)/2] ^= 0x55; part.Data[1] ^= 0x7c; part.Data[2]++ },
+		"with a trickle": func(part *wire.Chunk) { part.Total++ },
 	} {
 		t.Run(name, func(t *testing.T) {
 			tb := lobbyOf(t, 3, resilient)
 			tap := &tapped{Rooms: tb.Network.NewEndpoint(), send: func(_ coop.Channel, data []byte) []byte {
-				switch m, _ := lobby.Decode(data); m := m.(type) {
-				case lobby.Hello:
-					m.Position.Step *= 1000
-					return lobby.Encode(m)
-				case lobby.Part:
-					bend(&m)
-					return lobby.Encode(m)
+				switch wire.KindOf(data) {
+				case wire.KindHello:
+					hello, _ := wire.Unmarshal[lobby.Hello](data[1:])
+					hello.Position.Step *= 1000
+					return lobby.Encode(hello)
+				case wire.KindChunk:
+					chunk, _ := wire.Unmarshal[wire.Chunk](data[1:])
+					bend(&chunk)
+					return wire.Encode(chunk)
 				}
 				return data
 			}}

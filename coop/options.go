@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/lobby"
 )
 
 // Options set up a client. The zero value plays offline, with no content.
@@ -40,6 +41,8 @@ type Options struct {
 	// is over, and before [Client.Leave] is done. Package replay reads it.
 	Record func() (io.WriteCloser, error)
 }
+
+const defaultPredictionBudget = 5 * time.Millisecond
 
 // ContentLoader loads a game's content. It runs in the background for each new
 // seat, before the room opens, and must return soon after ctx ends.
@@ -99,18 +102,8 @@ type JoinOptions struct {
 	Admit func(Applicant) error
 }
 
-// Applicant is a guest that asks to play. Its name, loadout and Compatible are its own claims.
-type Applicant struct {
-	ID MemberID
-	// Key is proven. It is zero for a guest without an [Identity].
-	Key     PlayerKey
-	Name    string
-	Loadout []byte
-	// Compatible says that it has the host's game, version and content.
-	Compatible bool
-	// Matched says that a search has brought it, to a match that this player hosts.
-	Matched bool
-}
+// Applicant is a guest that asks to play.
+type Applicant = lobby.Applicant
 
 // Controls are the player's input in one frame.
 type Controls struct {

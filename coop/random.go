@@ -13,11 +13,3 @@ func (systemRandom) Uint64() uint64 {
 	_, _ = rand.Read(raw[:]) // it never fails
 	return binary.LittleEndian.Uint64(raw[:])
 }
-
-// draw returns a random number other than zero, which stands for none.
-func (c *client) draw() (n uint64) {
-	for n == 0 {
-		n = c.options.Random.Uint64()
-	}
-	return n
-}

@@ -5,96 +5,20 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"runtime"
 	"sync"
-
-	"github.com/coopkit/coopkit/internal/tape"
-	"github.com/coopkit/coopkit/replay"
 )
-
-// recording is the replay of a seat's run.
-type recording struct {
-	// writer is nil once the recording has failed.
-	writer *tape.Writer
-	spool  *spool
-}
-
-func (s *seat) beginRecording() {
-	options := &s.client.options
-	if options.Record != nil && s.recording == nil && !s.released {
-		spool := &spool{ticker: options.Ticker, open: options.Record}
-		s.recording = &recording{tape.NewWriter(spool, s.client.spec.StepRate, s.run.header()), spool}
-	}
-}
-
-func (r *run) header() replay.Header {
-	spec := r.owner.client.spec
-	return replay.Header{
-		Game: spec.Name, Version: spec.Version, Content: r.content.Hash(),
-		StepRate: spec.StepRate, HashInterval: spec.HashInterval, InputDelay: spec.InputDelay, Netcode: spec.Netcode.Shared(),
-		Names: r.names(), Slot: r.local.Slot, Platform: runtime.GOOS + "/" + runtime.GOARCH + " " + runtime.Version(), Settings: r.settings,
-	}
-}
-
-// recorder returns the writer of a recording that goes on, or nil.
-func (s *seat) recorder() *tape.Writer {
-	if s.recording == nil || s.recording.writer == nil {
-		return nil
-	}
-	if err := s.recording.writer.Err(); err != nil {
-		s.failRecording(err)
-		return nil
-	}
-	return s.recording.writer
-}
-
-func (s *seat) failRecording(err error) {
-	s.recording.writer = nil
-	s.client.recordingFailed(err)
-}
-
-// recordingFailed tells the app, whichever seat the client has by now, or none. Any
-// goroutine may call it.
-func (c *client) recordingFailed(err error) {
-	err = fmt.Errorf("recording the replay: %w", err)
-	c.teardownErr.Store(&err)
-	c.mail.announce(RecordingFailed{err})
-}
-
-// endRecording closes the file in the background. The client counts as closing until
-// then, so an error is told before Leave is done, and before a seat's Failed.
-func (s *seat) endRecording() {
-	if s.recording == nil {
-		return
-	}
-	if w := s.recorder(); w != nil {
-		if q := s.run.inquiry; q != nil && q.desync == nil {
-			q.report.Note = "the player left"
-			w.Report(&q.report)
-		}
-		w.End(s.run.over)
-	}
-	c := s.client
-	told := s.recorder() == nil
-	c.mail.beginClosing()
-	s.recording.spool.close(func(err error) {
-		if err != nil && !told {
-			c.recordingFailed(err)
-		}
-		c.mail.endClosing()
-	})
-	s.recording = nil
-}
 
 // maxSpooled is the most bytes that wait for a slow file.
 const maxSpooled = 2 * MaxSnapshot
 
 var errSpoolFull = errors.New("the file takes its bytes too slowly")
 
-// spool keeps a file's delays off the tick. A goroutine runs only while bytes wait.
+// spool is the file of a run's replay. It keeps that file's delays off the tick, on a goroutine
+// that runs only while bytes wait.
 type spool struct {
-	ticker Ticker
-	open   func() (io.WriteCloser, error)
+	client *client
+	// failed says that the app has been told of an error.
+	failed bool
 	// file belongs to the drain that is running.
 	file io.WriteCloser
 
@@ -102,8 +26,7 @@ type spool struct {
 	waiting  []byte
 	draining bool
 	err      error
-	// closed is to be called once the file is.
-	closed func(error)
+	closed   bool
 }
 
 // Write returns the error of any earlier one.
@@ -121,9 +44,20 @@ func (s *spool) Write(data []byte) (int, error) {
 	return len(data), nil
 }
 
-func (s *spool) close(closed func(error)) {
+// Fail tells the app, whichever seat the client has by now, or none.
+func (s *spool) Fail(err error) {
+	err = fmt.Errorf("recording the replay: %w", err)
+	s.failed = true
+	s.client.teardownErr.Store(&err)
+	s.client.mail.announce(RecordingFailed{err})
+}
+
+// Close closes the file in the background. The client counts as closing until
+// then, so an error is told before Leave is done, and before a seat's Failed.
+func (s *spool) Close() {
+	s.client.mail.beginClosing()
 	s.mu.Lock()
-	s.closed = closed
+	s.closed = true
 	s.unlockAndDrain()
 }
 
@@ -132,7 +66,7 @@ func (s *spool) unlockAndDrain() {
 	s.draining = true
 	s.mu.Unlock()
 	if idle {
-		s.ticker.Go(s.drain)
+		s.client.options.Ticker.Go(s.drain)
 	}
 }
 
@@ -151,18 +85,21 @@ func (s *spool) drain() {
 	closed, err := s.closed, s.err
 	s.draining = false
 	s.mu.Unlock()
-	if closed == nil {
+	if !closed {
 		return
 	}
 	if s.file != nil {
 		err = cmp.Or(err, s.file.Close())
 	}
-	closed(err)
+	if err != nil && !s.failed {
+		s.Fail(err)
+	}
+	s.client.mail.endClosing()
 }
 
 func (s *spool) write(data []byte) error {
 	if s.file == nil {
-		file, err := s.open()
+		file, err := s.client.options.Record()
 		if err != nil {
 			return err
 		}

@@ -1,6 +1,9 @@
 package coop
 
-import "github.com/coopkit/coopkit/signal"
+import (
+	"github.com/coopkit/coopkit/internal/peerlink"
+	"github.com/coopkit/coopkit/signal"
+)
 
 // Rooms is a client's way to other players. Package rtc has the real one and
 // package cooptest one in memory.
@@ -60,50 +63,64 @@ type Link interface {
 const MaxMessage = 16 << 10
 
 // Channel is one of a link's two ways to send.
-type Channel uint8
+type Channel = peerlink.Channel
 
 const (
 	// Reliable messages arrive once and in order.
-	Reliable Channel = iota
+	Reliable = peerlink.Reliable
 	// Unreliable messages may be lost, doubled or reordered.
-	Unreliable
+	Unreliable = peerlink.Unreliable
 )
 
-// Path is the route that a link takes.
-type Path string
+// Path is the route that a link takes. It is a string: "direct", "turn" or "relay".
+type Path = peerlink.Path
 
 const (
 	// PathDirect runs from one player to the other.
-	PathDirect Path = "direct"
+	PathDirect = peerlink.PathDirect
 	// PathTURN runs through a TURN server.
-	PathTURN Path = "turn"
+	PathTURN = peerlink.PathTURN
 	// PathRelay runs through the signalling server. The client makes it of
 	// [signal.Packet], so no Link has it.
-	PathRelay Path = "relay"
+	PathRelay = peerlink.PathRelay
 )
 
-// LinkEvent is something that happened on a link.
-type LinkEvent struct {
-	Kind LinkEventKind
-	// Data is the content of a LinkSignal or a LinkMessage. It is valid until
-	// the next Poll.
-	Data []byte
-	// Err is the cause of a LinkClosed, if one is known.
-	Err error
-}
+// LinkEvent is something that happened on a link. Its fields are
+//
+//	Kind LinkEventKind
+//	Data []byte // of a LinkSignal or a LinkMessage, valid until the next Poll
+//	Err  error  // the cause of a LinkClosed, if one is known
+type LinkEvent = peerlink.Event
 
 // LinkEventKind tells link events apart.
-type LinkEventKind uint8
+type LinkEventKind = peerlink.EventKind
 
 const (
 	// LinkSignal carries data that must reach the other end's [Link.Signal]
 	// through the signalling server, in order.
-	LinkSignal LinkEventKind = iota + 1
+	LinkSignal = peerlink.Signalled
 	// LinkOpened says that this end can send. It comes once, before any
 	// LinkMessage, and does not prove that the other end hears.
-	LinkOpened
+	LinkOpened = peerlink.Opened
 	// LinkMessage carries a message from either channel.
-	LinkMessage
+	LinkMessage = peerlink.Received
 	// LinkClosed is a link's last event, after every message that arrived.
-	LinkClosed
+	LinkClosed = peerlink.Closed
 )
+
+func errNoRooms(to string) error {
+	return &signal.Error{Cause: signal.Unreachable, Text: "this client has no Rooms to " + to + ": set Options.Rooms, with rtc.New"}
+}
+
+// conn is a [Conn] as the machines use it. The client counts as closing until it has closed.
+type conn struct {
+	Conn
+	mail *mailbox
+}
+
+func (c conn) NewTransport(offer bool) peerlink.Transport { return c.NewLink(offer) }
+
+func (c conn) Close() {
+	c.mail.beginClosing()
+	c.Conn.Close(c.mail.endClosing)
+}

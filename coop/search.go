@@ -23,13 +23,13 @@ func (c *Client[G]) Search(options SearchOptions) error {
 	if c.mail.idle() {
 		c.Host(HostOptions{})
 	}
-	c.order(func(s *seat) { s.beginSearch(ticket) })
+	c.order(func(s *seat) { s.search.Begin(ticket) })
 	return nil
 }
 
 // CancelSearch ends the party's search with [SearchCancelled], unless the server
 // has just found it a match. It is ignored unless the player hosts.
-func (c *Client[G]) CancelSearch() { c.order((*seat).cancelSearch) }
+func (c *Client[G]) CancelSearch() { c.order(func(s *seat) { s.search.Cancel() }) }
 
 // ReturnToParty leaves the match, at any stage, for the party's lobby. Each
 // member does so for itself, and gets [Returned]. It is ignored outside a match

@@ -2,118 +2,187 @@ package coop
 
 import (
 	"bytes"
+	"cmp"
+	"crypto/rand"
 	"fmt"
 	"slices"
 	"time"
 
-	"github.com/coopkit/coopkit/content"
-	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/clock"
+	"github.com/coopkit/coopkit/internal/member"
+	"github.com/coopkit/coopkit/internal/peerlink"
+	"github.com/coopkit/coopkit/internal/run"
+	"github.com/coopkit/coopkit/internal/sigclient"
+	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
-// longestTick is the most that one tick moves a seat's clock, so that a peer
-// which slept does not wake to find every deadline passed.
-const longestTick = 250 * time.Millisecond
-
-// seat is one stay in a room. The client's core lock guards it.
+// seat is one stay in a room. It wires the machines together, and does for them what is not
+// pure: it loads content, dials, and queues events. The client's core lock guards it.
 type seat struct {
-	client *client
-	id     seatID
-	// side is nil until the room is open.
-	side        side
-	phase       Phase
+	client      *client
+	id          seatID
+	state       seatState
+	clock       clock.Clock
 	stopTicking func()
-	// now is the seat's own clock, and wall the ticker's.
-	now, wall time.Duration
-	// wokeAt is when the program last ran again after a sleep, or zero.
-	wokeAt time.Duration
 
-	player JoinOptions
-	// key is this player's, and keys the others'.
-	key  PlayerKey
-	keys keyTable
-	// creating says that the seat opens a room. Otherwise it joins typed.
-	creating, offline bool
-	typed             string
-	isReady           bool
-
-	// setup is the host's to set, and passes to its successor.
-	setup lobby.Setup
-	// wantListing is nil unless this player has set one as the present host.
-	wantListing *signal.Listing
-	// lastRun is the id of the last run that this seat has heard of.
-	lastRun uint32
-
+	entry   entry
 	loading *loading
-	content *content.Set
-	game    lobby.Game
-	ready   bool
-	match   match
+	match   *match
 
-	server
-	room
-	piloted
-	peers  []*peer
-	run    *run
-	past   pastRuns
-	finale finale
-	// recording is nil unless the run is being recorded.
-	recording *recording
-
-	search search
-	outing
-	// party is nil unless this seat is in a match that it found.
+	server *sigclient.Client
+	member *member.Member
+	search *sigclient.Search
+	// party is nil unless this seat is in a match that the party's seat has found.
 	party *seat
 
-	released bool
-	failure  Failed
+	failure Failed
+	// loadFailure and ending are the last of each, for a flow.
+	loadFailure *Failed
+	ending      Ending
 }
 
-// side is what a host and a guest do differently.
-type side interface {
-	// tick follows the tick's messages, and comes before the run's steps.
-	tick()
-	rosterChanged()
-	signalled(from MemberID, attempt uint8, data []byte)
-	// roomBack follows the first roster on each connection.
-	roomBack()
-	roomLost(err error)
+type seatState uint8
 
-	linkOpened(p *peer)
-	linkMessage(p *peer, m lobby.Message)
-	linkUnreadable(p *peer)
-	linkClosed(p *peer)
+const (
+	// seatPreparing waits for older seats to close, and then for the content.
+	seatPreparing seatState = iota
+	// seatOpen ticks its machines.
+	seatOpen
+	// seatFailing is released, and keeps its failure until all is closed.
+	seatFailing
+	// seatGone is released, and has nothing more to say.
+	seatGone
+)
+
+// entry is how a seat gets into its room.
+type entry struct {
+	// host is nil for a seat that joins the room of typed, or else that of token.
+	host  *HostOptions
+	typed string
+	token sigclient.Stored
 }
 
-func newSeat(c *client, player JoinOptions) *seat {
-	player.Name, player.Pick, player.Loadout = signal.CleanName(player.Name), sendablePick(player.Pick), bytes.Clone(player.Loadout)
-	return &seat{client: c, phase: PhaseOpening, player: player, keys: keyTable{}}
+func newSeat(c *client, options JoinOptions) *seat {
+	s := &seat{client: c, clock: clock.Clock{Read: c.options.Ticker.Now}}
+	s.entry.token = sigclient.ParseStored(string(options.Token))
+	player := &lobby.Player{
+		Loadout: bytes.Clone(options.Loadout), Admit: options.Admit, Random: c.options.Random, LoadTimeout: c.options.LoadTimeout,
+	}
+	if c.options.Match != nil {
+		s.match = &match{loader: c.options.Match}
+		player.Loader = s.match
+	}
+	env := run.Env{Spec: c.spec, Games: c.games, Clock: &s.clock, Player: player}
+	if c.spec.Netcode.Has(rules.Prediction) {
+		env.PredictionBudget = max(0, cmp.Or(c.options.PredictionBudget, defaultPredictionBudget))
+	}
+	server := sigclient.Config{Spec: c.spec, Clock: &s.clock, Player: sigclient.Player{
+		Name: signal.CleanName(options.Name), Pick: sendablePick(options.Pick), Password: options.Password, Spectate: options.Spectate,
+	}}
+	// Not Options.Random: two tests' clients with one seed would pass for one program.
+	_, _ = rand.Read(server.Nonce[:]) // it never fails
+
+	s.member = member.New(owner{s}, env, server)
+	s.server = s.member.Server
+	s.search = sigclient.NewSearch(s.server, searcher{s})
+	return s
+}
+
+func (s *seat) released() bool { return s.state >= seatFailing }
+
+// parked reports whether the player is away in a match, whose seat has taken this one's place.
+func (s *seat) parked() bool { return s != s.client.seat }
+
+var phases = [...]Phase{
+	member.Opening: PhaseOpening, member.InLobby: PhaseLobby, member.Loading: PhaseLoading,
+	member.Joining: PhaseJoining, member.Running: PhaseRunning, member.Comparing: PhaseComparing, member.Ended: PhaseEnded,
+}
+
+func (s *seat) phase() Phase {
+	switch s.state {
+	case seatFailing:
+		return PhaseFailing
+	case seatGone:
+		return PhaseIdle
+	}
+	return phases[s.member.Phase()]
 }
 
 func (s *seat) tick(wall time.Duration) {
-	s.now += min(longestTick, wall-s.wall)
-	if wall-s.wall >= deafAfter {
-		s.wokeAt = s.now
-	}
-	s.wall = wall
+	s.clock.Advance(wall)
 	s.obey((*seat).advance)
-	switch {
-	case s.phase != PhaseFailing || s.parked || !s.client.mail.allClosed():
-	case s.party != nil:
-		s.emit(s.failure)
-		s.returnToParty()
-	default:
-		s.phase = PhaseIdle
-		s.emit(s.failure)
-		s.stopTicking()
+	if s.state == seatFailing && !s.parked() && s.client.mail.allClosed() {
+		s.tellFailure()
 	}
 	s.publish()
 }
 
+// advance is one tick of each machine, in the order in which data flows through them.
+func (s *seat) advance() {
+	if s.state == seatPreparing {
+		s.prepare()
+	}
+	if s.state != seatOpen {
+		return
+	}
+	s.member.PollLinks()
+	s.pollServer()
+	if s.active() && s.match != nil {
+		if err := s.match.tick(); err != nil {
+			s.member.FailLoad(err)
+		}
+	}
+	if s.active() {
+		s.member.TickRole()
+	}
+	if !s.released() {
+		s.search.Tick()
+	}
+	if !s.released() {
+		s.member.TickRun()
+	}
+}
+
+func (s *seat) active() bool { return !s.released() && !s.parked() }
+
+func (s *seat) pollServer() {
+	if s.released() {
+		return
+	}
+	s.server.Tick()
+	for range peerlink.PollLimit {
+		e, ok := s.server.Poll()
+		if !ok {
+			return
+		}
+		s.member.Hear(e)
+		s.hear(e)
+	}
+}
+
+// hear acts on what of the server's is not the member's concern.
+func (s *seat) hear(e sigclient.Event) {
+	switch e.Kind {
+	case sigclient.Seated:
+		if stored := s.server.Stored(); s.party == nil && stored.Secret != "" && s.has(rules.Rejoin) {
+			s.emit(Seated{Token(stored.Text())})
+		}
+	case sigclient.RosterChanged:
+		s.search.HearRoster(e.Change)
+	}
+	switch m := e.Message.(type) {
+	case signal.Progress:
+		s.search.HearProgress(m)
+	case signal.Found:
+		s.hearFound(m)
+	}
+}
+
 // obey runs anything that acts on a live seat. A panic in it fails the seat.
 func (s *seat) obey(order func(*seat)) {
-	if s.released {
+	if s.released() {
 		return
 	}
 	defer func() {
@@ -127,48 +196,24 @@ func (s *seat) obey(order func(*seat)) {
 // publish tells the app's calls where the seat stands. No order that has been
 // taken may be waiting, or its command would go uncounted.
 func (s *seat) publish() {
-	if s != s.client.seat {
+	if s.parked() {
 		return
 	}
-	backlog := 0
-	if s.phase == PhaseRunning {
-		backlog = s.run.session.Backlog()
+	phase, backlog := s.phase(), 0
+	if phase == PhaseRunning {
+		backlog = s.member.Run().Session.Input().Backlog()
 	}
-	s.client.mail.publish(s.id, s.phase, backlog)
+	s.client.mail.publish(s.id, phase, backlog)
 }
 
-func (s *seat) advance() {
-	if !s.ready {
-		if s.prepare(); !s.ready {
-			return
-		}
-		s.open()
-	}
-	// Links come first: what they say of the host is more exact than the room.
-	s.pollLinks()
-	if s.pollRoom(); !s.released && !s.parked {
-		s.tickMatch()
-	}
-	if !s.released && !s.parked && s.side != nil {
-		s.side.tick()
-	}
-	s.tickSearch()
-	if !s.released && s.run != nil {
-		s.run.tick()
-	}
-	s.forgetPastRuns()
-}
-
-// prepare waits for older seats to close, and then for the content.
+// prepare opens the seat, once older seats have closed and the content has loaded.
 func (s *seat) prepare() {
+	c := s.client
 	if s.loading == nil {
-		if !s.client.mail.allClosed() {
+		if !c.mail.allClosed() || !s.optionsFit() {
 			return
 		}
-		if !s.optionsFit() {
-			return
-		}
-		s.loading = startLoading(s.client.options)
+		s.loading = startLoading(c.options)
 	}
 	if !s.loading.finished() {
 		return
@@ -177,90 +222,133 @@ func (s *seat) prepare() {
 		s.fail(*s.loading.failure)
 		return
 	}
-	s.content = s.loading.content
-	game, err := lobby.NewGame(s.client.spec, s.content, slices.Clone(s.client.picks(s.content)))
+	content := s.loading.content
+	game, err := lobby.NewGame(c.spec, content, slices.Clone(c.picks(content)))
 	if err != nil {
 		s.fail(failure(ReasonContent, err))
 		return
 	}
-	s.game, s.ready = game, true
+	s.open(game)
+	s.enter()
 }
 
 func (s *seat) optionsFit() bool {
-	return s.fits("loadout", s.player.Loadout, MaxLoadout) && s.fits("settings", s.setup.Settings, MaxSettings) &&
-		s.fits("password", []byte(s.player.Password), signal.MaxPassword) && (!s.creating || s.fits("info", s.wantListing.Info, signal.MaxInfo))
+	var info []byte
+	if s.entry.host != nil {
+		info = s.entry.host.Info
+	}
+	player := s.member.Player
+	err := cmp.Or(
+		checkSize("loadout", player.Loadout, MaxLoadout),
+		checkSize("settings", player.Setup.Settings, MaxSettings),
+		checkSize("password", []byte(s.server.Player.Password), signal.MaxPassword),
+		checkSize("info", info, signal.MaxInfo),
+	)
+	if err != nil {
+		s.fail(failure(ReasonBadInput, err))
+	}
+	return err == nil
 }
 
-// fits fails the seat if what the app gave it is too large.
-func (s *seat) fits(what string, data []byte, limit int) bool {
+func checkSize(what string, data []byte, limit int) error {
 	if len(data) > limit {
-		s.fail(failure(ReasonBadInput, fmt.Errorf("%s of %d bytes, where the most is %d", what, len(data), limit)))
+		return fmt.Errorf("%s of %d bytes, where the most is %d", what, len(data), limit)
 	}
-	return len(data) <= limit
+	return nil
+}
+
+// open starts the machines on a game.
+func (s *seat) open(game lobby.Game) {
+	options, player := &s.client.options, s.member.Player
+	s.state, player.Game = seatOpen, game
+	if options.Identity != nil {
+		player.Identity.Key, player.Identity.Sign = options.Identity.Key(), options.Identity.Sign
+	}
+	if rooms, ok := options.Rooms.(NamedRooms); ok {
+		player.Identity.Server = rooms.ServerName()
+	}
+}
+
+// enter asks for the room.
+func (s *seat) enter() {
+	switch code, err := s.entry.code(); {
+	case s.offline():
+		s.member.Player.Game.MinPlayers = 1
+		s.server.PlayOffline()
+	case s.entry.host != nil:
+		s.server.Create()
+	case err != nil:
+		s.fail(failureOf(err))
+	case s.client.options.Rooms == nil:
+		s.fail(failureOf(errNoRooms("join through")))
+	default:
+		s.server.Join(code, s.entry.token)
+	}
+}
+
+func (e entry) code() (signal.Code, error) {
+	return signal.ParseCode(cmp.Or(e.typed, string(e.token.Code)))
+}
+
+// takesOver reports whether a seat that is about to open will take an older one back.
+func (s *seat) takesOver(older *seat) bool {
+	code, err := s.entry.code()
+	token := s.entry.token
+	return err == nil && code == token.Code && token.Secret == cmp.Or(older.party, older).server.Seat.Token
 }
 
 func (s *seat) emit(e Event) {
-	if _, last := e.(Failed); s.released && !last || s.parked {
+	if !s.active() {
 		return
 	}
-	s.noteSearch(e)
-	if !s.client.mail.emit(s.id, s.phase, e, s.wall) {
+	if !s.client.mail.emit(s.id, s.phase(), e, s.clock.Wall) {
 		s.fail(failure(ReasonBug, fmt.Errorf("%d events went unread: range over Update or Listen", MaxEvents)))
 	}
 }
 
-// fail releases the seat, and keeps its first failure until that is done.
+// fail is the one way out of a seat that the app has not left. Only the first failure counts.
 func (s *seat) fail(f Failed) {
-	if !s.released {
-		f.Matched = s.party != nil
-		s.failure, s.client.lastErr, s.phase = f, f.Err, PhaseFailing
-		// A seat that was lost, or taken over, is not this program's to give up.
-		s.release(f.Cause != signal.Replaced && (f.Matched || f.Reason != ReasonHostLost && f.Cause != signal.Lost))
+	if s.released() {
+		return
 	}
+	f.Matched = s.party != nil
+	s.failure, s.client.lastErr = f, f.Err
+	// A seat that was lost, or taken over, is not this program's to give up.
+	lost := f.Reason == ReasonHostLost || f.Cause == signal.Lost
+	kept := f.Cause == signal.Replaced || lost && !f.Matched
+	s.release(!kept)
+	s.state = seatFailing
 }
 
-// failRun fails the seat only if its run is still going.
-func (s *seat) failRun(f Failed) {
-	if s.phase == PhaseRunning {
-		s.fail(f)
+// tellFailure ends a failing seat, now that all is closed.
+func (s *seat) tellFailure() {
+	if s.party == nil {
+		s.state = seatGone
 	}
+	s.client.mail.emit(s.id, s.phase(), s.failure, s.clock.Wall)
+	if s.party == nil {
+		s.stopTicking()
+	}
+	s.returnToParty()
 }
 
 // release says goodbye and lets go of all but the run's last state. Unless
 // it is final, the seat stays this player's for the game's grace.
 func (s *seat) release(final bool) {
-	if s.released {
+	if s.released() {
 		return
 	}
-	if s.run != nil && s.run.session != nil {
-		s.run.session.Leave(final)
-		s.run.send()
-	}
-	// The links' last words may have to go through the server.
-	for _, p := range s.peers {
-		p.closeLink()
-	}
-	if s.has(rules.Rejoin) {
-		s.tellRoom(signal.Leave{Keep: !final})
-	} else if s.matchToken != "" { // a seat that is out in a match has a grace
-		s.tellRoom(signal.Leave{})
-	}
-	s.released = true
+	c, wasOpen := s.client, s.state == seatOpen
+	s.state = seatGone
+	s.member.Release(final)
 	if s.loading != nil {
-		s.client.mail.beginClosing()
-		s.loading.stop(s.client.options.Ticker, s.client.mail.endClosing)
+		c.mail.beginClosing()
+		s.loading.stop(c.options.Ticker, c.mail.endClosing)
 	}
-	s.endRecording()
-	s.releaseMatch()
-	s.tendForfeit()
-	s.retireConn()
-	s.closeRetired()
+	if s.match != nil && wasOpen {
+		s.member.Player.ReturnToLobby()
+		c.tearDownMatch()
+	}
 }
 
 func (s *seat) has(netcode rules.Netcode) bool { return s.client.spec.Netcode.Has(netcode) }
-
-// resumable reports whether a link can be made, and used, in mid-run.
-func (s *seat) resumable() bool { return s.has(rules.Rejoin) || s.has(rules.LateJoin) }
-
-// ended reports whether the seat's run is over for good, after which no stop is a failure.
-func (s *seat) ended() bool { return s.run != nil && s.run.ending.final }

@@ -1,10 +1,8 @@
 package coop
 
 import (
-	"slices"
 	"time"
 
-	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -76,40 +74,24 @@ type LinkStats struct {
 func (c *Client[G]) Stats() Stats {
 	c.lockCore()
 	defer c.unlockCore()
-	if c.seat == nil || c.seat.run == nil || c.seat.run.session == nil {
+	r := c.run()
+	if r == nil {
 		return Stats{}
 	}
-	r := c.seat.run
-	session := r.session
-	own := session.Stats()
-	term, _ := session.Lineage()
+	status, own, roster := r.Session.Status(), r.Session.Stats(), r.Session.Roster()
 	stats := Stats{
-		Step: own.Step, LateSteps: own.LateSteps, InputDelay: own.InputDelay, UsedInputs: own.UsedInputs, TotalInputDelay: own.TotalInputDelay,
-		Host: session.SlotOf(lockstep.Peer(c.seat.hostID)), Term: Term(term),
+		Step: status.Step, LateSteps: own.LateSteps, InputDelay: own.InputDelay, UsedInputs: own.UsedInputs, TotalInputDelay: own.TotalInputDelay,
+		Host: r.SlotOf(c.seat.server.Room.Host), Term: status.Position.Term, Ahead: r.Ahead(), Players: make([]PlayerStats, roster.Len()),
 	}
-	if r.predictor != nil {
-		stats.Ahead = r.predictor.ahead
+	for slot := range roster.Len() {
+		o := roster.At(slot)
+		stats.Players[slot] = PlayerStats{o.Peer, o.Replaced, roster.Missing(slot), own.Slow.Has(slot)}
 	}
-	stats.Players = slices.Grow(stats.Players, session.Occupants())
-	for slot := range rules.Slot(session.Occupants()) {
-		p := session.PlayerStats(slot)
-		stats.Players = append(stats.Players, PlayerStats{MemberID(session.Occupant(slot).Peer), p.ReplacedInputs, p.Missing, p.Slow})
-	}
-	if stats.Links = slices.Clone(r.finalLinks); !r.over {
-		stats.Links = r.links()
+	for l := range r.Links() {
+		stats.Links = append(stats.Links, LinkStats{
+			ID: l.Peer, Slot: l.Slot, ToHost: l.ToHost, Path: l.Path, RoundTrip: l.RoundTrip, Jitter: l.Jitter,
+			Loss: l.Loss, Lead: l.Lead, Buffer: l.Buffer, BytesSent: l.BytesSent, BytesReceived: l.BytesReceived,
+		})
 	}
 	return stats
-}
-
-func (r *run) links() (links []LinkStats) {
-	for _, p := range r.owner.peers {
-		if peer := lockstep.Peer(p.id); p.path != "" {
-			l := r.session.LinkStats(peer)
-			links = append(slices.Grow(links, len(r.owner.peers)-len(links)), LinkStats{
-				ID: p.id, Slot: r.session.SlotOf(peer), ToHost: p.id == r.owner.hostID, Path: p.path, RoundTrip: l.RoundTrip, Jitter: l.Jitter,
-				Loss: l.Loss, Lead: l.Lead, Buffer: l.Buffer, BytesSent: l.BytesSent, BytesReceived: l.BytesReceived,
-			})
-		}
-	}
-	return links
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"

@@ -1,8 +1,8 @@
 package coop
 
 import (
-	"slices"
-
+	"github.com/coopkit/coopkit/internal/run"
+	"github.com/coopkit/coopkit/internal/sim"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -36,32 +36,37 @@ func (c *Client[G]) View(view func(Frame[G])) bool {
 	f, ok := c.frame()
 	if ok {
 		view(Frame[G]{
-			Previous: unbox[G](f.Previous), Current: unbox[G](f.Current), Confirmed: unbox[G](f.Confirmed),
+			Previous: sim.Unbox[G](f.Previous), Current: sim.Unbox[G](f.Current), Confirmed: sim.Unbox[G](f.Confirmed),
 			Alpha: f.Alpha, Step: f.Step, Ahead: f.Ahead, Local: f.Local, Keys: f.Keys,
 		})
 	}
 	return ok
 }
 
-func (c *client) frame() (Frame[box], bool) {
+func (c *client) frame() (f Frame[sim.State], ok bool) {
 	c.lockCore()
 	defer c.unlockCore()
 	c.viewed = true
-	if c.seat == nil || c.seat.released || c.seat.run == nil || !c.seat.run.visible() {
-		return Frame[box]{}, false
+	r := c.run()
+	if r == nil || !r.Visible() {
+		return f, false
 	}
-	r, now := c.seat.run, c.options.Ticker.Now()
-	f := Frame[box]{
-		Previous: r.current, Current: r.current, Confirmed: r.current,
-		Alpha: r.session.Alpha(now), Step: r.session.Step(), Local: r.local, Keys: r.keys,
+	c.seat.obey(func(*seat) {
+		view := r.View()
+		f = Frame[sim.State]{
+			Previous: view.Previous, Current: view.Current, Confirmed: r.Game.Current,
+			Alpha: view.Alpha, Step: r.Session.Status().Step, Ahead: view.Ahead, Local: r.Local, Keys: r.Keys,
+		}
+	})
+	return f, !c.seat.released()
+}
+
+// run returns that of the client's seat, or nil.
+func (c *client) run() *run.Run {
+	if c.seat == nil {
+		return nil
 	}
-	if r.hasPrevious {
-		f.Previous = &r.previous
-	}
-	if r.predictor != nil {
-		c.seat.obey(func(*seat) { r.predictor.predict(&f, now) })
-	}
-	return f, !c.seat.released
+	return c.seat.member.Run()
 }
 
 // Debug is a client's insides, for an overlay or a test.
@@ -86,10 +91,12 @@ func (c *Client[G]) Debug() Debug[G] {
 	c.lockCore()
 	defer c.unlockCore()
 	var d Debug[G]
-	if c.seat != nil && c.seat.run != nil && c.seat.run.session != nil {
-		r := c.seat.run
-		d.Step, d.Slot, d.Hashes = r.session.Step(), r.local.Slot, slices.Clone(r.hashes)
-		d.State = unbox[G](r.copyState())
+	if r := c.run(); r != nil {
+		d.Step, d.Slot = r.Session.Status().Step, r.Local.Slot
+		d.State = sim.Unbox[G](c.seat.copyState(r.Game))
+		for _, point := range r.Hashes() {
+			d.Hashes = append(d.Hashes, Hashed(point))
+		}
 	}
 	c.takeTeardownErr()
 	d.Err = c.lastErr
@@ -99,14 +106,14 @@ func (c *Client[G]) Debug() Debug[G] {
 	return d
 }
 
-func (r *run) copyState() (state *box) {
+func (s *seat) copyState(game *sim.Game) (state *sim.State) {
 	defer func() {
 		if value := recover(); value != nil {
 			state = nil
-			r.owner.fail(panicked(value))
+			s.fail(panicked(value))
 		}
 	}()
-	state = new(box)
-	r.state.Copy(state, r.current)
+	state = new(sim.State)
+	game.Funcs.Copy(state, game.Current)
 	return state
 }

@@ -81,11 +81,11 @@ func TestAGuestThatVanishesWithTheHostHoldsAMigrationUpBriefly(t *testing.T) {
 	tb := runOf(t, 3, resilient)
 	tb.Players[0].Kill()
 	tb.Players[1].Frozen = true
-	assert.Less(t, tb.Until("it is named", func() bool { return helmTerm(tb.Players[2]) > 0 }), 4*time.Second)
+	assert.Less(t, tb.Until("it is named", func() bool { return termOf(tb.Players[2]) > 0 }), 4*time.Second)
 }
 
-func helmTerm(p *player) coop.Term {
-	helm := helmOf(p)
-	helm.Look()
-	return helm.SeatStatus().Term
+func termOf(p *player) coop.Term {
+	services := servicesOf(p)
+	services.Look()
+	return services.SeatStatus().Term
 }

@@ -17,7 +17,7 @@ func TestAGameLinksNoServerCode(t *testing.T) {
 	out, err := exec.Command("go", "list", "-deps", module+"/coop", module+"/coop/rtc").Output()
 	require.NoError(t, err)
 	packages := strings.Fields(string(out))
-	require.Contains(t, packages, module+"/internal/lockstep")
+	require.Contains(t, packages, module+"/lockstep")
 
 	for _, path := range packages {
 		assert.NotRegexp(t, `coopkit/(signal/server|internal/(room|cluster|match|cli|demo|bot)|testing|cmd)(/|$)`, path)

@@ -22,7 +22,7 @@ func TestProgramsFromAnArchive(t *testing.T) {
 		t.Skip("needs -install")
 	}
 	out, name := t.TempDir(), "coopkit_"+runtime.GOOS+"_"+runtime.GOARCH
-	shell(t, "..", nil, "go", "run", "./cmd/internal/release", "--out", out, "--target", runtime.GOOS+"/"+runtime.GOARCH)
+	shell(t, "..", nil, "go", "run", "./internal/release", "--out", out, "--target", runtime.GOOS+"/"+runtime.GOARCH)
 	shell(t, out, nil, "tar", "xzf", name+".tar.gz")
 	assert.FileExists(t, filepath.Join(out, name, "docs", "operating.md"))
 	useInstalled(t, filepath.Join(out, name), []string{}) // no PATH, and so no Go

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/coopkit/coopkit/content"
-	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/internal/pack"
 	"github.com/coopkit/coopkit/internal/tape"
+	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -78,7 +78,7 @@ func (p *Player[G]) Events() []rules.Event { return p.events }
 
 // Names returns the players' names by slot.
 func (p *Player[G]) Names() []string {
-	names := p.playback.Names()
+	names := p.playback.Roster().Names()
 	for i := range names {
 		clean(&names[i])
 	}

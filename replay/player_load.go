@@ -3,9 +3,9 @@ package replay
 import (
 	"fmt"
 
-	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/internal/pack"
 	"github.com/coopkit/coopkit/internal/tape"
+	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -61,8 +61,10 @@ func (p part) snapshot() (start tape.Setup, snapshot *lockstep.Snapshot, err err
 
 func (p *Player[G]) setUp(start tape.Setup, snapshot *lockstep.Snapshot) (*G, error) {
 	s := rules.Setup{Content: p.content, Seed: start.Seed, Settings: start.Settings}
-	for slot, o := range snapshot.Occupants() {
-		s.Players = append(s.Players, rules.Player{Slot: rules.Slot(slot), Team: o.Team, Pick: o.Pick, Loadout: append([]byte(nil), o.Loadout...), Bot: o.Bot})
+	roster := snapshot.Roster()
+	for slot := range roster.Len() {
+		o := roster.At(slot)
+		s.Players = append(s.Players, rules.Player{Slot: slot, Team: o.Team, Pick: o.Pick, Loadout: append([]byte(nil), o.Loadout...), Bot: o.Bot})
 	}
 	state, err := p.rules.New(s, &p.out)
 	if p.events = p.out.Take(); err != nil {

@@ -7,7 +7,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/internal/lobby"
+	"github.com/coopkit/coopkit/internal/wire"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -30,7 +30,7 @@ const (
 	termShift = 32
 	// maxPending bounds the states that a guest has heard and not yet adopted.
 	maxPending = 16
-	// maxDetail keeps a note within [lobby.MaxNote].
+	// maxDetail keeps a note within [wire.MaxNote].
 	maxDetail = 200
 	// longestCountdown bounds what a guest believes of one.
 	longestCountdown = time.Hour
@@ -124,7 +124,7 @@ func (f *Flow) hear() bool {
 	}
 	var n note
 	switch s := &f.seat; {
-	case len(data) > lobby.MaxNote || cbor.Unmarshal(data, &n) != nil:
+	case len(data) > wire.MaxNote || cbor.Unmarshal(data, &n) != nil:
 	case f.hosting() && n.Seq == 0:
 		f.consider(from, n.Event)
 	case f.guest() && from == s.Host && n.Seq > s.seq && n.Seq>>termShift == uint64(s.Term) && n.sound():

@@ -11,7 +11,7 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/flow"
-	"github.com/coopkit/coopkit/internal/lobby"
+	linkwire "github.com/coopkit/coopkit/internal/wire"
 )
 
 // wire is a note by the keys that the manual gives.
@@ -58,7 +58,7 @@ func TestAGuestAdoptsAnyStateAndIgnoresNumbersItHasPassed(t *testing.T) {
 func TestAMalformedNoteIsIgnored(t *testing.T) {
 	k := newFakeGuest(t)
 	k.load = coop.LoadStatus{Own: true}
-	k.inbox = [][]byte{{0xff}, {0xa1, 0x01}, wire{1: 1, 2: "loading", 7: strings.Repeat("x", lobby.MaxNote)}.encode()}
+	k.inbox = [][]byte{{0xff}, {0xa1, 0x01}, wire{1: 1, 2: "loading", 7: strings.Repeat("x", linkwire.MaxNote)}.encode()}
 	assert.Empty(t, k.hear(
 		wire{1: 1, 2: "loading", 4: "seven"},
 		wire{1: 1, 2: "preMatch", 4: -1},
@@ -88,7 +88,7 @@ func TestAFaultsDetailNeverOverfillsANote(t *testing.T) {
 	k.load.Failure = &coop.Failed{Message: strings.Repeat("é\xff", 1000)}
 	k.read()
 	last := k.published[len(k.published)-1]
-	assert.LessOrEqual(t, len(last), lobby.MaxNote)
+	assert.LessOrEqual(t, len(last), linkwire.MaxNote)
 	var n wire
 	require.NoError(t, cbor.Unmarshal(last, &n))
 	assert.Equal(t, "loadFailed", n[3])

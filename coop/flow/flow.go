@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/hook"
 )
 
 // Options set up a flow. The zero value plays private matches.
@@ -92,39 +93,23 @@ type stay struct {
 // Install puts a flow on a client, whose ticks then drive it, also in a hidden tab. A client
 // that has a seat is adopted where it stands. A second call returns the first flow.
 func Install[G any](c *coop.Client[G], options Options) *Flow {
-	f, ok := c.Steer(pilotOf(options)).(*Flow)
-	if !ok {
-		panic("flow: the client has another pilot")
-	}
-	f.Tick()
-	return f
-}
-
-func pilotOf(options Options) func(coop.Helm) coop.Pilot {
-	return func(h coop.Helm) coop.Pilot {
+	client := hook.Services(c)
+	f := hook.Follow(c, func() hook.Follower {
 		s := &options.Services
-		if s.Network == nil {
-			s.Network = h
-		}
-		if s.Lobby == nil {
-			s.Lobby = h
-		}
-		if s.Matchmaking == nil {
-			s.Matchmaking = h
-		}
-		if s.Loading == nil {
-			s.Loading = h
-		}
-		if s.Match == nil {
-			s.Match = h
-		}
+		s.Network = cmp.Or[Network](s.Network, client)
+		s.Lobby = cmp.Or[Lobby](s.Lobby, client)
+		s.Matchmaking = cmp.Or[Matchmaking](s.Matchmaking, client)
+		s.Loading = cmp.Or[Loading](s.Loading, client)
+		s.Match = cmp.Or[Match](s.Match, client)
 		if options.Now == nil {
-			options.Now = h.Ticker().Now
+			options.Now = client.Now
 		}
 		f := New(options)
-		f.refresh = h.Look
+		f.refresh = client.Look
 		return f
-	}
+	}).(*Flow)
+	f.Tick()
+	return f
 }
 
 // New returns a flow in [StateBoot] on the options' services alone, with no client.

@@ -1,4 +1,7 @@
-// Package peerlink holds the rules of one peer's connection, as pure machines: the
-// frames that it carries, their acknowledgement, the largest packet that its path
-// takes, and the pace of bulk data. Time is passed in, and nothing here sends.
+// Package peerlink connects a member of a room to its peers, as pure machines.
+//
+// A [Peer] is the other end through all attempts to link to it. Each attempt is a link, which
+// runs over WebRTC where it can and through the signalling server where it must. One layer of
+// acks keeps its reliable messages whole and in order as it moves between the two. Bulk data
+// goes in chunks, paced by what the path delivers, so that it never delays inputs.
 package peerlink

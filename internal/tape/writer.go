@@ -8,8 +8,8 @@ import (
 
 	"github.com/fxamacker/cbor/v2"
 
-	"github.com/coopkit/coopkit/internal/lockstep"
 	"github.com/coopkit/coopkit/internal/pack"
+	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 )
 

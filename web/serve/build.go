@@ -35,7 +35,7 @@ const module = "github.com/coopkit/coopkit"
 var coldPackages = []string{
 	"fmt", "net/...", "golang.org/x/text/...", "github.com/go-json-experiment/...",
 	module + "/content/...", module + "/coop/...", module + "/internal/diff", module + "/signal",
-	module + "/internal/lobby", module + "/internal/tape", module + "/replay",
+	module + "/lobby", module + "/internal/tape", module + "/replay",
 }
 
 func buildFlags() []string {

@@ -1,0 +1,78 @@
+package coop
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// MemberID names a member of a room for as long as it stays.
+type MemberID = signal.MemberID
+
+// LobbyPlayer is a member as the lobby shows it.
+type LobbyPlayer struct {
+	ID MemberID
+	// Key is the one that it has proven, on the host's word. It is zero until the player has
+	// linked, and for one without an identity.
+	Key PlayerKey
+	// Name and Pick are as the player gave them: show them as plain text. Pick
+	// may be empty or unknown, and then becomes the fallback at the start.
+	Name, Pick string
+	// Linked says that the player and the host hear each other.
+	Linked bool
+	// Compatible says that a linked player has the host's fingerprint. One who
+	// does not will refuse to start.
+	Compatible bool
+	// Ready is the player's own word, for the host to heed as it likes.
+	Ready bool
+	// Spectator says that it will watch, and take no slot.
+	Spectator bool
+	// Team is its side, in the room of a match.
+	Team rules.Team
+	// Playing says that a member of a party has yet to return from a match.
+	Playing bool
+}
+
+// lobby joins the roster with the host's status, which may be older or newer.
+func (s *seat) lobby(status lobby.Status) Lobby {
+	room, player := &s.server.Room, s.member.Player
+	l := Lobby{
+		Role: RoleGuest, Code: s.server.Seat.Code, Matched: s.party != nil, Self: player.Self,
+		Bots: status.Bots, MaxPlayers: status.MaxPlayers, Settings: bytes.Clone(status.Settings), CanStart: status.CanStart,
+		Picks: slices.Clone(player.Game.Picks), Locked: room.Locked, Public: room.Listing.Public, Info: bytes.Clone(room.Listing.Info),
+	}
+	if s.server.Hosting() {
+		l.Role = RoleHost
+	}
+	if s.party != nil && room.Match != nil {
+		l.Code = s.party.server.Seat.Code
+		l.MaxPlayers, l.Settings = int(room.Match.Playlist.Players), bytes.Clone(player.Setup.Settings)
+	}
+	l.Players = make([]LobbyPlayer, len(room.Members))
+	for i, m := range room.Members {
+		link, linked := status.Link(m.ID)
+		l.Players[i] = LobbyPlayer{
+			ID: m.ID, Key: player.KeyOf(m.ID), Name: m.Name, Pick: m.Pick, Linked: linked, Compatible: link.Compatible,
+			Ready: m.Ready, Spectator: m.Spectator, Team: rules.Team(m.Team), Playing: m.Playing,
+		}
+	}
+	return l
+}
+
+// loadingPlayers lists the members who load, with this player's progress as it is now.
+func (s *seat) loadingPlayers() (players []LoadingPlayer) {
+	status, player := s.member.Lobby(), s.member.Player
+	for _, m := range s.server.Room.Members {
+		link, _ := status.Link(m.ID)
+		if m.ID == player.Self {
+			link.Progress = player.Progress()
+		}
+		if link.Compatible {
+			players = append(players, LoadingPlayer{m.ID, m.Name, float64(min(link.Progress.Permille, 1000)) / 1000, link.Progress.Ready})
+		}
+	}
+	return players
+}

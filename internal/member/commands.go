@@ -1,0 +1,79 @@
+package member
+
+import (
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/rules"
+)
+
+// Host returns what only the host can do, or nil for any other member.
+func (m *Member) Host() *Host {
+	h, _ := m.role.(*Host)
+	return h
+}
+
+// undecided reports whether the player's pick and ready flag can still change.
+func (m *Member) undecided() bool {
+	if m.play != nil {
+		return false
+	}
+	if h := m.Host(); h != nil {
+		return h.State() != lobby.Starting
+	}
+	return !m.Server.Room.Started || m.has(rules.LateJoin)
+}
+
+// Choose changes the player's pick, until the host has started.
+func (m *Member) Choose(pick string) {
+	if m.undecided() && m.Server.Choose(pick) && m.role != nil {
+		m.role.rosterChanged(false)
+	}
+}
+
+// SetReady changes the player's ready flag, likewise.
+func (m *Member) SetReady(ready bool) {
+	if m.undecided() && m.Server.SetReady(ready) && m.role != nil {
+		m.role.rosterChanged(false)
+	}
+}
+
+// SetLoadout replaces the player's loadout for the runs to come.
+func (m *Member) SetLoadout(loadout []byte) {
+	m.Player.Loadout = loadout
+	if g, ok := m.role.(*guest); ok {
+		g.lobby.SetLoadout(loadout)
+		g.drain()
+	}
+}
+
+// GoOnAlone stops waiting for the others on the next tick, if the run stands still.
+func (m *Member) GoOnAlone() {
+	if m.play != nil && m.play.run.Hostless() {
+		m.play.wantsAlone = true
+	}
+}
+
+// FailLoad fails the seat, unless it is a host whose held start can be called off.
+func (m *Member) FailLoad(err error) {
+	m.owner.LoadFailed(err)
+	if h := m.Host(); h != nil && h.lobby.Held() {
+		h.Abort()
+	} else {
+		m.owner.Fail(err)
+	}
+}
+
+// Park closes the links of a party's member, as it goes to a match.
+func (m *Member) Park() {
+	if h := m.Host(); h != nil && h.State() == lobby.Starting {
+		h.openLobby(h.lobby.Open) // the match was there first, and the next roster has the room reopened
+	}
+	m.links.Close()
+}
+
+// Unpark brings it back. Its term starts afresh, so that no deadline counts the time away.
+func (m *Member) Unpark() {
+	m.Server.Unpark()
+	m.SetReady(false)
+	m.beginTerm(m.Server.Room.Host)
+	m.role.rosterChanged(false)
+}

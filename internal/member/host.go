@@ -1,0 +1,354 @@
+package member
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"github.com/coopkit/coopkit/internal/clock"
+	"github.com/coopkit/coopkit/internal/fault"
+	"github.com/coopkit/coopkit/internal/peerlink"
+	"github.com/coopkit/coopkit/internal/run"
+	"github.com/coopkit/coopkit/internal/sigclient"
+	"github.com/coopkit/coopkit/internal/wire"
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// Host is the role of a room's host, for one term. It has a lobby, leads a run, or is
+// recovering a run from the guests of the term before. Its lobby's state says which.
+type Host struct {
+	m     *Member
+	lobby *lobby.Host
+	// guests are the peers of the member's links, in the same order.
+	guests []*remote
+	// since is when the term began.
+	since time.Duration
+
+	// recovery is nil unless the lobby is undecided.
+	recovery *recovery
+	backfill backfill
+	outage   outage
+	// note is the last that the flow has published.
+	note []byte
+	// lockedAsOver says that a match's room is locked because its run has ended.
+	lockedAsOver bool
+}
+
+func newHost(m *Member) *Host {
+	h := &Host{m: m, since: m.clock.Now}
+	h.backfill.h = h
+	h.outage = outage{h: h, heardAt: m.clock.Now}
+	return h
+}
+
+func (h *Host) begin(former signal.MemberID) {
+	m := h.m
+	h.lobby = lobby.NewHost(m.Player, former)
+	midRun := m.play != nil && !m.ended()
+	if m.Server.Room.Started || midRun || m.mayHaveMissedEnd() {
+		h.recovery = newRecovery(h, former)
+	} else {
+		h.openLobby(h.lobby.Open)
+	}
+}
+
+func (h *Host) tick() {
+	m := h.m
+	h.tendLinks()
+	h.outage.watchServer()
+	if over := m.ended(); m.Server.Room.Match != nil && over != h.lockedAsOver {
+		h.lockedAsOver = over
+		m.Server.SetLocked(over) // so that nobody is sent to a run that has ended
+	}
+	inLobby := h.lobby.State().BeforeRun()
+	h.lobby.Tick(m.clock.Now, m.Server.Connected())
+	h.drain()
+	switch {
+	case m.released || inLobby:
+	case m.play != nil && m.play.commit.Overruled():
+		h.outage.yield()
+	case h.recovery != nil:
+		h.recovery.tick()
+	default:
+		h.backfill.tick()
+		h.outage.watchRun()
+	}
+}
+
+func (h *Host) tendLinks() {
+	for _, g := range h.guests {
+		if g.peer.HasOffer() && h.m.Server.Connected() && !h.lobby.IsRemoved(g.peer.ID) {
+			h.m.dropLink(g.peer)
+			g.peer.Answer()
+		}
+		g.peer.KeepAlive()
+		// The session judges the silence of a guest in the run.
+		if g.peer.Linked() && g.stage != inRun && g.peer.Silence() >= lockstep.SilenceLimit {
+			h.m.dropLink(g.peer)
+		}
+	}
+}
+
+// drain acts on all that the lobby wants. It follows each call of the lobby.
+func (h *Host) drain() {
+	m := h.m
+	for out := h.lobby.Next(); out != nil && !m.released; out = h.lobby.Next() {
+		switch out := out.(type) {
+		case lobby.Tell:
+			m.Server.Send(out.Message)
+		case lobby.Admitted:
+			h.admitted(h.guest(out.ID), out.Hello)
+		case lobby.Refused:
+			h.takeOutOfRun(out.ID, rules.Kicked)
+		case lobby.Removed:
+			if g := h.guest(out.ID); g != nil {
+				m.dropLink(g.peer)
+			}
+		case lobby.Planned:
+			h.launch(out.Plan)
+		case lobby.Declined:
+			m.play.run.Remove(out.ID, rules.NotReady)
+		case lobby.Begin:
+			h.beginRun(out.Late)
+		default:
+			m.obey(out)
+		}
+	}
+}
+
+// obey acts on an output that means the same for a host and a guest.
+func (m *Member) obey(out lobby.Output) {
+	switch out := out.(type) {
+	case lobby.Send:
+		if p := m.links.Peer(out.To); p != nil {
+			p.Send(peerlink.Reliable, lobby.Encode(out.Message))
+		}
+	case lobby.StatusChanged:
+		m.owner.LobbyChanged()
+	case lobby.ProgressChanged:
+		m.owner.LoadChanged()
+	case lobby.KeysChanged:
+		if m.play != nil {
+			m.play.run.NoteKeys()
+		}
+	case lobby.LoadFailed:
+		m.FailLoad(out.Err)
+	case lobby.Failed:
+		m.owner.Fail(out.Err)
+	}
+}
+
+func (h *Host) admitted(g *remote, hello lobby.Hello) {
+	g.peer.MarkLinked()
+	g.hello = hello
+	h.backfill.welcome(g)
+	h.repeatNote(g) // after any plan, or the guest would take the host's run for one that it has no part in
+}
+
+// launch starts the run of a plan that has just gone out.
+func (h *Host) launch(plan lobby.Plan) {
+	h.m.startRun(plan)
+	if h.m.released {
+		return
+	}
+	for _, seat := range plan.Seats {
+		switch g := h.guest(seat.Peer); {
+		case seat.Bot || seat.Peer == h.m.Player.Self:
+		case g != nil && g.peer.Linked():
+			g.stage = inRun
+		default:
+			h.startWithout(seat.Peer)
+		}
+	}
+	for _, g := range h.guests {
+		if g.peer.Linked() && g.stage == inLobby {
+			h.backfill.welcomeToRun(g)
+		}
+	}
+}
+
+// startWithout deals with a player that has a slot in the plan, and has lost its link in the load.
+func (h *Host) startWithout(id signal.MemberID) {
+	m := h.m
+	if m.has(rules.Rejoin) && m.Server.Member(id) != nil && !h.lobby.IsRemoved(id) {
+		m.play.run.Session.Host().StepAway(id)
+		return
+	}
+	h.expel(id, rules.Quit, leftOut(""))
+}
+
+// beginRun lets step 0 go ahead, without the guests that have not answered the plan.
+func (h *Host) beginRun(late []signal.MemberID) {
+	session := h.m.play.run.Session.Host()
+	for _, id := range late {
+		if h.m.has(rules.Rejoin) {
+			session.StepAway(id)
+		} else {
+			session.Remove(id, rules.NotReady)
+		}
+	}
+	session.Begin()
+}
+
+// openLobby takes the room to a lobby, which open opens.
+func (h *Host) openLobby(open func(now time.Duration)) {
+	open(h.m.clock.Now)
+	h.drain()
+	h.backfill.relinkLaggards()
+	h.m.returnToLobby()
+	h.recovery = nil
+	for _, g := range h.guests {
+		g.stage = inLobby
+		if g.peer.Linked() {
+			h.backfill.welcome(g)
+		}
+	}
+}
+
+func (h *Host) rosterChanged(reconnected bool) {
+	m, server := h.m, h.m.Server
+	if reconnected {
+		h.outage.reconnected()
+	}
+	// The server's word on the host's own choices may be late, or never come.
+	self := server.Member(m.Player.Self)
+	self.Pick, self.Ready = server.Player.Pick, server.Player.Ready
+
+	server.RepeatOrders()
+	h.shareSetup()
+	h.recordEnding()
+	h.lobby.RosterChanged(reconnected)
+	h.drain()
+
+	// A guest in a run may have lost only the server, and plays on.
+	for _, g := range slices.Clone(h.guests) {
+		listed := server.Member(g.peer.ID)
+		left, replaced := listed == nil, listed != nil && listed.Claim != g.claim
+		if left && g.stage != inRun || replaced {
+			m.dropLink(g.peer)
+			m.links.Remove(g.peer)
+			h.guests = slices.DeleteFunc(h.guests, func(other *remote) bool { return other == g })
+		}
+	}
+	h.backfill.removeLeavers()
+}
+
+// shareSetup keeps the server's copy of the setup fresh, in a room that can outlive its host.
+// A match's room has its playlist instead.
+func (h *Host) shareSetup() {
+	m := h.m
+	if inherited := m.has(rules.Migration) || m.owner.Party(); inherited && m.Server.Room.Match == nil {
+		m.Server.ShareSetup(m.Player.Setup.Encode())
+	}
+}
+
+// recordEnding has the server record an ending that was committed without it.
+func (h *Host) recordEnding() {
+	last, room := h.m.finished, &h.m.Server.Room
+	if last.Run != 0 && h.m.has(rules.Migration) && !room.Ending.Covers(last.Run) {
+		last.Term = room.Term
+		h.m.Server.Send(last)
+	}
+}
+
+func (h *Host) roomLost(err error) {
+	m, state := h.m, h.lobby.State()
+	cause := sigclient.CauseOf(err)
+	// The room has gone on under another host, and without this one.
+	deposed := m.has(rules.Migration) && (cause == signal.UnknownSeat || cause == signal.Removed)
+	switch {
+	case m.play == nil && state != lobby.Starting:
+		m.owner.Fail(err)
+	case deposed && m.play != nil && m.play.run.Phase() == run.Running:
+		m.owner.Fail(fault.Removed.Wrap(err))
+	}
+}
+
+func (h *Host) hasHost() bool {
+	cutOff := h.outage.holding && h.m.has(rules.Rejoin)
+	return h.recovery == nil && !cutOff
+}
+
+func (h *Host) guest(id signal.MemberID) *remote {
+	if i := slices.IndexFunc(h.guests, func(g *remote) bool { return g.peer.ID == id }); i >= 0 {
+		return h.guests[i]
+	}
+	return nil
+}
+
+func (h *Host) signalled(from signal.MemberID, data []byte) {
+	listed := h.m.Server.Member(from)
+	if listed == nil || from == h.m.Player.Self || h.lobby.IsRemoved(from) {
+		return
+	}
+	g := h.guest(from)
+	if g == nil {
+		g = &remote{peer: h.m.links.AddGuest(from, data[0]), claim: listed.Claim}
+		h.guests = append(h.guests, g)
+		slices.SortFunc(h.guests, func(a, b *remote) int { return cmp.Compare(a.peer.ID, b.peer.ID) })
+	}
+	g.peer.Signal(data)
+}
+
+func (h *Host) linkOpened(*peerlink.Peer) {}
+
+func (h *Host) linkClosed(p *peerlink.Peer) {
+	g := h.guest(p.ID)
+	g.stage, g.offered = inLobby, nil
+	h.lobby.Disconnect(p.ID)
+	if h.recovery != nil {
+		h.recovery.linkClosed(p.ID)
+	}
+}
+
+func (h *Host) hearLobby(p *peerlink.Peer, message lobby.Message) {
+	g := h.guest(p.ID)
+	if verdict, ok := message.(lobby.Verdict); ok && g.stage == checkingPlan {
+		h.backfill.hearVerdict(g, verdict)
+		return
+	}
+	h.lobby.Receive(p.ID, message)
+	h.drain()
+}
+
+func (h *Host) hear(p *peerlink.Peer, message wire.Message) {
+	if !p.Linked() {
+		return
+	}
+	switch message := message.(type) {
+	case wire.Vouch:
+		message.MAC = h.m.Server.Seat.Token.Vouch(message.Nonce)
+		p.Send(peerlink.Unreliable, wire.Encode(message))
+	case wire.Note:
+		h.m.keepNote(p.ID, message.Data)
+	case wire.Ending:
+		h.backfill.hearEnding(h.guest(p.ID), signal.Ending(message))
+	case wire.Chunk:
+		if p.Transfer != nil {
+			h.recovery.receive(h.guest(p.ID), message)
+		}
+	}
+}
+
+func (h *Host) unreadable(p *peerlink.Peer) {
+	h.expel(p.ID, rules.Unreadable, removed("", "the host could not read this player's messages"))
+}
+
+// inTouch reports whether the host has found its feet.
+func (h *Host) inTouch() bool {
+	joining := h.m.Phase() == Joining
+	return h.recovery == nil && !h.outage.holding && !joining
+}
+
+// hasCompany reports whether the room has anybody else who could link.
+func (h *Host) hasCompany() bool {
+	return slices.ContainsFunc(h.m.Server.Room.Members, func(other signal.Member) bool {
+		return other.ID != h.m.Player.Self && !h.m.absent(other.ID)
+	})
+}
+
+// young reports whether the term has only just begun.
+func (h *Host) young() bool { return h.recovery != nil || h.m.clock.Since(h.since) < clock.ReturnLimit }

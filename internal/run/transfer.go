@@ -1,0 +1,98 @@
+package run
+
+import (
+	"errors"
+
+	"github.com/coopkit/coopkit/internal/sim"
+	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
+)
+
+// Resume makes a run from another peer's snapshot. The id and the settings are what that does
+// not say. [Run.Restart] follows.
+func Resume(env *Env, t lockstep.Transfer, id lobby.RunID, settings []byte) (*Run, error) {
+	r := newRun(env, id, t.Run, settings)
+	r.told.term = t.Term
+	session, err := lockstep.Resume(r.config(), t, &r.stepper, env.Clock.Wall)
+	if err != nil {
+		return nil, err
+	}
+	r.Session = session
+	r.viewer.reset(r)
+	return r, nil
+}
+
+// Apply brings the run to another peer's position. An error leaves all as it was.
+func (r *Run) Apply(t lockstep.Transfer) error {
+	if r.Committed() && t.Snapshot != nil {
+		return nil // what has been reported is never taken back
+	}
+	from := r.Session.Status().Step
+	err := r.Session.Apply(t)
+	if err == nil && t.Snapshot != nil {
+		r.Restart(from)
+	}
+	return err
+}
+
+// Restart follows a snapshot that has replaced the state of a step.
+func (r *Run) Restart(from rules.Step) {
+	r.Game.Over, r.end.events = false, nil
+	r.stepper.hashes = nil
+	r.checker.close("a snapshot replaced the state")
+	r.replacedState(from)
+}
+
+// replacedState follows a state that did not come from the one before.
+func (r *Run) replacedState(from rules.Step) {
+	step := r.Session.Status().Step
+	r.viewer.reset(r)
+	if r.Started() {
+		r.env.Owner.Resynced(from, step)
+	}
+	r.notePlayers(step)
+	r.Game.Hash()
+	r.Game.History = sim.History{}
+	r.mark()
+	r.recording.jump()
+}
+
+// Admit is [lockstep.Host.Admit]. With soundOnly it fails with [ErrOdd] rather than give an odd state.
+func (r *Run) Admit(seat lockstep.Seat, watch bool, from lockstep.Position, soundOnly bool) (lockstep.Transfer, error) {
+	r.stepper.soundOnly = soundOnly
+	return r.Session.Host().Admit(seat, watch, from)
+}
+
+// Transfer is [lockstep.Session.Transfer], with soundOnly as in Admit.
+func (r *Run) Transfer(from lockstep.Position, soundOnly bool) (lockstep.Transfer, error) {
+	r.stepper.soundOnly = soundOnly
+	return r.Session.Transfer(from)
+}
+
+// ErrNoLastSteps says that this peer cannot give another the end of a run.
+var ErrNoLastSteps = errors.New("the run has ended, and its last steps are not kept")
+
+// LastSteps returns the last state that was kept before the run's end, and the steps from
+// there. Its receiver plays those, since only the last step tells how the run ended.
+func (r *Run) LastSteps() (lockstep.Transfer, error) {
+	status := r.Session.Status()
+	marks := r.Game.History.From(status.Step)
+	if len(marks) < 2 || !r.Game.Over || r.isOdd() {
+		return lockstep.Transfer{}, ErrNoLastSteps
+	}
+	from, err := r.Game.Restorable(marks[0])
+	if err != nil {
+		return lockstep.Transfer{}, err
+	}
+	t := lockstep.Transfer{
+		Run: r.Serial, Term: status.Position.Term, TermStart: status.TermStart,
+		From: from.Step, Digest: from.Digest, Snapshot: from, Done: true,
+	}
+	for _, m := range marks {
+		for steps := m.Steps; len(steps) > 0; {
+			t.Records = append(t.Records, steps.Take())
+		}
+	}
+	return t, nil
+}

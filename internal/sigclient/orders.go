@@ -1,0 +1,79 @@
+package sigclient
+
+import (
+	"bytes"
+
+	"github.com/coopkit/coopkit/signal"
+)
+
+// orders are what this member wants of the room as its present host. Each is nil until it has said.
+type orders struct {
+	locked  *bool
+	listing *signal.Listing
+}
+
+// Choose changes the player's pick, and reports whether it is another.
+func (c *Client) Choose(pick string) bool {
+	changed := pick != c.Player.Pick
+	if changed {
+		c.Player.Pick = pick
+		c.Send(signal.Choose{Pick: pick})
+	}
+	return changed
+}
+
+// SetReady changes the player's ready flag, and reports whether it is another.
+func (c *Client) SetReady(ready bool) bool {
+	changed := ready != c.Player.Ready
+	if changed {
+		c.Player.Ready = ready
+		c.Send(signal.SetReady{Ready: ready})
+	}
+	return changed
+}
+
+// ClearReady follows a run. The server does the same by itself.
+func (c *Client) ClearReady() { c.Player.Ready = false }
+
+// repeatChoices says again what a lost connection may have swallowed.
+func (c *Client) repeatChoices() {
+	self := c.Member(c.Seat.Self)
+	if self.Pick != c.Player.Pick {
+		c.Send(signal.Choose{Pick: c.Player.Pick})
+	}
+	if self.Ready != c.Player.Ready {
+		c.Send(signal.SetReady{Ready: c.Player.Ready})
+	}
+}
+
+// SetLocked closes a host's room to newcomers, or opens it again.
+func (c *Client) SetLocked(locked bool) {
+	c.orders.locked = &locked
+	c.Send(signal.Lock{Locked: locked})
+}
+
+// SetListing sets what a host's room shows to those who browse. It may come before Create.
+func (c *Client) SetListing(listing signal.Listing) {
+	c.orders.listing = &listing
+	c.Send(listing)
+}
+
+// ShareSetup gives the server a host's setup, unless it has that one.
+func (c *Client) ShareSetup(data []byte) {
+	if !bytes.Equal(data, c.Room.Setup.Data) {
+		c.Room.Setup.Data = data // until a roster says otherwise
+		c.Send(signal.Setup{Data: data})
+	}
+}
+
+// RepeatOrders says again whatever the roster disagrees with. A lost connection may have
+// swallowed it, or a restarted server may have an older word.
+func (c *Client) RepeatOrders() {
+	if want := c.orders.locked; want != nil && *want != c.Room.Locked {
+		c.Send(signal.Lock{Locked: *want})
+	}
+	listed := c.Room.Listing
+	if want := c.orders.listing; want != nil && (want.Public != listed.Public || !bytes.Equal(want.Info, listed.Info)) {
+		c.Send(*want)
+	}
+}

@@ -1,0 +1,166 @@
+package lobby
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+const (
+	// verdictLimit is how long step 0 waits for the guests' verdicts, and verdictNotice how
+	// long it does before the wait has a name.
+	verdictLimit, verdictNotice = 10 * time.Second, 300 * time.Millisecond
+	// termBits is how many low bits of a run's serial are those of its first term.
+	termBits = 20
+)
+
+// plan sends out the plan, and has the driver start the run.
+func (h *Host) plan() {
+	p := h.player
+	plan := Plan{
+		Run: h.nextRun(), Term: lockstep.Term(p.Roster.Term), Seed: p.Setup.Seed,
+		Settings: p.Setup.Settings, Fingerprint: p.LoadedGame().Fingerprint, Seats: h.planSeats(),
+	}
+	if plan.Seed == 0 {
+		plan.Seed = p.draw()
+	}
+	plan.ID = p.NewRunID()
+	for _, m := range p.Roster.Members {
+		h.tellPlan(m, plan)
+	}
+	h.start, h.hold = start{run: plan.Run}, hold{}
+	for _, seat := range plan.Seats {
+		if !seat.Bot && h.admitted(seat.Peer) != nil {
+			h.start.pending = append(h.start.pending, seat.Peer)
+		}
+	}
+	h.become(Confirming)
+	p.EnterRun(plan.Run)
+	h.emit(Planned{plan})
+}
+
+// nextRun returns a serial above the last run's, and apart from that of a run which
+// another host began unheard. Terms may leap, so they cannot give the order.
+func (h *Host) nextRun() lockstep.Serial {
+	const counts = 1<<(32-termBits) - 1 // from 1, since zero is no run
+	count := h.player.lastRun>>termBits%counts + 1
+	return count<<termBits | lockstep.Serial(h.player.Roster.Term)%(1<<termBits)
+}
+
+// planSeats seats the players who are ready in lobby order, then the bots, as far as the
+// game has slots.
+//
+// A game is never set up for fewer than its MinPlayers: if players have gone
+// since the start, enough of them keep a slot, to leave it at step 0.
+func (h *Host) planSeats() []lockstep.Seat {
+	game := h.player.Game
+	seats := slices.DeleteFunc(h.presentSeats(), func(s lockstep.Seat) bool { return h.stillLoads(s.Peer) })
+	for _, gone := range h.start.promised {
+		seated := slices.ContainsFunc(seats, func(s lockstep.Seat) bool { return s.Peer == gone.Peer })
+		if !seated && len(seats)+h.bots() < game.MinPlayers {
+			seats = append(seats, gone)
+		}
+	}
+	for i := range h.bots() {
+		pick := game.Picks[len(seats)%len(game.Picks)]
+		seats = append(seats, lockstep.Seat{Name: fmt.Sprintf("Bot %d", i+1), Pick: pick, Bot: true, Team: h.smallestTeam(seats)})
+	}
+	return seats[:min(len(seats), game.MaxPlayers)]
+}
+
+func (h *Host) presentSeats() (seats []lockstep.Seat) {
+	for _, m := range h.player.Roster.Members {
+		if h.isPresent(m.ID) && !m.Spectator {
+			seats = append(seats, h.Seat(m))
+		}
+	}
+	return seats
+}
+
+// Seat returns what a run would know of the host, or of a guest that has said hello.
+func (h *Host) Seat(m signal.Member) lockstep.Seat {
+	seat := lockstep.Seat{
+		Peer: m.ID, Claim: lockstep.Claim(m.Claim), Name: m.Name, Pick: h.player.Game.settle(m.Pick), Team: rules.Team(m.Team),
+	}
+	if m.ID == h.player.Self {
+		seat.Loadout = h.player.Loadout
+	} else if g := h.guest(m.ID); g != nil {
+		seat.Loadout = g.hello.Loadout
+	}
+	return seat
+}
+
+func (h *Host) smallestTeam(seats []lockstep.Seat) rules.Team {
+	sizes := []int{0}
+	if match := h.player.Roster.Match; match != nil {
+		sizes = make([]int, max(1, match.Playlist.Teams))
+	}
+	for _, s := range seats {
+		sizes[int(s.Team)%len(sizes)]++
+	}
+	return rules.Team(slices.Index(sizes, slices.Min(sizes)))
+}
+
+// tellPlan removes a member that has no slot, unless it can come in later.
+func (h *Host) tellPlan(m signal.Member, plan Plan) {
+	planned := plan.Slot(m.ID) != rules.NoSlot
+	if m.Spectator || !planned && h.comesLater(m.ID, plan) {
+		return
+	}
+	if g := h.admitted(m.ID); g != nil {
+		h.emit(Send{m.ID, h.player.LoadedGame().PlanFor(g.hello, plan)})
+	}
+	if !planned {
+		h.Remove(m.ID, signal.Error{Cause: signal.LeftOut})
+	}
+}
+
+// comesLater is true of one who is owed an ending. Under late join it is also true of one
+// who has yet to link or to load, and for whom there is room.
+func (h *Host) comesLater(id MemberID, plan Plan) bool {
+	p, g := h.player, h.admitted(id)
+	if p.isOwed(id) || g != nil && g.state != present {
+		return true
+	}
+	behind := g == nil || h.stillLoads(id)
+	return behind && p.has(rules.LateJoin) && len(plan.Seats) < p.Game.MaxPlayers
+}
+
+// hearVerdict counts only a guest's first verdict on this plan.
+func (h *Host) hearVerdict(from MemberID, v Verdict) {
+	if h.state != Confirming || v.Run != h.start.run {
+		return
+	}
+	if h.start.forget(from) && !v.Accepted {
+		h.emit(Declined{from})
+	}
+}
+
+// forget stops waiting for a guest's verdict, and reports whether it was awaited.
+func (s *start) forget(id MemberID) bool {
+	i := slices.Index(s.pending, id)
+	if i >= 0 {
+		s.pending = slices.Delete(s.pending, i, i+1)
+	}
+	return i >= 0
+}
+
+func (h *Host) awaitVerdicts() {
+	if len(h.start.pending) == 0 || h.now-h.since >= verdictLimit {
+		h.emit(Begin{Late: h.start.pending})
+		h.start = start{}
+		h.become(Closed)
+	}
+}
+
+// Awaited returns the guests whose verdicts have held up step 0 for 300 ms or more.
+func (h *Host) Awaited() []MemberID {
+	if h.state != Confirming || h.now-h.since < verdictNotice {
+		return nil
+	}
+	return h.start.pending
+}

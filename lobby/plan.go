@@ -1,0 +1,100 @@
+package lobby
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
+)
+
+// RunID names a run for good, also outside its room. Zero is no run.
+type RunID uint64
+
+// String returns the id as 16 hexadecimal digits.
+func (id RunID) String() string { return fmt.Sprintf("%016x", uint64(id)) }
+
+// Plan is the host's proposal of a run.
+type Plan struct {
+	Run         lockstep.Serial `cbor:"1,keyasint"`
+	Seed        uint64          `cbor:"2,keyasint"`
+	Settings    []byte          `cbor:"3,keyasint,omitempty"`
+	Fingerprint Fingerprint     `cbor:"4,keyasint"`
+	// Seats[i] is slot i. The host has slot 0.
+	Seats []lockstep.Seat `cbor:"5,keyasint"`
+	Term  lockstep.Term   `cbor:"6,keyasint,omitempty"`
+	// Running says that this is a run under way, for a newcomer to check. Its
+	// seats then hold only the picks.
+	Running bool  `cbor:"7,keyasint,omitempty"`
+	ID      RunID `cbor:"8,keyasint"`
+	// Files lets a guest name the files in which it differs. See [Game.PlanFor].
+	Files Sketch `cbor:"20,keyasint,omitempty"`
+}
+
+// Slot returns a member's place in the plan, or [rules.NoSlot].
+func (p Plan) Slot(id MemberID) rules.Slot {
+	if i := slices.IndexFunc(p.Seats, func(s lockstep.Seat) bool { return s.Peer == id && !s.Bot }); i >= 0 {
+		return rules.Slot(i)
+	}
+	return rules.NoSlot
+}
+
+// GameSetup returns the plan as a game's New is given it.
+func (p Plan) GameSetup(c *content.Set) rules.Setup {
+	players := make([]rules.Player, len(p.Seats))
+	for i, s := range p.Seats {
+		players[i] = rules.Player{Slot: rules.Slot(i), Team: s.Team, Pick: s.Pick, Loadout: owned(s.Loadout), Bot: s.Bot}
+	}
+	return rules.Setup{Content: c, Seed: p.Seed, Settings: owned(p.Settings), Players: players}
+}
+
+// owned copies bytes for a game to keep. Empty is always nil, as it is on a
+// peer that decoded it, or a state that kept it would hash differently there.
+func owned(data []byte) []byte { return append([]byte(nil), data...) }
+
+// Validate refuses a plan that no host would make. [Decode] has called it.
+func (p Plan) Validate() error {
+	switch {
+	case len(p.Seats) == 0 || p.Seats[0].Bot && !p.Running:
+		return errors.New("a plan has no host")
+	case p.ID == 0:
+		return errors.New("a plan has no run id")
+	case !p.Fingerprint.fits() || len(p.Settings) > MaxSettings || len(p.Seats) > rules.MaxSlots:
+		return errLimits
+	}
+	for _, s := range p.Seats {
+		if max(len(s.Name), len(s.Pick)) > maxText || len(s.Loadout) > MaxLoadout || s.Team >= rules.MaxSlots {
+			return errLimits
+		}
+	}
+	return nil
+}
+
+// A guest's reasons to refuse a plan, in the order that it checks them.
+var (
+	ErrLeftOut        = errors.New("the host started without this player")
+	ErrTooManyPlayers = errors.New("the run has more players than this copy of the game takes")
+	ErrUnknownPick    = errors.New("the run has a pick that this copy of the game lacks")
+	ErrMismatch       = errors.New("the host has another game or other content")
+)
+
+// Check returns a guest's reason to refuse the plan, or nil. A run that is under way has no slot for it yet.
+func (p Plan) Check(game Game, self MemberID) error {
+	if slot := p.Slot(self); !p.Running && (slot == rules.NoSlot || slot == 0) {
+		return ErrLeftOut
+	}
+	if len(p.Seats) > game.MaxPlayers {
+		return fmt.Errorf("%w: %d against %d", ErrTooManyPlayers, len(p.Seats), game.MaxPlayers)
+	}
+	for _, s := range p.Seats {
+		if !slices.Contains(game.Picks, s.Pick) {
+			return fmt.Errorf("%w: %q", ErrUnknownPick, s.Pick)
+		}
+	}
+	if p.Fingerprint != game.Fingerprint {
+		return fmt.Errorf("%w: %s", ErrMismatch, game.differences(p.Fingerprint, p.Files))
+	}
+	return nil
+}

@@ -1,0 +1,169 @@
+package lobby
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"math/rand/v2"
+	"slices"
+	"time"
+
+	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// Player is one member's standing in a room. It outlasts any host, so a successor starts
+// from all that it knew as a guest. Game, Self and Roster are needed, and a host needs Random.
+type Player struct {
+	Game Game
+	Self MemberID
+	// Roster is the room's, with the host first. The driver keeps it fresh.
+	Roster signal.Roster
+	// Setup is the host's to set. A guest holds the latest that it has heard.
+	Setup Setup
+	// Loadout is this player's. A guest changes it by [Guest.SetLoadout].
+	Loadout []byte
+
+	// Identity proves this player's key, and holds the others' proofs to this room.
+	Identity Identity
+	// Admit, if set, is asked about each guest. An error turns the guest away.
+	Admit func(Applicant) error
+	// Random gives a host its challenges, seeds and run ids.
+	Random rand.Source
+
+	// Loader, if set, loads what the host's settings ask for before each run. LoadTimeout is
+	// how long that may take, and is a minute by default.
+	Loader      Loader
+	LoadTimeout time.Duration
+	// Runs, if set, tells of the room's runs.
+	Runs Runs
+
+	stage Stage
+	keys  map[MemberID]Key
+	// match holds the settings that the loader was last asked for, if loading.
+	match   []byte
+	loading bool
+	// lastRun is the last run that this player has heard of.
+	lastRun lockstep.Serial
+}
+
+// Stage is how far a player has come toward a run.
+type Stage uint8
+
+const (
+	// Waiting is in the lobby.
+	Waiting Stage = iota
+	// Loading loads the host's match, and waits for the others to.
+	Loading
+	// Playing has accepted a plan, or has come by a run in another way.
+	Playing
+)
+
+// Loader loads the content of a match, such as a map, in the background.
+type Loader interface {
+	// Load starts on the match of some settings, in place of any other.
+	Load(settings []byte)
+	Progress() Progress
+	// Content returns the match's once it is ready. Nil stands for the game's own.
+	Content() *content.Set
+	Unload()
+}
+
+// Runs is what a lobby asks about the room's runs, in a game that players can come back to.
+type Runs interface {
+	// HasSlot reports whether a member has, or had, a slot in the present run.
+	HasSlot(id MemberID) bool
+	// Played reports whether it has a slot in an earlier run that is still kept.
+	Played(id MemberID) bool
+	// Owes reports whether it has yet to come back for an earlier run's ending.
+	Owes(id MemberID) bool
+}
+
+// ErrLoadTimeout is a load that has outlasted [Player.LoadTimeout].
+var ErrLoadTimeout = errors.New("the match did not load in time")
+
+// progressInterval paces what is told of a load.
+const progressInterval = 100 * time.Millisecond
+
+// Stage says how far the player has come.
+func (p *Player) Stage() Stage { return p.stage }
+
+// EnterRun notes that the player has a run. A later run's serial will be above this one's.
+func (p *Player) EnterRun(serial lockstep.Serial) {
+	p.stage = Playing
+	p.NoteRun(serial)
+}
+
+// NoteRun keeps the next run's serial above that of a run which the player has heard of.
+func (p *Player) NoteRun(serial lockstep.Serial) {
+	last := signal.Ending{Run: uint32(p.lastRun)}
+	if serial != 0 && !last.Covers(uint32(serial)) {
+		p.lastRun = serial
+	}
+}
+
+// ReturnToLobby lets go of any match that was loaded.
+func (p *Player) ReturnToLobby() {
+	p.stage = Waiting
+	if p.loading {
+		p.loading = false
+		p.Loader.Unload()
+	}
+}
+
+// Load asks for the match of some settings, unless that is the one in hand, and
+// reports whether it is ready. A game with no loader is always ready.
+func (p *Player) Load(settings []byte) bool {
+	if p.Loader != nil && (!p.loading || !bytes.Equal(p.match, settings)) {
+		p.loading, p.match = true, settings
+		p.Loader.Load(bytes.Clone(settings))
+	}
+	return p.Progress().Ready
+}
+
+// Progress returns how far this player's load has come.
+func (p *Player) Progress() Progress {
+	if p.Loader == nil {
+		return Progress{Permille: 1000, Ready: true}
+	}
+	return p.Loader.Progress()
+}
+
+// LoadedGame returns the game as a run that starts now would have it, with the match's content.
+func (p *Player) LoadedGame() Game {
+	if !p.loading {
+		return p.Game
+	}
+	return p.Game.withMatch(cmp.Or(p.Loader.Content(), p.Game.content))
+}
+
+// LoadOverdue reports whether a load has had its time.
+func (p *Player) LoadOverdue(waited time.Duration) bool {
+	return waited >= cmp.Or(p.LoadTimeout, time.Minute)
+}
+
+// NewRunID draws the id of a run.
+func (p *Player) NewRunID() RunID { return RunID(p.draw()) }
+
+// draw returns a random number other than zero, which stands for none.
+func (p *Player) draw() (n uint64) {
+	for n == 0 {
+		n = p.Random.Uint64()
+	}
+	return n
+}
+
+func (p *Player) has(netcode rules.Netcode) bool { return p.Game.Fingerprint.Netcode.Has(netcode) }
+
+func (p *Player) member(id MemberID) *signal.Member {
+	if i := slices.IndexFunc(p.Roster.Members, func(m signal.Member) bool { return m.ID == id }); i >= 0 {
+		return &p.Roster.Members[i]
+	}
+	return nil
+}
+
+func (p *Player) hasSlot(id MemberID) bool { return p.Runs != nil && p.Runs.HasSlot(id) }
+
+func (p *Player) isOwed(id MemberID) bool { return p.Runs != nil && p.Runs.Owes(id) }

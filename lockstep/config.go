@@ -1,0 +1,66 @@
+package lockstep
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+)
+
+// Serial numbers a room's runs. It tells a run's messages from those of an earlier run on the same link.
+type Serial uint32
+
+// Term numbers a room's hosts, from 0, as raft numbers its leaders. It rises with each
+// migration: by one, or by a leap if the server has restarted since the last.
+type Term uint32
+
+// Peer names a member of the room, with or without a slot.
+type Peer = signal.MemberID
+
+// Claim tells apart the programs that have held one peer's seat, each of which
+// numbers its presses and commands from 0.
+type Claim uint32
+
+// Seat is a player, and the peer that plays it unless it is a bot.
+type Seat struct {
+	Peer    Peer       `cbor:"1,keyasint,omitempty"`
+	Name    string     `cbor:"2,keyasint"`
+	Pick    string     `cbor:"3,keyasint"`
+	Loadout []byte     `cbor:"4,keyasint,omitempty"`
+	Bot     bool       `cbor:"5,keyasint,omitempty"`
+	Claim   Claim      `cbor:"6,keyasint,omitempty"`
+	Team    rules.Team `cbor:"7,keyasint,omitempty"`
+}
+
+// Config is what all peers of a run agree on, and which of them this one is.
+type Config struct {
+	Spec rules.Spec
+	Run  Serial
+	Term Term
+	// Seats[i] has slot i at the start.
+	Seats      []Seat
+	Host, Self Peer
+	// Claim is this program's.
+	Claim Claim
+	// Watch makes this peer a spectator.
+	Watch bool
+	// CPU may be nil, for a processor that always has time.
+	CPU CPU
+}
+
+func (c Config) checkSeats() error {
+	if len(c.Seats) > c.Spec.MaxPlayers {
+		return fmt.Errorf("lockstep: %d players in a game for %d", len(c.Seats), c.Spec.MaxPlayers)
+	}
+	for _, peer := range []Peer{c.Host, c.Self} {
+		if !slices.ContainsFunc(c.Seats, func(s Seat) bool { return s.Peer == peer && !s.Bot }) {
+			return fmt.Errorf("lockstep: peer %d has no slot", peer)
+		}
+	}
+	return nil
+}
+
+func (c Config) alone() bool {
+	return c.Self == c.Host && !slices.ContainsFunc(c.Seats, func(s Seat) bool { return s.Peer != c.Self && !s.Bot })
+}

@@ -1,0 +1,199 @@
+package lockstep
+
+import (
+	"time"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// guest sends its input to the host, and simulates each step as it arrives or,
+// under adaptive delay, when its schedule says.
+type guest struct {
+	*core
+	uplink   link
+	acked    acks
+	schedule schedule
+	// slowOthers is the host's word on who does not keep pace.
+	slowOthers Slots
+	// following says that there is a host to hear from. What has come without
+	// one is still played, since it may hold the run's end.
+	following bool
+	// finished says that the host has finished the run.
+	finished bool
+	hashes   comparison
+}
+
+// stepWindow is the most confirmed steps that a guest queues.
+const stepWindow = 1024
+
+func newGuest(s *core, following bool) *guest {
+	t := s.timing
+	return &guest{core: s, following: following, uplink: link{heardAt: s.clock.now}, schedule: schedule{step: t.step, downlink: newTransit(downlinkRule, t.step, t.head)}}
+}
+
+func (g *guest) slow() Slots {
+	if g.slowOthers == 0 {
+		return g.ownSlowness()
+	}
+	return g.slowOthers.without(g.slot()) | g.ownSlowness()
+}
+
+func (g *guest) delays(Peer) (lead, buffer time.Duration) {
+	buffer = g.schedule.downlink.allowance()
+	return max(0, g.schedule.delay()-buffer-g.uplink.leastRoundTrip()/2), buffer
+}
+
+func (g *guest) link(peer Peer) *link {
+	if peer != g.config.Host {
+		return nil
+	}
+	return &g.uplink
+}
+
+func (g *guest) announce(c Checkpoint) {
+	if g.following {
+		g.out.hash(g.config.Host, kindHash, c)
+	}
+}
+
+func (g *guest) receive(_ Peer, head header, r *reader) {
+	if !g.following {
+		return
+	}
+	switch head.kind {
+	case kindSteps:
+		g.receiveSteps(r)
+	case kindHash, kindAsk, kindResumeChecks:
+		if c := r.checkpoint(); !r.bad {
+			g.hearHash(head.kind, c)
+		}
+	case kindReport:
+		if c := r.claims(); !r.bad {
+			g.hashes.voting = false
+			g.checks.pronounce(c.report(g.slotOf(g.config.Host)))
+		}
+	case kindRemoved:
+		if cause := rules.Cause(r.byte()); !r.bad {
+			g.stop(&RemovedError{cause})
+		}
+	case kindDone:
+		// Under rejoin one that lacks the last steps can still fetch them.
+		g.following, g.finished = false, !g.timing.rejoin
+	case kindGoodbye:
+		g.following = false
+	}
+}
+
+func (g *guest) receiveSteps(r *reader) {
+	stamps, acked := r.stamps(), r.acks()
+	if r.bad {
+		return
+	}
+	scheduled := stamps.scheduled && g.timing.adaptive
+	if g.uplink.receive(&g.clock, stamps) {
+		g.slowOthers = stamps.slow
+		if scheduled {
+			g.schedule.table, g.schedule.known = stamps.table, true
+		}
+	}
+	sent := g.local.acks()
+	g.acked.sample = max(g.acked.sample, min(acked.sample, sent.sample))
+	g.acked.press = max(g.acked.press, min(acked.press, sent.press))
+	g.acked.command = max(g.acked.command, min(acked.command, sent.command))
+	had := g.log.next
+	readSteps(r, &g.log, g.simulated+stepWindow)
+	if scheduled {
+		g.schedule.arrived(&g.clock, stamps.table, had, g.log.next)
+	}
+}
+
+func (g *guest) disconnect(peer Peer) { g.following = g.following && peer != g.config.Host }
+
+func (g *guest) tick() {
+	before := g.local.samples.next
+	if g.schedule.known && g.phase == Running && g.following {
+		g.schedule.update(&g.clock, g.log.next)
+		g.sampleOnSchedule()
+	}
+	g.compare()
+	for n := 0; g.ready() > 0 && g.mayStep(n); n++ {
+		g.step()
+	}
+	g.load.update(g.clock.now, g.ready() > 0)
+	if g.phase == Over {
+		return
+	}
+
+	now := g.clock.now
+	gone := !g.following || now-g.uplink.heardAt >= SilenceLimit
+	// Under rejoin it is for the driver to find the host again, or to give up.
+	hopeless := gone && (g.ended || g.finished || !g.timing.rejoin)
+	reportLost := !g.timing.healing && (gone || now >= g.hashes.reportDeadline)
+	switch {
+	case g.hashes.mismatch != nil && (hopeless || reportLost):
+		g.leave(true)
+		g.stop(g.hashes.mismatch.report(g.slotOf(g.config.Host)))
+	case hopeless && g.ended && g.timing.rejoin:
+		g.stop(nil) // with no goodbye, since it keeps its slot
+	case hopeless && (g.ended || g.simulated == g.log.next):
+		g.leave(true)
+		g.stop(ErrHostLost)
+	case g.following && g.uplink.due(now, &g.timing, g.local.samples.next != before, g.acked.sample < g.local.samples.next):
+		stamps := g.uplink.send(&g.clock)
+		stamps.slow = g.ownSlowness()
+		data := appendNumber(appendStamps(g.out.open(kindInput), stamps), g.log.next)
+		g.out.send(g.config.Host, false, g.appendInput(data))
+	}
+}
+
+// sampleOnSchedule goes on through a stall, but not for long: what is sampled
+// for a host that sleeps is stale when it wakes.
+func (g *guest) sampleOnSchedule() {
+	s, t := &g.schedule, &g.timing
+	if g.slot() == rules.NoSlot && (g.config.Watch || g.ready() > int(t.outageSteps)) {
+		// Samples would tell the host that this peer is ready for a slot.
+		g.local.samples.first, g.local.samples.next = g.log.next, g.log.next
+		return
+	}
+	usual := max(s.delay(), g.uplink.roundTrip)
+	most := g.log.next + min(t.reach, rules.Step(usual/t.step)+t.outageSteps)
+	if end := min(most, s.stepsDue(s.sampleOrigin, g.clock.wall)); end > 0 {
+		g.sampleUpTo(end, s.sampleOrigin+time.Duration(end-1)*t.step)
+	}
+}
+
+// ready counts the confirmed steps whose time has come.
+func (g *guest) ready() int {
+	end := g.log.next
+	if s := &g.schedule; s.known && s.downlink.known && g.following {
+		end = min(end, max(g.simulated, s.stepsDue(s.playOrigin, g.clock.wall)))
+	}
+	return int(end - g.simulated)
+}
+
+func (g *guest) step() {
+	if !g.simulate(g.ready() - 1) {
+		return
+	}
+	g.trimLog(g.simulated)
+	if !g.timing.adaptive {
+		g.sampleUpTo(g.simulated+g.timing.delay, g.clock.wall)
+	}
+	g.compare()
+}
+
+func (g *guest) waitingFor() Slots {
+	starting := g.schedule.known && g.meter.steppedAt == 0 && g.clock.wall < g.schedule.sampleOrigin+g.uplink.roundTrip+waitNotice
+	if starting || g.clock.now-g.meter.steppedAt < g.timing.step+waitNotice {
+		return 0
+	}
+	return Slots(0).with(g.slotOf(g.config.Host))
+}
+
+func (g *guest) leave(final bool) {
+	if final {
+		g.out.notice(g.config.Host, kindGoodbye)
+	} else {
+		g.out.notice(g.config.Host, kindGoodbye, goodbyeForNow)
+	}
+}

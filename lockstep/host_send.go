@@ -1,0 +1,76 @@
+package lockstep
+
+import (
+	"time"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// handOverSteps sends the run's last steps reliably, so that guests can finish
+// even if the host leaves the moment that it has.
+func (h *Host) handOverSteps() {
+	for _, g := range h.remotes {
+		for from := g.has; g.live && from < h.log.next; {
+			from = h.sendPacket(g, from, true)
+		}
+	}
+}
+
+func (h *Host) sendSteps(news bool) {
+	needed := h.simulated
+	for _, g := range h.remotes {
+		if g.live && g.link.due(h.clock.now, &h.timing, news, g.has < h.log.next) {
+			h.sendPacket(g, h.spill(g), false)
+		}
+		if g.admitted {
+			needed = min(needed, g.has)
+		}
+	}
+	h.trimLog(needed)
+}
+
+const (
+	// spillWindow is the most bytes of steps on their way reliably to one guest.
+	spillWindow = 16 << 10
+	// spillPatience is how long those may go unacknowledged. A guest whose own
+	// queue was full has passed them over.
+	spillPatience = 2 * time.Second
+)
+
+// spill sends reliably the oldest steps that a guest lacks, for as long as the
+// rest would not fit a packet, and returns the first of the rest. Repeats alone
+// would carry one packet's worth a round trip.
+func (h *Host) spill(g *remote) (from rules.Step) {
+	now := h.clock.now
+	moved := g.has > g.spillAcked
+	if g.spilled < g.has || !moved && now-g.spillAckedAt >= spillPatience {
+		g.spilled = g.has
+	}
+	if moved || g.spilled == g.has {
+		g.spillAcked, g.spillAckedAt = g.has, now
+	}
+	if !h.timing.adaptive || now-g.link.heardAt >= backOff {
+		return g.spilled
+	}
+	for h.log.exceeds(g.spilled, h.log.next, maxRecord) {
+		if h.log.exceeds(g.has, g.spilled, spillWindow) || g.spilled-g.has >= stepWindow/2 {
+			break
+		}
+		g.spilled = h.sendPacket(g, g.spilled, true)
+	}
+	return g.spilled
+}
+
+func (h *Host) sendPacket(g *remote, from rules.Step, reliable bool) (next rules.Step) {
+	stamps := g.link.send(&h.clock)
+	stamps.slow = h.slowSlots()
+	g.uplink.update(h.clock.now)
+	if h.begun && g.uplink.known {
+		origin := h.clock.wallOf(h.due) - time.Duration(h.log.next)*h.timing.step
+		stamps.table, stamps.scheduled = timetable{stampOf(origin), stampOf(g.uplink.estimate)}, true
+	}
+	data := appendAcks(appendStamps(h.out.open(kindSteps), stamps), g.acks())
+	data, next = appendSteps(data, &h.log, from)
+	h.out.send(g.seat.Peer, reliable, data)
+	return next
+}

@@ -1,0 +1,77 @@
+package lockstep
+
+import (
+	"slices"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// mergeEntry lets at most one player into the next step, or carries a part of a
+// newcomer's seat. A guest is ready once its samples come in time.
+func (m *merger) mergeEntry(dst []byte) (_ []byte, entered *remote) {
+	h := m.host
+	if m.joining == nil {
+		g := m.entrant()
+		if g == nil {
+			return dst, nil
+		}
+		if slot := h.slotOf(g.seat.Peer); slot != rules.NoSlot {
+			h.seated[slot], g.slot = g, slot
+			return appendNumber(appendEntry(dst, entryReturn, slot), g.seat.Claim), g
+		}
+		m.joining, m.unsent = g, appendSeat(nil, g.seat)
+		dst = m.mergeSeatPart(dst, 0)
+	} else {
+		dst = m.mergeSeatPart(dst, 1)
+	}
+	if len(m.unsent) > 0 {
+		return dst, nil
+	}
+	g, slot := m.joining, m.freeSlot()
+	h.seated[slot], g.slot = g, slot
+	m.joining = nil
+	return appendEntry(dst, entryJoin, slot), g
+}
+
+// mergeSeatPart puts in the place of the entry's slot whether it is a later part.
+func (m *merger) mergeSeatPart(dst []byte, later rules.Slot) []byte {
+	part := m.unsent[:min(seatPartSize, len(m.unsent))]
+	m.unsent = m.unsent[len(part):]
+	return appendDataEntry(dst, entrySeatPart, later, part)
+}
+
+func (m *merger) entrant() *remote {
+	h := m.host
+	if m.mayEnter(&h.self) {
+		return &h.self
+	}
+	for _, g := range h.remotes {
+		if g.live && g.received > h.log.next && m.mayEnter(g) {
+			return g
+		}
+	}
+	return nil
+}
+
+func (m *merger) mayEnter(g *remote) bool {
+	if g.slot != rules.NoSlot || g.watching {
+		return false
+	}
+	slot := m.host.slotOf(g.seat.Peer)
+	if slot == rules.NoSlot {
+		return m.freeSlot() != rules.NoSlot
+	}
+	return m.host.decoder.occupants[slot].Standing == Away && m.leaving[slot].Cause == 0
+}
+
+// freeSlot prefers one that was never used, so that who has gone stays known.
+func (m *merger) freeSlot() rules.Slot {
+	occupants := m.host.decoder.occupants
+	if len(occupants) < m.host.config.Spec.MaxPlayers {
+		return rules.Slot(len(occupants))
+	}
+	if i := slices.IndexFunc(occupants, func(o occupant) bool { return o.Standing == Gone }); i >= 0 {
+		return rules.Slot(i)
+	}
+	return rules.NoSlot
+}

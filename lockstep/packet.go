@@ -1,0 +1,174 @@
+package lockstep
+
+import (
+	"bytes"
+	"errors"
+	"math"
+	"time"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// acks say how much of a guest's input the host has: the first of each that it
+// lacks.
+type acks struct {
+	sample         rules.Step
+	press, command actionID
+}
+
+func (in *input) acks() acks { return acks{in.samples.next, in.presses.next, in.commands.next} }
+
+func appendAcks(dst []byte, a acks) []byte {
+	return appendNumber(appendNumber(appendNumber(dst, a.sample), a.press), a.command)
+}
+
+func (r *reader) acks() acks { return acks{r.step(), actionID(r.number()), actionID(r.number())} }
+
+// A sample's flags. The first sample of a packet is written against no input,
+// and each later one against the one before.
+const (
+	samplePaused = 1 << iota
+	sampleHeld
+	sampleAnswer
+)
+
+const (
+	// listRoom is what a list takes besides its items: a number and a count.
+	listRoom = 6
+	// actionRoom is what an action takes besides its data: a step and a length.
+	actionRoom = 7
+)
+
+// appendInput fills a packet with the input that the host lacks, oldest first.
+// Each list leaves room for one item of those after it, so that none starves.
+func (g *guest) appendInput(dst []byte) []byte {
+	in, from, spec := &g.local.input, g.acked, &g.config.Spec
+	commandLimit := maxPacket
+	pressLimit := commandLimit - listRoom - actionRoom - spec.Command.MaxSize()
+	sampleLimit := pressLimit - listRoom - actionRoom - pressSize
+
+	if g.timing.carryOn {
+		// The host has gone on without older samples.
+		from.sample = max(from.sample, in.samples.next-min(in.samples.next, g.timing.worthRepeating))
+	}
+	before := &sample{}
+	dst = appendList(dst, &in.samples, from.sample, sampleLimit, func(dst []byte, s *sample) ([]byte, bool) {
+		dst = appendSample(dst, s, before)
+		before = s
+		if g.timing.adaptive {
+			dst = append(dst, byte(min(math.MaxUint8, (g.clock.wall-s.takenAt)/time.Millisecond)))
+		}
+		return dst, true
+	})
+	appendAction := func(dst []byte, a *action) ([]byte, bool) {
+		return appendBytes(appendNumber(dst, a.step), a.data), a.step < in.samples.next
+	}
+	dst = appendList(dst, &in.presses, from.press, pressLimit, appendAction)
+	return appendList(dst, &in.commands, from.command, commandLimit, appendAction)
+}
+
+// appendList writes a count and, unless that is zero, the first item's number
+// and as many items as are ready and end within limit.
+func appendList[N ~uint32, T any](
+	dst []byte, q *ring[N, T], from N, limit int, appendItem func([]byte, *T) ([]byte, bool),
+) []byte {
+	from = max(from, q.first)
+	countAt := len(dst)
+	dst = appendNumber(append(dst, 0), from)
+	for n := from; n < q.next && dst[countAt] < math.MaxUint8; n++ {
+		longer, ready := appendItem(dst, q.at(n))
+		if !ready || len(longer) > limit {
+			break
+		}
+		dst = longer
+		dst[countAt]++
+	}
+	if dst[countAt] == 0 {
+		return dst[:countAt+1]
+	}
+	return dst
+}
+
+func appendSample(dst []byte, s, before *sample) []byte {
+	flagsAt := len(dst)
+	dst = append(dst, 0)
+	if s.paused {
+		dst[flagsAt] |= samplePaused
+	}
+	if !bytes.Equal(s.held, before.held) {
+		dst[flagsAt] |= sampleHeld
+		dst = appendBytes(dst, s.held)
+	}
+	if !bytes.Equal(s.answer, before.answer) {
+		dst[flagsAt] |= sampleAnswer
+		dst = appendBytes(dst, s.answer)
+	}
+	return dst
+}
+
+func (r *reader) list() (first uint32, count int) {
+	count = int(r.byte())
+	if count > 0 {
+		first = r.number()
+	}
+	return first, count
+}
+
+var errMalformed = errors.New("malformed message")
+
+// sample reads a sample over the one before it, and under adaptive delay also
+// the milliseconds since it was taken.
+func (r *reader) sample(s *sample, aged bool) (age uint8) {
+	flags := r.byte()
+	s.paused = flags&samplePaused != 0
+	if flags&sampleHeld != 0 {
+		s.held = r.bytes()
+	}
+	if flags&sampleAnswer != 0 {
+		s.answer = r.bytes()
+	}
+	if aged {
+		age = r.byte()
+	}
+	return age
+}
+
+func readActions(r *reader, q *actions, validate func([]byte) error) error {
+	first, count := r.list()
+	for i := range count {
+		step, data := r.step(), r.bytes()
+		if r.bad || actionID(first)+actionID(i) != q.next || q.len() >= MaxBacklog {
+			continue
+		}
+		if err := validate(data); err != nil {
+			return err
+		}
+		pushAction(q, step, data)
+	}
+	if r.bad {
+		return errMalformed
+	}
+	return nil
+}
+
+// appendSteps fills a packet with confirmed steps from one on, and returns the
+// first that it left out.
+func appendSteps(dst []byte, log *stepLog, from rules.Step) ([]byte, rules.Step) {
+	dst = appendNumber(dst, from)
+	for ; from < log.next && len(dst)+2+len(log.at(from).record) <= maxPacket; from++ {
+		dst = appendBytes(dst, log.at(from).record)
+	}
+	return dst, from
+}
+
+// readSteps adds to the log the steps of a packet that come next, short of
+// step horizon.
+func readSteps(r *reader, log *stepLog, horizon rules.Step) {
+	for step := r.step(); r.more(); step++ {
+		record := r.bytes()
+		wanted := step == log.next && step < horizon
+		if wanted && !r.bad && len(record) <= maxRecord {
+			log.add(record)
+		}
+	}
+}

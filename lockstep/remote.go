@@ -1,0 +1,116 @@
+package lockstep
+
+import (
+	"math"
+	"time"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// remote is the host's knowledge of one guest.
+type remote struct {
+	seat Seat
+	// slot is NoSlot for a spectator, and for a player who is on its way in.
+	slot     rules.Slot
+	watching bool
+	// admitted says that it has a link, and live that it is ready for steps.
+	admitted, live bool
+	ballot
+
+	// in is the feed's input, or the host's own.
+	in     *input
+	link   link
+	uplink transit
+	feed   feed
+	// received is the step after the guest's newest sample.
+	received rules.Step
+	// checked is the last sample that passed the codecs, which saves checking
+	// one that has not changed.
+	checked sample
+	// has is the first confirmed step that the guest may lack.
+	has rules.Step
+	// The steps before spilled have gone reliably, and spillAcked is what has was
+	// when it last moved.
+	spilled, spillAcked rules.Step
+	spillAckedAt        time.Duration
+	stall               stall
+	slow                bool
+}
+
+// newRemote expects the samples of the next step, and the presses and commands
+// that follow those that have landed.
+func (h *Host) newRemote(seat Seat) *remote {
+	next := h.log.next
+	g := &remote{seat: seat, slot: rules.NoSlot, uplink: newTransit(uplinkRule, h.timing.step, h.timing.head)}
+	g.in = &g.feed.input
+	g.has, g.received = next, next+h.timing.delay
+	g.feed.latestAt = next
+	g.in.samples.first, g.in.samples.next = next, next
+	g.in.fillBefore(g.received)
+	if o := h.claimed(seat.Peer, seat.Claim); o != nil {
+		g.in.presses = actions{first: o.Presses, next: o.Presses}
+		g.in.commands = actions{first: o.Commands, next: o.Commands}
+		g.feed.latest.set(&o.sample)
+	}
+	return g
+}
+
+func (h *Host) remote(peer Peer) *remote {
+	for _, g := range h.remotes {
+		if g.seat.Peer == peer && (g.admitted || g.slot != rules.NoSlot) {
+			return g
+		}
+	}
+	return nil
+}
+
+func (g *remote) acks() acks {
+	return acks{g.received, g.feed.presses.next, g.feed.commands.next}
+}
+
+// readInput takes from a packet what is new, and passes over the rest.
+func (h *Host) readInput(g *remote, sent uint16, r *reader) error {
+	spec := &h.config.Spec
+	var s sample
+	first, count := r.list()
+	for i := range count {
+		age := r.sample(&s, h.timing.adaptive)
+		step := rules.Step(first) + rules.Step(i)
+		// A guest samples only so far past the steps that it has. Holding it
+		// to that bounds its queue, and the log that is kept for it.
+		inReach := step >= g.received && step < g.has+h.timing.reach
+		skips := step > g.received && !h.timing.carryOn
+		if r.bad || !inReach || skips {
+			continue
+		}
+		if err := replace(&g.checked.held, s.held, spec.Held); err != nil {
+			return err
+		}
+		if err := replace(&g.checked.answer, s.answer, spec.Answer); err != nil {
+			return err
+		}
+		if h.timing.adaptive {
+			if age == math.MaxUint8 {
+				g.uplink.disturb(h.clock.now)
+			}
+			g.uplink.add(h.clock.now, h.clock.stamp()-sent+uint16(age))
+		}
+		g.received = step + 1
+		g.feed.take(step, &s, h.log.next)
+	}
+	if err := readActions(r, &g.feed.presses, validatePress); err != nil {
+		return err
+	}
+	return readActions(r, &g.feed.commands, spec.Command.Validate)
+}
+
+// overdue is how long the oldest sample that a guest owes has been due.
+func (h *Host) overdue(g *remote) time.Duration {
+	switch {
+	case g.received > h.log.next:
+		return 0
+	case h.timing.carryOn:
+		return time.Duration(h.log.next-g.received) * h.timing.step
+	}
+	return h.waited()
+}

@@ -1,0 +1,54 @@
+package lockstep
+
+// Detach parts this peer from its host or its guests. It plays the steps that it
+// has, and its position stands still until [Session.Apply].
+func (s *Session) Detach() {
+	switch role := s.role.(type) {
+	case *guest:
+		role.following = false
+	case *Host:
+		if role.vote.open && s.phase != Over {
+			role.vote.close()
+		}
+		s.role = newGuest(&s.core, false)
+	}
+}
+
+// Follow makes a detached peer a guest of the host whose transfer it has just applied.
+func (s *Session) Follow(host Peer) {
+	s.Detach()
+	was := s.role.(*guest)
+	s.enterTerm(s.lineage.term, host)
+	g := newGuest(&s.core, !was.finished)
+	g.finished = was.finished
+	if !s.timing.healing {
+		g.hashes.mismatch, g.hashes.reportDeadline = was.hashes.mismatch, was.hashes.reportDeadline
+	}
+	s.role = g
+	s.local.resample(s.log.next)
+	g.announce(s.checks.chain.last())
+}
+
+// Lead makes this peer the host of a new term. It returns nil until the peer has simulated
+// every step that it has. Guests come by [Host.Admit], and steps go on after [Host.Begin].
+// Seat is this peer's, in case the run that it continues has yet to let it in.
+func (s *Session) Lead(term Term, seat Seat) *Host {
+	behind := s.phase == Running && s.simulated < s.log.next
+	disputed := s.phase == Comparing && !s.ended
+	if behind || disputed {
+		return nil
+	}
+	s.enterTerm(term, s.config.Self)
+	s.lineage = lineage{term, s.simulated}
+	s.local.resample(s.simulated)
+	h := newHost(&s.core, false)
+	h.self.seat, h.heldAt = seat, s.clock.now
+	h.vote.awaitEnd()
+	s.role = h
+	return h
+}
+
+func (s *core) enterTerm(term Term, host Peer) {
+	s.config.Term, s.config.Host = term, host
+	s.out.term = term
+}

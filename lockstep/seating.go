@@ -1,0 +1,178 @@
+package lockstep
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// The reasons for which [Host.Admit] refuses.
+var (
+	ErrRunFull   = errors.New("the run has no free slot")
+	ErrRunClosed = errors.New("the run takes no newcomers")
+	ErrSeatGone  = errors.New("this player has left the run for good")
+)
+
+// longestTransfer bounds how far behind a guest without a slot may be, and so
+// the log that is kept for it.
+const longestTransfer = 5 * time.Minute
+
+// Admit takes a peer that has linked in mid-run, to play or to watch, and
+// returns what it needs to catch up from its position. The host feeds it steps
+// from the moment that it speaks, and gives it its slot once it keeps pace.
+//
+// A player that has a slot keeps the seat that it had, but for the claim.
+func (h *Host) Admit(seat Seat, watch bool, from Position) (Transfer, error) {
+	if err := h.mayAdmit(seat.Peer, watch); err != nil {
+		return Transfer{}, err
+	}
+	t, err := h.transfer(from)
+	if err != nil {
+		return Transfer{}, err
+	}
+	g := h.newRemote(seat)
+	g.admitted, g.watching = true, watch
+	if old := h.remote(seat.Peer); old != nil && old.slot != rules.NoSlot && old.seat.Claim == seat.Claim {
+		g.slot, g.stall = old.slot, old.stall
+		g.received = min(old.received, h.log.next)
+		g.feed.latestAt = old.feed.latestAt
+		g.feed.latest.set(&old.feed.latest)
+		h.seated[g.slot], old.slot = g, rules.NoSlot
+	}
+	h.stepAway(seat.Peer, rules.Quit)
+	h.remotes = append(h.remotes, g)
+	return t, nil
+}
+
+func (h *Host) mayAdmit(peer Peer, watch bool) error {
+	slot := h.slotOf(peer)
+	switch {
+	case slot == rules.NoSlot && !h.config.Spec.Netcode.Has(rules.LateJoin):
+		return ErrRunClosed
+	case slot == rules.NoSlot && !watch && h.vacancies(peer) <= 0:
+		return ErrRunFull
+	case slot != rules.NoSlot && (h.decoder.occupants[slot].Standing == Gone || h.merger.leaving[slot].Final):
+		return ErrSeatGone
+	}
+	return nil
+}
+
+// vacancies counts the slots that no occupant has and no other newcomer awaits.
+func (h *Host) vacancies(newcomer Peer) int {
+	free := h.config.Spec.MaxPlayers
+	for i := range h.decoder.occupants {
+		if h.decoder.occupants[i].Standing != Gone {
+			free--
+		}
+	}
+	for _, g := range h.remotes {
+		if g.seat.Peer != newcomer && !g.watching && h.slotOf(g.seat.Peer) == rules.NoSlot {
+			free--
+		}
+	}
+	return free
+}
+
+// Admitted reports whether the host has a use for its link to a peer. Under
+// rejoin, closing a link that has none makes the guest come again.
+func (h *Host) Admitted(peer Peer) bool {
+	g := h.remote(peer)
+	return g != nil && g.admitted
+}
+
+// StepAway takes a guest out of the run on the next step, and under rejoin keeps its slot.
+func (h *Host) StepAway(peer Peer) {
+	if h.phase != Over {
+		h.stepAway(peer, rules.Quit)
+	}
+}
+
+// Remove takes a guest out of the run for good, on the next step.
+func (h *Host) Remove(peer Peer, cause rules.Cause) {
+	if h.phase != Over && peer != h.config.Self {
+		h.remove(peer, cause)
+	}
+}
+
+func (h *Host) stepAway(peer Peer, cause rules.Cause) {
+	if g := h.remote(peer); g != nil {
+		h.unseat(g, cause)
+		h.forget(g)
+	}
+}
+
+// unseat has a player leave on the next step: for good, unless it can rejoin.
+func (h *Host) unseat(g *remote, cause rules.Cause) {
+	if g.slot != rules.NoSlot {
+		h.merger.leaving[g.slot] = rules.Departure{Final: !h.timing.rejoin, Cause: cause}
+		h.seated[g.slot], g.slot = nil, rules.NoSlot
+	}
+}
+
+func (h *Host) forget(g *remote) {
+	g.admitted, g.live = false, false
+	if h.merger.joining == g {
+		h.merger.joining = nil
+	}
+}
+
+// sweep drops the remotes that have neither a link nor a slot. It is apart from
+// forget so that a loop over them can call that.
+func (h *Host) sweep() {
+	h.remotes = slices.DeleteFunc(h.remotes, func(g *remote) bool { return !g.admitted && g.slot == rules.NoSlot })
+}
+
+func (h *Host) quit(peer Peer, cause rules.Cause) {
+	h.stepAway(peer, cause)
+	if slot := h.slotOf(peer); slot != rules.NoSlot && h.decoder.occupants[slot].Standing != Gone {
+		if d := &h.merger.leaving[slot]; !d.Final {
+			*d = rules.Departure{Final: true, Cause: cause}
+		}
+	}
+}
+
+func (h *Host) remove(peer Peer, cause rules.Cause) {
+	if g := h.remote(peer); g != nil && g.admitted {
+		h.out.notice(peer, kindRemoved, byte(cause))
+	}
+	h.quit(peer, cause)
+}
+
+func (h *Host) disconnect(peer Peer) {
+	if g := h.remote(peer); g != nil && h.timing.rejoin {
+		h.forget(g) // its slot waits for a new link, or for the drop rule
+	} else {
+		h.stepAway(peer, rules.Quit)
+	}
+}
+
+func (h *Host) applyDropRule() {
+	now := h.clock.now
+	for _, g := range h.remotes {
+		switch {
+		case g.slot == rules.NoSlot:
+			behind := time.Duration(h.log.next-g.has) * h.timing.step
+			if g.live && now-g.link.heardAt >= SilenceLimit || behind >= longestTransfer {
+				h.dropFollower(g)
+			}
+		case h.holding && h.timing.rejoin:
+			g.stall = stall{}
+		case !g.stall.update(now, h.overdue(g)):
+		case h.timing.rejoin:
+			h.unseat(g, rules.Stalled)
+			g.stall = stall{}
+		default:
+			h.remove(g.seat.Peer, rules.Stalled)
+		}
+	}
+}
+
+func (h *Host) dropFollower(g *remote) {
+	if h.timing.rejoin {
+		h.forget(g)
+	} else {
+		h.remove(g.seat.Peer, rules.Stalled)
+	}
+}
