@@ -30,7 +30,8 @@ func (c *command) Run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	options := c.Guards.options()
-	options.RoomSize, options.Secret, options.Logger, options.DrainTimeout = c.RoomSize, c.secret, logger, c.DrainTimeout
+	options.RoomSize, options.DrainTimeout = c.RoomSize, c.DrainTimeout
+	options.Secret, options.Logger = c.secret, logger
 	var stopTURN func()
 	if options.TURN, stopTURN, err = c.TURN.start(logger); err != nil {
 		return err

@@ -6,7 +6,7 @@ import (
 	"io"
 	"os"
 
-	"github.com/coopkit/coopkit/internal/server/room"
+	"github.com/coopkit/coopkit/internal/server/record"
 )
 
 // maxSecretFile catches a path that names something else, such as /dev/urandom.
@@ -36,8 +36,9 @@ func readSecret(flag, text, file string) ([]byte, error) {
 		}
 	}
 	// Editors and shells add a line end, which must not make it another secret.
-	if secret = bytes.TrimSpace(secret); len(secret) < room.MinSecret {
-		return nil, fmt.Errorf("%s gives %d bytes, and a secret needs at least %d: make one with `openssl rand -hex 32`", flag, len(secret), room.MinSecret)
+	secret = bytes.TrimSpace(secret)
+	if len(secret) < record.MinSecret {
+		return nil, fmt.Errorf("%s gives %d bytes, and a secret needs at least %d: make one with `openssl rand -hex 32`", flag, len(secret), record.MinSecret)
 	}
 	return secret, nil
 }

@@ -69,13 +69,15 @@ func (f *certificateFiles) get(*tls.ClientHelloInfo) (*tls.Certificate, error) {
 func (f *certificateFiles) load() (changed bool, err error) {
 	cert, certErr := os.ReadFile(f.paths.Cert)
 	key, keyErr := os.ReadFile(f.paths.Key)
-	if err := errors.Join(certErr, keyErr); err != nil || f.current != nil && bytes.Equal(cert, f.cert) && bytes.Equal(key, f.key) {
+	same := f.current != nil && bytes.Equal(cert, f.cert) && bytes.Equal(key, f.key)
+	if err := errors.Join(certErr, keyErr); err != nil || same {
 		return false, err
 	}
 	pair, err := tls.X509KeyPair(cert, key)
 	if err != nil {
 		return false, err
 	}
-	f.cert, f.key, f.current = cert, key, &pair
+	f.cert, f.key = cert, key
+	f.current = &pair
 	return true, nil
 }

@@ -63,7 +63,8 @@ func (f *turnFlags) checkEmbedded() error {
 		return err
 	}
 	addr, err := netip.ParseAddrPort(f.Addr)
-	if f.PublicIP = addr.Addr(); err != nil || f.PublicIP.IsUnspecified() {
+	f.PublicIP = addr.Addr()
+	if err != nil || f.PublicIP.IsUnspecified() {
 		return errors.New("--turn-addr needs --public-ip, the address at which players reach this machine")
 	}
 	return nil

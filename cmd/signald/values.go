@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"net/netip"
 	"strconv"
@@ -42,7 +43,7 @@ func (r *portRange) UnmarshalText(text []byte) error {
 	from, to, _ := strings.Cut(string(text), "-")
 	first, firstErr := strconv.ParseUint(from, 10, 16)
 	last, lastErr := strconv.ParseUint(to, 10, 16)
-	if firstErr != nil || lastErr != nil || first == 0 || first > last {
+	if errors.Join(firstErr, lastErr) != nil || first == 0 || first > last {
 		return fmt.Errorf("%q is no range of ports such as 49152-65535", text)
 	}
 	*r = portRange{uint16(first), uint16(last)}

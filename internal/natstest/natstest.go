@@ -66,7 +66,8 @@ func StartCluster(t testing.TB) Cluster {
 	var c Cluster
 	for i := range 3 {
 		c = append(c, Start(t, func(o *server.Options) {
-			o.ServerName, o.Cluster, o.Routes = fmt.Sprint("s", i), routing, routes
+			o.ServerName = fmt.Sprint("s", i)
+			o.Cluster, o.Routes = routing, routes
 		}))
 	}
 	return c

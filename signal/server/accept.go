@@ -76,7 +76,8 @@ func (s *Server) release(c *conn) {
 	defer s.mu.Unlock()
 	delete(s.conns, c.id)
 	s.gate.leave(c.entry)
-	if s.active--; s.active == 0 && s.stopping {
+	s.active--
+	if s.active == 0 && s.stopping {
 		close(s.drained)
 	}
 }

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net/netip"
 	"sync"
@@ -33,12 +34,17 @@ type membership struct {
 
 // join makes the server a node. It is not ready until the store has answered.
 func (s *Server) join(bus cluster.Bus, hub room.Config) error {
-	id := room.NodeID(rand.Text()[:16])
+	id := cluster.NodeID(rand.Text()[:16])
 	m := &membership{server: s, bus: bus, news: make(chan struct{}, 1), idle: make(chan struct{}, 1)}
-	m.node = cluster.NewNode(cluster.Config{ID: id, Hub: hub, Origin: func(conn room.ConnID) string { return s.conns[conn].address.String() }})
+	m.node = cluster.NewNode(cluster.Config{
+		ID: id, Hub: hub,
+		Origin: func(conn room.ConnID) string { return s.conns[conn].address.String() },
+		From:   func(sender room.ConnID) { s.sender = sender },
+	})
 	m.nodeFrame = signal.Encode(signal.Node{Name: m.node.Name(), PingMs: uint32(s.options.PingInterval.Milliseconds())})
 	m.ctx, m.cancel = context.WithCancel(context.Background())
-	s.rooms, s.membership, m.noted = m.node, m, m.node.Trouble()
+	m.noted = m.node.Trouble()
+	s.rooms, s.membership = m.node, m
 	var err error
 	if m.unlisten, err = bus.Listen(id, m.hear); err != nil {
 		m.cancel()
@@ -71,7 +77,10 @@ func nudge(c chan<- struct{}) {
 }
 
 func sameTrouble(a, b error) bool {
-	return a == nil && b == nil || a != nil && b != nil && a.Error() == b.Error()
+	if a == nil || b == nil {
+		return errors.Is(a, b)
+	}
+	return a.Error() == b.Error()
 }
 
 func (m *membership) ask(r *cluster.Request) {

@@ -12,7 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/internal/server/cluster"
-	"github.com/coopkit/coopkit/internal/server/room"
+	"github.com/coopkit/coopkit/internal/server/record"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -22,13 +22,13 @@ type slowBus struct {
 	sent    chan []byte
 }
 
-func (b *slowBus) Listen(_ room.NodeID, receive func([]byte)) (func(), error) {
+func (b *slowBus) Listen(_ cluster.NodeID, receive func([]byte)) (func(), error) {
 	b.receive = receive
 	return func() {}, nil
 }
 
-func (b *slowBus) Send(_ room.NodeID, data []byte) { b.sent <- data }
-func (*slowBus) Close()                            {}
+func (b *slowBus) Send(_ cluster.NodeID, data []byte) { b.sent <- data }
+func (*slowBus) Close()                               {}
 
 func (*slowBus) Do(context.Context, *cluster.Request) (cluster.Entry, error) {
 	return cluster.Entry{}, errors.ErrUnsupported
@@ -37,7 +37,7 @@ func (*slowBus) Do(context.Context, *cluster.Request) (cluster.Entry, error) {
 func TestANodeThatStopsWhileItSendsStillSaysGoodbye(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		bus := &slowBus{sent: make(chan []byte)}
-		s, err := New(Options{Secret: make([]byte, room.MinSecret), Cluster: (*Bus)(cluster.Seal(bus))})
+		s, err := New(Options{Secret: make([]byte, record.MinSecret), Cluster: (*Bus)(cluster.Seal(bus))})
 		require.NoError(t, err)
 		bus.receive((&cluster.Mail{From: "peer", Epoch: 1}).Encode())
 		synctest.Wait()
@@ -60,19 +60,19 @@ func TestANodeThatStopsWhileItSendsStillSaysGoodbye(t *testing.T) {
 // memoryBus loses no mail, keeps every entry, and takes its time over each request.
 type memoryBus struct {
 	mu       sync.Mutex
-	nodes    map[room.NodeID]func([]byte)
+	nodes    map[cluster.NodeID]func([]byte)
 	entries  map[string]cluster.Entry
 	revision cluster.Revision
 }
 
-func (b *memoryBus) Listen(node room.NodeID, receive func([]byte)) (func(), error) {
+func (b *memoryBus) Listen(node cluster.NodeID, receive func([]byte)) (func(), error) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.nodes[node] = receive
 	return func() {}, nil
 }
 
-func (b *memoryBus) Send(to room.NodeID, data []byte) {
+func (b *memoryBus) Send(to cluster.NodeID, data []byte) {
 	b.mu.Lock()
 	receive := b.nodes[to]
 	b.mu.Unlock()
@@ -98,8 +98,8 @@ func (b *memoryBus) Do(_ context.Context, r *cluster.Request) (cluster.Entry, er
 
 func onThreeNodes(t *testing.T, test func(*testing.T, []*rig)) {
 	synctest.Test(t, func(t *testing.T) {
-		bus := &memoryBus{nodes: map[room.NodeID]func([]byte){}, entries: map[string]cluster.Entry{}}
-		options := Options{Secret: make([]byte, room.MinSecret), TrustedProxies: proxy, Cluster: (*Bus)(cluster.Seal(bus))}
+		bus := &memoryBus{nodes: map[cluster.NodeID]func([]byte){}, entries: map[string]cluster.Entry{}}
+		options := Options{Secret: make([]byte, record.MinSecret), TrustedProxies: proxy, Cluster: (*Bus)(cluster.Seal(bus))}
 		nodes := []*rig{newRig(t, options), newRig(t, options), newRig(t, options)}
 		time.Sleep(time.Second)
 		test(t, nodes)

@@ -115,7 +115,8 @@ func (g *gate) Search(id room.ConnID) (ended func(), err error) {
 
 func (g *gate) Searched(outcome signal.Outcome, waited time.Duration) {
 	stats := &g.server.stats
-	if stats.Searches[outcome]++; outcome == signal.OutcomeFound {
+	stats.Searches[outcome]++
+	if outcome == signal.OutcomeFound {
 		stats.SearchSeconds += max(0, waited).Seconds()
 	}
 }

@@ -58,7 +58,8 @@ func (l Limits) withDefaults() (Limits, error) {
 		{"RelayBytesPerSecond", &l.RelayBytesPerSecond, packetBytesPerSecond, 32 << 10, most},
 		{"IPv6Prefix", &l.IPv6Prefix, 48, 1, 128},
 	} {
-		if *limit.value = cmp.Or(*limit.value, limit.usual); *limit.value < limit.least || *limit.value > limit.most {
+		*limit.value = cmp.Or(*limit.value, limit.usual)
+		if *limit.value < limit.least || *limit.value > limit.most {
 			return l, fmt.Errorf("the limit %s must be from %d to %d, not %d", limit.name, limit.least, limit.most, *limit.value)
 		}
 	}

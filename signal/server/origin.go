@@ -19,7 +19,8 @@ func (o *Options) allowsOrigin(r *http.Request) bool {
 
 func checkOrigin(pattern string) error {
 	scheme, host, _ := strings.Cut(pattern, "://")
-	if _, err := path.Match(pattern, ""); err != nil || scheme == "" || host == "" || strings.Contains(host, "/") {
+	isOrigin := scheme != "" && host != "" && !strings.Contains(host, "/")
+	if _, err := path.Match(pattern, ""); err != nil || !isOrigin {
 		return fmt.Errorf("an origin is such as https://game.example or https://*.example.com:8443, not %q", pattern)
 	}
 	return nil

@@ -12,7 +12,6 @@ import (
 // for the next.
 type outbox struct {
 	server *Server
-	sender room.ConnID // zero for the timer
 	queued int
 	// claimed are the connections that this call has become the writer of.
 	claimed []*conn
@@ -23,13 +22,15 @@ var outboxes = sync.Pool{New: func() any { return new(outbox) }}
 // begin takes mu for a call of the rooms, until the outbox's end.
 func (s *Server) begin(sender room.ConnID) *outbox {
 	o := outboxes.Get().(*outbox)
-	o.server, o.sender = s, sender
+	o.server = s
 	s.mu.Lock()
+	s.sender = sender
 	return o
 }
 
 func (o *outbox) end() {
-	if o.server.setAlarm(); o.server.membership != nil {
+	o.server.setAlarm()
+	if o.server.membership != nil {
 		o.server.membership.follow()
 	}
 	o.server.unlock()
@@ -61,15 +62,13 @@ func (o *outbox) Send(to room.ConnID, frame []byte) {
 		o.server.gate.answered(c, "")
 	}
 	o.queued += len(frame)
-	claimed, dropped := c.send(item{frame: frame, sender: o.sender})
+	claimed, dropped := c.send(item{frame: frame, sender: o.server.sender})
 	stats.RelaysShed += dropped.relays
 	stats.PacketsShed += dropped.packets
 	if claimed {
 		o.claimed = append(o.claimed, c)
 	}
 }
-
-func (o *outbox) From(sender room.ConnID) { o.sender = sender }
 
 func (o *outbox) Close(conn room.ConnID) {
 	c := o.server.conns[conn]

@@ -48,7 +48,8 @@ func (c *conn) readFrame(message io.Reader) (kind frames.Kind, err error) {
 	c.message = io.LimitedReader{R: message, N: signal.MaxFrame + 1}
 	_, err = frame.ReadFrom(&c.message)
 	cost := messageCost + int(c.socket.taken.Swap(0))
-	switch kind = frames.KindOf(frame.Bytes()); {
+	kind = frames.KindOf(frame.Bytes())
+	switch {
 	case err != nil:
 	case kind != frames.Packet:
 		cost += c.server.receive(c, frame.Bytes())

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/coopkit/coopkit/internal/server/room"
+	"github.com/coopkit/coopkit/internal/server/record"
 )
 
 func (o Options) secret() ([]byte, error) {
@@ -15,8 +15,8 @@ func (o Options) secret() ([]byte, error) {
 	case len(o.Secret) == 0:
 		o.Logger.Warn("no secret was given, so rooms and seat tokens will not outlive this process")
 		return []byte(rand.Text()), nil
-	case len(o.Secret) < room.MinSecret:
-		return nil, fmt.Errorf("the secret has %d bytes and needs at least %d: make one with `openssl rand -hex 32`", len(o.Secret), room.MinSecret)
+	case len(o.Secret) < record.MinSecret:
+		return nil, fmt.Errorf("the secret has %d bytes and needs at least %d: make one with `openssl rand -hex 32`", len(o.Secret), record.MinSecret)
 	}
 	return o.Secret, nil
 }

@@ -33,7 +33,8 @@ type Server struct {
 	strayProxy             sync.Once
 
 	mu       sync.Mutex // taken before any conn.mu, and never held across I/O
-	rooms    keeper
+	rooms    rooms
+	sender   room.ConnID // whose message the rooms are acting on, or zero
 	alarm    alarm
 	conns    map[room.ConnID]*conn
 	lastID   room.ConnID

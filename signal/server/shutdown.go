@@ -22,7 +22,8 @@ func (s *Server) Drain() {
 // Call it as well as [http.Server.Shutdown], which does not see WebSockets.
 func (s *Server) Shutdown(ctx context.Context) error {
 	s.options.Logger.Debug("closing every room")
-	if s.stop(); s.membership != nil {
+	s.stop()
+	if s.membership != nil {
 		defer s.membership.leave(ctx)
 	}
 	select {

@@ -80,7 +80,8 @@ func (s *socket) readChunk(p []byte) (int, error) {
 		}
 	}
 	n := copy(p, s.unread)
-	if s.unread = s.unread[n:]; len(s.unread) == 0 {
+	s.unread = s.unread[n:]
+	if len(s.unread) == 0 {
 		chunks.Put(s.chunk)
 		s.chunk, s.unread = nil, nil
 	}

@@ -82,7 +82,8 @@ func newStats() Stats {
 func (s *Server) Stats() Stats {
 	s.mu.Lock()
 	stats := s.stats
-	stats.Ready, stats.Connections, stats.Accepted = s.unready() == "", len(s.conns), uint64(s.lastID)
+	stats.Ready = s.unready() == ""
+	stats.Connections, stats.Accepted = len(s.conns), uint64(s.lastID)
 	stats.Rooms, stats.Members = s.rooms.Counts()
 	if s.membership != nil {
 		stats.Cluster = ClusterStats(s.membership.node.Stats())

@@ -14,7 +14,8 @@ func (t *tally) add(address netip.Prefix, n int) {
 		t.by = map[netip.Prefix]int{}
 	}
 	t.total += n
-	if t.by[address] += n; t.by[address] == 0 {
+	t.by[address] += n
+	if t.by[address] == 0 {
 		delete(t.by, address)
 	}
 }

@@ -43,13 +43,15 @@ func (c *conn) write(batch *bytes.Buffer, rest []byte) {
 		if batch == nil {
 			closing := c.isClosing() // asked first, since closing queues a last frame
 			batch = c.nextBatch()
-			if rest = batch.Bytes(); closing && len(rest) == 0 {
+			rest = batch.Bytes()
+			if closing && len(rest) == 0 {
 				break
 			}
 		}
 		_, err := c.socket.Write(rest)
 		buffers.Put(batch)
-		if batch = nil; err != nil {
+		batch = nil
+		if err != nil {
 			c.close()
 			c.cut()
 			break
@@ -97,7 +99,8 @@ func appendHeader(b []byte, size int) []byte {
 func (c *conn) goOn() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.writing = len(c.queue.items) > 0 || c.isClosing(); c.writing {
+	c.writing = len(c.queue.items) > 0 || c.isClosing()
+	if c.writing {
 		c.wrote = c.server.now()
 	}
 	return c.writing

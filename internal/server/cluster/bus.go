@@ -5,16 +5,14 @@ import (
 	"errors"
 	"math"
 	"time"
-
-	"github.com/coopkit/coopkit/internal/server/room"
 )
 
 // Bus is all that nodes share: mail that may be lost, and a store with compare-and-set.
 type Bus interface {
 	// Listen has a node's mail handed to receive, one at a time, until stop returns.
-	Listen(node room.NodeID, receive func(data []byte)) (stop func(), err error)
+	Listen(node NodeID, receive func(data []byte)) (stop func(), err error)
 	// Send may drop the mail.
-	Send(to room.NodeID, data []byte)
+	Send(to NodeID, data []byte)
 	// Do carries out a request. A write that fails may have taken effect.
 	Do(ctx context.Context, r *Request) (Entry, error)
 	// Close sends what is left and hangs up.

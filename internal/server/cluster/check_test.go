@@ -53,5 +53,5 @@ func TestAMadeUpNameCostsTheClusterNothing(t *testing.T) {
 	for _, name := range []string{"", "n1", "n2." + a.Name()[len("n1."):], "a.>", a.Name() + "0"} {
 		assert.Equal(t, signal.BadMessage, w.check(a, name).(signal.Error).Cause, name)
 	}
-	assert.Empty(t, a.trunks)
+	assert.Empty(t, a.links.byPeer)
 }

@@ -1,12 +1,10 @@
 package cluster
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/coopkit/coopkit/internal/server/room"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -18,13 +16,13 @@ const (
 	maxOpeners = 1 << 12
 )
 
-// holding is what the store has under a room's code, or under a desk.
+// holding is what the store has under a room's code, or under a shard.
 type holding struct {
 	// Node is empty for a room that its last owner could not restore.
-	Node room.NodeID `cbor:"1,keyasint"`
+	Node NodeID `cbor:"1,keyasint"`
 	// Term is the highest that any node may have named a host for.
 	Term uint32 `cbor:"2,keyasint,omitempty"`
-	// Ended keeps the members' records from bringing the room back.
+	// Ended is the room's tombstone. It keeps the members' records from bringing the room back.
 	Ended bool `cbor:"3,keyasint,omitempty"`
 }
 
@@ -47,9 +45,10 @@ type claim struct {
 	joining []*entrant
 }
 
-// register is a node's claims.
-type register struct {
-	claims map[signal.Code]*claim
+// claims keeps a node's claims in the store. Its exported methods are those of [room.Cluster].
+type claims struct {
+	node   *Node
+	byCode map[signal.Code]*claim
 	// unwritten are the dirty claims, but for those that somebody waits for.
 	unwritten []*claim
 	refreshAt time.Duration
@@ -64,174 +63,196 @@ type register struct {
 	resting bool
 }
 
-// tendClaims ends each call.
-func (n *Node) tendClaims() {
-	if n.trouble != nil || n.resting {
-		return
-	}
-	if n.now >= n.refreshAt {
-		n.refreshClaims()
-	}
-	for !n.stopped && !n.resting && n.minting < maxChores && len(n.spare)+n.minting < spareCodes+len(n.openers) {
-		n.mint()
-	}
-	for n.asked < maxChores+n.minting && len(n.unwritten) > 0 {
-		c := n.unwritten[0]
-		if n.unwritten[0], n.unwritten = nil, n.unwritten[1:]; c.Ended || !n.stopped {
-			n.sync(c)
-		}
-	}
-}
-
-// refreshClaims has every claim written again. That keeps it from expiring, and shows
-// whether another node has it.
-func (n *Node) refreshClaims() {
-	n.refreshAt, n.spare, n.unwritten = n.now+refreshEvery, nil, nil
-	for _, code := range slices.Sorted(maps.Keys(n.claims)) {
-		c := n.claims[code]
-		c.dirty = false
-		n.touch(c)
-	}
-	n.keepDesks()
-}
-
-func (n *Node) mint() {
-	code, err := signal.NewCode(n.config.Hub.Rand)
-	if err != nil {
-		n.resting = true
-		return
-	}
-	c := &claim{code: code, holding: holding{Node: n.config.ID}, era: n.era}
-	n.minting++
-	n.write(Claims, roomKey(code), encode(c.holding), 0, func(e Entry, err error) {
-		n.minting--
-		failed := err != nil && !errors.Is(err, ErrConflict)
-		if n.resting = n.resting || failed; failed && len(n.spare) == 0 {
-			n.starved = err
-		}
-		if err != nil || c.era != n.era {
-			return
-		}
-		c.revision, n.spare, n.starved = e.Revision, append(n.spare, c), nil
-		for len(n.spare) > 0 && len(n.openers) > 0 {
-			open := n.openers[0]
-			n.openers[0], n.openers = nil, n.openers[1:]
-			open()
-		}
-	})
-}
-
-// withCode calls open once there is a spare code, unless too many wait.
-func (n *Node) withCode(open func()) {
-	if len(n.spare) > 0 {
-		open()
-	} else if len(n.openers) < maxOpeners {
-		n.openers = append(n.openers, open)
-	}
-}
-
-func (n *Node) takeSpare() signal.Code {
-	for n.trouble == nil && len(n.spare) > 0 {
-		c := n.spare[0]
-		if n.spare = n.spare[1:]; n.claims[c.code] == nil {
-			n.claims[c.code] = c
+func (cs *claims) Code() signal.Code {
+	for !cs.node.cutOff() && len(cs.spare) > 0 {
+		if c := shift(&cs.spare); cs.byCode[c.code] == nil {
+			cs.byCode[c.code] = c
 			return c.code
 		}
 	}
 	return ""
 }
 
+func (cs *claims) Owns(code signal.Code) bool {
+	return cs.byCode[code] != nil && !cs.byCode[code].Ended
+}
+
+func (cs *claims) Term(code signal.Code) uint32 { return cs.byCode[code].Term }
+
+func (cs *claims) Commit(code signal.Code, term uint32) {
+	c := cs.byCode[code]
+	c.asked, c.Term = term, max(c.Term, term)
+	cs.touch(c)
+}
+
+func (cs *claims) Ended(code signal.Code) {
+	c := cs.byCode[code]
+	c.asked, c.Ended = 0, true
+	cs.touch(c)
+}
+
+func (cs *claims) mayWrite() bool { return !cs.node.cutOff() && !cs.resting }
+
+// tend ends each call of the node.
+func (cs *claims) tend() {
+	n := cs.node
+	if !cs.mayWrite() {
+		return
+	}
+	if n.now >= cs.refreshAt {
+		cs.refresh()
+	}
+	for !n.stopped && !cs.resting && cs.minting < min(maxUpkeep, spareCodes+len(cs.openers)-len(cs.spare)) {
+		cs.mint()
+	}
+	for n.store.inFlight < maxUpkeep+cs.minting && len(cs.unwritten) > 0 {
+		if c := shift(&cs.unwritten); c.Ended || !n.stopped {
+			cs.sync(c)
+		}
+	}
+}
+
+// refresh has every claim written again. That keeps it from expiring, and shows
+// whether another node has it.
+func (cs *claims) refresh() {
+	cs.refreshAt = cs.node.now + refreshEvery
+	cs.spare, cs.unwritten = nil, nil
+	for _, code := range slices.Sorted(maps.Keys(cs.byCode)) {
+		c := cs.byCode[code]
+		c.dirty = false
+		cs.touch(c)
+	}
+	cs.node.owners.refresh()
+}
+
+// mint claims a spare code.
+func (cs *claims) mint() {
+	n := cs.node
+	code, err := signal.NewCode(n.config.Hub.Rand)
+	if err != nil {
+		cs.resting = true
+		return
+	}
+	c := &claim{code: code, holding: holding{Node: n.config.ID}, era: n.lease.era}
+	cs.minting++
+	n.store.write(Claims, roomKey(code), encode(c.holding), 0, func(e Entry, err error) {
+		cs.minting--
+		cs.resting = cs.resting || failed(err)
+		if failed(err) && len(cs.spare) == 0 {
+			cs.starved = err
+		}
+		if err != nil || c.era != n.lease.era {
+			return
+		}
+		c.revision = e.Revision
+		cs.spare, cs.starved = append(cs.spare, c), nil
+		for len(cs.spare) > 0 && len(cs.openers) > 0 {
+			open := shift(&cs.openers)
+			open()
+		}
+	})
+}
+
+// withCode calls open once there is a spare code, unless too many wait.
+func (cs *claims) withCode(open func()) {
+	if len(cs.spare) > 0 {
+		open()
+	} else if len(cs.openers) < maxOpeners {
+		cs.openers = append(cs.openers, open)
+	}
+}
+
 // touch has a claim written: at once if anybody waits for that, and else in its turn.
-func (n *Node) touch(c *claim) {
-	listed := c.dirty
+func (cs *claims) touch(c *claim) {
+	listed, awaited := c.dirty, c.asked != 0 || len(c.joining) > 0
 	c.dirty = true
 	switch {
 	case c.writing:
-	case (c.asked != 0 || len(c.joining) > 0) && n.trouble == nil && !n.resting:
-		n.sync(c)
+	case awaited && cs.mayWrite():
+		cs.sync(c)
 	case !listed:
-		n.unwritten = append(n.unwritten, c)
+		cs.unwritten = append(cs.unwritten, c)
 	}
 }
 
 // sync writes a claim if the store still has it as this node's, or has lost it.
-func (n *Node) sync(c *claim) {
-	if !c.dirty || c.writing || n.claims[c.code] != c {
+func (cs *claims) sync(c *claim) {
+	n := cs.node
+	if !c.dirty || c.writing || cs.byCode[c.code] != c {
 		return
 	}
-	if c.writing = true; c.era == n.era {
-		n.commit(c)
+	c.writing = true
+	if c.era == n.lease.era {
+		cs.write(c)
 		return
 	}
-	n.read(Claims, roomKey(c.code), func(e Entry, err error) {
+	n.store.read(Claims, roomKey(c.code), func(e Entry, err error) {
 		switch h, err := decode[holding](e, err); {
 		case err != nil:
-			n.retry(c, err)
+			cs.retry(c, err)
 		case e.Revision != 0 && h.Node != n.config.ID:
-			n.surrender(c)
+			cs.surrender(c)
 		default:
 			c.revision = e.Revision
-			n.commit(c)
+			cs.write(c)
 		}
 	})
 }
 
-func (n *Node) commit(c *claim) {
+func (cs *claims) write(c *claim) {
+	n := cs.node
 	c.dirty = false
-	written, term, era := c.holding, c.asked, n.era
-	n.write(Claims, roomKey(c.code), encode(written), c.revision, func(e Entry, err error) {
+	written, term, era := c.holding, c.asked, n.lease.era
+	n.store.write(Claims, roomKey(c.code), encode(written), c.revision, func(e Entry, err error) {
 		if err != nil {
-			n.retry(c, err)
+			cs.retry(c, err)
 			return
 		}
-		c.writing, c.revision, c.era = false, e.Revision, era
-		if written.Ended {
-			delete(n.claims, c.code)
-			n.reroute(c)
+		stale := c.dirty || !n.lease.current(era)
+		c.writing, c.dirty = false, false
+		c.revision, c.era = e.Revision, era
+		switch {
+		case written.Ended:
+			delete(cs.byCode, c.code)
+		case stale:
+			cs.touch(c)
 			return
-		}
-		stale := c.dirty || n.trouble != nil || era != n.era
-		if c.dirty = false; stale {
-			n.touch(c)
-			return
-		}
-		if term != 0 {
+		case term != 0:
 			c.asked = 0
 			n.stats.Terms++
-			n.hub.Committed(n.now, c.code, term, hubSide{n})
+			n.hub.Committed(n.now, c.code, term, &n.tunnels)
 		}
-		n.reroute(c)
+		cs.reroute(c)
 	})
 }
 
 // retry reads first, since even a write that failed may have taken effect.
-func (n *Node) retry(c *claim, err error) {
-	c.writing, c.dirty, c.era = false, false, 0
-	n.resting = n.resting || !errors.Is(err, ErrConflict)
-	n.touch(c)
+func (cs *claims) retry(c *claim, err error) {
+	c.writing, c.dirty = false, false
+	cs.resting = cs.resting || failed(err)
+	cs.distrust(c)
 }
 
-func (n *Node) surrender(c *claim) {
-	delete(n.claims, c.code)
+// distrust has a claim read before it is written or believed again.
+func (cs *claims) distrust(c *claim) {
+	c.era = 0
+	cs.touch(c)
+}
+
+func (cs *claims) surrender(c *claim) {
+	n := cs.node
+	delete(cs.byCode, c.code)
 	if n.hub.Holds(c.code) {
 		n.stats.RoomsSurrendered++
-		n.hub.Surrender(n.now, c.code, hubSide{n})
+		n.hub.Surrender(n.now, c.code, &n.tunnels)
 	}
-	n.reroute(c)
+	cs.reroute(c)
 }
 
-func (n *Node) reroute(c *claim) {
+func (cs *claims) reroute(c *claim) {
 	joining := c.joining
 	c.joining = nil
 	for _, e := range joining {
-		n.route(e)
-	}
-}
-
-// distrust has a claim read again, on another node's word that it took it.
-func (n *Node) distrust(code signal.Code) {
-	if c := n.claims[code]; c != nil {
-		c.era = 0
-		n.touch(c)
+		cs.node.router.route(e)
 	}
 }

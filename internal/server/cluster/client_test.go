@@ -194,8 +194,8 @@ func (w *world) witness(code signal.Code, r signal.Roster) {
 	if committed, claimed := w.committed[code]; !claimed || r.Term > committed {
 		w.Fatalf("term %d of %s was announced before it was committed", r.Term, code)
 	}
-	if host, named := w.hosts[reign{code, r.Term}]; named && host != r.Host {
+	if host, named := w.hosts[roomTerm{code, r.Term}]; named && host != r.Host {
 		w.Fatalf("term %d of %s has two hosts, %d and %d", r.Term, code, host, r.Host)
 	}
-	w.hosts[reign{code, r.Term}] = r.Host
+	w.hosts[roomTerm{code, r.Term}] = r.Host
 }

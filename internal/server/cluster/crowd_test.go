@@ -157,8 +157,8 @@ func (c *crowd) checkNothingIsLeft() {
 	for _, s := range c.living() {
 		rooms, members := s.Counts()
 		assert.Zero(c, rooms+members+s.opened["somewhere"])
-		assert.Empty(c, s.claims)
-		assert.Zero(c, len(s.entering)+len(s.forwarded)+len(s.visitors)+len(s.doubts)+len(s.openers)+len(s.unwritten))
+		assert.Empty(c, s.claims.byCode)
+		assert.Zero(c, len(s.router.entering)+len(s.tunnels.forwarded)+len(s.tunnels.visitors)+len(s.liveness.suspects)+len(s.claims.openers)+len(s.claims.unwritten))
 		_, waits := s.hub.Next()
 		assert.False(c, waits)
 	}

@@ -225,7 +225,7 @@ func TestAJoinThatComesAsItsRoomEndsDoesNotBringItBack(t *testing.T) {
 	late.leave()
 	w.run(time.Minute)
 	assert.Equal(t, signal.UnknownCode, late.ended)
-	assert.Empty(t, s.claims)
+	assert.Empty(t, s.claims.byCode)
 }
 
 func TestANewOwnerNumbersItsTermsAboveTheClaims(t *testing.T) {

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"time"
-
-	"github.com/coopkit/coopkit/internal/server/room"
 )
 
 const (
@@ -23,6 +21,7 @@ var (
 // lease is a node's own sign of life. Once the store has dropped it, others may take
 // the node's rooms.
 type lease struct {
+	node *Node
 	// trouble is nil while the lease is held and the store answers.
 	trouble error
 	// held is zero once the lease is known to be gone.
@@ -32,7 +31,7 @@ type lease struct {
 	// era counts the leases. What the node knew of its claims in one says nothing in the next.
 	era uint32
 	// settledAt is when every node that lives has had the time to come back from an
-	// outage that this one saw. Until then a missing entry means nothing.
+	// outage that this one saw.
 	settledAt  time.Duration
 	secretMark []byte
 	// yieldsUntil keeps a node that has met another secret from being the first back
@@ -45,97 +44,105 @@ type leaseValue struct {
 	Gone bool `cbor:"1,keyasint,omitempty"`
 }
 
-func leaseKey(node room.NodeID) string { return "node." + string(node) }
+func leaseKey(node NodeID) string { return "node." + string(node) }
 
-func (n *Node) tendLease() {
-	if n.renewing || n.now < n.renewAt {
+// settled reports whether an entry that the store lacks is really missing, and not lost in an outage.
+func (l *lease) settled() bool { return l.trouble == nil && l.node.now >= l.settledAt }
+
+// current reports whether the lease of that era is still held.
+func (l *lease) current(era uint32) bool { return l.trouble == nil && era == l.era }
+
+func (l *lease) tend() {
+	if l.renewing || l.node.now < l.renewAt {
 		return
 	}
-	if n.renewing = true; n.held != 0 {
-		n.renew(n.held)
-		return
+	l.renewing = true
+	if l.held != 0 {
+		l.renew(l.held)
+	} else {
+		l.node.store.read(Leases, secretKey, l.compareSecret)
 	}
-	n.read(Leases, secretKey, n.compareSecret)
 }
 
 // compareSecret goes on to take a lease if the cluster has this node's secret, or none.
-func (n *Node) compareSecret(e Entry, err error) {
-	if err == nil && e.Revision != 0 && !bytes.Equal(e.Value, n.secretMark) {
+func (l *lease) compareSecret(e Entry, err error) {
+	n := l.node
+	if err == nil && e.Revision != 0 && !bytes.Equal(e.Value, l.secretMark) {
 		err = errOtherSecret
 	}
 	switch {
 	case err != nil || n.stopped:
-		if n.yieldsUntil != 0 || errors.Is(err, errOtherSecret) {
-			n.yieldsUntil = n.now + leaseLife
+		if l.yieldsUntil != 0 || errors.Is(err, errOtherSecret) {
+			l.yieldsUntil = n.now + leaseLife
 		}
+		l.backOff(err)
 	case e.Revision != 0:
-		n.yieldsUntil = 0
-		n.renew(AnyRevision)
-		return
-	case n.now < n.yieldsUntil:
-		err = errOtherSecret
+		l.yieldsUntil = 0
+		l.renew(AnyRevision)
+	case n.now < l.yieldsUntil:
+		l.backOff(errOtherSecret)
 	default:
-		n.write(Leases, secretKey, n.secretMark, 0, func(e Entry, err error) {
+		n.store.write(Leases, secretKey, l.secretMark, 0, func(e Entry, err error) {
 			if errors.Is(err, ErrConflict) {
-				n.renewing = false
-				return
+				l.renewing = false
+			} else {
+				l.compareSecret(Entry{l.secretMark, e.Revision}, err)
 			}
-			n.compareSecret(Entry{n.secretMark, e.Revision}, err)
 		})
-		return
 	}
-	n.renewing, n.renewAt = false, n.now+2*roundEvery
-	n.setTrouble(err)
+}
+
+func (l *lease) backOff(why error) {
+	l.renewing, l.renewAt = false, l.node.now+2*roundEvery
+	l.setTrouble(why)
 }
 
 // renew by compare-and-set proves that the lease was there all along.
-func (n *Node) renew(at Revision) {
-	asked := n.now
-	n.write(Leases, leaseKey(n.config.ID), encode(leaseValue{}), at, func(e Entry, err error) {
-		n.renewing = false
+func (l *lease) renew(at Revision) {
+	n, asked := l.node, l.node.now
+	n.store.write(Leases, leaseKey(n.config.ID), encode(leaseValue{}), at, func(e Entry, err error) {
+		l.renewing = false
 		switch {
 		case n.stopped:
 		case errors.Is(err, ErrConflict):
-			n.held = 0
-			n.setTrouble(errLapsed)
-			n.tendLease()
+			l.held = 0
+			l.setTrouble(errLapsed)
+			l.tend()
 		case err != nil:
-			n.setTrouble(err)
+			l.setTrouble(err)
 		default:
-			n.held, n.until, n.renewAt = e.Revision, asked+leaseLife, asked+renewEvery
-			n.write(Leases, secretKey, n.secretMark, AnyRevision, func(Entry, error) {})
-			if n.trouble != nil && !errors.Is(n.trouble, errStarting) {
-				n.settledAt = n.now + leaseLife
+			l.held = e.Revision
+			l.until, l.renewAt = asked+leaseLife, asked+renewEvery
+			n.store.write(Leases, secretKey, l.secretMark, AnyRevision, nil)
+			if l.trouble != nil && !errors.Is(l.trouble, errStarting) {
+				l.settledAt = n.now + leaseLife
 			}
 			if at == AnyRevision {
-				n.beginEra()
+				n.stats.Lapses = uint64(l.era) // every lease but the first follows a lapse
+				l.era++
+				n.claims.refresh()
 			}
-			if n.now < n.until {
-				n.setTrouble(nil)
+			if n.now < l.until {
+				l.setTrouble(nil)
 			}
 		}
 	})
 }
 
-func (n *Node) beginEra() {
-	if n.era++; n.era > 1 {
-		n.stats.Lapses++
-	}
-	n.refreshClaims()
-}
-
-func (n *Node) setTrouble(err error) {
-	changed := (err == nil) != (n.trouble == nil)
+func (l *lease) setTrouble(err error) {
+	n := l.node
 	if n.stopped {
 		return
 	}
-	if n.trouble = err; changed {
-		n.hub.SetCutOff(n.now, err != nil, hubSide{n})
+	wasCutOff := n.cutOff()
+	l.trouble = err
+	if n.cutOff() != wasCutOff {
+		n.hub.SetCutOff(n.now, n.cutOff(), &n.tunnels)
 	}
 }
 
-func (n *Node) resign() {
-	if n.era > 0 {
-		n.write(Leases, leaseKey(n.config.ID), encode(leaseValue{Gone: true}), AnyRevision, func(Entry, error) {})
+func (l *lease) resign() {
+	if l.era > 0 {
+		l.node.store.write(Leases, leaseKey(l.node.config.ID), encode(leaseValue{Gone: true}), AnyRevision, nil)
 	}
 }

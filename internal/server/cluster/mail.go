@@ -13,9 +13,9 @@ import (
 // Mail is one message between nodes. A node skips the fields and the kinds of item that it
 // does not know, which is what lets neighbouring releases work side by side.
 type Mail struct {
-	To   room.NodeID `cbor:"-"`
-	From room.NodeID `cbor:"1,keyasint"`
-	// Epoch is the sender's end of the trunk, and PeerEpoch the receiver's, or zero
+	To   NodeID `cbor:"-"`
+	From NodeID `cbor:"1,keyasint"`
+	// Epoch is the sender's end of the link, and PeerEpoch the receiver's, or zero
 	// until the sender has heard of it.
 	Epoch     epoch `cbor:"2,keyasint"`
 	PeerEpoch epoch `cbor:"3,keyasint,omitempty"`
@@ -27,7 +27,7 @@ type Mail struct {
 	Items []item `cbor:"7,keyasint,omitempty"`
 	// Missed asks for the items from Got on again.
 	Missed bool `cbor:"8,keyasint,omitempty"`
-	// Bye ends the trunk.
+	// Bye ends the link.
 	Bye bool `cbor:"9,keyasint,omitempty"`
 }
 
@@ -41,8 +41,8 @@ const (
 	// The other way.
 	downItem
 	closeItem
-	// An errand between hubs, and one that needs a code.
-	errandItem
+	// A request between hubs, and one that needs a code.
+	requestItem
 	openerItem
 	// takenItem is the code of a room that the sender has taken from the receiver.
 	takenItem
@@ -53,7 +53,7 @@ type item struct {
 	// Conn is a connection's id at its own node.
 	Conn room.ConnID `cbor:"2,keyasint,omitempty"`
 	Data []byte      `cbor:"3,keyasint,omitempty"`
-	// Sender tells apart those whose doing frames are.
+	// Sender is the connection that caused a frame, so that a full queue sheds fairly.
 	Sender room.ConnID `cbor:"4,keyasint,omitempty"`
 	// Origin is an opening connection's address, and At when its frame was read at the
 	// earliest, by the receiver's clock.

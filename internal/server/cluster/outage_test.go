@@ -85,13 +85,13 @@ func TestARoomThatEndsWhereItNoLongerIsGoesOn(t *testing.T) {
 	a := w.servers[0]
 	members := moved(w)
 	a.hub.Surrender(a.clock(), members[0].Code, a) // these two are how a room ends
-	hubSide{a.Node}.Ended(members[0].Code)
+	a.claims.Ended(members[0].Code)
 	w.stayAway(time.Hour, members[1])
 	back := w.dial(a, members[1].join)
 	w.awaitWhole(recoveryLimit, members[0], back)
 	a.cutOff = false
 	w.run(2 * leaseLife)
-	assert.Empty(t, a.claims)
+	assert.Empty(t, a.claims.byCode)
 	assert.True(t, w.enter(a, joining(back.Code)).in)
 }
 

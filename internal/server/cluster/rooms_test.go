@@ -28,7 +28,7 @@ func TestMembersSitOnAnyNodes(t *testing.T) {
 	w.run(time.Second)
 	assert.Equal(t, signal.HostLeft, members[2].ended)
 	for _, s := range w.servers {
-		assert.Zero(t, len(s.claims)+len(s.visitors)+len(s.forwarded)+len(s.entering))
+		assert.Zero(t, len(s.claims.byCode)+len(s.tunnels.visitors)+len(s.tunnels.forwarded)+len(s.router.entering))
 	}
 	for key := range w.entries[Claims] {
 		assert.Regexp(t, `^room\.[A-Z2-9]{6}$`, key)
@@ -79,7 +79,7 @@ func TestAPeerThatIsBehindCostsBoundedMemory(t *testing.T) {
 	}
 	members[0].say(signal.Choose{Pick: "red"})
 	w.run(time.Second)
-	assert.Less(t, w.servers[0].peers[0].bytes, shedBytes+2*signal.MaxFrame)
+	assert.Less(t, w.servers[0].links.all[0].bytes, shedBytes+2*signal.MaxFrame)
 	assert.Positive(t, w.servers[0].Stats().Shed)
 	w.servers[1].paused = false
 	w.run(time.Second)
@@ -105,7 +105,7 @@ func TestACodeThatAnotherNodeHasIsNotUsed(t *testing.T) {
 	w.random = newWorld(t, 1, 0).random // the next node draws the same codes
 	second := w.start(secret)
 	w.run(time.Second)
-	require.Len(t, second.spare, spareCodes)
+	require.Len(t, second.claims.spare, spareCodes)
 	assert.Len(t, w.entries[Claims], 2*spareCodes)
 }
 

@@ -62,7 +62,7 @@ func storm(w *world) {
 	}
 	for _, s := range w.living() {
 		owned, _ := s.Counts()
-		assert.Len(w, s.claims, owned)
+		assert.Len(w, s.claims.byCode, owned)
 		assert.Equal(w, owned, s.opened["somewhere"])
 	}
 }

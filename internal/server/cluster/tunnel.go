@@ -1,9 +1,12 @@
 package cluster
 
 import (
+	"bytes"
 	"maps"
 	"slices"
+	"time"
 
+	"github.com/coopkit/coopkit/internal/server/frames"
 	"github.com/coopkit/coopkit/internal/server/room"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -11,59 +14,122 @@ import (
 // firstVisitor is above the id of any of a node's own connections.
 const firstVisitor room.ConnID = 1 << 62
 
+// tunnels carry connections over node links. They are the hub's [room.Outbox], so that it
+// need not know which connections are its own node's.
+type tunnels struct {
+	node *Node
+	// forwarded are this node's connections to rooms elsewhere, and visitors the reverse.
+	forwarded   map[room.ConnID]*link
+	visitors    map[room.ConnID]*visitor
+	lastVisitor room.ConnID
+}
+
 // visitor is another node's connection to this node's hub.
 type visitor struct {
-	trunk *trunk
-	// conn is its id at that node.
-	conn   room.ConnID
+	link   *link
+	conn   room.ConnID // its id at that node
 	origin string
 	closed bool
 }
 
+// Receive acts on a frame of one of this node's connections, and keeps no reference to it.
+func (n *Node) Receive(now time.Duration, from room.ConnID, frame []byte, out room.Outbox) {
+	n.begin(now, out)
+	defer n.end()
+	if l := n.tunnels.forwarded[from]; l == nil {
+		n.router.receive(from, frame, now)
+	} else if !frames.IsPong(frame) {
+		n.links.push(l, item{Kind: upItem, Conn: from, Data: bytes.Clone(frame)})
+	}
+}
+
+// Disconnect forgets one of this node's connections. The caller owes one for each.
+func (n *Node) Disconnect(now time.Duration, conn room.ConnID, out room.Outbox) {
+	n.begin(now, out)
+	defer n.end()
+	if l := n.tunnels.forwarded[conn]; l != nil {
+		delete(n.tunnels.forwarded, conn)
+		n.links.push(l, item{Kind: hangUpItem, Conn: conn})
+		return
+	}
+	delete(n.router.entering, conn)
+	n.hub.Disconnect(now, conn, &n.tunnels)
+}
+
+func (t *tunnels) Send(to room.ConnID, frame []byte) {
+	if v := t.visitors[to]; v != nil {
+		t.node.links.push(v.link, item{Kind: downItem, Conn: v.conn, Data: frame, Sender: t.node.sender})
+	} else {
+		t.node.out.Send(to, frame)
+	}
+}
+
+func (t *tunnels) Close(conn room.ConnID) {
+	if v := t.visitors[conn]; v != nil {
+		v.closed = true
+		t.node.links.push(v.link, item{Kind: closeItem, Conn: v.conn})
+	} else {
+		t.node.out.Close(conn)
+	}
+}
+
+// open forwards one of this node's connections, with all that it has sent so far.
+func (t *tunnels) open(l *link, e *entrant) {
+	n := t.node
+	t.forwarded[e.conn] = l
+	n.links.push(l, item{Kind: openItem, Conn: e.conn, Data: e.frames[0], Origin: n.config.Origin(e.conn), At: e.since + l.peerAhead})
+	for _, frame := range e.frames[1:] {
+		n.links.push(l, item{Kind: upItem, Conn: e.conn, Data: frame})
+	}
+}
+
 // take acts on an item that has come in its turn.
-func (n *Node) take(t *trunk, it item) {
-	id := t.visitors[it.Conn]
-	switch v, ours := n.visitors[id], n.forwarded[it.Conn] == t; {
+func (t *tunnels) take(l *link, it item) {
+	n, id := t.node, l.visitors[it.Conn]
+	switch v, ours := t.visitors[id], t.forwarded[it.Conn] == l; {
 	case it.Kind == openItem && v == nil:
-		n.lastVisitor++
-		t.visitors[it.Conn], n.visitors[n.lastVisitor] = n.lastVisitor, &visitor{trunk: t, conn: it.Conn, origin: it.Origin}
-		n.receive(n.lastVisitor, it.Data, it.At)
+		t.lastVisitor++
+		l.visitors[it.Conn] = t.lastVisitor
+		t.visitors[t.lastVisitor] = &visitor{link: l, conn: it.Conn, origin: it.Origin}
+		n.router.receive(t.lastVisitor, it.Data, it.At)
 	case it.Kind == upItem && v != nil && !v.closed:
-		n.receive(id, it.Data, n.now)
+		n.router.receive(id, it.Data, n.now)
 	case it.Kind == hangUpItem && v != nil:
-		n.hub.Disconnect(n.now, id, hubSide{n})
-		delete(t.visitors, it.Conn)
-		delete(n.visitors, id)
-		delete(n.entering, id)
+		n.hub.Disconnect(n.now, id, t)
+		delete(l.visitors, it.Conn)
+		delete(t.visitors, id)
+		delete(n.router.entering, id)
 	case it.Kind == downItem && ours && len(it.Data) > 0:
 		n.from(it.Sender)
 		n.out.Send(it.Conn, it.Data)
 	case it.Kind == closeItem && ours:
 		n.out.Close(it.Conn)
-	case it.Kind == errandItem || it.Kind == openerItem:
-		n.runErrand(t.peer, it)
+	case it.Kind == requestItem || it.Kind == openerItem:
+		n.deliver(l.peer, it)
 	case it.Kind == takenItem:
-		n.distrust(signal.Code(it.Data))
+		if c := n.claims.byCode[signal.Code(it.Data)]; c != nil {
+			n.claims.distrust(c)
+		}
 	}
 }
 
-// endTunnels lets go of the connections on a trunk that has ended, in both directions.
-func (n *Node) endTunnels(t *trunk) {
-	visitors := slices.Sorted(maps.Values(t.visitors))
+// end lets go of the connections on a link that has ended, in both directions.
+func (t *tunnels) end(l *link) {
+	n, visitors := t.node, slices.Sorted(maps.Values(l.visitors))
 	for _, id := range visitors {
-		delete(n.entering, id)
-		n.hub.Strand(n.now, id, hubSide{n})
+		delete(n.router.entering, id)
+		n.hub.Strand(n.now, id, t)
 	}
 	for _, id := range visitors { // only now, since each that went was announced to the rest
-		delete(n.visitors, id)
+		delete(t.visitors, id)
 	}
 	why := signal.Encode(*room.ErrMoving)
-	if n.trouble != nil {
+	if n.cutOff() {
 		why = signal.Encode(*room.ErrCutOff)
 	}
-	for _, conn := range slices.Sorted(maps.Keys(n.forwarded)) {
-		if n.forwarded[conn] == t {
-			delete(n.forwarded, conn)
+	for _, conn := range slices.Sorted(maps.Keys(t.forwarded)) {
+		if t.forwarded[conn] == l {
+			delete(t.forwarded, conn)
 			n.out.Send(conn, why)
 			n.out.Close(conn)
 		}

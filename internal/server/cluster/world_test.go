@@ -47,7 +47,7 @@ type world struct {
 	traffic int
 
 	committed map[signal.Code]uint32
-	hosts     map[reign]signal.MemberID
+	hosts     map[roomTerm]signal.MemberID
 }
 
 type stored struct {
@@ -56,7 +56,7 @@ type stored struct {
 	at time.Duration
 }
 
-type reign struct {
+type roomTerm struct {
 	code signal.Code
 	term uint32
 }
@@ -84,7 +84,7 @@ type timeout struct {
 func newWorld(t *testing.T, seed uint64, nodes int) *world {
 	w := &world{
 		T: t, random: rand.New(rand.NewPCG(seed, 0)), entries: map[Bucket]map[string]stored{Leases: {}, Claims: {}},
-		committed: map[signal.Code]uint32{}, hosts: map[reign]signal.MemberID{},
+		committed: map[signal.Code]uint32{}, hosts: map[roomTerm]signal.MemberID{},
 	}
 	for range nodes {
 		w.start(secret)
@@ -97,7 +97,7 @@ func (w *world) start(secret []byte) *server {
 	w.started++
 	s := &server{w: w, born: w.now, conns: map[room.ConnID]*socket{}, opened: map[string]int{}}
 	s.Node = NewNode(Config{
-		ID: room.NodeID(fmt.Sprint("n", w.started)), Origin: s.address,
+		ID: NodeID(fmt.Sprint("n", w.started)), Origin: s.address, From: func(room.ConnID) {},
 		Hub: room.Config{Secret: secret, Gate: s, MaxUnattended: s.w.maxUnattended, Epoch: time.Unix(1e9, int64(w.started)*1000).Add(w.now), Rand: w},
 	})
 	w.servers = append(w.servers, s)
@@ -245,8 +245,6 @@ func (s *server) drain() {
 	}
 	s.Stop(s.clock(), s)
 }
-
-func (s *server) From(room.ConnID) {}
 
 func (s *server) Send(to room.ConnID, frame []byte) {
 	k := s.conns[to]

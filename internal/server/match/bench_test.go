@@ -17,7 +17,7 @@ func crowd(tickets int, stuck bool) *Queue {
 			Pool: poolOf(2, 4), Players: []int{1, 1, 1, 2, 2, 3}[random.IntN(6)],
 			Skill: max(0, 1500+int(300*random.NormFloat64())), Since: -time.Duration(random.Int64N(int64(10 * time.Second))),
 		}
-		if t.Pool.Region = fmt.Sprint(random.IntN(4)); stuck {
+		if t.Pool.Key = fmt.Sprint(random.IntN(4)); stuck {
 			t.Players = 3
 		}
 		q.Put(0, idOf(i), t)

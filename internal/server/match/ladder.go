@@ -40,7 +40,8 @@ func (l *ladder) remove(e *entry) {
 	i, _ := l.find(e.skill)
 	r := &(*l)[i]
 	at, _ := slices.BinarySearchFunc(r.refs, e.ref(), older)
-	if r.refs = cut(r.refs, at); len(r.refs) == 0 {
+	r.refs = cut(r.refs, at)
+	if len(r.refs) == 0 {
 		*l = cut(*l, i)
 	} else {
 		r.oldest = r.refs[0].since
@@ -75,7 +76,8 @@ func (l ladder) near(dst []ref, t, except *entry, window, need int) []ref {
 			break
 		}
 		offered := r.refs[:min(len(r.refs), need+1)] // one more, for the exception
-		if seen += len(offered); len(dst)-start < need || r.oldest <= dst[len(dst)-1].since {
+		seen += len(offered)
+		if len(dst)-start < need || r.oldest <= dst[len(dst)-1].since {
 			dst = keepOldest(dst, start, need, offered, except)
 		}
 	}

@@ -5,47 +5,37 @@ package match
 import (
 	"cmp"
 	"time"
+
+	"github.com/coopkit/coopkit/signal"
 )
 
-// MaxPlayers is the size of the largest match.
-const MaxPlayers = 16
-
 // ID is the caller's name for a ticket or an opening.
-type ID [16]byte
+type ID = [16]byte
 
-// Pool is all that must be equal for two tickets to meet.
+// Pool is the tickets that may meet.
 type Pool struct {
-	Game, Fingerprint, Region string
-	Playlist                  Playlist
+	// Key names it. Pools with the same key have the same playlist.
+	Key string
+	// Playlist has passed [signal.Playlist.Check].
+	Playlist signal.Playlist
 }
 
-// Playlist is a kind of match. Teams and TeamSize are at least 1, and their product
-// is at most [MaxPlayers].
-type Playlist struct {
-	// Name tells apart playlists that have the same rules.
-	Name            string
-	Teams, TeamSize int
-	// After Patience a ticket settles for MinPlayers, and needs somebody on every
-	// team unless there are Bots.
-	Patience   time.Duration
-	MinPlayers int
-	Bots       bool
-	// Window is how far from its own skill a ticket looks at first, and Growth how
-	// much further with each second.
-	Window, Growth int
+func (p *Pool) teamSize() int { return int(p.Playlist.Players / p.Playlist.Teams) }
+
+func (p *Pool) patience() time.Duration {
+	return time.Duration(p.Playlist.PatienceMs) * time.Millisecond
 }
 
-func (p *Playlist) players() int { return p.Teams * p.TeamSize }
-
-func (p *Playlist) window(waited time.Duration) int {
+// window returns how far from its own skill a ticket looks.
+func (p *Pool) window(waited time.Duration) int {
 	const widest = 1 << 30 // so that it fits an int anywhere
-	return int(min(widest, int64(p.Window)+int64(p.Growth)*max(0, waited.Milliseconds())/1000))
+	return int(min(widest, int64(p.Playlist.SkillWindow)+int64(p.Playlist.SkillGrowth)*max(0, waited.Milliseconds())/1000))
 }
 
 // Ticket is a party that looks for a match.
 type Ticket struct {
 	Pool Pool
-	// Players is from 1 to the playlist's TeamSize.
+	// Players is from 1 to the size of a team.
 	Players, Skill int
 	Since          time.Duration
 	// Shuns is an opening that the party has just left.
@@ -55,8 +45,8 @@ type Ticket struct {
 // Opening is a run under way that takes more players.
 type Opening struct {
 	Pool Pool
-	// Free counts the open slots of each team, and none is above TeamSize.
-	Free  [MaxPlayers]uint8
+	// Free counts the open slots of each team, and none is above its size.
+	Free  [signal.MaxMembers]uint8
 	Skill int
 	Since time.Duration
 }
@@ -92,7 +82,7 @@ type entry struct {
 
 	found int
 	shuns ID
-	free  *[MaxPlayers]uint8 // nil for a ticket
+	free  *[signal.MaxMembers]uint8 // nil for a ticket
 }
 
 // age orders entries. No two have the same.

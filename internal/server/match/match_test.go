@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/signal"
 )
 
 func idOf(n int) (id ID) {
@@ -14,7 +16,7 @@ func idOf(n int) (id ID) {
 	return id
 }
 
-func (id ID) number() int { return int(binary.BigEndian.Uint32(id[:])) }
+func numberOf(id ID) int { return int(binary.BigEndian.Uint32(id[:])) }
 
 // wholePass works from a time until a pass is through, or none can begin.
 func wholePass(q *Queue, now time.Duration) (all Results) {
@@ -27,7 +29,7 @@ func wholePass(q *Queue, now time.Duration) (all Results) {
 }
 
 func poolOf(teams, size int) Pool {
-	return Pool{Playlist: Playlist{Teams: teams, TeamSize: size, Patience: time.Hour, MinPlayers: 1, Window: 100, Growth: 10}}
+	return Pool{Playlist: signal.Playlist{Teams: uint8(teams), Players: uint8(teams * size), PatienceMs: 3_600_000, MinPlayers: 1, SkillWindow: 100, SkillGrowth: 10}}
 }
 
 // queueOf numbers parties of those sizes from 1, the oldest first.
@@ -47,7 +49,7 @@ func teamsOf(r Results) (matches [][][]int) {
 			for len(teams) <= p.Team {
 				teams = append(teams, nil)
 			}
-			teams[p.Team] = append(teams[p.Team], p.Ticket.number())
+			teams[p.Team] = append(teams[p.Team], numberOf(p.Ticket))
 		}
 		matches = append(matches, teams)
 	}
@@ -102,7 +104,7 @@ func TestOpeningsComeBeforeNewMatches(t *testing.T) {
 	pool := poolOf(2, 2)
 	q := queueOf(pool, 2, 1, 1)
 	q.Put(0, idOf(2), Ticket{Pool: pool, Players: 1, Since: 1, Shuns: idOf(9)})
-	q.Offer(idOf(9), Opening{Pool: pool, Free: [MaxPlayers]uint8{1, 2}})
+	q.Offer(idOf(9), Opening{Pool: pool, Free: [signal.MaxMembers]uint8{1, 2}})
 	assert.Equal(t, []Match{
 		{Places: []Place{{idOf(1), 1}}, Running: true, Opening: idOf(9)},
 		{Places: []Place{{idOf(3), 0}}, Running: true, Opening: idOf(9)},

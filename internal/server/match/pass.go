@@ -49,8 +49,8 @@ func (q *Queue) Work(now time.Duration) (out Results) {
 	}
 	if !q.midPass() {
 		slices.SortFunc(q.arrivals, older)
-		q.waiting, q.fresh, q.arrivals = q.passed, q.arrivals, nil
-		q.passed = make([]ref, 0, q.tickets)
+		q.waiting, q.passed = q.passed, make([]ref, 0, q.tickets)
+		q.fresh, q.arrivals = q.arrivals, nil
 	}
 	for work := 0; work < sliceWork && q.midPass(); work++ {
 		if t := q.pop(); t.pool != nil {
@@ -60,8 +60,10 @@ func (q *Queue) Work(now time.Duration) (out Results) {
 			}
 		}
 	}
-	if q.due = now + sliceGap; !q.midPass() {
-		q.due, q.waiting, q.fresh = now+passGap, nil, nil
+	q.due = now + sliceGap
+	if !q.midPass() {
+		q.due = now + passGap
+		q.waiting, q.fresh = nil, nil
 	}
 	return out
 }
@@ -77,24 +79,25 @@ func (p *pass) pop() (oldest ref) {
 
 // turn looks for a ticket's match, and returns how many tickets have news.
 func (q *Queue) turn(t *entry, now time.Duration, out *Results) int {
-	playlist, l := &t.pool.Playlist, &q.lineup
+	pool, l := t.pool, &q.lineup
+	players := int(pool.Playlist.Players)
 	waited := now - t.age.since
-	window := playlist.window(waited)
+	window := pool.window(waited)
 	if o := q.openingFor(t, window); o != nil {
 		out.Matches = append(out.Matches, q.fill(o, t))
 		return 2
 	}
 
 	l.candidates = l.candidates[:0]
-	for size := 1; size <= playlist.TeamSize; size++ {
-		if need := (playlist.players() - t.size) / size; need > 0 {
-			l.candidates = t.pool.tickets[size].near(l.candidates, t, t, window, need)
+	for size := 1; size < len(pool.tickets); size++ {
+		if need := (players - t.size) / size; need > 0 {
+			l.candidates = pool.tickets[size].near(l.candidates, t, t, window, need)
 		}
 	}
 	slices.SortFunc(l.candidates, older)
 	l.build(t)
 	switch {
-	case l.full == playlist.players() || waited >= playlist.Patience && l.playable():
+	case l.full == players || waited >= pool.patience() && l.playable(&pool.Playlist):
 		out.Matches = append(out.Matches, q.take(l.best))
 		return len(l.best)
 	case l.full != t.found:

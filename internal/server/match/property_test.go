@@ -1,6 +1,7 @@
 package match
 
 import (
+	"fmt"
 	"maps"
 	"slices"
 	"testing"
@@ -10,16 +11,18 @@ import (
 	"pgregory.net/rapid"
 
 	_ "github.com/coopkit/coopkit/internal/seeded"
+	"github.com/coopkit/coopkit/signal"
 )
 
 func drawPool(t *rapid.T) Pool {
-	p := Playlist{
-		Teams: rapid.IntRange(1, 3).Draw(t, "teams"), TeamSize: rapid.IntRange(1, 4).Draw(t, "size"), Bots: rapid.Bool().Draw(t, "bots"),
-		Patience: time.Duration(rapid.IntRange(0, 20).Draw(t, "patience")) * time.Second,
-		Window:   rapid.IntRange(0, 50).Draw(t, "window"), Growth: rapid.IntRange(0, 10).Draw(t, "growth"),
+	p := signal.Playlist{
+		Teams: rapid.Uint8Range(1, 3).Draw(t, "teams"), Bots: rapid.Bool().Draw(t, "bots"),
+		PatienceMs:  1000 * rapid.Uint32Range(0, 20).Draw(t, "patience"),
+		SkillWindow: rapid.Uint16Range(0, 50).Draw(t, "window"), SkillGrowth: rapid.Uint16Range(0, 10).Draw(t, "growth"),
 	}
-	p.MinPlayers = rapid.IntRange(1, p.players()).Draw(t, "fewest")
-	return Pool{Playlist: p}
+	p.Players = p.Teams * rapid.Uint8Range(1, 4).Draw(t, "size")
+	p.MinPlayers = rapid.Uint8Range(1, p.Players).Draw(t, "fewest")
+	return Pool{Key: fmt.Sprint(p), Playlist: p}
 }
 
 // model is what a queue should hold.
@@ -30,7 +33,7 @@ type model struct {
 
 func (m model) check(t *rapid.T, found Match, now time.Duration) {
 	var tickets []Ticket
-	var loads [MaxPlayers]int
+	var loads [signal.MaxMembers]int
 	players := 0
 	for _, place := range found.Places {
 		ticket, queued := m.tickets[place.Ticket]
@@ -39,11 +42,11 @@ func (m model) check(t *rapid.T, found Match, now time.Duration) {
 		tickets, players = append(tickets, ticket), players+ticket.Players
 		loads[place.Team] += ticket.Players
 		require.Equal(t, tickets[0].Pool, ticket.Pool)
-		require.Less(t, place.Team, ticket.Pool.Playlist.Teams)
+		require.Less(t, place.Team, int(ticket.Pool.Playlist.Teams))
 	}
 	oldest, playlist := tickets[0], tickets[0].Pool.Playlist
 	within := func(a Ticket, skill int) bool {
-		return max(a.Skill-skill, skill-a.Skill) <= playlist.window(now-a.Since)
+		return max(a.Skill-skill, skill-a.Skill) <= oldest.Pool.window(now-a.Since)
 	}
 	if found.Running {
 		o, team := m.openings[found.Opening], found.Places[0].Team
@@ -55,13 +58,13 @@ func (m model) check(t *rapid.T, found Match, now time.Duration) {
 		return
 	}
 	require.True(t, slices.IsSortedFunc(tickets, func(a, b Ticket) int { return int((a.Since - b.Since).Milliseconds()) }))
-	require.LessOrEqual(t, slices.Max(loads[:]), playlist.TeamSize)
+	require.LessOrEqual(t, slices.Max(loads[:]), oldest.Pool.teamSize())
 	require.True(t, slices.ContainsFunc(tickets, func(a Ticket) bool {
 		return !slices.ContainsFunc(tickets, func(b Ticket) bool { return !within(a, b.Skill) })
 	}), "no ticket has all the others in its window")
-	if players < playlist.players() {
-		require.GreaterOrEqual(t, now-oldest.Since, playlist.Patience)
-		require.GreaterOrEqual(t, players, playlist.MinPlayers)
+	if players < int(playlist.Players) {
+		require.GreaterOrEqual(t, now-oldest.Since, oldest.Pool.patience())
+		require.GreaterOrEqual(t, players, int(playlist.MinPlayers))
 		require.True(t, playlist.Bots || slices.Min(loads[:playlist.Teams]) > 0)
 	}
 }
@@ -69,7 +72,7 @@ func (m model) check(t *rapid.T, found Match, now time.Duration) {
 func TestEveryMatchKeepsTheRules(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		pools := []Pool{drawPool(t), drawPool(t)}
-		pools = append(pools, Pool{Region: "far", Playlist: pools[0].Playlist})
+		pools = append(pools, Pool{Key: "far", Playlist: pools[0].Playlist})
 		q, m, now := &Queue{}, model{map[ID]Ticket{}, map[ID]Opening{}}, time.Duration(0)
 		ids, skills := rapid.Map(rapid.IntRange(1, 400), idOf), rapid.IntRange(0, 200)
 		forget := func(id ID) ID {
@@ -82,7 +85,7 @@ func TestEveryMatchKeepsTheRules(t *testing.T) {
 				pool := rapid.SampledFrom(pools).Draw(t, "pool")
 				for _, id := range rapid.SliceOfN(ids, 1, 60).Draw(t, "ids") {
 					ticket := Ticket{
-						Pool: pool, Players: rapid.IntRange(1, pool.Playlist.TeamSize).Draw(t, "players"), Skill: skills.Draw(t, "skill"),
+						Pool: pool, Players: rapid.IntRange(1, pool.teamSize()).Draw(t, "players"), Skill: skills.Draw(t, "skill"),
 						Since: now - time.Duration(rapid.IntRange(0, 3).Draw(t, "waited"))*time.Second, Shuns: ids.Draw(t, "shuns"),
 					}
 					m.tickets[forget(id)] = ticket
@@ -92,7 +95,7 @@ func TestEveryMatchKeepsTheRules(t *testing.T) {
 			"offer": func(t *rapid.T) {
 				id, o := forget(ids.Draw(t, "id")), Opening{Pool: rapid.SampledFrom(pools).Draw(t, "pool"), Skill: skills.Draw(t, "skill")}
 				for team := range o.Pool.Playlist.Teams {
-					o.Free[team] = uint8(rapid.IntRange(0, o.Pool.Playlist.TeamSize).Draw(t, "free"))
+					o.Free[team] = uint8(rapid.IntRange(0, o.Pool.teamSize()).Draw(t, "free"))
 				}
 				m.openings[id] = o
 				q.Offer(id, o)
@@ -111,7 +114,7 @@ func TestEveryMatchKeepsTheRules(t *testing.T) {
 		wholePass(q, now)
 		wholePass(q, now+time.Hour)
 		for id, ticket := range m.tickets {
-			if p := ticket.Pool.Playlist; p.Bots && ticket.Players >= p.MinPlayers {
+			if p := ticket.Pool.Playlist; p.Bots && ticket.Players >= int(p.MinPlayers) {
 				require.NotContains(t, q.entries, id)
 			}
 		}

@@ -9,7 +9,7 @@ import (
 // call at a time, and calls [Queue.Work] when [Queue.Next] says.
 type Queue struct {
 	entries map[ID]*entry
-	pools   map[Pool]*pool
+	pools   map[string]*pool
 	serial  uint64
 	tickets int
 	pass
@@ -25,7 +25,7 @@ type pool struct {
 
 // Put adds a ticket, or replaces what has its id.
 func (q *Queue) Put(now time.Duration, id ID, t Ticket) {
-	if e := q.entries[id]; e != nil && e.free == nil && t == (Ticket{e.pool.Pool, e.size, e.skill, e.age.since, e.shuns}) {
+	if e := q.entries[id]; e != nil && e.free == nil && e.repeats(&t) {
 		return
 	}
 	if _, waits := q.Next(); !waits {
@@ -34,6 +34,11 @@ func (q *Queue) Put(now time.Duration, id ID, t Ticket) {
 	e := &entry{id: id, size: t.Players, skill: t.Skill, shuns: t.Shuns}
 	q.add(e, t.Pool, t.Since)
 	q.arrivals = append(q.arrivals, e.ref())
+}
+
+func (e *entry) repeats(t *Ticket) bool {
+	sameParty := e.size == t.Players && e.skill == t.Skill && e.shuns == t.Shuns
+	return sameParty && e.pool.Key == t.Pool.Key && e.age.since == t.Since
 }
 
 // Offer adds an opening, or replaces what has its id. One with no slot is removed.
@@ -52,20 +57,23 @@ func (q *Queue) Remove(id ID) {
 	}
 }
 
-func (q *Queue) add(e *entry, key Pool, since time.Duration) {
-	if q.Remove(e.id); q.entries == nil {
-		q.entries, q.pools = map[ID]*entry{}, map[Pool]*pool{}
+func (q *Queue) add(e *entry, into Pool, since time.Duration) {
+	q.Remove(e.id)
+	if q.entries == nil {
+		q.entries, q.pools = map[ID]*entry{}, map[string]*pool{}
 	}
-	p := q.pools[key]
+	p := q.pools[into.Key]
 	if p == nil {
-		sizes := key.Playlist.TeamSize + 1
-		p = &pool{Pool: key, tickets: make([]ladder, sizes), openings: make([]ladder, sizes)}
-		q.pools[key] = p
+		sizes := into.teamSize() + 1
+		p = &pool{Pool: into, tickets: make([]ladder, sizes), openings: make([]ladder, sizes)}
+		q.pools[into.Key] = p
 	}
 	q.serial++
-	e.pool, e.age, q.entries[e.id] = p, age{since, q.serial}, e
+	e.pool, e.age = p, age{since, q.serial}
+	q.entries[e.id] = e
 	e.ladder().add(e)
-	if p.entries++; e.free == nil {
+	p.entries++
+	if e.free == nil {
 		q.tickets++
 	}
 }
@@ -73,10 +81,12 @@ func (q *Queue) add(e *entry, key Pool, since time.Duration) {
 func (q *Queue) remove(e *entry) {
 	e.ladder().remove(e)
 	delete(q.entries, e.id)
-	if e.pool.entries--; e.pool.entries == 0 {
-		delete(q.pools, e.pool.Pool)
+	e.pool.entries--
+	if e.pool.entries == 0 {
+		delete(q.pools, e.pool.Key)
 	}
-	if e.pool = nil; e.free == nil {
+	e.pool = nil
+	if e.free == nil {
 		q.tickets--
 	}
 }

@@ -4,11 +4,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/coopkit/coopkit/internal/server/board"
+	"github.com/coopkit/coopkit/internal/server/record"
 	"github.com/coopkit/coopkit/signal"
 )
-
-// NodeID names a hub of a cluster, for as long as its process lives.
-type NodeID string
 
 // Cluster is what a hub needs to share its work with others. Its methods must not
 // call the hub.
@@ -24,8 +23,8 @@ type Cluster interface {
 	Commit(code signal.Code, term uint32)
 	// Ended says that a code's room is over for good.
 	Ended(code signal.Code)
-	// Post sends an errand for [Hub.Deliver], which may be lost.
-	Post(to Address, errand []byte)
+	// Post sends a request for [Hub.Deliver], which may be lost.
+	Post(to board.Address, request []byte)
 }
 
 // ErrCutOff refuses what a hub cannot do without the rest of its cluster.
@@ -34,55 +33,48 @@ var ErrCutOff = &signal.Error{Cause: signal.Unavailable, Text: "the server is cu
 // ErrMoving sends a client to find its room again.
 var ErrMoving = &signal.Error{Cause: signal.Restoring, Text: "the room is moving to another server, and has not come back"}
 
-// fence is a room's leave to name a host.
-type fence struct {
-	asked bool
-	// granted is a term that is committed. It lasts for one settling, so that a hub
-	// that is cut off later has none to spare.
-	granted uint32
-}
-
-// mayName reports whether the next term may begin, and otherwise asks for that.
-func (t turn) mayName(r *room) bool {
-	term, _ := r.after(r.term)
-	if t.config.Cluster == nil || r.granted == term {
-		return true
+// Deliver acts on a request that a hub has posted, this one or another.
+func (h *Hub) Deliver(now time.Duration, from board.NodeID, data []byte, out Outbox) {
+	h.now, h.out = now, out
+	if request, ok := board.Decode(data); ok {
+		h.handle(from, request)
 	}
-	if !r.asked {
-		r.asked = true
-		t.config.Cluster.Commit(r.key.code, term)
-	}
-	return false
 }
 
 // Committed answers [Cluster.Commit].
 func (h *Hub) Committed(now time.Duration, code signal.Code, term uint32, out Outbox) {
+	h.now, h.out = now, out
 	if r := h.claimed[code]; r != nil {
-		r.fence = fence{granted: term}
-		turn{h, now, out}.settle(r)
-		r.granted = 0
+		r.election.committed(term)
 	}
 }
 
 // Surrender lets go of a room that another hub has taken. Its members come back there.
 func (h *Hub) Surrender(now time.Duration, code signal.Code, out Outbox) {
+	h.now, h.out = now, out
 	if r := h.claimed[code]; r != nil {
-		turn{h, now, out}.forget(r, ErrMoving)
+		h.forget(r, ErrMoving)
 	}
 }
+
+// Forsake takes down the notices of a hub that has fallen silent.
+func (h *Hub) Forsake(node board.NodeID) { h.board.UnpinAll(node) }
 
 // Holds reports whether a hub of a cluster has the room of a code.
 func (h *Hub) Holds(code signal.Code) bool { return h.claimed[code] != nil }
 
+// Knows reports whether a connection's first message is behind it.
+func (h *Hub) Knows(conn ConnID) bool { return h.conns[conn] != nil || h.closed[conn] }
+
 // Restores reports whether a Join has what it takes to bring its room back.
 func (h *Hub) Restores(now time.Duration, code signal.Code, join signal.Join) bool {
-	seat, valid := h.signer.readToken(key{join.Game, code}, join.Token)
-	return valid && !join.Stored && turn{Hub: h, now: now}.readRecord(seat.room, join.Record) != nil
+	id, _, valid := h.signer.ReadToken(record.Key{Game: join.Game, Code: code}, join.Token)
+	return valid && !join.Stored && h.signer.Read(id, join.Record, h.epoch.Add(now)) != nil
 }
 
 // Refusal answers a Join whose code has no room anywhere.
-func (h *Hub) Refusal(code signal.Code, join signal.Join) *signal.Error {
-	if _, valid := h.signer.readToken(key{join.Game, code}, join.Token); valid {
+func (h *Hub) Refusal(join signal.Join) *signal.Error {
+	if h.HasValidToken(join) {
 		return roomEnded(signal.UnknownCode)
 	}
 	return &signal.Error{Cause: signal.UnknownCode}
@@ -94,38 +86,38 @@ func (h *Hub) Refusal(code signal.Code, join signal.Join) *signal.Error {
 // A hub that is cut off also sends away the rest of that room, which may be going on
 // elsewhere.
 func (h *Hub) Strand(now time.Duration, conn ConnID, out Outbox) {
-	if r := h.seats[conn]; r != nil && h.cutOff {
-		for _, m := range r.members {
-			if m.connected() && m.conn != conn {
-				turn{h, now, out}.close(m.conn, ErrCutOff)
-				r.drop(m, now, seatWait)
+	h.now, h.out = now, out
+	if r := h.conns[conn]; r != nil && h.cutOff {
+		for _, s := range r.seats {
+			if s.connected() && s.conn != conn {
+				h.close(s.conn, ErrCutOff)
+				r.drop(s, true)
 			}
 		}
 	}
-	h.disconnect(now, conn, seatWait, out)
+	h.disconnect(conn, true)
 }
 
 // SetCutOff says whether the rest of the cluster is out of reach. Members may then be
 // unable to get back, or be back elsewhere, so no seat expires and no room ends for being
 // empty. Afterwards they have as long as after a restart.
 func (h *Hub) SetCutOff(now time.Duration, cutOff bool, out Outbox) {
-	if h.cutOff = cutOff; len(h.rooms) > 0 {
+	h.now, h.out = now, out
+	h.cutOff = cutOff
+	if len(h.rooms) > 0 {
 		h.sparesUntil = now + seatWait
 	}
 	for _, r := range slices.Clone(h.waiting) { // every room has a deadline
 		if h.rooms[r.id] != r {
 			continue
 		}
-		for _, m := range r.members {
+		for _, s := range r.seats {
 			wait := seatWait
-			if m.Expected { // its match is kept waiting
+			if s.Expected { // its match is kept waiting
 				wait = showUpLimit
 			}
-			m.expires = max(m.expires, now+wait)
+			s.expires = max(s.expires, now+wait)
 		}
-		turn{h, now, out}.settle(r)
+		r.settle()
 	}
 }
-
-// Knows reports whether a connection's first message is behind it.
-func (h *Hub) Knows(conn ConnID) bool { return h.seats[conn] != nil || h.closed[conn] }

@@ -1,64 +1,100 @@
 package room
 
 import (
+	"errors"
 	"time"
 
 	"github.com/coopkit/coopkit/internal/server/frames"
+	"github.com/coopkit/coopkit/internal/server/record"
 	"github.com/coopkit/coopkit/signal"
 )
 
-func (t turn) dispatch(r *room, sender *member, m signal.Message) error {
+// receive acts on a member's message, or on the error of a frame that held none.
+func (r *room) receive(sender *seat, m signal.Message, err error) {
+	if err == nil {
+		_, relay := m.(signal.Relay)
+		_, packet := m.(signal.Packet)
+		awaited := r.detector.heardFrom(sender)
+		err = r.dispatch(sender, m)
+		// Nearly all traffic only passes through, and leaves nothing to settle.
+		passed := err == nil && (relay || packet)
+		if passed && !awaited && r.hub.now < r.due {
+			return
+		}
+	}
+	if refusal, ok := errors.AsType[*signal.Error](err); ok {
+		r.expel(sender, refusal)
+	}
+	r.settle()
+}
+
+func (r *room) dispatch(sender *seat, m signal.Message) error {
 	switch m := m.(type) {
 	case signal.Choose:
 		r.choose(sender, m.Pick, sender.Ready)
 	case signal.SetReady:
 		r.choose(sender, sender.Pick, m.Ready)
 	case signal.Relay:
-		return r.relay(sender, m, t.out)
+		return r.relay(sender, m)
 	case signal.Packet:
-		t.carry(r, sender, m)
+		r.carry(sender, m)
 	case signal.Report:
-		r.report(sender, m)
+		sender.able, sender.ableUnknown = m.Able, false
+		if m.Term == r.election.term {
+			sender.reported, sender.hears = true, m.Hears
+		}
 	case signal.Alive: // to a probe any message is an answer
-		sender.alive(t.now)
+		sender.alive(r.hub.now)
 	case signal.Vouch:
-		t.vouch(r, m)
+		r.detector.vouch(m)
 	case signal.Leave:
-		t.leave(r, sender, m.Keep)
+		r.hub.close(sender.conn, nil)
+		if m.Keep {
+			r.election.disqualify(sender)
+			r.drop(sender, false)
+		} else {
+			r.remove(sender)
+		}
 	case signal.Return:
-		t.comeBack(r, sender, m.Token)
+		r.party.comeBack(sender, m.Token)
 	case signal.Ending:
-		t.recordEnding(r, sender, m)
+		r.ending.propose(sender, m)
 	case signal.Finale:
-		t.handleFinale(r, sender, m)
+		r.ending.handleFinale(sender, m)
 	case signal.Start, signal.Lock, signal.Reopen, signal.Dismiss, signal.Listing, signal.Setup, signal.Search, signal.Cancel:
-		return t.command(r, sender, m)
+		return r.command(sender, m)
 	default:
 		return misplaced("a member of a room may not send that")
 	}
 	return nil
 }
 
+func misplaced(why string) error { return &signal.Error{Cause: signal.BadMessage, Text: why} }
+
 // command acts on a message that only the host may send.
-func (t turn) command(r *room, sender *member, m signal.Message) error {
-	if sender != r.host {
-		if r.Migrate || r.matchmade() {
-			return nil // it may have been unseated, and have yet to hear
+func (r *room) command(sender *seat, m signal.Message) error {
+	if sender != r.host() {
+		if r.election.hostMayChange() {
+			return nil // it may have been replaced, and have yet to hear
 		}
 		return misplaced("only the host may start, lock, reopen, list, set up, search or dismiss")
 	}
-	r.orders.At = t.revise(r)
+	r.orders.At = r.revise()
 	switch m := m.(type) {
 	case signal.Start:
-		r.start()
+		if r.Match != nil && r.Match.Search.Playlist.Bots && !r.orders.Started {
+			r.orders.Slots = r.seats.perTeam(r.Match) // bots keep the other slots for the run
+		}
+		r.orders.Started, r.changed = true, true
 	case signal.Search:
-		t.search(r, m)
+		r.party.search(m)
 	case signal.Cancel:
 		if m.Serial == r.party.Search.Serial {
-			t.endSearch(r, signal.OutcomeCancelled, "")
+			r.party.endSearch(signal.OutcomeCancelled, "")
 		}
 	case signal.Lock:
-		r.lock(m.Locked)
+		r.changed = r.changed || r.orders.Locked != m.Locked
+		r.orders.Locked = m.Locked
 	case signal.Reopen:
 		r.reopen()
 	case signal.Listing:
@@ -66,48 +102,124 @@ func (t turn) command(r *room, sender *member, m signal.Message) error {
 	case signal.Setup:
 		r.orders.Setup, r.changed = m, true
 	case signal.Dismiss:
-		if m.Member == sender.ID {
-			return misplaced("the host may dismiss only a guest")
-		}
-		if guest := r.byID(m.Member); guest != nil {
-			r.noteOusting(guest)
-			r.noteKick(m)
-			t.expel(r, guest, &signal.Error{Cause: m.Cause, Text: m.Text, Detail: m.Detail})
-		}
+		return r.kick(sender, m)
 	}
 	return nil
 }
 
-func misplaced(why string) error {
-	return &signal.Error{Cause: signal.BadMessage, Text: why}
+func (r *room) kick(host *seat, m signal.Dismiss) error {
+	guest := r.seats.byID(m.Member)
+	if guest == host {
+		return misplaced("the host may dismiss only a guest")
+	}
+	if guest == nil {
+		return nil
+	}
+	if uint32(guest.ID) <= r.numbers.floor { // seated before a restart, so an earlier record may list it
+		r.removals = r.removals.With(record.Removal{Member: guest.ID, By: host.ID, Term: r.election.term, At: r.orders.At})
+	}
+	r.kicks = r.kicks.With(record.Kick{Member: guest.ID, At: r.orders.At, Cause: m.Cause, Detail: m.Detail, Text: m.Text})
+	r.expel(guest, &signal.Error{Cause: m.Cause, Text: m.Text, Detail: m.Detail})
+	return nil
 }
 
-// inert reports whether a message leaves a room with nothing to settle: a relay
-// or a packet does, unless it answers a probe.
-func (r *room) inert(sender *member, m signal.Message, now time.Duration) bool {
-	_, relay := m.(signal.Relay)
-	_, packet := m.(signal.Packet)
-	return (relay || packet) && now < r.due && !sender.silent && !sender.probes.unanswered && !r.probes.unanswered
+// choose forgives a change after the start, which may have crossed it on the way.
+func (r *room) choose(s *seat, pick string, ready bool) {
+	allowed := !r.orders.Started || r.LateJoin
+	if allowed && (s.Pick != pick || s.Ready != ready) {
+		s.Pick, s.Ready = pick, ready
+		r.changed = true
+	}
 }
 
-func (r *room) relay(sender *member, m signal.Relay, out Outbox) error {
-	switch to := r.byID(m.Peer); {
+func (r *room) reopen() {
+	r.orders.Started, r.changed = false, true
+	for _, s := range r.seats {
+		s.Ready = false
+	}
+}
+
+func (r *room) relay(sender *seat, m signal.Relay) error {
+	to := r.seats.byID(m.Peer)
+	fromHost, toHost := sender == r.host(), to == r.host()
+	switch {
 	case to == nil: // it left, and the sender has yet to hear
-	case (r.Migrate || r.matchmade()) && sender != r.host && to != r.host: // one of them may just have been the host
-	case (sender == r.host) == (to == r.host):
+	case !fromHost && !toHost && r.election.hostMayChange(): // one of them may just have been the host
+	case fromHost == toHost:
 		return misplaced("relays go between the host and a guest")
 	case to.connected():
-		out.Send(to.conn, frames.EncodeRelay(sender.ID, m.Data))
+		r.hub.out.Send(to.conn, frames.EncodeRelay(sender.ID, m.Data))
 	}
 	return nil
 }
 
 // carry ignores a packet that has nowhere to go, since many are on their way at
 // each change of the room.
-func (t turn) carry(r *room, sender *member, m signal.Packet) {
-	to := r.byID(m.Peer)
-	if !t.config.NoRelay && to != nil && to.connected() && (sender == r.host) != (to == r.host) {
+func (r *room) carry(sender *seat, m signal.Packet) {
+	to := r.seats.byID(m.Peer)
+	if to == nil || to.Away || r.hub.config.NoRelay {
+		return
+	}
+	if fromHost, toHost := sender == r.host(), to == r.host(); fromHost != toHost {
 		m.Peer = sender.ID
-		t.out.Send(to.conn, signal.Encode(m))
+		r.hub.send(to.conn, m)
+	}
+}
+
+// ending is how the room's last run ended.
+type ending struct {
+	room *room
+	last signal.Ending
+	// finale is that run's last steps. No record holds them, so a restart loses them. They
+	// are freed at finaleUntil, when no seat that missed them can be left.
+	finale      []byte
+	finaleUntil time.Duration
+}
+
+// propose takes the first ending of a run that the present term's host gives. The server
+// alone knows that there is no later term, so this is what makes a result final.
+func (e *ending) propose(sender *seat, m signal.Ending) {
+	r := e.room
+	// A hub that is cut off may have lost the room to another.
+	if sender == r.host() && m.Term == r.election.term && !r.hub.cutOff {
+		e.adopt(m)
+	}
+}
+
+func (e *ending) adopt(m signal.Ending) {
+	if m.Run == 0 || e.last.Covers(m.Run) {
+		return
+	}
+	e.last, e.finale = m, nil
+	e.room.changed = true
+	for _, s := range e.room.seats {
+		s.askedFinale = false
+	}
+}
+
+// handleFinale keeps a host's, or answers a member who asks for it.
+func (e *ending) handleFinale(sender *seat, m signal.Finale) {
+	r, known := e.room, m.Run == e.last.Run
+	wanted := known && sender == r.host() && e.finale == nil
+	switch {
+	case m.Data != nil && wanted:
+		e.finale, e.finaleUntil = m.Data, r.hub.now+r.Grace+seatWait
+		for _, s := range r.seats {
+			if s.askedFinale { // too early
+				r.hub.send(s.conn, m)
+			}
+		}
+	case m.Data == nil && !sender.askedFinale:
+		sender.askedFinale = true
+		if known {
+			m.Data = e.finale
+		}
+		r.hub.send(sender.conn, m)
+	}
+}
+
+func (e *ending) expire() {
+	if e.room.hub.now >= e.finaleUntil {
+		e.finale = nil
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/coopkit/coopkit/internal/server/board"
+	"github.com/coopkit/coopkit/internal/server/record"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -12,80 +14,46 @@ const (
 	// blipLimit is how long a search waits for a member that has lost its
 	// connection, before it goes on without.
 	blipLimit = 3 * time.Second
-	// outingGrace is the least grace of a member that is out in a match.
-	outingGrace = 30 * time.Second
+	// inMatchGrace is the least grace of a member that is out in a match.
+	inMatchGrace = 30 * time.Second
 )
 
-// party is what matchmaking keeps of a room that has searched. It is in the record,
-// so a search keeps its age through a restart.
+// party is a room's search for a match, and its members' seats in the one that it found.
 type party struct {
-	// At is when it last changed. Of two, the later holds.
-	At      stamp          `cbor:"1,keyasint"`
-	Search  signal.Search  `cbor:"2,keyasint"`
-	Since   stamp          `cbor:"3,keyasint"`
-	Outcome signal.Outcome `cbor:"4,keyasint,omitempty"`
-	Cause   signal.Cause   `cbor:"5,keyasint,omitempty"`
-	// Outings are never changed in place.
-	Outings []outing `cbor:"6,keyasint,omitempty"`
-	// Last is the room of its last match.
-	Last roomID `cbor:"7,keyasint,omitzero"`
+	record.Party
+
+	room   *room
+	ticket notice
+	ended  func() // from Gate.Search; nil until the search first queues
+	found  int    // the players that it could play with so far
+
+	// In a cluster, these say where its last match is. A restart loses them.
+	matchNode   board.NodeID
+	matchRecord []byte
 }
 
-// outing is a member's seat in a match, until it says that it is back.
-type outing struct {
-	_            struct{} `cbor:",toarray"`
-	Member, Seat signal.MemberID
-	Room         roomID
-	Code         signal.Code
-	Team         uint8
-	Running      bool
-}
+func (p *party) touch() { p.At, p.room.changed = p.room.revise(), true }
 
-// ticket is what a hub holds for a room while it searches.
-type ticket struct {
-	ended func() // from Gate.Search; nil until the room first queues
-	found int
-}
+func (p *party) waited() time.Duration { return p.room.hub.now - p.Since.Sub(p.room.hub.epoch) }
 
-// venue is where a party's last match is. A restart loses it.
-type venue struct {
-	node   NodeID
-	record []byte
-}
-
-func (p *party) searching() bool { return p.Search.Serial != 0 && p.Outcome == "" }
-
-func (p *party) outing(id signal.MemberID) *outing {
-	if i := slices.IndexFunc(p.Outings, func(o outing) bool { return o.Member == id }); i >= 0 {
-		return &p.Outings[i]
+func (p *party) search(m signal.Search) {
+	if p.room.Match != nil || p.Searching() || m.Serial <= p.Search.Serial {
+		return
 	}
-	return nil
-}
-
-func (p *party) state() signal.SearchState {
-	playlist := &p.Search.Playlist
-	return signal.SearchState{Serial: p.Search.Serial, Playlist: playlist.Name, Players: playlist.Players, Outcome: p.Outcome, Cause: p.Cause}
-}
-
-func (t turn) changeParty(r *room) { r.party.At, r.changed = t.revise(r), true }
-
-func (t turn) search(r *room, m signal.Search) {
-	if p := &r.party; r.Match == nil && !p.searching() && m.Serial > p.Search.Serial {
-		p.Search, p.Since, p.Outcome, p.Cause = m, t.stamp(t.now), "", ""
-		if t.changeParty(r); t.cutOff {
-			t.endSearch(r, signal.OutcomeDropped, signal.Unavailable)
-		}
+	p.Party = record.Party{Search: m, Since: p.room.hub.stamp(), Reservations: p.Reservations, Last: p.Last}
+	p.touch()
+	if p.room.hub.cutOff {
+		p.endSearch(signal.OutcomeDropped, signal.Unavailable)
 	}
 }
 
 // endSearch does nothing to a search that has ended.
-func (t turn) endSearch(r *room, outcome signal.Outcome, why signal.Cause) {
-	if !r.party.searching() {
-		return
+func (p *party) endSearch(outcome signal.Outcome, why signal.Cause) {
+	if p.Searching() {
+		p.Outcome, p.Cause = outcome, why
+		p.touch()
+		p.room.hub.config.Gate.Searched(outcome, p.waited())
 	}
-	r.party.Outcome, r.party.Cause = outcome, why
-	t.changeParty(r)
-	t.config.Gate.Searched(outcome, t.now-t.time(r.party.Since))
 }
 
 func causeOf(err error) signal.Cause {
@@ -95,158 +63,163 @@ func causeOf(err error) signal.Cause {
 	return ""
 }
 
-// place takes a party's seats in a match, or gives them back if it has changed or
-// ended meanwhile, when r may be nil.
-func (t turn) place(r *room, from NodeID, p *placing) {
-	asked := r != nil && r.party.searching() && r.party.Search.Serial == p.Serial
+// accept ends the search with what came of its match. It returns false if the party has
+// changed since its ticket was matched, or the assignment holds nothing for it.
+func (p *party) accept(from board.NodeID, a *board.Assignment) bool {
+	reserves := func(m signal.Member, r record.Reservation) bool { return m.ID == r.Member }
 	switch {
-	case asked && p.Cause != "":
-		t.endSearch(r, signal.OutcomeDropped, p.Cause)
-	case asked && len(p.Outings) > 0 && slices.EqualFunc(r.searchers(), p.Outings, func(m signal.Member, o outing) bool { return m.ID == o.Member }):
-		outings := slices.DeleteFunc(slices.Clone(r.party.Outings), func(o outing) bool { return r.byID(o.Member) == nil })
-		r.party.Outings, r.party.Last, r.venue = slices.Concat(outings, p.Outings), p.Outings[0].Room, venue{from, p.Record}
-		t.endSearch(r, signal.OutcomeFound, "")
-	default:
-		for _, o := range p.Outings {
-			t.post(Address{Node: from}, errand{Room: o.Room, Release: o.Seat})
-		}
+	case !p.Searching() || p.Search.Serial != a.Serial:
+		return false
+	case a.Cause != "":
+		p.endSearch(signal.OutcomeDropped, a.Cause)
+		return true
+	case len(a.Reservations) == 0 || !slices.EqualFunc(p.players(), a.Reservations, reserves):
+		return false
 	}
-	if r != nil {
-		t.settle(r)
-	}
+	gone := func(r record.Reservation) bool { return p.room.seats.byID(r.Member) == nil }
+	p.Reservations = append(slices.DeleteFunc(slices.Clone(p.Reservations), gone), a.Reservations...)
+	p.Last = a.Reservations[0].Room
+	p.matchNode, p.matchRecord = from, a.Record
+	p.endSearch(signal.OutcomeFound, "")
+	return true
 }
 
-// comeBack ends an outing. A seat that was never taken ends with it, so that the
-// match does not wait.
-func (t turn) comeBack(r *room, m *member, token signal.Token) {
-	o := r.party.outing(m.ID)
-	if o == nil || token != t.outingToken(r, o) {
+// comeBack ends a member's reservation. A seat that was never taken ends with it, so that
+// the match does not wait.
+func (p *party) comeBack(s *seat, token signal.Token) {
+	reserved := p.Reservation(s.ID)
+	if reserved == nil || token != p.token(reserved) {
 		return
 	}
-	if t.config.Cluster == nil || r.venue.node != "" {
-		t.post(Address{Node: r.venue.node}, errand{Room: o.Room, Release: o.Seat})
+	p.tellMatch(board.Request{Room: reserved.Room, Release: reserved.Seat})
+	p.Reservations = slices.DeleteFunc(slices.Clone(p.Reservations), func(r record.Reservation) bool { return r.Member == s.ID })
+	p.touch()
+}
+
+// tellMatch posts to the party's last match, if it still knows where that is.
+func (p *party) tellMatch(request board.Request) {
+	if h := p.room.hub; !h.clustered() || p.matchNode != "" {
+		h.post(board.Address{Node: p.matchNode}, request)
 	}
-	r.party.Outings = slices.DeleteFunc(slices.Clone(r.party.Outings), func(o outing) bool { return o.Member == m.ID })
-	t.changeParty(r)
 }
 
-func (h *Hub) outingToken(r *room, o *outing) signal.Token {
-	return h.signer.token(key{r.key.game, o.Code}, seatID{o.Room, o.Seat})
+func (p *party) token(r *record.Reservation) signal.Token {
+	return p.room.hub.signer.Token(record.Key{Game: p.room.key.Game, Code: r.Code}, r.Room, r.Seat)
 }
 
-// searchers returns the members that a match would take.
-func (r *room) searchers() (lines []signal.Member) {
-	for _, m := range r.members {
-		if m.connected() && m.plays() {
-			lines = append(lines, signal.Member{ID: m.ID, Name: m.Name, Pick: m.Pick})
+// players returns the members that a match would take.
+func (p *party) players() (lines []signal.Member) {
+	for _, s := range p.room.seats {
+		if s.connected() && s.plays() {
+			lines = append(lines, signal.Member{ID: s.ID, Name: s.Name, Pick: s.Pick})
 		}
 	}
 	return lines
 }
 
 // gathered reports whether a match now would leave behind nobody who is on the way.
-func (r *room) gathered(now time.Duration) bool {
-	return r.host != nil && r.host.connected() && !r.has(func(m *member) bool {
-		return m.plays() && (m.awaited || m.Away && now < m.missedUntil || m.connected() && r.party.outing(m.ID) != nil)
+func (p *party) gathered() bool {
+	return p.room.hostConnected() && !p.room.seats.has(func(s *seat) bool {
+		returning := s.awaited || s.Away && p.room.hub.now < s.missedUntil
+		inMatch := s.connected() && p.Reservation(s.ID) != nil
+		return s.plays() && (returning || inMatch)
 	})
 }
 
 // timesOutAt spares a restored room, to which a newer record may bring a match.
-func (h *Hub) timesOutAt(r *room) time.Duration {
-	at := h.time(r.party.Since) + time.Duration(r.party.Search.Playlist.TimeoutMs)*time.Millisecond
-	if r.restored != nil {
-		return max(at, r.restored.heldUntil)
-	}
-	return at
+func (p *party) timesOutAt() time.Duration {
+	at := p.Since.Sub(p.room.hub.epoch) + time.Duration(p.Search.Playlist.TimeoutMs)*time.Millisecond
+	return max(at, p.room.restored.heldUntil())
 }
 
-// searchDeadline returns when a settled room's search must settle again.
-func (t turn) searchDeadline(r *room) time.Duration {
-	if !r.party.searching() {
+// deadline returns when a settled search must settle again.
+func (p *party) deadline() time.Duration {
+	if !p.Searching() {
 		return never
 	}
-	due := t.timesOutAt(r)
-	for _, m := range r.members {
-		if m.Away && t.now < m.missedUntil {
-			due = min(due, m.missedUntil)
+	due := min(p.timesOutAt(), p.ticket.deadline())
+	for _, s := range p.room.seats {
+		if s.Away && p.room.hub.now < s.missedUntil {
+			due = min(due, s.missedUntil)
 		}
 	}
 	return due
 }
 
-// settleSearch keeps a room's ticket in the queue for just as long as it could
-// take a match.
-func (t turn) settleSearch(r *room) {
-	if r.party.searching() {
-		t.requeue(r)
+// settle keeps the ticket in the queue for just as long as the party could take a match.
+func (p *party) settle() {
+	if p.Searching() {
+		p.requeue()
 	}
-	if !r.party.searching() && r.ticket.ended != nil {
-		t.withdraw(r)
+	if !p.Searching() && p.ended != nil {
+		p.withdraw()
 	}
 }
 
-func (t turn) requeue(r *room) {
-	search, players := &r.party.Search, r.searchers()
-	var err error
-	switch playlist := &search.Playlist; {
+func (p *party) requeue() {
+	r, h := p.room, p.room.hub
+	playlist, players := &p.Search.Playlist, p.players()
+	switch {
 	case r.orders.Started:
-		t.endSearch(r, signal.OutcomeCancelled, "")
-	case len(players) > int(playlist.Players/playlist.Teams) || int(playlist.Players) > t.config.RoomSize:
-		t.endSearch(r, signal.OutcomeUnfillable, "")
-	case t.now >= t.timesOutAt(r):
-		t.endSearch(r, signal.OutcomeTimeout, "")
-	case !r.gathered(t.now):
-		t.unpin(r, ticketKind)
-		r.ticket.found = 0
+		p.endSearch(signal.OutcomeCancelled, "")
+	case len(players) > int(playlist.Players/playlist.Teams) || int(playlist.Players) > h.config.RoomSize:
+		p.endSearch(signal.OutcomeUnfillable, "")
+	case h.now >= p.timesOutAt():
+		p.endSearch(signal.OutcomeTimeout, "")
+	case !p.gathered():
+		p.ticket.unpin(r)
+		p.found = 0
 	default:
-		if r.ticket.ended == nil {
-			r.ticket.ended, err = t.config.Gate.Search(r.host.conn)
+		if p.ended == nil {
+			var err error
+			if p.ended, err = h.config.Gate.Search(r.host().conn); err != nil {
+				p.endSearch(signal.OutcomeDropped, causeOf(err))
+				return
+			}
 		}
-		if err != nil {
-			t.endSearch(r, signal.OutcomeDropped, causeOf(err))
-			return
-		}
-		q := r.quest(*search)
-		t.pin(r, q.desk(), errand{Ticket: &ticketNotice{q, players, r.party.Since, r.party.Last}})
+		ticket := &board.Ticket{Criteria: r.criteria(p.Search), Members: players, Since: p.Since, Last: p.Last}
+		p.ticket.pin(r, ticket.Criteria.Shard(), board.Request{Ticket: ticket})
 	}
 }
 
-func (t turn) withdraw(r *room) {
-	if t.unpin(r, ticketKind); r.ticket.ended != nil {
-		r.ticket.ended()
+func (p *party) withdraw() {
+	p.ticket.unpin(p.room)
+	if p.ended != nil {
+		p.ended()
 	}
-	r.ticket = ticket{}
+	p.ended, p.found = nil, 0
 }
 
-// tellParty sends each connection what it has yet to hear of the search, after the roster.
-func (t turn) tellParty(r *room) {
-	if r.party.Search.Serial == 0 || r.changed {
+// tell sends each connection what it has yet to hear of the search, after the roster.
+func (p *party) tell() {
+	if p.Search.Serial == 0 || p.room.changed {
 		return
 	}
-	progress := signal.Progress{Serial: r.party.Search.Serial, Found: uint8(max(r.ticket.found, len(r.searchers())))}
-	for _, m := range r.members {
-		if m.Away {
+	progress := signal.Progress{Serial: p.Search.Serial, Found: uint8(max(p.found, len(p.players())))}
+	for _, s := range p.room.seats {
+		if s.Away {
 			continue
 		}
-		if o := r.party.outing(m.ID); o != nil && m.toldOuting != *o {
-			m.toldOuting = *o
-			t.out.Send(m.conn, signal.Encode(t.found(r, o)))
+		if reserved := p.Reservation(s.ID); reserved != nil && s.toldReservation != *reserved {
+			s.toldReservation = *reserved
+			p.room.hub.send(s.conn, p.describe(reserved))
 		}
-		if r.party.searching() && m.toldProgress != progress {
-			m.toldProgress = progress
+		if p.Searching() && s.toldProgress != progress {
+			s.toldProgress = progress
 			timed := progress
-			timed.WaitedMs = uint32(max(0, t.now-t.time(r.party.Since)) / time.Millisecond)
-			t.out.Send(m.conn, signal.Encode(timed))
+			timed.WaitedMs = uint32(max(0, p.waited()) / time.Millisecond)
+			p.room.hub.send(s.conn, timed)
 		}
 	}
 }
 
-func (t turn) found(r *room, o *outing) signal.Found {
-	found := signal.Found{Code: o.Code, Token: t.outingToken(r, o), Playlist: r.party.Search.Playlist.Name, Team: o.Team, Running: o.Running}
-	if away := t.rooms[o.Room]; away != nil {
-		found.Record = t.sign(away.record())
-	} else if t.config.Cluster != nil && o.Room == r.party.Last {
-		found.Record = r.venue.record
+func (p *party) describe(r *record.Reservation) signal.Found {
+	h := p.room.hub
+	found := signal.Found{Code: r.Code, Token: p.token(r), Playlist: p.Search.Playlist.Name, Team: r.Team, Running: r.Running}
+	if match := h.rooms[r.Room]; match != nil {
+		found.Record = h.signer.Sign(match.record(), h.stamp())
+	} else if r.Room == p.Last {
+		found.Record = p.matchRecord
 	}
 	return found
 }

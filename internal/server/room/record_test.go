@@ -8,13 +8,13 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
-	"pgregory.net/rapid"
 
+	"github.com/coopkit/coopkit/internal/server/record"
 	"github.com/coopkit/coopkit/signal"
 )
 
 func hubAt(epoch int64) *Hub {
-	return NewHub(Config{Rand: rand.NewChaCha8([32]byte{}), Secret: make([]byte, MinSecret), Epoch: time.Unix(epoch, 0)})
+	return NewHub(Config{Rand: rand.NewChaCha8([32]byte{}), Secret: make([]byte, record.MinSecret), Epoch: time.Unix(epoch, 0)})
 }
 
 // lastWords keeps the last of what a hub says, all of which must be readable.
@@ -59,22 +59,21 @@ func TestARecordHasRoomForItsKicks(t *testing.T) {
 	hub := hubAt(1)
 	out := fill(t, hub, signal.MaxMembers)
 	full := len(out.record)
-	r := hub.seats[0]
-	for id := range signal.MemberID(2 * maxKicks) {
-		r.noteKick(signal.Dismiss{Member: 1<<31 + id, Cause: signal.Removed, Detail: signal.Cause(strings.Repeat("x", 32)), Text: strings.Repeat("x", signal.MaxText)})
+	r := hub.conns[0]
+	for id := range signal.MemberID(2 * record.MaxKicks) {
+		r.kicks = r.kicks.With(record.Kick{Member: 1<<31 + id, At: r.orders.At, Cause: signal.Removed, Detail: signal.Cause(strings.Repeat("x", 32)), Text: strings.Repeat("x", signal.MaxText)})
 	}
-	require.Less(t, len(turn{Hub: hub}.sign(r.record()))-full, signal.MaxRecord/8)
+	require.Less(t, len(hub.signer.Sign(r.record(), hub.stamp()))-full, signal.MaxRecord/8)
 }
 
 // FuzzRecord seals its input too, or it would never get past the seal.
 func FuzzRecord(f *testing.F) {
 	seat := fill(f, hubAt(1), 2)
-	f.Add(seat.record[:len(seat.record)-sealSize])
+	f.Add(seat.record[:len(seat.record)-len(signal.MAC{})])
 	f.Fuzz(func(t *testing.T, body []byte) {
 		hub, out := hubAt(2), &lastWords{t: t}
-		proof := hub.signer.seal(forRecord, body)
-		for conn, record := range [][]byte{body, slices.Concat(body, proof[:]), seat.record} {
-			join := signal.Join{Version: signal.Version, Code: seat.welcome.Code, Token: seat.welcome.Token, Claim: 1, Record: record}
+		for conn, signed := range [][]byte{body, hub.signer.Seal(slices.Clone(body)), seat.record} {
+			join := signal.Join{Version: signal.Version, Code: seat.welcome.Code, Token: seat.welcome.Token, Claim: 1, Record: signed}
 			hub.Receive(0, ConnID(conn), signal.Encode(join), out)
 			if rooms, _ := hub.Counts(); conn == 0 && !slices.Equal(body, seat.record) {
 				require.Zero(t, rooms, "a record without a seal was believed")
@@ -86,26 +85,10 @@ func FuzzRecord(f *testing.F) {
 	})
 }
 
-func TestAnIDSetNeverForgets(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		var set idSet
-		ids := rapid.SliceOf(rapid.Uint32Range(1, 200)).Draw(t, "ids")
-		for _, id := range ids {
-			set = set.with(span{First: signal.MemberID(id), Last: signal.MemberID(id)})
-		}
-		require.True(t, set.sound())
-		for id := range uint32(202) {
-			if given := slices.Contains(ids, id); given || len(ids) <= maxSpans {
-				require.Equal(t, given, set.has(signal.MemberID(id)))
-			}
-		}
-	})
-}
-
 func BenchmarkSigningARoomOfFour(b *testing.B) {
 	hub := hubAt(1)
 	fill(b, hub, 4)
 	for b.Loop() {
-		turn{Hub: hub}.sign(hub.seats[0].record())
+		hub.signer.Sign(hub.conns[0].record(), hub.stamp())
 	}
 }

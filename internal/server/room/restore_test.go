@@ -157,7 +157,7 @@ func TestAnUnseatedHostWhoComesFirstUndoesNothing(t *testing.T) {
 		host.leave()
 		ann.hears(false)
 		bob.hears(false)
-		require.Equal(t, "Ann in term 1", bob.reign())
+		require.Equal(t, "Ann in term 1", bob.hostAndTerm())
 		w.reboot()
 		host = host.reconnect()
 		misrule(host, ann)
@@ -165,7 +165,7 @@ func TestAnUnseatedHostWhoComesFirstUndoesNothing(t *testing.T) {
 
 		ann, bob = ann.reconnect(), bob.reconnect()
 		w.wait(time.Minute)
-		assert.Equal(t, "Ann in term 1", bob.reign(), name)
+		assert.Equal(t, "Ann in term 1", bob.hostAndTerm(), name)
 		assert.True(t, ann.hosts() && bob.roster.Started && !bob.roster.Locked, name)
 
 		w.reboot()
@@ -183,13 +183,13 @@ func TestARestoredRoomWaitsAndThenNamesATermOfItsOwn(t *testing.T) {
 		w.reboot()
 		bob = stale.reconnect().hears(false)
 		w.wait(returnWait - 1)
-		assert.Equal(t, "Host in term 0", bob.reign())
+		assert.Equal(t, "Host in term 0", bob.hostAndTerm())
 		w.wait(1)
 		require.True(t, bob.hosts())
 		assert.False(t, terms[bob.roster.Term])
 		terms[bob.roster.Term] = true
 	}
-	assert.Equal(t, bob.reign(), ann.reconnect().reign())
+	assert.Equal(t, bob.hostAndTerm(), ann.reconnect().hostAndTerm())
 	assert.False(t, bob.sees(host.welcome.Self), "the newer record still counts")
 }
 

@@ -2,155 +2,138 @@ package room
 
 import (
 	"container/list"
-	"slices"
-	"strconv"
-	"strings"
+	"math"
 	"time"
 
+	"github.com/coopkit/coopkit/internal/server/record"
 	"github.com/coopkit/coopkit/signal"
 )
 
+// room is the seats and what their host has decided. Whoever changes it then calls settle.
 type room struct {
-	id  roomID
-	key key
-	charter
+	hub *Hub
+	id  record.RoomID
+	key record.Key
+	record.Charter
 
-	members  []*member // in lobby order, the host first
-	given    idSet
-	oustings []ousting // never changed in place
-	kicks    kicks
-	orders   orders
-	ending   signal.Ending
-	finale   finale
+	seats    seats
+	given    record.IDSet
+	numbers  numbering
+	kicks    record.Kicks
+	removals record.Removals
+	orders   record.Orders
+
+	election         election
+	detector         detector
+	party            party
+	ending           ending
+	listing, opening notice
+	restored         *restoration // nil if this hub opened the room
+
 	changed  bool // the members have yet to get the roster
-	reign
-	fence
-	numbering
-
-	party  party
-	ticket ticket
-	venue  venue
-	pinned []pinned
-
-	revision stamp
+	revision record.Stamp
 	renewAt  time.Duration
-	restored *restoration // nil if this hub opened the room
 
 	due        time.Duration // its next deadline, or never
-	place      int           // its index in Hub.waiting, if it has a deadline
+	heapIndex  int           // its place in Hub.waiting, if it has a deadline
 	unattended *list.Element // its entry in Hub.unattended, or nil
 	ended      func()        // from Gate.Open
 }
 
-type member struct {
-	signal.Member
-	attendance // void while Away
-
-	entry entry
-
-	able bool
-	// untold says that a restart lost whether it is able, and awaited that the
-	// restart is all that it is away for, which the roster does not show.
-	untold, awaited bool
-	expires         time.Duration // when an Away seat ends
-	missedUntil     time.Duration // how long a search waits for an Away seat
+// newRoom returns an empty room that is not in the hub yet.
+func newRoom(h *Hub, id record.RoomID, key record.Key) *room {
+	r := &room{hub: h, id: id, key: key, due: never, numbers: newNumbering(h.now, h.stamp().Sub(id.Born()))}
+	r.election = election{room: r}
+	r.detector = detector{room: r}
+	r.party = party{room: r}
+	r.ending = ending{room: r}
+	return r
 }
 
-// attendance is what starts afresh with each connection.
-type attendance struct {
-	conn     ConnID
-	since    time.Duration
-	welcomed bool
-	// unsureUntil is how long a client that took its seat back may have yet to hear so.
-	// If it hangs up by then, that may be only to try again.
-	unsureUntil time.Duration
-	// roundTrip is from the Welcome to its answer, once timed.
-	roundTrip time.Duration
-	timed     bool
-	// reported says that it has sent a Report for this term.
-	reported, hears bool
-	// silent says that it has ignored probes, and said nothing since.
-	silent bool
-	probes probes
+// host returns nil while the room waits for a successor.
+func (r *room) host() *seat { return r.election.host }
 
-	toldProgress signal.Progress
-	toldOuting   outing
-	askedFinale  bool
+func (r *room) hostConnected() bool { return r.host() != nil && r.host().connected() }
+
+// guest returns the first connected seat but the host's that matches, or nil.
+func (r *room) guest(match func(*seat) bool) *seat {
+	return r.seats.find(func(s *seat) bool { return s != r.host() && s.connected() && match(s) })
 }
 
-func (m *member) connected() bool { return !m.Away }
+// admits reports whether the room is open to newcomers, if it has the space.
+func (r *room) admits() bool { return !r.orders.Locked && (!r.orders.Started || r.LateJoin) }
 
-func (r *room) byID(id signal.MemberID) *member {
-	return r.find(func(m *member) bool { return m.ID == id })
+// matchmade reports whether the room is a match's, or has searched for one.
+func (r *room) matchmade() bool { return r.Match != nil || r.party.Search.Serial != 0 }
+
+// held reports whether a restored room still waits for its members.
+func (r *room) held() bool { return r.hub.now < r.restored.heldUntil() }
+
+func (r *room) token(s *seat) signal.Token { return r.hub.signer.Token(r.key, r.id, s.ID) }
+
+// revise returns a stamp above all that the room has given or seen.
+func (r *room) revise() record.Stamp {
+	r.revision = max(r.revision+1, r.hub.stamp())
+	return r.revision
 }
 
-func (r *room) byConn(conn ConnID) *member {
-	return r.find(func(m *member) bool { return !m.Away && m.conn == conn })
-}
-
-func (r *room) find(match func(*member) bool) *member {
-	if i := slices.IndexFunc(r.members, match); i >= 0 {
-		return r.members[i]
+// record describes the room as it stands.
+func (r *room) record() *record.Record {
+	rec := &record.Record{
+		ID: r.id, Revision: r.revision, Charter: r.Charter, Orders: r.orders, Term: r.election.term, Since: r.election.since,
+		Members: make([]signal.Member, len(r.seats)), Given: r.given, Kicks: r.kicks, Removals: r.removals,
+		Party: r.party.Party, Ending: r.ending.last,
 	}
-	return nil
-}
-
-func (r *room) has(match func(*member) bool) bool { return r.find(match) != nil }
-
-// defaultName numbers a newcomer by its place, or the next number not in use.
-func (r *room) defaultName() string {
-	if len(r.members) == 0 {
-		return "Host"
+	if host := r.host(); host != nil {
+		rec.Host = host.ID
 	}
-	for n := len(r.members) + 1; ; n++ {
-		name := "Guest " + strconv.Itoa(n)
-		if !r.has(func(m *member) bool { return strings.EqualFold(m.Name, name) }) {
-			return name
+	for i, s := range r.seats {
+		rec.Members[i] = s.Member
+		rec.Members[i].Away = s.Away && !s.awaited
+		rec.Members[i].Playing = r.party.Reservation(s.ID) != nil
+		if s.join.pending {
+			rec.Joins = append(rec.Joins, record.PendingJoin{Member: s.ID, Digest: s.join.digest})
 		}
 	}
+	return rec
 }
 
-func isDefaultName(name string) bool {
-	number, guest := strings.CutPrefix(name, "Guest ")
-	return name == "Host" || guest && strings.Trim(number, "0123456789") == ""
+const (
+	// A room's ceiling starts at firstCeiling, and rises by one each ceilingStep.
+	firstCeiling = 1 << 10
+	ceilingStep  = 20 * time.Millisecond
+)
+
+// numbering keeps a room's member ids and terms unique through restarts, with
+// nothing stored. None is ever above a ceiling that rises with the room's age, so
+// a restored room that goes on from the ceiling is past all that it has not
+// heard of.
+type numbering struct {
+	// zero is the hub's time at which the ceiling was zero.
+	zero time.Duration
+	// floor is the ceiling as the room was restored, or zero.
+	floor uint32
 }
 
-// drop takes a seat's connection away. Without a grace the seat goes with it.
-func (r *room) drop(m *member, now, leastGrace time.Duration) {
-	grace := max(r.graceFor(m), leastGrace)
-	if r.party.outing(m.ID) != nil {
-		grace = max(grace, outingGrace)
+func newNumbering(now, age time.Duration) numbering {
+	return numbering{zero: now - age - firstCeiling*ceilingStep}
+}
+
+func (n numbering) ceiling(now time.Duration) uint32 {
+	return uint32(min(max(0, (now-n.zero)/ceilingStep), math.MaxUint32-1))
+}
+
+// after returns the next number to give, and the time from which it may be given.
+func (n numbering) after(last uint32) (next uint32, from time.Duration) {
+	next = max(last, n.floor) + 1
+	if next == math.MaxUint32 {
+		return next, never
 	}
-	if grace == 0 {
-		r.remove(m)
-		return
-	}
-	m.Away, m.attendance, m.expires, m.missedUntil = true, attendance{}, now+grace, now+blipLimit
-	r.changed = true
+	return next, n.zero + time.Duration(next)*ceilingStep
 }
 
-func (r *room) remove(m *member) {
-	r.members = slices.DeleteFunc(r.members, func(other *member) bool { return other == m })
-	r.resign(m)
-	r.changed = true
-}
-
-// choose forgives a change after the start, which may have crossed it on the way.
-func (r *room) choose(m *member, pick string, ready bool) {
-	if (!r.orders.Started || r.LateJoin) && (m.Pick != pick || m.Ready != ready) {
-		m.Pick, m.Ready, r.changed = pick, ready, true
-	}
-}
-
-func (r *room) lock(locked bool) {
-	if r.orders.Locked != locked {
-		r.orders.Locked, r.changed = locked, true
-	}
-}
-
-func (r *room) reopen() {
-	r.orders.Started, r.changed = false, true
-	for _, m := range r.members {
-		m.Ready = false
-	}
+// allow raises the ceiling to a number that has been given, which it is under
+// only if the wall clock was set back.
+func (n *numbering) allow(given uint32, now time.Duration) {
+	n.zero = min(n.zero, now-time.Duration(given)*ceilingStep)
 }

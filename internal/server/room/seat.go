@@ -1,248 +1,181 @@
 package room
 
 import (
-	"cmp"
+	"slices"
+	"strconv"
+	"strings"
 	"time"
 
+	"github.com/coopkit/coopkit/internal/server/record"
 	"github.com/coopkit/coopkit/signal"
 )
 
-// codeTries bounds the search for a free code. With a million rooms of one game
-// a draw is taken once in 887, so only a broken source uses them up.
-const codeTries = 8
+const (
+	// redialLimit is just above the longest that a seated client waits for an answer.
+	redialLimit = 10 * time.Second
+	// retryWait is how long a newcomer whose Welcome was lost may go on trying.
+	retryWait = 20 * time.Second
+)
 
-// redialLimit is just above the longest that a seated client waits for an answer.
-const redialLimit = 10 * time.Second
+// seat is a line of the roster, and what only the server knows of that member.
+type seat struct {
+	signal.Member
+	session // zero while Away
 
-// enter acts on a message from a connection that has no seat.
-func (t turn) enter(from ConnID, m signal.Message) error {
-	switch m := m.(type) {
-	case signal.Create:
-		return t.create(from, m)
-	case signal.Join:
-		return t.join(from, m)
-	case signal.List:
-		t.list(from, m)
-		return nil
-	default:
-		return misplaced("the first message must create, join or list rooms")
-	}
+	join joinAttempt
+	// able says that it could take over as host, and ableUnknown that a restart lost that.
+	able, ableUnknown bool
+	// awaited says that it is away only because of a restart, which the roster does not show.
+	awaited     bool
+	expires     time.Duration // when an Away seat ends
+	missedUntil time.Duration // how long a search waits for an Away seat
 }
 
-// newRoom draws a room's code and id, and puts it nowhere yet.
-func (t turn) newRoom(game string) (r *room, err error) {
-	r = &room{numbering: newNumbering(t.now, 0), due: never}
-	if r.key = t.freeKey(game); r.key.code == "" {
-		return nil, &signal.Error{Cause: signal.Unavailable}
-	}
-	if r.id, err = newRoomID(t.stamp(t.now), t.config.Rand); err != nil {
-		return nil, &signal.Error{Cause: signal.Unavailable}
-	}
-	return r, nil
+// session is what starts afresh with each connection.
+type session struct {
+	conn     ConnID
+	since    time.Duration
+	welcomed bool
+	// unsureUntil is how long a client that took its seat back may have yet to hear so.
+	// If it hangs up by then, that may be only to try again.
+	unsureUntil time.Duration
+	// roundTrip is from the Welcome to its answer, once timed.
+	roundTrip time.Duration
+	timed     bool
+	// reported says that it has sent a Report for this term, and hears what that said.
+	reported, hears bool
+	// silent says that it has ignored probes, and said nothing since.
+	silent bool
+	probes probes
+
+	toldProgress    signal.Progress
+	toldReservation record.Reservation
+	askedFinale     bool
 }
 
-// keep puts a room in the hub, which owes the gate a call of ended.
-func (h *Hub) keep(r *room, ended func()) {
-	if h.rooms[r.id], r.ended = r, ended; h.config.Cluster != nil {
-		h.claimed[r.key.code] = r
-	}
+// joinAttempt is the Join by which a program took its seat. Until the program has had a
+// Welcome, the Join's nonce stands in for the token and the claim that it lacks.
+type joinAttempt struct {
+	digest record.NonceDigest
+	number uint32
+	// pending says that the program has yet to answer a Welcome, and tokenless that it
+	// cannot come back later without one.
+	pending, tokenless bool
 }
 
-func (t turn) create(from ConnID, m signal.Create) error {
-	ended, err := t.config.Gate.Open(from, false) // first, so that a refusal costs no code
-	if err != nil {
-		return err
+func (s *seat) connected() bool { return !s.Away }
+func (s *seat) expected() bool  { return s.Expected }
+func (s *seat) plays() bool     { return !s.Spectator }
+func (s *seat) deaf() bool      { return s.reported && !s.hears }
+
+// present reports whether the member could be told to host now.
+func (s *seat) present() bool { return s.plays() && s.connected() && !s.silent }
+
+// alive takes an Alive. A connection's first one answers its Welcome.
+func (s *seat) alive(now time.Duration) {
+	if !s.timed {
+		s.timed, s.roundTrip = true, now-s.since
 	}
-	r, err := t.newRoom(m.Game)
-	if err == nil {
-		err = t.add(r, from, signal.Member{Name: m.Name, Pick: m.Pick, Vouches: m.Vouches}, entry{})
+	s.unsureUntil, s.join.pending = 0, false
+}
+
+// seats are in lobby order, the host first.
+type seats []*seat
+
+func (ss seats) find(match func(*seat) bool) *seat {
+	if i := slices.IndexFunc(ss, match); i >= 0 {
+		return ss[i]
 	}
-	if err != nil {
-		ended()
-		return err
-	}
-	r.orders.Listing = m.Listing
-	r.charter = charter{
-		Grace: time.Duration(m.GraceSeconds) * time.Second, Migrate: m.Migrate, LateJoin: m.LateJoin,
-		Password: t.signer.password(r.id, m.Password), GameVersion: m.GameVersion, MaxPlayers: m.MaxPlayers,
-	}
-	t.keep(r, ended)
-	r.host = r.members[0]
-	t.settle(r)
 	return nil
 }
 
-// freeKey returns a key with no code if none can be drawn.
-func (h *Hub) freeKey(game string) key {
-	if h.config.Cluster != nil {
-		return key{game, h.config.Cluster.Code()}
+func (ss seats) has(match func(*seat) bool) bool { return slices.ContainsFunc(ss, match) }
+
+func (ss seats) byID(id signal.MemberID) *seat {
+	return ss.find(func(s *seat) bool { return s.ID == id })
+}
+
+func (ss seats) byConn(conn ConnID) *seat {
+	return ss.find(func(s *seat) bool { return s.connected() && s.conn == conn })
+}
+
+// byJoin returns the seat that an attempt of the same program took, or nil.
+func (ss seats) byJoin(digest record.NonceDigest) *seat {
+	return ss.find(func(s *seat) bool { return digest != 0 && s.join.digest == digest })
+}
+
+// defaultName numbers a newcomer by its place, or the next number not in use.
+func (ss seats) defaultName() string {
+	if len(ss) == 0 {
+		return "Host"
 	}
-	for range codeTries {
-		code, err := signal.NewCode(h.config.Rand)
-		if k := (key{game, code}); err == nil && h.codes[k] == nil {
-			return k
+	for n := len(ss) + 1; ; n++ {
+		name := "Guest " + strconv.Itoa(n)
+		if !ss.has(func(s *seat) bool { return strings.EqualFold(s.Name, name) }) {
+			return name
 		}
 	}
-	return key{}
 }
 
-// catchUp settles a room that is due, since a late Tick must not lengthen a grace.
-func (t turn) catchUp(r *room) {
-	if r != nil && r.due <= t.now {
-		t.settle(r)
+func isDefaultName(name string) bool {
+	number, guest := strings.CutPrefix(name, "Guest ")
+	return name == "Host" || guest && strings.Trim(number, "0123456789") == ""
+}
+
+// attach gives a seat to a connection.
+func (r *room) attach(s *seat, conn ConnID) {
+	s.session = session{conn: conn, since: r.hub.now}
+	s.Away, s.Expected = false, false
+	s.awaited = false
+	r.hub.conns[conn], r.changed = r, true
+	if s == r.host() {
+		r.detector.probes = probes{}
 	}
 }
 
-func (t turn) join(from ConnID, m signal.Join) error {
-	code, err := signal.ParseCode(string(m.Code))
-	if err != nil {
-		return err
+// reattach gives a seat to a connection, in place of any that it has.
+func (r *room) reattach(s *seat, conn ConnID) {
+	if s.connected() {
+		r.hub.close(s.conn, &signal.Error{Cause: signal.Replaced})
 	}
-	k := key{m.Game, code}
-	t.catchUp(t.codes[k])
-	r := t.codes[k]
-	switch {
-	case m.Forfeit != signal.MAC{}:
-		return t.forfeit(k, from, m.Forfeit)
-	case m.Token != "" || m.Claim != 0:
-		return t.rejoin(k, from, m)
-	case r == nil:
-		return &signal.Error{Cause: signal.UnknownCode}
-	}
-	earlier := t.retried(r, m)
-	if earlier == nil {
-		if err := t.checkPassword(r, from, m.Password); err != nil {
-			return err
-		}
-	}
-	switch {
-	case earlier != nil:
-		err = t.retry(r, earlier, from, m)
-	case r.held(t.now) && (r.host == nil || r.host.Away): // its record may say that the room is shut
-		err = &signal.Error{Cause: signal.Restoring}
-	case r.orders.Started && !r.LateJoin:
-		err = &signal.Error{Cause: signal.Started}
-	case m.Spectate && !r.LateJoin:
-		err = misplaced("this room takes no spectators, since it does not allow joining late")
-	case r.orders.Locked || r.Match != nil:
-		err = &signal.Error{Cause: signal.Locked}
-	case len(r.members) >= t.config.RoomSize:
-		err = &signal.Error{Cause: signal.Full}
-	default:
-		err = t.add(r, from, signal.Member{Name: m.Name, Pick: m.Pick, Spectator: m.Spectate, Vouches: m.Vouches}, t.entryOf(r, m))
-	}
-	if err == nil {
-		t.settle(r)
-	}
-	return err
-}
-
-func (t turn) add(r *room, conn ConnID, line signal.Member, e entry) error {
-	id, from := r.after(uint32(r.given.last()))
-	if t.now < from {
-		return &signal.Error{Cause: signal.Unavailable, Text: "the server cannot give out a seat just now"}
-	}
-	m := &member{Member: line, entry: e}
-	m.ID, m.Name, m.Claim = signal.MemberID(id), cmp.Or(m.Name, r.defaultName()), 1
-	r.members, r.given = append(r.members, m), r.given.with(span{First: m.ID, Last: m.ID})
-	t.attend(r, m, conn)
-	return nil
-}
-
-// rejoin finds a token's room by its id, since its code may be another's by now.
-func (t turn) rejoin(k key, from ConnID, join signal.Join) error {
-	seat, valid := t.signer.readToken(k, join.Token)
-	if !valid {
-		return t.noSeat(k)
-	}
-	r, err := t.recall(from, k, seat.room, join)
-	if err != nil {
-		return err
-	}
-	err = t.reclaim(r, seat.member, from, join)
-	t.settle(r) // the record counts even if its holder is refused
-	return err
-}
-
-func (h *Hub) noSeat(k key) error {
-	if h.codes[k] == nil {
-		return &signal.Error{Cause: signal.UnknownCode}
-	}
-	return &signal.Error{Cause: signal.UnknownSeat}
-}
-
-func (t turn) reclaim(r *room, id signal.MemberID, from ConnID, join signal.Join) error {
-	m, claim := r.byID(id), join.Claim
-	switch {
-	case m == nil && r.held(t.now) && !r.given.has(id):
-		return &signal.Error{Cause: signal.Restoring}
-	case t.cutOff && (m == nil && !r.given.has(id) || m != nil && claim > m.Claim): // a later hub gave it
-		return ErrCutOff
-	case m == nil:
-		return r.kicks.refusal(id)
-	case m == t.retried(r, join):
-		return t.retry(r, m, from, join)
-	case claim == 0 && m.Expected: // the first program to hold it
-	case claim == 0: // a fresh program has nothing of the run
-		m.Claim, _ = r.after(m.Claim)
-		m.able, m.untold = false, false
-		r.resign(m)
-	case claim != m.Claim:
-		return &signal.Error{Cause: signal.Replaced}
-	}
-	if claim == 0 {
-		m.entry = t.entryOf(r, join)
-	}
-	m.Vouches = join.Vouches
-	t.reattend(r, m, from)
-	return nil
-}
-
-// reattend gives a seat to a connection, in place of any that it has.
-func (t turn) reattend(r *room, m *member, conn ConnID) {
-	if m.connected() {
-		t.close(m.conn, &signal.Error{Cause: signal.Replaced})
-	}
-	returns := !m.Expected
-	t.attend(r, m, conn)
+	returns := !s.Expected
+	r.attach(s, conn)
 	if returns {
-		m.unsureUntil = t.now + redialLimit
+		s.unsureUntil = r.hub.now + redialLimit
 	}
 }
 
-func (t turn) attend(r *room, m *member, conn ConnID) {
-	m.Away, m.Expected, m.awaited, m.attendance = false, false, false, attendance{conn: conn, since: t.now}
-	t.seats[conn], r.changed = r, true
-	if m == r.host {
-		r.probes = probes{}
+// drop takes a seat's connection away. Without a grace, or keep, the seat goes with it.
+func (r *room) drop(s *seat, keep bool) {
+	grace := r.Grace
+	if s.join.pending && s.join.tokenless { // its program may never have heard of it
+		grace = min(grace, retryWait)
 	}
-}
-
-func (t turn) leave(r *room, m *member, keep bool) {
-	t.close(m.conn, nil)
-	if !keep {
-		r.remove(m)
+	if keep {
+		grace = max(grace, seatWait)
+	}
+	if r.party.Reservation(s.ID) != nil {
+		grace = max(grace, inMatchGrace)
+	}
+	if grace == 0 {
+		r.remove(s)
 		return
 	}
-	m.able, m.untold = false, false
-	r.resign(m)
-	r.drop(m, t.now, 0)
+	s.Away, s.session = true, session{}
+	s.expires, s.missedUntil = r.hub.now+grace, r.hub.now+blipLimit
+	r.changed = true
 }
 
 // expel ends a seat, and tells its connection why if it has one.
-func (t turn) expel(r *room, m *member, why *signal.Error) {
-	if m.connected() {
-		t.close(m.conn, why)
+func (r *room) expel(s *seat, why *signal.Error) {
+	if s.connected() {
+		r.hub.close(s.conn, why)
 	}
-	r.remove(m)
+	r.remove(s)
 }
 
-// close ends a connection, with a last word unless why is nil.
-func (t turn) close(conn ConnID, why *signal.Error) {
-	if why != nil {
-		t.out.Send(conn, signal.Encode(*why))
-	}
-	t.out.Close(conn)
-	t.closed[conn] = true
-	delete(t.seats, conn)
+func (r *room) remove(s *seat) {
+	r.seats = slices.DeleteFunc(r.seats, func(other *seat) bool { return other == s })
+	r.election.resign(s)
+	r.changed = true
 }

@@ -1,77 +1,106 @@
 package room
 
 import (
+	"slices"
 	"time"
 
 	"github.com/coopkit/coopkit/signal"
 )
 
+// renewAfter is when a room that has not changed signs a record anyway, before the last expires.
+const renewAfter = 10 * time.Minute
+
 // settle draws the consequences of whatever happened to a room, the passing of
 // time included, so that its members get one roster for all of them.
-func (t turn) settle(r *room) {
-	r.listen(t.now)
-	t.expire(r)
-	r.expireFinale(t.now)
-	if !t.govern(r) {
-		t.end(r)
+func (r *room) settle() {
+	h := r.hub
+	r.detector.listen()
+	r.expireSeats()
+	r.ending.expire()
+	if !r.election.settle() {
+		h.end(r)
 		return
 	}
-	if t.codes[r.key] == nil {
-		t.codes[r.key] = r
+	if h.codes[r.key] == nil {
+		h.codes[r.key] = r
 	}
-	t.settleSearch(r)
-	t.settleOpening(r)
-	t.announce(r)
-	t.tellParty(r)
-	t.settleListing(r)
-	t.probe(r)
-	t.waiting.set(r, min(t.deadline(r), t.searchDeadline(r)))
-	t.setUnattended(r, !r.has((*member).connected) && !r.has((*member).expected))
-	if t.unattended.Len() > t.config.MaxUnattended && !t.cutOff && t.now >= t.sparesUntil {
-		t.end(t.unattended.Front().Value.(*room))
+	r.party.settle()
+	r.settleOpening()
+	r.announce()
+	r.party.tell()
+	r.settleListing()
+	r.detector.probe()
+	h.waiting.set(r, r.deadline())
+	h.setUnattended(r, !r.seats.has((*seat).connected) && !r.seats.has((*seat).expected))
+	if h.unattended.Len() > h.config.MaxUnattended && !h.cutOff && h.now >= h.sparesUntil {
+		h.end(h.unattended.Front().Value.(*room))
 	}
 }
 
-// expiry returns when a member's seat ends, if nothing changes.
-func (t turn) expiry(r *room, m *member) time.Duration {
-	if m.connected() || t.cutOff || m == r.host && r.heard {
-		return never
-	}
-	return m.expires
-}
-
-func (t turn) expire(r *room) {
-	for i := len(r.members) - 1; i >= 0; i-- {
-		if m := r.members[i]; t.now >= t.expiry(r, m) {
-			r.remove(m)
-		} else if m.awaited && !r.held(t.now) {
-			m.awaited, r.changed = false, true
-		}
+// catchUp settles a room that is due, since a late Tick must not lengthen a grace. It does
+// nothing to nil.
+func (r *room) catchUp() {
+	if r != nil && r.due <= r.hub.now {
+		r.settle()
 	}
 }
 
 // deadline returns when a settled room must settle again.
-func (t turn) deadline(r *room) time.Duration {
-	due := min(r.renewAt, r.dispute.deadline())
-	if !r.asked {
-		due = min(due, r.unseatsAt())
-	}
-	for _, p := range r.pinned {
-		due = min(due, p.due)
-	}
-	if from := r.namesFrom(); t.now < from {
-		due = min(due, from)
-	}
-	if r.probes.running {
-		due = min(due, r.probes.next)
-	}
-	for _, m := range r.members {
-		due = min(due, t.expiry(r, m))
-		if m.probes.running {
-			due = min(due, m.probes.next)
-		}
+func (r *room) deadline() time.Duration {
+	due := min(r.renewAt, r.election.deadline(), r.detector.deadline(), r.party.deadline(), r.listing.deadline(), r.opening.deadline())
+	for _, s := range r.seats {
+		due = min(due, r.expiry(s))
 	}
 	return due
+}
+
+// expiry returns when a seat ends, if nothing changes.
+func (r *room) expiry(s *seat) time.Duration {
+	stillHosts := s == r.host() && r.detector.heard
+	if s.connected() || stillHosts || r.hub.cutOff {
+		return never
+	}
+	return s.expires
+}
+
+func (r *room) expireSeats() {
+	for _, s := range slices.Backward(r.seats) { // so that a removal moves none that is to come
+		if r.hub.now >= r.expiry(s) {
+			r.remove(s)
+		} else if s.awaited && !r.held() {
+			s.awaited, r.changed = false, true
+		}
+	}
+}
+
+// announce sends a changed roster to every connection, after its Welcome.
+func (r *room) announce() {
+	h := r.hub
+	// A successor that only waits for its term's commit comes in the same roster.
+	naming := r.election.committing && r.host() == nil && !h.cutOff
+	if (!r.changed || naming) && h.now < r.renewAt {
+		return
+	}
+	r.changed, r.renewAt = false, h.now+renewAfter
+	r.revise()
+	rec := r.record()
+	roster := rec.Roster()
+	roster.Record = h.signer.Sign(rec, h.stamp())
+	frame := signal.Encode(roster)
+	for _, s := range r.seats {
+		if s.Away {
+			continue
+		}
+		if !s.welcomed {
+			s.welcomed = true
+			welcome := signal.Welcome{Code: r.key.Code, Self: s.ID, Token: r.token(s), Claim: s.Claim, Relaying: !h.config.NoRelay}
+			if r.restored != nil {
+				welcome.Restored = uint64(r.restored.at)
+			}
+			h.send(s.conn, welcome)
+		}
+		h.out.Send(s.conn, frame)
+	}
 }
 
 func (h *Hub) setUnattended(r *room, unattended bool) {
@@ -84,19 +113,20 @@ func (h *Hub) setUnattended(r *room, unattended bool) {
 	}
 }
 
-func (t turn) end(r *room) {
-	t.endSearch(r, signal.OutcomeCancelled, "")
-	for _, m := range r.members {
-		if m.connected() && !m.welcomed { // its token has only just come, and may be the host's own
-			t.close(m.conn, roomEnded(signal.HostLeft))
-			m.Away = true
+// end ends a room for good.
+func (h *Hub) end(r *room) {
+	r.party.endSearch(signal.OutcomeCancelled, "")
+	for _, s := range r.seats {
+		if s.connected() && !s.welcomed { // its token has only just come, and may be the host's own
+			h.close(s.conn, roomEnded(signal.HostLeft))
+			s.Away = true
 		}
 	}
-	t.forget(r, &signal.Error{Cause: signal.HostLeft})
-	if t.config.Cluster != nil {
-		t.config.Cluster.Ended(r.key.code)
+	h.forget(r, &signal.Error{Cause: signal.HostLeft})
+	if h.clustered() {
+		h.config.Cluster.Ended(r.key.Code)
 	} else if r.restored != nil {
-		t.graves.add(r.id, t.now)
+		h.tombstones.add(r.id, h.now)
 	}
 }
 
@@ -107,50 +137,21 @@ func roomEnded(cause signal.Cause) *signal.Error {
 }
 
 // forget takes a room out of the hub, and tells its connections why.
-func (t turn) forget(r *room, why *signal.Error) {
-	delete(t.rooms, r.id)
-	delete(t.claimed, r.key.code)
-	if t.codes[r.key] == r {
-		delete(t.codes, r.key)
+func (h *Hub) forget(r *room, why *signal.Error) {
+	delete(h.rooms, r.id)
+	delete(h.claimed, r.key.Code)
+	if h.codes[r.key] == r {
+		delete(h.codes, r.key)
 	}
-	t.unpin(r, listingKind)
-	t.unpin(r, openingKind)
-	t.withdraw(r)
+	r.listing.unpin(r)
+	r.opening.unpin(r)
+	r.party.withdraw()
 	r.ended()
-	t.waiting.set(r, never)
-	t.setUnattended(r, false)
-	for _, m := range r.members {
-		if m.connected() {
-			t.close(m.conn, why)
+	h.waiting.set(r, never)
+	h.setUnattended(r, false)
+	for _, s := range r.seats {
+		if s.connected() {
+			h.close(s.conn, why)
 		}
-	}
-}
-
-// announce sends a changed roster to every connection, after its Welcome.
-func (t turn) announce(r *room) {
-	// A successor that only waits for its term's commit comes in the same roster.
-	if naming := r.asked && r.host == nil && !t.cutOff; (!r.changed || naming) && t.now < r.renewAt {
-		return
-	}
-	r.changed, r.renewAt = false, t.now+renewAfter
-	t.revise(r)
-	rec := r.record()
-	roster := rec.roster()
-	roster.Record = t.sign(rec)
-	frame := signal.Encode(roster)
-	for _, m := range r.members {
-		if m.Away {
-			continue
-		}
-		if !m.welcomed {
-			m.welcomed = true
-			token := t.tokenOf(r, m)
-			welcome := signal.Welcome{Code: r.key.code, Self: m.ID, Token: token, Claim: m.Claim, Relaying: !t.config.NoRelay}
-			if r.restored != nil {
-				welcome.Restored = uint64(r.restored.at)
-			}
-			t.out.Send(m.conn, signal.Encode(welcome))
-		}
-		t.out.Send(m.conn, frame)
 	}
 }

@@ -179,8 +179,8 @@ func (c *client) hears(hears bool) *client {
 	return c.say(signal.Report{Term: c.roster.Term, Hears: hears, Able: true})
 }
 
-// reign is the host's name and the term, as this client knows them.
-func (c *client) reign() string {
+// hostAndTerm is the host's name and the term, as this client knows them.
+func (c *client) hostAndTerm() string {
 	name := "nobody"
 	if c.roster.Host != 0 {
 		name = c.roster.Members[0].Name

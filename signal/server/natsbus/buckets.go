@@ -99,7 +99,8 @@ func (w *wire) Do(ctx context.Context, r *cluster.Request) (e cluster.Entry, err
 	default:
 		revision, err = kv.Update(ctx, r.Key, r.Value, uint64(r.Revision))
 	}
-	switch e.Revision = cluster.Revision(revision); {
+	e.Revision = cluster.Revision(revision)
+	switch {
 	case err == nil:
 		return e, nil
 	case errors.Is(err, jetstream.ErrKeyExists) || errors.Is(err, jetstream.ErrKeyRevisionMismatch):

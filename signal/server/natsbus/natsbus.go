@@ -93,7 +93,8 @@ func isAway(err error) bool {
 	failed, ok := errors.AsType[*net.OpError](err)
 	_, unresolved := errors.AsType[*net.DNSError](err)
 	_, malformed := errors.AsType[*net.AddrError](err)
-	return errors.Is(err, nats.ErrNoServers) || unresolved || ok && !malformed && (failed.Op == "dial" || failed.Timeout())
+	unreachable := ok && !malformed && (failed.Op == "dial" || failed.Timeout())
+	return errors.Is(err, nats.ErrNoServers) || unresolved || unreachable
 }
 
 // withoutURL hides the error of a URL that does not parse, which quotes its password.

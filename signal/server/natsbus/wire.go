@@ -8,7 +8,6 @@ import (
 	"github.com/nats-io/nats.go/jetstream"
 
 	"github.com/coopkit/coopkit/internal/server/cluster"
-	"github.com/coopkit/coopkit/internal/server/room"
 )
 
 // token is what may stand between the dots of a subject.
@@ -30,9 +29,9 @@ type wire struct {
 
 // A node has one subject for its life, since a new subscription takes a while to reach
 // other NATS servers.
-func (w *wire) subject(node room.NodeID) string { return w.options.Prefix + ".node." + string(node) }
+func (w *wire) subject(node cluster.NodeID) string { return w.options.Prefix + ".node." + string(node) }
 
-func (w *wire) Listen(node room.NodeID, receive func([]byte)) (stop func(), err error) {
+func (w *wire) Listen(node cluster.NodeID, receive func([]byte)) (stop func(), err error) {
 	sub, err := w.conn.Subscribe(w.subject(node), func(m *nats.Msg) { receive(m.Data) })
 	if err != nil {
 		return nil, err
@@ -46,7 +45,7 @@ func (w *wire) Listen(node room.NodeID, receive func([]byte)) (stop func(), err 
 	}, nil
 }
 
-func (w *wire) Send(to room.NodeID, data []byte) {
+func (w *wire) Send(to cluster.NodeID, data []byte) {
 	if token.MatchString(string(to)) {
 		_ = w.conn.Publish(w.subject(to), data) // the node sends again what is lost
 	}

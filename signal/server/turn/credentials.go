@@ -87,7 +87,8 @@ func (i issuer) key(request *pion.RequestAttributes) (user string, key []byte, o
 	expiry, user, _ := strings.Cut(request.Username, ":")
 	seconds, err := strconv.ParseInt(expiry, 10, 64)
 	late := time.Since(time.Unix(seconds, 0))
-	if err != nil || user == "" || late >= overtime || late >= 0 && request.Method == stun.MethodAllocate {
+	expired := late >= overtime || late >= 0 && request.Method == stun.MethodAllocate
+	if err != nil || user == "" || expired {
 		return "", nil, false
 	}
 	return user, pion.GenerateAuthKey(request.Username, request.Realm, i.credential(request.Username)), true

@@ -29,7 +29,8 @@ func within(ranges []netip.Prefix, ip netip.Addr) bool {
 // machine's own addresses are not, since its firewall may trust them.
 func (s *Server) relaysTo(ip netip.Addr) bool {
 	public := ip.IsGlobalUnicast() && !ip.IsPrivate() && (ip.Is4() || publicIPv6.Contains(ip)) && !within(closedRanges, ip)
-	return within(s.options.Allow, ip) || public && ip != s.options.PublicIP && !slices.Contains(s.ownIPs, ip)
+	own := ip == s.options.PublicIP || slices.Contains(s.ownIPs, ip)
+	return within(s.options.Allow, ip) || public && !own
 }
 
 // permit is the answer to a request for a permission or a channel. It grants any address,

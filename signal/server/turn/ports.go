@@ -94,7 +94,8 @@ func (s *Server) release(r *relay) error {
 // hold counts allocations against a user and its address. The caller holds mu.
 func (s *Server) hold(user string, n int) {
 	for _, holder := range []string{user, addressMark(user)} {
-		if s.held[holder] += n; s.held[holder] == 0 {
+		s.held[holder] += n
+		if s.held[holder] == 0 {
 			delete(s.held, holder)
 		}
 	}

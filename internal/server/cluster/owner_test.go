@@ -7,7 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/coopkit/coopkit/internal/server/room"
+	"github.com/coopkit/coopkit/internal/server/board"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -49,7 +49,7 @@ func TestThePublicListHasEveryNodesRooms(t *testing.T) {
 	codes = append(codes[3:], codes[0])
 	assert.ElementsMatch(t, codes, w.list(w.servers[2]))
 
-	require.Equal(t, w.servers[0].config.ID, w.servers[1].desks[room.ListDesk("g", "")].node)
+	require.Equal(t, w.servers[0].config.ID, w.servers[1].owners.byShard[board.ListShard("g", "")].id)
 	w.servers[0].kill()
 	w.run(recoveryLimit)
 	assert.ElementsMatch(t, codes, w.list(w.servers[2]))
@@ -85,7 +85,7 @@ func TestPartiesOnDifferentNodesMeet(t *testing.T) {
 	w := newWorld(t, 1, 3)
 	a, b, c := w.servers[0], w.servers[1], w.servers[2]
 	elsewhere := w.enter(a, resilient)
-	elsewhere.say(search(9)) // brings the desk to a node that has none of the match
+	elsewhere.say(search(9)) // makes a node that has none of the match the owner of the queue
 	w.run(time.Second)
 	pair, first, second := w.gather(resilient, b, c), w.enter(c, resilient), w.enter(b, resilient)
 	for _, host := range []*client{pair[0], first} {
@@ -126,7 +126,7 @@ func TestAPartyThatCancelsTooLateGivesItsSeatBack(t *testing.T) {
 	assert.Empty(t, all[signal.Found](cancels))
 }
 
-func TestASearchOutlivesItsDesk(t *testing.T) {
+func TestASearchOutlivesItsQueuesOwner(t *testing.T) {
 	w := newWorld(t, 1, 3)
 	first, second := w.enter(w.servers[0], resilient), w.enter(w.servers[1], resilient)
 	first.say(search(3))
@@ -156,14 +156,14 @@ func TestACrowdIsMatchedOnceEach(t *testing.T) {
 	assert.Len(t, players, 150)
 }
 
-func TestADeskOutlivesItsClaimsLife(t *testing.T) {
+func TestAShardsOwnerOutlivesItsClaimsLife(t *testing.T) {
 	w := newWorld(t, 1, 2)
 	public := classic
 	public.Listing.Public = true
 	w.list(w.servers[0])
 	w.enter(w.servers[1], public)
 	w.run(claimLife + time.Minute)
-	assert.Equal(t, w.servers[0].config.ID, w.servers[1].desks[room.ListDesk("g", "")].node, "a move empties the list for a while")
+	assert.Equal(t, w.servers[0].config.ID, w.servers[1].owners.byShard[board.ListShard("g", "")].id, "a move empties the list for a while")
 }
 
 func TestAPartyThatMayOpenNoRoomCostsNobodyElseTheirSearch(t *testing.T) {

@@ -52,18 +52,18 @@ func TestAGuestThatCannotProveThatItHearsTheHostIsPassedOver(t *testing.T) {
 		w, host, ann, bob := disputed(t, true)
 		old = vouchOf(host, bob.nonce())
 		for w.now < vouchLimit {
-			require.Equal(t, "Host in term 0", ann.reign(), name)
+			require.Equal(t, "Host in term 0", ann.hostAndTerm(), name)
 			bob = lie(host, bob)
 			w.wait(time.Second / 2)
 		}
-		assert.Equal(t, "Ann in term 1", ann.reign(), name)
+		assert.Equal(t, "Ann in term 1", ann.hostAndTerm(), name)
 	}
 }
 
 func TestAHostThatCannotVouchIsTakenOnItsGuestsWord(t *testing.T) {
 	w, _, ann, bob := disputed(t, false)
 	w.wait(time.Hour)
-	assert.Equal(t, "Host in term 0", ann.reign())
+	assert.Equal(t, "Host in term 0", ann.hostAndTerm())
 	assert.Zero(t, bob.nonce())
 }
 
@@ -101,5 +101,5 @@ func TestProofsOverABadLinkKeepAHost(t *testing.T) {
 		}
 		w.wait(100 * time.Millisecond)
 	}
-	assert.Equal(t, "Host in term 0", ann.reign())
+	assert.Equal(t, "Host in term 0", ann.hostAndTerm())
 }

@@ -23,12 +23,12 @@ func TestAHostThatSaysGoodbyeIsFollowedAtOnce(t *testing.T) {
 	w.forget()
 	host.say(signal.Leave{Keep: true})
 	assert.Len(t, bob.unread, 1, "one roster tells it all")
-	assert.Equal(t, "Ann in term 1", bob.reign())
+	assert.Equal(t, "Ann in term 1", bob.hostAndTerm())
 	assert.Equal(t, []string{"Ann", "Host", "Bob"}, bob.names())
 
 	host = host.reconnect()
 	ann.say(signal.Leave{})
-	assert.Equal(t, "Bob in term 2", host.reign(), "who said goodbye is not able")
+	assert.Equal(t, "Bob in term 2", host.hostAndTerm(), "who said goodbye is not able")
 	assert.Equal(t, []string{"Bob", "Host"}, host.names())
 }
 
@@ -36,7 +36,7 @@ func TestARestartedHostComesBackAsAGuest(t *testing.T) {
 	_, host, _, _ := running(t)
 	back := host.restart()
 	assert.Len(t, back.unread, 2, "it never sees itself as the host")
-	assert.Equal(t, "Ann in term 1", back.reign())
+	assert.Equal(t, "Ann in term 1", back.hostAndTerm())
 }
 
 func TestWithoutAGraceAHostThatHangsUpIsFollowed(t *testing.T) {
@@ -44,7 +44,7 @@ func TestWithoutAGraceAHostThatHangsUpIsFollowed(t *testing.T) {
 	host := w.open(signal.Create{Migrate: true})
 	ann := w.join(host, "Ann").hears(true)
 	host.say(signal.Start{}).leave()
-	assert.Equal(t, "Ann in term 1", ann.reign())
+	assert.Equal(t, "Ann in term 1", ann.hostAndTerm())
 }
 
 func TestTheSuccessorIsConnectedAbleAndNoSpectator(t *testing.T) {
@@ -54,17 +54,17 @@ func TestTheSuccessorIsConnectedAbleAndNoSpectator(t *testing.T) {
 	w.watch(host).hears(true)
 	w.join(host, "Cy").hears(true).reconnect()
 	host.say(signal.Leave{})
-	assert.Equal(t, "Cy in term 1", bob.reign())
+	assert.Equal(t, "Cy in term 1", bob.hostAndTerm())
 }
 
 func TestAKilledHostIsFollowedOnceNoGuestHearsIt(t *testing.T) {
 	_, host, ann, bob := running(t)
 	host.leave()
 	ann.hears(false)
-	assert.Equal(t, "Host in term 0", ann.reign())
+	assert.Equal(t, "Host in term 0", ann.hostAndTerm())
 	bob.hears(false)
-	assert.Equal(t, "Ann in term 1", ann.reign())
-	assert.Equal(t, "Ann in term 1", host.reconnect().reign())
+	assert.Equal(t, "Ann in term 1", ann.hostAndTerm())
+	assert.Equal(t, "Ann in term 1", host.reconnect().hostAndTerm())
 }
 
 func TestAHostThatGuestsHearOutlastsItsGrace(t *testing.T) {
@@ -72,7 +72,7 @@ func TestAHostThatGuestsHearOutlastsItsGrace(t *testing.T) {
 	host.leave()
 	ann.say(signal.Report{})
 	w.wait(10 * grace)
-	assert.Equal(t, "Host in term 0", ann.reign())
+	assert.Equal(t, "Host in term 0", ann.hostAndTerm())
 
 	bob.leave()
 	w.wait(grace - 1)
@@ -90,7 +90,7 @@ func TestAHostThatAnswersProbesStays(t *testing.T) {
 	assert.Equal(t, 1, host.probes)
 	w.wait(time.Minute)
 	assert.Equal(t, 61, host.probes)
-	assert.Equal(t, "Host in term 0", ann.reign())
+	assert.Equal(t, "Host in term 0", ann.hostAndTerm())
 
 	bob.hears(true)
 	ann.hears(true)
@@ -107,9 +107,9 @@ func TestAFrozenHostHasTwoSecondsToAnswer(t *testing.T) {
 	host.say(signal.Choose{Pick: "any message answers"})
 	w.wait(2500*time.Millisecond - 1)
 	host.say(signal.Pong{})
-	assert.Equal(t, "Host in term 0", bob.reign())
+	assert.Equal(t, "Host in term 0", bob.hostAndTerm())
 	w.wait(1)
-	assert.Equal(t, "Ann in term 1", host.reign())
+	assert.Equal(t, "Ann in term 1", host.hostAndTerm())
 
 	w.forget()
 	host.say(signal.Reopen{}).say(signal.Lock{Locked: true}).say(signal.Start{})
@@ -124,11 +124,11 @@ func TestTwoFrozenMembersDoNotHandTheRoomToEachOther(t *testing.T) {
 	bob.hears(false)
 	host.frozen, ann.frozen = true, true
 	w.wait(time.Minute)
-	assert.Equal(t, "Bob in term 2", bob.reign())
+	assert.Equal(t, "Bob in term 2", bob.hostAndTerm())
 
 	host.say(signal.Alive{})
 	bob.say(signal.Leave{})
-	assert.Equal(t, "Host in term 3", host.reign(), "it thawed, and is still able")
+	assert.Equal(t, "Host in term 3", host.hostAndTerm(), "it thawed, and is still able")
 }
 
 func TestHearsCountsOnlyForItsTerm(t *testing.T) {
@@ -137,7 +137,7 @@ func TestHearsCountsOnlyForItsTerm(t *testing.T) {
 	host.say(signal.Leave{})
 	bob.say(signal.Report{Term: 0, Hears: true, Able: true})
 	ann.leave()
-	assert.Equal(t, "Bob in term 2", bob.reign())
+	assert.Equal(t, "Bob in term 2", bob.hostAndTerm())
 }
 
 func TestAGuestThatJustReconnectedIsNotTakenForDeaf(t *testing.T) {
@@ -149,17 +149,17 @@ func TestAGuestThatJustReconnectedIsNotTakenForDeaf(t *testing.T) {
 	}
 	w, bob := reconnected()
 	w.wait(time.Second - 1)
-	assert.Equal(t, "Host in term 0", bob.reign())
+	assert.Equal(t, "Host in term 0", bob.hostAndTerm())
 	w.wait(1)
-	assert.Equal(t, "Ann in term 1", bob.reign())
+	assert.Equal(t, "Ann in term 1", bob.hostAndTerm())
 
 	w, bob = reconnected()
 	bob.hears(true)
 	w.wait(time.Minute)
-	assert.Equal(t, "Host in term 0", bob.reign())
+	assert.Equal(t, "Host in term 0", bob.hostAndTerm())
 
 	_, bob = reconnected()
-	assert.Equal(t, "Ann in term 1", bob.hears(false).reign())
+	assert.Equal(t, "Ann in term 1", bob.hears(false).hostAndTerm())
 }
 
 func TestARoomWaitsForAnAbleMemberToComeBack(t *testing.T) {
@@ -168,9 +168,9 @@ func TestARoomWaitsForAnAbleMemberToComeBack(t *testing.T) {
 	bob.leave()
 	host = host.restart()
 	w.wait(time.Minute)
-	assert.Equal(t, "nobody in term 1", host.reign())
+	assert.Equal(t, "nobody in term 1", host.hostAndTerm())
 	bob.reconnect()
-	assert.Equal(t, "Bob in term 2", host.reign())
+	assert.Equal(t, "Bob in term 2", host.hostAndTerm())
 }
 
 func TestARunThatNobodyCanCarryOnEnds(t *testing.T) {
@@ -189,15 +189,15 @@ func TestAnyPlayerCanHostALobby(t *testing.T) {
 	host := w.lasting()
 	spectator := w.watch(host)
 	host.say(signal.Leave{Keep: true})
-	assert.Equal(t, "nobody in term 1", spectator.reign())
+	assert.Equal(t, "nobody in term 1", spectator.hostAndTerm())
 	host = host.restart()
-	assert.Equal(t, "Host in term 2", spectator.reign())
+	assert.Equal(t, "Host in term 2", spectator.hostAndTerm())
 
 	ann := w.join(host, "Ann")
 	host = host.restart()
-	assert.Equal(t, "Host in term 3", spectator.reign())
+	assert.Equal(t, "Host in term 3", spectator.hostAndTerm())
 	host.say(signal.Leave{})
-	assert.Equal(t, "Ann in term 4", spectator.reign())
+	assert.Equal(t, "Ann in term 4", spectator.hostAndTerm())
 	ann.say(signal.Leave{})
 	assert.Equal(t, signal.HostLeft, spectator.cause)
 }
@@ -208,8 +208,8 @@ func TestAGuestThatVanishesWithTheHostDoesNotVouchForIt(t *testing.T) {
 	ann.frozen = true
 	bob.hears(false)
 	w.wait(1900 * time.Millisecond)
-	assert.Equal(t, "Host in term 0", bob.reign())
+	assert.Equal(t, "Host in term 0", bob.hostAndTerm())
 	assert.Equal(t, 2, ann.probes)
 	w.wait(200 * time.Millisecond)
-	assert.Equal(t, "Bob in term 1", bob.reign(), "and it is passed over")
+	assert.Equal(t, "Bob in term 1", bob.hostAndTerm(), "and it is passed over")
 }
