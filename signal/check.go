@@ -11,14 +11,14 @@ import (
 
 const maxCause = 32
 
-func checkCreate(m *Create) error {
+func (m *Create) check() error {
 	m.Version, m.Name = Version, CleanName(m.Name)
 	m.GraceSeconds = min(m.GraceSeconds, MaxGraceSeconds)
-	return cmp.Or(checkEntry(m.Game, m.Pick, m.Password), checkString("game version", m.GameVersion, MaxGame), checkListing(&m.Listing))
+	return cmp.Or(checkEntry(m.Game, m.Pick, m.Password), checkString("game version", m.GameVersion, MaxGame), m.Listing.check())
 }
 
-// checkJoin leaves the code to the room, which answers BadCode.
-func checkJoin(m *Join) error {
+// check leaves the code to the room, which answers BadCode.
+func (m *Join) check() error {
 	m.Version, m.Name = Version, CleanName(m.Name)
 	return cmp.Or(checkString("token", string(m.Token), MaxToken), checkBytes("record", &m.Record, MaxRecord), checkEntry(m.Game, m.Pick, m.Password))
 }
@@ -27,11 +27,11 @@ func checkEntry(game, pick, password string) error {
 	return cmp.Or(checkString("game name", game, MaxGame), checkString("pick", pick, MaxPick), checkString("password", password, MaxPassword))
 }
 
-func checkChoose(m *Choose) error {
+func (m *Choose) check() error {
 	return checkString("pick", m.Pick, MaxPick)
 }
 
-func checkDismiss(m *Dismiss) error {
+func (m *Dismiss) check() error {
 	if m.Member == 0 {
 		return malformed("it names no member")
 	}
@@ -42,7 +42,7 @@ func checkDismiss(m *Dismiss) error {
 	return checkString("detail", string(m.Detail), maxCause)
 }
 
-func checkRelay(m *Relay) error {
+func (m *Relay) check() error {
 	if m.Peer == 0 {
 		return malformed("it names no member")
 	}
@@ -55,15 +55,16 @@ func checkRelay(m *Relay) error {
 	return nil
 }
 
-func checkWelcome(m *Welcome) error {
+func (m *Welcome) check() error {
 	if m.Self == 0 || !m.Code.valid() {
 		return malformed("it lacks a member or a code")
 	}
 	return checkString("token", string(m.Token), MaxToken)
 }
 
-func checkRoster(m *Roster) error {
-	if len(m.Members) == 0 || len(m.Members) > MaxMembers || m.Host != 0 && m.Members[0].ID != m.Host {
+func (m *Roster) check() error {
+	hostFirst := len(m.Members) > 0 && (m.Host == 0 || m.Members[0].ID == m.Host)
+	if !hostFirst || len(m.Members) > MaxMembers {
 		return malformed("a roster is its host and then the guests")
 	}
 	for i, member := range m.Members {
@@ -76,10 +77,10 @@ func checkRoster(m *Roster) error {
 		}
 		m.Members[i].Name = CleanName(member.Name)
 	}
-	return cmp.Or(checkListing(&m.Listing), checkSetup(&m.Setup), checkBytes("record", &m.Record, MaxRecord), checkMatchmaking(m))
+	return cmp.Or(m.Listing.check(), m.Setup.check(), checkBytes("record", &m.Record, MaxRecord), checkMatchmaking(m))
 }
 
-func checkError(m *Error) error {
+func (m *Error) check() error {
 	if m.Cause == "" {
 		return malformed("it has no cause")
 	}

@@ -37,15 +37,5 @@ type Finale struct {
 	Data []byte `cbor:"2,keyasint,omitempty"`
 }
 
-const (
-	kindEnding kind = 29
-	kindSetup  kind = 32
-	kindFinale kind = 33
-)
-
-func (Setup) kind() kind  { return kindSetup }
-func (Ending) kind() kind { return kindEnding }
-func (Finale) kind() kind { return kindFinale }
-
-func checkSetup(m *Setup) error   { return checkBytes("setup", &m.Data, MaxSetup) }
-func checkFinale(m *Finale) error { return checkBytes("finale", &m.Data, MaxFinale) }
+func (m *Setup) check() error  { return checkBytes("setup", &m.Data, MaxSetup) }
+func (m *Finale) check() error { return checkBytes("finale", &m.Data, MaxFinale) }

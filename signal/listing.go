@@ -1,5 +1,7 @@
 package signal
 
+import "cmp"
+
 // The limits of public rooms.
 const (
 	// MaxInfo is the size in bytes of the largest Listing.Info.
@@ -52,23 +54,14 @@ type PublicRoom struct {
 	Started bool `cbor:"7,keyasint,omitempty"`
 }
 
-func (Listing) kind() kind { return kindListing }
-func (List) kind() kind    { return kindList }
-func (Page) kind() kind    { return kindPage }
+func (m *Listing) check() error { return checkBytes("room's info", &m.Info, MaxInfo) }
 
-func (m List) version() int { return m.Version }
-
-func checkListing(m *Listing) error { return checkBytes("room's info", &m.Info, MaxInfo) }
-
-func checkList(m *List) error {
+func (m *List) check() error {
 	m.Version = Version
-	if err := checkString("game name", m.Game, MaxGame); err != nil {
-		return err
-	}
-	return checkString("game version", m.GameVersion, MaxGame)
+	return cmp.Or(checkString("game name", m.Game, MaxGame), checkString("game version", m.GameVersion, MaxGame))
 }
 
-func checkPage(m *Page) error {
+func (m *Page) check() error {
 	if len(m.Rooms) > PageSize {
 		return malformed("it lists too many rooms")
 	}

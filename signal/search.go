@@ -131,20 +131,6 @@ type Match struct {
 	Seed     uint64   `cbor:"2,keyasint,omitempty"`
 }
 
-const (
-	kindSearch kind = iota + 24
-	kindCancel
-	kindProgress
-	kindFound
-	kindReturn
-)
-
-func (Search) kind() kind   { return kindSearch }
-func (Cancel) kind() kind   { return kindCancel }
-func (Progress) kind() kind { return kindProgress }
-func (Found) kind() kind    { return kindFound }
-func (Return) kind() kind   { return kindReturn }
-
 func checkPlaylist(p *Playlist) error {
 	if err := p.Check(); err != nil {
 		return malformed(err.Error())
@@ -152,21 +138,21 @@ func checkPlaylist(p *Playlist) error {
 	return checkBytes("playlist's settings", &p.Settings, MaxSettings)
 }
 
-func checkSearch(m *Search) error {
+func (m *Search) check() error {
 	if m.Skill > MaxSkill {
 		return malformed(fmt.Sprintf("a skill is at most %d", MaxSkill))
 	}
 	return cmp.Or(checkBytes("fingerprint", &m.Fingerprint, maxFingerprint), checkString("region", m.Region, MaxGame), checkPlaylist(&m.Playlist))
 }
 
-func checkFound(m *Found) error {
+func (m *Found) check() error {
 	if m.Token == "" || !m.Code.valid() {
 		return malformed("it lacks a token or a code")
 	}
 	return cmp.Or(checkString("token", string(m.Token), MaxToken), checkBytes("record", &m.Record, MaxRecord), checkString("playlist's name", m.Playlist, MaxGame))
 }
 
-func checkReturn(m *Return) error { return checkString("token", string(m.Token), MaxToken) }
+func (m *Return) check() error { return checkString("token", string(m.Token), MaxToken) }
 
 func checkMatchmaking(m *Roster) error {
 	if m.Match != nil {

@@ -28,3 +28,11 @@ func (t Token) mac(purpose string, nonce Nonce) MAC {
 	h.Write(nonce[:])
 	return MAC(h.Sum(nil))
 }
+
+// Vouch proves that a guest hears its host: it has carried the nonce of a [Probe] there
+// and back.
+type Vouch struct {
+	Nonce Nonce `cbor:"1,keyasint"`
+	// MAC is the host's [Token.Vouch].
+	MAC MAC `cbor:"2,keyasint"`
+}

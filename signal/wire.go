@@ -15,56 +15,58 @@ var ErrUnknownKind = errors.New("unknown kind of signalling message")
 // kind is the number that opens a frame. Those below 24 take one byte.
 type kind uint64
 
-const (
-	kindCreate kind = iota + 1
-	kindJoin
-	kindChoose
-	kindStart
-	kindDismiss
-	kindPong
-	kindRelay
-	kindWelcome
-	kindRoster
-	kindPing
-	kindError
-	kindLeave
-	kindSetReady
-	kindLock
-	kindReopen
-	kindReport
-	kindAlive
-	kindProbe
-	kindICE
-	kindPacket
+func (Create) kind() kind    { return 1 }
+func (Join) kind() kind      { return 2 }
+func (Choose) kind() kind    { return 3 }
+func (Start) kind() kind     { return 4 }
+func (Dismiss) kind() kind   { return 5 }
+func (Pong) kind() kind      { return 6 }
+func (Relay) kind() kind     { return 7 }
+func (Welcome) kind() kind   { return 8 }
+func (Roster) kind() kind    { return 9 }
+func (Ping) kind() kind      { return 10 }
+func (Error) kind() kind     { return 11 }
+func (Leave) kind() kind     { return 12 }
+func (SetReady) kind() kind  { return 13 }
+func (Lock) kind() kind      { return 14 }
+func (Reopen) kind() kind    { return 15 }
+func (Report) kind() kind    { return 16 }
+func (Alive) kind() kind     { return 17 }
+func (Probe) kind() kind     { return 18 }
+func (ICE) kind() kind       { return 19 }
+func (Packet) kind() kind    { return 20 }
+func (Listing) kind() kind   { return 21 }
+func (List) kind() kind      { return 22 }
+func (Page) kind() kind      { return 23 }
+func (Search) kind() kind    { return 24 }
+func (Cancel) kind() kind    { return 25 }
+func (Progress) kind() kind  { return 26 }
+func (Found) kind() kind     { return 27 }
+func (Return) kind() kind    { return 28 }
+func (Ending) kind() kind    { return 29 }
+func (Vouch) kind() kind     { return 30 }
+func (Names) kind() kind     { return 31 }
+func (Setup) kind() kind     { return 32 }
+func (Finale) kind() kind    { return 33 }
+func (Node) kind() kind      { return 34 }
+func (NodeCheck) kind() kind { return 35 }
+
+// decoders has every message, by its kind.
+var decoders = byKind(
+	decoderOf[Create], decoderOf[Join], decoderOf[Welcome], decoderOf[Roster], decoderOf[Leave], decoderOf[Error],
+	decoderOf[Choose], decoderOf[SetReady], decoderOf[Start], decoderOf[Lock], decoderOf[Reopen], decoderOf[Dismiss],
+	decoderOf[Relay], decoderOf[Packet], decoderOf[ICE], decoderOf[Ping], decoderOf[Pong],
+	decoderOf[Report], decoderOf[Probe], decoderOf[Alive], decoderOf[Vouch],
+	decoderOf[Listing], decoderOf[List], decoderOf[Page],
+	decoderOf[Search], decoderOf[Cancel], decoderOf[Progress], decoderOf[Found], decoderOf[Return],
+	decoderOf[Setup], decoderOf[Ending], decoderOf[Finale],
+	decoderOf[Names], decoderOf[Node], decoderOf[NodeCheck],
 )
 
-const (
-	kindListing kind = iota + 21
-	kindList
-	kindPage
-)
-
-func (Create) kind() kind   { return kindCreate }
-func (Join) kind() kind     { return kindJoin }
-func (Choose) kind() kind   { return kindChoose }
-func (Start) kind() kind    { return kindStart }
-func (Dismiss) kind() kind  { return kindDismiss }
-func (Pong) kind() kind     { return kindPong }
-func (Relay) kind() kind    { return kindRelay }
-func (Welcome) kind() kind  { return kindWelcome }
-func (Roster) kind() kind   { return kindRoster }
-func (Ping) kind() kind     { return kindPing }
-func (Error) kind() kind    { return kindError }
-func (Leave) kind() kind    { return kindLeave }
-func (SetReady) kind() kind { return kindSetReady }
-func (Lock) kind() kind     { return kindLock }
-func (Reopen) kind() kind   { return kindReopen }
-func (Report) kind() kind   { return kindReport }
-func (Alive) kind() kind    { return kindAlive }
-func (Probe) kind() kind    { return kindProbe }
-
+// A connection's first message has a version.
 func (m Create) version() int { return m.Version }
 func (m Join) version() int   { return m.Version }
+func (m List) version() int   { return m.Version }
 
 var decoding = must(cbor.DecOptions{
 	DupMapKey:        cbor.DupMapKeyEnforcedAPF,
@@ -111,7 +113,7 @@ func Decode(frame []byte) (Message, error) {
 	if err != nil || k == 0 {
 		return nil, malformed("it does not start with a kind")
 	}
-	if k == kindCreate || k == kindJoin || k == kindList {
+	if k == (Create{}).kind() || k == (Join{}).kind() || k == (List{}).kind() {
 		var version int64
 		if body, err = decoding.UnmarshalFirst(body, &version); err != nil {
 			return nil, malformed("it has no version")
@@ -126,65 +128,34 @@ func Decode(frame []byte) (Message, error) {
 	if len(frame) > MaxFrame {
 		return nil, malformed("it is too large")
 	}
-	if k >= kind(len(decoders)) || decoders[k] == nil {
-		return nil, ErrUnknownKind
+	if decode := decoders[k]; decode != nil {
+		return decode(body)
 	}
-	return decoders[k](body)
+	return nil, ErrUnknownKind
 }
 
-var decoders = [...]func(body []byte) (Message, error){
-	kindCreate:   decoder(checkCreate),
-	kindJoin:     decoder(checkJoin),
-	kindChoose:   decoder(checkChoose),
-	kindStart:    decoder[Start](nil),
-	kindDismiss:  decoder(checkDismiss),
-	kindPong:     decoder[Pong](nil),
-	kindRelay:    decoder(checkRelay),
-	kindWelcome:  decoder(checkWelcome),
-	kindRoster:   decoder(checkRoster),
-	kindPing:     decoder[Ping](nil),
-	kindError:    decoder(checkError),
-	kindLeave:    decoder[Leave](nil),
-	kindSetReady: decoder[SetReady](nil),
-	kindLock:     decoder[Lock](nil),
-	kindReopen:   decoder[Reopen](nil),
-	kindReport:   decoder[Report](nil),
-	kindAlive:    decoder[Alive](nil),
-	kindProbe:    decoder[Probe](nil),
-	kindICE:      decoder(checkICE),
-	kindPacket:   decoder(checkPacket),
+type decoder func(body []byte) (Message, error)
 
-	kindListing: decoder(checkListing),
-	kindList:    decoder(checkList),
-	kindPage:    decoder(checkPage),
-
-	kindSearch:   decoder(checkSearch),
-	kindCancel:   decoder[Cancel](nil),
-	kindProgress: decoder[Progress](nil),
-	kindFound:    decoder(checkFound),
-	kindReturn:   decoder(checkReturn),
-
-	kindVouch: decoder[Vouch](nil),
-	kindNames: decoder(checkNames),
-
-	kindSetup:  decoder(checkSetup),
-	kindEnding: decoder[Ending](nil),
-	kindFinale: decoder(checkFinale),
-
-	kindNode:      decoder(checkNode),
-	kindNodeCheck: decoder(checkNodeCheck),
+func byKind(messages ...func() (kind, decoder)) map[kind]decoder {
+	all := map[kind]decoder{}
+	for _, message := range messages {
+		k, decode := message()
+		all[k] = decode
+	}
+	return all
 }
 
-func decoder[M Message](check func(*M) error) func([]byte) (Message, error) {
-	return func(body []byte) (Message, error) {
+// decoderOf returns a decoder that runs the message's check, if it has one.
+func decoderOf[M Message]() (kind, decoder) {
+	return (*new(M)).kind(), func(body []byte) (Message, error) {
 		var m M
 		// The library would read a null as an empty message.
 		const majorMap = 5
 		if len(body) == 0 || body[0]>>5 != majorMap || decoding.Unmarshal(body, &m) != nil {
 			return nil, malformed("its body is unreadable")
 		}
-		if check != nil {
-			if err := check(&m); err != nil {
+		if checked, ok := any(&m).(interface{ check() error }); ok {
+			if err := checked.check(); err != nil {
 				return nil, err
 			}
 		}

@@ -152,3 +152,22 @@ func (s *Server) addressOf(id room.ConnID) netip.Prefix {
 	address, _ := netip.ParsePrefix(s.membership.node.Origin(id)) // any that is unreadable counts as one
 	return address
 }
+
+// Bus joins servers into a cluster, as their [Options.Cluster]. Only package natsbus
+// can make one.
+type Bus cluster.Sealed
+
+// Close sends what is left and hangs up. Call it after [Server.Shutdown]. It does nothing
+// to a nil bus.
+func (b *Bus) Close() {
+	if bus := b.unseal(); bus != nil {
+		bus.Close()
+	}
+}
+
+func (b *Bus) unseal() cluster.Bus {
+	if b == nil {
+		return nil
+	}
+	return cluster.Unseal((*cluster.Sealed)(b))
+}

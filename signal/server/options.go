@@ -2,12 +2,18 @@ package server
 
 import (
 	"cmp"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"net/netip"
+	"path"
+	"slices"
+	"strings"
 	"time"
 
+	"github.com/coopkit/coopkit/internal/server/record"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -95,4 +101,35 @@ func (o Options) withDefaults() (Options, error) {
 	var err error
 	o.Limits, err = o.Limits.withDefaults()
 	return o, err
+}
+
+func (o Options) secret() ([]byte, error) {
+	switch {
+	case len(o.Secret) == 0 && o.Cluster != nil:
+		return nil, errors.New("the servers of a cluster need a secret, the same for all")
+	case len(o.Secret) == 0:
+		o.Logger.Warn("no secret was given, so rooms and seat tokens will not outlive this process")
+		return []byte(rand.Text()), nil
+	case len(o.Secret) < record.MinSecret:
+		return nil, fmt.Errorf("the secret has %d bytes and needs at least %d: make one with `openssl rand -hex 32`", len(o.Secret), record.MinSecret)
+	}
+	return o.Secret, nil
+}
+
+// allowsOrigin lets in a request with no origin, which is no web page's.
+func (o *Options) allowsOrigin(r *http.Request) bool {
+	origin := strings.ToLower(r.Header.Get("Origin"))
+	return origin == "" || len(o.Origins) == 0 || slices.ContainsFunc(o.Origins, func(pattern string) bool {
+		matches, _ := path.Match(strings.ToLower(pattern), origin) // checkOrigin has seen the pattern
+		return matches || strings.EqualFold(pattern, origin)       // an IPv6 host's brackets are no pattern
+	})
+}
+
+func checkOrigin(pattern string) error {
+	scheme, host, _ := strings.Cut(pattern, "://")
+	isOrigin := scheme != "" && host != "" && !strings.Contains(host, "/")
+	if _, err := path.Match(pattern, ""); err != nil || !isOrigin {
+		return fmt.Errorf("an origin is such as https://game.example or https://*.example.com:8443, not %q", pattern)
+	}
+	return nil
 }
