@@ -54,10 +54,11 @@ func EncodeRelay(peer signal.MemberID, data []byte) []byte {
 	if peer > math.MaxUint16 || len(data) == 0 {
 		return signal.Encode(signal.Relay{Peer: peer, Data: data})
 	}
-	var start [10]byte
-	head := appendHead(append(start[:0], relayStart...), majorUint, uint16(peer))
-	head = appendHead(append(head, dataKey), majorBytes, uint16(len(data)))
-	return bytes.Join([][]byte{head, data}, nil)
+	const longestStart = 10
+	frame := append(make([]byte, 0, longestStart+len(data)), relayStart...)
+	frame = appendHead(frame, majorUint, uint16(peer))
+	frame = appendHead(append(frame, dataKey), majorBytes, uint16(len(data)))
+	return append(frame, data...)
 }
 
 func appendHead(b []byte, major byte, argument uint16) []byte {
