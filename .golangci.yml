@@ -250,6 +250,24 @@ linters:
           list-mode: lax
           files: ["${base-path}/internal/server/match/**", "!$test"]
           deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/signal$
+        record:
+          list-mode: lax
+          files: ["${base-path}/internal/server/record/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/internal/server/frames$
+            - github.com/coopkit/coopkit/signal$
+        board:
+          list-mode: lax
+          files: ["${base-path}/internal/server/board/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/internal/server/frames$
+            - github.com/coopkit/coopkit/internal/server/match$
+            - github.com/coopkit/coopkit/internal/server/record$
+            - github.com/coopkit/coopkit/signal$
         frames:
           list-mode: strict
           files: ["${base-path}/internal/server/frames/**", "!$test"]
@@ -267,6 +285,10 @@ linters:
           files: ["${base-path}/cmd/signalload/internal/load/**", "!$test"]
           deny: *ours
           allow:
+            - github.com/coopkit/coopkit/internal/clock$
+            - github.com/coopkit/coopkit/internal/peerlink$
+            - github.com/coopkit/coopkit/internal/sigclient$
+            - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
         coop:
           list-mode: lax

@@ -3,6 +3,7 @@ package server
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"net/netip"
 	"sync"
@@ -33,12 +34,17 @@ type membership struct {
 
 // join makes the server a node. It is not ready until the store has answered.
 func (s *Server) join(bus cluster.Bus, hub room.Config) error {
-	id := room.NodeID(rand.Text()[:16])
+	id := cluster.NodeID(rand.Text()[:16])
 	m := &membership{server: s, bus: bus, news: make(chan struct{}, 1), idle: make(chan struct{}, 1)}
-	m.node = cluster.NewNode(cluster.Config{ID: id, Hub: hub, Origin: func(conn room.ConnID) string { return s.conns[conn].address.String() }})
+	m.node = cluster.NewNode(cluster.Config{
+		ID: id, Hub: hub,
+		Origin: func(conn room.ConnID) string { return s.conns[conn].address.String() },
+		From:   func(sender room.ConnID) { s.sender = sender },
+	})
 	m.nodeFrame = signal.Encode(signal.Node{Name: m.node.Name(), PingMs: uint32(s.options.PingInterval.Milliseconds())})
 	m.ctx, m.cancel = context.WithCancel(context.Background())
-	s.rooms, s.membership, m.noted = m.node, m, m.node.Trouble()
+	m.noted = m.node.Trouble()
+	s.rooms, s.membership = m.node, m
 	var err error
 	if m.unlisten, err = bus.Listen(id, m.hear); err != nil {
 		m.cancel()
@@ -71,7 +77,10 @@ func nudge(c chan<- struct{}) {
 }
 
 func sameTrouble(a, b error) bool {
-	return a == nil && b == nil || a != nil && b != nil && a.Error() == b.Error()
+	if a == nil || b == nil {
+		return errors.Is(a, b)
+	}
+	return a.Error() == b.Error()
 }
 
 func (m *membership) ask(r *cluster.Request) {
@@ -142,4 +151,23 @@ func (s *Server) addressOf(id room.ConnID) netip.Prefix {
 	}
 	address, _ := netip.ParsePrefix(s.membership.node.Origin(id)) // any that is unreadable counts as one
 	return address
+}
+
+// Bus joins servers into a cluster, as their [Options.Cluster]. Only package natsbus
+// can make one.
+type Bus cluster.Sealed
+
+// Close sends what is left and hangs up. Call it after [Server.Shutdown]. It does nothing
+// to a nil bus.
+func (b *Bus) Close() {
+	if bus := b.unseal(); bus != nil {
+		bus.Close()
+	}
+}
+
+func (b *Bus) unseal() cluster.Bus {
+	if b == nil {
+		return nil
+	}
+	return cluster.Unseal((*cluster.Sealed)(b))
 }

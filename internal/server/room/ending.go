@@ -6,57 +6,60 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
-// finale is the last steps of the room's ended run. No record holds it, so a restart loses it.
-type finale struct {
-	data  []byte
-	until time.Duration
+// ending is how the room's last run ended.
+type ending struct {
+	room *room
+	last signal.Ending
+	// finale is that run's last steps. No record holds them, so a restart loses them. They
+	// are freed at finaleUntil, when no seat that missed them can be left.
+	finale      []byte
+	finaleUntil time.Duration
 }
 
-// recordEnding takes the first ending of a run that the present term's host gives. The server
+// propose takes the first ending of a run that the present term's host gives. The server
 // alone knows that there is no later term, so this is what makes a result final.
-func (t turn) recordEnding(r *room, sender *member, ending signal.Ending) {
+func (e *ending) propose(sender *seat, m signal.Ending) {
+	r := e.room
 	// A hub that is cut off may have lost the room to another.
-	current := sender == r.host && ending.Term == r.term && !t.cutOff
-	if current {
-		r.adoptEnding(ending)
+	if sender == r.host() && m.Term == r.election.term && !r.hub.cutOff {
+		e.adopt(m)
 	}
 }
 
-func (r *room) adoptEnding(ending signal.Ending) {
-	if ending.Run == 0 || r.ending.Covers(ending.Run) {
+func (e *ending) adopt(m signal.Ending) {
+	if m.Run == 0 || e.last.Covers(m.Run) {
 		return
 	}
-	r.ending, r.finale = ending, finale{}
-	r.changed = true
-	for _, m := range r.members {
-		m.askedFinale = false
+	e.last, e.finale = m, nil
+	e.room.changed = true
+	for _, s := range e.room.seats {
+		s.askedFinale = false
 	}
 }
 
 // handleFinale keeps a host's, or answers a member who asks for it.
-func (t turn) handleFinale(r *room, sender *member, m signal.Finale) {
-	known := m.Run == r.ending.Run
-	wanted := known && sender == r.host && r.finale.data == nil
+func (e *ending) handleFinale(sender *seat, m signal.Finale) {
+	r, known := e.room, m.Run == e.last.Run
+	wanted := known && sender == r.host() && e.finale == nil
 	switch {
 	case m.Data != nil && wanted:
-		r.finale = finale{data: m.Data, until: t.now + r.Grace + seatWait}
-		for _, asker := range r.members {
-			if asker.askedFinale { // too early
-				t.out.Send(asker.conn, signal.Encode(m))
+		e.finale, e.finaleUntil = m.Data, r.hub.now+r.Grace+seatWait
+		for _, s := range r.seats {
+			if s.askedFinale { // too early
+				r.hub.send(s.conn, m)
 			}
 		}
 	case m.Data == nil && !sender.askedFinale:
 		sender.askedFinale = true
 		if known {
-			m.Data = r.finale.data
+			m.Data = e.finale
 		}
-		t.out.Send(sender.conn, signal.Encode(m))
+		r.hub.send(sender.conn, m)
 	}
 }
 
-// expireFinale frees the steps once no seat that missed them can be left.
-func (r *room) expireFinale(now time.Duration) {
-	if now >= r.finale.until {
-		r.finale = finale{}
+func (e *ending) expire() {
+	if e.room.hub.now >= e.finaleUntil {
+		e.finale = nil
 	}
 }
