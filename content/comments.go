@@ -2,27 +2,25 @@ package content
 
 import "bytes"
 
-// blankExtensions returns a copy of text with spaces in place of its comments and trailing
-// commas, so that an offset means the same in both. It judges nothing: what is malformed is
-// left as it is for the JSON parser to find.
+// blankExtensions overwrites comments and trailing commas with spaces, so that offsets stay
+// as they were. It leaves what is malformed for the JSON parser to find.
 //
 // A parser of commented JSON would build a tree many times the size of the text, and recurse
 // before the depth had been checked.
-func blankExtensions(text []byte) []byte {
-	plain := bytes.Clone(text)
+func blankExtensions(text []byte) {
 	afterValue := false
 	comma := -1 // where the last token is, if it is a comma that follows a value
-	for at := 0; at < len(plain); at++ {
-		switch plain[at] {
+	for at := 0; at < len(text); at++ {
+		switch text[at] {
 		case ' ', '\t', '\r', '\n':
 			continue
 		case '/':
-			size := commentSize(plain[at:])
+			size := commentSize(text[at:])
 			if size == 0 {
-				return plain
+				return
 			}
 			for i := range size {
-				plain[at+i] = ' '
+				text[at+i] = ' '
 			}
 			at += size - 1
 			continue
@@ -35,20 +33,19 @@ func blankExtensions(text []byte) []byte {
 			continue
 		case ']', '}':
 			if comma >= 0 {
-				plain[comma] = ' '
+				text[comma] = ' '
 			}
 			afterValue = true
 		case '[', '{', ':':
 			afterValue = false
 		case '"':
-			at = closingQuote(plain, at)
+			at = closingQuote(text, at)
 			afterValue = true
 		default:
 			afterValue = true
 		}
 		comma = -1
 	}
-	return plain
 }
 
 // commentSize measures the comment that starts text. It is 0 if there is none, or it is never closed.

@@ -2,72 +2,49 @@ package content
 
 import (
 	"bytes"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"unicode/utf16"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
-const byteOrderMark = "\uFEFF"
+const byteOrderMark, replacement = "\uFEFF", "\uFFFD"
 
-var (
-	errUTF32         = errors.New("the text is UTF-32 or binary: save the file as UTF-8")
-	errUTF16Cut      = errors.New("invalid UTF-16: the file ends in the middle of a character")
-	errUTF16Unpaired = errors.New("invalid UTF-16: half of a surrogate pair")
-)
+var errBadUTF16 = errors.New("invalid UTF-16 (half of a character or of a surrogate pair): save the file as UTF-8")
 
-// toUTF8 returns data as UTF-8 with no byte-order mark, sharing its memory if it can.
-// With an error it returns the text that precedes the fault.
-func toUTF8(data []byte) (text []byte, err error) {
-	startsWith := func(prefix string) bool { return bytes.HasPrefix(data, []byte(prefix)) }
-	zeroAt := func(i int) bool { return i < len(data) && data[i] == 0 }
-
-	// JSON starts with an ASCII character, so zero bytes give away an encoding that has no mark.
-	switch {
-	case zeroAt(0) && zeroAt(1), zeroAt(2) && zeroAt(3) && (zeroAt(1) || startsWith("\xFF\xFE")):
-		return nil, errUTF32
-	case startsWith("\xFE\xFF"), zeroAt(0):
-		text, err = fromUTF16(data, binary.BigEndian)
-	case startsWith("\xFF\xFE"), zeroAt(1):
-		text, err = fromUTF16(data, binary.LittleEndian)
-	default:
-		text, err = validUTF8(data)
-	}
-	return bytes.TrimLeft(text, byteOrderMark), err // a second tool may have added a second mark
+// toUTF8 returns a copy of data as UTF-8 with no byte-order mark. Only a mark makes data UTF-16.
+// With an error it still returns all of the text, and the offset of the first fault in it.
+func toUTF8(data []byte) (text []byte, offset int, err error) {
+	decoded, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	text = bytes.TrimLeft(decoded, byteOrderMark) // a second tool may have added a second mark
+	valid, err := checkDecoded(data, decoded)
+	return text, valid - (len(decoded) - len(text)), err
 }
 
-func validUTF8(data []byte) ([]byte, error) {
-	if utf8.Valid(data) {
-		return data, nil
+// checkDecoded measures the valid start of the decoded text. The library reports no fault: it
+// lets bad UTF-8 through, and turns bad UTF-16 into U+FFFD, which a sound file may hold too.
+func checkDecoded(data, text []byte) (valid int, err error) {
+	if utf8.Valid(text) && !bytes.Contains(text, []byte(replacement)) {
+		return len(text), nil
 	}
-	for at := 0; ; {
-		r, size := utf8.DecodeRune(data[at:])
-		if r == utf8.RuneError && size == 1 {
-			return data[:at], fmt.Errorf("invalid UTF-8 (byte 0x%02X): save the file as UTF-8", data[at])
+	wasUTF16 := !bytes.HasSuffix(data, text)
+	source := 2 // where r is in UTF-16 data, after the mark
+	for at, r := range string(text) {
+		switch {
+		case r != utf8.RuneError:
+		case !bytes.HasPrefix(text[at:], []byte(replacement)):
+			return at, fmt.Errorf("invalid UTF-8 (byte 0x%02X): save the file as UTF-8", text[at])
+		case wasUTF16 && !startsWithReplacement(data[source:]):
+			return at, errBadUTF16
 		}
-		at += size
+		source += 2 * utf16.RuneLen(r)
 	}
+	return len(text), nil
 }
 
-// fromUTF16 is strict. The usual decoders replace what is broken with U+FFFD, which would
-// hide the damage.
-func fromUTF16(data []byte, order binary.ByteOrder) ([]byte, error) {
-	text := make([]byte, 0, len(data)/2+len(byteOrderMark))
-	for ; len(data) >= 2; data = data[2:] {
-		r := rune(order.Uint16(data))
-		if utf16.IsSurrogate(r) {
-			if data = data[2:]; len(data) < 2 {
-				return text, errUTF16Cut
-			}
-			if r = utf16.DecodeRune(r, rune(order.Uint16(data))); r == utf8.RuneError {
-				return text, errUTF16Unpaired
-			}
-		}
-		text = utf8.AppendRune(text, r)
-	}
-	if len(data) > 0 {
-		return text, errUTF16Cut
-	}
-	return text, nil
+func startsWithReplacement(units []byte) bool {
+	return bytes.HasPrefix(units, []byte("\xFD\xFF")) || bytes.HasPrefix(units, []byte("\xFF\xFD"))
 }

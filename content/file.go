@@ -3,13 +3,12 @@ package content
 import (
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
 )
 
@@ -28,13 +27,17 @@ func CanonicalFile(name string, data []byte) []byte {
 	if !isText(name, data) {
 		return data
 	}
-	text := plainText(data)
 	if hasSuffixIn(name, jsonSuffixes) {
-		if canonical, err := Canonical(name, data); err == nil {
+		canonical, err := Canonical(name, data)
+		switch {
+		case err == nil:
 			return canonical
+		case errors.Is(err, errBadUTF16):
+			return data // as text it would lose the fault, and Decode would accept it
 		}
-		return text
+		return plainText(data)
 	}
+	text := plainText(data)
 	// A lone number is not taken for JSON, or the version 1.10 would become 1.1.
 	canonical, err := Canonical(name, text)
 	if err == nil && bytes.ContainsAny(canonical[:1], "[{") {
@@ -55,8 +58,7 @@ func isText(name string, data []byte) bool {
 }
 
 func plainText(data []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
-	text = bytes.TrimLeft(text, byteOrderMark)                              // a second tool may have added a second mark
+	text, _, _ := toUTF8(data) // a table in a legacy code page is still text
 	if bytes.IndexByte(text, 0) >= 0 {
 		return data // the suffix was wrong, and a 13 may be no line end
 	}

@@ -26,7 +26,7 @@ func TestAFileReadsAndHashesAlikeHoweverItIsSaved(t *testing.T) {
 	objects := []string{"\uFEFF{\"b\": [1.0],\r\n\"a\": 2}\r\n", "// map\n{\"a\":2,\"b\":[1,],}"}
 	tables := []string{"né,3\r\nimp,5\r\n", "né,3\rimp,5\r", "\uFEFFné,3\r\nimp,5\n", "\uFEFF\uFEFF" + table}
 	for name, saved := range map[string][]string{
-		"cave.tmj":   append([]string{object, le(object), be("\uFEFF" + object)}, objects...),
+		"cave.tmj":   append([]string{object, le("\uFEFF" + object), be("\uFEFF" + object)}, objects...),
 		"world.LDTK": append([]string{object}, objects...),
 		"cave.level": append([]string{object}, objects...),
 		"cave.txt":   append([]string{object, le("\uFEFF" + object)}, objects...),
@@ -44,6 +44,15 @@ func TestAFileReadsAndHashesAlikeHoweverItIsSaved(t *testing.T) {
 			assert.Equal(t, saved[0], string(got), "%s: %q", name, text)
 			assert.Equal(t, want, set.Hash(), "%s: %q", name, text)
 		}
+	}
+}
+
+func TestAFileOfJSONInBadUTF16IsNotDecoded(t *testing.T) {
+	for text, cause := range map[string]string{
+		le(`["a"]`):                             "cave.tmj:1:1: the text is UTF-16 with no byte-order mark",
+		le("\uFEFF[\"") + "\x3E\xD8" + le(`"]`): "cave.tmj:1:3: invalid UTF-16",
+	} {
+		assert.ErrorContains(t, files{"cave.tmj": text}.folder(t).Decode("cave.tmj", new([]string)), cause)
 	}
 }
 

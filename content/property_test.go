@@ -98,8 +98,8 @@ func escaped(t *rapid.T, text string) string {
 }
 
 func saved(t *rapid.T, text string) []byte {
-	text = oneOf(t, "mark", "", "\uFEFF") + text
-	return []byte(oneOf(t, "encoding", text, le(text), be(text)))
+	marked := "\uFEFF" + text
+	return []byte(oneOf(t, "encoding", text, marked, le(marked), be(marked)))
 }
 
 func TestAnyWayOfWritingAValueHashesTheSame(t *testing.T) {
