@@ -27,11 +27,4 @@ func (f cborFormat[T]) encode(dst []byte, v T) ([]byte, error) {
 	return append(dst, data...), err
 }
 
-func (f cborFormat[T]) decode(data []byte) (T, error) {
-	v, err := f.saver.Load(data)
-	if err != nil {
-		var zero T
-		return zero, err
-	}
-	return *v, nil
-}
+func (f cborFormat[T]) decode(data []byte) (T, error) { return f.saver.LoadValue(data) }

@@ -16,13 +16,7 @@ func CBOR[T any]() (Codec[T], error) {
 
 type cborCodec[T any] struct{ saver *save.Saver[T] }
 
-func (c cborCodec[T]) Decode(data []byte) (value T, err error) {
-	loaded, err := c.saver.Load(data)
-	if err != nil {
-		return value, err
-	}
-	return *loaded, nil
-}
+func (c cborCodec[T]) Decode(data []byte) (T, error) { return c.saver.LoadValue(data) }
 
 func (c cborCodec[T]) Encode(value T, old []byte) ([]byte, error) {
 	return c.saver.SaveOver(&value, old)

@@ -14,13 +14,16 @@ const maxEntries = 100_000
 
 // unsaved holds what has changed since the last checkpoint, folded for each entry.
 type unsaved struct {
-	edits map[place]*pending
+	// interval is the longest that an edit waits for a checkpoint.
+	interval time.Duration
+	edits    map[place]*pending
 	// due is zero while there are no edits.
 	due time.Time
 	// saves counts the changes ever noted, and first is that count at the oldest edit.
 	saves, first uint64
 	// ticket is that of the last checkpoint.
-	ticket Ticket
+	ticket      Ticket
+	checkpoints uint64
 }
 
 // Save changes the view at once, and the store at the next checkpoint, or at once for a
@@ -34,25 +37,29 @@ func (p *Profile) Save(changes ...Change) error {
 	if err != nil {
 		return err
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.closed {
+	return p.replica.save(w.Edits)
+}
+
+func (r *replica) save(edits []Edit) error {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.outbox.closed {
 		return ErrClosed
 	}
-	if err := p.editable(w.Edits); err != nil {
+	if err := r.editableLocked(edits); err != nil {
 		return err
 	}
-	if !p.warm {
-		if err := p.writable(); err != nil { // edits that do not fold need room
+	if !r.warmLocked() {
+		if err := r.outbox.writable(); err != nil { // edits that do not fold need room
 			return err
 		}
 	}
-	u := &p.unsaved
+	u := &r.unsaved
 	due, urgent := u.due, false
-	for _, e := range w.Edits {
-		if !p.warm {
-			p.noteCold(e)
-		} else if !u.note(p.view, e) {
+	for _, e := range edits {
+		if !r.warmLocked() {
+			u.noteCold(e, &r.outbox)
+		} else if !u.note(r.view, e) {
 			continue
 		}
 		urgent = urgent || e.Section == lockoutSection
@@ -63,25 +70,26 @@ func (p *Profile) Save(changes ...Change) error {
 	case urgent:
 		u.due = time.Now()
 	case u.due.IsZero():
-		u.due = time.Now().Add(p.options.Checkpoint)
+		u.due = time.Now().Add(u.interval)
 	}
 	if !u.due.Equal(due) {
-		p.rouse()
-		p.announce() // a Flush may wait for edits that were just undone
+		r.outbox.wakeDrainer()
+		r.wakeWaitersLocked() // a Flush may wait for edits that were just undone
 	}
 	return nil
 }
 
-// editable says why the view cannot take edits.
-func (p *Profile) editable(edits []Edit) error {
-	room := maxEntries - len(p.view.entries)
+// editableLocked says why the view cannot take edits.
+func (r *replica) editableLocked(edits []Edit) error {
+	room := maxEntries - len(r.view.entries)
 	for i := range edits {
 		e := &edits[i]
-		if !p.warm && !e.blind() {
+		if !r.warmLocked() && !e.blind() {
 			return fmt.Errorf("replacing %q in %q: %w", e.Name, e.Section, ErrCold)
 		}
-		if room < len(edits) && p.view.entries[e.place()] == nil && len(e.Apply(nil)) > 0 {
-			if room--; room < 0 {
+		if room < len(edits) && r.view.entries[e.place()] == nil && len(e.Apply(nil)) > 0 {
+			room--
+			if room < 0 {
 				return fmt.Errorf("%w: a profile holds at most %d entries", ErrFull, maxEntries)
 			}
 		}
@@ -116,22 +124,22 @@ func (u *unsaved) note(v *view, e Edit) bool {
 
 // noteCold folds an edit that adds or raises without knowing the entry, so that a counter
 // does not fill the outbox while the store is away.
-func (p *Profile) noteCold(e Edit) {
-	u := &p.unsaved
+func (u *unsaved) noteCold(e Edit, o *outbox) {
 	sum := u.edits[e.place()]
 	if sum != nil && sum.fold(e) {
 		u.count()
 		return
 	}
 	if sum != nil || len(u.edits) == maxEntries {
-		p.checkpoint()
+		u.checkpoint(o)
 	}
 	u.count()
 	u.edits[e.place()] = newPending(e, nil)
 }
 
 func (u *unsaved) count() {
-	if u.saves++; len(u.edits) == 0 {
+	u.saves++
+	if len(u.edits) == 0 {
 		u.edits, u.first = map[place]*pending{}, u.saves
 	}
 }
@@ -156,16 +164,10 @@ func (u *unsaved) touches(edits []Edit) bool {
 	return false
 }
 
-// checkpointDue is false while the last checkpoint waits, so that a failing store does not
-// fill the outbox with them. The edits then stay overdue.
-func (p *Profile) checkpointDue(now time.Time) bool {
-	u := &p.unsaved
-	return len(u.edits) > 0 && !now.Before(u.due) && u.ticket <= p.outbox.settled
-}
+func (u *unsaved) isDue(now time.Time) bool { return len(u.edits) > 0 && !now.Before(u.due) }
 
-// checkpoint moves the unsaved edits to the outbox, which has room for them even if full.
-func (p *Profile) checkpoint() {
-	u := &p.unsaved
+// checkpoint moves the edits to the outbox, which has room for them even if full.
+func (u *unsaved) checkpoint(o *outbox) {
 	if len(u.edits) == 0 {
 		return
 	}
@@ -173,16 +175,17 @@ func (p *Profile) checkpoint() {
 	for _, e := range u.edits {
 		w.Edits = e.appendEdits(w.Edits)
 	}
-	u.edits, u.due, u.ticket = nil, time.Time{}, p.enqueue(w)
-	p.stats.Checkpoints++
+	u.edits, u.due = nil, time.Time{}
+	u.ticket = o.push(w)
+	u.checkpoints++
 }
 
 // savedThrough reports whether the store has judged the first so many changes of Save.
-func (p *Profile) savedThrough(saves uint64) bool {
-	for _, w := range p.outbox.writes {
+func (u *unsaved) savedThrough(saves uint64, o *outbox) bool {
+	for _, w := range o.writes {
 		if w.saves != 0 {
 			return w.saves > saves
 		}
 	}
-	return len(p.unsaved.edits) == 0 || p.unsaved.first > saves
+	return len(u.edits) == 0 || u.first > saves
 }

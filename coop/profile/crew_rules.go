@@ -147,7 +147,8 @@ func (c *Crew) change(op *CrewOp) {
 	case CrewRename:
 		c.Name = op.Name
 	case CrewPromote:
-		if c.setRank(op.Target, op.Rank); op.Rank == RankLeader {
+		c.setRank(op.Target, op.Rank)
+		if op.Rank == RankLeader {
 			c.setRank(op.Actor, min(c.Rank(op.Actor), RankOfficer))
 		}
 	case CrewLeave:
@@ -158,9 +159,11 @@ func (c *Crew) change(op *CrewOp) {
 				heir = m
 			}
 		}
-		if c.setRank(heir.Player, RankLeader); heir.Rank < RankMember {
+		if heir.Rank < RankMember {
 			*c = Crew{}
+			return
 		}
+		c.setRank(heir.Player, RankLeader)
 	}
 }
 

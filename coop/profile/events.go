@@ -2,6 +2,7 @@ package profile
 
 import (
 	"fmt"
+	"slices"
 	"time"
 )
 
@@ -55,59 +56,56 @@ type Stats struct {
 	Overflows, Failures, LeasesLost, ColdReads, EventsDropped uint64
 }
 
+// events is the queue for Poll.
 type events struct {
-	queue []Event
-	// cold says that a ColdRead is in the queue.
-	cold bool
+	queue              []Event
+	dropped, coldReads uint64
 }
 
-func (e *events) pop() Event {
-	first := e.queue[0]
-	e.queue, e.cold = e.queue[1:], e.cold && first.Kind != ColdRead
-	return first
-}
-
-func (p *Profile) raise(event Event) {
-	e := &p.events
-	if n := len(e.queue); n > 0 && e.queue[n-1].Kind == event.Kind && (event.Kind == Durable || event.Kind == Warmed) {
+func (e *events) raise(event Event) {
+	// Of these two kinds, the newest says all that the one before it does.
+	replaces := event.Kind == Durable || event.Kind == Warmed
+	if n := len(e.queue); replaces && n > 0 && e.queue[n-1].Kind == event.Kind {
 		e.queue[n-1] = event
 		return
 	}
 	if len(e.queue) == maxEvents {
-		e.pop()
-		p.stats.EventsDropped++
+		e.queue = e.queue[1:]
+		e.dropped++
 	}
 	e.queue = append(e.queue, event)
 }
 
-// reading reports whether the view is warm, and counts and raises a read of one that is not.
-func (p *Profile) reading(what string) bool {
-	if p.warm {
-		return true
+// coldRead counts every such read, and keeps at most one in the queue.
+func (e *events) coldRead(what string) {
+	e.coldReads++
+	if !slices.ContainsFunc(e.queue, func(queued Event) bool { return queued.Kind == ColdRead }) {
+		e.raise(Event{Kind: ColdRead, Err: fmt.Errorf("reading %s: %w", what, ErrCold)})
 	}
-	if p.stats.ColdReads++; !p.events.cold {
-		p.raise(Event{Kind: ColdRead, Err: fmt.Errorf("reading %s: %w", what, ErrCold)})
-		p.events.cold = true
-	}
-	return false
 }
 
 // Poll returns the oldest event, if there is one. The newest 256 are kept.
-func (p *Profile) Poll() (Event, bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if len(p.events.queue) == 0 {
+func (p *Profile) Poll() (oldest Event, ok bool) {
+	p.replica.mu.Lock()
+	defer p.replica.mu.Unlock()
+	e := &p.replica.events
+	if len(e.queue) == 0 {
 		return Event{}, false
 	}
-	return p.events.pop(), true
+	oldest, e.queue = e.queue[0], e.queue[1:]
+	return oldest, true
 }
 
 // Stats returns the profile's state and counts.
 func (p *Profile) Stats() Stats {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	s, u := p.stats, &p.unsaved
-	s.Warm, s.Superseded, s.Waiting, s.Unsaved = p.warm, p.superseded, len(p.outbox.writes), len(u.edits)
-	s.Overdue = u.ticket > p.outbox.settled || s.Unsaved > 0 && !time.Now().Before(u.due)
+	r := p.replica
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	s := r.counts
+	s.Warm, s.Superseded = r.warmLocked(), r.standing == superseded
+	s.Waiting, s.Overflows = len(r.outbox.writes), r.outbox.overflows
+	s.Unsaved, s.Checkpoints = len(r.unsaved.edits), r.unsaved.checkpoints
+	s.Overdue = r.unsaved.ticket > r.outbox.settled || r.unsaved.isDue(time.Now())
+	s.ColdReads, s.EventsDropped = r.events.coldReads, r.events.dropped
 	return s
 }

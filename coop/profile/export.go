@@ -2,6 +2,7 @@ package profile
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/binary"
@@ -130,7 +131,8 @@ func decodeEntries(r *wire.Reader) (entries []Entry, err error) {
 		if err := new(e.put()).check(); err != nil {
 			return nil, err
 		}
-		if len(e.Value) == 0 || e.Section < last.Section || e.Section == last.Section && e.Name <= last.Name {
+		inOrder := cmp.Or(cmp.Compare(last.Section, e.Section), cmp.Compare(last.Name, e.Name)) < 0
+		if len(e.Value) == 0 || !inOrder {
 			return nil, fmt.Errorf("the entry %q in %q is empty or out of order", e.Name, e.Section)
 		}
 		entries, last = append(entries, e), e

@@ -48,72 +48,70 @@ func (p *Profile) Post(key RowKey, changes ...Change) (Ticket, error) {
 	if err != nil {
 		return 0, err
 	}
-	digest := key.Digest()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if err := p.postable(&w, digest); err != nil {
-		return 0, err
-	}
-	if p.unsaved.touches(w.Edits) {
-		p.checkpoint() // or the older edit would reach the store after the newer
-	}
-	if p.warm {
-		p.view.post(w.Row, digest)
-		p.view.edit(w.Edits...)
-	} else {
-		p.view.digests.add(digest)
-	}
-	return p.enqueue(&waiting{Write: w}), nil
+	return p.replica.post(w)
 }
 
-func (p *Profile) postable(w *Write, digest Digest) error {
-	verdict, m := p.view.judge(w.Row, digest)
+func (r *replica) post(w Write) (Ticket, error) {
+	digest := w.Row.Key.Digest()
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.postableLocked(&w, digest); err != nil {
+		return 0, err
+	}
+	if r.unsaved.touches(w.Edits) {
+		r.unsaved.checkpoint(&r.outbox) // or the older edit would reach the store after the newer
+	}
+	if r.warmLocked() {
+		r.view.post(w.Row, digest)
+		r.view.edit(w.Edits...)
+	} else {
+		r.view.digests.add(digest)
+	}
+	return r.outbox.push(&waiting{Write: w}), nil
+}
+
+func (r *replica) postableLocked(w *Write, digest Digest) error {
+	verdict, m := r.view.judge(w.Row, digest)
 	spends := slices.ContainsFunc(w.Row.Moves, func(m Move) bool { return m.Amount < 0 })
 	switch {
-	case p.closed:
+	case r.outbox.closed:
 		return ErrClosed
 	case verdict == Duplicate:
 		return ErrDuplicate
-	case spends && !p.reading("a balance"):
+	case spends && !r.noteReadLocked("a balance"):
 		return fmt.Errorf("%w: %w", ErrInsufficient, ErrCold)
 	case verdict == Overdrawn:
-		return fmt.Errorf("%w: %d of %q, and %d are needed", ErrInsufficient, p.view.balances[m.Item], m.Item, -m.Amount)
+		return fmt.Errorf("%w: %d of %q, and %d are needed", ErrInsufficient, r.view.balances[m.Item], m.Item, -m.Amount)
 	case verdict != Applied:
 		return invalid("the balance of %q would overflow", m.Item)
-	case spends && p.superseded:
+	case spends && r.standing == superseded:
 		return ErrSuperseded
-	case spends && p.doubtful:
+	case spends && r.standing == contradicted:
 		return fmt.Errorf("the store contradicts the balances: %w", ErrCold)
 	}
-	if err := p.editable(w.Edits); err != nil {
+	if err := r.editableLocked(w.Edits); err != nil {
 		return err
 	}
-	return p.writable()
+	return r.outbox.writable()
 }
 
 // Posted reports whether the ledger has a key.
-func (p *Profile) Posted(key RowKey) bool {
+func (p *Profile) Posted(key RowKey) (posted bool) {
 	digest := key.Digest()
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.reading("the ledger")
-	return p.view.digests.has(digest)
+	p.replica.read("the ledger", func(v *view) { posted = v.digests.has(digest) })
+	return posted
 }
 
 // Balance returns how much the player has of an item, which is zero while cold.
-func (p *Profile) Balance(item Item) int64 {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.reading("a balance")
-	return p.view.balances[item]
+func (p *Profile) Balance(item Item) (amount int64) {
+	p.replica.read("a balance", func(v *view) { amount = v.balances[item] })
+	return amount
 }
 
 // Balances returns every balance that is not zero.
-func (p *Profile) Balances() map[Item]int64 {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.reading("a balance")
-	return maps.Clone(p.view.balances)
+func (p *Profile) Balances() (balances map[Item]int64) {
+	p.replica.read("a balance", func(v *view) { balances = maps.Clone(v.balances) })
+	return balances
 }
 
 // Journal flushes, and reads all of the ledger's rows from the store, oldest first.
@@ -123,7 +121,7 @@ func (p *Profile) Journal(ctx context.Context) ([]Row, error) {
 }
 
 func (p *Profile) stored(ctx context.Context) (Snapshot, error) {
-	if err := p.flush(ctx); err != nil {
+	if err := p.replica.flush(ctx); err != nil {
 		return Snapshot{}, err
 	}
 	return p.store.Load(ctx, Lease{Player: p.key}, true)

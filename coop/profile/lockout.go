@@ -32,10 +32,12 @@ func Lift(name string) Change { return editing(lockoutSection, name, OpSet, 0) }
 // Lockout returns whether the player is locked out of something, and if so until when. A
 // superseded profile says NotLoaded for NotLocked, since the other writer may have locked it.
 func (p *Profile) Lockout(name string) (LockState, time.Time) {
-	p.mu.Lock()
-	value, known := p.view.entries[place{lockoutSection, name}], p.reading(string(lockoutSection)) && !p.superseded
-	p.mu.Unlock()
-	if until := time.UnixMilli(number(value)); len(value) > 0 && p.options.Now().Before(until) {
+	r := p.replica
+	r.mu.Lock()
+	value := r.view.entries[place{lockoutSection, name}]
+	known := r.noteReadLocked(string(lockoutSection)) && r.standing != superseded
+	r.mu.Unlock()
+	if until := time.UnixMilli(number(value)); len(value) > 0 && p.now().Before(until) {
 		return Locked, until
 	}
 	if !known {

@@ -3,6 +3,7 @@ package profile
 import (
 	"context"
 	"fmt"
+	"math"
 )
 
 const (
@@ -23,6 +24,12 @@ type waiting struct {
 
 // outbox holds writes until the store has judged them, which it does in order.
 type outbox struct {
+	limit int
+	// wake is notified of anything that the drainer should act on.
+	wake chan struct{}
+
+	closed        bool
+	overflows     uint64
 	writes        []*waiting
 	last, settled Ticket
 	lastTie       Ticket
@@ -41,68 +48,63 @@ func (o *outbox) noteRefused(r Refusal) {
 	o.refused = append(o.refused, r)
 }
 
-// batch returns the oldest writes, and leaves them where they are.
-func (o *outbox) batch() []Write {
-	batch := make([]Write, min(len(o.writes), maxBatch))
-	for i := range batch {
-		batch[i] = o.writes[i].Write
+// oldest returns up to so many writes, and leaves them where they are.
+func (o *outbox) oldest(most int) []Write {
+	writes := make([]Write, min(len(o.writes), most))
+	for i := range writes {
+		writes[i] = o.writes[i].Write
 	}
-	return batch
+	return writes
 }
 
 // writable says why the outbox takes no write now.
-func (p *Profile) writable() error {
+func (o *outbox) writable() error {
 	switch {
-	case p.closed:
+	case o.closed:
 		return ErrClosed
-	case len(p.outbox.writes) >= p.options.Outbox:
-		p.stats.Overflows++
-		return fmt.Errorf("%w: %d writes wait for the store", ErrFull, len(p.outbox.writes))
+	case len(o.writes) >= o.limit:
+		o.overflows++
+		return fmt.Errorf("%w: %d writes wait for the store", ErrFull, len(o.writes))
 	}
 	return nil
 }
 
-func (p *Profile) enqueue(w *waiting) Ticket {
-	p.outbox.last++
-	w.Ticket = p.outbox.last
-	p.outbox.writes = append(p.outbox.writes, w)
-	p.rouse()
+func (o *outbox) push(w *waiting) Ticket {
+	o.last++
+	w.Ticket = o.last
+	o.writes = append(o.writes, w)
+	o.wakeDrainer()
 	return w.Ticket
 }
 
-// settle removes the writes that the store has judged, and tells the game.
-func (p *Profile) settle(verdicts []Verdict) {
-	o := &p.outbox
-	// Whoever waits for this round must find the store well again. A load alone does not
-	// show that while writes are left.
-	if len(verdicts) > 0 || len(o.writes) == 0 {
-		p.recovered()
+// pushUpkeep needs no room, since it takes the place of a settled write.
+func (o *outbox) pushUpkeep(edits []Edit) {
+	if len(edits) > 0 {
+		o.lastUpkeep = o.push(&waiting{Write: Write{Edits: edits}, upkeep: true})
 	}
-	var durable Ticket
-	for i, verdict := range verdicts {
-		w := o.writes[i]
-		o.writes[i], o.settled = nil, w.Ticket
-		if verdict.refuses() {
-			p.refuse(w, verdict)
-			continue
-		}
-		durable = w.Ticket
-		p.stats.Settled++
-		p.enqueueUpkeep(p.setAside.remove(w.Row.Key))
+}
+
+// pop removes the oldest write, which the store has judged.
+func (o *outbox) pop() *waiting {
+	w := o.writes[0]
+	o.writes[0] = nil
+	o.writes, o.settled = o.writes[1:], w.Ticket
+	return w
+}
+
+func (o *outbox) wakeDrainer() {
+	select {
+	case o.wake <- struct{}{}:
+	default:
 	}
-	o.writes = o.writes[len(verdicts):]
-	if durable != 0 {
-		p.raise(Event{Kind: Durable, Ticket: durable})
-	}
-	p.announce()
 }
 
 // Settled reports whether the store has judged a write. If so it is durable, or the error
 // is the [Verdict] that refused it.
 func (p *Profile) Settled(ticket Ticket) (bool, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	o := &p.outbox
+	p.replica.mu.Lock()
+	defer p.replica.mu.Unlock()
+	o := &p.replica.outbox
 	if ticket > o.settled {
 		return false, nil
 	}
@@ -119,7 +121,7 @@ func (p *Profile) Settled(ticket Ticket) (bool, error) {
 
 // Wait returns nil once a write is durable, or the [Verdict] that refused it.
 func (p *Profile) Wait(ctx context.Context, ticket Ticket) error {
-	if err := p.await(ctx, func() bool { return p.outbox.settled >= ticket }); err != nil {
+	if err := p.replica.await(ctx, func() bool { return p.replica.outbox.settled >= ticket }); err != nil {
 		return fmt.Errorf("%w: %w", ErrUnsaved, err)
 	}
 	_, err := p.Settled(ticket)
@@ -128,11 +130,7 @@ func (p *Profile) Wait(ctx context.Context, ticket Ticket) error {
 
 // Waiting returns the writes in the outbox, oldest first. They must not be changed.
 func (p *Profile) Waiting() []Write {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	writes := make([]Write, len(p.outbox.writes))
-	for i, w := range p.outbox.writes {
-		writes[i] = w.Write
-	}
-	return writes
+	p.replica.mu.Lock()
+	defer p.replica.mu.Unlock()
+	return p.replica.outbox.oldest(math.MaxInt)
 }

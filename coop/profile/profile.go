@@ -40,59 +40,63 @@ type Options struct {
 // Profile is one player's profile, in memory. It is safe for any goroutine. Only Close and
 // the methods that take a context wait for the store.
 type Profile struct {
-	store   Store
-	options Options
 	// private is a func so that nothing which prints by reflection can reach the key.
 	private func() ed25519.PrivateKey
 	key     coop.PlayerKey
-	writer  WriterID
-
-	wake    chan struct{}
-	stop    context.CancelFunc
-	stopped chan struct{}
-	closing sync.Once
-	closeBy error
-
-	// The drain's own.
-	lease Lease
-
-	// mu is never held during a call of the store or of the game.
-	mu sync.Mutex
-	// view is empty until warm, but for the keys that were posted meanwhile.
-	view                     *view
-	warm, superseded, closed bool
-	// doubtful says that the store has contradicted the view, which is not yet reloaded.
-	doubtful bool
-	failure  error
-	// asked counts the wishes for a warming, and warmed those that are met.
-	asked, warmed uint64
-	outbox        outbox
-	unsaved       unsaved
-	setAside      setAside
-	events        events
-	stats         Stats
-	// moved is closed and replaced when a wait may be over.
-	moved chan struct{}
+	now     func() time.Time
+	store   Store
+	replica *replica
+	close   func() error
 }
 
 var _ coop.Identity = (*Profile)(nil)
 
 // Open takes a profile's lease and loads it. ctx bounds the opening alone.
 func Open(ctx context.Context, store Store, options Options) (*Profile, error) {
-	p := &Profile{
-		store: store, options: options, writer: newWriter(), asked: 1,
-		wake: make(chan struct{}, 1), stopped: make(chan struct{}), moved: make(chan struct{}),
+	closeStore := func() error { return nil }
+	if closer, ok := store.(io.Closer); ok && options.CloseStore {
+		closeStore = closer.Close
 	}
-	if err := p.open(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("opening the profile: %w", err), p.closeStore())
+	p, d, err := open(ctx, store, options)
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("opening the profile: %w", err), closeStore())
 	}
-	ctx, p.stop = context.WithCancel(context.WithoutCancel(ctx))
-	go p.drain(ctx)
+	draining, stop := context.WithCancel(context.WithoutCancel(ctx))
+	go d.run(draining)
+	p.close = sync.OnceValue(func() error {
+		p.replica.close()
+		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
+		defer cancel()
+		err := p.Flush(ctx)
+		stop()
+		<-p.replica.stopped
+		return errors.Join(err, release(ctx, store, p.key, p.replica.writer), closeStore())
+	})
 	return p, nil
 }
 
-func (p *Profile) open(ctx context.Context) (err error) {
-	o := &p.options
+func open(ctx context.Context, store Store, options Options) (*Profile, *drainer, error) {
+	if err := options.resolve(ctx, store); err != nil {
+		return nil, nil, err
+	}
+	private := ed25519.NewKeyFromSeed(options.Secret[:])
+	p := &Profile{
+		private: func() ed25519.PrivateKey { return private }, key: coop.PlayerKey(private[ed25519.SeedSize:]),
+		now: options.Now, store: store, replica: newReplica(options),
+	}
+	d := newDrainer(store, p.replica, p.key, options)
+	if options.Background {
+		return p, d, nil
+	}
+	if err := d.prepare(ctx); err != nil {
+		_ = release(ctx, store, p.key, p.replica.writer) // even a failed Acquire may have taken the lease
+		return nil, nil, err
+	}
+	return p, d, nil
+}
+
+// resolve fills in the defaults, and the secret that the store keeps.
+func (o *Options) resolve(ctx context.Context, store Store) (err error) {
 	if o.Checkpoint < 0 || o.Outbox < 0 {
 		return errors.New("the options Checkpoint and Outbox may not be negative")
 	}
@@ -100,28 +104,14 @@ func (p *Profile) open(ctx context.Context) (err error) {
 	if o.Now == nil {
 		o.Now = time.Now
 	}
-	if o.Secret == (Secret{}) {
-		keeper, ok := p.store.(Keeper)
-		if !ok {
-			return errors.New("the store keeps no secret, so Options.Secret must give one")
-		}
-		if o.Secret, err = keeper.SwapSecret(ctx, Secret{}, NewSecret()); err != nil {
-			return err
-		}
+	if o.Secret != (Secret{}) {
+		return nil
 	}
-	private := ed25519.NewKeyFromSeed(o.Secret[:])
-	o.Secret = Secret{}
-	p.private = func() ed25519.PrivateKey { return private }
-	p.key = coop.PlayerKey(private[ed25519.SeedSize:])
-	if p.view, err = newView(&Snapshot{}); err != nil || o.Background {
-		return err
+	keeper, ok := store.(Keeper)
+	if !ok {
+		return errors.New("the store keeps no secret, so Options.Secret must give one")
 	}
-	if err = p.acquire(ctx); err == nil {
-		err = p.load(ctx, nil)
-	}
-	if err != nil {
-		_ = release(ctx, p.store, p.key, p.writer) // even a failed Acquire may have taken it
-	}
+	o.Secret, err = keeper.SwapSecret(ctx, Secret{}, NewSecret())
 	return err
 }
 
@@ -149,105 +139,20 @@ func (p *Profile) Sign(challenge []byte) []byte { return ed25519.Sign(p.private(
 
 // Refresh asks for a warming, which shows what others have done to the player's crew and
 // invitations. [Warmed] tells of it.
-func (p *Profile) Refresh() { p.refresh() }
-
-func (p *Profile) refresh() uint64 {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.asked++
-	p.rouse()
-	return p.asked
-}
+func (p *Profile) Refresh() { p.replica.refresh() }
 
 // Warm is [Profile.Refresh], and waits for the warming.
-func (p *Profile) Warm(ctx context.Context) error {
-	asked := p.refresh()
-	return p.await(ctx, func() bool { return p.warmed >= asked })
-}
+func (p *Profile) Warm(ctx context.Context) error { return p.replica.warm(ctx) }
 
 // Flush takes a checkpoint, and waits until the store has judged all that was written so
 // far. If ctx ends first the error is an [ErrUnsaved], and the writes go on waiting. While
 // a write that was made since Open is in [Profile.SetAside], the error is its [Verdict].
 // That does not hold for an operation on a crew, which others may refuse at any time.
 func (p *Profile) Flush(ctx context.Context) error {
-	return errors.Join(p.flush(ctx), p.refusedError())
-}
-
-func (p *Profile) flush(ctx context.Context) error {
-	p.mu.Lock()
-	last := p.outbox.last
-	if len(p.unsaved.edits) > 0 {
-		p.unsaved.due = time.Now()
-		p.rouse()
-	}
-	// The drain takes the checkpoint, so that many calls on a stalled store queue but one.
-	saves := p.unsaved.saves
-	p.mu.Unlock()
-	err := p.await(ctx, func() bool { return p.outbox.settled >= max(last, p.outbox.lastUpkeep) && p.savedThrough(saves) })
-	if err != nil {
-		return fmt.Errorf("%w: %w", ErrUnsaved, err)
-	}
-	return nil
+	return errors.Join(p.replica.flush(ctx), refusedError(p.SetAside()))
 }
 
 // Close refuses further writes, flushes for up to 5 s, and frees the lease. It returns the
 // errors of [Profile.Flush]. After an [ErrUnsaved], [Profile.Waiting] has what the store may
 // lack. To wait longer, Flush first.
-func (p *Profile) Close() error {
-	p.closing.Do(func() {
-		p.mu.Lock()
-		p.closed = true
-		p.checkpoint()
-		p.mu.Unlock()
-		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
-		defer cancel()
-		err := p.Flush(ctx)
-		p.stop()
-		<-p.stopped
-		p.closeBy = errors.Join(err, release(ctx, p.store, p.key, p.writer), p.closeStore())
-	})
-	return p.closeBy
-}
-
-func (p *Profile) closeStore() error {
-	if closer, ok := p.store.(io.Closer); ok && p.options.CloseStore {
-		return closer.Close()
-	}
-	return nil
-}
-
-// await waits until done, which is called under the lock.
-func (p *Profile) await(ctx context.Context, done func() bool) error {
-	for ended := error(nil); ; {
-		p.mu.Lock()
-		over, moved, failure := done(), p.moved, p.failure
-		p.mu.Unlock()
-		switch {
-		case over:
-			return nil
-		case ended != nil && failure != nil:
-			return fmt.Errorf("%w, after: %w", ended, failure)
-		case ended != nil:
-			return ended
-		}
-		select {
-		case <-moved:
-		case <-ctx.Done():
-			ended = ctx.Err()
-		case <-p.stopped:
-			ended = ErrClosed
-		}
-	}
-}
-
-func (p *Profile) announce() {
-	close(p.moved)
-	p.moved = make(chan struct{})
-}
-
-func (p *Profile) rouse() {
-	select {
-	case p.wake <- struct{}{}:
-	default:
-	}
-}
+func (p *Profile) Close() error { return p.close() }

@@ -20,17 +20,18 @@ type Refusal struct {
 // changed. The newest 1,024 are kept in the profile, each until its key is posted or
 // discarded. Refused operations on a crew are listed too, until the profile is closed.
 func (p *Profile) SetAside() []Refusal {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	r := p.replica
+	r.mu.Lock()
+	defer r.mu.Unlock()
 	var refusals []Refusal
-	for _, r := range p.setAside.records {
-		if !p.view.digests.has(r.Key.Digest()) {
-			refusals = append(refusals, r.Refusal)
+	for _, record := range r.setAside.records {
+		if !r.view.digests.has(record.Key.Digest()) {
+			refusals = append(refusals, record.Refusal)
 		}
 	}
-	for _, r := range p.outbox.refused {
-		if r.Write.Crew != nil {
-			refusals = append(refusals, r)
+	for _, refusal := range r.outbox.refused {
+		if refusal.Write.Crew != nil {
+			refusals = append(refusals, refusal)
 		}
 	}
 	slices.SortStableFunc(refusals, func(a, b Refusal) int { return cmp.Compare(a.Write.Ticket, b.Write.Ticket) })
@@ -40,9 +41,9 @@ func (p *Profile) SetAside() []Refusal {
 // Retry posts a write that was set aside, with any further changes in the same row. Its
 // errors are those of [Profile.Post], and the write stays set aside until it is accepted.
 func (p *Profile) Retry(key RowKey, more ...Change) (Ticket, error) {
-	p.mu.Lock()
-	r, err := p.findSetAside(key)
-	p.mu.Unlock()
+	p.replica.mu.Lock()
+	r, err := p.replica.findSetAsideLocked(key)
+	p.replica.mu.Unlock()
 	if err != nil {
 		return 0, err
 	}
@@ -61,59 +62,53 @@ func (p *Profile) Retry(key RowKey, more ...Change) (Ticket, error) {
 
 // Discard gives up a write that was set aside.
 func (p *Profile) Discard(key RowKey) (Ticket, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if err := p.writable(); err != nil {
+	r := p.replica
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if err := r.outbox.writable(); err != nil {
 		return 0, err
 	}
-	if _, err := p.findSetAside(key); err != nil {
+	if _, err := r.findSetAsideLocked(key); err != nil {
 		return 0, err
 	}
-	return p.enqueue(&waiting{Write: Write{Edits: p.setAside.remove(key)}, upkeep: true}), nil
+	return r.outbox.push(&waiting{Write: Write{Edits: r.setAside.remove(key)}, upkeep: true}), nil
 }
 
-func (p *Profile) findSetAside(key RowKey) (Refusal, error) {
-	if !p.warm {
+func (r *replica) findSetAsideLocked(key RowKey) (Refusal, error) {
+	if !r.warmLocked() {
 		return Refusal{}, ErrCold
 	}
-	if p.view.digests.has(key.Digest()) {
+	if r.view.digests.has(key.Digest()) {
 		return Refusal{}, ErrDuplicate
 	}
-	i := p.setAside.index(key)
+	i := r.setAside.index(key)
 	if i < 0 {
 		return Refusal{}, invalid("no write is set aside as %.40q", key)
 	}
-	return p.setAside.records[i].Refusal, nil
+	return r.setAside.records[i].Refusal, nil
 }
 
-// refuse tells the game of a write that the store has refused, and sets it aside.
-func (p *Profile) refuse(w *waiting, verdict Verdict) {
-	r := Refusal{Write: w.Write, Verdict: verdict}
-	p.outbox.noteRefused(r)
+// refuseLocked tells the game of a write that the store has refused, and sets it aside.
+func (r *replica) refuseLocked(w *waiting, verdict Verdict) {
+	refusal := Refusal{Write: w.Write, Verdict: verdict}
+	r.outbox.noteRefused(refusal)
 	switch {
 	case w.upkeep:
 		// To set this aside as well would never end.
 	case w.Crew != nil:
-		p.stats.CrewRefused++
-		p.raise(Event{Kind: CrewRefused, Ticket: w.Ticket, Err: verdict})
+		r.counts.CrewRefused++
+		r.events.raise(Event{Kind: CrewRefused, Ticket: w.Ticket, Err: verdict})
 	default:
-		r.Key = cmp.Or(w.Row.Key, RowKey(fmt.Sprintf("set-aside/%x/%d", p.writer, w.Ticket)))
-		p.enqueueUpkeep(p.setAside.add(r))
-		p.stats.Refused++
-		p.raise(Event{Kind: Refused, Ticket: w.Ticket, Err: verdict})
+		refusal.Key = cmp.Or(w.Row.Key, RowKey(fmt.Sprintf("set-aside/%x/%d", r.writer, w.Ticket)))
+		r.outbox.pushUpkeep(r.setAside.add(refusal))
+		r.counts.Refused++
+		r.events.raise(Event{Kind: Refused, Ticket: w.Ticket, Err: verdict})
 	}
 }
 
-// enqueueUpkeep needs no room in the outbox, since it takes the place of a settled write.
-func (p *Profile) enqueueUpkeep(edits []Edit) {
-	if len(edits) > 0 {
-		p.outbox.lastUpkeep = p.enqueue(&waiting{Write: Write{Edits: edits}, upkeep: true})
-	}
-}
-
-// refusedError names the writes of this opening that are still set aside.
-func (p *Profile) refusedError() error {
-	refusals := slices.DeleteFunc(p.SetAside(), func(r Refusal) bool { return r.Write.Ticket == 0 || r.Write.Crew != nil })
+// refusedError names those of the refusals that are of this opening, and not of a crew.
+func refusedError(refusals []Refusal) error {
+	refusals = slices.DeleteFunc(refusals, func(r Refusal) bool { return r.Write.Ticket == 0 || r.Write.Crew != nil })
 	if len(refusals) == 0 {
 		return nil
 	}

@@ -13,7 +13,7 @@ type Codec[T any] interface {
 	// Encode gives equal values equal bytes. old is what the entry holds, if anything, so
 	// that the fields of another build can be carried through.
 	Encode(value T, old []byte) ([]byte, error)
-	// Decode only seats the value. It must reward nothing.
+	// Decode must have no side effect, such as a reward, since it runs on every read.
 	Decode(data []byte) (T, error)
 }
 
@@ -69,7 +69,7 @@ func claim(id SectionID) error {
 // Get decodes the value under a name, which is zero if there is none. The error is
 // [ErrCold], or the codec's.
 func (s *Section[T]) Get(p *Profile, name string) (value T, err error) {
-	data, warm := p.entry(s.id, name)
+	data, warm := p.replica.entry(s.id, name)
 	if !warm {
 		return value, ErrCold
 	}
@@ -91,7 +91,7 @@ func (s *Section[T]) Put(name string, value T) Change {
 		if _, err := s.Get(p, name); err != nil {
 			return nil, err
 		}
-		old, _ := p.entry(s.id, name)
+		old, _ := p.replica.entry(s.id, name)
 		data, err := s.codec.Encode(value, bytes.Clone(old))
 		if err != nil {
 			return nil, fmt.Errorf("encoding %q in %q: %w", name, s.id, err)
@@ -105,29 +105,27 @@ func (s *Section[T]) Put(name string, value T) Change {
 func (s *Section[T]) Remove(name string) Change { return editing(s.id, name, OpPut, 0) }
 
 // Names returns the names that have a value, sorted.
-func (s *Section[T]) Names(p *Profile) []string { return p.names(s.id, false) }
+func (s *Section[T]) Names(p *Profile) []string { return p.replica.names(s.id, false) }
 
-func (p *Profile) entry(section SectionID, name string) (value []byte, warm bool) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	return p.view.entries[place{section, name}], p.reading(string(section))
+func (r *replica) entry(section SectionID, name string) (value []byte, warm bool) {
+	warm = r.read(string(section), func(v *view) { value = v.entries[place{section, name}] })
+	return value, warm
 }
 
-func (p *Profile) number(section SectionID, name string) int64 {
-	value, _ := p.entry(section, name)
+func (r *replica) number(section SectionID, name string) int64 {
+	value, _ := r.entry(section, name)
 	return number(value)
 }
 
 // names lists a section's entries, or only those whose number is not zero.
-func (p *Profile) names(section SectionID, numbered bool) (names []string) {
-	p.mu.Lock()
-	p.reading(string(section))
-	for at, value := range p.view.entries {
-		if at.section == section && (!numbered || number(value) != 0) {
-			names = append(names, at.name)
+func (r *replica) names(section SectionID, numbered bool) (names []string) {
+	r.read(string(section), func(v *view) {
+		for at, value := range v.entries {
+			if at.section == section && (!numbered || number(value) != 0) {
+				names = append(names, at.name)
+			}
 		}
-	}
-	p.mu.Unlock()
+	})
 	slices.Sort(names)
 	return names
 }

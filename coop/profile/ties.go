@@ -33,7 +33,7 @@ type Tie struct {
 	Name string
 }
 
-// ties are sorted by key. Each has, and so has the whole, what a newer build put after it.
+// ties are sorted by key. A rest, here and in each tie, keeps the bytes that a newer build appended.
 type ties struct {
 	list []storedTie
 	rest []byte
@@ -71,7 +71,8 @@ func decodeTies(data []byte) (t ties, err error) {
 		}
 		t.list = append(t.list, tie)
 	}
-	if t.rest = r.Rest; r.Failed {
+	t.rest = r.Rest
+	if r.Failed {
 		return ties{}, fmt.Errorf("%w: its friends and blocks cannot be read", ErrDamaged)
 	}
 	return t, nil
@@ -116,62 +117,63 @@ func (p *Profile) SetTie(tie Tie) (Ticket, error) {
 			return 0, err
 		}
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if !p.warm {
-		return 0, ErrCold
-	}
-	t := &p.view.ties
+	return p.replica.setTie(tie)
+}
+
+func (r *replica) setTie(tie Tie) (Ticket, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	t := &r.view.ties
 	i, found := t.find(tie.Player)
-	if found && t.list[i].Tie == tie || !found && tie.Kind == NoTie {
-		return p.outbox.lastTie, nil
-	}
-	if !found && len(t.list) >= maxTies {
+	switch {
+	case !r.warmLocked():
+		return 0, ErrCold
+	case found && t.list[i].Tie == tie, !found && tie.Kind == NoTie:
+		return r.outbox.lastTie, nil
+	case !found && len(t.list) >= maxTies:
 		return 0, fmt.Errorf("%w: a player has at most %d ties", ErrFull, maxTies)
 	}
-	if err := p.writable(); err != nil {
+	if err := r.outbox.writable(); err != nil {
 		return 0, err
 	}
 	w := &waiting{tie: &tie}
-	p.view.replay(w)
-	p.outbox.lastTie = p.enqueue(w)
-	return p.outbox.lastTie, nil
+	r.view.replay(w)
+	r.outbox.lastTie = r.outbox.push(w)
+	return r.outbox.lastTie, nil
 }
 
 // Tie returns what a player is to this one.
-func (p *Profile) Tie(player coop.PlayerKey) TieKind {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.reading("the ties")
-	return p.view.tie(player)
+func (p *Profile) Tie(player coop.PlayerKey) (kind TieKind) {
+	p.replica.read("the ties", func(v *view) { kind = v.tie(player) })
+	return kind
 }
 
 // Ties returns the player's friends and blocks, sorted by key.
 func (p *Profile) Ties() (list []Tie) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.reading("the ties")
-	for _, tie := range p.view.ties.list {
-		if tie.Kind == Friend || tie.Kind == Blocked {
-			list = append(list, tie.Tie)
+	p.replica.read("the ties", func(v *view) {
+		for _, tie := range v.ties.list {
+			if tie.Kind == Friend || tie.Kind == Blocked {
+				list = append(list, tie.Tie)
+			}
 		}
-	}
+	})
 	return list
 }
 
 // Admit is a check for [coop.HostOptions] and [coop.JoinOptions]. It turns away a guest
 // whose key is blocked, and everybody while the profile is cold. Once anybody is blocked it
 // also turns away a guest without a key, who could be that player.
-func (p *Profile) Admit(guest coop.Applicant) error {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	switch {
-	case !p.reading("the ties"):
+func (p *Profile) Admit(guest coop.Applicant) (err error) {
+	warm := p.replica.read("the ties", func(v *view) {
+		switch {
+		case v.tie(guest.Key) == Blocked:
+			err = ErrBlocked
+		case guest.Key == coop.PlayerKey{} && v.ties.anyBlocked():
+			err = ErrNoKey
+		}
+	})
+	if !warm {
 		return fmt.Errorf("the host is not ready: %w", ErrCold)
-	case p.view.tie(guest.Key) == Blocked:
-		return ErrBlocked
-	case guest.Key == coop.PlayerKey{} && p.view.ties.anyBlocked():
-		return ErrNoKey
 	}
-	return nil
+	return err
 }

@@ -23,7 +23,7 @@ type view struct {
 	invitations []Crew
 }
 
-// newView seats a snapshot as it is. No rule runs, so nothing is earned again.
+// newView takes a snapshot as it is. No rule runs, so nothing is earned again.
 func newView(s *Snapshot) (*view, error) {
 	v := &view{
 		entries:  make(map[place][]byte, len(s.Entries)),
@@ -58,7 +58,8 @@ func (v *view) judge(row Row, digest Digest) (Verdict, Move) {
 func (v *view) post(row Row, digest Digest) {
 	v.digests.add(digest)
 	for _, m := range row.Moves {
-		if v.balances[m.Item] += m.Amount; v.balances[m.Item] == 0 {
+		v.balances[m.Item] += m.Amount
+		if v.balances[m.Item] == 0 {
 			delete(v.balances, m.Item)
 		}
 	}
@@ -82,7 +83,7 @@ func (v *view) replay(w *waiting) {
 		v.operate(w.Crew)
 		return
 	case w.tie != nil:
-		// Made anew, lest the whole undo the ties that another writer has made.
+		// The edit replaces all of the ties, so it is made anew to keep those of another writer.
 		w.Edits = v.retie(*w.tie)
 	case w.Row.Key != "":
 		digest := w.Row.Key.Digest()

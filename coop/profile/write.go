@@ -93,9 +93,11 @@ const (
 
 func (v Verdict) Error() string { return "the store's verdict: " + string(v) }
 
+var verdictErrors = map[Verdict]error{Overdrawn: ErrInsufficient, Malformed: ErrInvalid}
+
 // Is has a store's refusal match the error that the view gives for the same cause.
 func (v Verdict) Is(target error) bool {
-	return v == Overdrawn && target == ErrInsufficient || v == Malformed && target == ErrInvalid
+	return target != nil && target == verdictErrors[v]
 }
 
 func (v Verdict) refuses() bool { return v != Applied && v != Duplicate }
@@ -103,7 +105,9 @@ func (v Verdict) refuses() bool { return v != Applied && v != Duplicate }
 // Check returns an [ErrInvalid] for a write that a store must judge [Malformed].
 func (w *Write) Check() error {
 	edits := w.Row.Key != "" || len(w.Row.Moves) > 0 || len(w.Edits) > 0
-	if w.Crew != nil && (edits || w.Wipe) || w.Wipe && edits {
+	standsAlone := w.Crew != nil || w.Wipe
+	both := w.Crew != nil && w.Wipe
+	if standsAlone && edits || both {
 		return invalid("a wipe or an operation on a crew stands alone")
 	}
 	if w.Crew != nil {

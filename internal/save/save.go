@@ -50,6 +50,15 @@ func (s *Saver[T]) Load(data []byte) (*T, error) {
 	return v, nil
 }
 
+// LoadValue is Load for a caller that wants no pointer. With an error the value is zero.
+func (s *Saver[T]) LoadValue(data []byte) (zero T, err error) {
+	v, err := s.Load(data)
+	if err != nil {
+		return zero, err
+	}
+	return *v, nil
+}
+
 // Clone returns what loading a saved v would, without the bytes between.
 func (s *Saver[T]) Clone(v *T) (*T, error) {
 	clone := new(T)

@@ -82,18 +82,15 @@ func (c *checker) check(pagesInFile uint64) error {
 	return nil
 }
 
-// newestMeta wants both of the meta pages whole. Each fits a sector, so no crash tears one.
+// newestMeta refuses a file unless both meta pages are whole. Each fits a sector, so no crash tears one.
 func (c *checker) newestMeta() (newest []byte, err error) {
 	for id := range uint64(2) {
 		page := make([]byte, headerSize+metaSize)
 		if err := c.read(page, id); err != nil {
 			return nil, err
 		}
-		meta, sum := page[headerSize:], fnv.New64a()
-		_, _ = sum.Write(meta[:metaSize-8])
-		if order.Uint64(page) != id || order.Uint16(page[8:]) != metaPage ||
-			order.Uint32(meta) != boltMagic || order.Uint32(meta[4:]) != boltVersion ||
-			order.Uint32(meta[8:]) != pageSize || order.Uint64(meta[metaSize-8:]) != sum.Sum64() {
+		meta := page[headerSize:]
+		if order.Uint64(page) != id || kindOf(page) != metaPage || !isSoundMeta(meta) {
 			return nil, fmt.Errorf("page %d is not the head of a profile's database", id)
 		}
 		if newest == nil || order.Uint64(meta[48:]) > order.Uint64(newest[48:]) {
@@ -102,6 +99,17 @@ func (c *checker) newestMeta() (newest []byte, err error) {
 	}
 	return newest, nil
 }
+
+func isSoundMeta(meta []byte) bool {
+	sum := fnv.New64a()
+	_, _ = sum.Write(meta[:metaSize-8])
+	ourFormat := order.Uint32(meta) == boltMagic && order.Uint32(meta[4:]) == boltVersion && order.Uint32(meta[8:]) == pageSize
+	return ourFormat && order.Uint64(meta[metaSize-8:]) == sum.Sum64()
+}
+
+// kindOf and countOf read a page's header.
+func kindOf(page []byte) uint16 { return order.Uint16(page[8:]) }
+func countOf(page []byte) int   { return int(order.Uint16(page[10:])) }
 
 func (c *checker) read(into []byte, id uint64) error {
 	_, err := c.file.ReadAt(into, int64(id)*pageSize)
@@ -153,11 +161,11 @@ func (c *checker) checkFreelist(id uint64) error {
 	if err != nil {
 		return err
 	}
-	count, ids := uint64(order.Uint16(page[10:])), page[headerSize:]
+	count, ids := uint64(countOf(page)), page[headerSize:]
 	if count == 0xFFFF {
 		count, ids = order.Uint64(ids), ids[8:]
 	}
-	if order.Uint16(page[8:]) != freelistPage || count > uint64(len(ids)/8) {
+	if kindOf(page) != freelistPage || count > uint64(len(ids)/8) {
 		return errors.New("its list of free pages cannot be read")
 	}
 	for i := range count {
@@ -168,15 +176,16 @@ func (c *checker) checkFreelist(id uint64) error {
 	return nil
 }
 
-// checkRoot wants one bucket, whose rows add up to its sequence.
+// checkRoot expects one bucket, whose rows add up to its sequence.
 func (c *checker) checkRoot(id uint64) error {
 	page, err := c.page(id, 0)
 	if err != nil {
 		return err
 	}
 	e, ok := elementOf(page, 0)
-	if !ok || order.Uint16(page[8:]) != leafPage || order.Uint16(page[10:]) != 1 ||
-		e.flags != bucketElement || string(e.key) != bucket || len(e.value) < bucketSize {
+	onlyElement := ok && kindOf(page) == leafPage && countOf(page) == 1
+	ourBucket := e.flags == bucketElement && string(e.key) == bucket && len(e.value) >= bucketSize
+	if !onlyElement || !ourBucket {
 		return errors.New("it is another program's database")
 	}
 	page = e.value[bucketSize:] // a small bucket lies in its parent
@@ -184,7 +193,7 @@ func (c *checker) checkRoot(id uint64) error {
 		if page, err = c.page(root, 1); err != nil {
 			return err
 		}
-	} else if len(page) < headerSize || order.Uint16(page[8:]) != leafPage {
+	} else if len(page) < headerSize || kindOf(page) != leafPage {
 		return errors.New("its rows cannot be read")
 	}
 	var rows tally
@@ -204,14 +213,18 @@ type tally struct {
 
 // walk adds up the rows under a page, which must be in order and begin with the key first.
 func (c *checker) walk(page []byte, depth int, first []byte, rows *tally) error {
-	kind, count := order.Uint16(page[8:]), int(order.Uint16(page[10:]))
+	kind, count := kindOf(page), countOf(page)
 	unreadable := func() error { return fmt.Errorf("page %d cannot be read", order.Uint64(page)) }
-	if kind != leafPage && kind != branchPage || count == 0 && (kind == branchPage || depth > 1) {
+	inTree := kind == leafPage || kind == branchPage
+	mayBeEmpty := kind == leafPage && depth == 1
+	if !inTree || count == 0 && !mayBeEmpty {
 		return unreadable()
 	}
 	for i := range count {
 		e, ok := elementOf(page, i)
-		if !ok || e.flags != 0 || bytes.Compare(e.key, rows.lastKey) <= 0 || i == 0 && first != nil && !bytes.Equal(e.key, first) {
+		wrongFirst := i == 0 && first != nil && !bytes.Equal(e.key, first)
+		inOrder := !wrongFirst && bytes.Compare(e.key, rows.lastKey) > 0
+		if !ok || e.flags != 0 || !inOrder {
 			return unreadable()
 		}
 		if kind == leafPage {
@@ -244,11 +257,13 @@ func elementOf(page []byte, i int) (e element, ok bool) {
 	}
 	rest := page[at:]
 	field := func(n int) uint64 { return uint64(order.Uint32(rest[4*n:])) }
-	start, keySize, valueSize := field(1), field(2), field(3)
-	if order.Uint16(page[8:]) == branchPage {
-		start, keySize, valueSize, e.child = field(0), field(1), 0, order.Uint64(rest[8:])
+	var start, keySize, valueSize uint64
+	if kindOf(page) == branchPage {
+		start, keySize = field(0), field(1)
+		e.child = order.Uint64(rest[8:])
 	} else {
-		e.flags = order.Uint32(rest)
+		e.flags, start = order.Uint32(rest), field(1)
+		keySize, valueSize = field(2), field(3)
 	}
 	if start+keySize+valueSize > uint64(len(rest)) {
 		return e, false

@@ -31,12 +31,14 @@ func connect(ctx context.Context, name string, create func(conn js.Value) error)
 		switch kind {
 		case "upgradeneeded":
 			o.created, o.wiped = true, event.Get("dataLoss").String() == "total"
-			if o.err = create(request.Get("result")); o.err != nil {
+			o.err = create(request.Get("result"))
+			if o.err != nil {
 				_ = try(func() { request.Get("transaction").Call("abort") }) // it may have failed by itself
 			}
 			return false
 		case "success":
-			if o.conn = request.Get("result"); abandoned {
+			o.conn = request.Get("result")
+			if abandoned {
 				o.conn.Call("close")
 			}
 		default:
@@ -52,7 +54,8 @@ func connect(ctx context.Context, name string, create func(conn js.Value) error)
 	case <-done:
 		return o
 	case <-ctx.Done():
-		if abandoned = true; o.conn.Truthy() {
+		abandoned = true
+		if o.conn.Truthy() {
 			o.conn.Call("close")
 		}
 		return opened{err: fmt.Errorf("the browser has not opened the database: %w", ctx.Err())}

@@ -159,7 +159,8 @@ func keyRange(from, prefix []byte) js.Value {
 	}
 	ranges, past := js.Global().Get("IDBKeyRange"), bytes.Clone(prefix)
 	for last := len(past) - 1; last >= 0; last-- {
-		if past[last]++; past[last] != 0 {
+		past[last]++
+		if past[last] != 0 {
 			return ranges.Call("bound", toJS(from), toJS(past[:last+1]), false, true)
 		}
 	}

@@ -1,6 +1,7 @@
 package kv
 
 import (
+	"cmp"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -51,8 +52,8 @@ func (s *Store) Apply(ctx context.Context, lease profile.Lease, writes []profile
 			w := &writes[i]
 			if w.Ticket > past.last {
 				verdicts[i] = a.apply(w)
-			} else if verdicts[i] = past.others[w.Ticket]; verdicts[i] == "" {
-				verdicts[i] = profile.Applied
+			} else {
+				verdicts[i] = cmp.Or(past.others[w.Ticket], profile.Applied)
 			}
 			if verdicts[i] != profile.Applied {
 				others = wire.Text(binary.AppendUvarint(others, uint64(w.Ticket)), string(verdicts[i]))

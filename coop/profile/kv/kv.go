@@ -37,25 +37,12 @@ type Tx interface {
 }
 
 // Locks is the TryLock of a [DB] that only one process uses. The zero value is ready.
-type Locks struct {
-	mu   sync.Mutex
-	held map[string]bool
-}
+type Locks struct{ held sync.Map }
 
 // TryLock is as in [DB].
 func (l *Locks) TryLock(_ context.Context, name string) (unlock func(), err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.held[name] {
+	if _, taken := l.held.LoadOrStore(name, true); taken {
 		return nil, profile.ErrInUse
 	}
-	if l.held == nil {
-		l.held = map[string]bool{}
-	}
-	l.held[name] = true
-	return sync.OnceFunc(func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		delete(l.held, name)
-	}), nil
+	return sync.OnceFunc(func() { l.held.Delete(name) }), nil
 }

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"hash/crc32"
+	"maps"
 	"slices"
+	"strings"
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
@@ -111,7 +113,8 @@ func (r *rows) get(key string) (value []byte) {
 	if value, ok := r.written[key]; ok || r.err != nil {
 		return value
 	}
-	if value, r.err = r.tx.Get([]byte(key)); r.err != nil || value == nil {
+	value, r.err = r.tx.Get([]byte(key))
+	if r.err != nil || value == nil {
 		return nil
 	}
 	return r.unseal([]byte(key), value)
@@ -128,7 +131,8 @@ func (r *rows) read(key string, decode func(*wire.Reader)) bool {
 
 func (r *rows) decode(key string, value []byte, decode func(*wire.Reader)) {
 	reader := wire.Reader{Rest: value}
-	if decode(&reader); !reader.Whole() {
+	decode(&reader)
+	if !reader.Whole() {
 		r.damaged(key)
 	}
 }
@@ -158,7 +162,7 @@ func (r *rows) put(key string, value []byte) {
 // clear deletes the rows under a prefix.
 func (r *rows) clear(prefix string) {
 	for key := range r.written {
-		if len(key) >= len(prefix) && key[:len(prefix)] == prefix {
+		if strings.HasPrefix(key, prefix) {
 			r.written[key] = nil
 		}
 	}
@@ -166,12 +170,7 @@ func (r *rows) clear(prefix string) {
 }
 
 func (r *rows) flush() error {
-	keys := make([]string, 0, len(r.written))
-	for key := range r.written {
-		keys = append(keys, key)
-	}
-	slices.Sort(keys)
-	for _, key := range keys {
+	for _, key := range slices.Sorted(maps.Keys(r.written)) {
 		switch key, value := []byte(key), r.written[key]; {
 		case r.err != nil:
 		case value == nil:

@@ -55,7 +55,8 @@ func (s *Store) SwapSecret(ctx context.Context, old, next profile.Secret) (kept 
 	err = s.transact(ctx, false, func(r *rows) error { kept = r.secret(); return nil })
 	if err == nil && kept == old && next != old {
 		err = s.transact(ctx, true, func(r *rows) error {
-			if kept = r.secret(); kept == old {
+			kept = r.secret()
+			if kept == old {
 				kept = next
 				r.put(secretKey, next[:])
 				r.put(ownedKey, []byte{1})
@@ -156,8 +157,9 @@ func (s *Store) hold(ctx context.Context, lease profile.Lease) error {
 func (s *Store) swapLock(who holder, next heldLock) {
 	s.mu.Lock()
 	last := s.held[who]
-	if s.held[who] = next; next.unlock == nil {
-		delete(s.held, who)
+	delete(s.held, who)
+	if next.unlock != nil {
+		s.held[who] = next
 	}
 	s.mu.Unlock()
 	if last.unlock != nil {
