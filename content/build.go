@@ -54,7 +54,8 @@ func readDocuments(files []string, read reader) (map[string]entry, error) {
 		if err != nil {
 			return nil, &Error{File: file, Err: err}
 		}
-		if room -= len(data); room < 0 {
+		room -= len(data)
+		if room < 0 {
 			return nil, &Error{File: file, Err: errTooLarge}
 		}
 		canonical, err := Canonical(file, data)

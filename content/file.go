@@ -10,6 +10,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/coopkit/coopkit/content/internal/bounded"
 )
 
 // filePrefix sets the key of a file apart from a document's: "map.csv.json" and "map.csv" may
@@ -75,7 +77,7 @@ func readFiles(fsys fs.FS, files []string) (map[string]entry, error) {
 		if twin, ok := entries[key]; ok {
 			return nil, &Error{File: file, Err: fmt.Errorf("%+q and %+q are one name in two normal forms", twin.file, file)}
 		}
-		data, err := readFile(fsys, file, min(room, maxFileBytes), errFileTooLarge)
+		data, err := bounded.ReadFile(fsys, file, min(room, maxFileBytes), errFileTooLarge)
 		if err != nil {
 			return nil, pathError(file, err)
 		}

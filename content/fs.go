@@ -1,23 +1,19 @@
 package content
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"slices"
-)
 
-// special is the kinds of file that can block for ever, even on being opened.
-const special = fs.ModeNamedPipe | fs.ModeDevice | fs.ModeSocket
+	"github.com/coopkit/coopkit/content/internal/bounded"
+)
 
 var (
 	errNoFS     = errors.New("the file system is nil")
-	errSpecial  = errors.New("a pipe, device or socket, not a file")
 	errLinkLoop = errors.New("the link leads back to a folder that holds it")
 )
 
@@ -33,7 +29,7 @@ func FromFS(fsys fs.FS) (*Set, error) {
 		return nil, err
 	}
 	entries, err := readDocuments(w.documents, func(file string, limit int) ([]byte, error) {
-		data, err := readFile(fsys, file, limit, errTooLarge)
+		data, err := bounded.ReadFile(fsys, file, limit, errTooLarge)
 		return data, withoutPath(err)
 	})
 	if err != nil {
@@ -70,7 +66,7 @@ func list(fsys fs.FS) (*walker, error) {
 }
 
 // A walker lists files. Unlike fs.WalkDir it follows links, since a folder that was
-// linked in would otherwise be missing from the set without a word.
+// linked in would otherwise be missing from the set with no error.
 type walker struct {
 	fsys      fs.FS
 	documents []string
@@ -97,7 +93,8 @@ func (w *walker) walk(folder string, parents []fs.FileInfo) error {
 		if isHidden(entry.Name()) {
 			continue
 		}
-		if w.entries++; w.entries > maxEntries {
+		w.entries++
+		if w.entries > maxEntries {
 			return pathError(folder, errTooMany)
 		}
 		switch file := path.Join(folder, entry.Name()); {
@@ -106,8 +103,8 @@ func (w *walker) walk(folder string, parents []fs.FileInfo) error {
 				return err
 			}
 		case hasJSONSuffix(file):
-			if entry.Type()&special != 0 { // known from the listing, since fs.Stat may open the file
-				return pathError(file, errSpecial)
+			if entry.Type()&bounded.Special != 0 { // known from the listing, since fs.Stat may open the file
+				return pathError(file, bounded.ErrSpecial)
 			}
 			w.documents = append(w.documents, file)
 		case w.isData(file, entry):
@@ -124,10 +121,10 @@ func (w *walker) isData(file string, entry fs.DirEntry) bool {
 		return false
 	}
 	if entry.Type()&fs.ModeSymlink == 0 {
-		return entry.Type()&special == 0
+		return entry.Type()&bounded.Special == 0
 	}
 	target, err := fs.Stat(w.fsys, file)
-	return err == nil && target.Mode()&special == 0
+	return err == nil && target.Mode()&bounded.Special == 0
 }
 
 // isFolder takes a broken link for a file, which matters only if it is named like a document.
@@ -137,31 +134,6 @@ func (w *walker) isFolder(file string, entry fs.DirEntry) bool {
 	}
 	target, err := fs.Stat(w.fsys, file)
 	return err == nil && target.IsDir()
-}
-
-func readFile(fsys fs.FS, file string, limit int, tooLarge error) ([]byte, error) {
-	info, err := fs.Stat(fsys, file)
-	switch {
-	case err != nil:
-		return nil, err
-	case info.Mode()&special != 0: // behind a link
-		return nil, errSpecial
-	case info.Size() > int64(limit):
-		return nil, tooLarge
-	}
-	f, err := fsys.Open(file)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close() //nolint:errcheck // only read
-
-	// The size is only a hint: a file may grow, and an archive may lie.
-	data := bytes.NewBuffer(make([]byte, 0, max(info.Size(), 0)+bytes.MinRead))
-	_, err = data.ReadFrom(io.LimitReader(f, int64(limit)+1))
-	if data.Len() > limit {
-		return nil, tooLarge
-	}
-	return data.Bytes(), err
 }
 
 func pathError(file string, err error) *Error {

@@ -75,8 +75,8 @@ func explain(text []byte, err error) (offset int, cause error) {
 	return offset, withHint(syntax.Err, text[offset:])
 }
 
-// slips lists common mistakes by the text at which the parser stops.
-var slips = []struct {
+// mistakes lists the common ones by the text at which the parser stops.
+var mistakes = []struct {
 	prefixes []string
 	hint     string
 }{
@@ -91,10 +91,10 @@ var slips = []struct {
 }
 
 func withHint(err error, rest []byte) error {
-	for _, slip := range slips {
-		for _, prefix := range slip.prefixes {
+	for _, mistake := range mistakes {
+		for _, prefix := range mistake.prefixes {
 			if bytes.HasPrefix(rest, []byte(prefix)) {
-				return fmt.Errorf("%w: %s", err, slip.hint)
+				return fmt.Errorf("%w: %s", err, mistake.hint)
 			}
 		}
 	}

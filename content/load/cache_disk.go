@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/content/internal/bounded"
 )
 
 // An entry's file, and one being written, end in these. No other file is ever removed.
@@ -33,7 +34,7 @@ type diskCache struct {
 
 func (c diskCache) Get(key content.Hash) []byte {
 	name := key.String() + entrySuffix
-	entry, err := readBounded(os.DirFS(c.folder), name)
+	entry, err := bounded.ReadFile(os.DirFS(c.folder), name, maxFile, errTooLarge)
 	if err != nil {
 		return nil
 	}

@@ -49,7 +49,7 @@ func failure(where string, err error) *Error {
 	return &Error{Message: message, Err: fmt.Errorf("%s: %w", where, err)}
 }
 
-// errExited stands until the game's code returns, which after runtime.Goexit it never does.
+// errExited is the result of a game's code that called runtime.Goexit, and so never returned one.
 var errExited = errors.New("its goroutine exited")
 
 // guarded turns a panic of the game's code into an error with the stack.

@@ -10,7 +10,7 @@ import (
 
 var errJobOver = errors.New("the stage has returned")
 
-// A Job is a stage's hold on its load, good until Run returns. Each method that returns an error
+// A Job is how a stage reaches its load, until Run returns. Each method that returns an error
 // is a checkpoint: it fails once the load is cancelled or has failed, and the stage should return.
 type Job struct {
 	request *request
@@ -42,17 +42,17 @@ func (j *Job) run() {
 	})
 }
 
-func (j *Job) checkpoint() (err error) {
+func (j *Job) checkpoint() error {
 	m := j.request.match
 	if m.options.Go == nil {
-		breathe()
+		yield()
 	}
-	m.locked(func() {
-		if err = j.request.ctx.Err(); j.done {
-			err = errJobOver
-		}
-	})
-	return err
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if j.done {
+		return errJobOver
+	}
+	return j.request.ctx.Err()
 }
 
 // Context ends when the load is cancelled or fails.
@@ -135,7 +135,8 @@ func (j *Job) Register(resource Resource) {
 	r := j.request
 	late := false
 	r.match.locked(func() {
-		if late = j.done; !late {
+		late = j.done
+		if !late {
 			r.resources = append(r.resources, resource)
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"path"
 
 	"github.com/coopkit/coopkit/content"
 )
@@ -51,26 +52,16 @@ func Documents(name string, set *content.Set) Layer {
 	return Layer{name: name, open: func(*pack) (source, error) { return source{documents: set}, nil }}
 }
 
-// A subfolder is what fs.Sub gives, but that its Stat opens nothing, so a link to a pipe cannot block it.
+// A subfolder is like fs.Sub, whose Stat would open the file and so block on a link to a pipe.
 type subfolder struct {
 	fsys   fs.FS
 	folder string
 }
 
-func (s subfolder) Open(name string) (fs.File, error) { return s.fsys.Open(s.path(name)) }
-func (s subfolder) Stat(name string) (fs.FileInfo, error) {
-	return fs.Stat(s.fsys, s.path(name))
-}
+func (s subfolder) path(name string) string { return path.Join(s.folder, name) }
+
+func (s subfolder) Open(name string) (fs.File, error)     { return s.fsys.Open(s.path(name)) }
+func (s subfolder) Stat(name string) (fs.FileInfo, error) { return fs.Stat(s.fsys, s.path(name)) }
 func (s subfolder) ReadDir(name string) ([]fs.DirEntry, error) {
 	return fs.ReadDir(s.fsys, s.path(name))
-}
-
-func (s subfolder) path(name string) string {
-	switch {
-	case s.folder == ".":
-		return name
-	case name == ".":
-		return s.folder
-	}
-	return s.folder + "/" + name
 }

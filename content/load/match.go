@@ -14,7 +14,7 @@ type Match struct {
 
 	mu         sync.Mutex
 	latest     RequestID
-	told       RequestID // the end of every request up to this one has been told
+	reported   RequestID // Options.Ended has heard of every request up to this one
 	next       *request  // made, and not yet started
 	current    *request  // started, and possibly ended
 	live       *scope    // the world of current
@@ -49,8 +49,12 @@ func (m *Match) Cancel(id RequestID) {
 	if unstarted {
 		m.next = nil
 	}
-	// What a request replaces goes all the same, however soon the cancel comes.
-	if r := m.current; r != nil && (unstarted || r.id == id && !r.taken) {
+	r := m.current
+	if r == nil {
+		return
+	}
+	// The match that a request replaces is torn down, even if the request never started.
+	if unstarted || r.id == id && !r.taken {
 		r.cancel()
 	}
 }
@@ -115,12 +119,7 @@ func (m *Match) leave() {
 
 // settle ends the current request if it has come to an end, and reports whether it was installed.
 func (m *Match) settle() (installed bool) {
-	var r *request
-	m.locked(func() {
-		if c := m.current; c != nil && !c.taken && (c.stopped() || c.complete()) {
-			r, c.taken, installed = c, true, c.complete()
-		}
-	})
+	r, installed := m.takeEnded()
 	if r == nil {
 		return false
 	}
@@ -130,38 +129,55 @@ func (m *Match) settle() (installed bool) {
 		}
 	}
 	r.releaseIfAbandoned()
-	m.tell(r.outcome(installed))
+	m.reportEnd(r.outcome(installed))
 	return installed
+}
+
+// takeEnded returns the current request once, when it has stopped or is complete.
+func (m *Match) takeEnded() (r *request, complete bool) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	r = m.current
+	if r == nil || r.taken {
+		return nil, false
+	}
+	r.taken = r.stopped() || r.complete()
+	if !r.taken {
+		return nil, false
+	}
+	return r, r.complete()
 }
 
 // start begins the newest request once the one before is out of the way. Those between the two
 // never began, so a count is all that was kept of them.
 func (m *Match) start() {
 	var r *request
-	last := m.told
+	last := m.reported
 	m.locked(func() {
 		if m.current != nil && !m.current.taken {
 			return
 		}
-		if last = m.latest; m.next != nil {
+		last = m.latest
+		if m.next != nil {
 			last--
 		}
 		if m.next != nil && m.live == nil {
-			r, m.current, m.next = m.next, m.next, nil
+			r, m.next = m.next, nil
+			m.current = r
 			r.ctx, r.stop = context.WithCancel(context.Background())
 			r.unfinished = 1
 		}
 	})
-	for m.told < last {
-		m.tell(Outcome{Request: m.told + 1, End: Cancelled}, "")
+	for m.reported < last {
+		m.reportEnd(Outcome{Request: m.reported + 1, End: Cancelled}, "")
 	}
 	if r != nil {
 		m.pool.add(r.read)
 	}
 }
 
-func (m *Match) tell(outcome Outcome, name string) {
-	m.told = outcome.Request
+func (m *Match) reportEnd(outcome Outcome, name string) {
+	m.reported = outcome.Request
 	m.options.log(logLine(outcome, name))
 	if m.options.Ended != nil {
 		m.hook("Ended", func() { m.options.Ended(outcome) })

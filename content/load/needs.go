@@ -28,17 +28,17 @@ func jobsOf(r *request, stages []Stage) ([]*Job, error) {
 			job.needs = append(job.needs, byName[name])
 		}
 	}
-	sound := map[*Job]bool{}
+	acyclic := map[*Job]bool{}
 	for _, job := range jobs {
-		if err := findCircle(job, nil, sound); err != nil {
+		if err := findCycle(job, nil, acyclic); err != nil {
 			return nil, err
 		}
 	}
 	return jobs, nil
 }
 
-func findCircle(job *Job, path []string, sound map[*Job]bool) error {
-	if sound[job] {
+func findCycle(job *Job, path []string, acyclic map[*Job]bool) error {
+	if acyclic[job] {
 		return nil
 	}
 	name := job.stage.Name
@@ -46,10 +46,10 @@ func findCircle(job *Job, path []string, sound map[*Job]bool) error {
 		return fmt.Errorf("stages need each other: %s needs %s", strings.Join(path[at:], " needs "), name)
 	}
 	for _, need := range job.needs {
-		if err := findCircle(need, append(path, name), sound); err != nil {
+		if err := findCycle(need, append(path, name), acyclic); err != nil {
 			return err
 		}
 	}
-	sound[job] = true
+	acyclic[job] = true
 	return nil
 }

@@ -30,7 +30,7 @@ func Once(ctx context.Context, options Options, settings []byte) (*content.Set, 
 	})
 	r.releaseIfAbandoned()
 	outcome, name := r.outcome(complete)
-	m.tell(outcome, name)
+	m.reportEnd(outcome, name)
 	switch outcome.End {
 	case Ready:
 		return r.content, nil

@@ -13,12 +13,15 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/content/internal/bounded"
 )
 
 // maxFile is the most that one file may hold, and that a zip may expand to.
 const maxFile = 256 << 20
 
-// A pack is layers merged. Content is read at once, and the files that it skips when a stage asks.
+var errTooLarge = fmt.Errorf("larger than %d MiB", maxFile>>20)
+
+// A pack is the merged layers. Content is read at once, and the files that it skips when a stage asks.
 type pack struct {
 	documents *content.Set
 	files     map[string]file // those skipped, by name in NFC
@@ -146,31 +149,9 @@ func (p *pack) close() {
 }
 
 func (f file) read() ([]byte, error) {
-	data, err := readBounded(f.fsys, f.path)
+	data, err := bounded.ReadFile(f.fsys, f.path, maxFile, errTooLarge)
 	if err != nil {
 		return nil, &content.Error{File: f.path, Err: fmt.Errorf("in layer %q: %w", f.layer, err)}
 	}
 	return content.CanonicalFile(f.path, data), nil
-}
-
-func readBounded(fsys fs.FS, name string) ([]byte, error) {
-	errTooLarge := fmt.Errorf("larger than %d MiB", maxFile>>20)
-	switch info, err := fs.Stat(fsys, name); {
-	case err != nil:
-		return nil, err
-	case info.Mode()&(fs.ModeNamedPipe|fs.ModeDevice|fs.ModeSocket|fs.ModeDir) != 0: // opening it may block
-		return nil, errors.New("not a plain file")
-	case info.Size() > maxFile:
-		return nil, errTooLarge
-	}
-	f, err := fsys.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close() //nolint:errcheck // only read
-	data, err := io.ReadAll(io.LimitReader(f, maxFile+1))
-	if len(data) > maxFile {
-		return nil, errTooLarge
-	}
-	return data, err
 }

@@ -58,7 +58,8 @@ func (p *pool) take() (task func(), ok bool) {
 func (p *pool) finish() {
 	p.mu.Lock()
 	p.free++
-	if p.unfinished--; p.unfinished == 0 {
+	p.unfinished--
+	if p.unfinished == 0 {
 		close(p.drained)
 	}
 	p.mu.Unlock()

@@ -25,8 +25,8 @@ func (m *Match) SetOff(service string, off bool) {
 	m.locked(func() { m.off[service] = off })
 }
 
-// judge applies the policy to the live world.
-func (m *Match) judge(status *Status) {
+// applyPolicy applies the policy to the live world.
+func (m *Match) applyPolicy(status *Status) {
 	require := func(service string) {
 		switch failed, reported := m.live.reports[service]; {
 		case !reported:

@@ -26,7 +26,7 @@ type request struct {
 	unfinished int // tasks that are queued or running
 	cancelled  bool
 	failure    *Error
-	taken      bool // a tick has taken up its end
+	taken      bool // a tick has handled its end
 	progress   float64
 	content    *content.Set
 	resources  []Resource // that no scope has taken
@@ -100,13 +100,17 @@ func (r *request) finish(job *Job, where string, err error) {
 			r.measure()
 		}
 		// The last task closes the layers, and nothing can be installed until it has.
-		if last = r.unfinished == 1 && len(runnable) == 0; !last {
+		last = r.unfinished == 1 && len(runnable) == 0
+		if !last {
 			r.unfinished += len(runnable) - 1
 		}
 	})
 	if last {
 		r.pack.close()
-		r.match.locked(func() { r.unfinished, r.pack, r.jobs, r.flights = 0, nil, nil, nil })
+		r.match.locked(func() {
+			r.unfinished, r.flights = 0, nil
+			r.pack, r.jobs = nil, nil
+		})
 		r.releaseIfAbandoned()
 	}
 	r.match.pool.add(runnable...)
@@ -126,7 +130,8 @@ func (r *request) measure() {
 	done, total := 1.0, 1.0 // the layers
 	for _, job := range r.jobs {
 		weight := float64(max(job.stage.Weight, 1))
-		if total += weight; job.done {
+		total += weight
+		if job.done {
 			done += weight
 		} else {
 			done += weight * job.fraction

@@ -7,7 +7,8 @@ import "slices"
 func (w World) BeginRound(resources ...Resource) {
 	unused := resources
 	w.ifLive(func(s *scope) {
-		unused, s.nextRound, s.turn = s.nextRound, slices.Clone(resources), true
+		unused, s.nextRound = s.nextRound, slices.Clone(resources)
+		s.turn = true
 	})
 	if w.match != nil {
 		w.match.release(unused)
@@ -23,7 +24,8 @@ func (m *Match) turnRound() {
 	m.locked(func() {
 		if m.live != nil && m.live.turn {
 			s = m.live
-			resources, s.nextRound, s.turn = s.nextRound, nil, false
+			resources, s.nextRound = s.nextRound, nil
+			s.turn = false
 		}
 	})
 	if s == nil {

@@ -54,7 +54,8 @@ func (m *Match) install(r *request) *Error {
 	m.locked(func() {
 		m.generation++
 		s.world = World{Generation: m.generation, Settings: r.settings, Content: r.content, match: m}
-		m.live, resources, r.resources = s, r.resources, nil
+		m.live = s
+		resources, r.resources = r.resources, nil
 	})
 	err := s.add(resources)
 	s.roundFrom = len(s.resources)

@@ -7,9 +7,9 @@ import (
 
 // A flight is work that the first stage to ask for does, and the others wait for.
 type flight struct {
-	landed chan struct{}
-	value  any // of the type that the game chose
-	err    error
+	done  chan struct{}
+	value any // of the type that the game chose
+	err   error
 }
 
 type flightKey struct {
@@ -42,18 +42,19 @@ func (j *Job) share(key flightKey, work func() (any, error)) (any, error) {
 	var f *flight
 	shared := false
 	r.match.locked(func() {
-		if f, shared = r.flights[key]; shared {
+		f, shared = r.flights[key]
+		if shared {
 			r.counts.Shared++
 			return
 		}
 		if r.flights == nil {
 			r.flights = map[flightKey]*flight{}
 		}
-		f = &flight{landed: make(chan struct{}), err: errExited}
+		f = &flight{done: make(chan struct{}), err: errExited}
 		r.flights[key] = f
 	})
 	if !shared {
-		defer close(f.landed)
+		defer close(f.done)
 		f.err = guarded(func() (err error) {
 			f.value, err = work()
 			return err
@@ -61,7 +62,7 @@ func (j *Job) share(key flightKey, work func() (any, error)) (any, error) {
 		return f.value, f.err
 	}
 	select {
-	case <-f.landed:
+	case <-f.done:
 		return f.value, f.err
 	case <-r.ctx.Done():
 		return nil, r.ctx.Err()

@@ -66,13 +66,14 @@ func (m *Match) status() Status {
 		status.Phase = Loading
 	case r == nil || r.id != m.latest || r.cancelled:
 	case r.failure != nil:
-		status.Progress, status.Err, status.Message = r.progress, r.failure, r.failure.Message
+		status.Progress = r.progress
+		status.Err, status.Message = r.failure, r.failure.Message
 	case m.live == nil || !m.live.announced:
 		status.Phase, status.Progress = Loading, r.progress
 	default:
 		status.Phase, status.Progress = Live, 1
 		status.Content, status.Generation = m.live.world.Content, m.live.world.Generation
-		m.judge(&status)
+		m.applyPolicy(&status)
 	}
 	return status
 }

@@ -109,7 +109,8 @@ func cleanName(given string) (string, error) {
 // isLitter knows what systems add unasked, which must not count as lying beside the top folder.
 func isLitter(name string) bool {
 	for part := range strings.SplitSeq(name, "/") {
-		if strings.HasPrefix(part, ".") || part == "__MACOSX" || strings.EqualFold(part, "Thumbs.db") || strings.EqualFold(part, "desktop.ini") {
+		byWindows := strings.EqualFold(part, "Thumbs.db") || strings.EqualFold(part, "desktop.ini")
+		if byWindows || part == "__MACOSX" || strings.HasPrefix(part, ".") {
 			return true
 		}
 	}

@@ -1,6 +1,0 @@
-//go:build !js
-
-package load
-
-// breathe has nothing to do where goroutines are preempted.
-func breathe() {}
