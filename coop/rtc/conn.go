@@ -44,22 +44,23 @@ type conn struct {
 	// watch is nil unless the server is a cluster. The reader sets it, once.
 	watch *nodeWatch
 
-	closeOnce sync.Once
-	closing   chan struct{}
-	running   sync.WaitGroup
+	// closing ends with Close, after which queued messages still go out.
+	closing      context.Context
+	beginClosing context.CancelFunc
+	running      sync.WaitGroup
 }
 
 // Dial implements [coop.Rooms].
 func (r *rooms) Dial() coop.Conn {
 	c := &conn{
-		rooms:   r,
-		inbox:   make(chan signal.Message, inboxLength),
-		outbox:  make(chan []byte, outboxLength),
-		input:   make(chan []byte, inputLength),
-		pinged:  make(chan struct{}, 1),
-		closing: make(chan struct{}),
+		rooms:  r,
+		inbox:  make(chan signal.Message, inboxLength),
+		outbox: make(chan []byte, outboxLength),
+		input:  make(chan []byte, inputLength),
+		pinged: make(chan struct{}, 1),
 	}
 	c.life, c.end = context.WithCancelCause(context.Background())
+	c.closing, c.beginClosing = context.WithCancel(context.Background())
 	c.lent.Store(r)
 	c.running.Go(c.run)
 	return c
@@ -106,11 +107,11 @@ func (c *conn) Poll() (signal.Message, error) {
 
 func (c *conn) NewLink(offer bool) coop.Link {
 	l := newLink(c.lent.Load(), offer)
-	if isClosed(c.closing) {
+	if isClosed(c.closing.Done()) {
 		l.events.close(nil)
 		return l
 	}
-	c.running.Go(func() { l.run(c.closing) })
+	c.running.Go(func() { l.run(c.closing.Done()) })
 	if runtime.GOOS == "js" && c.rooms.Carry != nil {
 		return carriedLink{l}
 	}
@@ -118,7 +119,7 @@ func (c *conn) NewLink(offer bool) coop.Link {
 }
 
 func (c *conn) Close(done func()) {
-	c.closeOnce.Do(func() { close(c.closing) })
+	c.beginClosing()
 	go func() {
 		cutOff := time.AfterFunc(hangUpTimeout, func() { c.fail(signal.Lost, nil) })
 		c.running.Wait()
@@ -155,19 +156,12 @@ func (c *conn) run() {
 }
 
 func (c *conn) dial() (s *socket, err error) {
-	dialled := make(chan struct{})
-	var watcher sync.WaitGroup
-	watcher.Go(func() {
-		select {
-		case <-dialled:
-		case <-c.closing:
-			c.fail(signal.Lost, nil)
-		case <-time.After(c.rooms.DialTimeout):
-			c.fail(signal.Unreachable, errors.New("no answer in "+c.rooms.DialTimeout.String()))
-		}
+	timeout := time.AfterFunc(c.rooms.DialTimeout, func() {
+		c.fail(signal.Unreachable, errors.New("no answer in "+c.rooms.DialTimeout.String()))
 	})
-	defer watcher.Wait()
-	defer close(dialled)
+	defer timeout.Stop()
+	stop := context.AfterFunc(c.closing, func() { c.fail(signal.Lost, nil) })
+	defer stop()
 	err = c.rooms.pacer.pace(c.life, func() (err error) {
 		s, err = dial(c.life, c.rooms.url)
 		return err
@@ -185,7 +179,7 @@ func (c *conn) write(s *socket) {
 		case frame = <-c.input:
 		case <-c.pinged:
 			frame = pongFrame
-		case <-c.closing:
+		case <-c.closing.Done():
 			if len(c.outbox) == 0 {
 				return
 			}
@@ -242,7 +236,7 @@ func (c *conn) receive(m signal.Message) {
 		// leave out. Failing would let a guest's flood unseat its host.
 		select {
 		case c.inbox <- m:
-		case <-c.closing:
+		case <-c.closing.Done():
 		case <-c.life.Done():
 		}
 	}

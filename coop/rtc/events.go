@@ -45,7 +45,8 @@ func (q *events) open() {
 		return
 	}
 	q.push(coop.LinkEvent{Kind: coop.LinkOpened})
-	q.ready, q.early, q.isOpen = append(q.ready, q.early...), nil, true
+	q.ready, q.early = append(q.ready, q.early...), nil
+	q.isOpen = true
 }
 
 // message queues data. An error means that the link must end, and has closed

@@ -32,7 +32,8 @@ func encodeSignal(kind signalKind, text string) []byte {
 }
 
 func decodeSignal(data []byte) (signalKind, string, error) {
-	if len(data) == 0 || len(data) > maxSignal || data[0] == 0 || data[0] > lastSignalKind || !utf8.Valid(data[1:]) {
+	hasKind := len(data) > 0 && data[0] != 0 && data[0] <= lastSignalKind
+	if !hasKind || len(data) > maxSignal || !utf8.Valid(data[1:]) {
 		return 0, "", errBadSignal
 	}
 	return signalKind(data[0]), string(data[1:]), nil
@@ -94,7 +95,8 @@ func (h *handshake) receive(data []byte) error {
 		}
 		return h.accept(kind, text)
 	case signalCandidate:
-		if h.candidates++; h.candidates <= maxCandidates {
+		h.candidates++
+		if h.candidates <= maxCandidates {
 			h.addCandidate(text)
 		}
 	}

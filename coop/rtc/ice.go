@@ -55,13 +55,13 @@ func (r *rooms) lending(ice signal.ICE) *rooms {
 func checkICEURL(raw string) (turn bool, err error) {
 	scheme, rest, _ := strings.Cut(raw, ":")
 	scheme = strings.TrimSuffix(strings.ToLower(scheme), "s")
-	if turn = scheme == "turn"; !turn && scheme != "stun" {
+	turn = scheme == "turn"
+	if !turn && scheme != "stun" {
 		return false, errors.New("its scheme is not stun, stuns, turn or turns")
 	}
 	address, query, _ := strings.Cut(rest, "?")
 	u, err := url.Parse("//" + address)
-	if err != nil || u.Host != address || u.Hostname() == "" || strings.HasSuffix(address, ":") ||
-		strings.Contains(u.Hostname(), ":") != strings.HasPrefix(address, "[") {
+	if err != nil || u.Host != address || !namesHost(u) {
 		return false, errors.New("it names no host and port")
 	}
 	if port, err := strconv.ParseUint(u.Port(), 10, 16); u.Port() != "" && (err != nil || port == 0) {
@@ -71,4 +71,10 @@ func checkICEURL(raw string) (turn bool, err error) {
 		return false, errors.New("its query is not TURN's transport=udp or transport=tcp")
 	}
 	return turn, nil
+}
+
+// namesHost refuses what url.Parse lets pass: no host, an empty port, and IPv6 without its brackets.
+func namesHost(u *url.URL) bool {
+	ipv6, bracketed := strings.Contains(u.Hostname(), ":"), strings.HasPrefix(u.Host, "[")
+	return u.Hostname() != "" && !strings.HasSuffix(u.Host, ":") && ipv6 == bracketed
 }

@@ -63,9 +63,10 @@ func (p *peer) makeChannel(l *link, ch coop.Channel) (err error) {
 	return err
 }
 
-// flush closes the reliable channel and waits for the other end to do the same,
-// which SCTP has it do only after it has every message. Closing the
-// PeerConnection alone would throw away whatever is unacknowledged.
+// flush closes the reliable channel and waits for the other end to do the same.
+// That is SCTP's own stream reset (RFC 8831, section 6.7), which the other end
+// performs only once it has every message, so the link needs no acks of its own.
+// Closing the PeerConnection alone would throw away whatever is unacknowledged.
 func (p *peer) flush() {
 	reliable := p.channels[coop.Reliable]
 	// Waiting for a silent peer would only hold back the news that it is lost.

@@ -74,7 +74,8 @@ func (c *browserConnection) state() string { return c.pc.Get("connectionState").
 func (c *browserConnection) relayed() bool {
 	transport := c.pc
 	for _, property := range []string{"sctp", "transport", "iceTransport"} {
-		if transport = transport.Get(property); !transport.Truthy() {
+		transport = transport.Get(property)
+		if !transport.Truthy() {
 			return false
 		}
 	}
