@@ -13,7 +13,7 @@ const absent = "absent"
 
 // comparer reads two states side by side, once.
 type comparer struct {
-	findings
+	differences
 	path []segment
 }
 
@@ -83,7 +83,7 @@ func (c *comparer) byteStrings(a, b []byte) {
 
 // maps merges two maps by their keys, which the default Save sorts.
 func (c *comparer) maps(a, b []byte) (restA, restB []byte) {
-	before := c.findings
+	before := c.differences
 	x, y := openMap(a), openMap(b)
 	unmatched := false
 	for x.key != nil || y.key != nil {
@@ -104,7 +104,7 @@ func (c *comparer) maps(a, b []byte) (restA, restB []byte) {
 	}
 	// A game's own marshaler may not sort, and then a key that seemed absent may not be.
 	if unmatched && (x.unsorted || y.unsorted) {
-		c.findings = before
+		c.differences = before
 		if len(c.path) > 0 && c.admit() {
 			shownA, shownB := showApart(a[:len(a)-len(x.rest)], b[:len(b)-len(y.rest)])
 			c.add(showPath(c.path), shownA, shownB)

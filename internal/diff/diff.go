@@ -23,7 +23,7 @@ func Saved(a, b []byte, limit int) (fields []Field, more bool) {
 	if bytes.Equal(a, b) {
 		return nil, false
 	}
-	c := comparer{findings: findings{limit: max(limit, 1)}}
+	c := comparer{differences: differences{limit: max(limit, 1)}}
 	if isState(a) && isState(b) {
 		c.items(a, b)
 	}
@@ -34,26 +34,26 @@ func Saved(a, b []byte, limit int) (fields []Field, more bool) {
 	return c.fields, c.more
 }
 
-// findings are the differences so far.
-type findings struct {
+// differences collects those found so far, up to a limit.
+type differences struct {
 	limit  int
 	fields []Field
 	more   bool
 }
 
 // admit is told of a difference, and reports whether there is room for it.
-func (f *findings) admit() bool {
+func (f *differences) admit() bool {
 	f.more = len(f.fields) >= f.limit
 	return !f.more
 }
 
-func (f *findings) add(path, a, b string) { f.fields = append(f.fields, Field{path, a, b}) }
+func (f *differences) add(path, a, b string) { f.fields = append(f.fields, Field{path, a, b}) }
 
 // maxRun is the most bytes that one field shows.
 const maxRun = 16
 
 // offsets finds the runs of bytes that differ.
-func (f *findings) offsets(a, b []byte) {
+func (f *differences) offsets(a, b []byte) {
 	if len(a) != len(b) && f.admit() {
 		f.add("length", strconv.Itoa(len(a)), strconv.Itoa(len(b)))
 	}

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/fxamacker/cbor/v2"
 )
 
 const (
@@ -55,7 +57,8 @@ func fieldName(key []byte) string {
 	}
 	name := string(rest[:h.n])
 	for i, r := range name {
-		if r != '_' && !unicode.IsLetter(r) && (i == 0 || !unicode.IsDigit(r)) {
+		allowed := r == '_' || unicode.IsLetter(r) || i > 0 && unicode.IsDigit(r)
+		if !allowed {
 			return ""
 		}
 	}
@@ -64,7 +67,8 @@ func fieldName(key []byte) string {
 
 // showApart shows two unequal items so that they look unequal.
 func showApart(a, b []byte) (shownA, shownB string) {
-	if shownA, shownB = show(a), show(b); shownA != shownB {
+	shownA, shownB = show(a), show(b)
+	if shownA != shownB {
 		return shownA, shownB
 	}
 	headA, inA := open(a)
@@ -124,7 +128,7 @@ func (p *printer) item(data []byte) (rest []byte) {
 		p.write("tag " + strconv.FormatUint(h.n, 10) + " ")
 		return p.item(rest)
 	case kindSimple:
-		p.write(showSimple(h))
+		p.write(showSimple(h, data[:1+h.width]))
 	}
 	return rest
 }
@@ -187,14 +191,11 @@ func showText(text []byte) string {
 	return strconv.Quote(string(text[:end])) + ellipsis
 }
 
-func showSimple(h head) string {
+func showSimple(h head, item []byte) string {
+	var f float64
 	switch {
-	case h.width == 8:
-		return strconv.FormatFloat(math.Float64frombits(h.n), 'g', -1, 64)
-	case h.width == 4:
-		return strconv.FormatFloat(float64(math.Float32frombits(uint32(h.n))), 'g', -1, 32)
-	case h.width == 2:
-		return strconv.FormatFloat(halfFloat(uint16(h.n)), 'g', -1, 32)
+	case h.width >= 2 && cbor.Unmarshal(item, &f) == nil:
+		return strconv.FormatFloat(f, 'g', -1, max(32, 8*h.width))
 	case h.n == 20:
 		return "false"
 	case h.n == 21:
@@ -203,23 +204,4 @@ func showSimple(h head) string {
 		return "nil"
 	}
 	return "simple " + strconv.FormatUint(h.n, 10)
-}
-
-func halfFloat(bits uint16) float64 {
-	exponent, fraction := int(bits>>10&31), float64(bits&1023)
-	var f float64
-	switch {
-	case exponent == 0:
-		f = math.Ldexp(fraction, -24)
-	case exponent < 31:
-		f = math.Ldexp(1024+fraction, exponent-25)
-	case fraction == 0:
-		f = math.Inf(1)
-	default:
-		f = math.NaN()
-	}
-	if bits>>15 == 1 {
-		return -f
-	}
-	return f
 }

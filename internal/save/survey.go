@@ -121,7 +121,7 @@ func (s *surveyor) visitStruct(t reflect.Type, path string) error {
 		if field.Name == "_" {
 			continue
 		}
-		if skipped(field) {
+		if field.Tag.Get("coop") == "-" {
 			s.awkward = append(s.awkward, t)
 			continue
 		}
@@ -138,7 +138,8 @@ func (s *surveyor) visitStruct(t reflect.Type, path string) error {
 		parts := strings.Split(tag, ",")
 		name := cmp.Or(parts[0], field.Name)
 		omitted := slices.Contains(parts[1:], "omitempty") || slices.Contains(parts[1:], "omitzero")
-		if field.Anonymous || omitted || names[name] || slices.Contains(parts[1:], "keyasint") && !isInteger(name) {
+		badKey := names[name] || slices.Contains(parts[1:], "keyasint") && !isInteger(name)
+		if field.Anonymous || omitted || badKey {
 			s.awkward = append(s.awkward, t)
 		}
 		names[name] = true
@@ -153,10 +154,6 @@ func (s *surveyor) visitStruct(t reflect.Type, path string) error {
 func isInteger(name string) bool {
 	n, err := strconv.Atoi(name)
 	return err == nil && strconv.Itoa(n) == name
-}
-
-func skipped(field reflect.StructField) bool {
-	return field.Name == "_" || field.Tag.Get("coop") == "-"
 }
 
 // marshalers are in the order in which the library prefers them. The names are

@@ -25,7 +25,8 @@ func Parse(text string) (Num, error) {
 	unsigned, negative := strings.CutPrefix(text, "-")
 	mantissa, exponent, ok := cutExponent(unsigned)
 	whole, fraction, pointed := strings.Cut(mantissa, ".")
-	if !ok || !isDigits(whole) || pointed && !isDigits(fraction) {
+	decimal := isDigits(whole) && (!pointed || isDigits(fraction))
+	if !ok || !decimal {
 		return 0, refusal(text, "is not a number")
 	}
 	var magnitude uint64 // 19 digits cannot overflow it

@@ -70,7 +70,8 @@ func sine(degrees Num) Num {
 	if angle >= halfTurn {
 		angle, sign = angle-halfTurn, -1
 	}
-	if angle = min(angle, halfTurn-angle); angle > eighthTurn {
+	angle = min(angle, halfTurn-angle)
+	if angle > eighthTurn {
 		return sign * Num(series(radians(quarterTurn-angle), cosineTerms[:]))
 	}
 	x := radians(angle)

@@ -52,7 +52,8 @@ func (w wide) quotient(divisor uint64, negative bool) Num {
 	if w == (wide{}) {
 		return 0
 	}
-	if w = w.plus(wide{lo: divisor / 2}); w.hi >= divisor {
+	w = w.plus(wide{lo: divisor / 2}) // so that the division rounds
+	if w.hi >= divisor {
 		return signed(math.MaxUint64, negative)
 	}
 	quotient, _ := bits.Div64(w.hi, w.lo, divisor)
@@ -64,7 +65,8 @@ func (w wide) quotient(divisor uint64, negative bool) Num {
 func (w wide) overOne() Num {
 	const one = uint64(One)
 	w, negative := w.split()
-	if w = w.plus(wide{lo: one / 2}); w.hi >= one {
+	w = w.plus(wide{lo: one / 2})
+	if w.hi >= one {
 		return signed(math.MaxUint64, negative)
 	}
 	upper := w.hi<<32 | w.lo>>32

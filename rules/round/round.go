@@ -98,7 +98,8 @@ func (r *Round) Start(out *rules.Events, further ...rules.Slot) error {
 	if players == 0 {
 		return ErrNobody
 	}
-	r.Phase, r.Lobby, r.Check, r.Awaited = Loading, 0, players, players
+	r.Phase, r.Lobby = Loading, 0
+	r.Check, r.Awaited = players, players
 	out.Emit(LoadingBegan{players})
 	return nil
 }

@@ -59,7 +59,8 @@ func (r *Round) endsDue() (ends Reason) {
 }
 
 func (r *Round) begin(paused bool, out *rules.Events) {
-	r.Phase, r.Active, r.Check = InGame, r.Check, 0
+	r.Phase = InGame
+	r.Active, r.Check = r.Check, 0
 	r.Number++
 	out.Emit(Started{r.Number, r.Active})
 	r.Timer.start(paused, out)

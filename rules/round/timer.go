@@ -26,7 +26,7 @@ func (r *Round) TimeLeft() (steps rules.Step, timed bool) { return r.Timer.Left,
 
 func (t *Timer) start(paused bool, out *rules.Events) {
 	if t.Next > 0 {
-		t.Duration, t.Left, t.Held = t.Next, t.Next, paused
+		*t = Timer{Next: t.Next, Duration: t.Next, Left: t.Next, Held: paused}
 		out.Emit(TimerUpdated{*t})
 	}
 }

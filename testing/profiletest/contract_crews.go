@@ -37,7 +37,8 @@ var join, leave = profile.CrewOp{Kind: profile.CrewJoin}, profile.CrewOp{Kind: p
 
 // crew has ann lead the owls, with bob and cat as members.
 func (t *trial) crew() (a, b, c, d *writer) {
-	a, b, c, d = t.acquire(ann, false), t.acquire(bob, false), t.acquire(cat, false), t.acquire(dan, false)
+	a, b = t.acquire(ann, false), t.acquire(bob, false)
+	c, d = t.acquire(cat, false), t.acquire(dan, false)
 	a.do(profile.CrewOp{Kind: profile.CrewFound, Name: "Owls"})
 	b.do(join, profile.NotInCrew)
 	a.do(invite(bob))

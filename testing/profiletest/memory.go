@@ -33,8 +33,10 @@ func (d *DB) Transact(_ context.Context, writable bool, fn func(kv.Tx) error) er
 		d.rows = map[string][]byte{}
 	}
 	for key, value := range t.written {
-		if d.rows[key] = value; value == nil {
+		if value == nil {
 			delete(d.rows, key)
+		} else {
+			d.rows[key] = value
 		}
 	}
 	return nil
