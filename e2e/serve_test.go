@@ -87,7 +87,7 @@ func TestTheWasmIsSmall(t *testing.T) {
 	require.Equal(t, "gzip", response.Header.Get("Content-Encoding"))
 	t.Log(response.ContentLength, "bytes")
 	assert.Positive(t, response.ContentLength)
-	assert.Less(t, response.ContentLength, int64(2_600_000))
+	assert.Less(t, response.ContentLength, int64(2_850_000))
 }
 
 func TestServingSaysWhatToOpen(t *testing.T) {

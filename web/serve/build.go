@@ -47,7 +47,7 @@ func buildFlags() []string {
 }
 
 // shrinking numbers what is done to the linker's output, so that a change empties the cache.
-const shrinking = 2
+const shrinking = 3
 
 // Build returns the game as its source is now.
 func (b Builder) Build(ctx context.Context) (Game, error) {
@@ -66,7 +66,8 @@ func (b Builder) Build(ctx context.Context) (Game, error) {
 		return Game{}, err
 	}
 	cache := cache(b.CacheDir)
-	if game.GzippedWasm = cache.get(key); game.GzippedWasm != nil {
+	game.GzippedWasm = cache.get(key)
+	if game.GzippedWasm != nil {
 		return game, nil
 	}
 
@@ -103,7 +104,7 @@ func (b Builder) compile(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return gzipped(straightenBranches(joinSegments(wasm))), nil
+	return gzipped(joinSegments(wasm)), nil
 }
 
 // listedPackage is what go list says of a package.
