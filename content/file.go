@@ -3,14 +3,15 @@ package content
 import (
 	"bytes"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"io/fs"
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/coopkit/coopkit/content/internal/bounded"
 )
 
 // filePrefix sets the key of a file apart from a document's: "map.csv.json" and "map.csv" may
@@ -28,13 +29,17 @@ func CanonicalFile(name string, data []byte) []byte {
 	if !isText(name, data) {
 		return data
 	}
-	text := plainText(data)
 	if hasSuffixIn(name, jsonSuffixes) {
-		if canonical, err := Canonical(name, data); err == nil {
+		canonical, err := Canonical(name, data)
+		switch {
+		case err == nil:
 			return canonical
+		case errors.Is(err, errBadUTF16):
+			return data // as text it would lose the fault, and Decode would accept it
 		}
-		return text
+		return plainText(data)
 	}
+	text := plainText(data)
 	// A lone number is not taken for JSON, or the version 1.10 would become 1.1.
 	canonical, err := Canonical(name, text)
 	if err == nil && bytes.ContainsAny(canonical[:1], "[{") {
@@ -55,8 +60,7 @@ func isText(name string, data []byte) bool {
 }
 
 func plainText(data []byte) []byte {
-	text, _, _ := transform.Bytes(unicode.BOMOverride(transform.Nop), data) // it replaces what it cannot decode
-	text = bytes.TrimLeft(text, byteOrderMark)                              // a second tool may have added a second mark
+	text, _, _ := toUTF8(data) // a table in a legacy code page is still text
 	if bytes.IndexByte(text, 0) >= 0 {
 		return data // the suffix was wrong, and a 13 may be no line end
 	}
@@ -73,7 +77,7 @@ func readFiles(fsys fs.FS, files []string) (map[string]entry, error) {
 		if twin, ok := entries[key]; ok {
 			return nil, &Error{File: file, Err: fmt.Errorf("%+q and %+q are one name in two normal forms", twin.file, file)}
 		}
-		data, err := readFile(fsys, file, min(room, maxFileBytes), errFileTooLarge)
+		data, err := bounded.ReadFile(fsys, file, min(room, maxFileBytes), errFileTooLarge)
 		if err != nil {
 			return nil, pathError(file, err)
 		}
