@@ -148,7 +148,7 @@ func (c *client) tick() {
 }
 
 func (c *client) tickFlow() {
-	if flow := hook.FollowerOf(c); flow != nil {
+	if flow := hook.FollowerOf(&c.flowHook); flow != nil {
 		flow.Tick()
 	}
 }

@@ -127,7 +127,8 @@ func sameKind(a, b Event) bool { return reflect.TypeOf(a) == reflect.TypeOf(b) }
 func snapshot(e Event) Event {
 	switch e := e.(type) {
 	case Lobby:
-		e.Players, e.Picks, e.Settings = slices.Clone(e.Players), slices.Clone(e.Picks), slices.Clone(e.Settings)
+		e.Players, e.Picks = slices.Clone(e.Players), slices.Clone(e.Picks)
+		e.Settings = slices.Clone(e.Settings)
 		return e
 	case Waiting:
 		return Waiting{slices.Clone(e.For), slices.Clone(e.Choosing), slices.Clone(e.Slow)}

@@ -180,7 +180,7 @@ func (h *Host) RosterChanged(reconnected bool) {
 	switch {
 	case h.state == Reopening && !closed:
 		h.become(Open)
-	case closed && (h.state == Open || h.state == Reopening && reconnected):
+	case closed && h.state == Open, closed && h.state == Reopening && reconnected:
 		h.emit(Tell{signal.Reopen{}})
 		h.become(Reopening)
 	case !closed && h.state >= Starting:

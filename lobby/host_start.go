@@ -40,9 +40,8 @@ type hold struct {
 type holdState uint8
 
 const (
-	holdNone holdState = iota
-	// holdWanted waits for the room to be ready for a start.
-	holdWanted
+	// holdWanted waits for the room to be ready for a start. Zero is no hold.
+	holdWanted holdState = iota + 1
 	holdStarted
 )
 
@@ -143,7 +142,10 @@ func (h *Host) allLoaded() bool {
 	}
 	// One who has come during a countdown joins late, and holds nobody up.
 	counting := h.Held() && h.start.loaded && p.has(rules.LateJoin)
-	return ready && (late || counting || h.guestsLoaded())
+	if !ready {
+		return false
+	}
+	return late || counting || h.guestsLoaded()
 }
 
 // noteProgress takes a member's word. Progress only rises.

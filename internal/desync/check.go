@@ -113,7 +113,7 @@ type role interface {
 
 // Open begins a check. It takes what it needs of the game's history, which the run goes on reusing.
 func Open(run Run, verdict *lockstep.DesyncError) *Check {
-	c := &Check{run: run, verdict: verdict, openedAt: run.Clock.Now}
+	c := &Check{run: run, verdict: verdict, state: checking, openedAt: run.Clock.Now}
 	c.report = replay.Report{Step: verdict.Step, Earliest: verdict.Earliest, Latest: verdict.Step}
 	for _, h := range verdict.Hashes {
 		claim := replay.Claim{Slot: h.Slot, Hash: h.Hash, Odd: h.Odd}

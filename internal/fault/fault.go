@@ -14,8 +14,9 @@ const (
 	Bug
 	// Removed is a run or a room that has gone on without this player.
 	Removed
-	// HostLost is a host that is gone. Unreachable is one that may only seem so.
+	// HostLost is a host that is gone.
 	HostLost
+	// Unreachable is one that may only seem so.
 	Unreachable
 )
 

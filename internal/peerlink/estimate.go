@@ -80,7 +80,8 @@ func rateOf(bytes uint32, took time.Duration) int64 {
 // makeWay is for a new transfer, whose first pings would else take this one's queue for distance.
 func (e *estimate) makeWay(shares, newShares int, now time.Duration) {
 	e.setRate(e.rate * int64(shares) / int64(newShares))
-	e.recent, e.starting, e.settledAt = nil, false, now
+	e.recent = nil
+	e.starting, e.settledAt = false, now
 }
 
 // add takes a pong, unless a later ping's has come.
@@ -91,7 +92,8 @@ func (e *estimate) add(pong Pong, now time.Duration) {
 		return
 	}
 	if !e.measured {
-		e.measured, e.roundTrip, e.offset = true, roundTrip, pong.arrivedAt-pong.sentAt
+		e.measured = true
+		e.roundTrip, e.offset = roundTrip, pong.arrivedAt-pong.sentAt
 		e.queue = queueDelay{periodAt: now}
 	}
 	transit := (pong.arrivedAt - e.offset).since(pong.sentAt)

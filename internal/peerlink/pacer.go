@@ -79,7 +79,8 @@ func (p *Pacer) Sent(n int) {
 
 func (p *Pacer) start(now time.Duration, shares int) {
 	*p = Pacer{path: newEstimate(now, shares), shares: shares, startedAt: now, askedAt: now, allowedAt: now}
-	p.tokens, p.pingedAt, p.ceiling.rate = FullPacket, now-forgetAfter, mostRate
+	p.tokens, p.ceiling.rate = FullPacket, mostRate
+	p.pingedAt = now - forgetAfter
 }
 
 // lags reports whether acks are later than a few repeats would explain.

@@ -28,7 +28,8 @@ func (r *Receiver) Accept(f Frame, lossy bool) (whole Frame, ok bool) {
 		}
 		f.Kind, f.Body = KindMessage, r.fragments
 	}
-	r.next, r.fragments, r.gap = r.next+1, nil, false
+	r.next++
+	r.fragments, r.gap = nil, false
 	return f, true
 }
 
@@ -51,6 +52,7 @@ func (r *Receiver) Owes() bool { return r.unreported > 0 }
 // Ack returns what the next status says.
 func (r *Receiver) Ack() Ack {
 	ack := Ack{Next: r.next, Offset: uint16(len(r.fragments)), Gap: r.gap}
-	r.unreported, r.urgent, r.gap = 0, false, false
+	r.unreported = 0
+	r.urgent, r.gap = false, false
 	return ack
 }

@@ -124,7 +124,10 @@ func (s *Sender) NextSmall(now time.Duration) []byte {
 }
 
 // Rewind starts again from the oldest frame.
-func (s *Sender) Rewind() { s.inFlight, s.flying, s.fragmented = 0, 0, s.fragmentsAcked }
+func (s *Sender) Rewind() {
+	s.inFlight, s.flying = 0, 0
+	s.fragmented = s.fragmentsAcked
+}
 
 // RewindIfOverdue is for a path that may lose frames. It waits longer each time.
 func (s *Sender) RewindIfOverdue(now time.Duration) {
