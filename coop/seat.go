@@ -153,12 +153,12 @@ func (s *seat) pollServer() {
 	}
 	s.server.Tick()
 	for range peerlink.PollLimit {
-		e, ok := s.server.Poll()
-		if !ok {
+		e := s.server.Poll()
+		if e == nil {
 			return
 		}
-		s.member.Hear(e)
-		s.hear(e)
+		s.member.Hear(*e)
+		s.hear(*e)
 	}
 }
 

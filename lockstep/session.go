@@ -48,8 +48,6 @@ type Status struct {
 	// Position is how far the confirmed steps reach. Its term began on step TermStart.
 	Position  Position
 	TermStart rules.Step
-	// Slot is the one that this peer plays now, or [rules.NoSlot].
-	Slot rules.Slot
 	// Following says that this peer is a guest that expects steps.
 	Following bool
 }
@@ -157,7 +155,7 @@ func (s *Session) Leave(final bool) {
 func (s *Session) Status() Status {
 	g, isGuest := s.role.(*guest)
 	return Status{
-		Phase: s.phase, Err: s.err, Step: s.simulated, Slot: s.slot(),
+		Phase: s.phase, Err: s.err, Step: s.simulated,
 		Position:  Position{s.config.Run, s.lineage.term, s.log.next, s.log.digest},
 		TermStart: s.lineage.start,
 		Following: isGuest && g.following,

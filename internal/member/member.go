@@ -104,15 +104,15 @@ func (m *Member) PollLinks() {
 
 func (m *Member) poll(p *peerlink.Peer) {
 	for range peerlink.PollLimit {
-		switch e, ok := p.Poll(); {
-		case !ok:
-			return
-		case e.Kind == peerlink.Opened:
+		switch kind, data := p.Poll(); kind {
+		case peerlink.Opened:
 			m.role.linkOpened(p)
-		case e.Kind == peerlink.Received:
-			m.receive(p, e.Data)
-		case e.Kind == peerlink.Closed:
+		case peerlink.Received:
+			m.receive(p, data)
+		case peerlink.Closed:
 			m.dropLink(p)
+		default:
+			return
 		}
 	}
 }

@@ -1,9 +1,6 @@
 package peerlink
 
-import (
-	"cmp"
-	"time"
-)
+import "time"
 
 // longestRetry bounds the wait between tries of WebRTC from the relay.
 const longestRetry = time.Minute
@@ -23,8 +20,8 @@ type direct struct {
 	heardAt, sentAt, workedAt time.Duration
 	// unheard is the other end's word that nothing reaches it this way.
 	unheard bool
-	// lost is why the last transport closed, at lostAt, until there is another.
-	lost   error
+	// lost says that the last transport has closed, at lostAt, until there is another.
+	lost   bool
 	lostAt time.Duration
 }
 
@@ -40,9 +37,9 @@ func (d *direct) hangUp() {
 	d.isOpen, d.mtu = false, MTU{}
 }
 
-func (d *direct) lose(err error, now time.Duration) {
+func (d *direct) lose(now time.Duration) {
 	d.hangUp()
-	d.lost, d.lostAt = err, now
+	d.lost, d.lostAt = true, now
 }
 
 // probe finds out whether WebRTC's path takes full packets, and gives up one that has ceased to.
@@ -58,7 +55,7 @@ func (l *link) probe(now time.Duration) {
 		l.transmit(false, Unreliable, l.frame)
 	}
 	if d.mtu.Width() == Shrunk {
-		d.lose(errShrunk, now)
+		d.lose(now)
 	}
 }
 
@@ -71,7 +68,7 @@ func (l *link) dial(try uint8) {
 	d.hangUp()
 	d.conn, d.transport = conn, conn.NewTransport(l.offers)
 	d.try, d.triedAt = try, l.clock.Now
-	d.lost = nil
+	d.lost = false
 }
 
 // redial has a guest on the relay try WebRTC again, less and less often.
@@ -102,11 +99,11 @@ func (l *link) signal(data []byte) {
 	}
 }
 
-func (l *link) onDirectEvent(e Event) {
+func (l *link) onDirectEvent(kind EventKind, data []byte) {
 	d, now := &l.direct, l.clock.Now
-	switch e.Kind {
+	switch kind {
 	case Signalled:
-		l.events = append(l.events, Event{Kind: Signalled, Data: append([]byte{d.try}, e.Data...)})
+		l.emit(Signalled, append([]byte{d.try}, data...))
 	case Opened:
 		d.isOpen, d.heardAt = true, now
 		d.unheard = l.state == linkOpen // one that replaces another must prove itself
@@ -116,8 +113,8 @@ func (l *link) onDirectEvent(e Event) {
 		l.open()
 	case Received:
 		d.heardAt = now
-		l.receive(e.Data, false)
+		l.receive(data, false)
 	case Closed:
-		d.lose(cmp.Or(e.Err, errNoPath), now)
+		d.lose(now)
 	}
 }

@@ -1,7 +1,6 @@
 package peerlink
 
 import (
-	"errors"
 	"time"
 
 	"github.com/coopkit/coopkit/internal/clock"
@@ -17,12 +16,6 @@ const (
 	ackSpacing = 16 * time.Millisecond
 	// pongCost is the least mean time between pongs, so that no peer's pings fill the uplink.
 	pongCost = 4 * time.Millisecond
-)
-
-var (
-	errNoPath         = errors.New("the link's other end cannot be reached")
-	errUnacknowledged = errors.New("too many reliable messages are unacknowledged")
-	errShrunk         = errors.New("large packets no longer get through")
 )
 
 // link is one attempt to reach a peer. It has two paths, WebRTC and the server's relay.
@@ -44,7 +37,7 @@ type link struct {
 	pongs    budget
 
 	// events wait for poll, and frame backs what is being sent.
-	events []Event
+	events []event
 	frame  []byte
 }
 
@@ -52,6 +45,12 @@ type link struct {
 type address struct {
 	peer    signal.MemberID
 	attempt uint8
+}
+
+// event is an [Event] as the link's owner needs it, which acts the same on any cause of a close.
+type event struct {
+	kind EventKind
+	data []byte
 }
 
 type linkState uint8
@@ -100,15 +99,17 @@ func (l *link) relays() bool { return l.server.Relays(l.to.peer) }
 func (l *link) open() {
 	if l.state == linkOpening {
 		l.state = linkOpen
-		l.events = append(l.events, Event{Kind: Opened})
+		l.emit(Opened, nil)
 	}
 }
 
+func (l *link) emit(kind EventKind, data []byte) { l.events = append(l.events, event{kind, data}) }
+
 // end closes the link by the other end's doing, or the network's.
-func (l *link) end(err error) {
+func (l *link) end() {
 	if l.state != linkClosed {
 		l.state = linkClosed
-		l.events = append(l.events, Event{Kind: Closed, Err: err})
+		l.emit(Closed, nil)
 	}
 }
 
@@ -158,7 +159,8 @@ func (l *link) transmit(byRelay bool, ch Channel, frame []byte) {
 	}
 }
 
-func (l *link) poll() (Event, bool) {
+// poll returns the zero value if no event waits.
+func (l *link) poll() event {
 	for range PollLimit {
 		if len(l.events) > 0 || l.direct.transport == nil || l.state == linkClosed {
 			break
@@ -167,20 +169,20 @@ func (l *link) poll() (Event, bool) {
 		if !ok {
 			break
 		}
-		l.onDirectEvent(e)
+		l.onDirectEvent(e.Kind, e.Data)
 	}
 	if len(l.events) == 0 {
-		return Event{}, false
+		return event{}
 	}
 	e := l.events[0]
 	l.events = l.events[:copy(l.events, l.events[1:])]
-	return e, true
+	return e
 }
 
 // receive takes a frame from either path.
 func (l *link) receive(data []byte, byRelay bool) {
 	if !IsFrame(data) {
-		l.events = append(l.events, Event{Kind: Received, Data: data})
+		l.emit(Received, data)
 		return
 	}
 	switch f, ok := Parse(data); {
@@ -200,9 +202,9 @@ func (l *link) receiveReliable(f Frame, byRelay bool) {
 	switch whole, ok := l.receiver.Accept(f, byRelay); {
 	case !ok:
 	case whole.Kind == KindClose:
-		l.end(nil)
+		l.end()
 	default:
-		l.events = append(l.events, Event{Kind: Received, Data: whole.Body})
+		l.emit(Received, whole.Body)
 	}
 }
 
@@ -275,7 +277,7 @@ func (l *link) tick() {
 	case l.relay.answers(now):
 		l.onRelay = true
 	case l.hasNoPath(now):
-		l.end(d.lost)
+		l.end()
 		return
 	}
 	seeking := !works && l.seekRelay(now)
@@ -290,7 +292,7 @@ func (l *link) tick() {
 
 // hasNoPath reports whether WebRTC's link has closed, and the relay has had its chance.
 func (l *link) hasNoPath(now time.Duration) bool {
-	if l.direct.lost == nil || l.onRelay {
+	if !l.direct.lost || l.onRelay {
 		return false
 	}
 	return !l.relays() || now-l.direct.lostAt >= relayAfter

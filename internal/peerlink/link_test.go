@@ -46,9 +46,8 @@ func TestTheFramesOfProtocol1StayTheSame(t *testing.T) {
 		require.EqualValues(t, attempt, packet[0])
 		receiver.packet(packet[1:])
 	}
-	assert.Equal(t, []Event{
-		{Kind: Opened}, {Kind: Received, Data: []byte("input")}, {Kind: Received, Data: []byte("first")},
-		{Kind: Received, Data: []byte("second")}, {Kind: Closed},
+	assert.Equal(t, []event{
+		{Opened, nil}, {Received, []byte("input")}, {Received, []byte("first")}, {Received, []byte("second")}, {Closed, nil},
 	}, receiver.events)
 }
 
@@ -107,9 +106,9 @@ func (p *pair) carry(from, to *end) {
 }
 
 func (e *end) poll() {
-	for event, ok := e.peer.Poll(); ok; event, ok = e.peer.Poll() {
-		if event.Kind == Received {
-			e.heard = append(e.heard, slices.Clone(event.Data))
+	for kind, data := e.peer.Poll(); kind != 0; kind, data = e.peer.Poll() {
+		if kind == Received {
+			e.heard = append(e.heard, slices.Clone(data))
 		}
 	}
 }

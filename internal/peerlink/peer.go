@@ -100,23 +100,23 @@ func (p *Peer) Close() {
 	p.desync, p.Desync = nil, Download{}
 }
 
-// Poll returns the link's next event, if one waits. Signals go to the server, and are not among them.
-func (p *Peer) Poll() (Event, bool) {
+// Poll returns the link's next event, or zero if none waits. A message's data is valid until the
+// next call. Signals go to the server, and are not among the events.
+func (p *Peer) Poll() (EventKind, []byte) {
 	for n := 0; p.link != nil && n < PollLimit; n++ {
-		e, ok := p.link.poll()
-		if e.Kind == Signalled {
-			p.endpoint.server.Send(signal.Relay{Peer: p.ID, Data: append([]byte{p.attempt}, e.Data...)})
+		e := p.link.poll()
+		switch e.kind {
+		case Signalled:
+			p.endpoint.server.Send(signal.Relay{Peer: p.ID, Data: append([]byte{p.attempt}, e.data...)})
 			continue
-		}
-		switch e.Kind {
 		case Opened:
 			p.dialing.unanswered = 0
 		case Received:
 			p.heardAt = p.endpoint.clock.Now
 		}
-		return e, ok
+		return e.kind, e.data
 	}
-	return Event{}, false
+	return 0, nil
 }
 
 // Packet takes a packet that the server has carried for the present link. Poll must follow

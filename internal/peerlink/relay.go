@@ -22,14 +22,14 @@ func (r *relay) answers(now time.Duration) bool {
 // seekRelay reports whether statuses should go by the relay, while WebRTC does not work.
 func (l *link) seekRelay(now time.Duration) bool {
 	opening := l.state == linkOpening
-	headStart := opening && l.direct.lost == nil && now < l.relay.wantedFrom
+	headStart := opening && !l.direct.lost && now < l.relay.wantedFrom
 	if headStart || !l.relays() {
 		return false
 	}
 	if l.offers && opening && !l.relay.knocked {
 		// WebRTC may have failed before it made an offer.
 		l.relay.knocked = true
-		l.events = append(l.events, Event{Kind: Signalled, Data: []byte{l.direct.try}})
+		l.emit(Signalled, []byte{l.direct.try})
 	}
 	return true
 }

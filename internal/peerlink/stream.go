@@ -54,7 +54,7 @@ func (l *link) sendReliably(data []byte) {
 	if l.stream.sender.Add(KindMessage, data) {
 		l.flush()
 	} else {
-		l.end(errUnacknowledged)
+		l.end()
 	}
 }
 

@@ -91,9 +91,18 @@ func (r *Run) Plan() lobby.Plan {
 func (r *Run) notePlayers(step rules.Step) {
 	r.Local = rules.Local{Slot: r.SlotOf(r.env.Player.Self), Names: r.Names()}
 	r.NoteKeys()
-	if !r.Started() && (r.env.Spectate || r.Session.Status().Slot != rules.NoSlot) {
+	if !r.Started() && (r.env.Spectate || r.plays()) {
 		r.start(step)
 	}
+}
+
+// plays reports whether the steps so far have this program in the run, and not the seat's last.
+func (r *Run) plays() bool {
+	if r.Local.Slot == rules.NoSlot {
+		return false
+	}
+	own := r.Session.Roster().At(r.Local.Slot)
+	return own.Claim == r.env.Claim && own.Standing == lockstep.Playing
 }
 
 func (r *Run) start(step rules.Step) {

@@ -93,7 +93,9 @@ type Client struct {
 	forfeit forfeit
 	orders  orders
 	party   party
-	events  []Event
+	// events wait for Poll, and polled is the last that it returned.
+	events []Event
+	polled Event
 }
 
 // Seat is a member's place in a room.
@@ -167,7 +169,8 @@ func (c *Client) Send(m signal.Message) {
 // Relays reports whether the server can carry packets to a member just now.
 func (c *Client) Relays(to signal.MemberID) bool {
 	m := c.Member(to)
-	return c.Connected() && c.Seat.relaying && m != nil && !m.Away
+	present := m != nil && !m.Away
+	return present && c.Connected() && c.Seat.relaying
 }
 
 // Tick starts an attempt that is due, and closes what is no longer needed. Polls follow it.
@@ -182,19 +185,19 @@ func (c *Client) Tick() {
 	}
 }
 
-// Poll returns the next event, if one waits. Act on each before the next Poll.
-func (c *Client) Poll() (Event, bool) {
+// Poll returns the next event, or nil. Act on each before the next Poll, after which it is no longer valid.
+func (c *Client) Poll() *Event {
 	for range peerlink.PollLimit {
 		if len(c.events) > 0 || c.dialer.conn == nil || !c.read() {
 			break
 		}
 	}
 	if len(c.events) == 0 {
-		return Event{}, false
+		return nil
 	}
-	e := c.events[0]
+	c.polled = c.events[0]
 	c.events = c.events[:copy(c.events, c.events[1:])]
-	return e, true
+	return &c.polled
 }
 
 func (c *Client) emit(e Event) { c.events = append(c.events, e) }

@@ -62,8 +62,8 @@ func (b *bench) pass(d time.Duration) {
 	for until := b.clock.Wall + d; b.clock.Wall < until; {
 		b.clock.Advance(b.clock.Wall + 4*time.Millisecond)
 		b.Tick()
-		for e, ok := b.Poll(); ok; e, ok = b.Poll() {
-			b.events = append(b.events, e)
+		for e := b.Poll(); e != nil; e = b.Poll() {
+			b.events = append(b.events, *e)
 		}
 	}
 }

@@ -34,8 +34,9 @@ const module = "github.com/coopkit/coopkit"
 // coldPackages have no part in a step. Inlining would make them larger for nothing.
 var coldPackages = []string{
 	"fmt", "net/...", "golang.org/x/text/...", "github.com/go-json-experiment/...",
-	module + "/content/...", module + "/coop/...", module + "/internal/diff", module + "/signal",
-	module + "/lobby", module + "/internal/tape", module + "/replay",
+	module + "/content/...", module + "/coop/...", module + "/lobby", module + "/replay", module + "/signal",
+	module + "/internal/desync", module + "/internal/diff", module + "/internal/ending", module + "/internal/member",
+	module + "/internal/peerlink", module + "/internal/run", module + "/internal/sigclient", module + "/internal/tape", module + "/internal/wire",
 }
 
 func buildFlags() []string {
