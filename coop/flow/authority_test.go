@@ -14,7 +14,7 @@ import (
 	linkwire "github.com/coopkit/coopkit/internal/wire"
 )
 
-// wire is a note by the keys that the manual gives.
+// wire is a message by the keys that the manual gives.
 type wire map[int]any
 
 func (w wire) encode() []byte {
@@ -32,8 +32,8 @@ func newFakeGuest(t *testing.T) *fake {
 	return k
 }
 
-func (k *fake) hear(notes ...wire) []string {
-	for _, n := range notes {
+func (k *fake) hear(messages ...wire) []string {
+	for _, n := range messages {
 		k.inbox = append(k.inbox, n.encode())
 	}
 	return k.trail()
@@ -55,7 +55,7 @@ func TestAGuestAdoptsAnyStateAndIgnoresNumbersItHasPassed(t *testing.T) {
 	assert.Zero(t, k.calls["begin"])
 }
 
-func TestAMalformedNoteIsIgnored(t *testing.T) {
+func TestAMalformedMessageIsIgnored(t *testing.T) {
 	k := newFakeGuest(t)
 	k.load = coop.LoadStatus{Own: true}
 	k.inbox = [][]byte{{0xff}, {0xa1, 0x01}, wire{1: 1, 2: "loading", 7: strings.Repeat("x", linkwire.MaxNote)}.encode()}
@@ -82,7 +82,7 @@ func TestAHostTakesNoStateAndNoForbiddenEventFromAGuest(t *testing.T) {
 	assert.Equal(t, []string{"abort:lobby"}, k.hear(wire{3: "abort"}, wire{3: "leave"}))
 }
 
-func TestAFaultsDetailNeverOverfillsANote(t *testing.T) {
+func TestAFaultsDetailNeverOverfillsAMessage(t *testing.T) {
 	k := newFake(t, flow.Options{GuestsMay: []flow.Event{"play", "party", "search", "cancel", "abort", "go", "report", "toLobby", "rematch"}})
 	k.Deploy()
 	k.load.Failure = &coop.Failed{Message: strings.Repeat("é\xff", 1000)}
@@ -95,7 +95,7 @@ func TestAFaultsDetailNeverOverfillsANote(t *testing.T) {
 	assert.Contains(t, n[7], "é")
 }
 
-func FuzzNote(f *testing.F) {
+func FuzzMessage(f *testing.F) {
 	f.Add(wire{1: 1, 2: "preMatch", 3: "loaded", 4: time.Second}.encode(), wire{1: 2, 2: "afterAction", 6: []string{"rematch"}}.encode())
 	f.Fuzz(func(t *testing.T, first, second []byte) {
 		k := newFakeGuest(t)

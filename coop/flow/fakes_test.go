@@ -93,14 +93,14 @@ func (l fakeLobby) Leave() <-chan struct{} {
 	return nil
 }
 
-func (k *fake) Publish(note []byte) { k.published = append(k.published, note) }
-func (k *fake) Ask([]byte)          { k.calls["ask"]++ }
+func (k *fake) Publish(message []byte) { k.published = append(k.published, message) }
+func (k *fake) Ask([]byte)             { k.calls["ask"]++ }
 
-func (k *fake) Receive() (from coop.MemberID, note []byte) {
+func (k *fake) Receive() (from coop.MemberID, message []byte) {
 	if len(k.inbox) > 0 {
-		note, k.inbox = k.inbox[0], k.inbox[1:]
+		message, k.inbox = k.inbox[0], k.inbox[1:]
 	}
-	return k.sender, note
+	return k.sender, message
 }
 
 func (k *fake) Search(coop.SearchOptions) error {

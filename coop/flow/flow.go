@@ -45,49 +45,37 @@ type Setup struct {
 	Search *coop.SearchOptions
 }
 
+// env is what the parts of a flow share.
+type env struct {
+	// Options have their defaults, and their services the fallbacks.
+	Options
+	// missing are the services that the game did not give.
+	missing []Service
+	// refresh brings the statuses of the client's services up to date, all as of one moment.
+	refresh func()
+	// now is the time since the flow was made. It stands still during a tick.
+	now   time.Duration
+	news  feed
+	guard guard
+}
+
+func (e *env) lacks(s Service) bool { return slices.Contains(e.missing, s) }
+
 // Flow is one player's journey. It holds no goroutine. Its methods are safe from any
 // goroutine, a view or the loop over its news, but not from the game's rules.
 type Flow struct {
-	mu       sync.Mutex
-	options  Options
-	services Services
-	missing  []Service
-	// refresh has the client's services look anew.
-	refresh     func()
-	origin, now time.Duration
+	origin time.Duration
 
-	state State
-	stay  stay
-	seat  seat
-	// partySeq is the last number passed in the party, while the seat is a match's.
-	partySeq uint64
-	loadout  []byte
-	// match is nil unless a report is owed.
-	match *match
-	// awarded is the last run that was paid. A seat that is taken back is shown its ending again.
-	awarded coop.RunID
-	// crash is a panic of the game's that has yet to become a fault.
-	crash *coop.Failed
-
-	unread []News
-	fault  *Fault
-	report *Report
-	pulse  pulse
-}
-
-// stay is what a flow forgets on each transition.
-type stay struct {
-	since time.Duration
-	// from is the state before, and by the event that led here.
-	from State
-	by   Event
-	// deadline ends a countdown, and announced is the last second told of it.
-	deadline  time.Duration
-	announced int
-	// excused is how much of the stay passed before the last outage ended.
-	excused time.Duration
-	// asked says that the state's search or load was asked for, and seen that it was under way.
-	asked, seen bool
+	// mu guards the parts. Each uses only those above it.
+	mu        sync.Mutex
+	env       *env
+	seat      *seat
+	matches   *matches
+	machine   *machine
+	follower  *follower
+	authority *authority
+	director  *director
+	shown     shown
 }
 
 // Install puts a flow on a client, whose ticks then drive it, also in a hidden tab. A client
@@ -105,7 +93,7 @@ func Install[G any](c *coop.Client[G], options Options) *Flow {
 			options.Now = client.Now
 		}
 		f := New(options)
-		f.refresh = client.Look
+		f.env.refresh = client.Look
 		return f
 	}).(*Flow)
 	f.Tick()
@@ -118,19 +106,42 @@ func New(options Options) *Flow {
 		origin := time.Now()
 		options.Now = func() time.Duration { return time.Since(origin) }
 	}
-	options.PreMatch, options.PostMatch = cmp.Or(options.PreMatch, 3*time.Second), cmp.Or(options.PostMatch, 5*time.Second)
+	options.PreMatch = cmp.Or(options.PreMatch, 3*time.Second)
+	options.PostMatch = cmp.Or(options.PostMatch, 5*time.Second)
 	options.LoadTimeout = cmp.Or(options.LoadTimeout, 90*time.Second)
 	options.GuestsMay = delegable(options.GuestsMay)
-	f := &Flow{options: options, services: options.Services, refresh: func() {}, origin: options.Now(), state: StateBoot}
-	f.missing = f.services.fallBack()
+	e := &env{Options: options, refresh: func() {}}
+	e.missing = e.Services.fallBack()
+
+	f := &Flow{origin: options.Now(), env: e}
+	f.seat = &seat{env: e, onReplace: f.seatReplaced}
+	f.matches = &matches{env: e, seat: f.seat}
+	f.machine = &machine{env: e, seat: f.seat, matches: f.matches, onMove: f.moved, state: StateBoot}
+	f.follower = &follower{env: e, seat: f.seat, matches: f.matches, machine: f.machine}
+	f.authority = &authority{env: e, seat: f.seat, machine: f.machine, follower: f.follower}
+	f.director = &director{env: e, seat: f.seat, matches: f.matches, machine: f.machine, follower: f.follower}
 	return f
+}
+
+// seatReplaced has the parts forget what held only for the seat before.
+func (f *Flow) seatReplaced() {
+	f.matches.reset()
+	f.follower.reset()
+	f.authority.reset()
+}
+
+// moved tells the guests and the screens of a new state.
+func (f *Flow) moved() {
+	f.authority.republish()
+	f.authority.publish()
+	f.pushSnapshot()
 }
 
 // Configure replaces [Options.Setup]. The present room and search are as they were.
 func (f *Flow) Configure(setup Setup) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.options.Setup = setup
+	f.env.Setup = setup
 }
 
 // News ticks, and yields what has happened so far. Call it once a frame. What the loop does
@@ -142,6 +153,12 @@ func (f *Flow) News() iter.Seq[News] {
 			n = f.nextNews()
 		}
 	}
+}
+
+func (f *Flow) nextNews() News {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return f.env.news.pop()
 }
 
 // Tick lets time pass. The client and [Flow.News] call it, so a game need not.
@@ -156,115 +173,67 @@ func (f *Flow) Tick() {
 func (f *Flow) State() State {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	return f.state
+	return f.machine.state
 }
 
-// do runs a call of the game's on a flow that is up to date, and follows it through.
-func (f *Flow) do(call func() bool) bool {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.advance()
-	defer f.advance()
-	return call()
-}
+// maxReactions bounds one tick's work, whatever the services say.
+const maxReactions = 64
 
-// maxSteps bounds one tick's work, whatever the services say.
-const maxSteps = 64
-
-// advance takes one step at a time, and looks again after each.
+// advance reacts to the services and the clock until nothing is left to do.
 func (f *Flow) advance() {
-	f.now = f.options.Now() - f.origin
-	for range maxSteps {
-		if f.state == StateShutdown || !f.step() {
+	f.env.now = f.env.Now() - f.origin
+	for range maxReactions {
+		if f.machine.state == StateShutdown || !f.react() {
 			break
 		}
 	}
-	f.beat()
+	if f.machine.state != StateShutdown {
+		f.pushProgress()
+	}
 }
 
-func (f *Flow) step() bool {
-	f.refresh()
-	// A guest hears its host first. A host hears its guests last, so that they cannot hold it up.
-	return f.watchSeat() || f.watchRun() || f.watchCrash() || f.keepRoom() || f.guest() && f.hear() || f.catchUp() || f.decide() || f.hear()
-}
-
-// fire follows the table, and does what the new state needs done.
-func (f *Flow) fire(e Event) bool {
-	to, ok := f.state.Next(e)
-	if ok {
-		f.move(e, to)
-		f.arrive()
-	}
-	return ok
-}
-
-// walk announces the states on the way to one that the client has reached already.
-func (f *Flow) walk(to State) bool {
-	route, _ := Route(f.state, to)
-	for _, e := range route {
-		next, _ := f.state.Next(e)
-		f.move(e, next)
-	}
-	return len(route) > 0
-}
-
-// move changes the state and tells of it. It starts and ends nothing.
-func (f *Flow) move(e Event, to State) {
-	from := f.state
-	f.state, f.stay = to, stay{since: f.now, from: from, by: e}
-	switch to {
-	case StateMatchmaking, StateLoading:
-		f.fault, f.report = nil, nil
-	case StatePreMatch:
-		f.stay.deadline = f.now + f.options.PreMatch
-	case StatePostMatch:
-		f.stay.deadline = f.now + f.options.PostMatch
-	}
-	if e == EventRecover || e == EventPlay || e == EventParty {
-		f.fault = nil
-	}
-	f.tell(Transition{From: from, To: to, Event: e})
-	f.account()
-	f.seat.published = false
-	f.publish()
-	f.tellSnapshot()
-}
-
-// arrive does what a state needs done as it is entered.
-func (f *Flow) arrive() {
-	if f.options.Passive {
-		return
-	}
-	s := &f.seat
-	if s.Alone && f.needsRoom() {
-		f.giveUpSeat() // it has no room to reopen
-	}
-	switch e := f.stay.by; f.state {
-	case StateMainMenu, StateFault, StateShutdown:
-		// A seat that failed keeps its last events for the game.
-		if s.Serial != 0 && (s.Failure == nil || s.Matched) {
-			f.services.Lobby.Leave()
-			f.seat = seat{}
-		}
-	case StateParty, StateLobby:
-		switch {
-		case f.stay.from == StateMainMenu, e == EventParty && f.wantsOnline():
-			f.openRoom(f.options.Setup.Room.Offline)
-		case s.Matched:
-			f.giveUpSeat()
-		case f.hosting() && f.stay.from == StateMatchmaking:
-			f.cancelSearch()
-		case f.hosting():
-			if e == EventResumeLobby && f.services.Matchmaking.SearchStatus().Active {
-				f.cancelSearch() // the search has outlived the host before
-			}
-			f.services.Loading.Reopen()
-		}
-	case StateLive:
-		if e == EventGo && f.hosting() {
-			f.services.Match.Begin()
+// react does the most urgent thing, and reports whether there was one. It does only one,
+// since that may change what the services say.
+func (f *Flow) react() bool {
+	f.env.refresh()
+	for _, reaction := range [...]func() bool{
+		f.watchSeat,
+		f.machine.watchRun,
+		f.machine.watchCrash,
+		f.machine.keepRoom,
+		f.hearHost,
+		f.director.catchUp,
+		f.director.decide,
+		f.hearGuests, // last, so that guests cannot hold up their host
+	} {
+		if reaction() {
+			return true
 		}
 	}
+	return false
 }
 
-func (f *Flow) lacks(s Service) bool { return slices.Contains(f.missing, s) }
+func (f *Flow) hearHost() bool {
+	return f.seat.guest() && (f.follower.adoptNext() || f.receive())
+}
+
+func (f *Flow) hearGuests() bool {
+	f.authority.publish()
+	return f.seat.held() && f.receive()
+}
+
+// receive handles one message, and reports whether there was one.
+func (f *Flow) receive() bool {
+	from, data := f.env.Services.Network.Receive()
+	if data == nil {
+		return false
+	}
+	m, ok := decodeMessage(data)
+	switch {
+	case ok && f.seat.hosting() && m.Seq == 0:
+		f.authority.receive(from, m.Event)
+	case ok && f.seat.guest():
+		f.follower.receive(from, m)
+	}
+	return true
+}

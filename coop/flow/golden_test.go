@@ -7,10 +7,12 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"github.com/coopkit/coopkit/internal/golden"
+	"github.com/coopkit/coopkit/internal/wire"
 )
 
-func TestTheNotesOfProtocol1StayTheSame(t *testing.T) {
-	golden.Values(t, "testdata/notes1.hex", cbor.Marshal, cbor.Unmarshal, []note{
+func TestTheMessagesOfProtocol1StayTheSame(t *testing.T) {
+	marshal := func(m any) ([]byte, error) { return wire.Marshal(m), nil }
+	golden.Values(t, "testdata/notes1.hex", marshal, cbor.Unmarshal, []message{
 		{Seq: 1<<termShift + 2, State: StatePreMatch, Event: EventLoaded, Left: 3 * time.Second, Queued: true, GuestsMay: []Event{EventGo}, Detail: "d"},
 		{Event: EventRematch},
 	})

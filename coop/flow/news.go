@@ -1,7 +1,7 @@
 package flow
 
 import (
-	"cmp"
+	"reflect"
 	"slices"
 	"time"
 
@@ -89,41 +89,39 @@ func (Notice) news()       {}
 // maxNews is the most that waits to be read.
 const maxNews = 1024
 
-// gauge tells apart the kinds of news that a later one makes stale, and is zero for the rest.
-func gauge(n News) int {
+// feed is the news that the screens have yet to read.
+type feed struct{ unread []News }
+
+// coalesces reports whether later news of the same type makes this stale.
+func coalesces(n News) bool {
 	switch n.(type) {
-	case Snapshot:
-		return 1
-	case Search:
-		return 2
-	case LoadProgress:
-		return 3
+	case Snapshot, Search, LoadProgress:
+		return true
 	}
-	return 0
+	return false
 }
 
-// tell queues news. A full queue loses its oldest, and its reports last.
-func (f *Flow) tell(n News) {
-	for i := len(f.unread) - 1; i >= 0 && gauge(f.unread[i]) != 0; i-- {
-		if gauge(f.unread[i]) == gauge(n) {
-			f.unread = slices.Delete(f.unread, i, i+1)
+// push queues news. A full queue loses its oldest, and its reports last.
+func (q *feed) push(n News) {
+	for i := len(q.unread) - 1; i >= 0 && coalesces(q.unread[i]); i-- {
+		if reflect.TypeOf(q.unread[i]) == reflect.TypeOf(n) {
+			q.unread = slices.Delete(q.unread, i, i+1)
 		}
 	}
-	if len(f.unread) >= maxNews {
-		i := max(0, slices.IndexFunc(f.unread, func(n News) bool { _, kept := n.(Report); return !kept }))
-		f.unread = slices.Delete(f.unread, i, i+1)
+	if len(q.unread) >= maxNews {
+		i := max(0, slices.IndexFunc(q.unread, func(n News) bool { _, kept := n.(Report); return !kept }))
+		q.unread = slices.Delete(q.unread, i, i+1)
 	}
-	f.unread = append(f.unread, n)
+	q.unread = append(q.unread, n)
 }
 
-func (f *Flow) nextNews() News {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	if len(f.unread) == 0 {
+// pop returns nil if all has been read.
+func (q *feed) pop() News {
+	if len(q.unread) == 0 {
 		return nil
 	}
-	n := f.unread[0]
-	f.unread[0], f.unread = nil, f.unread[1:]
+	n := q.unread[0]
+	q.unread[0], q.unread = nil, q.unread[1:]
 	return n
 }
 
@@ -137,17 +135,8 @@ var headlines = map[FaultKind]string{
 	FaultGame:      "Something went wrong",
 }
 
-// A seat that the host ended has a network that works.
-var dismissals = map[coop.Reason]string{
+// removalHeadlines are for a seat that the host ended, where the network is not to blame.
+var removalHeadlines = map[coop.Reason]string{
 	coop.ReasonRemoved: "You were removed from the room",
 	coop.ReasonLeftOut: "You have no place in the match",
-}
-
-// complain tells of a failure that the event is about to answer.
-func (f *Flow) complain(e Event, kind FaultKind, detail string, failure *coop.Failed) {
-	f.fault = &Fault{Kind: kind, Headline: headlines[kind], Detail: detail, At: f.now, CanCarryOn: e != EventFail, Failure: failure}
-	if kind == FaultNetwork && failure != nil {
-		f.fault.Headline = cmp.Or(dismissals[failure.Reason], f.fault.Headline)
-	}
-	f.tell(*f.fault)
 }

@@ -1,32 +1,37 @@
 package flow
 
-import (
-	"slices"
+import "github.com/coopkit/coopkit/coop"
 
-	"github.com/coopkit/coopkit/coop"
-)
+// do runs a call of the game's on a flow that is up to date, and reacts to what it changed.
+func (f *Flow) do(call func() bool) bool {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.advance()
+	defer f.advance()
+	return call()
+}
 
 // Request asks for an event by name, and reports whether it was followed or sent on to the
 // host. One that is illegal now, or that only the flow raises, is dropped.
-func (f *Flow) Request(e Event) bool { return f.do(func() bool { return f.request(e) }) }
+func (f *Flow) Request(e Event) bool { return f.do(func() bool { return f.authority.request(e) }) }
 
 // requestIn is a handle's request, which is void once its state is over.
 func (f *Flow) requestIn(state State, e Event) bool {
-	return f != nil && f.do(func() bool { return f.state == state && f.request(e) })
+	return f != nil && f.do(func() bool { return f.machine.state == state && f.authority.request(e) })
 }
 
 // Deploy walks to matchmaking from the menu, the party, the lobby, the report or a fault,
 // and reports whether every request on the way was taken.
 func (f *Flow) Deploy() bool {
 	return f.do(func() bool {
-		if !slices.Contains([]State{StateMainMenu, StateParty, StateLobby, StateAfterAction, StateFault}, f.state) || f.options.Passive {
+		if !f.machine.state.is(StateMainMenu, StateParty, StateLobby, StateAfterAction, StateFault) || f.env.Passive {
 			return false
 		}
-		route, _ := Route(f.state, StateMatchmaking)
+		route, _ := Route(f.machine.state, StateMatchmaking)
 		for _, e := range route {
-			if f.answerTo(e) == drop && f.guest() {
-				f.forward(e) // it is legal once the host has followed the one before
-			} else if !f.request(e) {
+			if f.authority.judge(e) == drop && f.seat.guest() {
+				f.authority.ask(e) // it is legal once the host has followed the one before
+			} else if !f.authority.request(e) {
 				return false
 			}
 		}
@@ -38,11 +43,11 @@ func (f *Flow) Deploy() bool {
 // flow is back at the menu, with a [Fault].
 func (f *Flow) Join(code string, options coop.JoinOptions) bool {
 	return f.do(func() bool {
-		if f.options.Passive || f.state == StateShutdown {
+		if f.env.Passive || f.machine.state == StateShutdown {
 			return false
 		}
-		options.Loadout = f.takeLoadout(options.Loadout)
-		f.services.Lobby.Join(code, options)
+		options.Loadout = f.seat.takeLoadout(options.Loadout)
+		f.env.Services.Lobby.Join(code, options)
 		return true
 	})
 }
@@ -51,85 +56,23 @@ func (f *Flow) Join(code string, options coop.JoinOptions) bool {
 // goes on as its own offline host, or in its party after a match among strangers.
 func (f *Flow) WalkAway() bool {
 	return f.do(func() bool {
-		if f.options.Passive || !f.seated() {
+		if f.env.Passive || !f.seat.held() {
 			return false
 		}
-		f.finish()
-		f.giveUpSeat()
-		f.retreat(EventAbandon, EventAbort, EventCancel)
+		f.machine.finish()
+		f.seat.giveUp()
+		f.machine.retreat(EventAbandon, EventAbort, EventCancel)
 		return true
 	})
 }
 
 // Fail enters [StateFault] over an error of the game's own, and leaves any room.
-func (f *Flow) Fail(err error) bool { return f.do(func() bool { return f.failOver(err) }) }
+func (f *Flow) Fail(err error) bool { return f.do(func() bool { return f.failWith(err) }) }
 
 func (f *Flow) failIn(state State, err error) bool {
-	return f != nil && f.do(func() bool { return f.state == state && f.failOver(err) })
+	return f != nil && f.do(func() bool { return f.machine.state == state && f.failWith(err) })
 }
 
-func (f *Flow) failOver(err error) bool {
-	return err != nil && !f.state.has(final) && f.fail(EventFail, FaultGame, err.Error(), nil)
-}
-
-// answer is what becomes of a request.
-type answer uint8
-
-const (
-	drop answer = iota
-	follow
-	// walkAway gives up the seat, and then follows.
-	walkAway
-	// forward is allowed by the host, and plead only tells it.
-	forward
-	plead
-)
-
-func (f *Flow) answerTo(e Event) answer {
-	out, legal := f.state.edge(e)
-	switch {
-	case !legal || out.by == byFlow:
-		return drop
-	case f.options.Passive:
-		if !f.seated() && !out.to.has(hosted) {
-			return follow
-		}
-		return drop
-	case e == EventAbandon, e == EventToLobby && f.seat.Matched:
-		return walkAway
-	case !f.guest(), !out.to.has(hosted) && out.by == byAnyone:
-		return follow
-	case e == EventToLobby && (f.seat.returned || !f.seat.led):
-		return follow
-	case slices.Contains(f.seat.guestsMay, e):
-		return forward
-	case out.by == byAnyone:
-		return walkAway
-	}
-	return plead
-}
-
-func (f *Flow) request(e Event) bool {
-	switch f.answerTo(e) {
-	case drop:
-		return false
-	case forward, plead:
-		f.forward(e)
-		return true
-	case walkAway:
-		f.giveUpSeat()
-	}
-	return f.fire(e)
-}
-
-func (f *Flow) forward(e Event) { f.services.Network.Ask(note{Event: e}.encode()) }
-
-// offered returns the requests that would have an effect now.
-func (f *Flow) offered() (events []Event) {
-	for _, out := range f.state.row().edges {
-		if a := f.answerTo(out.event); a != drop && a != plead {
-			events = append(events, out.event)
-		}
-	}
-	return events
+func (f *Flow) failWith(err error) bool {
+	return err != nil && !f.machine.state.has(final) && f.machine.fail(EventFail, FaultGame, err.Error(), nil)
 }

@@ -51,11 +51,11 @@ const (
 
 const snapshotInterval = 250 * time.Millisecond
 
-// pulse is what was last told of all that changes by itself.
-type pulse struct {
-	next   time.Duration
-	search Search
-	load   []coop.LoadingPlayer
+// shown is what the screens were last told of the things that change between transitions.
+type shown struct {
+	nextSnapshot time.Duration
+	search       Search
+	load         []coop.LoadingPlayer
 }
 
 // Snapshot returns the flow as it stands, which may be ahead of the news read.
@@ -66,86 +66,76 @@ func (f *Flow) Snapshot() Snapshot {
 	return f.snapshot()
 }
 
-func (f *Flow) beat() {
-	if f.state == StateShutdown {
-		return
-	}
+// pushProgress tells the screens of a search or a load that has changed, and of a snapshot that is due.
+func (f *Flow) pushProgress() {
 	search, load := f.progress()
-	if search != f.pulse.search && search != (Search{}) {
-		f.tell(search)
+	if search != f.shown.search && search != (Search{}) {
+		f.env.news.push(search)
 	}
-	if !slices.Equal(load.Players, f.pulse.load) && len(load.Players) > 0 {
-		f.tell(LoadProgress{slices.Clone(load.Players)})
+	if !slices.Equal(load.Players, f.shown.load) && len(load.Players) > 0 {
+		f.env.news.push(LoadProgress{slices.Clone(load.Players)})
 	}
-	if f.pulse.search, f.pulse.load = search, load.Players; f.now >= f.pulse.next {
-		f.tellSnapshot()
+	f.shown.search, f.shown.load = search, load.Players
+	if f.env.now >= f.shown.nextSnapshot {
+		f.pushSnapshot()
 	}
 }
 
 func (f *Flow) progress() (search Search, load LoadProgress) {
-	switch f.state {
+	switch f.machine.state {
 	case StateMatchmaking:
-		if status := f.services.Matchmaking.SearchStatus(); status.Active {
+		if status := f.env.Services.Matchmaking.SearchStatus(); status.Active {
 			search = Search(status.Searching)
 		}
 	case StateLoading, StatePreMatch:
-		load.Players = slices.Clone(f.services.Loading.LoadStatus().Players)
+		load.Players = slices.Clone(f.env.Services.Loading.LoadStatus().Players)
 	}
 	return search, load
 }
 
-func (f *Flow) tellSnapshot() {
-	f.pulse.next = f.now - f.now%snapshotInterval + snapshotInterval
-	f.refit()
-	f.tell(f.snapshot())
+func (f *Flow) pushSnapshot() {
+	f.shown.nextSnapshot = f.env.now.Truncate(snapshotInterval) + snapshotInterval
+	f.seat.syncLoadout()
+	f.env.news.push(f.snapshot())
 }
 
 func (f *Flow) snapshot() Snapshot {
+	m := f.machine
 	s := Snapshot{
-		State: f.state, Label: f.state.Label(), Screen: f.state.Screen(), Events: f.offered(),
-		Hosting: !f.guest(), Connection: f.connection(), Loadout: bytes.Clone(f.loadout),
-		Elapsed: f.now - f.stay.since, Left: f.left(), Fault: f.fault, Report: f.report, Fallbacks: f.fallbacks(),
+		State: m.state, Label: m.state.Label(), Screen: m.state.Screen(), Events: f.authority.offered(),
+		Hosting: !f.seat.guest(), Connection: f.connection(), Loadout: bytes.Clone(f.seat.loadout),
+		Elapsed: m.now - m.visit.since, Left: max(0, f.director.left()),
+		Fault: m.fault, Report: f.matches.report, Fallbacks: f.fallbacks(),
 	}
-	if f.guard(func() { s.Rank = f.services.Progression.Rank() }); f.seated() {
-		s.Room, s.Self, s.Host = f.services.Lobby.Room(), f.seat.Self, f.seat.Host
-		s.Mode, s.Map = f.describe(s.Room)
+	f.env.guard.call(func() { s.Rank = f.env.Services.Progression.Rank() })
+	if f.seat.held() {
+		s.Room = f.env.Services.Lobby.Room()
+		s.Self, s.Host = f.seat.Self, f.seat.Host
+		s.Mode, s.Map = f.seat.describe(s.Room)
 	}
 	s.Search, s.Load = f.progress()
-	s.Status = f.status(s)
+	s.Status = statusLine(s)
 	return s
 }
 
 func (f *Flow) connection() Connection {
-	switch s := &f.seat; {
-	case !f.seated() || !s.Online:
+	switch {
+	case !f.seat.held() || !f.seat.Online:
 		return ConnectionOffline
-	case s.InTouch:
+	case f.seat.InTouch:
 		return ConnectionOnline
-	case s.led || f.state == StateMigrating || f.match != nil:
+	case f.follower.led() || f.machine.state == StateMigrating || f.matches.playing():
 		return ConnectionReconnecting
 	}
 	return ConnectionConnecting
 }
 
-func (f *Flow) left() time.Duration {
-	end := f.stay.deadline
-	switch f.state {
-	case StateMatchmaking:
-		end = f.stay.since + f.searchLimit()
-	case StateLoading:
-		end = f.stay.since + f.loadLimit()
-	case StateMigrating:
-		end = f.stay.since + f.migrationLimit()
-	}
-	return max(0, end-f.now)
-}
-
 // fallbacks counts the network and matchmaking of a player who has only an offline room.
 func (f *Flow) fallbacks() []Service {
-	services := slices.Clone(f.missing)
-	if !f.seat.Connectable || f.seated() && !f.seat.Online {
+	services := slices.Clone(f.env.missing)
+	if !f.seat.Connectable || f.seat.held() && !f.seat.Online {
 		for _, s := range []Service{ServiceNetwork, ServiceMatchmaking} {
-			if !f.lacks(s) {
+			if !f.env.lacks(s) {
 				services = append(services, s)
 			}
 		}
@@ -153,11 +143,14 @@ func (f *Flow) fallbacks() []Service {
 	return services
 }
 
+// wholeSeconds rounds up, as a countdown does.
+func wholeSeconds(d time.Duration) int { return int((d + time.Second - 1) / time.Second) }
+
 func hostIsInMatch(room coop.Lobby, host coop.MemberID) bool {
 	return slices.ContainsFunc(room.Players, func(p coop.LobbyPlayer) bool { return p.ID == host && p.Playing })
 }
 
-func (f *Flow) status(s Snapshot) string {
+func statusLine(s Snapshot) string {
 	count := func(n, of int) string { return strconv.Itoa(n) + " of " + strconv.Itoa(of) }
 	switch {
 	case s.State == StateMigrating:
@@ -181,10 +174,10 @@ func (f *Flow) status(s Snapshot) string {
 		}
 		return count(ready, len(s.Load.Players)) + " have loaded"
 	case s.State == StatePreMatch && s.Left > 0:
-		return "Starting in " + strconv.Itoa(f.secondsLeft())
+		return "Starting in " + strconv.Itoa(wholeSeconds(s.Left))
 	case s.State == StatePostMatch && s.Left > 0:
-		return "Report in " + strconv.Itoa(f.secondsLeft())
-	case s.Room.MaxPlayers > 0 && (s.State == StateParty || s.State == StateLobby):
+		return "Report in " + strconv.Itoa(wholeSeconds(s.Left))
+	case s.Room.MaxPlayers > 0 && s.State.is(StateParty, StateLobby):
 		return count(len(s.Room.Players)+s.Room.Bots, s.Room.MaxPlayers) + " players"
 	}
 	return s.Label

@@ -72,6 +72,8 @@ const (
 	inMatch trait = 1 << iota
 	needsNetwork
 	simulates
+	// needsRoom gets an offline room if the player has no other.
+	needsRoom
 	// hosted can have a remote host, and so has hostLost.
 	hosted
 	recovery
@@ -106,7 +108,7 @@ type row struct {
 	edges  []edge
 }
 
-// table is the whole truth. The handles and the manual's diagram are made from it.
+// table has every state and transition. The handles and the manual's diagram are made from it.
 var table = []row{
 	{StateBoot, "Starting", "splash", 0, "", []edge{
 		{EventReady, StateMainMenu, byAnyone},
@@ -114,17 +116,17 @@ var table = []row{
 	{StateMainMenu, "Main menu", "menu", 0, "", []edge{
 		{EventParty, StateParty, byAnyone}, {EventPlay, StateLobby, byAnyone}, {EventQuit, StateShutdown, byAnyone},
 	}},
-	{StateParty, "Party", "party", hosted | needsNetwork, EventResumeLobby, []edge{
+	{StateParty, "Party", "party", needsRoom | hosted | needsNetwork, EventResumeLobby, []edge{
 		{EventPlay, StateLobby, byHost}, {EventDisband, StateMainMenu, byHost}, {EventBack, StateMainMenu, byAnyone},
 	}},
-	{StateLobby, "Lobby", "lobby", hosted | needsNetwork, EventResumeLobby, []edge{
+	{StateLobby, "Lobby", "lobby", needsRoom | hosted | needsNetwork, EventResumeLobby, []edge{
 		{EventSearch, StateMatchmaking, byHost}, {EventParty, StateParty, byHost}, {EventLeave, StateMainMenu, byAnyone},
 	}},
-	{StateMatchmaking, "Finding a match", "search", hosted | needsNetwork, EventResumeLobby, []edge{
+	{StateMatchmaking, "Finding a match", "search", needsRoom | hosted | needsNetwork, EventResumeLobby, []edge{
 		{EventFound, StateLoading, byFlow}, {EventCancel, StateLobby, byAnyone},
 		{EventTimeout, StateLobby, byFlow}, {EventUnfillable, StateLobby, byFlow}, {EventDropped, StateLobby, byFlow},
 	}},
-	{StateLoading, "Loading", "loading", hosted | needsNetwork | inMatch, EventResumeLoading, []edge{
+	{StateLoading, "Loading", "loading", needsRoom | hosted | needsNetwork | inMatch, EventResumeLoading, []edge{
 		{EventLoaded, StatePreMatch, byFlow},
 		{EventLoadFailed, StateLobby, byFlow}, {EventAbort, StateLobby, byAnyone}, {EventDropped, StateLobby, byFlow},
 	}},
@@ -168,6 +170,8 @@ func (s State) row() row {
 	}
 	return row{traits: final}
 }
+
+func (s State) is(states ...State) bool { return slices.Contains(states, s) }
 
 func (s State) has(t trait) bool { return s.row().traits&t != 0 }
 
