@@ -39,7 +39,9 @@ func (h *Header) decode(payload []byte) error {
 	if decoding.Unmarshal(payload, h) != nil {
 		return errUnreadable
 	}
-	if _, err := (rules.Spec{Name: h.Game, StepRate: h.StepRate, HashInterval: h.HashInterval}).Resolve(); err != nil || h.StepRate == 0 || h.HashInterval == 0 {
+	spec := rules.Spec{Name: h.Game, StepRate: h.StepRate, HashInterval: h.HashInterval}
+	defaulted := h.StepRate == 0 || h.HashInterval == 0 // Resolve would fill these in
+	if _, err := spec.Resolve(); err != nil || defaulted {
 		return errUnreadable
 	}
 	clean(&h.Game, &h.Version, &h.Platform)
@@ -94,7 +96,7 @@ func clean(texts ...*string) {
 var decoding = func() cbor.DecMode {
 	mode, err := cbor.DecOptions{
 		MaxNestedLevels: 8, MaxArrayElements: 256, MaxMapPairs: 64, UTF8: cbor.UTF8DecodeInvalid,
-		// The kit has never written those, and a text in pieces is copied many times over.
+		// The kit writes no indefinite lengths, and decoding a text in pieces copies it many times.
 		IndefLength: cbor.IndefLengthForbidden,
 	}.DecMode()
 	if err != nil {

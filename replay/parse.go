@@ -65,8 +65,8 @@ func parse(data []byte) (*Replay, error) {
 	return p.Replay, nil
 }
 
-// contents are the size of a file's whole chunks, and the counts by which each list is
-// allocated once.
+// contents are the size of a file's whole chunks and their counts, so that each list is
+// allocated only once.
 type contents struct{ size, snapshots, reports int }
 
 // scan checks the sums, up to the end or to where the file is cut off.
@@ -93,21 +93,21 @@ func scan(data []byte) (found contents, err error) {
 }
 
 func (p *parser) add(offset int, k tape.Kind, payload []byte) error {
-	if (k == tape.KindHeader) != (p.Header.StepRate == 0) {
+	if first := offset == 0; first != (k == tape.KindHeader) {
 		return errPlace
 	}
 	switch k {
 	case tape.KindHeader:
 		return p.Header.decode(payload)
 	case tape.KindSetup, tape.KindJump, tape.KindSeek, tape.KindSteps:
-		part, err := decodePart(k, payload)
+		c, err := decodeChunk(k, payload)
 		if err != nil {
 			return err
 		}
 		if k == tape.KindSteps {
-			return p.addSteps(part)
+			return p.addSteps(c)
 		}
-		return p.addSnapshot(offset, part)
+		return p.addSnapshot(offset, c)
 	case tape.KindReport:
 		return p.addReport(payload)
 	case tape.KindEnd:
@@ -116,7 +116,7 @@ func (p *parser) add(offset int, k tape.Kind, payload []byte) error {
 	return nil // a later release may add kinds that an earlier one can do without
 }
 
-func (p *parser) addSteps(steps part) error {
+func (p *parser) addSteps(steps chunk) error {
 	if len(p.snapshots) == 0 {
 		return errPlace
 	}
@@ -127,7 +127,7 @@ func (p *parser) addSteps(steps part) error {
 	return nil
 }
 
-func (p *parser) addSnapshot(offset int, snapshot part) error {
+func (p *parser) addSnapshot(offset int, snapshot chunk) error {
 	step, first := snapshot.number, len(p.snapshots) == 0
 	lateSetup := snapshot.kind == tape.KindSetup && (!first || step != 0)
 	straySeek := snapshot.kind == tape.KindSeek && (first || step != p.Last)

@@ -27,13 +27,33 @@ type Player[G any] struct {
 	out      rules.Events
 	events   []rules.Event
 
-	// next is the offset of the chunk after the one in hand, of which entries are left.
-	// They should lead to the step due.
-	next    int
+	at cursor
+	// diverged says that the state is not the recorded one. Play goes on from the next snapshot.
+	diverged bool
+}
+
+// cursor is a player's place in the file.
+type cursor struct {
+	// next is the offset of the next chunk.
+	next int
+	// entries are the unread steps of the last chunk, which should lead to the step due.
 	entries []byte
 	due     rules.Step
-	// astray says that the state is not the recorded one, and so cannot go on.
-	astray bool
+}
+
+// read takes one step off the entries: a record's size plus one, and the record. A zero in
+// place of that size leads the step's hash.
+func (c *cursor) read() (record []byte, hash rules.Hash, err error) {
+	size, n := binary.Uvarint(c.entries)
+	if n <= 0 || size == 0 || size-1 > uint64(len(c.entries)-n) {
+		return nil, 0, errUnreadable
+	}
+	record, rest := c.entries[n:][:size-1], c.entries[n:][size-1:]
+	if len(rest) > 8 && rest[0] == 0 {
+		hash, rest = rules.Hash(binary.LittleEndian.Uint64(rest[1:])), rest[9:]
+	}
+	c.entries = rest
+	return record, hash, nil
 }
 
 // NewPlayer returns a player at a replay's first state. The error wraps [ErrGame],
@@ -100,7 +120,7 @@ func (p *Player[G]) Seek(step rules.Step) error {
 	for err == nil && p.Step() < step {
 		err = p.Next()
 	}
-	if err == io.EOF || err == ErrCutOff { //nolint:errorlint // never wrapped here
+	if isEnd(err) {
 		return nil
 	}
 	return err
@@ -110,7 +130,7 @@ func (p *Player[G]) Seek(step rules.Step) error {
 // its frames: it goes to the last snapshot up to a step, unless it is nearer already.
 func (p *Player[G]) Approach(step rules.Step) error {
 	from := p.replay.snapshotBefore(step)
-	if p.astray || from >= p.next || step < p.Step() {
+	if p.diverged || from >= p.at.next || step < p.Step() {
 		return p.guard(func() error { return p.load(from) })
 	}
 	return nil
@@ -121,12 +141,16 @@ func (p *Player[G]) guard(work func() error) (err error) {
 		if value := recover(); value != nil {
 			err = fmt.Errorf("the game crashed on the replay: %v", value)
 		}
-		if err != nil && err != io.EOF && err != ErrCutOff { //nolint:errorlint // never wrapped here
-			p.astray, p.entries = true, nil
+		if err != nil && !isEnd(err) {
+			p.diverged, p.at.entries = true, nil
 		}
 	}()
 	p.events = nil
 	return work()
+}
+
+func isEnd(err error) bool {
+	return err == io.EOF || err == ErrCutOff //nolint:errorlint // one that the game has wrapped is its failure
 }
 
 func damaged(step rules.Step, err error) error {
@@ -134,20 +158,20 @@ func damaged(step rules.Step, err error) error {
 }
 
 func (p *Player[G]) advance() error {
-	for len(p.entries) == 0 {
-		if p.next == len(p.replay.chunks) {
+	for len(p.at.entries) == 0 {
+		if p.at.next == len(p.replay.chunks) {
 			if p.replay.CutOff {
 				return ErrCutOff
 			}
 			return io.EOF
 		}
-		part, next := p.replay.partAt(p.next)
-		if part.kind == tape.KindJump || part.kind == tape.KindSeek && p.astray {
-			return p.load(p.next)
+		c, next := p.replay.chunkAt(p.at.next)
+		if c.kind == tape.KindJump || c.kind == tape.KindSeek && p.diverged {
+			return p.load(p.at.next)
 		}
-		p.next = next
-		if part.kind == tape.KindSteps && !p.astray {
-			if err := p.unpackSteps(part); err != nil {
+		p.at.next = next
+		if c.kind == tape.KindSteps && !p.diverged {
+			if err := p.unpackSteps(c); err != nil {
 				return damaged(p.Step(), err)
 			}
 		}
@@ -155,39 +179,34 @@ func (p *Player[G]) advance() error {
 	return p.simulate()
 }
 
-func (p *Player[G]) unpackSteps(steps part) (err error) {
-	if p.Step() != p.due {
+func (p *Player[G]) unpackSteps(steps chunk) (err error) {
+	if p.Step() != p.at.due {
 		return errPlace
 	}
-	p.due += steps.number
-	p.entries, err = pack.UnpackExact(steps.packed, tape.MaxSteps)
+	p.at.due += steps.number
+	p.at.entries, err = pack.UnpackExact(steps.packed, tape.MaxSteps)
 	return err
 }
 
-// simulate reads an entry: a record's size plus one, and the record. Zero in place
-// of that leads a hash.
 func (p *Player[G]) simulate() error {
-	size, n := binary.Uvarint(p.entries)
-	if n <= 0 || size == 0 || size-1 > uint64(len(p.entries)-n) {
-		return damaged(p.Step(), errUnreadable)
-	}
-	rest := p.entries[n:]
-	in, err := p.playback.Next(rest[:size-1])
+	record, recorded, err := p.at.read()
 	if err != nil {
 		return damaged(p.Step(), err)
 	}
-	var mismatch MismatchError
-	if p.entries = rest[size-1:]; len(p.entries) > 8 && p.entries[0] == 0 {
-		mismatch.Recorded, p.entries = rules.Hash(binary.LittleEndian.Uint64(p.entries[1:])), p.entries[9:]
+	in, err := p.playback.Next(record)
+	if err != nil {
+		return damaged(p.Step(), err)
 	}
-
 	p.rules.Step(p.current, in, &p.out)
 	p.events = p.out.Take()
-	if c, made := p.playback.Stepped(slices.ContainsFunc(p.events, p.rules.RunEnded), p.hash); made {
-		mismatch.Simulated = c.Hash
+
+	var simulated rules.Hash
+	ended := slices.ContainsFunc(p.events, p.rules.RunEnded)
+	if checkpoint, made := p.playback.Stepped(ended, p.hash); made {
+		simulated = checkpoint.Hash
 	}
-	if mismatch.Recorded != mismatch.Simulated {
-		return &MismatchError{p.Step(), mismatch.Recorded, mismatch.Simulated}
+	if recorded != simulated {
+		return &MismatchError{p.Step(), recorded, simulated}
 	}
 	return nil
 }

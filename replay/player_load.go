@@ -11,49 +11,50 @@ import (
 
 // load goes to the snapshot at an offset.
 func (p *Player[G]) load(offset int) error {
-	part, next := p.replay.partAt(offset)
-	p.next, p.entries, p.due = next, nil, part.number
-	start, snapshot, err := part.snapshot()
+	c, next := p.replay.chunkAt(offset)
+	p.at = cursor{next: next, due: c.number}
+	start, snapshot, err := c.snapshot()
 	if err != nil {
-		return damaged(part.number, err)
+		return damaged(c.number, err)
 	}
 	playback, err := lockstep.NewPlayback(p.spec, snapshot)
 	if err != nil {
-		return damaged(part.number, err)
+		return damaged(c.number, err)
 	}
 	var state *G
-	if part.kind == tape.KindSetup {
+	if c.kind == tape.KindSetup {
 		state, err = p.setUp(start, snapshot)
 	} else {
 		state, err = p.state.Load(snapshot.State)
 	}
 	if err != nil {
-		return fmt.Errorf("the game could not make the replay's state of step %d: %w", part.number, err)
+		return fmt.Errorf("the game could not make the replay's state of step %d: %w", c.number, err)
 	}
 	hash := p.state.Hash(state)
-	p.current, p.playback, p.astray = state, playback, false
+	p.current, p.playback = state, playback
+	p.diverged = false
 	switch {
 	case hash == snapshot.StateHash:
 		return nil
-	case part.kind == tape.KindSetup:
+	case c.kind == tape.KindSetup:
 		return &MismatchError{0, snapshot.Checkpoint.Hash, lockstep.Checkpoint{}.Fold(0, hash, false).Hash}
 	}
-	return fmt.Errorf("step %d: %w", part.number, lockstep.ErrSnapshotHash)
+	return fmt.Errorf("step %d: %w", c.number, lockstep.ErrSnapshotHash)
 }
 
-func (p part) snapshot() (start tape.Setup, snapshot *lockstep.Snapshot, err error) {
+func (c chunk) snapshot() (start tape.Setup, snapshot *lockstep.Snapshot, err error) {
 	limit := tape.MaxSnapshot
-	if p.kind == tape.KindSetup {
+	if c.kind == tape.KindSetup {
 		limit = tape.MaxSetup
 	}
-	if start.Snapshot, err = pack.UnpackExact(p.packed, limit); err != nil {
+	if start.Snapshot, err = pack.UnpackExact(c.packed, limit); err != nil {
 		return start, nil, err
 	}
-	if p.kind == tape.KindSetup && decoding.Unmarshal(start.Snapshot, &start) != nil {
+	if c.kind == tape.KindSetup && decoding.Unmarshal(start.Snapshot, &start) != nil {
 		return start, nil, errUnreadable
 	}
 	snapshot = &lockstep.Snapshot{}
-	if snapshot.UnmarshalBinary(start.Snapshot) != nil || snapshot.Step != p.number {
+	if snapshot.UnmarshalBinary(start.Snapshot) != nil || snapshot.Step != c.number {
 		return start, nil, errUnreadable
 	}
 	return start, snapshot, nil
@@ -67,7 +68,8 @@ func (p *Player[G]) setUp(start tape.Setup, snapshot *lockstep.Snapshot) (*G, er
 		s.Players = append(s.Players, rules.Player{Slot: slot, Team: o.Team, Pick: o.Pick, Loadout: append([]byte(nil), o.Loadout...), Bot: o.Bot})
 	}
 	state, err := p.rules.New(s, &p.out)
-	if p.events = p.out.Take(); err != nil {
+	p.events = p.out.Take()
+	if err != nil {
 		return nil, err
 	}
 	return state, p.state.Bind(state, p.content)

@@ -43,8 +43,8 @@ type snapshotAt struct {
 	offset uint32
 }
 
-// part is a chunk that a player reads. It stays packed until then.
-type part struct {
+// chunk is a snapshot or some steps. It stays packed until a player needs it.
+type chunk struct {
 	kind tape.Kind
 	// number is a snapshot's step, or a count of steps.
 	number rules.Step
@@ -55,22 +55,22 @@ func isSnapshot(k tape.Kind) bool {
 	return k == tape.KindSetup || k == tape.KindJump || k == tape.KindSeek
 }
 
-func decodePart(k tape.Kind, payload []byte) (part, error) {
+func decodeChunk(k tape.Kind, payload []byte) (chunk, error) {
 	number, size := binary.Uvarint(payload)
 	if size <= 0 || number > math.MaxInt32 {
-		return part{}, errUnreadable
+		return chunk{}, errUnreadable
 	}
-	return part{kind: k, number: rules.Step(number), packed: payload[size:]}, nil
+	return chunk{kind: k, number: rules.Step(number), packed: payload[size:]}, nil
 }
 
-// partAt returns the chunk at an offset, and the offset of the next. Of a chunk that is no
-// part, it returns the zero part.
-func (r *Replay) partAt(offset int) (p part, next int) {
+// chunkAt returns the chunk at an offset, and the offset of the next. For a kind that a
+// player skips, it returns the zero chunk.
+func (r *Replay) chunkAt(offset int) (c chunk, next int) {
 	k, payload, size := tape.Split(r.chunks[offset:])
 	if k == tape.KindSteps || isSnapshot(k) {
-		p, _ = decodePart(k, payload) // Read has checked it
+		c, _ = decodeChunk(k, payload) // Read has checked it
 	}
-	return p, offset + size
+	return c, offset + size
 }
 
 // snapshotBefore returns the offset of the file's last snapshot up to a step, or else of its first.

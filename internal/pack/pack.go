@@ -24,7 +24,7 @@ var deflaters = sync.Pool{New: func() any {
 	return deflater
 }}
 
-// Append adds at most one byte more than plain has.
+// Append appends plain to dst, deflated if that is smaller. It adds at most len(plain)+1 bytes.
 func Append(dst, plain []byte) []byte {
 	if len(plain) >= worthDeflating {
 		packed := bytes.NewBuffer(append(dst, deflated))
@@ -32,14 +32,15 @@ func Append(dst, plain []byte) []byte {
 		defer deflaters.Put(deflater)
 		deflater.Reset(packed)
 		_, _ = deflater.Write(plain) // a buffer takes all
-		if _ = deflater.Close(); packed.Len()-len(dst) <= len(plain) {
+		_ = deflater.Close()
+		if packed.Len()-len(dst) <= len(plain) {
 			return packed.Bytes()
 		}
 	}
 	return append(append(dst, Plain), plain...)
 }
 
-// Unpack reads untrusted data, and may return a part of it.
+// Unpack reads untrusted data, of at most limit bytes once unpacked. The result may alias packed.
 func Unpack(packed []byte, limit int) (plain []byte, err error) {
 	switch {
 	case len(packed) == 0 || packed[0] > deflated:

@@ -103,7 +103,8 @@ func (r *Reader) take(size uint64) ([]byte, error) {
 		return nil, io.ErrUnexpectedEOF
 	}
 	data, stated, after := r.Rest[:size:size], r.Rest[size:size+sumSize], r.Rest[size+sumSize:]
-	if r.sum = crc32.Update(r.sum, crc32.IEEETable, data); r.sum == binary.LittleEndian.Uint32(stated) {
+	r.sum = crc32.Update(r.sum, crc32.IEEETable, data)
+	if r.sum == binary.LittleEndian.Uint32(stated) {
 		r.Rest = after
 		return data, nil
 	}

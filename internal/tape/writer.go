@@ -13,8 +13,8 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// Snapshots to seek by take about seekBudget bytes a second, unless that puts them
-// outside these many seconds apart.
+// Snapshots to seek by are spaced to take about seekBudget bytes a second, and are from
+// closestSeek to farthestSeek seconds apart.
 const (
 	seekBudget                = 150
 	closestSeek, farthestSeek = 20, 600
@@ -49,7 +49,7 @@ func NewWriter[Header any](out io.Writer, stepRate int, h Header) *Writer {
 // step 0, which needs its StateHash and no State.
 func (w *Writer) Setup(seed uint64, settings []byte, s *lockstep.Snapshot) {
 	body, _ := s.AppendBinary(nil) // it never fails
-	w.writePart(KindSetup, 0, Encode(Setup{seed, settings, body}))
+	w.writePacked(KindSetup, 0, Encode(Setup{seed, settings, body}))
 	w.seekAt = closestSeek * w.stepRate
 }
 
@@ -68,7 +68,7 @@ func (w *Writer) snapshot(k Kind, s *lockstep.Snapshot) {
 	if len(body) > MaxSnapshot && w.err == nil {
 		w.err = fmt.Errorf("a snapshot for a replay is larger than %d MiB", MaxSnapshot>>20)
 	}
-	size := w.writePart(k, s.Step, body)
+	size := w.writePacked(k, s.Step, body)
 	w.step = s.Step
 	w.seekAt = s.Step + rules.Step(min(farthestSeek, max(closestSeek, size/seekBudget)))*w.stepRate
 }
@@ -109,15 +109,15 @@ func (w *Writer) End(ended bool) {
 // Err returns the first error.
 func (w *Writer) Err() error { return w.err }
 
-// Flush writes the steps that wait. A step's hash must not be yet to come.
+// Flush writes the steps that wait. Do not call it between a step and its hash.
 func (w *Writer) Flush() {
 	if w.count > 0 {
-		w.writePart(KindSteps, w.count, w.entries)
+		w.writePacked(KindSteps, w.count, w.entries)
 	}
 	w.entries, w.count = w.entries[:0], 0
 }
 
-func (w *Writer) writePart(k Kind, number rules.Step, plain []byte) (size int) {
+func (w *Writer) writePacked(k Kind, number rules.Step, plain []byte) (size int) {
 	payload := pack.Append(binary.AppendUvarint(nil, uint64(number)), plain)
 	w.write(k, payload)
 	return len(payload)
