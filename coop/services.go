@@ -115,7 +115,7 @@ func (v *services) Receive() (from MemberID, note []byte) {
 
 func (v *services) Load() {
 	v.client.order(func(s *seat) {
-		if h := s.member.Host(); h != nil && h.StartHeld() {
+		if h := s.member.Host(); h != nil && h.Preload() {
 			s.loadFailure = nil
 		}
 	})

@@ -15,5 +15,6 @@
 //	           <------------------ Plan, which gives each player a slot
 //	Verdict    ------------------> once all have answered, step 0 may be confirmed
 //
-// A plan's seats are those that package lockstep starts a session with.
+// The examples show all that a plain lobby needs. The rest is for matches that load, for keys,
+// and for games that players can rejoin or take over.
 package lobby

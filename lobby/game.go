@@ -39,8 +39,12 @@ type Game struct {
 	last *lastSketch
 }
 
-// NewGame describes a game from its resolved spec, its content and its picks.
+// NewGame describes a game from its spec, its content and its picks.
 func NewGame(spec rules.Spec, c *content.Set, picks []string) (Game, error) {
+	spec, err := spec.Resolve()
+	if err != nil {
+		return Game{}, err
+	}
 	if len(picks) == 0 {
 		return Game{}, errors.New("the game offers no picks")
 	}

@@ -2,8 +2,8 @@ package lobby
 
 import "time"
 
-// Guest is a guest's side of a lobby, for one term. Before it is given a [Status] or a
-// [Plan], its driver lets go of any run and calls [Player.ReturnToLobby].
+// Guest is a guest's side of a lobby, for one term. A [Status] or a [Plan] says that the host
+// has moved on from any run, so the driver lets go of its own before it passes one on.
 type Guest struct {
 	outputs
 	player *Player
@@ -30,6 +30,9 @@ const (
 
 // NewGuest begins a term.
 func NewGuest(p *Player, host MemberID) *Guest {
+	if p.Identity.Key != (Key{}) && p.Identity.Sign == nil {
+		panic("lobby: an identity with a Key needs Sign")
+	}
 	g := &Guest{player: p, host: host}
 	g.forgetStatus()
 	return g
@@ -83,7 +86,7 @@ func (g *Guest) JoinsLate() bool { return g.plan != nil && g.plan.Running }
 func (g *Guest) SetLoadout(loadout []byte) {
 	g.player.Loadout = loadout
 	if g.Connected() {
-		g.emit(Send{g.host, Refit{Loadout: loadout}})
+		g.emit(Send{g.host, LoadoutChange{Loadout: loadout}})
 	}
 }
 
@@ -97,9 +100,17 @@ func (g *Guest) Receive(now time.Duration, m Message) {
 		g.emit(KeysChanged{})
 		g.emit(StatusChanged{})
 	case Status:
+		g.leaveRun()
 		g.hearStatus(m)
 	case Plan:
+		g.leaveRun()
 		g.consider(now, m)
+	}
+}
+
+func (g *Guest) leaveRun() {
+	if g.player.stage == Playing {
+		g.player.ReturnToLobby()
 	}
 }
 

@@ -31,7 +31,7 @@ type Host struct {
 	publishedAt time.Duration
 
 	start     start
-	hold      hold
+	preload   preload
 	matchmade matchmade
 }
 
@@ -81,8 +81,11 @@ const (
 	present
 )
 
-// NewHost begins a term. The former host, if there was one, is hardly waited for.
+// NewHost begins a term. Former is the last term's host, or zero: a matchmade room waits only 3 s for it.
 func NewHost(p *Player, former MemberID) *Host {
+	if p.Random == nil {
+		panic("lobby: a host needs Player.Random")
+	}
 	return &Host{player: p, removed: map[MemberID]signal.Dismiss{}, matchmade: matchmade{former: former}}
 }
 
@@ -147,15 +150,15 @@ func (h *Host) Welcome(id MemberID) {
 	}
 }
 
-// Receive takes a message from a guest's link.
+// Receive takes a message from a guest's link. The roster must list a guest before its hello, or it is removed.
 func (h *Host) Receive(from MemberID, m Message) {
 	switch m := m.(type) {
 	case Hello:
 		h.hearHello(from, m)
 	case Proof:
 		h.hearProof(from, m)
-	case Refit:
-		h.refit(from, m.Loadout)
+	case LoadoutChange:
+		h.changeLoadout(from, m.Loadout)
 	case Progress:
 		if g := h.guest(from); g != nil && g.state == present {
 			h.noteProgress(&g.progress, m)
@@ -196,9 +199,10 @@ func (h *Host) RosterChanged(reconnected bool) {
 	h.changed = true
 }
 
-// SetSetup replaces the setup, and reports whether it could: only before the start, and in no match's room.
+// SetSetup replaces the setup, and reports whether it could: only before the start, within
+// [MaxSettings], and in no matchmade room.
 func (h *Host) SetSetup(setup Setup) bool {
-	if !h.state.unstarted() || h.player.Roster.Match != nil {
+	if !h.state.unstarted() || h.player.Roster.Match != nil || len(setup.Settings) > MaxSettings {
 		return false
 	}
 	h.player.Setup, h.changed = setup, true
@@ -233,11 +237,14 @@ func (h *Host) IsRemoved(id MemberID) bool {
 // Tick moves the lobby on. Online says that a server is there to close the room for a start.
 func (h *Host) Tick(now time.Duration, online bool) {
 	h.now = now
+	if h.state == Reopening && !h.player.Roster.Started {
+		h.become(Open) // no server had closed the room
+	}
 	h.review()
 	if h.player.Roster.Match != nil {
 		h.tickMatchmade()
 	}
-	h.startHeld()
+	h.startPreload()
 	if h.state == Starting && h.mayPlan(online) {
 		h.plan()
 	}

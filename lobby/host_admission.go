@@ -91,7 +91,10 @@ func (h *Host) approves(g *guest) bool {
 	p := h.player
 	m := p.member(g.id)
 	if m == nil {
-		h.Disconnect(g.id)
+		// One that has only lost the server may play on. A stranger's link is of no use.
+		if g.state == proving {
+			h.Remove(g.id, signal.Error{})
+		}
 		return false
 	}
 	if p.Admit == nil {
@@ -116,9 +119,9 @@ func (h *Host) review() {
 	}
 }
 
-// refit takes a guest's new loadout, if the app admits that. One who has a slot in a
+// changeLoadout takes a guest's new loadout, if the app admits that. One who has a slot in a
 // run is not put out of it: the next lobby's review asks about its loadout.
-func (h *Host) refit(from MemberID, loadout []byte) {
+func (h *Host) changeLoadout(from MemberID, loadout []byte) {
 	g := h.guest(from)
 	if g == nil {
 		return

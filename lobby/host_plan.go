@@ -32,7 +32,7 @@ func (h *Host) plan() {
 	for _, m := range p.Roster.Members {
 		h.tellPlan(m, plan)
 	}
-	h.start, h.hold = start{run: plan.Run}, hold{}
+	h.start, h.preload = start{run: plan.Run}, preload{}
 	for _, seat := range plan.Seats {
 		if !seat.Bot && h.admitted(seat.Peer) != nil {
 			h.start.pending = append(h.start.pending, seat.Peer)

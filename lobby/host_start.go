@@ -12,7 +12,7 @@ import (
 const (
 	// rosterLimit is how long a starting host waits for the final roster.
 	rosterLimit = 3 * time.Second
-	// linkingLimit is how long a held start waits for members who have yet to link.
+	// linkingLimit is how long a preload waits for members who have yet to link.
 	linkingLimit = 8 * time.Second
 )
 
@@ -30,19 +30,19 @@ type start struct {
 	pending []MemberID
 }
 
-// hold is a start whose plan waits for [Host.Release], so that a countdown can follow the load.
-type hold struct {
-	state    holdState
+// preload is a start whose plan waits for [Host.Release], so that a countdown can follow the load.
+type preload struct {
+	state    preloadState
 	released bool
 	wantedAt time.Duration
 }
 
-type holdState uint8
+type preloadState uint8
 
 const (
-	// holdWanted waits for the room to be ready for a start. Zero is no hold.
-	holdWanted holdState = iota + 1
-	holdStarted
+	// preloadWanted waits for the room to be ready for a start. Zero is none.
+	preloadWanted preloadState = iota + 1
+	preloadStarted
 )
 
 // Start starts the run, unless the lobby is not open or its status does not say CanStart.
@@ -55,7 +55,7 @@ func (h *Host) Start(now time.Duration) {
 	h.start = start{promised: h.presentSeats()}
 	h.removeReplaced()
 	h.emit(Tell{signal.Start{}})
-	if h.player.Loader != nil || h.Held() {
+	if h.player.Loader != nil || h.Preloading() {
 		h.player.stage, h.changed = Loading, true
 	}
 }
@@ -65,51 +65,51 @@ func (h *Host) canStart() bool {
 	return h.state == Open && !h.matchmade.expecting && enough
 }
 
-// StartHeld starts once every member has had the time to link, and reports whether it will.
+// Preload starts once every member has had the time to link, and reports whether it will.
 // Everybody then loads, and the plan waits for [Host.Release].
-func (h *Host) StartHeld(now time.Duration) bool {
+func (h *Host) Preload(now time.Duration) bool {
 	if h.state.unstarted() {
-		h.hold = hold{state: holdWanted, wantedAt: now}
+		h.preload = preload{state: preloadWanted, wantedAt: now}
 	}
 	return h.state.unstarted()
 }
 
-// Release lets the plan of a held start go out, once all have loaded.
-func (h *Host) Release() { h.hold.released = true }
+// Release lets the plan of a preload go out, once all have loaded.
+func (h *Host) Release() { h.preload.released = true }
 
-// Held reports whether the start under way is a held one.
-func (h *Host) Held() bool { return h.hold.state == holdStarted && h.state.BeforeRun() }
+// Preloading reports whether the start under way came from [Host.Preload].
+func (h *Host) Preloading() bool { return h.preload.state == preloadStarted && h.state.BeforeRun() }
 
 // Loaded reports whether the host is starting, and waits for nobody to load.
 func (h *Host) Loaded() bool { return h.state == Starting && h.start.loaded }
 
 // Abort calls off any start that has not sent its plan. The room is then closed until [Host.Reopen].
 func (h *Host) Abort() {
-	h.hold = hold{}
+	h.preload = preload{}
 	if h.state == Starting {
 		h.become(Closed)
 	}
 }
 
-// startHeld waits until the guests have heard that the room is open, or they would
+// startPreload waits until the guests have heard that the room is open, or they would
 // take this load for the last one.
-func (h *Host) startHeld() {
+func (h *Host) startPreload() {
 	settled := (h.state == Open || h.state == Starting) && !h.changed && !h.matchmade.gathering
-	if h.hold.state != holdWanted || !settled {
+	if h.preload.state != preloadWanted || !settled {
 		return
 	}
 	members := h.player.Roster.Members
 	if slices.ContainsFunc(members, func(m signal.Member) bool { return m.Playing && !m.Away }) {
-		h.hold.wantedAt = h.now // a start would put it out of the party
+		h.preload.wantedAt = h.now // a start would put it out of the party
 		return
 	}
 	linking := slices.ContainsFunc(members, func(m signal.Member) bool {
 		return m.ID != h.player.Self && !m.Away && h.admitted(m.ID) == nil
 	})
-	if linking && h.now-h.hold.wantedAt < linkingLimit {
+	if linking && h.now-h.preload.wantedAt < linkingLimit {
 		return
 	}
-	h.hold.state = holdStarted
+	h.preload.state = preloadStarted
 	h.Start(h.now)
 	if h.state != Starting {
 		h.emit(LoadFailed{&signal.Error{Cause: signal.TooFewPlayers, Text: "too few players are left to start"}})
@@ -122,7 +122,7 @@ func (h *Host) mayPlan(online bool) bool {
 		return false
 	}
 	h.start.loaded = true
-	if h.Held() && !h.hold.released {
+	if h.Preloading() && !h.preload.released {
 		return false
 	}
 	return h.player.Roster.Started || !online || h.now-h.since >= rosterLimit
@@ -141,7 +141,7 @@ func (h *Host) allLoaded() bool {
 		h.emit(LoadFailed{ErrLoadTimeout})
 	}
 	// One who has come during a countdown joins late, and holds nobody up.
-	counting := h.Held() && h.start.loaded && p.has(rules.LateJoin)
+	counting := h.Preloading() && h.start.loaded && p.has(rules.LateJoin)
 	if !ready {
 		return false
 	}

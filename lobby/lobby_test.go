@@ -20,8 +20,6 @@ import (
 func newGame(t *testing.T, spec rules.Spec, c *content.Set, picks ...string) lobby.Game {
 	t.Helper()
 	spec.Name = "g"
-	spec, err := spec.Resolve()
-	require.NoError(t, err)
 	game, err := lobby.NewGame(spec, c, picks)
 	require.NoError(t, err)
 	return game
@@ -89,6 +87,7 @@ func TestMinPlayersCountsLinksAndBots(t *testing.T) {
 	r := newRoom(game, "", "", "")
 	r.Disconnect(2)
 	r.link(9, game)
+	assert.Equal(t, []lobby.Removed{{9}}, outputs[lobby.Removed](r))
 	r.Start(0)
 	r.Tick(0, false)
 	assert.Equal(t, lobby.Open, r.State())
@@ -165,12 +164,12 @@ func (l *slowLoader) Progress() lobby.Progress { return lobby.Progress{Ready: l.
 func (l *slowLoader) Content() *content.Set    { return nil }
 func (l *slowLoader) Unload()                  {}
 
-func TestAHeldStartLoadsAndThenWaitsForItsRelease(t *testing.T) {
+func TestAPreloadWaitsForItsRelease(t *testing.T) {
 	r := newRoom(newGame(t, rules.Spec{}, nil, "a"), "", "")
 	loader := &slowLoader{}
 	r.player.Loader = loader
 	r.SetSetup(lobby.Setup{Settings: []byte("keep")})
-	require.True(t, r.StartHeld(0))
+	require.True(t, r.Preload(0))
 	for range 3 {
 		r.Tick(0, false)
 	}
@@ -235,8 +234,8 @@ func TestEmptyBytesReachEveryPeerAlike(t *testing.T) {
 
 func TestPicksThatCannotBeOffered(t *testing.T) {
 	for _, picks := range [][]string{nil, {strings.Repeat("x", 65)}, {"\xff"}} {
-		_, err := lobby.NewGame(rules.Spec{}, nil, picks)
-		assert.Error(t, err)
+		_, err := lobby.NewGame(rules.Spec{Name: "g"}, nil, picks)
+		assert.ErrorContains(t, err, "pick")
 	}
 }
 

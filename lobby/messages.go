@@ -11,7 +11,7 @@ import (
 )
 
 // Message is what a [Host] and a [Guest] say to each other: a [Hello], [Challenge], [Proof],
-// [Keys], [Status], [Refit], [Progress], [Plan] or [Verdict].
+// [Keys], [Status], [LoadoutChange], [Progress], [Plan] or [Verdict].
 type Message interface {
 	kind() wire.Kind
 }
@@ -75,8 +75,8 @@ type Progress struct {
 	Ready    bool   `cbor:"2,keyasint,omitempty"`
 }
 
-// Refit replaces the loadout of a guest's [Hello], for the runs to come.
-type Refit struct {
+// LoadoutChange replaces the loadout of a guest's [Hello], for the runs to come.
+type LoadoutChange struct {
 	Loadout []byte `cbor:"1,keyasint,omitempty"`
 }
 
@@ -86,15 +86,15 @@ type Verdict struct {
 	Accepted bool            `cbor:"2,keyasint,omitempty"`
 }
 
-func (Hello) kind() wire.Kind     { return wire.KindHello }
-func (Challenge) kind() wire.Kind { return wire.KindChallenge }
-func (Proof) kind() wire.Kind     { return wire.KindProof }
-func (Keys) kind() wire.Kind      { return wire.KindKeys }
-func (Status) kind() wire.Kind    { return wire.KindStatus }
-func (Refit) kind() wire.Kind     { return wire.KindRefit }
-func (Progress) kind() wire.Kind  { return wire.KindProgress }
-func (Plan) kind() wire.Kind      { return wire.KindPlan }
-func (Verdict) kind() wire.Kind   { return wire.KindVerdict }
+func (Hello) kind() wire.Kind         { return wire.KindHello }
+func (Challenge) kind() wire.Kind     { return wire.KindChallenge }
+func (Proof) kind() wire.Kind         { return wire.KindProof }
+func (Keys) kind() wire.Kind          { return wire.KindKeys }
+func (Status) kind() wire.Kind        { return wire.KindStatus }
+func (LoadoutChange) kind() wire.Kind { return wire.KindLoadoutChange }
+func (Progress) kind() wire.Kind      { return wire.KindProgress }
+func (Plan) kind() wire.Kind          { return wire.KindPlan }
+func (Verdict) kind() wire.Kind       { return wire.KindVerdict }
 
 var errLimits = errors.New("a field is past its limit")
 
@@ -109,7 +109,7 @@ func (h Hello) check() error {
 
 func (s Status) check() error { return Hello{Settings: s.Settings}.check() }
 
-func (r Refit) check() error { return Hello{Loadout: r.Loadout}.check() }
+func (r LoadoutChange) check() error { return Hello{Loadout: r.Loadout}.check() }
 
 // unlimited passes a message that its type and the decoder bound.
 func unlimited[M Message](M) error { return nil }
@@ -119,7 +119,8 @@ func unlimited[M Message](M) error { return nil }
 func Encode(m Message) []byte { return wire.Pack(m.kind(), m) }
 
 // Decode reads a message from an untrusted peer, and keeps no reference to it. It returns nil
-// and no error for a kind that is not a lobby's, which may be of a later release.
+// and no error for a kind that is not a lobby's: pass that to the run's session, which ignores
+// what is not its own.
 func Decode(data []byte) (Message, error) {
 	if len(data) == 0 {
 		return nil, errors.New("an empty message")
@@ -135,8 +136,8 @@ func Decode(data []byte) (Message, error) {
 		return wire.Unpack(data, unlimited[Keys])
 	case wire.KindStatus:
 		return wire.Unpack(data, Status.check)
-	case wire.KindRefit:
-		return wire.Unpack(data, Refit.check)
+	case wire.KindLoadoutChange:
+		return wire.Unpack(data, LoadoutChange.check)
 	case wire.KindProgress:
 		return wire.Unpack(data, unlimited[Progress])
 	case wire.KindPlan:

@@ -38,7 +38,7 @@ func messages() []lobby.Message {
 		lobby.Status{MaxPlayers: 4, Bots: 1, CanStart: true, Linked: []lobby.Linked{{ID: 1, Compatible: true}}},
 		lobby.Plan{Run: 1, ID: 1, Seats: []lockstep.Seat{{Peer: 1, Name: "n"}, {Bot: true}}},
 		lobby.Verdict{Run: 1, Accepted: true},
-		lobby.Refit{Loadout: []byte{1}},
+		lobby.LoadoutChange{Loadout: []byte{1}},
 		lobby.Hello{Key: lobby.Key{1}, RunID: 2, Keys: map[lobby.MemberID]lobby.Key{3: {4}}},
 		lobby.Challenge{Nonce: [32]byte{1}},
 		lobby.Proof{Signature: make([]byte, 64)},
@@ -116,7 +116,7 @@ func TestMessagesOfProtocol1AreRead(t *testing.T) {
 		}},
 		lobby.Verdict{Run: 1, Accepted: true}, wire.Heartbeat{}, wire.Pull{Position: place},
 		wire.Chunk{Total: 3, Offset: 2, Data: []byte{1}, Desync: true}, lobby.Progress{Permille: 1, Ready: true},
-		wire.Note{Data: []byte{1}}, lobby.Refit{Loadout: []byte{1}},
+		wire.Note{Data: []byte{1}}, lobby.LoadoutChange{Loadout: []byte{1}},
 		lobby.Challenge{Nonce: [32]byte{1}}, lobby.Proof{Signature: []byte{1}}, lobby.Keys{Members: map[lobby.MemberID]lobby.Key{1: {2}}},
 		lobby.Status{Removal: []byte{1}},
 	}

@@ -37,13 +37,13 @@ type ProgressChanged struct{}
 // KeysChanged says that [Player.KeyOf] may give other answers.
 type KeysChanged struct{}
 
-// Planned has the driver start a run. If the plan is Running, a guest awaits its snapshot instead.
+// Planned has the driver start a run, by [Plan.GameSetup] and [Plan.Session]. If the plan is Running, a guest awaits its snapshot instead.
 type Planned struct{ Plan Plan }
 
-// Declined says that a guest has refused the plan, and leaves at step 0.
+// Declined says that a guest has refused the plan. The driver calls [lockstep.Host.Remove].
 type Declined struct{ ID MemberID }
 
-// Begin lets the host confirm step 0. Late are the guests that did not answer the plan in time.
+// Begin has the driver call [lockstep.Host.Begin], once it has removed the guests that did not answer the plan in time.
 type Begin struct{ Late []MemberID }
 
 // LoadFailed says that this player's load has come to nothing. A host may [Host.Abort] it.

@@ -50,6 +50,15 @@ func (p Plan) GameSetup(c *content.Set) rules.Setup {
 	return rules.Setup{Content: c, Seed: p.Seed, Settings: owned(p.Settings), Players: players}
 }
 
+// Session returns what a member starts its session with.
+func (p Plan) Session(spec rules.Spec, self MemberID) lockstep.Config {
+	config := lockstep.Config{Spec: spec, Run: p.Run, Term: p.Term, Seats: p.Seats, Host: p.Seats[0].Peer, Self: self}
+	if slot := p.Slot(self); slot != rules.NoSlot {
+		config.Claim = p.Seats[slot].Claim
+	}
+	return config
+}
+
 // owned copies bytes for a game to keep. Empty is always nil, as it is on a
 // peer that decoded it, or a state that kept it would hash differently there.
 func owned(data []byte) []byte { return append([]byte(nil), data...) }

@@ -19,11 +19,11 @@ import (
 type Player struct {
 	Game Game
 	Self MemberID
-	// Roster is the room's, with the host first. The driver keeps it fresh.
+	// Roster is the room's, with the host first and no name over 64 bytes. The driver keeps it fresh.
 	Roster signal.Roster
 	// Setup is the host's to set. A guest holds the latest that it has heard.
 	Setup Setup
-	// Loadout is this player's. A guest changes it by [Guest.SetLoadout].
+	// Loadout is this player's, within [MaxLoadout]. A guest changes it by [Guest.SetLoadout].
 	Loadout []byte
 
 	// Identity proves this player's key, and holds the others' proofs to this room.

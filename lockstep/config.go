@@ -41,7 +41,7 @@ type Config struct {
 	// Seats[i] has slot i at the start.
 	Seats      []Seat
 	Host, Self Peer
-	// Claim is this program's.
+	// Claim is this program's. Unless it is that of Self's seat, the player starts away and must rejoin.
 	Claim Claim
 	// Watch makes this peer a spectator.
 	Watch bool

@@ -20,7 +20,8 @@ const (
 // Prediction says how a [Predictor] steps and copies a game's state.
 type Prediction[G any] struct {
 	Rules rules.CoopRules[G]
-	Copy  func(dst, src *G)
+	// Copy is that of the game's state, once [rules.State.Resolve] has given it its defaults.
+	Copy func(dst, src *G)
 	// Budget is the real time that one view may spend. With zero nothing is predicted.
 	Budget time.Duration
 	// Now is the session's clock, by which the predictor times the game.
@@ -56,6 +57,9 @@ type View[G any] struct {
 
 // NewPredictor returns one for a session. Make another when a snapshot replaces the state.
 func NewPredictor[G any](s *Session, game Prediction[G]) *Predictor[G] {
+	if game.Rules == nil || game.Copy == nil || game.Now == nil {
+		panic("lockstep: a prediction needs Rules, Copy and Now")
+	}
 	deepest := max(1, int(deepestPrediction*time.Duration(s.config.Spec.StepRate)/time.Second))
 	return &Predictor[G]{game: game, session: &s.core, depth: depth{budget: game.Budget, steps: deepest, deepest: deepest}}
 }
@@ -63,7 +67,7 @@ func NewPredictor[G any](s *Session, game Prediction[G]) *Predictor[G] {
 // Stepped takes the real time of a confirmed step, so that a step's cost is known before any is predicted.
 func (p *Predictor[G]) Stepped(took time.Duration) { p.depth.stepCost.add(took) }
 
-// Ahead returns that of the last view.
+// Ahead returns the number of steps that the last view predicted.
 func (p *Predictor[G]) Ahead() int { return p.ahead }
 
 // View moves the confirmed state ahead, as far as the budget allows.

@@ -76,7 +76,7 @@ type Player struct {
 
 // Local is what one player knows beyond the shared state.
 type Local struct {
-	// Slot is this player's, or [NoSlot] for a spectator.
+	// Slot is this player's, or [NoSlot] for a spectator, and for a newcomer whose entry a migration has undone.
 	Slot Slot
 	// Names are the players' names by slot, as they typed them.
 	Names []string

@@ -52,10 +52,10 @@ func (m *Member) GoOnAlone() {
 	}
 }
 
-// FailLoad fails the seat, unless it is a host whose held start can be called off.
+// FailLoad fails the seat, unless it is a host whose preload can be called off.
 func (m *Member) FailLoad(err error) {
 	m.owner.LoadFailed(err)
-	if h := m.Host(); h != nil && h.lobby.Held() {
+	if h := m.Host(); h != nil && h.lobby.Preloading() {
 		h.Abort()
 	} else {
 		m.owner.Fail(err)

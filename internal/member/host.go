@@ -29,7 +29,7 @@ type Host struct {
 
 	// recovery is nil unless the lobby is undecided.
 	recovery *recovery
-	backfill backfill
+	catchUp  catchUp
 	outage   outage
 	// note is the last that the flow has published.
 	note []byte
@@ -39,7 +39,7 @@ type Host struct {
 
 func newHost(m *Member) *Host {
 	h := &Host{m: m, since: m.clock.Now}
-	h.backfill.h = h
+	h.catchUp.h = h
 	h.outage = outage{h: h, heardAt: m.clock.Now}
 	return h
 }
@@ -73,7 +73,7 @@ func (h *Host) tick() {
 	case h.recovery != nil:
 		h.recovery.tick()
 	default:
-		h.backfill.tick()
+		h.catchUp.tick()
 		h.outage.watchRun()
 	}
 }
@@ -144,7 +144,7 @@ func (m *Member) obey(out lobby.Output) {
 func (h *Host) admitted(g *remote, hello lobby.Hello) {
 	g.peer.MarkLinked()
 	g.hello = hello
-	h.backfill.welcome(g)
+	h.catchUp.welcome(g)
 	h.repeatNote(g) // after any plan, or the guest would take the host's run for one that it has no part in
 }
 
@@ -165,7 +165,7 @@ func (h *Host) launch(plan lobby.Plan) {
 	}
 	for _, g := range h.guests {
 		if g.peer.Linked() && g.stage == inLobby {
-			h.backfill.welcomeToRun(g)
+			h.catchUp.welcomeToRun(g)
 		}
 	}
 }
@@ -197,13 +197,13 @@ func (h *Host) beginRun(late []signal.MemberID) {
 func (h *Host) openLobby(open func(now time.Duration)) {
 	open(h.m.clock.Now)
 	h.drain()
-	h.backfill.relinkLaggards()
+	h.catchUp.relinkLaggards()
 	h.m.returnToLobby()
 	h.recovery = nil
 	for _, g := range h.guests {
 		g.stage = inLobby
 		if g.peer.Linked() {
-			h.backfill.welcome(g)
+			h.catchUp.welcome(g)
 		}
 	}
 }
@@ -233,7 +233,7 @@ func (h *Host) rosterChanged(reconnected bool) {
 			h.guests = slices.DeleteFunc(h.guests, func(other *remote) bool { return other == g })
 		}
 	}
-	h.backfill.removeLeavers()
+	h.catchUp.removeLeavers()
 }
 
 // shareSetup keeps the server's copy of the setup fresh, in a room that can outlive its host.
@@ -307,7 +307,7 @@ func (h *Host) linkClosed(p *peerlink.Peer) {
 func (h *Host) hearLobby(p *peerlink.Peer, message lobby.Message) {
 	g := h.guest(p.ID)
 	if verdict, ok := message.(lobby.Verdict); ok && g.stage == checkingPlan {
-		h.backfill.hearVerdict(g, verdict)
+		h.catchUp.hearVerdict(g, verdict)
 		return
 	}
 	h.lobby.Receive(p.ID, message)
@@ -325,7 +325,7 @@ func (h *Host) hear(p *peerlink.Peer, message wire.Message) {
 	case wire.Note:
 		h.m.keepNote(p.ID, message.Data)
 	case wire.Ending:
-		h.backfill.hearEnding(h.guest(p.ID), signal.Ending(message))
+		h.catchUp.hearEnding(h.guest(p.ID), signal.Ending(message))
 	case wire.Chunk:
 		if p.Transfer != nil {
 			h.recovery.receive(h.guest(p.ID), message)
@@ -337,7 +337,7 @@ func (h *Host) unreadable(p *peerlink.Peer) {
 	h.expel(p.ID, rules.Unreadable, removed("", "the host could not read this player's messages"))
 }
 
-// inTouch reports whether the host has found its feet.
+// inTouch reports whether the host has recovered any run, and is not cut off.
 func (h *Host) inTouch() bool {
 	joining := h.m.Phase() == Joining
 	return h.recovery == nil && !h.outage.holding && !joining

@@ -17,14 +17,14 @@ func (h *Host) Start() {
 	h.drain()
 }
 
-// StartHeld has the room load the match, and holds the run back until Release. It reports
+// Preload has the room load the match, and holds the run back until Release. It reports
 // whether it will. If the host's own load fails, all are back in the lobby.
-func (h *Host) StartHeld() bool {
+func (h *Host) Preload() bool {
 	h.Rematch()
-	return h.lobby.StartHeld(h.m.clock.Now)
+	return h.lobby.Preload(h.m.clock.Now)
 }
 
-// Release lets a held start go on.
+// Release lets a preload go on.
 func (h *Host) Release() { h.lobby.Release() }
 
 // Loaded reports whether a start waits for nobody to load.

@@ -15,10 +15,10 @@ import (
 )
 
 // serveEnding sends a guest the rest of a run that has ended, outside the session.
-func (b backfill) serveEnding(g *remote, r *run.Run) {
+func (c catchUp) serveEnding(g *remote, r *run.Run) {
 	t, err := r.Transfer(g.hello.Position, false)
 	// It is too late to heal the guest, so under healing it had better start from a sound state.
-	if errors.Is(err, lockstep.ErrRunOver) || b.h.m.has(rules.Healing) {
+	if errors.Is(err, lockstep.ErrRunOver) || c.h.m.has(rules.Healing) {
 		if last, lastErr := r.LastSteps(); lastErr == nil {
 			t, err = last, nil
 		}
@@ -28,61 +28,61 @@ func (b backfill) serveEnding(g *remote, r *run.Run) {
 		err = sendTransfer(g.peer, t)
 	}
 	if err != nil {
-		b.h.m.owner.Warn(err)
-		b.excuse(g, r)
+		c.h.m.owner.Warn(err)
+		c.excuse(g, r)
 		return
 	}
 	g.stage, g.offered = playingEnding, r
-	b.tellEnding(g, r)
+	c.tellEnding(g, r)
 }
 
 // excuse lets a guest keep its seat without an ending that cannot be sent.
-func (b backfill) excuse(g *remote, r *run.Run) {
+func (c catchUp) excuse(g *remote, r *run.Run) {
 	g.hello.Finished, g.hello.Position = r.Ending(), lockstep.Position{}
-	b.moveOn(g, r)
-	if r == b.h.m.Run() {
-		b.awaitRematch(g)
+	c.moveOn(g, r)
+	if r == c.h.m.Run() {
+		c.awaitRematch(g)
 	}
 }
 
 // moveOn takes a guest that is done with a run to where the room stands.
-func (b backfill) moveOn(g *remote, r *run.Run) {
+func (c catchUp) moveOn(g *remote, r *run.Run) {
 	g.stage, g.offered = inLobby, nil
-	if r != b.h.m.Run() {
-		b.h.m.archive.NotePresent(g.peer.ID)
-		b.welcome(g)
-		b.h.repeatNote(g)
+	if r != c.h.m.Run() {
+		c.h.m.archive.NotePresent(g.peer.ID)
+		c.welcome(g)
+		c.h.repeatNote(g)
 	}
 }
 
 // hearEnding notes that a guest has reported an ending.
-func (b backfill) hearEnding(g *remote, reported signal.Ending) {
+func (c catchUp) hearEnding(g *remote, reported signal.Ending) {
 	g.hello.Finished = reported
 	if g.stage == playingEnding && g.offered.Is(reported) {
-		b.moveOn(g, g.offered)
+		c.moveOn(g, g.offered)
 	}
 }
 
 // announceEnding tells the guests of a run that its ending is committed.
-func (b backfill) announceEnding(r *run.Run) {
-	for _, g := range b.h.guests {
+func (c catchUp) announceEnding(r *run.Run) {
+	for _, g := range c.h.guests {
 		if g.stage == inRun || g.stage == playingEnding && g.offered == r {
-			b.tellEnding(g, r)
+			c.tellEnding(g, r)
 		}
 	}
 }
 
 // tellEnding gives a guest the host's word, once there is one to give.
-func (b backfill) tellEnding(g *remote, r *run.Run) {
-	if r.Committed() && b.h.m.has(rules.Rejoin) {
+func (c catchUp) tellEnding(g *remote, r *run.Run) {
+	if r.Committed() && c.h.m.has(rules.Rejoin) {
 		g.peer.Send(peerlink.Reliable, wire.Encode(wire.Ending(r.Ending())))
 	}
 }
 
 // hasEnding reports whether a guest is known to have the last step of the host's run. One that
 // has fallen silent may have died before its game saw the ending.
-func (b backfill) hasEnding(id signal.MemberID) bool {
-	g, r := b.h.guest(id), b.h.m.Run()
+func (c catchUp) hasEnding(id signal.MemberID) bool {
+	g, r := c.h.guest(id), c.h.m.Run()
 	if g == nil || !g.peer.Heard(clock.SuspectAfter) {
 		return false
 	}
@@ -91,10 +91,10 @@ func (b backfill) hasEnding(id signal.MemberID) bool {
 
 // relinkLaggards precedes a return to the lobby. A guest that may lack an ending links again,
 // so that its hello says exactly what it has.
-func (b backfill) relinkLaggards() {
-	m := b.h.m
-	for _, g := range b.h.guests {
-		owed := m.ended() && m.Run().Holds(g.peer.ID) && !b.hasEnding(g.peer.ID)
+func (c catchUp) relinkLaggards() {
+	m := c.h.m
+	for _, g := range c.h.guests {
+		owed := m.ended() && m.Run().Holds(g.peer.ID) && !c.hasEnding(g.peer.ID)
 		inPastRun := g.offered != nil && g.offered != m.Run()
 		switch {
 		case !g.peer.Linked() || !m.has(rules.Rejoin):
@@ -108,23 +108,23 @@ func (b backfill) relinkLaggards() {
 
 // leaveFinale gives the server the last steps, if a player lacks them and is not about to have
 // them, or the host is the last to hold them and would lose them in a reload.
-func (b backfill) leaveFinale() {
-	m, r := b.h.m, b.h.m.Run()
+func (c catchUp) leaveFinale() {
+	m, r := c.h.m, c.h.m.Run()
 	if !m.finale.MayLeave(m.Server, r) {
 		return
 	}
 	deserted := len(r.Members) > 1 && !ending.HasRival(m.Server)
-	if deserted || slices.ContainsFunc(m.Server.Room.Members, b.missesEnd) {
+	if deserted || slices.ContainsFunc(m.Server.Room.Members, c.missesEnd) {
 		m.finale.Leave(m.Server, r, m.Player.Keys())
 	}
 }
 
-func (b backfill) missesEnd(other signal.Member) bool {
-	m, r := b.h.m, b.h.m.Run()
-	if other.ID == m.Player.Self || !r.Holds(other.ID) || b.hasEnding(other.ID) {
+func (c catchUp) missesEnd(other signal.Member) bool {
+	m, r := c.h.m, c.h.m.Run()
+	if other.ID == m.Player.Self || !r.Holds(other.ID) || c.hasEnding(other.ID) {
 		return false
 	}
-	g := b.h.guest(other.ID)
+	g := c.h.guest(other.ID)
 	playing := r.Session.Roster().Playing().Has(r.SlotOf(other.ID))
 	following := g != nil && g.stage == inRun && g.peer.Silence() < clock.HoldAfter
 	return !playing || !following

@@ -194,13 +194,13 @@ func (r *recovery) lead() {
 	h.recovery = nil
 	h.lobby.Close()
 	h.drain()
-	h.backfill.removeLeavers()
+	h.catchUp.removeLeavers()
 	if !m.links.Linked(r.former) {
 		session.StepAway(r.former)
 	}
 	for _, g := range h.guests {
 		if g.peer.Linked() {
-			h.backfill.welcome(g)
+			h.catchUp.welcome(g)
 		}
 	}
 	session.Begin()

@@ -126,7 +126,7 @@ func (m *Member) receive(p *peerlink.Peer, data []byte) {
 		return
 	}
 	own, ownErr := wire.Decode(data)
-	lobbys, lobbyErr := lobby.Decode(data)
+	forLobby, lobbyErr := lobby.Decode(data)
 	switch chunk, _ := own.(wire.Chunk); {
 	case cmp.Or(ownErr, lobbyErr) != nil:
 		m.role.unreadable(p)
@@ -135,8 +135,8 @@ func (m *Member) receive(p *peerlink.Peer, data []byte) {
 	case chunk.Desync:
 	case own != nil:
 		m.role.hear(p, own)
-	case lobbys != nil:
-		m.role.hearLobby(p, lobbys)
+	case forLobby != nil:
+		m.role.hearLobby(p, forLobby)
 	}
 }
 

@@ -59,7 +59,7 @@ func (h *Host) Publish(note []byte) {
 
 func (h *Host) repeatNote(g *remote) {
 	// A guest that is owed an ending hears where the room stands only after that.
-	if g.peer.Linked() && h.note != nil && h.backfill.owedRun(g) == nil {
+	if g.peer.Linked() && h.note != nil && h.catchUp.owedRun(g) == nil {
 		g.peer.Send(peerlink.Reliable, wire.Encode(wire.Note{Data: h.note}))
 	}
 }

@@ -104,7 +104,7 @@ func (p *play) tickEnding() {
 	p.announce()
 	switch role := m.role.(type) {
 	case *Host:
-		role.backfill.leaveFinale()
+		role.catchUp.leaveFinale()
 	case *guest:
 		role.acknowledgeEnding()
 	}
@@ -155,7 +155,7 @@ func (p *play) announce() {
 	}
 	p.announced, p.m.finished = true, p.run.Ending()
 	if h := p.m.Host(); h != nil {
-		h.backfill.announceEnding(p.run)
+		h.catchUp.announceEnding(p.run)
 		h.recordEnding()
 	}
 }
@@ -183,7 +183,7 @@ func (p *play) absentPlayers() (absent []signal.MemberID) {
 	m := p.m
 	h := m.Host()
 	for _, other := range m.Server.Room.Members {
-		present := other.ID == m.Player.Self || h != nil && h.backfill.hasEnding(other.ID)
+		present := other.ID == m.Player.Self || h != nil && h.catchUp.hasEnding(other.ID)
 		if p.run.Holds(other.ID) && !present {
 			absent = append(absent, other.ID)
 		}

@@ -48,7 +48,7 @@ func (m *Member) Lobby() lobby.Status {
 
 // Standing is how a member stands with the others.
 type Standing struct {
-	// InTouch says that a guest hears its host, or that a host has found its feet.
+	// InTouch says that a guest hears its host, or that a host has recovered any run and is not cut off.
 	InTouch bool
 	// NoRematch says why the room is gone, after a run's end. Deserted says that the host is too.
 	NoRematch string

@@ -35,9 +35,11 @@ func newRun(env *Env, id lobby.RunID, serial lockstep.Serial, settings []byte) *
 	return r
 }
 
-func (r *Run) config() lockstep.Config {
-	env := r.env
-	return lockstep.Config{Spec: env.Spec, Host: r.host, Self: env.Player.Self, Claim: env.Claim, Watch: env.Spectate, CPU: &r.stepper}
+// complete adds to a session's config what only the seat knows.
+func (r *Run) complete(config lockstep.Config) lockstep.Config {
+	config.Host, config.CPU = r.host, &r.stepper
+	config.Claim, config.Watch = r.env.Claim, r.env.Spectate
+	return config
 }
 
 // ErrStart says that the game's New has returned an error.
@@ -52,10 +54,7 @@ func New(env *Env, plan lobby.Plan) (*Run, error) {
 		return nil, fault.Content.Wrap(fmt.Errorf("%w: %w", ErrStart, err))
 	}
 	r.Game.Current = state
-	config := r.config()
-	config.Run, config.Term = plan.Run, plan.Term
-	config.Seats = plan.Seats
-	r.Session, err = lockstep.New(config, &r.stepper, env.Clock.Wall)
+	r.Session, err = lockstep.New(r.complete(plan.Session(env.Spec, env.Player.Self)), &r.stepper, env.Clock.Wall)
 	if err != nil {
 		return nil, fault.BadInput.Wrap(fmt.Errorf("the host's plan: %w", err))
 	}
@@ -69,7 +68,9 @@ func (r *Run) Begin(plan lobby.Plan) {
 	r.mark()
 	r.recording.setup(plan)
 	for _, e := range r.stepper.events.Take() {
-		r.show(Event{Event: e})
+		if r.Visible() {
+			r.show(Event{Event: e})
+		}
 	}
 	r.env.Owner.Hashed(r.stepper.hashes[0])
 	r.tellWaiting(Waiting{Choosing: r.choosers()})

@@ -14,7 +14,7 @@ import (
 func Resume(env *Env, t lockstep.Transfer, id lobby.RunID, settings []byte) (*Run, error) {
 	r := newRun(env, id, t.Run, settings)
 	r.told.term = t.Term
-	session, err := lockstep.Resume(r.config(), t, &r.stepper, env.Clock.Wall)
+	session, err := lockstep.Resume(r.complete(lockstep.Config{Spec: env.Spec, Self: env.Player.Self}), t, &r.stepper, env.Clock.Wall)
 	if err != nil {
 		return nil, err
 	}

@@ -13,20 +13,20 @@ type Kind byte
 
 // The kinds. Those without a type in this package have one in package lobby.
 const (
-	KindHello     Kind = 1
-	KindStatus    Kind = 2
-	KindPlan      Kind = 3
-	KindVerdict   Kind = 4
-	KindHeartbeat Kind = 5
-	KindPull      Kind = 6
-	KindChunk     Kind = 7
-	KindProgress  Kind = 9
-	KindNote      Kind = 10
-	KindRefit     Kind = 11
-	KindChallenge Kind = 12
-	KindProof     Kind = 13
-	KindKeys      Kind = 14
-	KindVouch     Kind = 15
+	KindHello         Kind = 1
+	KindStatus        Kind = 2
+	KindPlan          Kind = 3
+	KindVerdict       Kind = 4
+	KindHeartbeat     Kind = 5
+	KindPull          Kind = 6
+	KindChunk         Kind = 7
+	KindProgress      Kind = 9
+	KindNote          Kind = 10
+	KindLoadoutChange Kind = 11
+	KindChallenge     Kind = 12
+	KindProof         Kind = 13
+	KindKeys          Kind = 14
+	KindVouch         Kind = 15
 	// KindLockstep stands for the kinds from 0x10 to 0x1f.
 	KindLockstep Kind = 0x10
 	KindEnding   Kind = 0x20

@@ -28,7 +28,7 @@ type remote struct {
 type stage uint8
 
 const (
-	// inLobby has no part in a run, or waits for a new host to find its feet.
+	// inLobby has no part in a run, or waits for a new host to recover the run.
 	inLobby stage = iota
 	// checkingPlan has been sent the plan of a run under way.
 	checkingPlan
@@ -40,38 +40,38 @@ const (
 	playingEnding
 )
 
-// backfill brings each guest to where the room stands: through any ending that it is owed,
+// catchUp brings each guest to where the room stands: through any ending that it is owed,
 // and then into the lobby or the run under way. It also lets go of those who have left the run.
-type backfill struct{ h *Host }
+type catchUp struct{ h *Host }
 
 // welcome takes a guest that is linked, and has no part in anything.
-func (b backfill) welcome(g *remote) {
-	h := b.h
-	switch owed := b.owedRun(g); {
+func (c catchUp) welcome(g *remote) {
+	h := c.h
+	switch owed := c.owedRun(g); {
 	case owed != nil && h.recovery == nil:
-		b.offer(g, owed)
+		c.offer(g, owed)
 	case h.lobby.State().BeforeRun():
 		h.m.archive.NotePresent(g.peer.ID)
 		h.lobby.Welcome(g.peer.ID)
 	case h.recovery != nil:
-		b.hearOdd(g)
+		c.hearOdd(g)
 		g.peer.Send(peerlink.Reliable, wire.Encode(wire.Heartbeat{}))
 	default:
-		b.hearOdd(g)
-		b.welcomeToRun(g)
+		c.hearOdd(g)
+		c.welcomeToRun(g)
 	}
 }
 
-func (b backfill) owedRun(g *remote) *run.Run {
-	m := b.h.m
+func (c catchUp) owedRun(g *remote) *run.Run {
+	m := c.h.m
 	return m.archive.Owed(g.peer.ID, g.hello, m.hasSlot(g.peer.ID))
 }
 
 // hearOdd takes a survivor's word on who was found odd, since this peer may have missed that verdict.
 // It does so only as the term begins, or one guest could take the others' votes away at any time.
-func (b backfill) hearOdd(g *remote) {
-	m, at := b.h.m, g.hello.Position
-	if !m.hasSlot(g.peer.ID) || !b.h.young() {
+func (c catchUp) hearOdd(g *remote) {
+	m, at := c.h.m, g.hello.Position
+	if !m.hasSlot(g.peer.ID) || !c.h.young() {
 		return
 	}
 	if r := m.play.run; at.Run == r.Serial && uint32(at.Term) < m.Server.Room.Term {
@@ -80,49 +80,53 @@ func (b backfill) hearOdd(g *remote) {
 	}
 }
 
-func (b backfill) welcomeToRun(g *remote) {
-	r := b.h.m.play.run
+func (c catchUp) welcomeToRun(g *remote) {
+	r := c.h.m.play.run
 	finished := r.Is(g.hello.Finished)
 	switch {
 	case finished && !r.Game.Over:
-		b.h.expel(g.peer.ID, rules.Quit, removed("", "this player has finished the run apart from the others"))
+		c.h.expel(g.peer.ID, rules.Quit, removed("", "this player has finished the run apart from the others"))
 	case finished && g.hello.Position.Run != r.Serial:
-		b.awaitRematch(g)
+		c.awaitRematch(g)
 	default:
-		b.offer(g, r)
+		c.offer(g, r)
 	}
 }
 
 // offer brings a guest into a run. One that does not have it yet first checks it, as it would
 // have at the start.
-func (b backfill) offer(g *remote, r *run.Run) {
+func (c catchUp) offer(g *remote, r *run.Run) {
 	if g.hello.Position.Run == r.Serial {
-		b.serve(g, r)
+		c.serve(g, r)
 		return
 	}
 	g.stage, g.offered = checkingPlan, r
 	g.peer.Send(peerlink.Reliable, lobby.Encode(r.Loaded.PlanFor(g.hello, r.Plan())))
 }
 
-func (b backfill) hearVerdict(g *remote, v lobby.Verdict) {
+func (c catchUp) hearVerdict(g *remote, v lobby.Verdict) {
 	if v.Accepted {
-		b.serve(g, g.offered)
+		c.serve(g, g.offered)
 	} else {
-		b.h.expel(g.peer.ID, rules.NotReady, removed("", "this player refused the run"))
+		c.h.expel(g.peer.ID, rules.NotReady, removed("", "this player refused the run"))
 	}
 }
 
 // serve sends a guest what it lacks of a run.
-func (b backfill) serve(g *remote, r *run.Run) {
-	h, m := b.h, b.h.m
+func (c catchUp) serve(g *remote, r *run.Run) {
+	h, m := c.h, c.h.m
 	id := g.peer.ID
 	compared := r.Committed() && r.Session.Status().Phase == lockstep.Over
 	if r != m.Run() || compared && r.Holds(id) {
-		b.serveEnding(g, r)
+		c.serveEnding(g, r)
 		return
 	}
 	listed := m.Server.Member(id)
-	t, err := r.Admit(h.lobby.Seat(*listed), listed.Spectator, g.hello.Position, b.hasSoundGuest(g))
+	if listed == nil {
+		m.dropLink(g.peer) // it has left the room since its hello
+		return
+	}
+	t, err := r.Admit(h.lobby.Seat(*listed), listed.Spectator, g.hello.Position, c.hasSoundGuest(g))
 	if err == nil {
 		g.stage = inRun
 		err = sendTransfer(g.peer, t)
@@ -130,15 +134,15 @@ func (b backfill) serve(g *remote, r *run.Run) {
 	over := errors.Is(err, lockstep.ErrRunOver)
 	switch {
 	case err == nil:
-		b.tellEnding(g, r)
+		c.tellEnding(g, r)
 	case errors.Is(err, run.ErrOdd):
 		g.stage = awaitingSnapshot
 	case errors.Is(err, lockstep.ErrSeatGone):
 		h.remove(id, removed("", err.Error()))
 	case over && (m.hasSlot(id) || g.hello.Position.Run == r.Serial):
-		b.serveEnding(g, r)
+		c.serveEnding(g, r)
 	case over && slices.Contains(r.Members, id):
-		b.awaitRematch(g) // it missed the whole run, but is no newcomer
+		c.awaitRematch(g) // it missed the whole run, but is no newcomer
 	default:
 		m.owner.Warn(err)
 		h.expel(id, rules.NotReady, leftOut(err.Error()))
@@ -146,9 +150,9 @@ func (b backfill) serve(g *remote, r *run.Run) {
 }
 
 // hasSoundGuest reports whether a player other than this one could heal the host.
-func (b backfill) hasSoundGuest(but *remote) bool {
-	m, r := b.h.m, b.h.m.play.run
-	return slices.ContainsFunc(b.h.guests, func(g *remote) bool {
+func (c catchUp) hasSoundGuest(but *remote) bool {
+	m, r := c.h.m, c.h.m.play.run
+	return slices.ContainsFunc(c.h.guests, func(g *remote) bool {
 		hasRun := g.stage == inRun || g.stage == inLobby && g.hello.Position.Run == r.Serial
 		plays := g.peer.Linked() && hasRun && m.hasSlot(g.peer.ID)
 		return g != but && plays && !r.Session.Checks().IsOdd(g.peer.ID)
@@ -156,16 +160,16 @@ func (b backfill) hasSoundGuest(but *remote) bool {
 }
 
 // awaitRematch has a guest wait in the lobby, while the host is still at a run's end.
-func (b backfill) awaitRematch(g *remote) {
+func (c catchUp) awaitRematch(g *remote) {
 	g.stage, g.offered = inLobby, nil
-	b.h.lobby.Welcome(g.peer.ID)
-	b.h.drain()
+	c.h.lobby.Welcome(g.peer.ID)
+	c.h.drain()
 }
 
 // tick lets go of the guests that the session has let go of. The server tells
 // them too, in case it is their link that failed.
-func (b backfill) tick() {
-	h, p := b.h, b.h.m.play
+func (c catchUp) tick() {
+	h, p := c.h, c.h.m.play
 	p.run.Send() // its last words, before any link closes
 	for _, d := range p.run.TakeDepartures() {
 		if !h.lobby.IsRemoved(d.Peer) && d.Cause == rules.Quit {
@@ -177,17 +181,17 @@ func (b backfill) tick() {
 		switch {
 		case g.stage == inRun && !p.run.Session.Host().Admitted(g.peer.ID):
 			h.m.dropLink(g.peer)
-			b.removeLeavers() // its seat may have ended while the link still seemed open
+			c.removeLeavers() // its seat may have ended while the link still seemed open
 		case g.stage == awaitingSnapshot:
-			b.serve(g, p.run)
+			c.serve(g, p.run)
 		}
 	}
 }
 
 // removeLeavers frees the slots of the players who have neither a place in the
 // room nor a link, and so no way back.
-func (b backfill) removeLeavers() {
-	h, m := b.h, b.h.m
+func (c catchUp) removeLeavers() {
+	h, m := c.h, c.h.m
 	if m.play == nil || h.recovery != nil {
 		return
 	}
