@@ -20,6 +20,8 @@ const (
 	sendBuffer = 128 << 10
 	// overrunBytes is more than a message takes, with its framing.
 	overrunBytes = 32 << 10
+	// finalClose is the first byte of a Close frame.
+	finalClose = 0x88
 )
 
 var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
@@ -27,7 +29,7 @@ var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
 // socket is what a WebSocket runs on. On plain TCP it reads a whole offer in one
 // system call but holds no buffer while it waits, and can write without waiting,
 // which spares a relay the waking of another goroutine. Anything else, such as
-// TLS, it only passes through.
+// TLS, it reads and writes in the ordinary way.
 type socket struct {
 	net.Conn
 
@@ -43,9 +45,10 @@ type socket struct {
 	unread  []byte // of chunk
 	readErr error
 
-	writing sync.Mutex
-	spill   func(fd uintptr) bool // spillUnsent, bound once
-	unsent  []byte                // the rest of what offer took, which goes before anything else
+	writing   sync.Mutex
+	spill     func(fd uintptr) bool // spillUnsent, bound once
+	unsent    []byte                // the rest of what offer took, which goes before anything else
+	closeSent bool
 }
 
 func (s *socket) attach(conn net.Conn) {
@@ -103,16 +106,20 @@ func (s *socket) fillChunk(fd uintptr) (done bool) {
 	return err != syscall.EAGAIN //nolint:errorlint // a bare errno
 }
 
-// Write sends p whole, so that the WebSocket's own frames cannot split ours.
+// Write sends p, which is whole frames, in one piece, so that the library's frames cannot
+// split ours. It drops whatever follows a Close frame (RFC 6455, section 5.5.1): the library
+// sends one by itself when the client closes or breaks the protocol, and our writer cannot know.
 func (s *socket) Write(p []byte) (int, error) {
-	if s.raw != nil {
-		s.writing.Lock()
-		defer s.writing.Unlock()
-		if unsent := s.unsent; unsent != nil {
-			s.unsent = nil
-			if _, err := s.Conn.Write(unsent); err != nil {
-				return 0, err
-			}
+	s.writing.Lock()
+	defer s.writing.Unlock()
+	if s.closeSent {
+		return len(p), nil
+	}
+	s.closeSent = len(p) > 0 && p[0] == finalClose
+	if unsent := s.unsent; unsent != nil {
+		s.unsent = nil
+		if _, err := s.Conn.Write(unsent); err != nil {
+			return 0, err
 		}
 	}
 	return s.Conn.Write(p)
@@ -125,6 +132,9 @@ func (s *socket) offer(p []byte) (rest []byte, done bool) {
 		return p, false
 	}
 	defer s.writing.Unlock()
+	if s.closeSent {
+		return nil, true
+	}
 	s.unsent = p
 	_ = s.raw.Write(s.spill) // that Write will meet the error again
 	if len(s.unsent) == 0 {
