@@ -21,15 +21,8 @@ import (
 const mostListed = 20
 
 type endureCommand struct {
-	nodeFlags `embed:""`
-
-	Connections int           `default:"1000" placeholder:"N" help:"Connections, in rooms of four (default ${default})."`
-	Length      time.Duration `default:"2m" placeholder:"TIME" help:"How long to go on once all rooms are open (default ${default}). An interrupt cuts it short."`
-	Settle      time.Duration `default:"1m" placeholder:"TIME" help:"How long rooms then have to be whole (default ${default})."`
-	Lifetime    time.Duration `default:"1m" placeholder:"TIME" help:"How long a room lasts, on average (default ${default})."`
-	Reign       time.Duration `default:"15s" placeholder:"TIME" help:"How long a resilient room's host stays, on average (default ${default})."`
-	OfferGap    time.Duration `default:"1s" placeholder:"TIME" help:"The time from an answer to a guest's next offer (default ${default})."`
-	ReportEvery time.Duration `default:"5s" placeholder:"TIME" help:"The time between lines of progress (default ${default})."`
+	nodeFlags  `embed:""`
+	load.Trial `embed:""`
 }
 
 func (*endureCommand) Help() string {
@@ -51,33 +44,30 @@ func (c *endureCommand) Validate() error {
 
 func (c *endureCommand) Run(ctx context.Context, env cli.Env) error {
 	target := &load.Target{URLs: c.Signal, Sources: c.From}
-	outcome, err := target.Endure(ctx, load.Trial{
-		Connections: c.Connections, Length: c.Length, Settle: c.Settle,
-		Lifetime: c.Lifetime, Reign: c.Reign, OfferGap: c.OfferGap, ReportEvery: c.ReportEvery,
-	}, func(t load.Tally) {
-		fmt.Fprintf(env.Stdout, "%s: %s; %d rooms in trouble, %d lost, %d terms with two hosts\n", moment(t, time.Now()), work(t), t.Troubled, t.Lost, t.Doubled)
+	outcome, err := target.Endure(ctx, c.Trial, func(o load.Outcome) {
+		fmt.Fprintf(env.Stdout, "%s: %s; %d rooms in trouble, %d lost, %d terms with two hosts\n", moment(o, time.Now()), work(o), o.Troubled, len(o.Losses), len(o.DoubledTerms))
 	})
 	if err != nil {
 		return err
 	}
 	for i, d := range outcome.Disturbances {
-		fmt.Fprintf(env.Stdout, "\ndisturbance %d, from %s: ", i+1, moment(outcome.Tally, d.Began))
+		fmt.Fprintf(env.Stdout, "\ndisturbance %d, from %s: ", i+1, moment(outcome, d.Began))
 		printDisturbance(env.Stdout, d)
 	}
 	printVerdict(env.Stdout, outcome)
-	if outcome.Lost > 0 || outcome.Doubled > 0 {
+	if len(outcome.Losses) > 0 || len(outcome.DoubledTerms) > 0 {
 		return cli.ErrReported
 	}
 	return nil
 }
 
 // moment gives the clock's time too, to set beside the servers' logs.
-func moment(t load.Tally, at time.Time) string {
-	return fmt.Sprintf("%s (%.1fs)", at.Format(time.TimeOnly), at.Sub(t.Began).Seconds())
+func moment(o load.Outcome, at time.Time) string {
+	return fmt.Sprintf("%s (%.1fs)", at.Format(time.TimeOnly), at.Sub(o.Began).Seconds())
 }
 
-func work(t load.Tally) string {
-	return fmt.Sprintf("%d rooms opened, %d offers answered, %d successors named", t.Rooms, t.Exchanges, t.Terms)
+func work(o load.Outcome) string {
+	return fmt.Sprintf("%d rooms opened, %d offers answered, %d successors named", o.Rooms, o.Exchanges, o.Terms)
 }
 
 func printDisturbance(w io.Writer, d load.Disturbance) {
@@ -97,7 +87,7 @@ func printDisturbance(w io.Writer, d load.Disturbance) {
 }
 
 func printVerdict(w io.Writer, o load.Outcome) {
-	fmt.Fprintf(w, "\n%s, %d disturbances\nrooms lost: %d", work(o.Tally), len(o.Disturbances), o.Lost)
+	fmt.Fprintf(w, "\n%s, %d disturbances\nrooms lost: %d", work(o), len(o.Disturbances), len(o.Losses))
 	causes := map[signal.Cause]int{}
 	for _, loss := range o.Losses {
 		causes[loss.Cause]++
@@ -106,17 +96,13 @@ func printVerdict(w io.Writer, o load.Outcome) {
 		fmt.Fprintf(w, " (%s)", counts(causes))
 	}
 	fmt.Fprintln(w)
-	for _, loss := range o.Losses[:min(o.Lost, mostListed)] {
-		kind := "classic"
-		if loss.Resilient {
-			kind = "resilient"
-		}
+	for _, loss := range o.Losses[:min(len(o.Losses), mostListed)] {
 		why := strings.TrimSuffix(string(loss.Cause)+": "+loss.Text, ": ")
-		fmt.Fprintf(w, "  %s: %s room %s: %s\n", moment(o.Tally, loss.At), kind, loss.Code, cli.Printable(why))
+		fmt.Fprintf(w, "  %s: %s room %s: %s\n", moment(o, loss.At), loss.Netcode, loss.Code, cli.Printable(why))
 	}
-	fmt.Fprintf(w, "terms with two hosts: %d\n", o.Doubled)
-	for _, d := range o.DoubledTerms[:min(o.Doubled, mostListed)] {
-		fmt.Fprintf(w, "  %s: room %s, term %d: members %d and %d\n", moment(o.Tally, d.At), d.Code, d.Term, d.Hosts[0], d.Hosts[1])
+	fmt.Fprintf(w, "terms with two hosts: %d\n", len(o.DoubledTerms))
+	for _, d := range o.DoubledTerms[:min(len(o.DoubledTerms), mostListed)] {
+		fmt.Fprintf(w, "  %s: room %s, term %d: members %d and %d\n", moment(o, d.At), d.Code, d.Term, d.Hosts[0], d.Hosts[1])
 	}
 }
 

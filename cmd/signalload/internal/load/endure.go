@@ -8,21 +8,20 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"github.com/coopkit/coopkit/rules"
 )
 
-// Trial says how long rooms are to endure, and how busy they are meanwhile. The
-// lifetime and the reign are means: each is drawn from half to one and a half of it.
+// Trial says how long rooms are to endure, and how busy they are meanwhile. Its fields are
+// the flags of signalload endure. A time "on average" is drawn from half to one and a half of it.
 type Trial struct {
-	// Connections are in rooms of four, classic and resilient in turn.
-	Connections int
-	// Length runs from when all rooms are open. Settle is how long they then have to be whole.
-	Length, Settle time.Duration
-	// Lifetime is how long a room lasts, and Reign how long a resilient room's host stays.
-	Lifetime, Reign time.Duration
-	// OfferGap is the time from an answer to a guest's next offer.
-	OfferGap time.Duration
-	// ReportEvery is the time between reports of progress.
-	ReportEvery time.Duration
+	Connections int           `default:"1000" placeholder:"N" help:"Connections, in rooms of four (default ${default})."`
+	Length      time.Duration `default:"2m" placeholder:"TIME" help:"How long to go on once all rooms are open (default ${default}). An interrupt cuts it short."`
+	Settle      time.Duration `default:"1m" placeholder:"TIME" help:"How long rooms then have to be whole (default ${default})."`
+	Lifetime    time.Duration `default:"1m" placeholder:"TIME" help:"How long a room lasts, on average (default ${default})."`
+	Reign       time.Duration `default:"15s" placeholder:"TIME" help:"How long a resilient room's host stays, on average (default ${default})."`
+	OfferGap    time.Duration `default:"1s" placeholder:"TIME" help:"The time from an answer to a guest's next offer (default ${default})."`
+	ReportEvery time.Duration `default:"5s" placeholder:"TIME" help:"The time between lines of progress (default ${default})."`
 }
 
 // endurance is a trial under way.
@@ -31,67 +30,57 @@ type endurance struct {
 
 	target *Target
 	ledger *ledger
-	// over is closed when the rooms are to show that they are whole, and close.
-	over chan struct{}
+	// over ends when the rooms are to show that they are whole, and close. life ends if the trial is given up.
+	over, life context.Context
 }
 
-// Endure keeps rooms busy with members that reconnect as coop's do, while someone
+// Endure keeps rooms busy with members that run the real signalling client, while someone
 // else causes faults. It reports when all rooms are open, and regularly from then on.
 // The end of ctx cuts the length short, but not the settling. An error says that the
 // trial never began.
-func (t *Target) Endure(ctx context.Context, trial Trial, report func(Tally)) (Outcome, error) {
-	if t.PeerJS {
-		return Outcome{}, errNoRooms
-	}
+func (t *Target) Endure(ctx context.Context, trial Trial, report func(Outcome)) (Outcome, error) {
 	if err := checkConnections(trial.Connections); err != nil {
 		return Outcome{}, err
 	}
-	e := &endurance{Trial: trial, target: t, ledger: new(ledger), over: make(chan struct{})}
 	life, abort := context.WithCancel(context.WithoutCancel(ctx))
+	over, end := context.WithCancel(life)
+	e := &endurance{Trial: trial, target: t, ledger: new(ledger), over: over, life: life}
 	var places sync.WaitGroup
 	defer places.Wait()
 	defer abort()
+	defer end()
 	err := each(ctx, trial.Connections/roomSize, openers, func(ctx context.Context, i int) error {
-		opened := make(chan struct{})
-		places.Go(func() { e.keepPlace(life, i%2 == 1, sync.OnceFunc(func() { close(opened) })) })
-		select {
-		case <-opened:
-			return nil
-		case <-ctx.Done():
-			return ctx.Err()
-		case <-time.After(patience):
+		waiting, opened := context.WithTimeout(ctx, patience)
+		defer opened()
+		netcode := []rules.Netcode{rules.Classic, rules.Resilient}[i%2]
+		places.Go(func() {
+			for over.Err() == nil {
+				newParty(e, netcode, opened).run()
+			}
+		})
+		<-waiting.Done()
+		if errors.Is(waiting.Err(), context.DeadlineExceeded) {
 			return errors.Join(fmt.Errorf("a room did not open in %v", patience), e.ledger.lastFailure())
 		}
+		return nil
 	})
 	if err != nil {
 		return Outcome{}, err
 	}
-	report(e.ledger.begin())
-	done := make(chan struct{})
+	e.ledger.update(func() { e.ledger.Began = time.Now() })
+	report(e.ledger.soFar())
 	go func() {
-		defer close(done)
 		_ = sleep(ctx, trial.Length) // over either way
-		close(e.over)
+		end()
 		places.Wait()
+		abort()
 	}()
 	for reports := time.Tick(trial.ReportEvery); ; {
 		select {
 		case <-reports:
-			report(e.ledger.tally())
-		case <-done:
+			report(e.ledger.soFar())
+		case <-life.Done():
 			return e.ledger.outcome(), nil
-		}
-	}
-}
-
-// keepPlace runs one room after another until the trial is over.
-func (e *endurance) keepPlace(ctx context.Context, resilient bool, opened func()) {
-	for ctx.Err() == nil {
-		newParty(e, resilient, opened).run(ctx)
-		select {
-		case <-e.over:
-			return
-		default:
 		}
 	}
 }

@@ -97,7 +97,7 @@ func (s *stage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	ctx := context.Background()
-	back, _, err := s.target("ws://up/behind").dial(ctx, 0, "")
+	back, err := s.target("ws://up/behind").route(0).dial(ctx, "")
 	if err != nil {
 		return
 	}
@@ -121,14 +121,18 @@ func (s *stage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	both.Wait()
 }
 
-const never = 1000 * time.Hour
+const (
+	never = 1000 * time.Hour
+	// longestBackOff is the client's longest wait between two attempts.
+	longestBackOff = 3 * time.Second
+)
 
 // endure runs a classic room and a resilient one for a minute.
 func (s *stage) endure(lifetime, reign time.Duration) Outcome {
 	outcome, err := s.target("ws://up", "ws://down", "ws://up/too").Endure(s.t.Context(), Trial{
 		Connections: 8, Length: time.Minute, Settle: 20 * time.Second,
 		Lifetime: lifetime, Reign: reign, OfferGap: time.Second, ReportEvery: time.Second,
-	}, func(Tally) {})
+	}, func(Outcome) {})
 	require.NoError(s.t, err)
 	assert.Zero(s.t, outcome.Troubled)
 	return outcome
@@ -137,7 +141,7 @@ func (s *stage) endure(lifetime, reign time.Duration) Outcome {
 func TestACalmTrialHasNoDisturbance(t *testing.T) {
 	onStage(t, func(t *testing.T, s *stage) {
 		o := s.endure(20*time.Second, 4*time.Second)
-		assert.Equal(t, Outcome{Tally: Tally{Began: s.began, Rooms: o.Rooms, Exchanges: o.Exchanges, Terms: o.Terms}}, o)
+		assert.Equal(t, Outcome{Began: s.began, Rooms: o.Rooms, Exchanges: o.Exchanges, Terms: o.Terms}, o)
 		assert.GreaterOrEqual(t, o.Rooms, 4)
 		assert.GreaterOrEqual(t, o.Terms, 4)
 		assert.GreaterOrEqual(t, o.Exchanges, 6*60)
@@ -166,7 +170,8 @@ func TestHostsHandOverThroughARestart(t *testing.T) {
 	onStage(t, func(t *testing.T, s *stage) {
 		s.restart(10, "a")
 		o := s.endure(never, time.Second)
-		assert.Zero(t, o.Lost+o.Doubled)
+		assert.Empty(t, o.Losses)
+		assert.Empty(t, o.DoubledTerms)
 		require.Len(t, o.Disturbances, 1)
 		assert.Equal(t, 1, o.Disturbances[0].NewHost.Count)
 		assert.Greater(t, o.Disturbances[0].NewHost.Worst, 13*time.Second, "a restored room names nobody for 10 s")
@@ -178,7 +183,7 @@ func TestAFinalCauseLosesTheRoom(t *testing.T) {
 		s.restart(10, "b")
 		o := s.endure(never, never)
 		require.Len(t, o.Losses, 2)
-		assert.NotEqual(t, o.Losses[0].Resilient, o.Losses[1].Resilient)
+		assert.NotEqual(t, o.Losses[0].Netcode, o.Losses[1].Netcode)
 		assert.Equal(t, signal.UnknownCode, o.Losses[0].Cause)
 		assert.Equal(t, 4, o.Rooms, "lost rooms are replaced")
 	})
@@ -220,18 +225,17 @@ func TestALostOfferIsSentAgain(t *testing.T) {
 func TestSilenceCountsAsLost(t *testing.T) {
 	onStage(t, func(t *testing.T, s *stage) {
 		ctx, hangUp := context.WithCancel(t.Context())
-		l := &line{outbox: make(chan signal.Message, outboxSize), hangUp: hangUp}
+		l := newLine(hangUp)
 		s.spoil = func(m signal.Message) signal.Message {
 			if s.between(15, 600) {
-				l.send(signal.Pong{}) // so that the server does not hang up first
+				l.Send(signal.Pong{}) // so that the server does not hang up first
 				return nil
 			}
 			return m
 		}
-		l.send(createClassic)
-		var last news
-		l.run(ctx, s.target("ws://up"), func(n news) { last = n })
-		assert.Equal(t, signal.Lost, last.end.Cause)
+		l.Send(signal.Create{Version: signal.Version})
+		l.run(ctx, s.target("ws://up").route(0), func(signal.Message) {})
+		assert.Equal(t, signal.Lost, l.cause.Cause)
 		assert.Equal(t, 45*time.Second, time.Since(s.began), "35 s after the first ping")
 	})
 }

@@ -3,44 +3,38 @@
 package load
 
 import (
-	"maps"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
 // calmGap is the time with no room in trouble that parts two disturbances.
 const calmGap = 2 * time.Second
 
-// Tally is a trial's counts so far.
-type Tally struct {
+// Outcome is how rooms have fared in a trial.
+type Outcome struct {
 	// Began is when all rooms were first open.
 	Began time.Time
 	// Rooms counts those opened, Exchanges the offers answered, and Terms the successors named.
 	Rooms, Exchanges, Terms int
 	// Troubled is how many rooms are in an outage now.
-	Troubled      int
-	Lost, Doubled int
-}
-
-// Outcome is how rooms fared in a trial.
-type Outcome struct {
-	Tally
-
+	Troubled     int
 	Losses       []Loss
 	DoubledTerms []DoubledTerm
+	// Disturbances are known only at the end.
 	Disturbances []Disturbance
 }
 
 // Loss is a room in which a member got a final cause, or that was not whole by the end.
 type Loss struct {
-	At        time.Time
-	Code      signal.Code
-	Resilient bool
-	Cause     signal.Cause
-	Text      string
+	At      time.Time
+	Code    signal.Code
+	Netcode rules.Netcode
+	Cause   signal.Cause
+	Text    string
 }
 
 // DoubledTerm is a term for which rosters showed two hosts.
@@ -69,76 +63,66 @@ type Disturbance struct {
 }
 
 type outage struct {
-	party *party
 	// seated is zero if nobody connected, and recovered if the room was lost.
 	began, seated, recovered time.Time
 	// term is that in which it began.
 	term    uint32
 	newHost bool
 	members map[*member]bool
-	causes  map[signal.Cause]int
+	causes  []signal.Cause
 }
 
-// ledger gathers what all parties find.
+// term has a code since a Create that is tried again opens another room.
+type term struct {
+	code   signal.Code
+	number uint32
+}
+
+// ledger gathers what all parties find. They change it only within update.
 type ledger struct {
+	Outcome
+
 	mu      sync.Mutex
-	sum     Outcome
 	outages []*outage
+	// failure is what last ended a connection.
 	failure error
 }
 
-func (l *ledger) count(change func(*Tally)) {
+func (l *ledger) update(change func()) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	change(&l.sum.Tally)
+	change()
 }
 
-func (l *ledger) tally() (tally Tally) {
-	l.count(func(t *Tally) { tally = *t })
-	return tally
+func (l *ledger) soFar() (o Outcome) {
+	l.update(func() { o = l.Outcome })
+	return o
 }
 
-func (l *ledger) begin() Tally {
-	l.count(func(t *Tally) { t.Began = time.Now() })
-	return l.tally()
+func (l *ledger) lastFailure() (err error) {
+	l.update(func() { err = l.failure })
+	return err
 }
 
-func (l *ledger) noteFailure(err error) {
+// noteHost adds a roster's host to those that its party has seen.
+func (l *ledger) noteHost(hosts map[term][]signal.MemberID, t term, host signal.MemberID) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.failure = err
-}
-
-func (l *ledger) lastFailure() error {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.failure
-}
-
-func (l *ledger) file(o *outage) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.outages = append(l.outages, o)
-	l.sum.Troubled--
-}
-
-func (l *ledger) lose(loss Loss) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.sum.Losses = append(l.sum.Losses, loss)
-	l.sum.Lost++
-}
-
-func (l *ledger) double(term DoubledTerm) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.sum.DoubledTerms = append(l.sum.DoubledTerms, term)
-	l.sum.Doubled++
+	known := hosts[t]
+	if host == 0 || slices.Contains(known, host) {
+		return
+	}
+	hosts[t] = append(known, host)
+	switch {
+	case len(known) == 1:
+		l.DoubledTerms = append(l.DoubledTerms, DoubledTerm{time.Now(), t.code, t.number, [2]signal.MemberID{known[0], host}})
+	case len(known) == 0 && t.number > 0:
+		l.Terms++
+	}
 }
 
 // outcome is for when all parties have ended.
 func (l *ledger) outcome() Outcome {
-	sum := l.sum
 	slices.SortFunc(l.outages, func(a, b *outage) int { return a.began.Compare(b.began) })
 	for rest := l.outages; len(rest) > 0; {
 		n, ended := 0, rest[0].began
@@ -146,10 +130,10 @@ func (l *ledger) outcome() Outcome {
 			// A room that never recovers does not join all later disturbances into one.
 			ended = slices.MaxFunc([]time.Time{ended, rest[n].began, rest[n].recovered}, time.Time.Compare)
 		}
-		sum.Disturbances = append(sum.Disturbances, disturbanceOf(rest[:n], ended))
+		l.Disturbances = append(l.Disturbances, disturbanceOf(rest[:n], ended))
 		rest = rest[n:]
 	}
-	return sum
+	return l.Outcome
 }
 
 func disturbanceOf(outages []*outage, ended time.Time) Disturbance {
@@ -157,10 +141,11 @@ func disturbanceOf(outages []*outage, ended time.Time) Disturbance {
 	rooms, members := map[*party]bool{}, map[*member]bool{}
 	var sameHost, newHost, seated []time.Duration
 	for _, o := range outages {
-		rooms[o.party] = true
-		maps.Copy(members, o.members)
-		for cause, n := range o.causes {
-			d.Causes[cause] += n
+		for m := range o.members {
+			rooms[m.party], members[m] = true, true
+		}
+		for _, cause := range o.causes {
+			d.Causes[cause]++
 		}
 		switch {
 		case o.recovered.IsZero():
@@ -176,6 +161,7 @@ func disturbanceOf(outages []*outage, ended time.Time) Disturbance {
 		}
 	}
 	d.Rooms, d.Members = len(rooms), len(members)
-	d.Recovery, d.SameHost, d.NewHost, d.Seated = spreadOf(slices.Concat(sameHost, newHost)), spreadOf(sameHost), spreadOf(newHost), spreadOf(seated)
+	d.Recovery, d.Seated = spreadOf(slices.Concat(sameHost, newHost)), spreadOf(seated)
+	d.SameHost, d.NewHost = spreadOf(sameHost), spreadOf(newHost)
 	return d
 }

@@ -6,45 +6,40 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 	"time"
 
-	"github.com/coder/websocket"
-
+	"github.com/coopkit/coopkit/internal/peerlink"
 	"github.com/coopkit/coopkit/signal"
 )
 
-// These are coop/rtc's.
 const (
-	handshakeLimit = 10 * time.Second
-	silenceLimit   = 35 * time.Second
-)
-
-const (
+	// handshakeLimit and silenceLimit are the defaults of coop/rtc.
+	handshakeLimit, silenceLimit = 10 * time.Second, 35 * time.Second
 	// leaveLimit is how long the server has to hang up after a Leave.
 	leaveLimit = 3 * time.Second
-	outboxSize = 64
+	queueSize  = 64
 )
 
-// line is one connection of a member. It never blocks its party.
+// line is the connection that a member gives its client. It stands in for that of coop/rtc,
+// which can neither choose its node and source address nor wake its owner.
 type line struct {
-	member *member
-	outbox chan signal.Message
-	hangUp context.CancelFunc
-	// node is the last that it tried.
-	node atomic.Int64
+	peerlink.Conn // nil, since a member makes no real links
+
+	inbox, outbox chan signal.Message
+	hangUp        context.CancelFunc
+	// cause is set before inbox is closed.
+	cause   *signal.Error
+	leaving bool
 }
 
-// news is a message from a line, or else its end.
-type news struct {
-	line *line
-	// code is that of the line's Welcome.
-	code    signal.Code
-	message signal.Message
-	end     *signal.Error
+func newLine(hangUp context.CancelFunc) *line {
+	return &line{inbox: make(chan signal.Message, queueSize), outbox: make(chan signal.Message, queueSize), hangUp: hangUp}
 }
 
-func (l *line) send(m signal.Message) {
+func (l *line) Send(m signal.Message) {
+	if _, ok := m.(signal.Leave); ok {
+		l.leaving = true
+	}
 	select {
 	case l.outbox <- m:
 	default:
@@ -52,43 +47,59 @@ func (l *line) send(m signal.Message) {
 	}
 }
 
-// run dials, and tells what comes until the connection ends.
-func (l *line) run(ctx context.Context, t *Target, tell func(news)) {
-	defer l.hangUp()
-	handshake, cancel := context.WithTimeout(ctx, handshakeLimit)
-	ws, tried, err := t.dial(handshake, int(l.node.Load()), "")
-	cancel()
-	l.node.Store(int64(tried))
-	if err != nil {
-		tell(news{line: l, end: &signal.Error{Cause: signal.Unreachable, Text: err.Error()}})
-		return
+func (l *line) Poll() (signal.Message, error) {
+	select {
+	case m, ok := <-l.inbox:
+		if !ok {
+			return nil, l.cause
+		}
+		return m, nil
+	default:
+		return nil, nil
 	}
-	var writer sync.WaitGroup
-	writer.Go(func() { l.write(ctx, ws) })
-	tell(news{line: l, end: l.read(ctx, ws, tell)})
-	l.hangUp()
-	_ = ws.CloseNow()
-	writer.Wait()
 }
 
-func (l *line) write(ctx context.Context, ws *websocket.Conn) {
+func (l *line) Close() {
+	if l.leaving {
+		time.AfterFunc(leaveLimit, l.hangUp)
+	} else {
+		l.hangUp()
+	}
+}
+
+// run is the life of the connection. It calls heard once each message can be polled.
+func (l *line) run(ctx context.Context, way *route, heard func(signal.Message)) {
+	var writer sync.WaitGroup
+	defer writer.Wait()
+	defer close(l.inbox)
+	defer l.hangUp()
+	handshake, cancel := context.WithTimeout(ctx, handshakeLimit)
+	ws, err := way.dial(handshake, "")
+	cancel()
+	if err != nil {
+		l.cause = &signal.Error{Cause: signal.Unreachable, Text: err.Error()}
+		return
+	}
+	s := &signald{ws: ws}
+	writer.Go(func() { l.write(ctx, s) })
+	l.cause = l.read(ctx, s, heard)
+	_ = ws.CloseNow()
+}
+
+func (l *line) write(ctx context.Context, s *signald) {
 	for {
 		select {
 		case m := <-l.outbox:
-			if ws.Write(ctx, websocket.MessageBinary, signal.Encode(m)) != nil {
-				return // the reader finds the cause, which may be a last message
-			}
+			_ = s.send(m) // the reader finds the cause, which may be a last message
 		case <-ctx.Done():
 			return
 		}
 	}
 }
 
-func (l *line) read(ctx context.Context, ws *websocket.Conn, tell func(news)) *signal.Error {
+func (l *line) read(ctx context.Context, s *signald, heard func(signal.Message)) *signal.Error {
 	silence := time.AfterFunc(silenceLimit, l.hangUp)
 	defer silence.Stop()
-	s := signald{ws: ws}
-	var code signal.Code
 	for {
 		m, err := s.next(ctx)
 		if last, ok := errors.AsType[*signal.Error](err); ok {
@@ -97,12 +108,16 @@ func (l *line) read(ctx context.Context, ws *websocket.Conn, tell func(news)) *s
 			return &signal.Error{Cause: signal.Lost}
 		}
 		silence.Reset(silenceLimit)
-		switch m := m.(type) {
+		switch m.(type) {
+		case nil:
 		case signal.Ping:
-			l.send(signal.Pong{})
-		case signal.Welcome:
-			code = m.Code
+			l.Send(signal.Pong{})
+		default:
+			select {
+			case l.inbox <- m:
+			case <-ctx.Done():
+			}
+			heard(m)
 		}
-		tell(news{line: l, code: code, message: m})
 	}
 }

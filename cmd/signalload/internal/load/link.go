@@ -5,20 +5,17 @@ package load
 import (
 	"bytes"
 	"encoding/binary"
-	"slices"
 	"time"
 
 	"github.com/coopkit/coopkit/signal"
 )
 
-// These are package coop's, for a guest's attempts to link.
 const (
-	answerLimit, attemptLimit = 3 * time.Second, 12 * time.Second
-	attemptGap                = time.Second
+	// These pace a guest's offers as package peerlink paces its attempts to link.
+	answerLimit, attemptLimit, attemptGap = 3 * time.Second, 12 * time.Second, time.Second
+	// overdueAfter is how long after it is due an exchange counts as trouble.
+	overdueAfter = time.Second
 )
-
-// overdueAfter is how long after it is due an exchange counts as trouble.
-const overdueAfter = time.Second
 
 // link is a guest's exchanges with its host. The first of a term stands for a direct
 // link, which then lasts whatever befalls the server.
@@ -31,29 +28,38 @@ type link struct {
 	serial     uint32
 	sentAt     time.Time
 	unanswered int
-	// sentIn is the party's proof when the last offer went, and proved that of the last answered.
-	sentIn, proved proof
+	// fresh says that the last offer went after the last demand for proof, and proved that such a one was answered.
+	fresh, proved bool
 }
 
-// hears says that the host's program is there, and has not closed the link for a new term.
-func (m *member) hears() bool {
-	return m.linked && slices.ContainsFunc(m.party.members, func(host *member) bool {
-		return host.hosts() && host.self == m.roster.Host && host.roster.Term == m.roster.Term
-	})
+// demandProof asks for an exchange that starts no earlier than now.
+func (l *link) demandProof(now time.Time) {
+	l.fresh, l.proved = false, false
+	if l.dueAt.After(now) {
+		l.dueAt = now
+	}
+}
+
+// heardHost returns the host, if its program is there and has not closed the link for a new term.
+func (m *member) heardHost() *member {
+	for _, host := range m.party.members {
+		if m.linked && host.Hosting() && host.sameTerm(m) {
+			return host
+		}
+	}
+	return nil
+}
+
+func (m *member) sameTerm(other *member) bool {
+	return m.Room.Term == other.Room.Term && m.Room.Host == other.Room.Host
 }
 
 func (m *member) unlink() {
-	if m.hosts() {
+	m.link = link{dueAt: m.dueAt, serial: m.serial}
+	if m.Hosting() {
 		m.dueAt = m.party.now
 	}
-	m.linked, m.pending, m.unanswered, m.proved = false, false, 0, 0
-	m.hurry()
-}
-
-func (m *member) hurry() {
-	if m.dueAt.After(m.party.now) {
-		m.dueAt = m.party.now
-	}
+	m.demandProof(m.party.now)
 }
 
 func (m *member) keepOffering() {
@@ -62,28 +68,26 @@ func (m *member) keepOffering() {
 		return
 	}
 	if p.due(m.dueAt.Add(overdueAfter)) {
-		m.proved = 0
+		m.proved = false
 		p.trouble(m, m.dueAt, "")
 	}
-	if m.pending && p.due(m.answerBy()) {
-		if m.pending = false; p.resilient {
+	answerBy := m.sentAt.Add(min(attemptLimit, time.Duration(m.unanswered)*answerLimit))
+	if m.pending && p.due(answerBy) {
+		m.pending = false
+		if p.resilient() {
 			m.suspectServer()
 		}
 	}
-	if m.pending || !m.connected || m.roster.Host == 0 {
+	if m.pending || !m.Connected() || m.Room.Host == 0 {
 		return
 	}
 	if m.unanswered == 0 || p.due(m.sentAt.Add(attemptGap)) {
-		m.pending, m.sentAt, m.sentIn = true, p.now, p.proof
+		m.pending, m.fresh = true, true
+		m.sentAt = p.now
 		m.serial++
 		m.unanswered++
-		m.line.send(signal.Relay{Peer: m.roster.Host, Data: offerData(m.serial, m.self, m.roster.Host)})
-		p.wakeBy(m.answerBy())
+		m.Send(signal.Relay{Peer: m.Room.Host, Data: offerData(m.serial, m.Seat.Self, m.Room.Host)})
 	}
-}
-
-func (m *member) answerBy() time.Time {
-	return m.sentAt.Add(min(attemptLimit, time.Duration(m.unanswered)*answerLimit))
 }
 
 // offerData is an offer or its answer: a serial, both ends and filler.
@@ -95,7 +99,7 @@ func offerData(serial uint32, guest, host signal.MemberID) []byte {
 	return data
 }
 
-// onRelay bears repeats, and what was sent under another term.
+// onRelay tolerates repeats, and what was sent in another term.
 func (m *member) onRelay(r signal.Relay) {
 	p := m.party
 	var serial uint32
@@ -103,17 +107,18 @@ func (m *member) onRelay(r signal.Relay) {
 		serial = binary.BigEndian.Uint32(r.Data)
 	}
 	switch {
-	case bytes.Equal(r.Data, offerData(serial, r.Peer, m.self)):
-		if m.hosts() {
-			m.line.send(r)
+	case !m.Connected():
+	case bytes.Equal(r.Data, offerData(serial, r.Peer, m.Seat.Self)):
+		if m.Hosting() {
+			m.Send(r)
 		}
-	case !bytes.Equal(r.Data, offerData(serial, m.self, r.Peer)):
-		p.lose(m, &signal.Error{Cause: changedOffer})
+	case !bytes.Equal(r.Data, offerData(serial, m.Seat.Self, r.Peer)):
+		p.lose(m, changedOffer, "")
 	case m.pending && serial == m.serial:
-		m.linked, m.pending, m.unanswered, m.proved, m.dueAt = true, false, 0, m.sentIn, p.now
-		if m.proved == p.proof {
+		m.link = link{linked: true, dueAt: p.now, serial: serial, proved: m.fresh}
+		if m.proved {
 			m.dueAt = p.now.Add(p.OfferGap)
 		}
-		p.ledger.count(func(t *Tally) { t.Exchanges++ })
+		p.ledger.update(func() { p.ledger.Exchanges++ })
 	}
 }

@@ -54,7 +54,8 @@ func (t *Target) nextSource() net.Addr {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.source = t.source.Next(); !t.Sources.Contains(t.source.Next()) {
+	t.source = t.source.Next()
+	if !t.Sources.Contains(t.source.Next()) {
 		t.source = t.Sources.Masked().Addr()
 		if t.Sources.Contains(t.source.Next()) {
 			t.source = t.source.Next()
@@ -64,18 +65,29 @@ func (t *Target) nextSource() net.Addr {
 }
 
 // firstNode returns the node of a new room's host.
-func (t *Target) firstNode() int { return int(t.rooms.Add(1)-1) % len(t.URLs) }
+func (t *Target) firstNode() int64 { return t.rooms.Add(1) - 1 }
 
-// dial connects to the first node from that one on that takes a TCP connection, as a
-// load balancer would. It returns the last node that it tried.
-func (t *Target) dial(ctx context.Context, node int, path string) (ws *websocket.Conn, tried int, err error) {
+// route takes a target's nodes in turn.
+type route struct {
+	target *Target
+	next   atomic.Int64
+}
+
+func (t *Target) route(first int64) *route {
+	r := &route{target: t}
+	r.next.Store(first)
+	return r
+}
+
+// dial connects to the next node that takes a TCP connection, as a load balancer would.
+func (r *route) dial(ctx context.Context, path string) (ws *websocket.Conn, err error) {
+	t := r.target
 	transport := &http.Transport{DisableKeepAlives: true, DialContext: t.connect}
 	if t.connect == nil {
 		transport.DialContext = (&net.Dialer{LocalAddr: t.nextSource()}).DialContext
 	}
-	for skipped := range t.URLs {
-		tried = (node + skipped) % len(t.URLs)
-		url := t.URLs[tried]
+	for range t.URLs {
+		url := t.URLs[(r.next.Add(1)-1)%int64(len(t.URLs))]
 		if path != "" {
 			url = strings.TrimSuffix(url, "/") + path
 		}
@@ -84,7 +96,7 @@ func (t *Target) dial(ctx context.Context, node int, path string) (ws *websocket
 			break
 		}
 	}
-	return ws, tried, err
+	return ws, err
 }
 
 // each runs work for 0 to n-1, on so many goroutines, until the first error.

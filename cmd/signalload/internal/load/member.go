@@ -3,28 +3,19 @@
 package load
 
 import (
-	"math/rand/v2"
-	"slices"
+	"context"
+	"crypto/rand"
+	"errors"
 	"time"
 
+	"github.com/coopkit/coopkit/internal/clock"
+	"github.com/coopkit/coopkit/internal/peerlink"
+	"github.com/coopkit/coopkit/internal/sigclient"
 	"github.com/coopkit/coopkit/signal"
 )
 
-// These are package coop's, for a run on direct links.
-const (
-	firstBackOff, longestBackOff = 200 * time.Millisecond, 3 * time.Second
-	crowdSpread                  = 2 * time.Second
-	openLimit, redialLimit       = 20 * time.Second, 3 * time.Second
-	restoreLimit                 = 15 * time.Second
-	// vacancyLimit is the silence that a guest with no host bears from the server.
-	vacancyLimit = 6 * time.Second
-)
-
-// passing lists the causes after which the seat may still be there.
-var passing = []signal.Cause{
-	signal.Lost, signal.Unreachable, signal.TooSlow, signal.ShuttingDown, signal.Unavailable, signal.Restoring,
-	signal.ServerFull, signal.AddressFull, signal.TooManyGuesses, staleRoster,
-}
+// retryGap is how long a player who was turned away takes to try again, on average.
+const retryGap = time.Second
 
 // These are what a member finds by itself, in the form of causes.
 const (
@@ -35,176 +26,146 @@ const (
 	notWhole     signal.Cause = "not whole by the end"
 )
 
-// member is a player's seat through all its connections. It acts only on what its own
-// connections and links would tell it.
+// member is a player in a run on direct links, and the owner of a real signalling client.
+// It acts only on what its own connections and links would tell it.
 type member struct {
+	*sigclient.Client
 	link
 
 	party *party
-	// line is nil between attempts. suspected is the one that a first attempt is to replace.
-	line, suspected *line
-	node            int
-
-	self   signal.MemberID
-	token  signal.Token
-	claim  uint32
-	roster signal.Roster
-	// entered says that it has had a roster, and connected that line has brought one.
-	entered, connected bool
-
+	route *route
+	// enterAt is when a fresh client is to create or join the room, and zero once it has.
+	enterAt time.Time
+	// reported is what the server knows, or zero.
 	reported signal.Report
-	told     bool
-
-	dialedAt, redialAt, heardAt, welcomedAt time.Time
-	failures                                int
 }
 
-func (m *member) hosts() bool { return m.entered && m.roster.Host == m.self }
+// start gives the member a fresh client, as a player gets for each try at a room.
+func (m *member) start(enterAt time.Time) {
+	config := sigclient.Config{Owner: m, Clock: &m.party.clock, Spec: m.party.spec}
+	rand.Read(config.Nonce[:])
+	m.Client, m.enterAt = sigclient.New(config), enterAt
+}
 
-func (m *member) step() {
+func (m *member) Dial() sigclient.Conn {
 	p := m.party
-	switch {
-	case m.line == nil && p.due(m.redialAt):
-		m.dial()
-		p.wakeBy(m.dialedAt.Add(m.dialLimit()))
-	case m.line != nil && !m.connected && p.due(m.dialedAt.Add(m.dialLimit())):
-		m.onError(&signal.Error{Cause: signal.Unreachable})
-	case m.connected && m.roster.Host == 0 && p.due(m.heardAt.Add(vacancyLimit)):
-		m.suspectServer()
-	}
-	if !m.hosts() {
-		m.keepOffering()
-	}
-	report := signal.Report{Term: m.roster.Term, Hears: m.hears(), Able: true}
-	if m.connected && (!m.told || report != m.reported) {
-		m.reported, m.told = report, true
-		m.line.send(report)
-	}
-}
-
-func (m *member) dial() {
-	p := m.party
-	m.line, m.dialedAt = p.connect(m), p.now
-	switch {
-	case p.code != "":
-		m.line.send(signal.Join{Version: signal.Version, Game: game, Code: p.code, Token: m.token, Claim: m.claim, Record: m.roster.Record})
-	case p.resilient:
-		m.line.send(createResilient)
-	default:
-		m.line.send(createClassic)
-	}
-}
-
-func (m *member) dialLimit() time.Duration {
-	if !m.entered {
-		return openLimit
-	}
-	return redialLimit + min(2*redialLimit, time.Duration(m.failures)*time.Second)
-}
-
-func (m *member) onMessage(message signal.Message) {
-	p := m.party
-	m.heardAt = p.now
-	switch message := message.(type) {
-	case signal.Welcome:
-		if p.code != "" && message.Code != p.code {
-			p.lose(m, &signal.Error{Cause: anotherCode})
-			return
-		}
-		if m.token == "" {
-			m.welcomedAt = p.now
-		} else {
-			m.line.send(signal.Alive{})
-		}
-		p.code, m.self, m.token, m.claim = message.Code, message.Self, message.Token, message.Claim
-	case signal.Roster:
-		m.onRoster(message)
-	case signal.Relay:
-		if m.connected {
-			m.onRelay(message)
-		}
-	case signal.Probe:
-		m.line.send(signal.Alive{})
-		m.told = false
-	}
-}
-
-func (m *member) onRoster(r signal.Roster) {
-	last := m.roster
-	if m.entered && (r.Term < last.Term || r.Term == last.Term && r.Host != last.Host && r.Host != 0) {
-		m.onError(&signal.Error{Cause: staleRoster})
-		return
-	}
-	if !m.entered || r.Term != last.Term || r.Host != last.Host {
-		m.unlink()
-	}
-	m.roster, m.entered = r, true
-	if !m.connected {
-		m.connected, m.told, m.failures = true, false, 0
-		m.dropSuspected()
-		m.party.seated()
-	}
-}
-
-func (m *member) onError(err *signal.Error) {
-	p, dropped := m.party, m.connected
-	m.dropSuspected()
-	m.retire().hangUp()
-	p.ledger.noteFailure(err)
-	passes := slices.Contains(passing, err.Cause)
-	switch {
-	case !m.entered:
-		// coop would tell a newcomer of most of these, and the player would try again.
-		p.trouble(m, p.now, "newcomer: "+err.Cause)
-		if !passes || p.now.Sub(m.welcomedAt) >= restoreLimit {
-			m.token, m.claim = "", 0
-			p.forgetUnopened()
-		}
-	case !passes:
-		p.lose(m, err)
-		return
-	default:
-		p.trouble(m, p.now, err.Cause)
-	}
-	half := min(longestBackOff, firstBackOff<<min(m.failures, 8)) / 2
-	wait := half + rand.N(half)
-	if dropped && (err.Cause == signal.ShuttingDown || err.Cause == signal.Lost && (m.hosts() || m.hears())) {
-		wait = rand.N(crowdSpread)
-	}
-	m.redialAt = p.now.Add(wait)
-	m.failures++
-	p.wakeBy(m.redialAt)
-}
-
-// suspectServer makes a new connection in place of one that may be dead. The old one
-// stays open meanwhile, or the seat would be marked away.
-func (m *member) suspectServer() {
-	p := m.party
-	p.trouble(m, p.now, suspicion)
-	m.suspected, m.redialAt = m.retire(), p.now
-	p.wakeBy(m.redialAt)
-}
-
-// retire gives the line up, and turns to the next node.
-func (m *member) retire() *line {
-	l := m.line
-	m.line, m.connected, m.pending, m.node = nil, false, false, int(l.node.Load())+1
+	ctx, hangUp := context.WithCancel(p.life)
+	l := newLine(hangUp)
+	p.lines.Go(func() {
+		l.run(ctx, m.route, p.listener())
+		p.wake()
+	})
 	return l
 }
 
-func (m *member) dropSuspected() {
-	if m.suspected != nil {
-		m.suspected.hangUp()
-		m.suspected = nil
+func (m *member) Uses(peerlink.Conn) bool { return false }
+
+func (m *member) Needs() sigclient.Needs {
+	return sigclient.Needs{Playing: true, HearsAll: m.Hosting() || m.heardHost() != nil}
+}
+
+func (m *member) entering() bool     { return m.State() == sigclient.Entering }
+func (m *member) disconnected() bool { return !m.Connected() }
+func (m *member) unproved() bool     { return !m.Hosting() && !m.proved }
+
+// poll acts on all that the client has heard.
+func (m *member) poll() {
+	for e, ok := m.Poll(); ok && !m.party.ended; e, ok = m.Poll() {
+		switch e.Kind {
+		case sigclient.Heard:
+			m.hear(e.Message)
+		case sigclient.RosterChanged:
+			m.onRoster(e.Change)
+		case sigclient.Dropped:
+			m.onDropped(e.Err)
+		case sigclient.Refused:
+			m.Close(true)
+			m.start(m.party.now.Add(about(retryGap)))
+		}
 	}
 }
 
-// leave says goodbye if there is a connection to say it on, and never tries again.
-func (m *member) leave() {
-	m.dropSuspected()
-	if m.line != nil {
-		m.line.send(signal.Leave{})
-		time.AfterFunc(leaveLimit, m.line.hangUp)
+func (m *member) hear(message signal.Message) {
+	switch message := message.(type) {
+	case signal.Relay:
+		m.onRelay(message)
+	case signal.Probe:
+		m.reported = signal.Report{}
+		if host := m.heardHost(); host != nil && message.Nonce != (signal.Nonce{}) {
+			m.Send(signal.Vouch{Nonce: message.Nonce, MAC: host.Seat.Token.Vouch(message.Nonce)})
+		}
 	}
-	m.line, m.connected = nil, false
+}
+
+func (m *member) onRoster(change sigclient.Change) {
+	p := m.party
+	if p.code != "" && m.Seat.Code != p.code {
+		p.lose(m, anotherCode, "")
+		return
+	}
+	p.code = m.Seat.Code
+	if change.NewTerm {
+		m.unlink()
+	}
+	if change.Back {
+		m.reported, m.pending = signal.Report{}, false
+		p.seated()
+	}
+}
+
+// onDropped takes the server's own cause, where the client would choose one for a player.
+func (m *member) onDropped(err error) {
+	p := m.party
+	p.ledger.update(func() { p.ledger.failure = err })
+	end, _ := errors.AsType[*signal.Error](err) // a line ends with no other kind
+	switch {
+	case m.entering():
+		p.trouble(m, p.now, "newcomer: "+end.Cause)
+	case m.Lost() || end.Cause == signal.Replaced:
+		p.lose(m, end.Cause, end.Text)
+	case end == sigclient.ErrStaleRoom:
+		p.trouble(m, p.now, staleRoster)
+	default:
+		p.trouble(m, p.now, end.Cause)
+	}
+}
+
+// step does what is due.
+func (m *member) step() {
+	p := m.party
+	if !m.Hosting() {
+		m.keepOffering()
+	}
+	if m.Room.Host == 0 && p.clock.Since(m.Outage.HeardAt) >= 2*clock.SuspectAfter {
+		m.suspectServer() // with no host, no link would show that the connection is dead
+	}
+	report := signal.Report{Term: m.Room.Term, Hears: m.heardHost() != nil, Able: true}
+	if m.Connected() && report != m.reported {
+		m.reported = report
+		m.Send(report)
+	}
+	switch {
+	case m.enterAt.IsZero():
+		m.Tick()
+	case !p.due(m.enterAt):
+	case p.code == "":
+		m.enterAt = time.Time{}
+		m.Create()
+	default:
+		m.enterAt = time.Time{}
+		m.Join(p.code, sigclient.Stored{})
+	}
+}
+
+func (m *member) suspectServer() {
+	if m.Connected() {
+		m.party.trouble(m, m.party.now, suspicion)
+		m.Suspect()
+	}
+}
+
+// leave says goodbye if there is a connection to say it on.
+func (m *member) leave() {
+	m.Quit()
+	m.Close(true)
 }

@@ -37,7 +37,7 @@ type peerJSMessage struct {
 
 func (t *Target) enterPeerJS(ctx context.Context) (*peer, error) {
 	id := rand.Text()
-	ws, _, err := t.dial(ctx, 0, "/peerjs?key=peerjs&token=t&id="+id)
+	ws, err := t.route(0).dial(ctx, "/peerjs?key=peerjs&token=t&id="+id)
 	if err != nil {
 		return nil, err
 	}

@@ -15,12 +15,6 @@ import (
 
 const game = "signalload"
 
-// These open a room with the options of each preset.
-var (
-	createClassic   = signal.Create{Version: signal.Version, Game: game}
-	createResilient = signal.Create{Version: signal.Version, Game: game, GraceSeconds: 140, Migrate: true, LateJoin: true}
-)
-
 type signald struct {
 	ws   *websocket.Conn
 	self signal.MemberID
@@ -31,14 +25,13 @@ type signald struct {
 // signaldRoom returns a way in whose first call opens a room, with the resilient
 // preset's options, and whose later calls join it.
 func (t *Target) signaldRoom() func(context.Context) (*peer, error) {
-	var first signal.Message = createResilient
-	node := t.firstNode()
+	var first signal.Message = signal.Create{Version: signal.Version, Game: game, GraceSeconds: 140, Migrate: true, LateJoin: true}
+	way := t.route(t.firstNode())
 	return func(ctx context.Context) (*peer, error) {
-		ws, tried, err := t.dial(ctx, node, "")
+		ws, err := way.dial(ctx, "")
 		if err != nil {
 			return nil, err
 		}
-		node = tried + 1
 		s := &signald{ws: ws}
 		welcome, err := s.enter(ctx, first)
 		if err != nil {
