@@ -18,6 +18,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/coopkit/coopkit/internal/sigclient"
 	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/signal/server"
 )
@@ -30,12 +31,15 @@ type stage struct {
 	dials chan net.Conn
 	// spoil returns what a client gets in place of a message, or nil.
 	spoil func(signal.Message) signal.Message
-	began time.Time
+	// overhear does the same for what a client sends.
+	overhear func(signal.Message) signal.Message
+	began    time.Time
 }
 
 func onStage(t *testing.T, test func(*testing.T, *stage)) {
 	synctest.Test(t, func(t *testing.T) {
-		s := &stage{t: t, dials: make(chan net.Conn), spoil: func(m signal.Message) signal.Message { return m }, began: time.Now()}
+		pass := func(m signal.Message) signal.Message { return m }
+		s := &stage{t: t, dials: make(chan net.Conn), spoil: pass, overhear: pass, began: time.Now()}
 		s.start("a")
 		web := &http.Server{Handler: s}
 		go func() { _ = web.Serve(s) }()
@@ -116,7 +120,7 @@ func (s *stage) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		_ = to.CloseNow()
 	}
 	var both sync.WaitGroup
-	both.Go(func() { carry(front, back, func(m signal.Message) signal.Message { return m }) })
+	both.Go(func() { carry(front, back, s.overhear) })
 	carry(back, front, s.spoil)
 	both.Wait()
 }
@@ -222,20 +226,47 @@ func TestALostOfferIsSentAgain(t *testing.T) {
 	})
 }
 
+func TestGuestsVouchForTheirHost(t *testing.T) {
+	onStage(t, func(t *testing.T, s *stage) {
+		nonce := signal.Nonce{1}
+		var proofs sync.Map
+		var vouched atomic.Int64
+		s.spoil = func(m signal.Message) signal.Message {
+			if w, ok := m.(signal.Welcome); ok && w.Self == 1 {
+				proofs.Store(signal.Vouch{Nonce: nonce, MAC: w.Token.Vouch(nonce)}, true)
+			}
+			if _, ok := m.(signal.Ping); ok && s.between(5, 15) {
+				return signal.Probe{Nonce: nonce}
+			}
+			return m
+		}
+		s.overhear = func(m signal.Message) signal.Message {
+			if vouch, _ := m.(signal.Vouch); vouch.Nonce == nonce {
+				_, right := proofs.Load(vouch)
+				assert.True(t, right)
+				vouched.Add(1)
+			}
+			return m
+		}
+		s.endure(never, never)
+		assert.EqualValues(t, 6, vouched.Load())
+	})
+}
+
 func TestSilenceCountsAsLost(t *testing.T) {
 	onStage(t, func(t *testing.T, s *stage) {
-		ctx, hangUp := context.WithCancel(t.Context())
-		l := newLine(hangUp)
+		c := newConn()
 		s.spoil = func(m signal.Message) signal.Message {
 			if s.between(15, 600) {
-				l.Send(signal.Pong{}) // so that the server does not hang up first
+				c.Send(signal.Pong{}) // so that the server does not hang up first
 				return nil
 			}
 			return m
 		}
-		l.Send(signal.Create{Version: signal.Version})
-		l.run(ctx, s.target("ws://up").route(0), func(signal.Message) {})
-		assert.Equal(t, signal.Lost, l.cause.Cause)
+		c.Send(signal.Create{Version: signal.Version})
+		c.run(s.target("ws://up").route(0), signald{}, func(signal.Message) {})
+		_, err := c.Poll()
+		assert.Equal(t, signal.Lost, sigclient.CauseOf(err))
 		assert.Equal(t, 45*time.Second, time.Since(s.began), "35 s after the first ping")
 	})
 }

@@ -78,6 +78,30 @@ type term struct {
 	number uint32
 }
 
+// hostLog has every host that a room's rosters have shown for a term. Its connections write to it.
+type hostLog struct {
+	mu    sync.Mutex
+	hosts map[term][]signal.MemberID
+}
+
+// note adds a roster's host, and tells the ledger if that is news.
+func (h *hostLog) note(l *ledger, t term, host signal.MemberID) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	known := h.hosts[t]
+	if host == 0 || slices.Contains(known, host) {
+		return
+	}
+	h.hosts[t] = append(known, host)
+	switch {
+	case len(known) == 1:
+		doubled := DoubledTerm{time.Now(), t.code, t.number, [2]signal.MemberID{known[0], host}}
+		l.update(func() { l.DoubledTerms = append(l.DoubledTerms, doubled) })
+	case len(known) == 0 && t.number > 0:
+		l.update(func() { l.Terms++ })
+	}
+}
+
 // ledger gathers what all parties find. They change it only within update.
 type ledger struct {
 	Outcome
@@ -102,23 +126,6 @@ func (l *ledger) soFar() (o Outcome) {
 func (l *ledger) lastFailure() (err error) {
 	l.update(func() { err = l.failure })
 	return err
-}
-
-// noteHost adds a roster's host to those that its party has seen.
-func (l *ledger) noteHost(hosts map[term][]signal.MemberID, t term, host signal.MemberID) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	known := hosts[t]
-	if host == 0 || slices.Contains(known, host) {
-		return
-	}
-	hosts[t] = append(known, host)
-	switch {
-	case len(known) == 1:
-		l.DoubledTerms = append(l.DoubledTerms, DoubledTerm{time.Now(), t.code, t.number, [2]signal.MemberID{known[0], host}})
-	case len(known) == 0 && t.number > 0:
-		l.Terms++
-	}
 }
 
 // outcome is for when all parties have ended.

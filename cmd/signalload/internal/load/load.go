@@ -151,7 +151,7 @@ func (c crowd) close() {
 func (c crowd) intact() error {
 	for _, r := range c {
 		for _, p := range r.peers {
-			if err := p.err(); err != nil {
+			if err := context.Cause(p.life); err != nil {
 				return errors.Join(errors.New("a connection was lost"), err)
 			}
 		}

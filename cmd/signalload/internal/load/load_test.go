@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+	"github.com/coder/websocket/wsjson"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
@@ -151,15 +152,15 @@ func peerJSStandIn(t *testing.T, change func(*peerJSMessage)) *Target {
 		if !assert.NoError(t, err) {
 			return
 		}
-		self, id := &peerJS{ws: ws}, r.FormValue("id")
-		sockets.Store(id, self)
-		assert.NoError(t, self.send(peerJSMessage{Type: "OPEN"}))
+		id := r.FormValue("id")
+		sockets.Store(id, ws)
+		assert.NoError(t, wsjson.Write(t.Context(), ws, peerJSMessage{Type: "OPEN"}))
 		for _, frame, err := ws.Read(context.Background()); err == nil; _, frame, err = ws.Read(context.Background()) {
 			m := peerJSMessage{Src: id}
 			assert.NoError(t, json.Unmarshal(frame, &m))
 			if to, ok := sockets.Load(m.Dst); ok {
 				change(&m)
-				_ = to.(*peerJS).send(m)
+				_ = wsjson.Write(t.Context(), to.(*websocket.Conn), m)
 			}
 		}
 	}))

@@ -66,9 +66,6 @@ type RoomCost struct {
 // Rooms opens and closes so many rooms of four on signald, inFlight at a time, after
 // a fifth as many to warm it up.
 func (t *Target) Rooms(ctx context.Context, rooms, inFlight int) (RoomCost, error) {
-	if t.PeerJS {
-		return RoomCost{}, errNoRooms
-	}
 	var creates, joins samples
 	cycle := func(ctx context.Context, _ int) error {
 		r, err := t.openRoom(ctx)
@@ -76,9 +73,9 @@ func (t *Target) Rooms(ctx context.Context, rooms, inFlight int) (RoomCost, erro
 			return err
 		}
 		defer r.close()
-		creates.add(r.peers[0].protocol.(*signald).admission)
+		creates.add(r.peers[0].admission)
 		for _, guest := range r.peers[1:] {
-			joins.add(guest.protocol.(*signald).admission)
+			joins.add(guest.admission)
 		}
 		return crowd{r}.intact()
 	}

@@ -3,7 +3,6 @@
 package load
 
 import (
-	"context"
 	"crypto/rand"
 	"errors"
 	"time"
@@ -47,15 +46,25 @@ func (m *member) start(enterAt time.Time) {
 	m.Client, m.enterAt = sigclient.New(config), enterAt
 }
 
+// Dial starts a connection that wakes the party. The host log sees all its rosters, even those
+// that the client refuses or no longer reads.
 func (m *member) Dial() sigclient.Conn {
-	p := m.party
-	ctx, hangUp := context.WithCancel(p.life)
-	l := newLine(hangUp)
-	p.lines.Go(func() {
-		l.run(ctx, m.route, p.listener())
-		p.wake()
+	p, c := m.party, newConn()
+	var code signal.Code
+	p.conns.Go(func() {
+		defer p.wake()
+		c.run(m.route, signald{}, func(message signal.Message) {
+			switch message := message.(type) {
+			case signal.Welcome:
+				code = message.Code
+			case signal.Roster:
+				p.hosts.note(p.ledger, term{code, message.Term}, message.Host)
+			}
+			c.put(c.inbox, message)
+			p.wake()
+		})
 	})
-	return l
+	return c
 }
 
 func (m *member) Uses(peerlink.Conn) bool { return false }
@@ -117,7 +126,7 @@ func (m *member) onRoster(change sigclient.Change) {
 func (m *member) onDropped(err error) {
 	p := m.party
 	p.ledger.update(func() { p.ledger.failure = err })
-	end, _ := errors.AsType[*signal.Error](err) // a line ends with no other kind
+	end, _ := errors.AsType[*signal.Error](err) // a connection ends with no other kind
 	switch {
 	case m.entering():
 		p.trouble(m, p.now, "newcomer: "+end.Cause)

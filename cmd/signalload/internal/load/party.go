@@ -30,15 +30,14 @@ type party struct {
 	members []*member
 	// nextNode is the next newcomer's.
 	nextNode int64
-	lines    sync.WaitGroup
+	conns    sync.WaitGroup
 	woken    chan struct{}
 
 	// now is the time of this step, and wakeAt that of the next unless a message comes.
 	now, wakeAt time.Time
 	clock       clock.Clock
 
-	// hosts has every host that a roster has shown for a term. The ledger's lock guards it.
-	hosts  map[term][]signal.MemberID
+	hosts  hostLog
 	outage *outage
 
 	closeAt, handOverAt, giveUpAt time.Time
@@ -49,7 +48,7 @@ type party struct {
 func newParty(e *endurance, netcode rules.Netcode, opened func()) *party {
 	return &party{
 		endurance: e, spec: rules.Spec{Name: game, Netcode: netcode, Grace: 2 * time.Minute}, opened: opened,
-		nextNode: e.target.firstNode(), woken: make(chan struct{}, 1), hosts: map[term][]signal.MemberID{},
+		nextNode: e.target.firstNode(), woken: make(chan struct{}, 1), hosts: hostLog{hosts: map[term][]signal.MemberID{}},
 		closeAt: time.Now().Add(about(e.Lifetime)), handOverAt: time.Now().Add(about(e.Reign)),
 	}
 }
@@ -80,28 +79,13 @@ func (p *party) run() {
 	for _, m := range slices.Backward(p.members) {
 		m.leave()
 	}
-	p.lines.Wait()
+	p.conns.Wait()
 }
 
 func (p *party) wake() {
 	select {
 	case p.woken <- struct{}{}:
 	default:
-	}
-}
-
-// listener returns what one connection calls with each message. It sees even the rosters
-// that a client refuses, or no longer reads.
-func (p *party) listener() func(signal.Message) {
-	var code signal.Code
-	return func(m signal.Message) {
-		switch m := m.(type) {
-		case signal.Welcome:
-			code = m.Code
-		case signal.Roster:
-			p.ledger.noteHost(p.hosts, term{code, m.Term}, m.Host)
-		}
-		p.wake()
 	}
 }
 
@@ -174,8 +158,10 @@ func (p *party) onWhole() {
 // It waits only for the last newcomer and successor, so that a long fault does not empty the room.
 func (p *party) handOver() {
 	wanted := p.resilient() && p.open && !p.closing
-	i := slices.IndexFunc(p.members, (*member).Hosting)
-	if wanted && p.due(p.handOverAt) && i >= 0 && !p.any((*member).entering) {
+	if !wanted || !p.due(p.handOverAt) || p.any((*member).entering) {
+		return
+	}
+	if i := slices.IndexFunc(p.members, (*member).Hosting); i >= 0 {
 		p.members[i].leave()
 		p.members = slices.Delete(p.members, i, i+1)
 		p.handOverAt = p.now.Add(about(p.Reign))

@@ -3,80 +3,62 @@
 package load
 
 import (
+	"bytes"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/coder/websocket"
+	"github.com/coopkit/coopkit/signal"
 )
 
 const (
+	game = "signalload"
 	// roomSize is a host and three guests.
 	roomSize   = 4
 	offerBytes = 1 << 10
+	// offersPerExchange is an offer from each guest, and the host's answer to each.
+	offersPerExchange = 2 * (roomSize - 1)
 )
 
 // filler has SDP's line ends, which JSON must escape, about as often as SDP does.
 var filler = strings.Repeat("a=candidate:1 1 udp 2130706431 192.0.2.1 9 typ host\r\n", offerBytes)[:offerBytes]
 
-// protocol is one connection's way to speak to a kind of server.
-type protocol interface {
-	// offer sends text to another member of the room.
-	offer(to *peer, text string) error
-	// receive reads a frame. It returns an empty text for any but an offer.
-	receive() (from, text string, err error)
-	// leave says goodbye.
-	leave()
-}
-
-// peer is a connection, and the goroutine that reads it.
+// peer is a seat in a room that is measured. It never reconnects, so that every loss shows.
 type peer struct {
-	protocol
+	*conn
 
-	id     string
-	ws     *websocket.Conn
-	offers chan offer
-	ended  chan struct{}
-	cause  error // set before ended is closed
+	id signal.MemberID
+	// admission is the time from its open WebSocket to the Welcome.
+	admission time.Duration
 }
 
-type offer struct{ from, text string }
-
-func newPeer(id string, ws *websocket.Conn, speak protocol) *peer {
-	p := &peer{protocol: speak, id: id, ws: ws, offers: make(chan offer, roomSize), ended: make(chan struct{})}
-	go func() {
-		p.cause = p.read()
-		close(p.ended)
-		_ = ws.CloseNow() // or a server that stops would wait for it
-	}()
-	return p
-}
-
-func (p *peer) read() error {
-	for {
-		from, text, err := p.receive()
-		if err != nil {
-			return err
-		}
-		if text != "" {
-			select {
-			case p.offers <- offer{from, text}:
-			default:
-				return errors.New("more offers came than were sent")
-			}
-		}
+func (p *peer) hear(m signal.Message) {
+	switch m.(type) {
+	case signal.Welcome, signal.Relay:
+		p.put(p.inbox, m)
+	case signal.Probe:
+		p.Send(signal.Alive{})
 	}
 }
 
-func (p *peer) err() error {
+// await returns a peer's next message, which must be an M.
+func await[M signal.Message](ctx context.Context, p *peer) (want M, err error) {
 	select {
-	case <-p.ended:
-		return p.cause
-	default:
-		return nil
+	case m, ok := <-p.inbox:
+		if !ok {
+			return want, fmt.Errorf("a connection was lost: %w", context.Cause(p.life))
+		}
+		if want, ok = m.(M); !ok {
+			return want, fmt.Errorf("the server sent a %T in place of a %T", m, want)
+		}
+		return want, nil
+	case <-ctx.Done():
+		return want, fmt.Errorf("a %T did not arrive: %w", want, ctx.Err())
 	}
 }
 
@@ -89,39 +71,55 @@ type room struct {
 	timed *samples
 }
 
+// openRoom opens one with the resilient preset's options.
 func (t *Target) openRoom(ctx context.Context) (*room, error) {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	r, enter := new(room), t.signaldRoom()
-	if t.PeerJS {
-		enter = t.enterPeerJS
-	}
-	for range roomSize {
-		p, err := enter(ctx)
+	r, way, name := new(room), t.route(t.firstNode()), rand.Text()
+	var hello signal.Message = signal.Create{Version: signal.Version, Game: game, GraceSeconds: 140, Migrate: true, LateJoin: true}
+	for i := range signal.MemberID(roomSize) {
+		p := &peer{conn: newConn()}
+		if t.PeerJS {
+			go p.run(way, peerJS{name, i + 1}, p.hear)
+			go p.sendHeartbeats()
+		} else {
+			go p.run(way, signald{}, p.hear)
+		}
+		p.Send(hello)
+		welcome, err := await[signal.Welcome](ctx, p)
 		if err != nil {
+			p.Close()
 			r.close()
 			return nil, fmt.Errorf("opening a room: %w", err)
 		}
+		p.id, p.admission = welcome.Self, time.Since(p.openedAt)
+		p.Send(signal.Report{Hears: true, Able: true})
 		r.peers = append(r.peers, p)
+		hello = signal.Join{Version: signal.Version, Game: game, Code: welcome.Code}
 	}
 	return r, nil
 }
 
-// close has the guests leave before their host. It takes a nil room.
-func (r *room) close() {
-	for r != nil && len(r.peers) > 0 {
-		p := r.peers[len(r.peers)-1]
-		r.peers = r.peers[:len(r.peers)-1]
-		cutOff := time.AfterFunc(patience, func() { _ = p.ws.CloseNow() })
-		p.leave()
-		<-p.ended
-		cutOff.Stop()
-		_ = p.ws.CloseNow()
+// sendHeartbeats is for the PeerJS server, which never pings and is rightly silent.
+func (p *peer) sendHeartbeats() {
+	for sleep(p.life, heartbeatEvery) == nil {
+		p.Send(signal.Pong{})
+		p.silence.Reset(silenceLimit)
 	}
 }
 
-// offersPerExchange is an offer from each guest, and the host's answer to each.
-const offersPerExchange = 2 * (roomSize - 1)
+// close has the guests leave before their host. It takes a nil room.
+func (r *room) close() {
+	if r == nil {
+		return
+	}
+	for _, p := range slices.Backward(r.peers) {
+		p.Send(signal.Leave{})
+		_ = sleep(p.life, patience) // until the server hangs up
+		p.hangUp()
+	}
+	r.peers = nil
+}
 
 // exchange has each guest in turn send the host an offer and get one back, so
 // that no server can gain by reading or writing several at once.
@@ -145,23 +143,17 @@ func (r *room) exchange(ctx context.Context) error {
 // pass checks that an offer arrives whole, in its turn and from its sender.
 func (r *room) pass(ctx context.Context, from, to *peer) error {
 	r.sent++
-	want := offer{from.id, fmt.Sprintf("%08d%s", r.sent, filler[8:])}
+	offer := fmt.Appendf(nil, "%08d%s", r.sent, filler[8:])
 	began := time.Now()
-	if err := from.offer(to, want.text); err != nil {
-		return errors.Join(err, from.err())
+	from.Send(signal.Relay{Peer: to.id, Data: offer})
+	got, err := await[signal.Relay](ctx, to)
+	switch {
+	case err != nil:
+		return errors.Join(err, context.Cause(from.life))
+	case got.Peer != from.id || !bytes.Equal(got.Data, offer):
+		return errors.New("an offer arrived changed, twice or from another sender")
+	case r.timed != nil:
+		r.timed.add(time.Since(began))
 	}
-	select {
-	case got := <-to.offers:
-		if got != want {
-			return errors.New("an offer arrived changed, twice or from another sender")
-		}
-		if r.timed != nil {
-			r.timed.add(time.Since(began))
-		}
-		return nil
-	case <-to.ended:
-		return fmt.Errorf("a connection was lost: %w", to.cause)
-	case <-ctx.Done():
-		return fmt.Errorf("an offer did not arrive: %w", ctx.Err())
-	}
+	return nil
 }
