@@ -111,6 +111,18 @@ func TestAnUnansweredJoinIsRepeatedAsTheSameProgram(t *testing.T) {
 	assert.Equal(t, []uint32{1, 2}, []uint32{first.Attempt, second.Attempt})
 }
 
+func TestNewcomersThatBothRetriedDoNotReconnectInStep(t *testing.T) {
+	var waits []time.Duration
+	for _, token := range []signal.Token{"one", "other"} {
+		b := joining(t)
+		b.pass(welcomeLimit + time.Second)
+		b.say(signal.Welcome{Code: "ABC234", Self: 2, Token: token}, roster(1, 1))
+		b.hangUp(signal.ShuttingDown)
+		waits = append(waits, b.dialer.redialAt)
+	}
+	assert.NotEqual(t, waits[0], waits[1])
+}
+
 func TestARefusedNewcomerDoesNotTryAgain(t *testing.T) {
 	b := joining(t)
 	b.hangUp(signal.UnknownCode)

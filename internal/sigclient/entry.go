@@ -134,6 +134,7 @@ func (c *Client) hearWelcome(m signal.Welcome) {
 	c.Player.Password = "" // the token will do from now on
 	c.Send(signal.Alive{}) // or a hang-up could be that of an attempt given up
 	if first {
+		c.dialer.jitter = nil // it was seeded without the token, as every newcomer's is
 		c.beginForfeit()
 		c.emit(Event{Kind: Seated})
 	}

@@ -79,7 +79,7 @@ func (m *member) unproved() bool     { return !m.Hosting() && !m.proved }
 
 // poll acts on all that the client has heard.
 func (m *member) poll() {
-	for e, ok := m.Poll(); ok && !m.party.ended; e, ok = m.Poll() {
+	for e := m.Poll(); e != nil && !m.party.ended; e = m.Poll() {
 		switch e.Kind {
 		case sigclient.Heard:
 			m.hear(e.Message)
