@@ -12,7 +12,6 @@ import (
 
 	"github.com/coopkit/coopkit/cmd/coopdemo/internal/bench"
 	"github.com/coopkit/coopkit/internal/cli"
-	"github.com/coopkit/coopkit/rules"
 )
 
 type benchCommand struct {
@@ -28,8 +27,6 @@ type benchCommand struct {
 // Validate finds wrong usage.
 func (c *benchCommand) Validate() error {
 	switch {
-	case c.Players < 2 || c.Players > rules.MaxSlots:
-		return fmt.Errorf("--players must be from 2 to %d, not %d", rules.MaxSlots, c.Players)
 	case c.Length < time.Second || c.Length > time.Hour:
 		return fmt.Errorf("--length must be from 1s to 1h, not %v", c.Length)
 	case len(c.Links) == 0 || len(c.Presets) == 0:
@@ -39,17 +36,17 @@ func (c *benchCommand) Validate() error {
 	if folder, err := os.Stat(filepath.Dir(c.Plot)); err != nil || !folder.IsDir() {
 		return fmt.Errorf("--plot: there is no folder %s", filepath.Dir(c.Plot))
 	}
-	return nil
+	return checkPlayers(c.Players, 2)
 }
 
 // Run measures each preset on each link.
 func (c *benchCommand) Run(ctx context.Context, env cli.Env) error {
-	addr, stop, err := serveRooms()
-	if err != nil {
+	var results []bench.Result
+	err := withServer(func(addr string) (err error) {
+		results, err = c.measure(ctx, env, addr)
 		return err
-	}
-	results, err := c.measure(ctx, env, addr)
-	if err := errors.Join(err, stop()); err != nil {
+	})
+	if err != nil {
 		return err
 	}
 	if !c.JSON {

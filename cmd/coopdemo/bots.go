@@ -9,8 +9,10 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/rtc"
 	"github.com/coopkit/coopkit/internal/cli"
+	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/internal/demo/bot"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal/server"
@@ -25,32 +27,23 @@ type botsCommand struct {
 
 // Validate finds wrong usage.
 func (c *botsCommand) Validate() error {
-	return errors.Join(checkPlayers(c.Players), c.Player.check(), c.Mode.check())
+	return errors.Join(checkPlayers(c.Players, 1), c.Player.check(), c.Mode.check())
 }
 
 // Run plays one run, and prints a summary.
-func (c *botsCommand) Run(ctx context.Context, env cli.Env) (err error) {
-	addr, stop, err := serveRooms()
-	if err != nil {
+func (c *botsCommand) Run(ctx context.Context, env cli.Env) error {
+	return withServer(func(addr string) error { return c.play(ctx, env, addr) })
+}
+
+func (c *botsCommand) play(ctx context.Context, env cli.Env, server string) error {
+	config := bot.Config{Players: c.Players, Settings: c.Mode.settings(c.Steps)}
+	if err := c.Player.fill(&config, env, rtc.Options{Server: server, LoopbackOnly: true}); err != nil {
 		return err
 	}
-	defer func() {
-		if stopErr := stop(); err == nil {
-			err = stopErr
-		}
-	}()
-	config, err := c.Player.config(env, rtc.Options{Server: addr, LoopbackOnly: true})
-	if err != nil {
-		return err
-	}
-	if config.Mode, config.Race, err = c.Mode.read(); err != nil {
-		return err
-	}
-	config.Players, config.Steps, config.Map = c.Players, c.Steps, c.Mode.Map
 	if !c.Player.JSON {
-		config.Say = c.sayBriefly(env)
+		config.Say = sayBriefly(env)
 	}
-	ends, err := bot.Party(ctx, config)
+	ends, err := bot.Party(ctx, config, config.Rooms)
 	if err != nil || c.Player.JSON {
 		return reported(err)
 	}
@@ -65,22 +58,22 @@ func (c *botsCommand) Run(ctx context.Context, env cli.Env) (err error) {
 
 // sayBriefly shows the room once, as it was at the start, and leaves out the
 // lines that the summary makes needless.
-func (c *botsCommand) sayBriefly(env cli.Env) func(bot.Line) {
-	var room bot.Lobby
+func sayBriefly(env cli.Env) func(bot.Line) {
+	var room bot.Line
 	reportShown := false
 	return func(l bot.Line) {
-		switch l := l.(type) {
-		case bot.Lobby:
+		switch l.About.(type) {
+		case coop.Lobby:
 			room = l
-		case bot.Started:
+		case coop.Started:
 			say(env, false, room)
 			fmt.Fprintln(env.Stdout, "playing...")
-		case bot.Left, bot.Desynced, bot.Round:
+		case demo.Left, coop.Desynced, demo.RoundChanged:
 			say(env, false, l)
-		case bot.Failed:
+		case coop.Failed:
 			// All have the same report.
 			if reportShown {
-				l.Desync = nil
+				l.Report = nil
 			}
 			reportShown = true
 			say(env, false, l)
@@ -88,25 +81,23 @@ func (c *botsCommand) sayBriefly(env cli.Env) func(bot.Line) {
 	}
 }
 
-// serveRooms runs a signalling server on a free port of the loopback address. It
-// carries no links, since those would pass by the benchmark's bad network.
-func serveRooms() (addr string, stop func() error, err error) {
+// withServer runs a signalling server on a free port of the loopback address while use
+// does. It carries no links, since those would pass by the benchmark's bad network.
+func withServer(use func(addr string) error) error {
 	rooms, err := server.New(server.Options{NoRelay: true})
 	if err != nil {
-		return "", nil, err
+		return err
 	}
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
-		return "", nil, err
+		return err
 	}
 	web := &http.Server{Handler: rooms, ReadHeaderTimeout: 10 * time.Second}
 	served := make(chan error, 1)
 	go func() { served <- web.Serve(listener) }()
-	return listener.Addr().String(), func() error {
-		err := errors.Join(rooms.Shutdown(context.Background()), web.Close())
-		if serveErr := <-served; !errors.Is(serveErr, http.ErrServerClosed) {
-			return serveErr
-		}
-		return err
-	}, nil
+	err = errors.Join(use(listener.Addr().String()), rooms.Shutdown(context.Background()), web.Close())
+	if serveErr := <-served; !errors.Is(serveErr, http.ErrServerClosed) {
+		return errors.Join(err, serveErr)
+	}
+	return err
 }

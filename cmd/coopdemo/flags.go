@@ -1,15 +1,20 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
+	"os"
+	"path/filepath"
 
-	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/content/load"
 	"github.com/coopkit/coopkit/coop/rtc"
 	"github.com/coopkit/coopkit/internal/cli"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/internal/demo/bot"
+	"github.com/coopkit/coopkit/internal/demo/maps"
+	"github.com/coopkit/coopkit/internal/demo/progress"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -31,10 +36,6 @@ type playerFlags struct {
 // check refuses a name that the room would cut.
 func (f playerFlags) check() error { return checkLength("--name", f.Name, signal.MaxName) }
 
-func checkPassword(password string) error {
-	return checkLength("--password", password, signal.MaxPassword)
-}
-
 func checkLength(flag, text string, limit int) error {
 	if len(text) > limit {
 		return fmt.Errorf("%s must be at most %d bytes, not %d", flag, limit, len(text))
@@ -42,57 +43,32 @@ func checkLength(flag, text string, limit int) error {
 	return nil
 }
 
-func (f playerFlags) config(env cli.Env, network rtc.Options) (bot.Config, error) {
-	source := f.Source.source()
+// fill adds the flags to what a command has put in a bot's config.
+func (f playerFlags) fill(c *bot.Config, env cli.Env, network rtc.Options) (err error) {
+	c.Source = f.Source.source()
 	if f.Verbose {
 		logger := slog.New(slog.NewTextHandler(env.Stderr, &slog.HandlerOptions{Level: slog.LevelDebug}))
-		network.Logger, source.Log = logger, func(line string) { logger.Info(line) }
+		network.Logger, c.Source.Log = logger, func(line string) { logger.Info(line) }
 	}
-	rooms, err := rtc.New(network)
-	return bot.Config{
-		Rooms: rooms, Source: source, Name: f.Name, Pick: f.Pick,
-		Game: demo.Rules{Classic: f.Classic, Healing: f.Heal}, DesyncAt: f.DesyncAt, Record: f.Record, Report: f.Report,
-		Say: func(l bot.Line) { say(env, f.JSON, l) },
-	}, err
-}
-
-func say(env cli.Env, asJSON bool, l bot.Line) {
-	failure, failed := l.(bot.Failed)
-	out := env.Stdout
-	switch {
-	case asJSON:
-		fmt.Fprintf(out, "%s\n", bot.JSON(l))
-	case failed:
-		out = env.Stderr
-		fmt.Fprintf(out, "%s: %s\n", name, cli.Printable(l.String()))
-	default:
-		fmt.Fprintln(out, cli.Printable(l.String()))
-	}
-	if report := bot.ReportOf(l); report != nil && !asJSON {
-		fmt.Fprintln(out, report)
-	}
-	if failed && failure.Reason == coop.ReasonBug {
-		fmt.Fprintln(env.Stderr, failure.Err)
-	}
-}
-
-// reported keeps a failure that a line has told from being told twice.
-func reported(err error) error {
-	if errors.Is(err, bot.ErrFailed) {
-		return cli.ErrReported
-	}
+	c.Name, c.Pick = f.Name, f.Pick
+	c.Game, c.DesyncAt = demo.Rules{Classic: f.Classic, Healing: f.Heal}, f.DesyncAt
+	c.Record, c.Report = f.Record, f.Report
+	c.Say = func(l bot.Line) { say(env, f.JSON, l) }
+	c.Rooms, err = rtc.New(network)
 	return err
 }
 
-// networkFlags say how to reach other processes.
-type networkFlags struct {
-	Signal       string   `default:"ws://127.0.0.1:8080" placeholder:"ws://HOST:PORT" help:"The signald to use (default ${default})."`
-	STUN         []string `placeholder:"stun:HOST:PORT" help:"A STUN server, for players behind different routers."`
-	LoopbackOnly bool     `help:"Link only to players on this machine."`
-	RelayedOnly  bool     `help:"Hide this machine's addresses from other players, by linking only through signald."`
+// peerFlags are those of a command whose one bot plays with other processes.
+type peerFlags struct {
+	Profile      string      `placeholder:"DIR" help:"Keep this player's key and progress in that folder, which is made if need be."`
+	Signal       string      `default:"ws://127.0.0.1:8080" placeholder:"ws://HOST:PORT" help:"The signald to use (default ${default})."`
+	STUN         []string    `placeholder:"stun:HOST:PORT" help:"A STUN server, for players behind different routers."`
+	LoopbackOnly bool        `help:"Link only to players on this machine."`
+	RelayedOnly  bool        `help:"Hide this machine's addresses from other players, by linking only through signald."`
+	Player       playerFlags `embed:""`
 }
 
-func (f networkFlags) options() rtc.Options {
+func (f peerFlags) network() rtc.Options {
 	options := rtc.Options{Server: f.Signal, LoopbackOnly: f.LoopbackOnly, RelayedOnly: f.RelayedOnly}
 	if len(f.STUN) > 0 {
 		options.ICEServers = []rtc.ICEServer{{URLs: f.STUN}}
@@ -100,14 +76,70 @@ func (f networkFlags) options() rtc.Options {
 	return options
 }
 
-func (f networkFlags) check() error {
-	_, err := rtc.New(f.options())
-	return err
+func (f peerFlags) check() error {
+	_, err := rtc.New(f.network())
+	return errors.Join(f.Player.check(), err)
 }
 
-func checkPlayers(n int) error {
-	if n < 1 || n > rules.MaxSlots {
-		return fmt.Errorf("--players must be from 1 to %d, not %d", rules.MaxSlots, n)
+// play has a bot play one run, with the profile if there is one.
+func (f peerFlags) play(ctx context.Context, env cli.Env, config bot.Config) error {
+	if err := f.Player.fill(&config, env, f.network()); err != nil {
+		return err
+	}
+	if f.Profile == "" {
+		return reported(bot.Play(ctx, config))
+	}
+	return withProfile(ctx, f.Profile, func(own *progress.Progress) error {
+		config.Progress = own
+		return reported(bot.Play(ctx, config))
+	})
+}
+
+func checkPlayers(n, least int) error {
+	if n < least || n > rules.MaxSlots {
+		return fmt.Errorf("--players must be from %d to %d, not %d", least, rules.MaxSlots, n)
 	}
 	return nil
+}
+
+// modeFlags are a host's choice of how the run is played.
+type modeFlags struct {
+	Mode    string `default:"survival" enum:"survival,timed" placeholder:"MODE" help:"survival, or timed for a race in several rounds (default ${default})."`
+	Map     string `placeholder:"MAP" help:"ruins, keep, or a folder in the maps of --content. Without it the arena is open."`
+	Rounds  uint8  `placeholder:"N" help:"The rounds of a timed run, unless --steps fixes its length (default 3)."`
+	Seconds uint16 `placeholder:"N" help:"The longest that a timed round lasts (default 60)."`
+	Goal    uint16 `placeholder:"N" help:"The enemies to slay in a timed round (default 40)."`
+}
+
+func (f modeFlags) settings(steps rules.Step) demo.Settings {
+	s := demo.Settings{Steps: steps, Map: f.Map, Race: demo.Race{Rounds: f.Rounds, Seconds: f.Seconds, Goal: f.Goal}}
+	if f.Mode == "timed" {
+		s.Mode = demo.Timed
+	}
+	return s
+}
+
+func (f modeFlags) check() error { return f.settings(0).Check() }
+
+// sourceFlags say where the content comes from.
+type sourceFlags struct {
+	Content string   `type:"existingdir" placeholder:"DIR" help:"Use this content instead of the built-in."`
+	Mod     []string `sep:"none" placeholder:"DIR|ZIP" help:"Lay this folder or zip file over the content and the map. Give it to every player; repeat it for more."`
+	Cache   string   `placeholder:"DIR" help:"Keep baked maps there, instead of in the user's cache folder."`
+}
+
+func (f sourceFlags) source() maps.Source {
+	var source maps.Source
+	if f.Content != "" {
+		source.Content = os.DirFS(f.Content)
+	}
+	for _, mod := range f.Mod {
+		source.Mods = append(source.Mods, load.Path(mod))
+	}
+	if f.Cache != "" {
+		source.Cache = load.DiskCache(f.Cache, 0)
+	} else if folder, err := os.UserCacheDir(); err == nil {
+		source.Cache = load.DiskCache(filepath.Join(folder, name), 0)
+	}
+	return source
 }

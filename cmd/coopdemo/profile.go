@@ -21,21 +21,6 @@ import (
 // profileFile is what makes a folder a profile's.
 const profileFile = "profile.db"
 
-type profileFlag struct {
-	Profile string `placeholder:"DIR" help:"Keep this player's key and progress in that folder, which is made if need be."`
-}
-
-// play has a bot play one run, with the profile if there is one.
-func (f profileFlag) play(ctx context.Context, config bot.Config) error {
-	if f.Profile == "" {
-		return reported(bot.Play(ctx, config))
-	}
-	return withProfile(ctx, f.Profile, func(own *progress.Progress) error {
-		config.Progress = own
-		return reported(bot.Play(ctx, config))
-	})
-}
-
 func withProfile(ctx context.Context, dir string, use func(*progress.Progress) error) error {
 	store, err := openStore(dir)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/cli"
 	"github.com/coopkit/coopkit/internal/demo/bot"
 	"github.com/coopkit/coopkit/replay"
@@ -30,8 +31,8 @@ func (c *replayCommand) Run(ctx context.Context, env cli.Env) error {
 	}
 	hashes := 0
 	err = bot.Replay(ctx, recorded, set, c.DesyncAt, func(l bot.Line) {
-		_, isHash := l.(bot.Hash)
-		switch end, isEnd := l.(bot.Ended); {
+		_, isHash := l.About.(coop.Hashed)
+		switch end, isEnd := l.About.(bot.Ended); {
 		case c.JSON || !isHash && !isEnd:
 			say(env, c.JSON, l)
 		case isHash:

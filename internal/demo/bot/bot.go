@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"math/rand/v2"
 	"time"
 
@@ -43,20 +44,13 @@ type Config struct {
 	Progress *progress.Progress
 
 	// Code is the room to join, unless Players is above zero. Then the bot
-	// hosts, and starts a run of Steps steps when that many are linked.
+	// hosts, and starts when that many are linked.
 	Code    string
 	Players int
-	Steps   rules.Step
-	Mode    demo.GameMode
-	Race    demo.Race
-	Map     string
-
-	// Search, unless nil, has the bot find a match in place of either. Steps, Mode and
-	// Race then become its playlist's settings.
+	// Search, unless nil, has the bot find a match in place of either.
 	Search *coop.SearchOptions
-
-	// GuestRooms is the network of a party's guests, if it is not the host's.
-	GuestRooms coop.Rooms
+	// Settings are those of a host's run, or of a search's playlist.
+	Settings demo.Settings
 
 	// Say is given each line, on the goroutine of Play.
 	Say func(Line)
@@ -69,26 +63,25 @@ type Config struct {
 // ErrFailed is the error of a bot whose seat failed, which a line has told.
 var ErrFailed = errors.New("the seat failed")
 
-const frameInterval = time.Second / 60
+const (
+	frameInterval = time.Second / 60
+	saveTimeout   = 10 * time.Second
+)
 
+// player drives one client, a frame at a time.
 type player struct {
 	Config
 	client *coop.Client[demo.Game]
 	mind   *demo.Bot
 	// journey is nil unless the bot searches.
-	journey *flow.Flow
-
+	journey  *flow.Flow
 	controls coop.Controls
-	run      coop.RunID
-	slot     rules.Slot
-	names    []string
-	outcome  string
-	meter    meter
+	run      run
 }
 
 // Play plays one run, and returns once the seat is released.
 func Play(ctx context.Context, config Config) error {
-	if err := errors.Join(config.Source.Check(config.Map), checkWritable(config.Record), checkWritable(config.Report)); err != nil {
+	if err := errors.Join(config.Source.Check(config.Settings.Map), checkWritable(config.Record), checkWritable(config.Report)); err != nil {
 		return err
 	}
 	file := &recordFile{path: config.Record}
@@ -118,10 +111,9 @@ func play(ctx context.Context, config Config, file *recordFile) error {
 		}
 	}()
 	p := &player{Config: config, client: client, mind: demo.NewBot(rand.Uint64())}
-	settings := demo.Settings{Steps: config.Steps, Mode: config.Mode, Race: config.Race, Map: config.Map}
 	room := coop.HostOptions{
 		Name: config.Name, Pick: config.Pick, Loadout: own.Loadout(), Admit: own.Admit,
-		Settings: settings.Encode(), Password: config.Password, Public: config.Public,
+		Settings: config.Settings.Encode(), Password: config.Password, Public: config.Public,
 	}
 	switch {
 	case config.Search != nil:
@@ -143,7 +135,9 @@ func play(ctx context.Context, config Config, file *recordFile) error {
 			return ctx.Err()
 		case <-frames.C:
 		}
-		if done, err := p.frame(); done {
+		if err := p.frame(); errors.Is(err, errEnded) {
+			return nil
+		} else if err != nil {
 			return err
 		}
 	}
@@ -161,48 +155,36 @@ func checked(read coop.ContentLoader) coop.ContentLoader {
 	}
 }
 
-func (p *player) frame() (done bool, err error) {
-	// This is read first and said last, since the client's own account says more.
-	fault := setback(p.journey)
+// errEnded stops the frames of a run that has ended well.
+var errEnded = errors.New("the run has ended")
+
+func (p *player) frame() error {
+	// The flow's failure is read first and said last, since the client's own says more.
+	failure := flowFailure(p.journey)
 	for e := range p.client.Update(p.controls) {
-		switch e := e.(type) {
-		case coop.Failed:
-			return true, p.fail(e)
-		case coop.SearchEnded:
-			p.Say(Failed{Reason: coop.Reason(e.Reason), Message: e.Message, Cause: e.Cause})
-			return true, ErrFailed
-		case coop.Desynced:
-			p.Say(Desynced{desyncOf(&e.Report)})
-			if err := writeReport(p.Report, e.Desync); err != nil {
-				return true, err
-			}
-		case coop.Seated:
-			if err := writeSeat(p.SeatFile, e.Token); err != nil {
-				return true, err
-			}
-		case coop.Agreed:
-			ended := p.endedLine(e)
-			err := p.bank()
-			p.Say(ended)
-			return true, err
+		if line, ok := lineOf(e); ok {
+			p.Say(line)
 		}
-		p.handle(e)
+		p.run.observe(e)
+		if err := p.handle(e); err != nil {
+			return err
+		}
 	}
-	if fault != nil {
-		return true, p.fail(*fault)
+	if failure != nil {
+		return p.fail(*failure)
 	}
 
-	p.meter.watch(p.client)
-	if p.slot == rules.NoSlot {
-		return false, nil
+	p.run.watchWarmUp(p.client)
+	if p.run.Slot == rules.NoSlot {
+		return nil
 	}
 	var move demo.Move
 	p.client.View(func(f coop.Frame[demo.Game]) { move = p.mind.Play(f.Current, f.Local.Slot) })
 	p.controls = coop.Controls{Held: move.Held, Pressed: move.Pressed}
-	if move.Answer != nil {
-		err = p.client.Answer(move.Answer)
+	if move.Answer == nil {
+		return nil
 	}
-	return err != nil, err
+	return p.client.Answer(move.Answer)
 }
 
 func (p *player) fail(e coop.Failed) (err error) {
@@ -214,53 +196,32 @@ func (p *player) fail(e coop.Failed) (err error) {
 	return cmp.Or(err, writeReport(p.Report, e.Desync), ErrFailed)
 }
 
-func (p *player) handle(e coop.Event) {
+func (p *player) handle(e coop.Event) error {
 	switch e := e.(type) {
 	case coop.Lobby:
-		p.Say(lobbyLine(e))
 		p.inLobby(e)
-	case coop.Loading:
-		p.Say(loadingLine(e))
-	case coop.Started:
-		p.run, p.slot, p.names = e.Run, e.Slot, e.Names
-		if e.From == 0 {
-			p.meter = meter{started: true, first: e.Step}
-		}
-		p.Say(Started{Slot: slotNumber(e.Slot), Step: e.Step})
-	case coop.Searching:
-		p.Say(Searching{Seconds: int(e.Waited / time.Second), Found: e.Found, Players: e.Players})
-	case coop.Matched:
-		p.Say(Matched{Team: e.Team, Running: e.Running})
-	case coop.Migrated:
-		p.Say(Migrated{Host: slotNumber(e.Host), Step: e.Step})
-	case coop.Reconnecting:
-		p.Say(Reconnecting(e))
-	case coop.Resynced:
-		p.Say(Resynced(e))
-	case coop.Syncing:
-		p.Say(Syncing(e))
-	case coop.Hashed:
-		p.Say(Hash{Step: e.Step, Hash: e.Hash.String()})
-	case coop.Waiting:
-		p.Say(Waiting{WaitingFor: listed(e.For), Choosing: listed(e.Choosing)})
-	case coop.Run:
-		switch event := e.Event.(type) {
-		case demo.Left:
-			p.Say(Left{Slot: event.Slot, Step: e.Step, Name: event.Name, Final: event.Final})
-		case demo.Joined:
-			p.Say(Joined{Slot: event.Slot, Step: e.Step, Name: event.Name, Returning: event.Returning})
-		case demo.RoundChanged:
-			p.Say(roundLine(event, e.Step))
-		case rules.Ended:
-			p.outcome, p.meter.endedAt = event.Outcome, time.Now()
-		}
+	case coop.Seated:
+		return writeSeat(p.SeatFile, e.Token)
+	case coop.Desynced:
+		return writeReport(p.Report, e.Desync)
+	case coop.Failed:
+		return p.fail(e)
+	case coop.SearchEnded:
+		return p.fail(coop.Failed{Reason: coop.Reason(e.Reason), Message: e.Message, Cause: e.Cause})
+	case coop.Agreed:
+		ended := p.run.ended(e, p.client.Stats(), p.Name)
+		err := p.reward()
+		p.Say(ended.line())
+		return cmp.Or(err, errEnded)
 	}
+	return nil
 }
 
 func (p *player) inLobby(l coop.Lobby) {
 	ready := 0
 	for i, other := range l.Players {
-		if other.Linked && !other.Spectator && (other.Pick != "" || !p.awaitPicks) {
+		picked := other.Pick != "" || !p.awaitPicks
+		if other.Linked && !other.Spectator && picked {
 			ready++
 		}
 		if other.ID == l.Self && p.Pick == "" && other.Pick == "" {
@@ -274,13 +235,27 @@ func (p *player) inLobby(l coop.Lobby) {
 	}
 }
 
-func (p *player) endedLine(final coop.Agreed) Ended {
-	name := p.Name
-	if p.slot != rules.NoSlot {
-		name = p.names[p.slot]
+// reward pays for the run that has ended, and returns once that is durable.
+func (p *player) reward() error {
+	if p.Progress == nil {
+		return nil
 	}
-	return Ended{
-		Slot: slotNumber(p.slot), Name: name, Step: final.Step, Hash: final.Hash.String(), Outcome: p.outcome,
-		Stats: p.meter.stats(p.client.Stats(), p.slot),
+	var others []progress.Other
+	p.client.View(func(f coop.Frame[demo.Game]) {
+		p.Progress.Award(flow.Result{Ending: coop.Ending{Run: p.run.Run, Slot: p.run.Slot, State: f.Confirmed}})
+		others = p.Progress.Others(f.Keys, f.Local.Names)
+	})
+	// An interrupt does not cut this short, since the run is earned.
+	ctx, cancel := context.WithTimeout(context.Background(), saveTimeout)
+	defer cancel()
+	err := p.Progress.Await(ctx)
+	payout, paid := p.Progress.Payout(p.run.Run)
+	if !paid {
+		return err
 	}
+	p.Say(earnedLine(payout, p.Progress.Summary(), others))
+	if err == nil && payout.Status == progress.NotKept {
+		return fmt.Errorf("the profile refused the reward: %s", payout.Problem)
+	}
+	return err
 }

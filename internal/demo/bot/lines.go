@@ -2,96 +2,78 @@ package bot
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
+	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
+	"time"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/internal/demo/progress"
+	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
-	"github.com/coopkit/coopkit/signal"
 )
 
-// Line is one thing that a bot says. String may hold other players' text.
-type Line interface {
-	fmt.Stringer
-	event() string
-}
-
-// JSON returns a line as one object, whose first field is "event".
-func JSON(l Line) []byte {
-	return append(fmt.Appendf(nil, `{"event":%q,`, l.event()), PlainJSON(l)[1:]...)
-}
-
-// PlainJSON returns a plain value as JSON that is safe for a terminal.
-func PlainJSON[T any](value T) (out []byte) {
-	fields, err := json.Marshal(value)
-	if err != nil {
-		panic(err) // every field has a JSON form
-	}
-	for _, r := range string(fields) {
-		// JSON allows these as they are, but a terminal would obey them.
-		if unicode.In(r, unicode.Cc, unicode.Bidi_Control) {
-			out = fmt.Appendf(out, `\u%04x`, r)
-		} else {
-			out = utf8.AppendRune(out, r)
+// lineOf returns the line for an event of the client, if it has one. Scripts rely on the
+// names of the fields, which docs/coopdemo.md lists.
+func lineOf(e coop.Event) (Line, bool) {
+	var l Line
+	switch e := e.(type) {
+	case coop.Lobby:
+		l = lobbyLine(e)
+	case coop.Loading:
+		l = loadingLine(e)
+	case coop.Searching:
+		seconds := int(e.Waited / time.Second)
+		l = newLine(e, "searching", object{{"seconds", seconds}, {"found", e.Found}, {"players", e.Players}},
+			"searching for %d s: %d of %d players", seconds, e.Found, e.Players)
+	case coop.Matched:
+		l = newLine(e, "matched", object{{"team", e.Team}, {"running", e.Running}}, "found a match")
+		if e.Running {
+			l.Text = "found an open slot in a run under way"
 		}
-	}
-	return out
-}
-
-// Lobby is the room before the run.
-type Lobby struct {
-	Code     signal.Code   `json:"code"`
-	Players  []LobbyPlayer `json:"players"`
-	CanStart bool          `json:"canStart"`
-}
-
-// LobbyPlayer is one member of the room.
-type LobbyPlayer struct {
-	Name       string `json:"name"`
-	Pick       string `json:"pick"`
-	Linked     bool   `json:"linked"`
-	Compatible bool   `json:"matches"`
-	// Key is empty for a player without a profile.
-	Key string `json:"key"`
-}
-
-func lobbyLine(e coop.Lobby) Lobby {
-	line := Lobby{Code: e.Code, CanStart: e.CanStart}
-	for _, p := range e.Players {
-		line.Players = append(line.Players, LobbyPlayer{p.Name, p.Pick, p.Linked, p.Compatible, progress.KeyText(p.Key)})
-	}
-	return line
-}
-
-func (l Lobby) String() string {
-	var players []string
-	for _, p := range l.Players {
-		note := cmp.Or(p.Pick, "no pick")
-		if !p.Linked {
-			note += ", linking"
-		} else if !p.Compatible {
-			note += ", other content"
+	case coop.Started:
+		l = newLine(e, "started", object{{"slot", slotNumber(e.Slot)}, {"step", e.Step}}, "step %d: started in slot %d", e.Step, e.Slot)
+		if e.Slot == rules.NoSlot {
+			l.Text = fmt.Sprintf("step %d: watching", e.Step)
 		}
-		players = append(players, fmt.Sprintf("%s (%s)", p.Name, note))
+	case coop.Hashed:
+		l = hashLine(e)
+	case coop.Waiting:
+		l = newLine(e, "waiting", object{{"waitingFor", listed(e.For)}, {"choosing", listed(e.Choosing)}},
+			"waiting for slots %v; choosing: %v", e.For, e.Choosing)
+	case coop.Migrated:
+		host := slotNumber(e.Host)
+		l = newLine(e, "migrated", object{{"host", host}, {"step", e.Step}}, "step %d: slot %d is the host now", e.Step, host)
+	case coop.Reconnecting:
+		l = newLine(e, "reconnecting", object{{"lost", e.Lost}}, "connected again")
+		if e.Lost {
+			l.Text = "reconnecting..."
+		}
+	case coop.Syncing:
+		l = newLine(e, "syncing", object{{"received", e.Received}, {"total", e.Total}}, "snapshot: %d of %d bytes", e.Received, e.Total)
+	case coop.Resynced:
+		l = newLine(e, "resynced", object{{"from", e.From}, {"to", e.To}}, "a snapshot took the run from step %d to %d", e.From, e.To)
+	case coop.Desynced:
+		l = desyncedLine(e)
+	case coop.Run:
+		l = gameLine(e.Event, e.Step)
 	}
-	return fmt.Sprintf("room %s: %s", l.Code, strings.Join(players, ", "))
+	return l, l.event != ""
 }
 
-// Started is the start of the run.
-type Started struct {
-	Slot int        `json:"slot"`
-	Step rules.Step `json:"step"`
-}
-
-func (l Started) String() string {
-	if l.Slot < 0 {
-		return fmt.Sprintf("step %d: watching", l.Step)
+func gameLine(e rules.Event, step rules.Step) Line {
+	switch e := e.(type) {
+	case demo.Left:
+		return newLine(e, "left", object{{"slot", e.Slot}, {"step", step}, {"name", e.Name}, {"final", e.Final}},
+			"step %d: %s left slot %d", step, e.Name, e.Slot)
+	case demo.Joined:
+		return newLine(e, "joined", object{{"slot", e.Slot}, {"step", step}, {"name", e.Name}, {"returning", e.Returning}},
+			"step %d: %s entered slot %d", step, e.Name, e.Slot)
+	case demo.RoundChanged:
+		return roundLine(e, step)
 	}
-	return fmt.Sprintf("step %d: started in slot %d", l.Step, l.Slot)
+	return Line{}
 }
 
 // slotNumber gives a spectator -1.
@@ -102,56 +84,83 @@ func slotNumber(slot rules.Slot) int {
 	return int(slot)
 }
 
-// Hash is the run's hash after some steps.
-type Hash struct {
-	Step rules.Step `json:"step"`
-	Hash string     `json:"hash"`
-}
-
-func (l Hash) String() string { return fmt.Sprintf("step %d: hash %s", l.Step, l.Hash) }
-
-// Waiting says who holds up the run, and who else is choosing.
-type Waiting struct {
-	WaitingFor []rules.Slot `json:"waitingFor"`
-	Choosing   []rules.Slot `json:"choosing"`
-}
-
-func (l Waiting) String() string {
-	return fmt.Sprintf("waiting for slots %v; choosing: %v", l.WaitingFor, l.Choosing)
-}
-
 // listed keeps an empty list from becoming null.
 func listed(slots []rules.Slot) []rules.Slot { return append([]rules.Slot{}, slots...) }
 
-// Left is a player leaving the run.
-type Left struct {
-	Slot  rules.Slot `json:"slot"`
-	Step  rules.Step `json:"step"`
-	Name  string     `json:"name"`
-	Final bool       `json:"final"`
-}
-
-func (l Left) String() string { return fmt.Sprintf("step %d: %s left slot %d", l.Step, l.Name, l.Slot) }
-
-// Failed is the end of a seat that failed.
-type Failed struct {
-	Reason  coop.Reason  `json:"reason"`
-	Message string       `json:"message"`
-	Cause   signal.Cause `json:"cause,omitempty"`
-	*Desync
-	// Err is for the log.
-	Err error `json:"-"`
-}
-
-func failedLine(f coop.Failed) Failed {
-	line := Failed{Reason: f.Reason, Message: f.Message, Cause: f.Cause, Err: f.Err}
-	if f.Desync != nil {
-		line.Desync = desyncOf(&f.Desync.Report)
+func lobbyLine(e coop.Lobby) Line {
+	var players []object
+	var texts []string
+	for _, p := range e.Players {
+		players = append(players, object{{"name", p.Name}, {"pick", p.Pick}, {"linked", p.Linked}, {"matches", p.Compatible}, {"key", progress.KeyText(p.Key)}})
+		remark := cmp.Or(p.Pick, "no pick")
+		if !p.Linked {
+			remark += ", linking"
+		} else if !p.Compatible {
+			remark += ", other content"
+		}
+		texts = append(texts, fmt.Sprintf("%s (%s)", p.Name, remark))
 	}
-	return line
+	return newLine(e, "lobby", object{{"code", e.Code}, {"players", players}, {"canStart", e.CanStart}}, "room %s: %s", e.Code, strings.Join(texts, ", "))
 }
 
-func (l Failed) String() string { return fmt.Sprintf("failed (%s): %s", l.Reason, l.Message) }
+func loadingLine(e coop.Loading) Line {
+	players := []object{}
+	var texts []string
+	for _, p := range e.Players {
+		players = append(players, object{{"name", p.Name}, {"progress", p.Progress}, {"ready", p.Ready}})
+		texts = append(texts, fmt.Sprintf("%s %.0f%%", p.Name, 100*p.Progress))
+	}
+	return newLine(e, "loading", object{{"players", players}}, "loading: %s", strings.Join(texts, ", "))
+}
+
+func hashLine(e coop.Hashed) Line {
+	return newLine(e, "hash", object{{"step", e.Step}, {"hash", e.Hash.String()}}, "step %d: hash %s", e.Step, e.Hash)
+}
+
+func roundLine(e demo.RoundChanged, step rules.Step) Line {
+	text, reason := e.Change, e.Reason.String()
+	if reason != "" {
+		text += " (" + reason + ")"
+	}
+	ranking := []object{}
+	for _, r := range e.Ranking {
+		ranking = append(ranking, object{{"place", r.Place}, {"slot", r.Slot}, {"slain", r.Slain}, {"completed", r.Finish > 0}, {"points", r.Points}, {"total", r.Total}})
+		text += fmt.Sprintf("; %d. slot %d +%d = %d", r.Place, r.Slot, r.Points, r.Total)
+	}
+	players := listed(slices.Collect(e.Players.All()))
+	fields := object{{"change", e.Change}, {"number", e.Number}, {"step", step}, {"players", players}, {"reason", reason}, {"ranking", ranking}}
+	return newLine(e, "round", fields, "step %d: round %d %s", step, e.Number, text)
+}
+
+// desyncedLine is for a desync that the run goes on from, or that a replay tells of.
+func desyncedLine(e coop.Desynced) Line {
+	l := newLine(e, "desynced", desyncFields(&e.Report), "step %d: a desync; odd slots: %v", e.Step, e.Odd())
+	l.Report = &e.Report
+	return l
+}
+
+func desyncFields(r *replay.Report) object {
+	fields := []string{}
+	if r.Comparison != nil {
+		for _, f := range r.Comparison.Fields {
+			fields = append(fields, f.String())
+		}
+	}
+	return object{{"step", r.Step}, {"odd", listed(r.Odd())}, {"earliest", r.Earliest}, {"latest", r.Latest}, {"fields", fields}}
+}
+
+func failedLine(e coop.Failed) Line {
+	fields := object{{"reason", e.Reason}, {"message", e.Message}}
+	if e.Cause != "" {
+		fields = append(fields, object{{"cause", e.Cause}}...)
+	}
+	l := newLine(e, "failed", fields, "failed (%s): %s", e.Reason, e.Message)
+	if e.Desync != nil {
+		l.Report = &e.Desync.Report
+		l.fields = append(fields, desyncFields(l.Report)...)
+	}
+	return l
+}
 
 // Ended is the end of a run whose hashes agreed.
 type Ended struct {
@@ -165,14 +174,30 @@ type Ended struct {
 	CutOff bool `json:"cutOff,omitempty"`
 }
 
-func (l Ended) String() string {
-	return fmt.Sprintf("%s after %d steps: hash %s (%v)", l.Outcome, l.Step, l.Hash, l.Stats)
+func (e Ended) line() Line {
+	return newLine(e, "ended", e, "%s after %d steps: hash %s (%v)", e.Outcome, e.Step, e.Hash, e.Stats)
 }
 
-func (Lobby) event() string   { return "lobby" }
-func (Started) event() string { return "started" }
-func (Hash) event() string    { return "hash" }
-func (Waiting) event() string { return "waiting" }
-func (Left) event() string    { return "left" }
-func (Failed) event() string  { return "failed" }
-func (Ended) event() string   { return "ended" }
+func earnedLine(pay progress.Payout, profile progress.Summary, others []progress.Other) Line {
+	text := fmt.Sprintf("earned %d xp and %d coins", pay.XP, pay.Coins)
+	if pay.Challenge > 0 {
+		text += fmt.Sprintf(", %d of them for the day's challenge", pay.Challenge)
+	}
+	switch pay.Status {
+	case progress.Saved:
+		text += " (saved)"
+	case progress.PaidBefore:
+		text = "this run has paid before"
+	default:
+		text += " (not saved)"
+	}
+	text += fmt.Sprintf(": rank %d, %d xp, %d coins; the challenge is %s", profile.Rank, profile.XP, profile.Coins, profile.Challenge.State)
+	for _, other := range others {
+		text += fmt.Sprintf("; %s has the key %s", other.Name, other.Key)
+	}
+	return newLine(pay, "earned", struct {
+		progress.Payout
+		Profile progress.Summary `json:"profile"`
+		Company []progress.Other `json:"company"`
+	}{pay, profile, others}, "%s", text)
+}

@@ -7,17 +7,19 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+
+	"github.com/coopkit/coopkit/coop"
 )
 
 // Party has a host and the guests that it waits for play one run, and returns
 // their last lines in slot order. It says the host's lines, and of the guests'
 // only the last, one at a time. The first bot to fail stops the rest, unless by a
-// desync, which each has its own word on.
-func Party(ctx context.Context, host Config) ([]Ended, error) {
+// desync, which each reports itself.
+func Party(ctx context.Context, host Config, guests coop.Rooms) ([]Ended, error) {
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	host.awaitPicks = true
-	p := &party{ctx: ctx, stop: stop, host: host}
+	p := &party{ctx: ctx, stop: stop, host: host, guests: guests}
 	p.play(host, p.hearHost)
 	p.bots.Wait()
 	if err := cmp.Or(context.Cause(ctx), p.desynced); err != nil {
@@ -33,10 +35,11 @@ func Party(ctx context.Context, host Config) ([]Ended, error) {
 }
 
 type party struct {
-	ctx  context.Context
-	stop context.CancelCauseFunc
-	host Config
-	bots sync.WaitGroup
+	ctx    context.Context
+	stop   context.CancelCauseFunc
+	host   Config
+	guests coop.Rooms
+	bots   sync.WaitGroup
 
 	mu       sync.Mutex
 	invited  bool
@@ -49,16 +52,18 @@ func (p *party) play(config Config, hear func(Line)) {
 	config.Say = func(l Line) {
 		p.mu.Lock()
 		defer p.mu.Unlock()
-		if end, ok := l.(Ended); ok {
+		if end, ok := l.About.(Ended); ok {
 			p.ends = append(p.ends, end)
 		}
-		if f, ok := l.(Failed); ok && f.Desync != nil {
+		if f, ok := l.About.(coop.Failed); ok && f.Desync != nil {
 			desynced, p.desynced = true, ErrFailed
 		}
 		hear(l)
 	}
 	p.bots.Go(func() {
-		if err := Play(p.ctx, config); err != nil && !errors.Is(err, context.Canceled) && (!desynced || !errors.Is(err, ErrFailed)) {
+		err := Play(p.ctx, config)
+		sparesOthers := errors.Is(err, context.Canceled) || desynced && errors.Is(err, ErrFailed)
+		if err != nil && !sparesOthers {
 			p.stop(err)
 		}
 	})
@@ -66,18 +71,17 @@ func (p *party) play(config Config, hear func(Line)) {
 
 func (p *party) hearHost(l Line) {
 	p.host.Say(l)
-	if room, ok := l.(Lobby); ok && !p.invited {
+	if room, ok := l.About.(coop.Lobby); ok && !p.invited {
 		p.invited = true
-		rooms := cmp.Or(p.host.GuestRooms, p.host.Rooms)
 		for range p.host.Players - 1 {
-			p.play(Config{Rooms: rooms, Source: p.host.Source, Game: p.host.Game, Code: string(room.Code)}, p.hearGuest)
+			p.play(Config{Rooms: p.guests, Source: p.host.Source, Game: p.host.Game, Code: string(room.Code)}, p.hearGuest)
 		}
 	}
 }
 
 func (p *party) hearGuest(l Line) {
-	switch l.(type) {
-	case Ended, Failed:
+	switch l.About.(type) {
+	case Ended, coop.Failed:
 		p.host.Say(l)
 	}
 }

@@ -19,8 +19,8 @@ func queue(client *coop.Client[demo.Game], room coop.HostOptions, search coop.Se
 	return journey
 }
 
-// setback returns whatever has turned the flow back from its match, or nil.
-func setback(journey *flow.Flow) *coop.Failed {
+// flowFailure returns whatever has turned the flow back from its match, or nil.
+func flowFailure(journey *flow.Flow) *coop.Failed {
 	if journey == nil {
 		return nil
 	}
@@ -33,11 +33,12 @@ func setback(journey *flow.Flow) *coop.Failed {
 			}
 			failed = &coop.Failed{Reason: coop.ReasonRoom, Message: n.Detail}
 		case flow.Transition:
+			calledOff := n.To == flow.StateLobby && n.From != flow.StateMainMenu && n.From != flow.StateMigrating
 			switch {
 			case failed != nil && n.From == flow.StateMatchmaking:
 				failed.Reason = coop.Reason(n.Event) // a search's events are named as its reasons are
 				return failed
-			case failed == nil && n.To == flow.StateLobby && n.From != flow.StateMainMenu && n.From != flow.StateMigrating:
+			case failed == nil && calledOff:
 				return &coop.Failed{Reason: coop.ReasonLeftOut, Message: "the match was called off"}
 			}
 		}

@@ -24,7 +24,7 @@ func Replay(ctx context.Context, r *replay.Replay, set *content.Set, desyncAt *r
 	p, err := replay.NewPlayer(r, withFault(demo.Rules{}, desyncAt), set)
 	for ; err == nil; err = errors.Join(ctx.Err(), p.Next()) {
 		if p.HashedStep() == p.Step() {
-			say(Hash{Step: p.Step(), Hash: p.Hash().String()})
+			say(hashLine(coop.Hashed{Step: p.Step(), Hash: p.Hash()}))
 		}
 		for _, e := range p.Events() {
 			if ended, ok := e.(rules.Ended); ok {
@@ -39,25 +39,29 @@ func Replay(ctx context.Context, r *replay.Replay, set *content.Set, desyncAt *r
 	if !errors.Is(err, io.EOF) && !errors.Is(err, replay.ErrCutOff) {
 		return err
 	}
-	for i := range r.Reports {
-		say(Desynced{desyncOf(&r.Reports[i])})
+	for _, report := range r.Reports {
+		say(desyncedLine(coop.Desynced{Desync: &coop.Desync{Report: report}}))
 	}
 	end.Step, end.Hash = p.Step(), p.Hash().String()
-	say(end)
+	say(end.line())
 	return nil
 }
 
 // mismatchLine says whose side this machine is on, if the recording knows the sides.
-func mismatchLine(r *replay.Replay, e *replay.MismatchError) Failed {
-	line := Failed{Reason: coop.ReasonDesync, Message: e.Error()}
-	line.Desync = &Desync{Step: e.Step, Odd: listed(nil), Latest: e.Step, Fields: []string{}}
-	line.Earliest = e.Step - min(e.Step, (e.Step-1)%rules.Step(r.Header.HashInterval))
-	if i := slices.IndexFunc(r.Reports, func(report replay.Report) bool { return report.Step == e.Step }); i >= 0 {
-		line.Desync = desyncOf(&r.Reports[i])
-		claims := r.Reports[i].Claims
-		if j := slices.IndexFunc(claims, func(c replay.Claim) bool { return c.Hash == e.Simulated }); j >= 0 {
-			line.Message += fmt.Sprintf(", as slot %d had", claims[j].Slot)
-		}
+func mismatchLine(r *replay.Replay, e *replay.MismatchError) Line {
+	failed := coop.Failed{Reason: coop.ReasonDesync, Message: e.Error(), Desync: &coop.Desync{}}
+	report := &failed.Desync.Report
+	i := slices.IndexFunc(r.Reports, func(known replay.Report) bool { return known.Step == e.Step })
+	if i < 0 {
+		sinceLastHash := (e.Step - 1) % rules.Step(r.Header.HashInterval)
+		*report = replay.Report{Step: e.Step, Earliest: e.Step - min(e.Step, sinceLastHash), Latest: e.Step}
+		line := failedLine(failed)
+		line.Report = nil // it would only repeat the message
+		return line
 	}
-	return line
+	*report = r.Reports[i]
+	if j := slices.IndexFunc(report.Claims, func(c replay.Claim) bool { return c.Hash == e.Simulated }); j >= 0 {
+		failed.Message += fmt.Sprintf(", as slot %d had", report.Claims[j].Slot)
+	}
+	return failedLine(failed)
 }

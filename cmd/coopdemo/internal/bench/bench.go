@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/rtc"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/internal/demo/bot"
@@ -67,20 +68,20 @@ func Run(ctx context.Context, c Config) (Result, error) {
 	var first, last traffic
 	var failure error
 	ends, err := bot.Party(ctx, bot.Config{
-		Rooms: hostRooms, GuestRooms: guestRooms,
-		Game: demo.Rules{Classic: c.Preset == Classic}, Players: c.Players, Steps: bot.WarmUp + c.steps(),
+		Rooms: hostRooms,
+		Game:  demo.Rules{Classic: c.Preset == Classic}, Players: c.Players, Settings: demo.Settings{Steps: bot.WarmUp + c.steps()},
 		Say: func(l bot.Line) {
-			switch l := l.(type) {
-			case bot.Hash:
+			switch e := l.About.(type) {
+			case coop.Hashed:
 				last = traffic{time.Now(), down.sent.Load(), up.sent.Load()}
-				if l.Step <= bot.WarmUp {
+				if e.Step <= bot.WarmUp {
 					first = last
 				}
-			case bot.Failed:
-				failure = errors.New(l.String())
+			case coop.Failed:
+				failure = errors.New(l.Text)
 			}
 		},
-	})
+	}, guestRooms)
 	if errors.Is(err, bot.ErrFailed) {
 		err = failure
 	}

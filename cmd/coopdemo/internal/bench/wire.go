@@ -27,7 +27,7 @@ func newWire(link Link, seed, direction uint64) *wire {
 // carry gives each packet a timer of its own, so none waits behind another.
 func (w *wire) carry(size int, send func()) {
 	w.sent.Add(int64(size + headerSize))
-	transit, lost := w.fate()
+	transit, lost := w.draw()
 	if lost {
 		return
 	}
@@ -38,7 +38,7 @@ func (w *wire) carry(size int, send func()) {
 	})
 }
 
-func (w *wire) fate() (transit time.Duration, lost bool) {
+func (w *wire) draw() (transit time.Duration, lost bool) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	jitter := time.Duration((2*w.random.Float64() - 1) * float64(w.link.Jitter))
