@@ -47,10 +47,7 @@ func (b *Bot) Play(g *Game, slot rules.Slot) Move {
 	move := Move{Answer: b.answer(g, h)}
 	if b.Look.due(g.Steps) {
 		b.Look = b.habit(g, StepRate/10, StepRate/5)
-		var dash bool
-		if b.Held, dash = b.steer(g, h); dash {
-			move.Pressed = ButtonDash
-		}
+		b.Held, move.Pressed = b.steer(g, h)
 		if g.resting() {
 			move.Pressed = b.readyPress(g, slot)
 		}

@@ -1,6 +1,11 @@
 package demo
 
-import "github.com/coopkit/coopkit/rules/fixed"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/coopkit/coopkit/rules/fixed"
+)
 
 const (
 	// botLag is the bot's guess at the steps before its input takes effect.
@@ -33,8 +38,8 @@ type way struct {
 }
 
 // steer picks the way that best trades danger against nearing the goal.
-func (b *Bot) steer(g *Game, h *Hero) (held Held, dash bool) {
-	speed := g.heroSpeed(h)
+func (b *Bot) steer(g *Game, h *Hero) (held Held, pressed uint32) {
+	speed := g.Catalog.heroSpeed(h)
 	o := outlook{start: h.Pos.Add(b.Held.vec().Scale(speed * botLag)), stride: speed * botStride}
 	o.start = g.Catalog.Map.move(h.Pos, o.start, HeroRadius)
 	goal, _ := g.Catalog.Map.waypoint(h.Pos, botGoal(g, h))
@@ -51,14 +56,12 @@ func (b *Bot) steer(g *Game, h *Hero) (held Held, dash bool) {
 	}
 	o.fearThreats(g)
 
-	best := o.ways[0]
-	for _, w := range o.ways[1:] {
-		if w.cost < best.cost {
-			best = w
-		}
-	}
+	best := slices.MinFunc(o.ways[:], func(a, b way) int { return cmp.Compare(a.cost, b.cost) })
 	held = Held{int8((best.stick.X * StickMax).Round()), int8((best.stick.Y * StickMax).Round())}
-	return held, h.Standing() && h.DashIn == 0 && o.peril >= touchCost
+	if h.Standing() && h.DashIn == 0 && o.peril >= touchCost {
+		pressed = ButtonDash
+	}
+	return held, pressed
 }
 
 func (o *outlook) fearThreats(g *Game) {
@@ -66,7 +69,7 @@ func (o *outlook) fearThreats(g *Game) {
 		e := &g.Enemies[i]
 		velocity := e.Aim
 		if e.Mode == Rising || e.Mode == Chasing {
-			velocity = o.start.Sub(e.Pos).Resize(perStep(g.kindOf(e).Speed))
+			velocity = o.start.Sub(e.Pos).Resize(perStep(g.Catalog.kindOf(e).Speed))
 		}
 		o.fear(e.Pos, velocity, e.Radius)
 	}

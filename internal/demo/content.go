@@ -17,10 +17,7 @@ var embedded embed.FS
 
 // Files returns the built-in documents as they were written, comments and all.
 func Files() fs.FS {
-	files, err := fs.Sub(embedded, "content")
-	if err != nil {
-		panic(err) // Sub fails only on a malformed name.
-	}
+	files, _ := fs.Sub(embedded, "content") // fails only on a malformed name
 	return files
 }
 

@@ -28,7 +28,8 @@ func checkWeapon(p place, w *WeaponKind) {
 	var mostPierce, leastCount, mostCount int32
 	switch w.Attack {
 	case AttackBolt:
-		leastCount, mostCount, mostPierce = 1, maxTargets, maxTargets-1
+		leastCount, mostCount = 1, maxTargets
+		mostPierce = maxTargets - 1
 	case AttackOrbit, AttackChain:
 		leastCount, mostCount = 1, maxTargets
 	case AttackAura, AttackNova:

@@ -47,88 +47,11 @@ func (g *Game) resting() bool {
 	return g.Settings.Mode == Timed && g.Contest.Round.Phase != round.InGame
 }
 
-func (g *Game) openContest(out *rules.Events) {
-	c := &g.Contest
-	c.Race = g.Settings.Race.withDefaults()
-	c.Round.SetDuration(rules.Step(c.Race.Seconds)*StepRate, out)
-	g.openLobby(out)
-}
-
-// openLobby clears the arena, and invites everyone to the next round.
-func (g *Game) openLobby(out *rules.Events) {
-	g.beginAttempt(nil)
-	for i := range g.Heroes {
-		g.invite(g.Heroes[i].Slot, out)
+func (g *Game) contestOutcome() string {
+	if c := &g.Contest; g.Settings.Steps == 0 && c.Played == uint32(c.Race.Rounds) {
+		return Ranked
 	}
-}
-
-// invite puts a player in the lobby or the check, if either is open.
-func (g *Game) invite(slot rules.Slot, out *rules.Events) {
-	if r := &g.Contest.Round; r.JoinLobby(slot, out) != nil {
-		r.JoinCheck(slot)
-	}
-}
-
-func (g *Game) stepContest(in rules.PlayerInputs, out *rules.Events) {
-	c := &g.Contest
-	change := c.Round.Step(in, out)
-	for _, departure := range in.Left {
-		if change.Over || c.Round.Phase == round.InGame {
-			c.forfeit(departure.Slot)
-		}
-	}
-	for _, player := range in.Joined {
-		if !player.Returning {
-			c.Scores[player.Slot] = Score{}
-		}
-		g.invite(player.Slot, out)
-	}
-	switch {
-	case change.Began:
-		g.beginRound(out)
-	case change.Over:
-		g.closeRound(change.Result, out)
-	case c.Round.Phase == round.Loading && !in.Paused():
-		g.awaitReady()
-	}
-}
-
-// pressRoundButtons acts on a player's wishes, also during a pause.
-func (g *Game) pressRoundButtons(h *Hero, pressed uint32, out *rules.Events) {
-	c, r := &g.Contest, &g.Contest.Round
-	if pressed&ButtonReady != 0 {
-		// The first to be ready opens the check.
-		if r.Phase == round.Idle && r.Start(out, h.Slot) == nil {
-			c.Patience = checkPatience
-			out.Emit(RoundChanged{Change: "loading", Number: c.Played + 1, Players: r.Check})
-		}
-		r.JoinCheck(h.Slot)
-		r.Ready(h.Slot)
-	}
-	if pressed&ButtonStop != 0 && (r.Active | r.Check).Has(h.Slot) {
-		r.Stop()
-	}
-	if pressed&ButtonLeave != 0 && r.Leave(h.Slot, out) && r.Phase == round.InGame {
-		c.forfeit(h.Slot)
-		h.bench()
-	}
-}
-
-// awaitReady keeps one who has walked away from holding up the rest. The game's
-// own bots wait for ever, so a lone player can read the ranking in peace.
-func (g *Game) awaitReady() {
-	c, r := &g.Contest, &g.Contest.Round
-	waiting := false
-	for slot := range (r.Check &^ r.Awaited).All() {
-		waiting = waiting || !g.Heroes[slot].IsBot
-	}
-	if !waiting {
-		c.Patience = checkPatience
-	} else if c.Patience.countDown(); c.Patience == 0 {
-		for slot := range r.Awaited.All() {
-			r.Leave(slot, nil)
-		}
-	}
+	return ""
 }
 
 // Deadline returns the steps until the check goes on without those who are not
@@ -137,65 +60,147 @@ func (c *Contest) Deadline() (rules.Step, bool) {
 	return rules.Step(c.Patience), c.Round.Phase == round.Loading && c.Patience < checkPatience
 }
 
-func (g *Game) beginRound(out *rules.Events) {
-	c := &g.Contest
-	g.beginAttempt(nil)
-	for i := range g.Heroes {
-		h := &g.Heroes[i]
-		h.Benched = !c.Round.Active.Has(h.Slot)
-		c.Scores[i] = Score{Entered: !h.Benched, Total: c.Scores[i].Total}
-	}
-	out.Emit(RoundChanged{Change: "started", Number: c.Played + 1, Players: c.Round.Active})
+// referee runs the rounds of the timed mode, within one call of New or Step.
+type referee struct {
+	*Contest
+	game *Game
+	out  *rules.Events
 }
 
-// judgeRace takes those who have reached the goal out of the arena, and the
+func (g *Game) referee(out *rules.Events) referee { return referee{&g.Contest, g, out} }
+
+func (r referee) open() {
+	r.Race = r.game.Settings.Race.withDefaults()
+	r.Round.SetDuration(rules.Step(r.Race.Seconds)*StepRate, r.out)
+	r.openLobby()
+}
+
+// openLobby clears the arena, and invites everyone to the next round.
+func (r referee) openLobby() {
+	r.game.beginAttempt(nil)
+	for i := range r.game.Heroes {
+		r.invite(r.game.Heroes[i].Slot)
+	}
+}
+
+// invite puts a player in the lobby or the check, if either is open.
+func (r referee) invite(slot rules.Slot) {
+	if r.Round.JoinLobby(slot, r.out) != nil {
+		r.Round.JoinCheck(slot)
+	}
+}
+
+func (r referee) step(in rules.PlayerInputs) {
+	change := r.Round.Step(in, r.out)
+	for _, departure := range in.Left {
+		if change.Over || r.Round.Phase == round.InGame {
+			r.forfeit(departure.Slot)
+		}
+	}
+	for _, player := range in.Joined {
+		if !player.Returning {
+			r.Scores[player.Slot] = Score{}
+		}
+		r.invite(player.Slot)
+	}
+	switch {
+	case change.Began:
+		r.beginRound()
+	case change.Over:
+		r.closeRound(change.Result)
+	case r.Round.Phase == round.Loading && !in.Paused():
+		r.awaitReady()
+	}
+}
+
+// press acts on a player's buttons, also during a pause.
+func (r referee) press(h *Hero, pressed uint32) {
+	if pressed&ButtonReady != 0 {
+		// The first to be ready opens the check.
+		if r.Round.Phase == round.Idle && r.Round.Start(r.out, h.Slot) == nil {
+			r.Patience = checkPatience
+			r.out.Emit(RoundChanged{Change: "loading", Number: r.Played + 1, Players: r.Round.Check})
+		}
+		r.Round.JoinCheck(h.Slot)
+		r.Round.Ready(h.Slot)
+	}
+	if pressed&ButtonStop != 0 && (r.Round.Active | r.Round.Check).Has(h.Slot) {
+		r.Round.Stop()
+	}
+	if pressed&ButtonLeave != 0 && r.Round.Leave(h.Slot, r.out) && r.Round.Phase == round.InGame {
+		r.forfeit(h.Slot)
+		h.bench()
+	}
+}
+
+// awaitReady keeps one who has walked away from holding up the rest. The game's
+// own bots wait for ever, so a lone player can read the ranking in peace.
+func (r referee) awaitReady() {
+	waiting := false
+	for slot := range (r.Round.Check &^ r.Round.Awaited).All() {
+		waiting = waiting || !r.game.Heroes[slot].IsBot
+	}
+	if !waiting {
+		r.Patience = checkPatience
+		return
+	}
+	r.Patience.countDown()
+	if r.Patience == 0 {
+		for slot := range r.Round.Awaited.All() {
+			r.Round.Leave(slot, nil)
+		}
+	}
+}
+
+func (r referee) beginRound() {
+	r.game.beginAttempt(nil)
+	for i := range r.game.Heroes {
+		h := &r.game.Heroes[i]
+		h.Benched = !r.Round.Active.Has(h.Slot)
+		r.Scores[i] = Score{Entered: !h.Benched, Total: r.Scores[i].Total}
+	}
+	r.out.Emit(RoundChanged{Change: "started", Number: r.Played + 1, Players: r.Round.Active})
+}
+
+// judge takes those who have reached the goal out of the arena, and the
 // fallen too once nobody is left to revive them.
-func (g *Game) judgeRace(out *rules.Events) {
-	c, r := &g.Contest, &g.Contest.Round
-	for slot := range r.Active.All() {
-		h, score := &g.Heroes[slot], &c.Scores[slot]
+func (r referee) judge() {
+	for slot := range r.Round.Active.All() {
+		h, score := &r.game.Heroes[slot], &r.Scores[slot]
 		if !h.InArena() {
 			continue
 		}
-		score.Slain = min(h.Kills, uint32(c.Race.Goal))
-		if score.Slain == uint32(c.Race.Goal) && r.Complete(slot, out) {
-			score.Finish, score.Time = r.Completed.Len, g.Attempt.Time
+		score.Slain = min(h.Kills, uint32(r.Race.Goal))
+		if score.Slain == uint32(r.Race.Goal) && r.Round.Complete(slot, r.out) {
+			score.Finish, score.Time = r.Round.Completed.Len, r.game.Attempt.Time
 			h.bench()
 		}
 	}
-	if g.NearestHero(arenaMiddle) == nil {
-		for slot := range r.Active.All() {
-			if g.Heroes[slot].Down() {
-				r.Leave(slot, out)
+	if r.game.NearestHero(arenaMiddle) == nil {
+		for slot := range r.Round.Active.All() {
+			if r.game.Heroes[slot].Down() {
+				r.Round.Leave(slot, r.out)
 			}
 		}
 	}
 }
 
-func (g *Game) closeRound(result round.Result, out *rules.Events) {
-	c := &g.Contest
-	e := RoundChanged{Change: "stopped", Number: c.Played + 1, Players: result.Players, Reason: result.Reason}
-	c.Last = result.Reason
+func (r referee) closeRound(result round.Result) {
+	e := RoundChanged{Change: "stopped", Number: r.Played + 1, Players: result.Players, Reason: result.Reason}
+	r.Last = result.Reason
 	if result.Reason == round.StopCalled || result.Reason == round.CheckEmptied {
-		for i := range c.Scores {
-			c.Scores[i] = Score{Total: c.Scores[i].Total}
+		for i := range r.Scores {
+			r.Scores[i] = Score{Total: r.Scores[i].Total}
 		}
 	} else {
-		c.award()
-		c.Played++
-		e.Change, e.Ranking = "ended", g.RoundRanking()
+		r.award()
+		r.Played++
+		e.Change, e.Ranking = "ended", r.RoundRanking()
 	}
-	out.Emit(e)
-	if g.contestOutcome() == "" {
-		g.openLobby(out)
+	r.out.Emit(e)
+	if r.game.contestOutcome() == "" {
+		r.openLobby()
 	}
-}
-
-func (g *Game) contestOutcome() string {
-	if c := &g.Contest; g.Settings.Steps == 0 && c.Played == uint32(c.Race.Rounds) {
-		return Ranked
-	}
-	return ""
 }
 
 // bench takes a hero out of the arena until the round is over.

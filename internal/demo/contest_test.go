@@ -50,7 +50,7 @@ func TestARoundRanksFinishersInOrderAndTheRestByEnemiesSlain(t *testing.T) {
 	assert.Equal(t, left, tb.Contest.Round.Timer.Left)
 	tb.play(int(left))
 	assert.Equal(t, round.TimeUp, tb.Contest.Last)
-	assert.Equal(t, [][3]int{{1, 3, 7}, {2, 1, 6}, {3, 0, 3}, {3, 2, 3}, {5, 4, 1}}, places(tb.RoundRanking()))
+	assert.Equal(t, [][3]int{{1, 3, 7}, {2, 1, 6}, {3, 0, 3}, {3, 2, 3}, {5, 4, 1}}, places(tb.Contest.RoundRanking()))
 	assert.Equal(t, [3]int{6, 5, 0}, places(tb.RunRanking())[5])
 	assert.Equal(t, 6, tb.Contest.Round.Lobby.Len())
 }

@@ -46,7 +46,7 @@ const (
 	lightRadius = 12 * Pixel
 )
 
-func (g *Game) kindOf(e *Enemy) *EnemyKind { return &g.Catalog.Enemies[e.Kind] }
+func (c *Catalog) kindOf(e *Enemy) *EnemyKind { return &c.Enemies[e.Kind] }
 
 func (g *Game) moveEnemies() {
 	for i := range g.Enemies {
@@ -61,7 +61,7 @@ func (g *Game) moveEnemies() {
 		if prey := g.NearestHero(e.Pos); prey != nil {
 			next, inSight := g.Catalog.Map.waypoint(e.Pos, prey.Pos)
 			toPrey := next.Sub(e.Pos)
-			g.changeMode(e, toPrey, inSight)
+			e.changeMode(g.Catalog.kindOf(e).Charge, toPrey, inSight)
 			velocity = velocity.Add(g.act(e, toPrey, inSight))
 		}
 		e.Pos = g.Catalog.Map.move(e.Pos, e.Pos.Add(velocity), e.Radius)
@@ -69,11 +69,10 @@ func (g *Game) moveEnemies() {
 	}
 }
 
-func (g *Game) changeMode(e *Enemy, toPrey Vec, inSight bool) {
+func (e *Enemy) changeMode(charge *Charge, toPrey Vec, inSight bool) {
 	if e.ModeLeft > 0 {
 		return
 	}
-	charge := g.kindOf(e).Charge
 	switch {
 	case charge == nil:
 		e.Mode = Chasing
@@ -97,7 +96,7 @@ func (g *Game) act(e *Enemy, toPrey Vec, inSight bool) Vec {
 	if e.Mode != Chasing {
 		return Vec{}
 	}
-	kind := g.kindOf(e)
+	kind := g.Catalog.kindOf(e)
 	if shoot := kind.Shoot; shoot != nil && inSight && toPrey.Within(shoot.Range, Vec{}) {
 		if e.ShootIn == 0 {
 			e.ShootIn = milliseconds(shoot.Cooldown)
@@ -123,11 +122,16 @@ func (g *Game) separateEnemies() {
 		for j := range g.grid.around(e.Pos, 2*e.Radius) {
 			other := &g.Enemies[j]
 			x, y, reach := coarse(e.Pos.X-other.Pos.X), coarse(e.Pos.Y-other.Pos.Y), coarse(e.Radius+other.Radius)
-			if x*x+y*y < reach*reach && (e.Radius > other.Radius || e.Radius == other.Radius && e.ID < other.ID) {
+			if x*x+y*y < reach*reach && e.widerThan(other) {
 				jostle(e, other)
 			}
 		}
 	}
+}
+
+// widerThan breaks a tie by age.
+func (e *Enemy) widerThan(other *Enemy) bool {
+	return e.Radius > other.Radius || e.Radius == other.Radius && e.ID < other.ID
 }
 
 // coarse is a length in about thousandths of a pixel, so that products fit 64 bits.

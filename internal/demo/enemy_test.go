@@ -51,7 +51,7 @@ func TestAShooterKeepsItsDistance(t *testing.T) {
 	h, imp := &tb.Heroes[0], tb.place("imp", at(300, 0), 10)
 	tb.play(3 * StepRate)
 	assert.InDelta(t, at(250, 0).X.Float(), imp.Pos.X.Float(), 2)
-	assert.Equal(t, h.MaxHealth-tb.kindOf(imp).Shoot.Damage, h.Health)
+	assert.Equal(t, h.MaxHealth-tb.Catalog.kindOf(imp).Shoot.Damage, h.Health)
 	assert.Empty(t, tb.Bullets)
 }
 
@@ -70,7 +70,7 @@ func TestWavesFollowEachOtherToTheBoss(t *testing.T) {
 
 	boss := &tb.Enemies[0]
 	assert.Equal(t, tb.Attempt.Boss, boss.ID)
-	assert.Equal(t, 2*tb.kindOf(boss).Health, boss.Health)
+	assert.Equal(t, 2*tb.Catalog.kindOf(boss).Health, boss.Health)
 	boss.Health = 0
 	tb.play(1)
 	assert.Equal(t, []rules.Ended{{Outcome: Won}}, eventsOf[rules.Ended](tb))

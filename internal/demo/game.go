@@ -98,7 +98,8 @@ func copyGame(dst, src *Game) {
 	dst.Bullets = refill(old.Bullets, src.Bullets)
 	dst.Gems = refill(old.Gems, src.Gems)
 	dst.Flashes = refill(old.Flashes, src.Flashes)
-	if dst.grid = old.grid; dst.grid == nil {
+	dst.grid = old.grid
+	if dst.grid == nil {
 		dst.grid = new(grid)
 	}
 }

@@ -26,7 +26,7 @@ type Gem struct {
 }
 
 func (g *Game) dropLoot(e *Enemy) {
-	kind := g.kindOf(e)
+	kind := g.Catalog.kindOf(e)
 	heart := g.Rand.Between(0, 99) < kind.HeartChance
 	if len(g.Gems) < maxGems {
 		g.Gems = append(g.Gems, Gem{ID: g.newID(), Pos: e.Pos, XP: kind.XP, Heart: heart})
@@ -78,7 +78,8 @@ func (g *Game) gainLevel(out *rules.Events) {
 	out.Emit(LevelReached{a.Level})
 	for i := range g.Heroes {
 		h := &g.Heroes[i]
-		if h.Offer.Queued++; !h.Gone {
+		h.Offer.Queued++
+		if !h.Gone {
 			g.openOffer(h, out)
 		}
 	}

@@ -99,8 +99,8 @@ func (h *Hero) gain(bonus Bonus) {
 	h.heal(h.Bonus.Health - before)
 }
 
-func (g *Game) heroSpeed(h *Hero) fixed.Num {
-	return raised(perStep(g.Catalog.Heroes[h.Kind].Speed), h.Bonus.Speed)
+func (c *Catalog) heroSpeed(h *Hero) fixed.Num {
+	return raised(perStep(c.Heroes[h.Kind].Speed), h.Bonus.Speed)
 }
 
 func (g *Game) moveHero(h *Hero, held Held, dash bool) {
@@ -117,7 +117,7 @@ func (g *Game) moveHero(h *Hero, held Held, dash bool) {
 		h.DashIn = h.DashWait()
 		h.Shield = max(h.Shield, dashShield)
 	}
-	velocity := stick.Scale(g.heroSpeed(h))
+	velocity := stick.Scale(g.Catalog.heroSpeed(h))
 	if h.Dashing > 0 {
 		velocity = h.Facing.Resize(dashSpeed)
 	}
@@ -143,7 +143,7 @@ func (g *Game) advanceHero(h *Hero, out *rules.Events) {
 	var worst int32
 	for e := range g.enemiesTouching(h.Pos, HeroRadius) {
 		if e.Mode != Rising {
-			worst = max(worst, g.kindOf(e).Damage)
+			worst = max(worst, g.Catalog.kindOf(e).Damage)
 		}
 	}
 	h.hurt(worst, out)
@@ -175,8 +175,10 @@ func (g *Game) advanceRevival(h *Hero, out *rules.Events) {
 		h.Revival = max(0, h.Revival-int32(g.Attempt.Time%2))
 		return
 	}
-	if h.Revival++; h.Revival == h.ReviveSteps() {
-		h.Health, h.Shield, h.Revival = (h.MaxHealth+1)/2, revivedShield, 0
+	h.Revival++
+	if h.Revival == h.ReviveSteps() {
+		h.Revival = 0
+		h.Health, h.Shield = (h.MaxHealth+1)/2, revivedShield
 		out.Emit(Revived{Slot: h.Slot})
 	}
 }

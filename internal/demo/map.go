@@ -1,6 +1,7 @@
 package demo
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/coopkit/coopkit/rules/fixed"
@@ -44,7 +45,7 @@ func (t tile) corner() Vec      { return Vec{X: fixed.Num(t.x) * TileSize, Y: fi
 func (t tile) middle() Vec      { return t.corner().Add(Vec{X: TileSize / 2, Y: TileSize / 2}) }
 
 func (m *Map) isFloor(t tile) bool {
-	return t.x >= 0 && t.x < MapSide && t.y >= 0 && t.y < MapSide && !m.solid[t.number()]
+	return min(t.x, t.y) >= 0 && max(t.x, t.y) < MapSide && !m.solid[t.number()]
 }
 
 // Blocks reports whether a point is in an obstacle.
@@ -58,9 +59,10 @@ func (m *Map) move(from, to Vec, radius fixed.Num) Vec {
 		return to
 	}
 	if m.Blocks(to) {
-		if to = from; m.Blocks(to) {
-			return m.nearestFloor(to)
+		if m.Blocks(from) {
+			return m.nearestFloor(from)
 		}
+		to = from
 	}
 	radius = min(radius, widestBody)
 	reach := Vec{X: radius, Y: radius}
@@ -104,23 +106,21 @@ func (m *Map) nearestFloor(to Vec) Vec {
 func (m *Map) resolve() (fault error) {
 	p := place{document: MapDocument, fault: &fault}
 	p.text("name", m.Name, maxName)
-	if p = p.at("rows"); len(m.Rows) != int(MapSide) {
+	p = p.at("rows")
+	if len(m.Rows) != int(MapSide) {
 		p.fail("has %d entries, and must have %d", len(m.Rows), MapSide)
 		return fault
 	}
-	floor := int32(-1)
 	for y, row := range m.Rows {
 		if len(row) != int(MapSide) || strings.Trim(row, "#.") != "" {
 			p.at(y).fail(`must be %d characters, each "#" or "."`, MapSide)
 			return fault
 		}
 		for x := range MapSide {
-			i := tile{x, int32(y)}.number()
-			if m.solid[i] = row[x] == '#'; !m.solid[i] && floor < 0 {
-				floor = i
-			}
+			m.solid[tile{x, int32(y)}.number()] = row[x] == '#'
 		}
 	}
+	floor := int32(slices.Index(m.solid[:], false))
 	if floor < 0 {
 		p.fail("has no floor")
 		return fault

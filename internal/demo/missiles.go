@@ -50,7 +50,8 @@ func heading(toTarget Vec, speed fixed.Num) Vec {
 
 func (g *Game) moveBolts() {
 	g.Bolts = sweep(g.Bolts, func(b *Bolt) bool {
-		if b.Pos = b.Pos.Add(b.Velocity); g.Catalog.Map.Blocks(b.Pos) {
+		b.Pos = b.Pos.Add(b.Velocity)
+		if g.Catalog.Map.Blocks(b.Pos) {
 			return false
 		}
 		for e := range g.enemiesTouching(b.Pos, BoltRadius) {
@@ -71,7 +72,7 @@ func (g *Game) moveBolts() {
 
 // fireBullets aims one bullet at the prey, and the rest in a ring.
 func (g *Game) fireBullets(e *Enemy, toPrey Vec) {
-	shoot := g.kindOf(e).Shoot
+	shoot := g.Catalog.kindOf(e).Shoot
 	aim := heading(toPrey, perStep(shoot.Speed))
 	for i := range min(shoot.Count, int32(maxBullets-len(g.Bullets))) {
 		g.Bullets = append(g.Bullets, Bullet{
@@ -84,7 +85,8 @@ func (g *Game) fireBullets(e *Enemy, toPrey Vec) {
 
 func (g *Game) moveBullets(out *rules.Events) {
 	g.Bullets = sweep(g.Bullets, func(b *Bullet) bool {
-		if b.Pos = b.Pos.Add(b.Velocity); g.Catalog.Map.Blocks(b.Pos) {
+		b.Pos = b.Pos.Add(b.Velocity)
+		if g.Catalog.Map.Blocks(b.Pos) {
 			return false
 		}
 		if h := g.NearestHero(b.Pos); h != nil && h.Shield == 0 && h.Pos.Within(HeroRadius+BulletRadius, b.Pos) {

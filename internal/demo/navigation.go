@@ -105,7 +105,8 @@ func (m *Map) inSight(from, to tile) bool {
 	for i := int32(1); i < parts; i++ {
 		x, y := from.x*parts+dx*i, from.y*parts+dy*i
 		left, right, top, bottom := x>>shift, (x+parts-1)>>shift, (y>>shift)*MapSide, ((y+parts-1)>>shift)*MapSide
-		if m.solid[top+left] || m.solid[top+right] || m.solid[bottom+left] || m.solid[bottom+right] {
+		blocked := m.solid[top+left] || m.solid[top+right] || m.solid[bottom+left] || m.solid[bottom+right]
+		if blocked {
 			return false
 		}
 	}
@@ -147,7 +148,8 @@ func readMap(c *content.Set) (*Map, error) {
 	if err := c.Decode(NavigationDocument, &runs); err != nil {
 		return nil, err
 	}
-	if m.turns = expandRuns(runs); m.turns == nil {
+	m.turns = expandRuns(runs)
+	if m.turns == nil {
 		return nil, &content.Error{File: NavigationDocument, Err: errors.New("this is not a bake of the map")}
 	}
 	return m, nil

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/fixed"
 )
 
 const (
@@ -45,16 +46,16 @@ func (o *Offer) Open() bool { return o.Left > 0 }
 func (o *Offer) awaits(a Answer) bool { return o.Open() && a.Offer == o.Number }
 
 // Cards describes the options of a hero's open offer.
-func (g *Game) Cards(h *Hero) (cards [OfferSize]Card) {
+func (c *Catalog) Cards(h *Hero) (cards [OfferSize]Card) {
 	if !h.Offer.Open() {
 		return cards
 	}
 	for i, option := range h.Offer.Options {
 		if option.IsWeapon {
-			kind, level := &g.Catalog.Weapons[option.Index], h.handFor(option.Index).Level
+			kind, level := &c.Weapons[option.Index], h.handFor(option.Index).Level
 			cards[i] = Card{kind.Name, kind.Levels[level].Text, kind.Color, level + 1}
 		} else {
-			upgrade := &g.Catalog.Upgrades[option.Index]
+			upgrade := &c.Upgrades[option.Index]
 			cards[i] = Card{upgrade.Name, upgrade.Text, upgrade.Color, h.Ranks[option.Index] + 1}
 		}
 	}
@@ -78,21 +79,21 @@ func (g *Game) openOffer(h *Hero, out *rules.Events) {
 	if o.Open() || o.Queued == 0 || h.Benched {
 		return
 	}
-	*o = Offer{Number: o.Number + 1, Options: g.drawOptions(h), Left: OfferSteps, Queued: o.Queued - 1}
-	out.Emit(Offered{Slot: h.Slot, Number: o.Number, Cards: g.Cards(h)})
+	*o = Offer{Number: o.Number + 1, Options: g.Catalog.drawOptions(h, &g.Rand), Left: OfferSteps, Queued: o.Queued - 1}
+	out.Emit(Offered{Slot: h.Slot, Number: o.Number, Cards: g.Catalog.Cards(h)})
 }
 
 // drawOptions leads with a weapon while any can improve. The pool never runs
 // dry, since Check demands enough upgrades with no limit.
-func (g *Game) drawOptions(h *Hero) (options [OfferSize]Option) {
+func (c *Catalog) drawOptions(h *Hero, random *fixed.Rand) (options [OfferSize]Option) {
 	pool := make([]Option, 0, 2*maxKinds)
-	for i, kind := range g.Catalog.Weapons {
+	for i, kind := range c.Weapons {
 		if hand := h.handFor(uint8(i)); hand != nil && int(hand.Level) < len(kind.Levels) {
 			pool = append(pool, Option{IsWeapon: true, Index: uint8(i)})
 		}
 	}
 	weapons := len(pool)
-	for i, upgrade := range g.Catalog.Upgrades {
+	for i, upgrade := range c.Upgrades {
 		if upgrade.Limit == 0 || int32(h.Ranks[i]) < upgrade.Limit {
 			pool = append(pool, Option{Index: uint8(i)})
 		}
@@ -102,7 +103,7 @@ func (g *Game) drawOptions(h *Hero) (options [OfferSize]Option) {
 		if i == 0 && weapons > 0 {
 			among = weapons
 		}
-		drawn := g.Rand.Below(among)
+		drawn := random.Below(among)
 		options[i] = pool[drawn]
 		pool = slices.Delete(pool, drawn, drawn+1)
 	}
@@ -118,7 +119,7 @@ func (g *Game) advanceOffer(h *Hero, out *rules.Events) {
 }
 
 func (g *Game) takeOption(h *Hero, index uint8, automatic bool, out *rules.Events) {
-	out.Emit(Upgraded{Slot: h.Slot, Card: g.Cards(h)[index], Automatic: automatic})
+	out.Emit(Upgraded{Slot: h.Slot, Card: g.Catalog.Cards(h)[index], Automatic: automatic})
 	if option := h.Offer.Options[index]; option.IsWeapon {
 		hand := h.handFor(option.Index)
 		hand.Kind = option.Index

@@ -31,9 +31,7 @@ type Rank struct {
 
 // RoundRanking ranks the latest round, as far as it has come: those who reached
 // the goal in their order, and then the rest by enemies slain.
-func (g *Game) RoundRanking() []Rank { return g.Contest.roundRanking() }
-
-func (c *Contest) roundRanking() []Rank {
+func (c *Contest) RoundRanking() []Rank {
 	return c.rank(
 		func(slot rules.Slot) bool { return c.Scores[slot].Entered },
 		// Only a finisher has slain as many as the goal.
@@ -49,29 +47,20 @@ func (g *Game) RunRanking() []Rank {
 
 func (c *Contest) rank(listed func(rules.Slot) bool, compare func(a, b Score) int) (ranking []Rank) {
 	for slot := range rules.Slot(rules.MaxSlots) {
-		if !listed(slot) {
-			continue
+		if listed(slot) {
+			ranking = append(ranking, Rank{Slot: slot, Score: c.Scores[slot]})
 		}
-		row, at := Rank{Slot: slot, Place: 1, Score: c.Scores[slot]}, 0
-		for i := range ranking {
-			switch order := compare(ranking[i].Score, row.Score); {
-			case order < 0:
-				row.Place++
-				at++
-			case order == 0:
-				at++
-			default:
-				ranking[i].Place++
-			}
-		}
-		ranking = slices.Insert(ranking, at, row)
+	}
+	slices.SortStableFunc(ranking, func(a, b Rank) int { return compare(a.Score, b.Score) })
+	for i := range ranking {
+		ranking[i].Place = 1 + slices.IndexFunc(ranking, func(r Rank) bool { return compare(r.Score, ranking[i].Score) == 0 })
 	}
 	return ranking
 }
 
 // award gives the last place one point, and each better place one more.
 func (c *Contest) award() {
-	ranking := c.roundRanking()
+	ranking := c.RoundRanking()
 	for _, row := range ranking {
 		score := &c.Scores[row.Slot]
 		score.Points = uint32(len(ranking) - row.Place + 1)

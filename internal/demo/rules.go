@@ -80,7 +80,7 @@ func (Rules) New(s rules.Setup, out *rules.Events) (*Game, error) {
 		g.Heroes = append(g.Heroes, g.newHero(p))
 	}
 	if settings.Mode == Timed {
-		g.openContest(out)
+		g.referee(out).open()
 	} else {
 		g.beginAttempt(out)
 	}

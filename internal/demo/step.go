@@ -13,7 +13,7 @@ func (g *Game) step(in rules.PlayerInputs, out *rules.Events) {
 		g.enter(player, out)
 	}
 	if g.Settings.Mode == Timed {
-		g.stepContest(in, out)
+		g.referee(out).step(in)
 	}
 	g.Paused = in.Paused()
 	for slot := range g.Heroes {
@@ -28,7 +28,7 @@ func (g *Game) step(in rules.PlayerInputs, out *rules.Events) {
 	}
 	if !g.Paused && !g.resting() {
 		g.advanceWorld(out)
-		g.judgeRace(out)
+		g.referee(out).judge()
 	}
 	g.Steps++
 	g.judge(out)
@@ -45,7 +45,7 @@ func (g *Game) control(h *Hero, in rules.Input, out *rules.Events) {
 		}
 	}
 	if g.Settings.Mode == Timed && g.contestOutcome() == "" {
-		g.pressRoundButtons(h, pressed, out)
+		g.referee(out).press(h, pressed)
 	}
 	// Answers count during a pause, for those who like to read their cards.
 	if h.Offer.awaits(answer) {
@@ -109,7 +109,8 @@ func (g *Game) attemptOutcome() string {
 
 func (g *Game) beginAttempt(out *rules.Events) {
 	g.Attempt = Attempt{Number: g.Attempt.Number + 1, Level: 1}
-	g.Enemies, g.Bolts, g.Bullets = g.Enemies[:0], g.Bolts[:0], g.Bullets[:0]
+	g.Enemies = g.Enemies[:0]
+	g.Bolts, g.Bullets = g.Bolts[:0], g.Bullets[:0]
 	g.Gems, g.Flashes = g.Gems[:0], g.Flashes[:0]
 	for i := range g.Heroes {
 		g.resetHero(&g.Heroes[i])

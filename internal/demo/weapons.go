@@ -42,47 +42,59 @@ type Flash struct {
 	Left Timer
 }
 
-func (g *Game) levelOf(w *Weapon) *WeaponLevel {
-	return &g.Catalog.Weapons[w.Kind].Levels[w.Level-1]
+func (c *Catalog) levelOf(w *Weapon) *WeaponLevel {
+	return &c.Weapons[w.Kind].Levels[w.Level-1]
 }
 
 // Reach is a weapon's range with the hero's bonus: the radius of an aura, for
 // one. The weapon must not be an empty hand.
-func (g *Game) Reach(h *Hero, w *Weapon) fixed.Num {
-	return raised(g.levelOf(w).Range, h.Bonus.Area)
+func (c *Catalog) Reach(h *Hero, w *Weapon) fixed.Num {
+	return raised(c.levelOf(w).Range, h.Bonus.Area)
 }
 
 // Blades yields the positions of an orbiting weapon's blades. They follow from
 // the time, so the state need not hold them.
 func (g *Game) Blades(h *Hero, w *Weapon) iter.Seq[Vec] {
 	return func(yield func(Vec) bool) {
-		count, spin := g.levelOf(w).Count, bladeSpin.Mul(fixed.Int(int32(g.Attempt.Time%360)))
+		count, spin := g.Catalog.levelOf(w).Count, bladeSpin.Mul(fixed.Int(int32(g.Attempt.Time%360)))
 		for i := range count {
-			if !yield(h.Pos.Add(fixed.Polar(g.Reach(h, w), spin+spoke(i, count)))) {
+			if !yield(h.Pos.Add(fixed.Polar(g.Catalog.Reach(h, w), spin+spoke(i, count)))) {
 				return
 			}
 		}
 	}
 }
 
+// attack is one use of a weapon, with the hero's bonus counted in. Each way to attack
+// reports whether it found a target.
+type attack struct {
+	game   *Game
+	hero   *Hero
+	weapon *Weapon
+	level  *WeaponLevel
+	reach  fixed.Num
+	blow   Blow
+}
+
 func (g *Game) advanceWeapon(h *Hero, w *Weapon) {
-	if w.AttackIn.countDown(); w.AttackIn > 0 {
+	w.AttackIn.countDown()
+	if w.AttackIn > 0 {
 		return
 	}
-	level := g.levelOf(w)
-	blow := Blow{raised(level.Damage, h.Bonus.Damage), level.Knockback}
+	level := g.Catalog.levelOf(w)
+	a := attack{g, h, w, level, g.Catalog.Reach(h, w), Blow{raised(level.Damage, h.Bonus.Damage), level.Knockback}}
 	var attacked bool
 	switch g.Catalog.Weapons[w.Kind].Attack {
 	case AttackBolt:
-		attacked = g.shootBolts(h, w, blow)
+		attacked = a.shootBolts()
 	case AttackOrbit:
-		attacked = g.cutWithBlades(h, w, blow)
+		attacked = a.cutWithBlades()
 	case AttackAura:
-		attacked = g.pulseAura(h, w, blow)
+		attacked = a.pulseAura()
 	case AttackNova:
-		attacked = g.burstNova(h, w, blow)
+		attacked = a.burstNova()
 	case AttackChain:
-		attacked = g.castChain(h, w, blow)
+		attacked = a.castChain()
 	}
 	// A weapon with nothing to hit stays ready.
 	if attacked {
@@ -90,70 +102,79 @@ func (g *Game) advanceWeapon(h *Hero, w *Weapon) {
 	}
 }
 
-func (g *Game) shootBolts(h *Hero, w *Weapon, blow Blow) bool {
-	level, reach := g.levelOf(w), g.Reach(h, w)
-	target := g.nearestEnemy(h.Pos, reach, nil)
+// strike knocks an enemy away from a point.
+func (a *attack) strike(e *Enemy, from Vec) { strike(a.hero, e, a.blow, e.Pos.Sub(from)) }
+
+func (a *attack) shootBolts() bool {
+	g, h := a.game, a.hero
+	target := g.nearestEnemy(h.Pos, a.reach, nil)
 	if target == nil {
 		return false
 	}
 	aim := heading(target.Pos.Sub(h.Pos), boltSpeed)
-	for i := range min(level.Count, int32(maxBolts-len(g.Bolts))) {
+	for i := range min(a.level.Count, int32(maxBolts-len(g.Bolts))) {
 		// The first flies true, and the rest fan out to alternate sides.
 		side := (i + 1) / 2 * (1 - i%2*2)
 		g.Bolts = append(g.Bolts, Bolt{
-			ID: g.newID(), Owner: h.Slot, Weapon: w.Kind,
+			ID: g.newID(), Owner: h.Slot, Weapon: a.weapon.Kind,
 			Pos: h.Pos, Velocity: aim.Rotate(boltSpread.Mul(fixed.Int(side))),
-			Blow: blow, Pierce: uint8(level.Pierce), Left: Timer(reach/boltSpeed + 1),
+			Blow: a.blow, Pierce: uint8(a.level.Pierce), Left: Timer(a.reach/boltSpeed + 1),
 		})
 	}
 	return true
 }
 
-func (g *Game) cutWithBlades(h *Hero, w *Weapon, blow Blow) (hit bool) {
-	for blade := range g.Blades(h, w) {
-		for e := range g.enemiesTouching(blade, BladeRadius) {
-			strike(h, e, blow, e.Pos.Sub(h.Pos))
+func (a *attack) cutWithBlades() (hit bool) {
+	for blade := range a.game.Blades(a.hero, a.weapon) {
+		for e := range a.game.enemiesTouching(blade, BladeRadius) {
+			a.strike(e, a.hero.Pos)
 			hit = true
 		}
 	}
 	return hit
 }
 
-func (g *Game) pulseAura(h *Hero, w *Weapon, blow Blow) (hit bool) {
-	for e := range g.enemiesTouching(h.Pos, g.Reach(h, w)) {
-		strike(h, e, blow, e.Pos.Sub(h.Pos))
+func (a *attack) pulseAura() (hit bool) {
+	for e := range a.game.enemiesTouching(a.hero.Pos, a.reach) {
+		a.strike(e, a.hero.Pos)
 		e.Chilled = StepRate
 		hit = true
 	}
 	return hit
 }
 
-func (g *Game) burstNova(h *Hero, w *Weapon, blow Blow) bool {
-	reach := g.Reach(h, w)
+func (a *attack) burstNova() bool {
+	middle := a.hero.Pos
 	// Waiting until an enemy is well inside catches those behind it too.
-	if g.nearestEnemy(h.Pos, reach*2/3, nil) == nil {
+	if a.game.nearestEnemy(middle, a.reach*2/3, nil) == nil {
 		return false
 	}
-	for e := range g.enemiesTouching(h.Pos, reach) {
-		strike(h, e, blow, e.Pos.Sub(h.Pos))
+	for e := range a.game.enemiesTouching(middle, a.reach) {
+		a.strike(e, middle)
 	}
-	g.addFlash(Flash{Weapon: w.Kind, From: h.Pos, To: h.Pos, Radius: reach})
+	a.flash(middle, middle, a.reach)
 	return true
 }
 
-func (g *Game) castChain(h *Hero, w *Weapon, blow Blow) bool {
+func (a *attack) castChain() bool {
 	var struck [maxTargets]ID
-	from := h.Pos
-	for jump := range g.levelOf(w).Count {
-		e := g.nearestEnemy(from, g.Reach(h, w), struck[:jump])
+	from := a.hero.Pos
+	for jump := range a.level.Count {
+		e := a.game.nearestEnemy(from, a.reach, struck[:jump])
 		if e == nil {
 			return jump > 0
 		}
-		strike(h, e, blow, e.Pos.Sub(from))
-		g.addFlash(Flash{Weapon: w.Kind, From: from, To: e.Pos})
+		a.strike(e, from)
+		a.flash(from, e.Pos, 0)
 		struck[jump], from = e.ID, e.Pos
 	}
 	return true
+}
+
+func (a *attack) flash(from, to Vec, radius fixed.Num) {
+	if g := a.game; len(g.Flashes) < maxFlashes {
+		g.Flashes = append(g.Flashes, Flash{ID: g.newID(), Weapon: a.weapon.Kind, From: from, To: to, Radius: radius, Left: FlashSteps})
+	}
 }
 
 // nearestEnemy returns nil if none is in reach.
@@ -165,13 +186,6 @@ func (g *Game) nearestEnemy(to Vec, reach fixed.Num, except []ID) *Enemy {
 		}
 	}
 	return nearest.found
-}
-
-func (g *Game) addFlash(f Flash) {
-	if len(g.Flashes) < maxFlashes {
-		f.ID, f.Left = g.newID(), FlashSteps
-		g.Flashes = append(g.Flashes, f)
-	}
 }
 
 func (g *Game) fadeFlashes() {

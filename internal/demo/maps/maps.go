@@ -22,10 +22,7 @@ var embedded embed.FS
 
 // Files returns the built-in maps, a folder each.
 func Files() fs.FS {
-	files, err := fs.Sub(embedded, "builtin")
-	if err != nil {
-		panic(err) // Sub fails only on a malformed name.
-	}
+	files, _ := fs.Sub(embedded, "builtin") // fails only on a malformed name
 	return files
 }
 
@@ -121,7 +118,8 @@ func (s Source) Check(name string) error {
 	for _, entry := range listed {
 		names = append(names, entry.Name())
 	}
-	if slices.Sort(names); name != "" && !slices.Contains(names, name) {
+	slices.Sort(names)
+	if name != "" && !slices.Contains(names, name) {
 		return fmt.Errorf("there is no map %q, only %q", name, slices.Compact(names))
 	}
 	return nil

@@ -1,7 +1,6 @@
 package player
 
 import (
-	"reflect"
 	"slices"
 
 	"github.com/coopkit/coopkit/coop"
@@ -28,7 +27,7 @@ type Guest struct {
 
 const spectatorName = "A spectator"
 
-func (p *Player) changedCompany(f coop.Frame[demo.Game], stats coop.Stats) *Company {
+func companyOf(f coop.Frame[demo.Game], stats coop.Stats) Company {
 	own := f.Local.Slot
 	company := Company{Slot: own, Names: slices.Clone(f.Local.Names), Hosting: own != rules.NoSlot && own == stats.Host}
 	if company.Hosting {
@@ -43,11 +42,7 @@ func (p *Player) changedCompany(f coop.Frame[demo.Game], stats coop.Stats) *Comp
 			}
 		}
 	}
-	if reflect.DeepEqual(company, p.seat.run.company) {
-		return nil
-	}
-	p.seat.run.company, p.names = company, company.Names
-	return &company
+	return company
 }
 
 func (c *Company) nameOf(slot rules.Slot) string {

@@ -45,7 +45,7 @@ type Request struct {
 func (p *Player) Sit(r Request) {
 	p.Leave()
 	p.seat = seat{}
-	p.recorder.forget()
+	p.recorder.latest.Store(nil)
 	if r.Bot {
 		p.seat.bot = demo.NewBot(rand.Uint64())
 	}

@@ -37,6 +37,15 @@ type News struct {
 // Empty reports whether nothing has changed, as on most frames.
 func (n *News) Empty() bool { return reflect.ValueOf(n).Elem().IsZero() }
 
+// changed returns now, and keeps it as the last, unless the page already has it.
+func changed[T any](last *T, now T) *T {
+	if reflect.DeepEqual(*last, now) {
+		return nil
+	}
+	*last = now
+	return new(now)
+}
+
 // Ticket is what takes the seat back.
 type Ticket struct {
 	Code  signal.Code `json:"code"`
@@ -71,42 +80,48 @@ type Member struct {
 	Key string `json:"key"`
 }
 
-// Waiting lists the slots that hold up the run, and those that are choosing.
-type Waiting struct {
-	For      []int `json:"for"`
-	Choosing []int `json:"choosing"`
+// Loader is one player on the loading screen, whose Progress is from 0 to 1.
+type Loader struct {
+	Name     string  `json:"name"`
+	Progress float64 `json:"progress"`
+	Ready    bool    `json:"ready"`
 }
 
-func (p *Player) note(news *News, e coop.Event) {
+// Waiting lists the slots that hold up the run, and those that are choosing.
+type Waiting struct {
+	For      []rules.Slot `json:"for"`
+	Choosing []rules.Slot `json:"choosing"`
+}
+
+func (p *Player) observe(news *News, e coop.Event) {
+	p.seat.outage.observe(e)
 	switch e := e.(type) {
 	case coop.Seated:
 		if code := e.Token.Code(); code != "" {
 			news.Ticket = &Ticket{code, e.Token}
 		}
 	case coop.Lobby:
-		p.seat.run, p.seat.lostHost, p.seat.syncing = run{}, false, coop.Syncing{}
-		news.Started, news.Waiting, news.Loading = false, nil, nil
+		p.seat.run, news.Started = run{}, false
+		news.Waiting, news.Loading = nil, nil
 		if !e.Matched { // strangers go straight to the load
 			news.Lobby, p.seat.hasLobby = lobbyOf(e, p.Progress.Key()), true
 			p.keepChoices(e)
 		}
 	case coop.Loading:
-		news.Loading = loadersOf(e)
+		news.Loading = nil
+		for _, player := range e.Players {
+			news.Loading = append(news.Loading, Loader{player.Name, player.Progress, player.Ready})
+		}
 	case coop.Started:
 		if e.From != 0 {
 			news.Notices = append(news.Notices, scene.Notice{Kind: "host", Text: "The others could not be reached, so this is now a run of its own"})
-			p.seat.lostHost = false
 			break
 		}
 		p.seat.run = run{started: true, company: Company{Slot: e.Slot, Names: e.Names}}
-		p.seat.syncing, p.names = coop.Syncing{}, e.Names
+		p.names = e.Names
 		news.Started, news.Company = true, new(p.seat.run.company)
-	case coop.Syncing:
-		p.seat.syncing = e
-	case coop.Reconnecting:
-		p.seat.lostHost, p.seat.syncing = e.Lost, coop.Syncing{}
 	case coop.Resynced:
-		p.seat.run.smoother, p.seat.run.cues, p.seat.syncing = scene.Smoother{}, scene.Cues{}, coop.Syncing{}
+		p.seat.run.cutPicture()
 	case coop.Migrated:
 		notice := scene.Notice{Kind: "host", Text: "You are the host now"}
 		if company := &p.seat.run.company; e.Host != company.Slot {
@@ -114,7 +129,7 @@ func (p *Player) note(news *News, e coop.Event) {
 		}
 		news.Notices = append(news.Notices, notice)
 	case coop.Waiting:
-		news.Waiting = &Waiting{numbers(e.For), numbers(e.Choosing)}
+		news.Waiting = &Waiting{append([]rules.Slot{}, e.For...), append([]rules.Slot{}, e.Choosing...)} // never null
 	case coop.RecordingFailed:
 		news.Notices = append(news.Notices, scene.Notice{Kind: "recording", Text: "The replay is full, and ends here. The run goes on"})
 	}
@@ -136,26 +151,17 @@ func lobbyOf(l coop.Lobby, own coop.PlayerKey) *Lobby {
 	return shown
 }
 
-// numbers keeps JSON from taking a list of slots for bytes.
-func numbers(slots []rules.Slot) []int {
-	list := make([]int, len(slots))
-	for i, slot := range slots {
-		list[i] = int(slot)
-	}
-	return list
-}
-
 // staleSteps is the age at which an event is no longer worth a sound or a word.
 // A hidden tab comes back to many such, and the HUD has all that still matters.
 const staleSteps = demo.StepRate
 
-// staleComings is longer, since who came or went matters after a hiccup too.
-const staleComings = 30 * demo.StepRate
+// staleRosterSteps is longer, since who came or went matters after a hiccup too.
+const staleRosterSteps = 30 * demo.StepRate
 
 func stale(e coop.Run, now rules.Step) bool {
 	switch e.Event.(type) {
 	case demo.Joined, demo.Left:
-		return e.Step+staleComings < now
+		return e.Step+staleRosterSteps < now
 	}
 	return e.CatchingUp || e.Step+staleSteps < now
 }
@@ -170,13 +176,4 @@ func notices(events []coop.Run, f coop.Frame[demo.Game]) (notices []scene.Notice
 		}
 	}
 	return notices
-}
-
-func (p *Player) changedHUD(f coop.Frame[demo.Game]) *scene.HUD {
-	hud := scene.HUDOf(f.Confirmed, f.Local.Slot)
-	if reflect.DeepEqual(hud, p.seat.run.hud) {
-		return nil
-	}
-	p.seat.run.hud = hud
-	return &hud
 }

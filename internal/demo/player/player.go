@@ -57,8 +57,7 @@ type seat struct {
 	stage    Stage
 	hasLobby bool
 
-	syncing  coop.Syncing
-	lostHost bool
+	outage outage
 	// connection is the last one that was told.
 	connection Connection
 	desyncFile []byte
@@ -75,6 +74,9 @@ type run struct {
 	company Company
 	hud     scene.HUD
 }
+
+// cutPicture keeps the next frame from being smoothed or cued against the last.
+func (r *run) cutPicture() { r.smoother, r.cues = scene.Smoother{}, scene.Cues{} }
 
 // New returns a player with no seat, who plays with the built-in content. The
 // rules are [demo.Rules] or [CrowdRules].
@@ -145,22 +147,23 @@ func (p *Player) Update(in Input) News {
 		if run, ok := e.(coop.Run); ok {
 			events = append(events, run)
 		} else {
-			p.note(&news, e)
+			p.observe(&news, e)
 		}
 	}
 	p.followFlow(&news)
 	news.Standing = p.changedStanding(news.Result != nil)
-	news.Connection = p.seat.changedConnection(p.Client.Phase())
+	news.Connection = changed(&p.seat.connection, p.seat.outage.connection(p.Client.Phase()))
 	// The run may begin between the events and the view, and Started goes first.
 	if !p.seat.run.started {
 		return news
 	}
 	stats := p.Client.Stats()
 	p.Client.View(func(f coop.Frame[demo.Game]) {
-		news.Company = cmp.Or(p.changedCompany(f, stats), news.Company)
+		news.Company = cmp.Or(changed(&p.seat.run.company, companyOf(f, stats)), news.Company)
+		p.names = p.seat.run.company.Names
 		news.Notices = append(news.Notices, notices(events, f)...)
 		news.FreshRound = p.followRound(f.Confirmed)
-		news.HUD = p.changedHUD(f)
+		news.HUD = changed(&p.seat.run.hud, scene.HUDOf(f.Confirmed, f.Local.Slot))
 		p.playBot(f)
 	})
 	return news

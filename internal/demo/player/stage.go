@@ -1,7 +1,6 @@
 package player
 
 import (
-	"reflect"
 	"time"
 
 	"github.com/coopkit/coopkit/coop/flow"
@@ -46,9 +45,7 @@ func (p *Player) followFlow(news *News) {
 	if p.seat.snapshot.State == "" {
 		p.seat.snapshot = p.flow.Snapshot()
 	}
-	if stage := p.seat.presentStage(); !reflect.DeepEqual(stage, p.seat.stage) {
-		p.seat.stage, news.Stage = stage, &stage
-	}
+	news.Stage = changed(&p.seat.stage, p.seat.presentStage())
 }
 
 func (s *seat) presentStage() Stage {

@@ -1,7 +1,6 @@
 package player
 
 import (
-	"math"
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
@@ -10,7 +9,7 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// Status is the player's insides, for the network panel and for tests.
+// Status is the player's inner state, for the network panel and for tests.
 type Status struct {
 	Phase coop.Phase `json:"phase"`
 	Step  rules.Step `json:"step"`
@@ -22,10 +21,9 @@ type Status struct {
 	Enemies int         `json:"enemies"`
 	// Path and RTTMs are those of the slowest link.
 	// Path is empty if there is none.
-	Path       coop.Path `json:"path"`
-	RTTMs      float64   `json:"rttMs"`
-	DelaySteps int       `json:"delaySteps"`
-	DelayMs    float64   `json:"delayMs"`
+	Path    coop.Path `json:"path"`
+	RTTMs   float64   `json:"rttMs"`
+	DelayMs float64   `json:"delayMs"`
 	// Ahead is the number of steps that the last frame predicted.
 	Ahead     int  `json:"ahead"`
 	LateSteps int  `json:"lateSteps"`
@@ -67,12 +65,11 @@ func (p *Player) Status() Status {
 	debug, stats := p.Client.Debug(), p.Client.Stats()
 	status := Status{
 		Phase: p.Client.Phase(), Step: debug.Step, Slot: debug.Slot, Hashes: []Hash{},
-		DelaySteps: p.spec.InputDelay, DelayMs: float64(p.spec.InputDelay) * 1000 / float64(p.spec.StepRate),
-		Ahead: stats.Ahead, LateSteps: stats.LateSteps, Players: []SlotStatus{}, Links: []LinkStatus{},
+		DelayMs: float64(p.spec.InputDelay) * 1000 / float64(p.spec.StepRate),
+		Ahead:   stats.Ahead, LateSteps: stats.LateSteps, Players: []SlotStatus{}, Links: []LinkStatus{},
 	}
 	if p.spec.Netcode != rules.Classic {
 		status.DelayMs = milliseconds(stats.InputDelay)
-		status.DelaySteps = int(math.Round(status.DelayMs * float64(p.spec.StepRate) / 1000))
 	}
 	for _, h := range debug.Hashes {
 		status.Hashes = append(status.Hashes, Hash{h.Step, h.Hash.String()})

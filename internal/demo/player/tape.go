@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo/scene"
@@ -18,35 +19,27 @@ var errTapeFull = errors.New("it has outgrown the memory that the page gives it"
 // recorder keeps the replay of the seat's latest run. The client writes to it in
 // the background.
 type recorder struct {
-	limit int
-
-	mu     sync.Mutex
-	latest *tape
-}
-
-// tape is one run's replay. Its recorder's lock guards it.
-type tape struct {
-	recorder *recorder
-	data     []byte
+	limit  int
+	latest atomic.Pointer[tape]
 }
 
 func (r *recorder) open() (io.WriteCloser, error) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.latest = &tape{recorder: r}
-	return r.latest, nil
+	t := &tape{limit: r.limit}
+	r.latest.Store(t)
+	return t, nil
 }
 
-func (r *recorder) forget() {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	r.latest = nil
+// tape is one run's replay.
+type tape struct {
+	limit int
+	mu    sync.Mutex
+	data  []byte
 }
 
 func (t *tape) Write(data []byte) (int, error) {
-	t.recorder.mu.Lock()
-	defer t.recorder.mu.Unlock()
-	if len(t.data)+len(data) > t.recorder.limit {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if len(t.data)+len(data) > t.limit {
 		return 0, errTapeFull
 	}
 	t.data = append(t.data, data...)
@@ -58,12 +51,13 @@ func (*tape) Close() error { return nil }
 // Recording returns the replay of the seat's latest run, or nil. In mid-run it is
 // cut off, up to a second behind.
 func (p *Player) Recording() []byte {
-	p.recorder.mu.Lock()
-	defer p.recorder.mu.Unlock()
-	if p.recorder.latest == nil {
+	t := p.recorder.latest.Load()
+	if t == nil {
 		return nil
 	}
-	return bytes.Clone(p.recorder.latest.data)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return bytes.Clone(t.data)
 }
 
 // DesyncFile returns the file of the desync that ended the seat, or nil.

@@ -3,9 +3,11 @@ package player
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"time"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/internal/demo/scene"
 	"github.com/coopkit/coopkit/replay"
@@ -24,9 +26,9 @@ const (
 
 // Viewer plays a replay on the page's frames. Use it from one goroutine.
 type Viewer struct {
-	file *replay.Replay
-	game rules.CoopRules[demo.Game]
-	reel *replay.Player[demo.Game]
+	file   *replay.Replay
+	game   rules.CoopRules[demo.Game]
+	player *replay.Player[demo.Game]
 	// clock measures the work of a frame.
 	clock func() time.Time
 
@@ -41,7 +43,7 @@ type Viewer struct {
 	ended bool
 	fault error
 
-	// The picture is alpha of the way from previous to the reel's state.
+	// The picture is alpha of the way from previous to the player's state.
 	previous  demo.Game
 	alpha     float64
 	updatedAt time.Duration
@@ -50,7 +52,10 @@ type Viewer struct {
 	cut  bool
 	cues scene.Cues
 	list scene.List
-	told told
+	// company and hud are the last that were told, and reports those yet to be.
+	company Company
+	hud     scene.HUD
+	reports []string
 }
 
 // View opens a replay, which needs no seat. [scene.ExplainReplay] words the error.
@@ -63,11 +68,14 @@ func (p *Player) View(r io.Reader) (*Viewer, error) {
 	if err != nil {
 		return nil, err
 	}
-	reel, err := replay.NewPlayer(file, p.game, set)
+	player, err := replay.NewPlayer(file, p.game, set)
 	if err != nil {
 		return nil, err
 	}
-	v := &Viewer{file: file, game: p.game, reel: reel, clock: time.Now, speed: 1, followed: file.Header.Slot}
+	v := &Viewer{file: file, game: p.game, player: player, clock: time.Now, speed: 1, followed: file.Header.Slot}
+	for i := range file.Reports {
+		v.reports = append(v.reports, file.Reports[i].String())
+	}
 	v.cutPicture()
 	return v, nil
 }
@@ -75,7 +83,8 @@ func (p *Player) View(r io.Reader) (*Viewer, error) {
 // SetPaused stops or plays. Playing at the end starts again, and at a fault goes
 // on from the file's next snapshot.
 func (v *Viewer) SetPaused(paused bool) {
-	if v.paused = paused; !paused && v.ended {
+	v.paused = paused
+	if !paused && v.ended {
 		v.Seek(v.file.First)
 	}
 }
@@ -96,14 +105,14 @@ func (v *Viewer) FollowNext() {
 
 // slot returns the hero who is followed now.
 func (v *Viewer) slot() rules.Slot {
-	if v.reel.State().Hero(v.followed) != nil {
+	if v.player.State().Hero(v.followed) != nil {
 		return v.followed
 	}
 	return v.heroFrom(0)
 }
 
 func (v *Viewer) heroFrom(first int) rules.Slot {
-	g := v.reel.State()
+	g := v.player.State()
 	for i := range g.Heroes {
 		if slot := rules.Slot((first + i) % len(g.Heroes)); g.Hero(slot) != nil {
 			return slot
@@ -130,14 +139,15 @@ func (v *Viewer) advance(now time.Duration) []scene.Notice {
 }
 
 func (v *Viewer) seek(deadline time.Time) {
-	err := v.reel.Approach(v.target)
-	for inTime := true; inTime && err == nil && v.reel.Step() < v.target; inTime = v.clock().Before(deadline) {
-		err = v.reel.Next()
+	err := v.player.Approach(v.target)
+	for inTime := true; inTime && err == nil && v.player.Step() < v.target; inTime = v.clock().Before(deadline) {
+		err = v.player.Next()
 	}
-	if err == nil && v.reel.Step() == v.file.Last {
+	if err == nil && v.player.Step() == v.file.Last {
 		err = io.EOF
 	}
-	if v.seeking = err == nil && v.reel.Step() < v.target; err != nil {
+	v.seeking = err == nil && v.player.Step() < v.target
+	if err != nil {
 		v.stopAt(err)
 	}
 	v.cutPicture()
@@ -146,19 +156,20 @@ func (v *Viewer) seek(deadline time.Time) {
 func (v *Viewer) play(elapsed time.Duration, deadline time.Time) (notices []scene.Notice) {
 	v.alpha += elapsed.Seconds() * v.speed * demo.StepRate
 	for v.alpha > 1 {
-		from := v.reel.Step()
+		from := v.player.Step()
 		v.copyState()
-		if err := v.reel.Next(); err != nil {
+		if err := v.player.Next(); err != nil {
 			v.stopAt(err)
 			break
 		}
-		if v.reel.Step() != from+1 || v.fault != nil {
+		if v.player.Step() != from+1 || v.fault != nil {
 			v.fault = nil
 			v.cutPicture() // that was a snapshot
 			break
 		}
 		notices = v.appendNotices(notices)
-		if v.alpha--; !v.clock().Before(deadline) {
+		v.alpha--
+		if !v.clock().Before(deadline) {
 			break
 		}
 	}
@@ -177,7 +188,101 @@ func (v *Viewer) stopAt(err error) {
 
 func (v *Viewer) cutPicture() {
 	v.copyState()
-	v.alpha, v.cues, v.cut = 1, scene.Cues{}, true
+	v.alpha, v.cues = 1, scene.Cues{}
+	v.cut = true
 }
 
-func (v *Viewer) copyState() { demo.Rules{}.State().Copy(&v.previous, v.reel.State()) }
+func (v *Viewer) copyState() { demo.Rules{}.State().Copy(&v.previous, v.player.State()) }
+
+// ViewerNews is a frame of a replay. Company and HUD come only when they change.
+type ViewerNews struct {
+	Playback Playback `json:"playback"`
+	// Cut says that the picture has jumped, so that what lingers of the last must go.
+	Cut     bool           `json:"cut,omitempty"`
+	Company *Company       `json:"company,omitempty"`
+	HUD     *scene.HUD     `json:"hud,omitempty"`
+	Notices []scene.Notice `json:"notices,omitempty"`
+	// Reports are the file's desyncs. They come with the first frame.
+	Reports []string `json:"reports,omitempty"`
+	// Failure ends the viewing, and comes alone.
+	Failure *scene.Failure `json:"failure,omitempty"`
+}
+
+// Playback is what the controls of a replay show.
+type Playback struct {
+	First rules.Step `json:"first"`
+	Last  rules.Step `json:"last"`
+	// Step is where the replay is, or where it is seeking.
+	Step     rules.Step `json:"step"`
+	StepRate int        `json:"stepRate"`
+	// Hash is the last that was checked.
+	Hash    string  `json:"hash"`
+	Speed   float64 `json:"speed"`
+	Paused  bool    `json:"paused"`
+	Seeking bool    `json:"seeking"`
+	Ended   bool    `json:"ended"`
+	// Remark says why the picture stands still, and Faulty that it is an error.
+	Remark string `json:"remark"`
+	Faulty bool   `json:"faulty"`
+}
+
+// Update plays up to a time on the screen's clock. It returns the news, and the
+// frame's things and cues, which are valid until the next call.
+func (v *Viewer) Update(now time.Duration) (news ViewerNews, list scene.List) {
+	// A file's snapshot may hold a state that no run could reach.
+	defer func() {
+		if value := recover(); value != nil {
+			err := fmt.Errorf("%w: its state cannot be drawn: %v", replay.ErrDamaged, value)
+			news, list = ViewerNews{Failure: new(scene.ExplainReplay(err))}, nil
+		}
+	}()
+	news.Notices = v.advance(now)
+	news.Playback = v.playback()
+	news.Cut, v.cut = v.cut, false
+	news.Reports, v.reports = v.reports, nil
+
+	g, local := v.player.State(), v.local()
+	news.Company = changed(&v.company, Company{Slot: local.Slot, Names: local.Names})
+	if news.Cut {
+		v.hud = scene.HUD{} // the page resets its own
+	}
+	news.HUD = changed(&v.hud, scene.HUDOf(g, local.Slot))
+
+	frame := coop.Frame[demo.Game]{Previous: &v.previous, Current: g, Confirmed: g, Alpha: v.alpha, Step: v.player.Step(), Local: local}
+	v.list = v.cues.Append(scene.AppendThings(v.list[:0], frame), g, local.Slot)
+	return news, v.list
+}
+
+func (v *Viewer) local() rules.Local { return rules.Local{Slot: v.slot(), Names: v.player.Names()} }
+
+func (v *Viewer) playback() Playback {
+	p := Playback{
+		First: v.file.First, Last: v.file.Last, Step: v.player.Step(), StepRate: demo.StepRate, Hash: v.player.Hash().String(),
+		Speed: v.speed, Paused: v.paused, Seeking: v.seeking, Ended: v.ended, Faulty: v.fault != nil,
+	}
+	switch g := v.player.State(); {
+	case p.Seeking:
+		p.Step, p.Remark = v.target, "Seeking…"
+	case p.Faulty:
+		failure := scene.ExplainReplay(v.fault)
+		p.Remark = failure.Title + ": " + failure.Detail
+	case p.Ended:
+		p.Remark = scene.EndOfReplay(v.file, g)
+	case g.Paused:
+		p.Remark = "The players paused here."
+	}
+	return p
+}
+
+// appendNotices words the last step's events as the followed hero's player saw them.
+func (v *Viewer) appendNotices(notices []scene.Notice) []scene.Notice {
+	for _, e := range v.player.Events() {
+		local := v.local()
+		if e, seen := v.game.LocalEvent(e, local); seen {
+			if notice, ok := scene.NoticeOf(e, local.Slot); ok {
+				notices = append(notices, notice)
+			}
+		}
+	}
+	return notices
+}

@@ -21,7 +21,12 @@ var ErrNotKept = errors.New("no profile is open")
 type Progress struct {
 	now func() time.Time
 
-	mu      sync.Mutex
+	mu sync.Mutex
+	keeping
+}
+
+// keeping is all that a [Progress] forgets when its profile is replaced.
+type keeping struct {
 	profile *profile.Profile
 	// secret and problem stand in while there is no profile.
 	secret  profile.Secret
@@ -43,17 +48,18 @@ var (
 func New(now func() time.Time) *Progress { return &Progress{now: now} }
 
 // Use keeps progress in an open profile from now on. Closing it is up to the caller.
-func (p *Progress) Use(open *profile.Profile) { p.replace(open, profile.Secret{}, "") }
+func (p *Progress) Use(open *profile.Profile) { p.replace(keeping{profile: open}) }
 
 // GoWithout keeps nothing from now on, for a reason to show. With a secret the player still
 // has its key.
-func (p *Progress) GoWithout(secret profile.Secret, problem string) { p.replace(nil, secret, problem) }
+func (p *Progress) GoWithout(secret profile.Secret, problem string) {
+	p.replace(keeping{secret: secret, problem: problem})
+}
 
-func (p *Progress) replace(open *profile.Profile, secret profile.Secret, problem string) {
+func (p *Progress) replace(k keeping) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.profile, p.secret, p.problem = open, secret, problem
-	p.failure, p.latest, p.told = nil, payment{}, time.Time{}
+	p.keeping = k
 }
 
 // Profile returns the profile in use, or nil.
@@ -103,7 +109,8 @@ func (p *Progress) followStore() {
 		if !ok {
 			return
 		}
-		switch p.told = (time.Time{}); e.Kind {
+		p.told = time.Time{}
+		switch e.Kind {
 		case profile.StoreFailing:
 			p.failure = e.Err
 		case profile.LeaseLost:

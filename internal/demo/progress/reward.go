@@ -110,7 +110,8 @@ func (p *Progress) post(paid *payment, deeds demo.Deeds, result flow.Result) flo
 			return career.Reward{Experience: paid.XP, Changes: append(changes, profile.Earn(coins, paid.Coins))}
 		},
 		Posted: func(_ flow.Result, ticket profile.Ticket, err error) {
-			if paid.ticket, paid.Status = ticket, Saving; err != nil {
+			paid.ticket, paid.Status = ticket, Saving
+			if err != nil {
 				paid.Status, paid.Problem = NotKept, err.Error()
 			}
 		},

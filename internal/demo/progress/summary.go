@@ -31,7 +31,8 @@ func (p *Progress) Summary() Summary {
 	open := p.profile
 	s := Summary{Key: key, Vigor: upgradeOf(open), Challenge: challengeOf(open, p.now()), Blocked: []Other{}, Problem: p.problem}
 	if open != nil {
-		s.XP, s.Coins, s.Runs = open.Experience(), open.Balance(coins), open.Runs()
+		s.XP, s.Coins = open.Experience(), open.Balance(coins)
+		s.Runs = open.Runs()
 		s.Kept, s.Saved = true, open.Stats().Waiting == 0
 		for _, tie := range open.Ties() {
 			if tie.Kind == profile.Blocked {
@@ -43,7 +44,8 @@ func (p *Progress) Summary() Summary {
 		s.Problem = p.failure.Error()
 	}
 	s.Rank = rankOf(s.XP)
-	if s.RankXP = xpFor(s.Rank); s.Rank < maxRank {
+	s.RankXP = xpFor(s.Rank)
+	if s.Rank < maxRank {
 		s.NextRankXP = xpFor(s.Rank + 1)
 	}
 	return s

@@ -97,7 +97,7 @@ func offerOf(g *demo.Game, h *demo.Hero) *Offer {
 		return nil
 	}
 	offer := &Offer{Number: h.Offer.Number, Left: coarse(share(h.Offer.Left, demo.OfferSteps), 48), Queued: h.Offer.Queued}
-	for i, card := range g.Cards(h) {
+	for i, card := range g.Catalog.Cards(h) {
 		shown := &offer.Cards[i]
 		shown.Text = card.Text
 		switch option := h.Offer.Options[i]; {

@@ -139,6 +139,8 @@ func (p Point) times(k float64) Point { return Point{p.X * k, p.Y * k} }
 func (p Point) angle() float64        { return math.Atan2(p.Y, p.X) }
 func (p Point) length() float64       { return math.Hypot(p.X, p.Y) }
 
+func (p Point) toward(q Point, alpha float64) Point { return p.plus(q.minus(p).times(alpha)) }
+
 func share[N ~int32](part, whole N) float64 {
 	return min(max(float64(part)/float64(max(whole, 1)), 0), 1)
 }
@@ -173,4 +175,24 @@ func enemiesOf(g *demo.Game) walker[demo.Enemy] {
 
 func gemsOf(g *demo.Game) walker[demo.Gem] {
 	return walker[demo.Gem]{g.Gems, func(gem *demo.Gem) demo.ID { return gem.ID }}
+}
+
+// Looks is what a page must know, once, to read lists and HUDs.
+type Looks struct {
+	// Shapes are names by [Shape].
+	Shapes    []string         `json:"shapes"`
+	Flags     map[string]Flags `json:"flags"`
+	ArenaSize float64          `json:"arenaSize"`
+
+	Heroes  []demo.HeroKind   `json:"heroes"`
+	Enemies []demo.EnemyKind  `json:"enemies"`
+	Weapons []demo.WeaponKind `json:"weapons"`
+}
+
+// LooksOf describes a game with the given content.
+func LooksOf(c *demo.Catalog) Looks {
+	return Looks{
+		Shapes: shapeNames[:], Flags: flagNames, ArenaSize: pixels(demo.ArenaSize),
+		Heroes: c.Heroes, Enemies: c.Enemies, Weapons: c.Weapons,
+	}
 }

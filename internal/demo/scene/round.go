@@ -64,11 +64,12 @@ func (hud *HUD) addRound(g *demo.Game, slot rules.Slot) {
 	}
 	r.Remark = remarkFor(c, slot, r.Own)
 	if running {
-		r.Rows = standings(g, g.RoundRanking())
+		r.Rows = standings(g, g.Contest.RoundRanking())
 	} else {
 		r.Rows, left = standings(g, g.RunRanking()), c.Round.Timer.Next
 	}
-	hud.Round, hud.Wave, hud.Time = r, r.Title, clock(left+demo.StepRate-1)
+	hud.Round = r
+	hud.Wave, hud.Time = r.Title, clock(left+demo.StepRate-1)
 }
 
 func roundTitle(g *demo.Game) string {
@@ -109,7 +110,7 @@ func remarkFor(c *demo.Contest, slot rules.Slot, own string) string {
 
 func standings(g *demo.Game, ranking []demo.Rank) []Standing {
 	var places [rules.MaxSlots]int
-	for _, rank := range g.RoundRanking() {
+	for _, rank := range g.Contest.RoundRanking() {
 		places[rank.Slot] = rank.Place
 	}
 	rows := make([]Standing, len(ranking))

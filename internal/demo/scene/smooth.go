@@ -39,7 +39,7 @@ type course struct {
 	from, to Point
 }
 
-func (c course) at(alpha float64) Point { return c.from.plus(c.to.minus(c.from).times(alpha)) }
+func (c course) at(alpha float64) Point { return c.from.toward(c.to, alpha) }
 
 // AppendThings is [AppendThings] for the frame that is drawn at a given time.
 func (s *Smoother) AppendThings(list List, f coop.Frame[demo.Game], now time.Duration) List {
@@ -65,7 +65,8 @@ func (s *Smoother) AppendThings(list List, f coop.Frame[demo.Game], now time.Dur
 		}
 		s.courses[i], s.offsets[i] = is, offset
 	}
-	s.attempt, s.step, s.predicted, s.drawnAt = f.Current.Attempt.Number, step, f.Ahead > 0, now
+	s.attempt, s.step = f.Current.Attempt.Number, step
+	s.predicted, s.drawnAt = f.Ahead > 0, now
 	stage.offsets = s.offsets
 	return stage.things()
 }

@@ -48,8 +48,7 @@ type stage struct {
 func (s *stage) add(item Item) { s.list = append(s.list, item) }
 
 func (s *stage) between(from, to demo.Vec) Point {
-	a, b := PointOf(from), PointOf(to)
-	return Point{a.X + (b.X-a.X)*s.Alpha, a.Y + (b.Y-a.Y)*s.Alpha}
+	return PointOf(from).toward(PointOf(to), s.Alpha)
 }
 
 // before returns a hero as it was a step ago, or as it is if it has just come.
@@ -72,7 +71,7 @@ func (s *stage) addWeapons(attack demo.Attack, add func(*demo.Hero, int)) {
 
 func (s *stage) addAura(h *demo.Hero, hand int) {
 	w := &h.Weapons[hand]
-	s.add(Item{Shape: Aura, Kind: w.Kind, At: s.heroAt(h), Size: pixels(s.Current.Reach(h, w))})
+	s.add(Item{Shape: Aura, Kind: w.Kind, At: s.heroAt(h), Size: pixels(s.Current.Catalog.Reach(h, w))})
 }
 
 func (s *stage) addBlades(h *demo.Hero, hand int) {
@@ -172,7 +171,8 @@ func (s *stage) hero(h *demo.Hero) Item {
 			when(h.Dashing > 0, Rushing) | when(h.Shield > 0, Shielded),
 	}
 	if h.Down() {
-		item.Shape, item.Size, item.Amount = Fallen, pixels(demo.ReviveRadius), share(h.Revival, h.ReviveSteps())
+		item.Shape = Fallen
+		item.Size, item.Amount = pixels(demo.ReviveRadius), share(h.Revival, h.ReviveSteps())
 	}
 	return item
 }
@@ -199,8 +199,24 @@ func (s *stage) addFlashes() {
 		}
 		if f.Radius == 0 {
 			jump := PointOf(f.To).minus(item.At)
-			item.Shape, item.Size, item.Angle = Chain, jump.length(), jump.angle()
+			item.Shape = Chain
+			item.Size, item.Angle = jump.length(), jump.angle()
 		}
 		s.add(item)
+	}
+}
+
+func (s *stage) addObstacles() {
+	m := s.Current.Catalog.Map
+	if m == nil {
+		return
+	}
+	const half = demo.TileSize / 2
+	for y := half; y < demo.ArenaSize; y += demo.TileSize {
+		for x := half; x < demo.ArenaSize; x += demo.TileSize {
+			if middle := (demo.Vec{X: x, Y: y}); m.Blocks(middle) {
+				s.add(Item{Shape: Obstacle, At: PointOf(middle), Size: half.Float()})
+			}
+		}
 	}
 }

@@ -17,9 +17,6 @@ var files embed.FS
 // Page returns the page's files, with index.html at the root. A server adds
 // game.wasm, wasm_exec.js, tick.js, config.json and the socket at signal.
 func Page() fs.FS {
-	page, err := fs.Sub(files, "page")
-	if err != nil {
-		panic(err) // the name is a valid constant
-	}
+	page, _ := fs.Sub(files, "page") // fails only on a malformed name
 	return page
 }

@@ -20,7 +20,6 @@ import (
 type bridge struct {
 	player   *player.Player
 	profiles *profiles
-	packed   []byte
 }
 
 func (b *bridge) exports() map[string]any {
@@ -63,9 +62,19 @@ func (b *bridge) update(args []js.Value) any {
 // draw fills a Uint8Array with the list for a time in milliseconds, and returns
 // the number of items.
 func (b *bridge) draw(args []js.Value) any {
-	now := time.Duration(args[1].Float() * float64(time.Millisecond))
-	b.packed = b.player.Draw(now).Pack(b.packed[:0])
-	return js.CopyBytesToJS(args[0], b.packed) / scene.ItemSize
+	return copyList(args[0], b.player.Draw(fromMilliseconds(args[1])))
+}
+
+// packed is reused by every frame.
+var packed []byte
+
+func copyList(array js.Value, list scene.List) (items int) {
+	packed = list.Pack(packed[:0])
+	return js.CopyBytesToJS(array, packed) / scene.ItemSize
+}
+
+func fromMilliseconds(v js.Value) time.Duration {
+	return time.Duration(v.Float() * float64(time.Millisecond))
 }
 
 // sit takes a request as JSON. It returns why it was not made, as a failure in JSON, or null.
@@ -84,10 +93,7 @@ func (b *bridge) sit(args []js.Value) any {
 // answer takes an offer's number and an option. It returns what is wrong with
 // them, or null.
 func (b *bridge) answer(args []js.Value) any {
-	if err := b.player.Client.Answer(demo.Answer{Offer: uint32(args[0].Int()), Option: uint8(args[1].Int())}); err != nil {
-		return err.Error()
-	}
-	return nil
+	return problemOf(b.player.Client.Answer(demo.Answer{Offer: uint32(args[0].Int()), Option: uint8(args[1].Int())}))
 }
 
 func query(f func(args []js.Value) any) js.Func {

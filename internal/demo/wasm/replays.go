@@ -5,7 +5,6 @@ package main
 import (
 	"io"
 	"syscall/js"
-	"time"
 
 	"github.com/coopkit/coopkit/internal/demo/player"
 	"github.com/coopkit/coopkit/internal/demo/scene"
@@ -18,7 +17,6 @@ type replays struct {
 	player *player.Player
 	viewer *player.Viewer
 	list   scene.List
-	packed []byte
 }
 
 func (r *replays) exports() map[string]any {
@@ -29,7 +27,7 @@ func (r *replays) exports() map[string]any {
 		"close":      command(r.close),
 
 		"update":     query(r.update),
-		"draw":       query(r.draw),
+		"draw":       query(func(args []js.Value) any { return copyList(args[0], r.list) }),
 		"setPaused":  command(func(args []js.Value) { r.viewer.SetPaused(args[0].Bool()) }),
 		"setSpeed":   command(func(args []js.Value) { r.viewer.SetSpeed(args[0].Float()) }),
 		"seek":       command(func(args []js.Value) { r.viewer.Seek(rules.Step(max(args[0].Int(), 0))) }),
@@ -53,14 +51,8 @@ func (r *replays) close([]js.Value) { r.viewer, r.list = nil, nil }
 // update takes the screen's time in milliseconds, and returns the news.
 func (r *replays) update(args []js.Value) any {
 	var news player.ViewerNews
-	news, r.list = r.viewer.Update(time.Duration(args[0].Float() * float64(time.Millisecond)))
+	news, r.list = r.viewer.Update(fromMilliseconds(args[0]))
 	return toJSON(news)
-}
-
-// draw is as the bridge's, with the list of the last update.
-func (r *replays) draw(args []js.Value) any {
-	r.packed = r.list.Pack(r.packed[:0])
-	return js.CopyBytesToJS(args[0], r.packed) / scene.ItemSize
 }
 
 // byteArray reads a Uint8Array where it is, which spares a copy of a whole file.

@@ -45,7 +45,8 @@ func (g *Game) enter(p rules.Player, out *rules.Events) {
 		g.resetHero(h)
 		h.Offer.Queued = g.Attempt.Level - 1
 	}
-	h.Gone, h.Pos, h.Shield = false, at, entryShield
+	h.Gone = false
+	h.Pos, h.Shield = at, entryShield
 	h.Benched = g.Settings.Mode == Timed && !g.resting()
 	out.Emit(Joined{Slot: h.Slot, Returning: p.Returning})
 	g.openOffer(h, out)
