@@ -34,26 +34,20 @@ func newCallGraph(p *program) *callGraph {
 	}
 	all, byType := ssautil.AllFunctions(code), cha.CallGraph(code)
 	g.functions = slices.SortedFunc(maps.Keys(all), compareFunctions)
-	g.flowing, g.fitting = g.calleesBySite(vta.CallGraph(all, byType)), g.calleesBySite(byType)
+	g.flowing, g.fitting = calleesBySite(vta.CallGraph(all, byType)), calleesBySite(byType)
 	return g
 }
 
 // compareFunctions makes the reported paths the same on every run.
 func compareFunctions(a, b *ssa.Function) int { return cmp.Compare(a.String(), b.String()) }
 
-func (g *callGraph) calleesBySite(graph *callgraph.Graph) map[ssa.CallInstruction][]*ssa.Function {
-	rank := map[*ssa.Function]int{}
-	for i, fn := range g.functions {
-		rank[fn] = i
-	}
+func calleesBySite(graph *callgraph.Graph) map[ssa.CallInstruction][]*ssa.Function {
+	delete(graph.Nodes, nil) // the root, which is no function
 	callees := map[ssa.CallInstruction][]*ssa.Function{}
-	for _, node := range graph.Nodes {
-		for _, call := range node.Out {
-			callees[call.Site] = append(callees[call.Site], call.Callee.Func)
+	for _, fn := range slices.SortedFunc(maps.Keys(graph.Nodes), compareFunctions) {
+		for _, call := range graph.Nodes[fn].In {
+			callees[call.Site] = append(callees[call.Site], fn)
 		}
-	}
-	for _, list := range callees {
-		slices.SortFunc(list, func(a, b *ssa.Function) int { return cmp.Compare(rank[a], rank[b]) })
 	}
 	return callees
 }
@@ -175,20 +169,18 @@ func (g *callGraph) startUpWriters() map[types.Object][]*ssa.Function {
 			return
 		}
 		seen[fn] = true
-		for _, block := range fn.Blocks {
-			for _, instruction := range block.Instrs {
-				var written types.Object
-				switch instruction := instruction.(type) {
-				case *ssa.Store:
-					written = variableBehind(instruction.Addr)
-				case *ssa.MapUpdate:
-					written = variableBehind(instruction.Map)
-				case *ssa.Call:
-					visit(instruction.Call.StaticCallee())
-				}
-				if written != nil && fn.Syntax() != nil {
-					writers[written] = append(writers[written], fn)
-				}
+		for instruction := range instructionsOf(fn) {
+			var written types.Object
+			switch instruction := instruction.(type) {
+			case *ssa.Store:
+				written = variableBehind(instruction.Addr)
+			case *ssa.MapUpdate:
+				written = variableBehind(instruction.Map)
+			case *ssa.Call:
+				visit(instruction.Call.StaticCallee())
+			}
+			if written != nil && fn.Syntax() != nil {
+				writers[written] = append(writers[written], fn)
 			}
 		}
 	}
@@ -200,16 +192,11 @@ func (g *callGraph) startUpWriters() map[types.Object][]*ssa.Function {
 	return writers
 }
 
-func variableBehind(address ssa.Value) types.Object {
-	switch v := address.(type) {
-	case *ssa.Global:
-		return v.Object()
-	case *ssa.FieldAddr:
-		return variableBehind(v.X)
-	case *ssa.IndexAddr:
-		return variableBehind(v.X)
-	case *ssa.UnOp:
-		return variableBehind(v.X)
+// variableBehind returns the package variable that a pointer leads into, or nil.
+func variableBehind(pointer ssa.Value) types.Object {
+	root, _ := rootOf(pointer, accessPath{behind})
+	if global, ok := root.(*ssa.Global); ok {
+		return global.Object()
 	}
 	return nil
 }

@@ -12,20 +12,14 @@ import (
 
 // comparison says that code orders the same part of two of its parameters.
 type comparison struct {
-	// First is the lesser position. A receiver is the first parameter.
-	First, Second int
-	// Path is like ".Pos.X". It begins with indexed if the parameters are indexes.
-	Path string
+	// first is the lesser position. A receiver is the first parameter.
+	first, second int
+	// path is like ".Pos.X". It begins with indexed if the parameters are indexes.
+	path string
 }
 
 // indexed begins the path of a list's element, in a function such as Less(i, j).
 const indexed = "[]"
-
-// comparisonFact tells a function's callers what it compares.
-type comparisonFact struct{ Comparisons []comparison }
-
-// AFact implements analysis.Fact.
-func (*comparisonFact) AFact() {}
 
 // wholeComparers order all of their two arguments.
 var wholeComparers = strings.Fields(`cmp.Compare cmp.Less strings.Compare bytes.Compare slices.Compare
@@ -36,17 +30,11 @@ func (in *inspection) comparisonsOf(fn *types.Func) []comparison {
 	if slices.Contains(wholeComparers, fullName(fn)) {
 		return []comparison{{0, 1, ""}}
 	}
-	if in.comparisons[fn] == nil {
-		fact := new(comparisonFact)
-		in.comparisons[fn] = fact // for a function that calls itself
-		if decl := in.declarations[fn]; decl != nil {
-			fact.Comparisons = in.comparisonsIn(decl.Body, parametersOf(fn.Signature()))
-			in.ExportObjectFact(fn, fact)
-		} else {
-			in.ImportObjectFact(fn, fact)
-		}
+	if _, known := in.comparisons[fn]; !known && in.bodyOf(fn) != nil {
+		in.comparisons[fn] = nil // for a function that calls itself
+		in.comparisons[fn] = in.comparisonsIn(in.bodyOf(fn), parametersOf(fn.Signature()))
 	}
-	return in.comparisons[fn].Comparisons
+	return in.comparisons[fn]
 }
 
 // comparisonsBy returns what a function value compares, by the arguments of a call of it.
@@ -67,8 +55,8 @@ func (in *inspection) comparisonsBy(function ast.Expr) []comparison {
 	all := slices.Clone(in.comparisonsOf(fn))
 	if boundReceiver(in.TypesInfo, function) != nil {
 		for i := range all {
-			all[i].First--
-			all[i].Second--
+			all[i].first--
+			all[i].second--
 		}
 	}
 	return all
@@ -80,11 +68,11 @@ func (in *inspection) comparisonsOfLiteral(function *ast.FuncLit) []comparison {
 
 // returnedBy returns the function literal that a call's callee ends by returning, or nil.
 func (in *inspection) returnedBy(call *ast.CallExpr) ast.Expr {
-	decl := in.declarations[typeutil.StaticCallee(in.TypesInfo, call)]
-	if decl == nil || len(decl.Body.List) == 0 {
+	body := in.bodyOf(typeutil.StaticCallee(in.TypesInfo, call))
+	if body == nil || len(body.List) == 0 {
 		return nil
 	}
-	if last, ok := decl.Body.List[len(decl.Body.List)-1].(*ast.ReturnStmt); ok && len(last.Results) == 1 {
+	if last, ok := body.List[len(body.List)-1].(*ast.ReturnStmt); ok && len(last.Results) == 1 {
 		if literal, ok := last.Results[0].(*ast.FuncLit); ok {
 			return literal
 		}
@@ -98,7 +86,7 @@ func (in *inspection) comparisonsIn(body ast.Node, parameters []*types.Var) (fou
 		i := slices.IndexFunc(parameters, func(v *types.Var) bool { return v == a.root })
 		j := slices.IndexFunc(parameters, func(v *types.Var) bool { return v == b.root })
 		c := comparison{min(i, j), max(i, j), a.path + part}
-		ofTwoParameters := c.First >= 0 && i != j
+		ofTwoParameters := c.first >= 0 && i != j
 		if ofTwoParameters && a.path == b.path && !slices.Contains(found, c) {
 			found = append(found, c)
 		}
@@ -112,8 +100,8 @@ func (in *inspection) comparisonsIn(body ast.Node, parameters []*types.Var) (fou
 		case *ast.CallExpr:
 			arguments := withReceiver(in.TypesInfo, n)
 			for _, c := range in.comparisonsOfCall(n) {
-				if c.Second < len(arguments) {
-					compare(arguments[c.First], arguments[c.Second], c.Path)
+				if c.second < len(arguments) {
+					compare(arguments[c.first], arguments[c.second], c.path)
 				}
 			}
 		}

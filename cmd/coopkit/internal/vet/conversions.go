@@ -6,7 +6,6 @@ import (
 	"maps"
 	"slices"
 
-	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ssa"
 )
 
@@ -17,7 +16,7 @@ const (
 
 // overflowingConversions finds the floats that are converted to an integer which is not
 // known to hold them.
-func overflowingConversions(s *search) (hazards []analysis.Diagnostic) {
+func overflowingConversions(s *search) (hazards []hazard) {
 	functions := slices.Collect(maps.Keys(s.functions))
 	for pkg := range s.read {
 		functions = append(functions, s.Package(pkg).Func("init")) // it has the variables' initializers
@@ -38,7 +37,7 @@ func overflowingConversions(s *search) (hazards []analysis.Diagnostic) {
 				continue
 			}
 			name := types.TypeString(conversion.Type(), (*types.Package).Name)
-			hazards = append(hazards, analysis.Diagnostic{Pos: positionOf(conversion), Message: fmt.Sprintf(message, name)})
+			hazards = append(hazards, hazard{positionOf(conversion), fmt.Sprintf(message, name)})
 		}
 	}
 	return hazards

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"golang.org/x/tools/go/ast/inspector"
 	"golang.org/x/tools/go/types/typeutil"
 )
 
@@ -20,14 +21,11 @@ const (
 // floatFact tells a function's callers what inlining it could fuse. Both lists
 // hold paths, such as ".X", by position. A receiver is the first parameter.
 type floatFact struct {
-	// Products are the parts of results that may be a product not yet rounded.
-	Products map[int][]string
-	// Addends are the parts of parameters that the function adds to something.
-	Addends map[int][]string
+	// products are the parts of results that may be a product not yet rounded.
+	products map[int][]string
+	// addends are the parts of parameters that the function adds to something.
+	addends map[int][]string
 }
-
-// AFact implements analysis.Fact.
-func (*floatFact) AFact() {}
 
 // product is a place that may hold a product not yet rounded.
 type product struct {
@@ -48,63 +46,55 @@ type floatFlow struct {
 func (in *inspection) floatFactOf(fn *types.Func) *floatFact {
 	if in.floatFacts[fn] == nil {
 		in.floatFacts[fn] = new(floatFact) // for a function that calls itself
-		if decl := in.declarations[fn]; decl != nil {
+		if decl, ok := in.declarations[fn]; ok {
 			in.floatFacts[fn] = in.checkFloats(decl, fn.Signature())
-			in.ExportObjectFact(fn, in.floatFacts[fn])
-		} else {
-			in.ImportObjectFact(fn, in.floatFacts[fn])
 		}
 	}
 	return in.floatFacts[fn]
 }
 
-func (in *inspection) checkFloats(decl ast.Decl, signature *types.Signature) *floatFact {
+func (in *inspection) checkFloats(decl inspector.Cursor, signature *types.Signature) *floatFact {
 	f := &floatFlow{inspection: in, fact: &floatFact{map[int][]string{}, map[int][]string{}}}
 	if signature != nil {
 		f.parameters = parametersOf(signature)
 		f.results = slices.Collect(signature.Results().Variables())
 	}
-	var stack []ast.Node
-	ast.Inspect(decl, func(n ast.Node) bool {
-		if n != nil {
-			stack = append(stack, n)
-		} else { // on the way out, so that a value is read before it is assigned
-			f.visit(stack[len(stack)-1], stack[:len(stack)-1])
-			stack = stack[:len(stack)-1]
-		}
-		return true
-	})
+	f.visit(decl)
 	return f.fact
 }
 
-func (f *floatFlow) visit(n ast.Node, parents []ast.Node) {
-	switch n := n.(type) {
+// visit takes a node after its children, so that a value is read before it is assigned.
+func (f *floatFlow) visit(c inspector.Cursor) {
+	for child := range c.Children() {
+		f.visit(child)
+	}
+	switch n := c.Node().(type) {
 	case *ast.BinaryExpr:
 		if f.TypesInfo.Types[n].Value == nil {
 			f.operate(n.OpPos, n.Op, n.X, n.Y)
 		}
 	case *ast.IncDecStmt:
 		f.operate(n.TokPos, token.ADD, n.X)
-		f.assign(n.X, nil, parents)
+		f.assign(n.X, nil, c)
 	case *ast.AssignStmt:
 		if n.Tok == token.ASSIGN || n.Tok == token.DEFINE {
-			f.assignAll(n.Lhs, n.Rhs, parents)
+			f.assignAll(n.Lhs, n.Rhs, c)
 			return
 		}
 		// The tokens += to &^= are in the order of their operators.
 		long := &ast.BinaryExpr{X: n.Lhs[0], Op: n.Tok - token.ADD_ASSIGN + token.ADD, Y: n.Rhs[0]}
 		f.operate(n.TokPos, long.Op, long.X, long.Y)
-		f.assign(long.X, f.productsIn(long), parents)
+		f.assign(long.X, f.productsIn(long), c)
 	case *ast.ValueSpec:
 		targets := make([]ast.Expr, len(n.Names))
 		for i, name := range n.Names {
 			targets[i] = name
 		}
-		f.assignAll(targets, n.Values, parents)
+		f.assignAll(targets, n.Values, c)
 	case *ast.CallExpr:
 		f.passArguments(n)
 	case *ast.ReturnStmt:
-		if !slices.ContainsFunc(parents, func(n ast.Node) bool { _, ok := n.(*ast.FuncLit); return ok }) {
+		if innermost(c, (*ast.FuncLit)(nil)) == nil {
 			f.noteResults(n.Results)
 		}
 	}
@@ -114,7 +104,7 @@ func (f *floatFlow) operate(pos token.Pos, operator token.Token, operands ...ast
 	t := f.TypesInfo.TypeOf(operands[0])
 	switch {
 	case (operator == token.MUL || operator == token.QUO) && mayBeBasic(t, types.IsComplex):
-		f.Reportf(pos, complexMessage)
+		f.report(pos, complexMessage)
 	case (operator == token.ADD || operator == token.SUB) && mayBeBasic(t, types.IsFloat):
 		for _, operand := range operands {
 			f.add(pos, operand, "")
@@ -125,17 +115,17 @@ func (f *floatFlow) operate(pos token.Pos, operator token.Token, operands ...ast
 // add notes that a part of a value is added to something.
 func (f *floatFlow) add(pos token.Pos, value ast.Expr, path string) {
 	if slices.Contains(f.productsIn(value), path) {
-		f.Reportf(pos, fusedMessage)
+		f.report(pos, fusedMessage)
 	}
 	p := placeOf(f.TypesInfo, value)
 	if i := slices.IndexFunc(f.parameters, func(v *types.Var) bool { return v == p.root }); i >= 0 {
-		f.fact.Addends[i] = union(f.fact.Addends[i], p.path+path)
+		f.fact.addends[i] = union(f.fact.addends[i], p.path+path)
 	}
 }
 
 func (f *floatFlow) passArguments(call *ast.CallExpr) {
 	for i, argument := range withReceiver(f.TypesInfo, call) {
-		for _, path := range f.factOfCall(call).Addends[i] {
+		for _, path := range f.factOfCall(call).addends[i] {
 			f.add(call.Lparen, argument, path)
 		}
 	}
@@ -156,11 +146,11 @@ func (f *floatFlow) noteResults(values []ast.Expr) {
 		if len(values) > 0 {
 			paths = f.productsOfNth(values, i, len(f.results))
 		}
-		f.fact.Products[i] = union(f.fact.Products[i], paths...)
+		f.fact.products[i] = union(f.fact.products[i], paths...)
 	}
 }
 
-func (f *floatFlow) assignAll(targets, values []ast.Expr, parents []ast.Node) {
+func (f *floatFlow) assignAll(targets, values []ast.Expr, c inspector.Cursor) {
 	if len(values) == 0 {
 		return
 	}
@@ -169,20 +159,15 @@ func (f *floatFlow) assignAll(targets, values []ast.Expr, parents []ast.Node) {
 		paths[i] = f.productsOfNth(values, i, len(targets))
 	}
 	for i, target := range targets {
-		f.assign(target, paths[i], parents)
+		f.assign(target, paths[i], c)
 	}
 }
 
 // assign forgets what the target held, unless the assignment is in a branch
 // that the earlier one is outside of.
-func (f *floatFlow) assign(target ast.Expr, paths []string, parents []ast.Node) {
-	p, block := placeOf(f.TypesInfo, target), parents[0]
-	for _, parent := range parents {
-		switch parent.(type) {
-		case *ast.BlockStmt, *ast.CaseClause:
-			block = parent
-		}
-	}
+func (f *floatFlow) assign(target ast.Expr, paths []string, c inspector.Cursor) {
+	p := placeOf(f.TypesInfo, target)
+	block := innermost(c, (*ast.BlockStmt)(nil), (*ast.CaseClause)(nil), (*ast.File)(nil))
 	f.products = slices.DeleteFunc(f.products, func(old product) bool { return p.holds(old.place) && encloses(block, old.assigned) })
 	for _, path := range paths {
 		f.products = append(f.products, product{p.at(path), target.Pos()})
@@ -193,7 +178,7 @@ func (f *floatFlow) productsOfNth(values []ast.Expr, i, of int) []string {
 	if len(values) == of {
 		return f.productsIn(values[i])
 	}
-	return f.factOfCall(values[0]).Products[i]
+	return f.factOfCall(values[0]).products[i]
 }
 
 // productsIn returns the paths of the products in a value: "" for the value
@@ -207,13 +192,14 @@ func (f *floatFlow) productsIn(e ast.Expr) (paths []string) {
 	}
 	switch e := ast.Unparen(e).(type) {
 	case *ast.BinaryExpr:
-		if e.Op == token.MUL && mayBeBasic(f.TypesInfo.TypeOf(e.X), types.IsFloat) && !f.isPowerOfTwo(e.X) && !f.isPowerOfTwo(e.Y) {
+		exact := f.isPowerOfTwo(e.X) || f.isPowerOfTwo(e.Y)
+		if e.Op == token.MUL && mayBeBasic(f.TypesInfo.TypeOf(e.X), types.IsFloat) && !exact {
 			return []string{""}
 		}
 	case *ast.UnaryExpr:
 		return f.productsIn(e.X)
 	case *ast.CallExpr:
-		return f.factOfCall(e).Products[0]
+		return f.factOfCall(e).products[0]
 	case *ast.SelectorExpr:
 		for _, path := range f.productsIn(e.X) {
 			if rest, ok := cutPath(path, "."+e.Sel.Name); ok {

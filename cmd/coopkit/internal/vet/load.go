@@ -75,8 +75,8 @@ func load(ctx context.Context, patterns []string) (*program, error) {
 func isTrusted(pkg *packages.Package) bool {
 	path, inKit := strings.CutPrefix(pkg.PkgPath, kitPath)
 	folder, _, _ := strings.Cut(path, "/")
-	return pkg.Module == nil || slices.Contains(trustedModules, pkg.Module.Path) ||
-		inKit && slices.Contains(trustedFolders, folder)
+	inTrustedFolder := inKit && slices.Contains(trustedFolders, folder)
+	return pkg.Module == nil || slices.Contains(trustedModules, pkg.Module.Path) || inTrustedFolder
 }
 
 // loadSound refuses packages with errors, whose missing parts would hide findings.

@@ -78,7 +78,8 @@ func (l *mapLoop) interferes(ch change) bool {
 	all := ch.place.collection()
 	// A search may stop once it has raised its flag, but no other work may be cut short.
 	isFlag := strings.HasPrefix(string(ch.effect), string(setting)) && ch.place == all
-	return len(l.exits) > 0 && (!isFlag || len(l.changes) > 1) ||
+	cutShort := len(l.exits) > 0 && (!isFlag || len(l.changes) > 1)
+	return cutShort ||
 		slices.ContainsFunc(l.changes, func(other change) bool { return all.overlaps(other.place) && other.effect != ch.effect }) ||
 		slices.ContainsFunc(l.reads, func(read place) bool { return l.seesOtherTurns(read, ch) })
 }
@@ -92,7 +93,10 @@ func (l *mapLoop) seesOtherTurns(read place, ch change) bool {
 	changed, _ := l.inEntry(ch.place)
 	part, isOwn := l.inEntry(read)
 	sameField := strings.HasPrefix(changed, ".") && strings.HasSuffix(read.path, changed)
-	return overlaps && !isOwn || sameField && (!isOwn || part != changed)
+	if isOwn {
+		return sameField && part != changed
+	}
+	return overlaps || sameField
 }
 
 func (l *mapLoop) isLocal(p place) bool { return encloses(l.loop, p.root.Pos()) }

@@ -13,12 +13,12 @@ import (
 // maxCriteria bounds the cases that are tried, which triple with each.
 const maxCriteria = 6
 
-// contest is an if statement that keeps an entry which beats the best so far:
+// selection is an if statement that keeps an entry which beats the best so far:
 //
 //	if hp > top || hp == top && id < best {
 //		best, top = id, hp
 //	}
-type contest struct {
+type selection struct {
 	*mapLoop
 	// targets are assigned the values, and kept gives each value by its target's text.
 	targets, values []ast.Expr
@@ -38,26 +38,26 @@ var mirrored = map[token.Token]token.Token{
 	token.LSS: token.GTR, token.GTR: token.LSS, token.LEQ: token.GEQ, token.GEQ: token.LEQ, token.EQL: token.EQL, token.NEQ: token.NEQ,
 }
 
-// keepsBest recognises a contest that leaves no tie to the map's order, and records it.
+// keepsBest recognises a selection that leaves no tie to the map's order, and records it.
 func (l *mapLoop) keepsBest(s *ast.IfStmt) bool {
-	c := &contest{mapLoop: l, kept: map[string]ast.Expr{}, tests: map[ast.Expr]test{}}
+	c := &selection{mapLoop: l, kept: map[string]ast.Expr{}, tests: map[ast.Expr]test{}}
 	condition := c.readBranches(s)
 	if condition == nil {
 		return false
 	}
 	// What does not mention the best is a filter.
-	var filters, rivalry []ast.Expr
+	var filters, comparisons []ast.Expr
 	for _, part := range operandsOf(condition, token.LAND) {
 		if c.mentionsBest(part) {
-			rivalry = append(rivalry, part)
+			comparisons = append(comparisons, part)
 		} else {
 			filters = append(filters, part)
 		}
 	}
-	if len(rivalry) != 1 {
+	if len(comparisons) != 1 {
 		return false
 	}
-	ways := slices.DeleteFunc(operandsOf(rivalry[0], token.LOR), c.meansNoneYet)
+	ways := slices.DeleteFunc(operandsOf(comparisons[0], token.LOR), c.meansNoneYet)
 	if !c.readTests(ways...) || !c.isStrictOrder(ways, nil) || !c.settlesTies() {
 		return false
 	}
@@ -70,7 +70,7 @@ func (l *mapLoop) keepsBest(s *ast.IfStmt) bool {
 
 // readBranches returns the condition on which the entry is kept, or nil if the statement
 // does anything else. An else-if may leave out what it has just found to be equal.
-func (c *contest) readBranches(s *ast.IfStmt) ast.Expr {
+func (c *selection) readBranches(s *ast.IfStmt) ast.Expr {
 	c.targets, c.values = assignmentsIn(s.Body)
 	if c.targets == nil {
 		return nil
@@ -90,11 +90,11 @@ func (c *contest) readBranches(s *ast.IfStmt) ast.Expr {
 	return condition
 }
 
-func (c *contest) keepsTheSame(branch *ast.IfStmt) bool {
+func (c *selection) keepsTheSame(branch *ast.IfStmt) bool {
 	missing := maps.Clone(c.kept)
 	targets, values := assignmentsIn(branch.Body)
 	for i, target := range targets {
-		if !c.isRival(values[i], target) {
+		if !c.corresponds(values[i], target) {
 			return false
 		}
 		delete(missing, types.ExprString(target))
@@ -104,7 +104,7 @@ func (c *contest) keepsTheSame(branch *ast.IfStmt) bool {
 		if !ok || e.Op != token.EQL {
 			continue
 		}
-		if c.isRival(e.X, e.Y) || c.isRival(e.Y, e.X) {
+		if c.corresponds(e.X, e.Y) || c.corresponds(e.Y, e.X) {
 			delete(missing, types.ExprString(e.X))
 			delete(missing, types.ExprString(e.Y))
 		}
@@ -135,11 +135,11 @@ func operandsOf(e ast.Expr, operator token.Token) []ast.Expr {
 	return []ast.Expr{e}
 }
 
-func (c *contest) isConstant(e ast.Expr) bool {
+func (c *selection) isConstant(e ast.Expr) bool {
 	return c.TypesInfo.Types[e].Value != nil || c.TypesInfo.Types[e].IsNil()
 }
 
-func (c *contest) mentionsBest(e ast.Expr) bool {
+func (c *selection) mentionsBest(e ast.Expr) bool {
 	for n := range ast.Preorder(e) {
 		if part, ok := n.(ast.Expr); ok && c.kept[types.ExprString(part)] != nil {
 			return true
@@ -149,7 +149,7 @@ func (c *contest) mentionsBest(e ast.Expr) bool {
 }
 
 // meansNoneYet recognises !found, and best == nil or best < 0 of the entry or its key.
-func (c *contest) meansNoneYet(e ast.Expr) bool {
+func (c *selection) meansNoneYet(e ast.Expr) bool {
 	switch e := e.(type) {
 	case *ast.Ident:
 		return c.isConstant(c.kept[e.Name])
@@ -164,8 +164,8 @@ func (c *contest) meansNoneYet(e ast.Expr) bool {
 	return false
 }
 
-// isRival reports whether own is to this turn what best is to the entry that is kept.
-func (c *contest) isRival(own, best ast.Expr) bool {
+// corresponds reports whether own is to this turn what best is to the entry that is kept.
+func (c *selection) corresponds(own, best ast.Expr) bool {
 	own, best = ast.Unparen(own), ast.Unparen(best)
 	if value := c.kept[types.ExprString(best)]; value != nil {
 		return sameText(c.resolve(own), c.resolve(value))
@@ -176,19 +176,19 @@ func (c *contest) isRival(own, best ast.Expr) bool {
 	switch best := best.(type) {
 	case *ast.SelectorExpr:
 		own, ok := c.resolve(own).(*ast.SelectorExpr)
-		return ok && own.Sel.Name == best.Sel.Name && c.isRival(own.X, best.X)
+		return ok && own.Sel.Name == best.Sel.Name && c.corresponds(own.X, best.X)
 	case *ast.IndexExpr:
 		own, ok := c.resolve(c.asEntry(own)).(*ast.IndexExpr)
-		return ok && c.isRival(own.X, best.X) && c.isRival(own.Index, best.Index)
+		return ok && c.corresponds(own.X, best.X) && c.corresponds(own.Index, best.Index)
 	case *ast.CallExpr:
 		own, ok := c.resolve(own).(*ast.CallExpr)
-		return ok && c.isRival(own.Fun, best.Fun) && slices.EqualFunc(own.Args, best.Args, c.isRival)
+		return ok && c.corresponds(own.Fun, best.Fun) && slices.EqualFunc(own.Args, best.Args, c.corresponds)
 	}
 	return false
 }
 
 // asEntry rewrites the loop's value as m[key].
-func (c *contest) asEntry(e ast.Expr) ast.Expr {
+func (c *selection) asEntry(e ast.Expr) ast.Expr {
 	if c.loop.Value != nil && sameText(e, c.loop.Value) {
 		return &ast.IndexExpr{X: c.loop.X, Index: c.loop.Key}
 	}
@@ -196,7 +196,7 @@ func (c *contest) asEntry(e ast.Expr) ast.Expr {
 }
 
 // readTests reports whether conditions are made of tests alone.
-func (c *contest) readTests(conditions ...ast.Expr) bool {
+func (c *selection) readTests(conditions ...ast.Expr) bool {
 	for _, condition := range conditions {
 		e, ok := ast.Unparen(condition).(*ast.BinaryExpr)
 		switch {
@@ -206,9 +206,9 @@ func (c *contest) readTests(conditions ...ast.Expr) bool {
 			if !c.readTests(e.X, e.Y) {
 				return false
 			}
-		case c.mentionsBest(e.Y) && c.isRival(e.X, e.Y):
+		case c.mentionsBest(e.Y) && c.corresponds(e.X, e.Y):
 			c.tests[e] = test{c.criterion(e.X), e.Op}
-		case c.mentionsBest(e.X) && c.isRival(e.Y, e.X):
+		case c.mentionsBest(e.X) && c.corresponds(e.Y, e.X):
 			c.tests[e] = test{c.criterion(e.Y), mirrored[e.Op]}
 		default:
 			return false
@@ -217,7 +217,7 @@ func (c *contest) readTests(conditions ...ast.Expr) bool {
 	return len(c.criteria) <= maxCriteria
 }
 
-func (c *contest) criterion(e ast.Expr) int {
+func (c *selection) criterion(e ast.Expr) int {
 	if i := slices.IndexFunc(c.criteria, func(known ast.Expr) bool { return sameText(known, e) }); i >= 0 {
 		return i
 	}
@@ -227,7 +227,7 @@ func (c *contest) criterion(e ast.Expr) int {
 
 // isStrictOrder reports whether, with some criteria tied, one of the others decides
 // alone, and so on to the last: whether the order is lexicographic.
-func (c *contest) isStrictOrder(ways []ast.Expr, tied []int) bool {
+func (c *selection) isStrictOrder(ways []ast.Expr, tied []int) bool {
 	for i := range c.criteria {
 		if !slices.Contains(tied, i) && c.decides(ways, i, tied) {
 			return c.isStrictOrder(ways, append(tied, i))
@@ -238,7 +238,7 @@ func (c *contest) isStrictOrder(ways []ast.Expr, tied []int) bool {
 
 // decides reports whether a criterion wins one way and loses the other, whatever those
 // that are not tied say.
-func (c *contest) decides(ways []ast.Expr, criterion int, tied []int) bool {
+func (c *selection) decides(ways []ast.Expr, criterion int, tied []int) bool {
 	cases := [][]int64{nil}
 	for i := range c.criteria {
 		signs := []int64{-1, 0, 1}
@@ -264,7 +264,7 @@ func (c *contest) decides(ways []ast.Expr, criterion int, tied []int) bool {
 }
 
 // holds evaluates a condition, given how each criterion compares with the best's.
-func (c *contest) holds(condition ast.Expr, signs []int64) bool {
+func (c *selection) holds(condition ast.Expr, signs []int64) bool {
 	e := ast.Unparen(condition).(*ast.BinaryExpr)
 	switch e.Op {
 	case token.LAND:
@@ -278,7 +278,7 @@ func (c *contest) holds(condition ast.Expr, signs []int64) bool {
 
 // settlesTies reports whether entries that tie on all criteria are one entry, or
 // would leave the same behind.
-func (c *contest) settlesTies() bool {
+func (c *selection) settlesTies() bool {
 	if c.key.root != nil && covers(c.comparedIn(c.key), "", c.key.root.Type()) {
 		return true
 	}
@@ -298,7 +298,7 @@ func (c *contest) settlesTies() bool {
 }
 
 // comparedIn returns the paths of a variable that are criteria.
-func (c *contest) comparedIn(variable place) (paths []string) {
+func (c *selection) comparedIn(variable place) (paths []string) {
 	for _, criterion := range c.criteria {
 		if p := c.operand(criterion); p.root == variable.root {
 			paths = append(paths, p.path)

@@ -115,7 +115,7 @@ func (in *inspection) checkName(c inspector.Cursor, name *ast.Ident) {
 		c = c.Parent()
 	}
 	if c.ParentEdgeKind() != edge.CallExpr_Fun || !in.isHarmlessCall(c.Parent()) {
-		in.Reportf(c.Node().Pos(), "%s", message)
+		in.report(c.Node().Pos(), message)
 	}
 }
 
@@ -158,6 +158,6 @@ func (in *inspection) checkAddress(call *ast.CallExpr) {
 	printed := name == "fmt.Sprintf" && first.Value != nil &&
 		strings.Contains(strings.ReplaceAll(constant.StringVal(first.Value), "%%", ""), "%p")
 	if converted || printed {
-		in.Reportf(call.Pos(), "an address differs in each process; give the value an id in the state")
+		in.report(call.Pos(), "an address differs in each process; give the value an id in the state")
 	}
 }

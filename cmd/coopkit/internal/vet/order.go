@@ -15,7 +15,7 @@ var sorters = []string{
 
 func (in *inspection) checkRange(c inspector.Cursor, loop *ast.RangeStmt) {
 	if mayBeMap(in.TypesInfo.TypeOf(loop.X)) && !in.isOrderFree(c, loop.X, loop.Key) {
-		in.Reportf(loop.Pos(), "range %s", orderAdvice)
+		in.report(loop.Pos(), "range "+orderAdvice)
 	}
 }
 
@@ -111,7 +111,8 @@ func (in *inspection) isAllOf(e ast.Expr, filled collection) bool {
 // trims recognises list = list[:counter].
 func (in *inspection) trims(statement ast.Node, filled collection) bool {
 	s, ok := statement.(*ast.AssignStmt)
-	return ok && len(s.Lhs) == 1 && placeOf(in.TypesInfo, s.Lhs[0]) == filled.list && in.isAllOf(s.Rhs[0], filled)
+	assignsList := ok && len(s.Lhs) == 1 && placeOf(in.TypesInfo, s.Lhs[0]) == filled.list
+	return assignsList && in.isAllOf(s.Rhs[0], filled)
 }
 
 func (in *inspection) seesOrder(statement ast.Node, list place) (sees bool) {

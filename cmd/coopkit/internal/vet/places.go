@@ -57,7 +57,8 @@ func (p place) collection() place {
 
 func cutPath(path, prefix string) (rest string, ok bool) {
 	rest, ok = strings.CutPrefix(path, prefix)
-	return rest, ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+	atBoundary := rest == "" || rest[0] == '.' || rest[0] == '['
+	return rest, ok && atBoundary
 }
 
 // placesIn lists the places that a node mentions, each at its full length.

@@ -55,10 +55,10 @@ func (in *inspection) isPureCall(call *ast.CallExpr) bool {
 	if fn == nil {
 		return false
 	}
-	if decl := in.declarations[fn]; decl != nil {
+	if decl, ok := in.declarations[fn]; ok {
 		if _, seen := in.pure[fn]; !seen {
 			in.pure[fn] = false // for a function that calls itself
-			in.pure[fn] = in.isPure(decl)
+			in.pure[fn] = in.isPure(decl.Node())
 		}
 		return in.pure[fn]
 	}

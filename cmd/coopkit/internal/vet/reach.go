@@ -7,7 +7,6 @@ import (
 	"maps"
 	"slices"
 
-	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ssa"
 )
 
@@ -37,7 +36,7 @@ type search struct {
 	paths map[ast.Node][]string
 	// hazards are those that no single package shows: calls of a function value
 	// that turns out to be one such as time.Now.
-	hazards []analysis.Diagnostic
+	hazards []hazard
 }
 
 // initializer is the expression that a package variable starts from.
@@ -92,13 +91,13 @@ func (s *search) drain() {
 
 // pathTo returns nil if no game reaches the innermost code around a position.
 func (s *search) pathTo(pos token.Pos) []string {
-	var innermost ast.Node
+	var nearest ast.Node
 	for _, n := range s.code {
-		if encloses(n, pos) && (innermost == nil || n.End()-n.Pos() < innermost.End()-innermost.Pos()) {
-			innermost = n
+		if encloses(n, pos) && (nearest == nil || n.End()-n.Pos() < nearest.End()-nearest.Pos()) {
+			nearest = n
 		}
 	}
-	return s.paths[innermost]
+	return s.paths[nearest]
 }
 
 func (s *search) enter(from []string, functions ...*ssa.Function) {
@@ -159,7 +158,7 @@ func (s *search) follow(path []string, instruction ssa.Instruction) {
 				s.enter(path, callee)
 			}
 			if message := hazardOf(callee.Object()); message != "" {
-				s.hazards = append(s.hazards, analysis.Diagnostic{Pos: instruction.Pos(), Message: message})
+				s.hazards = append(s.hazards, hazard{instruction.Pos(), message})
 			}
 		}
 	}

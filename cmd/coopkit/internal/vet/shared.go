@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/tools/go/analysis"
 	"golang.org/x/tools/go/ssa"
 )
 
@@ -35,7 +34,7 @@ var (
 )
 
 // sharedWrites finds where running code changes what all runs of a process share.
-func sharedWrites(s *search) (hazards []analysis.Diagnostic) {
+func sharedWrites(s *search) (hazards []hazard) {
 	owners := newOwners(s)
 	for _, fn := range s.running {
 		for instruction := range instructionsOf(fn) {
@@ -44,7 +43,7 @@ func sharedWrites(s *search) (hazards []analysis.Diagnostic) {
 				continue
 			}
 			if owner := owners.of(target); owner != "" {
-				hazards = append(hazards, analysis.Diagnostic{Pos: positionOf(instruction), Message: "this changes " + owner + ", which " + sharedAdvice})
+				hazards = append(hazards, hazard{positionOf(instruction), "this changes " + owner + ", which " + sharedAdvice})
 			}
 		}
 	}

@@ -69,9 +69,7 @@ func indexStores(functions []*ssa.Function) *stores {
 }
 
 func (s *stores) add(target ssa.Value, st store) {
-	for inner, path := stepBack(target, st.path); inner != nil; inner, path = stepBack(target, st.path) {
-		target, st.path = inner, path
-	}
+	target, st.path = rootOf(target, st.path)
 	target = captured(target)
 	s.byFunction[st.at.Parent()] = append(s.byFunction[st.at.Parent()], st)
 	switch last := lastField(st.path); {
@@ -129,6 +127,14 @@ func isAllocation(v ssa.Value) bool {
 		return true
 	}
 	return false
+}
+
+// rootOf steps back as far as it can.
+func rootOf(v ssa.Value, path accessPath) (ssa.Value, accessPath) {
+	if inner, longer := stepBack(v, path); inner != nil {
+		return rootOf(inner, longer)
+	}
+	return v, path
 }
 
 // stepBack returns the one value that v is taken from, and the path from that to the

@@ -17,7 +17,7 @@ var idNames = []string{"ID", "Id", "id"}
 func (in *inspection) checkTies(sort *ast.CallExpr, keys []string) {
 	element, compared, ok := in.sortedBy(sort)
 	if ok && !in.tellsApart(compared, element, keys) {
-		in.Reportf(sort.Pos(), tiesMessage)
+		in.report(sort.Pos(), tiesMessage)
 	}
 }
 
@@ -45,7 +45,7 @@ func (in *inspection) sortedBy(sort *ast.CallExpr) (element types.Type, compared
 // pathsCompared keeps the comparisons of one parameter with the next, and drops their prefix.
 func pathsCompared(all []comparison, first int, prefix string) (paths []string) {
 	for _, c := range all {
-		if path, ok := strings.CutPrefix(c.Path, prefix); ok && c.First == first && c.Second == first+1 {
+		if path, ok := strings.CutPrefix(c.path, prefix); ok && c.first == first && c.second == first+1 {
 			paths = append(paths, path)
 		}
 	}
@@ -128,11 +128,11 @@ func typeAt(t types.Type, path string) types.Type {
 // in a map: one named ID, and those that this package files such values under.
 func (in *inspection) idsOf(t types.Type) (paths []string) {
 	for _, name := range idNames {
-		if selection, ok := types.LookupSelection(t, true, in.Pkg, name); ok {
+		if selection, ok := types.LookupSelection(t, true, in.Types, name); ok {
 			paths = append(paths, selectedPath(&selection))
 		}
 	}
-	for _, file := range in.Files {
+	for _, file := range in.Syntax {
 		for n := range ast.Preorder(file) {
 			if s, ok := n.(*ast.AssignStmt); ok && types.Identical(pointedTo(in.TypesInfo.TypeOf(s.Rhs[0])), pointedTo(t)) {
 				paths = append(paths, in.filedUnder(s.Lhs[0], s.Rhs[0])...)

@@ -1,6 +1,6 @@
 // Package vet finds code that can make a game's peers disagree.
 //
-// An analyzer marks the hazards in each package. Which of them matter is a
+// An inspection marks the hazards in each package. Which of them matter is a
 // question about the whole program, so a call graph then keeps those that a
 // game reaches. Writes to shared memory and the ranges of floats are followed across
 // that graph, in SSA form.
@@ -37,15 +37,11 @@ func Check(ctx context.Context, patterns ...string) ([]Finding, error) {
 	if len(games) == 0 {
 		return nil, errNoGame
 	}
-	hazards, err := findHazards(p)
-	if err != nil {
-		return nil, err
-	}
 	waived, findings := readWaivers(p)
 	reached := reach(p, games, waived)
-	for _, hazard := range slices.Concat(hazards, reached.hazards, sharedWrites(reached), overflowingConversions(reached)) {
-		if path := reached.pathTo(hazard.Pos); path != nil && !waived.cover(hazard.Pos) {
-			findings = append(findings, Finding{p.fset.Position(hazard.Pos), hazard.Message, path})
+	for _, hazard := range slices.Concat(findHazards(p), reached.hazards, sharedWrites(reached), overflowingConversions(reached)) {
+		if path := reached.pathTo(hazard.pos); path != nil && !waived.cover(hazard.pos) {
+			findings = append(findings, Finding{p.fset.Position(hazard.pos), hazard.message, path})
 		}
 	}
 	slices.SortFunc(findings, compareFindings)

@@ -48,11 +48,9 @@ func TestHazardsAreToldFromHarmlessCode(t *testing.T) {
 	t.Parallel()
 	p, err := load(t.Context(), []string{"./testdata/hazards"})
 	require.NoError(t, err)
-	hazards, err := findHazards(p)
-	require.NoError(t, err)
 	s := said{}
-	for _, hazard := range hazards {
-		s.add(p.fset.Position(hazard.Pos), hazard.Message)
+	for _, hazard := range findHazards(p) {
+		s.add(p.fset.Position(hazard.pos), hazard.message)
 	}
 	s.assertWanted(t, "testdata/hazards")
 }

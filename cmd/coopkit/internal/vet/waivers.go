@@ -12,10 +12,12 @@ const directive = "//coopkit:allow"
 // span is a stretch of source, without its end.
 type span struct{ from, to token.Pos }
 
+func (s span) has(pos token.Pos) bool { return s.from <= pos && pos < s.to }
+
 type waivers []span
 
 func (w waivers) cover(pos token.Pos) bool {
-	return slices.ContainsFunc(w, func(s span) bool { return s.from <= pos && pos < s.to })
+	return slices.ContainsFunc(w, func(s span) bool { return s.has(pos) })
 }
 
 // readWaivers also returns a finding for each waiver that gives no reason.
@@ -53,7 +55,7 @@ func waivedBy(comment *ast.CommentGroup, file *ast.File, lines *token.File) span
 		if fn, ok := n.(*ast.FuncDecl); ok && fn.Doc == comment {
 			return span{fn.Pos(), fn.End()}
 		}
-		if own.from <= n.Pos() && n.Pos() < own.to || own.from < n.End() && n.End() <= own.to {
+		if own.has(n.Pos()) || own.has(n.End()-1) {
 			return own
 		}
 	}

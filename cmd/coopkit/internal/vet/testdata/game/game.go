@@ -70,6 +70,7 @@ func (r *Rules) Step(g *Game, _ rules.PlayerInputs, _ *rules.Events) {
 	}
 	each(func() {})
 	_, _ = sines[0], logs[0]
+	_ = rows["first"][0]
 	waivers(g)
 }
 
@@ -113,6 +114,7 @@ var (
 	spells = map[string]func(){}
 	sines  = tabulate()
 	logs   [1]float64
+	rows   = map[string][]float64{"first": {0}}
 	began  = time.Now()
 )
 
@@ -125,6 +127,8 @@ func fire() { _ = time.Now() } // want by game.Rules.Step > game.fire$
 func init() { register("fire", fire) }
 
 func init() { logs[0] = math.Log(2) } // want > var game.logs > game.init$
+
+func init() { rows["first"][0] = math.Exp(2) } // want > var game.rows > game.init$
 
 func waivers(g *Game) {
 	_ = time.Now() //coopkit:allow only logged
