@@ -102,7 +102,7 @@ func distinct(digests []digest) int {
 }
 
 func (c *checker[G]) allAt(s *script, t trial[G], steps int) (all []byte) {
-	c.visit(s, t, steps, func(r *run[G]) { all = pictureAll(r.g) })
+	c.visit(s, t, steps, func(r *run[G]) { all = dumpAll(r.g) })
 	return all
 }
 
@@ -121,7 +121,7 @@ func (c *checker[G]) describe(s *script, m *mismatch) *fault {
 		f.details = []string{m.crash}
 		return f
 	}
-	var want sight
+	var want observation
 	var saved []byte
 	c.visit(s, trial[G]{}, m.done, func(r *run[G]) { want, saved = r.look(), r.save() })
 	if m.done < len(s.kept) {
@@ -153,7 +153,7 @@ func differences(a, b []byte) (lines []string) {
 
 func line(f diff.Field) string { return f.Path + ": " + f.A + ", " + f.B }
 
-// addTagged lists how two pictures differ in their tagged fields, if they do. It
+// addTagged lists how two dumps differ in their tagged fields, if they do. It
 // takes few lines from each, so that a harmless cache does not crowd out the rest.
 func (f *fault) addTagged(when string, a, b []byte) bool {
 	const searched, each = 1 << 16, 2
@@ -165,7 +165,8 @@ func (f *fault) addTagged(when string, a, b []byte) bool {
 	shown := map[string]int{}
 	for _, field := range fields {
 		root, _, tagged := strings.Cut(field.Path, taggedMark)
-		if shown[root]++; tagged && shown[root] <= each && len(lines) < shownFields {
+		shown[root]++
+		if tagged && shown[root] <= each && len(lines) < shownFields {
 			field.Path = strings.ReplaceAll(field.Path, taggedMark, "")
 			lines = append(lines, "  "+line(field))
 		}

@@ -32,7 +32,7 @@ type member struct {
 	presence presence
 	// silent counts the steps for which its input is still missing.
 	silent int
-	hands
+	controls
 }
 
 func newParty[G any](r *run[G]) *party[G] {
@@ -108,8 +108,9 @@ func (p *party[G]) leave(step *rules.PlayerInputs) {
 		}
 	}
 	m := p.members[p.random.IntN(len(p.members))]
-	// Only migration outlives the host.
-	if m.Bot || m.presence == gone || m.presence == here && playing == 1 || m.Slot == 0 && !p.spec.Netcode.Has(rules.Migration) {
+	// A run needs one player, and without migration its host.
+	needed := m.presence == here && playing == 1 || m.Slot == 0 && !p.spec.Netcode.Has(rules.Migration)
+	if m.Bot || m.presence == gone || needed {
 		return
 	}
 	d := rules.Departure{Slot: m.Slot, Final: true, Cause: []rules.Cause{rules.Quit, rules.Stalled, rules.Kicked}[p.random.IntN(3)]}

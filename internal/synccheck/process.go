@@ -41,7 +41,7 @@ type reply struct {
 	// Differs says that the rest is a mismatch.
 	Differs      bool
 	Script, Done int
-	Got          sight
+	Got          observation
 	Saved        []byte
 	Crash        string
 }
@@ -82,7 +82,7 @@ func nameCall(t *testing.T, rules any, set *content.Set) (names []string) {
 		})
 	}
 	loose := fmt.Sprintf("%s %T %v", t.Name(), rules, set.Hash())
-	for _, name := range []string{fmt.Sprint(loose, " ", crc32.ChecksumIEEE(picture(&rules))), loose} {
+	for _, name := range []string{fmt.Sprint(loose, " ", crc32.ChecksumIEEE(dump(&rules))), loose} {
 		calls.counts[t][name]++
 		names = append(names, fmt.Sprint(name, " #", calls.counts[t][name]))
 	}
@@ -159,7 +159,8 @@ func rerunArguments(test string, own []string) []string {
 	for i := 0; i < len(own); i++ {
 		name, _, hasValue := strings.Cut(strings.TrimLeft(own[i], "-"), "=")
 		f := flag.Lookup(name)
-		if f == nil || !strings.HasPrefix(name, "test.") || name == "test.short" || name == "test.timeout" {
+		kept := !strings.HasPrefix(name, "test.") || name == "test.short" || name == "test.timeout"
+		if f == nil || kept {
 			args = append(args, own[i])
 		} else if _, isSwitch := f.Value.(interface{ IsBoolFlag() bool }); !isSwitch && !hasValue {
 			i++

@@ -7,7 +7,7 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// maxKept bounds the bytes of a script's sights. Later ones are played again.
+// maxKept bounds the bytes of a script's observations. Later ones are played again.
 const maxKept = 64 << 20
 
 // record plays a seed twice: to choose its inputs, which takes the local half,
@@ -15,7 +15,7 @@ const maxKept = 64 << 20
 func (c *checker[G]) record(seed uint64) (*script, error) {
 	s := &script{Seed: seed, Settings: c.Settings}
 	var f *fault
-	for _, pass := range []func(*run[G]) *fault{(*run[G]).improvise, (*run[G]).memorise} {
+	for _, pass := range []func(*run[G]) *fault{(*run[G]).chooseInputs, (*run[G]).recordOutcomes} {
 		r := &run[G]{checker: c, script: s}
 		onStoppedClock(c.t, func() {
 			if crash := guard(func() { f = pass(r) }); crash != "" {
@@ -30,35 +30,36 @@ func (c *checker[G]) record(seed uint64) (*script, error) {
 	return s, nil
 }
 
-func (r *run[G]) improvise() *fault {
+func (r *run[G]) chooseInputs() *fault {
 	p := newParty(r)
 	r.script.Players = p.players()
 	r.begin()
-	r.script.pristine = pictureAll(r.g)
+	r.script.pristine = dumpAll(r.g)
 	for r.done < r.Steps && !r.ended() {
 		if f := r.checkReaders(); f != nil {
 			return f
 		}
-		before := picture(r.g)
+		before := dump(r.g)
 		r.script.Steps = append(r.script.Steps, p.next())
-		if f := r.changedBy(p.asks(), before); f != nil {
+		if f := r.changedBy(p.stateReaders(), before); f != nil {
 			return f
 		}
-		events, emitted := r.events, pictureEvents(r.events)
+		events, emitted := r.events, dumpEvents(r.events)
 		r.step()
-		if now := pictureEvents(events); !bytes.Equal(emitted, now) {
+		if now := dumpEvents(events); !bytes.Equal(emitted, now) {
 			return &fault{cause: eventShares, details: differences(emitted, now)}
 		}
 	}
 	return r.checkReaders()
 }
 
-func (r *run[G]) memorise() *fault {
+func (r *run[G]) recordOutcomes() *fault {
 	s, size := r.script, 0
 	for r.begin(); ; r.step() {
 		seen := r.look()
 		s.Digests = append(s.Digests, seen.digest())
-		if size += len(seen.State) + len(seen.Events); size <= maxKept {
+		size += len(seen.State) + len(seen.Events)
+		if size <= maxKept {
 			s.kept = append(s.kept, seen)
 		}
 		if r.done == len(s.Steps) {
@@ -97,7 +98,7 @@ func (r *run[G]) readers() []reader {
 }
 
 func (r *run[G]) checkReaders() *fault {
-	before := picture(r.g)
+	before := dump(r.g)
 	for _, reader := range r.readers() {
 		reader.call()
 		if f := r.changedBy(reader.name, before); f != nil {
@@ -108,7 +109,7 @@ func (r *run[G]) checkReaders() *fault {
 }
 
 func (r *run[G]) changedBy(name string, before []byte) *fault {
-	after := picture(r.g)
+	after := dump(r.g)
 	if bytes.Equal(before, after) {
 		return nil
 	}

@@ -19,14 +19,14 @@ type script struct {
 	// Digests[i] is of the state after i steps.
 	Digests []digest
 
-	// kept holds the first of the sights behind the digests.
-	kept []sight
-	// pristine pictures the very first state, with its tagged fields.
+	// kept holds the first of the observations behind the digests.
+	kept []observation
+	// pristine is a dump of the very first state, with its tagged fields.
 	pristine []byte
 }
 
-// sight is all that copies of a game must agree on after a step.
-type sight struct {
+// observation is all that copies of a game must agree on after a step.
+type observation struct {
 	State, Events []byte
 	Hash          rules.Hash
 }
@@ -36,7 +36,7 @@ type digest struct {
 	Hash          rules.Hash
 }
 
-func (s sight) digest() digest {
+func (s observation) digest() digest {
 	return digest{crc32.ChecksumIEEE(s.State), crc32.ChecksumIEEE(s.Events), s.Hash}
 }
 
@@ -75,8 +75,8 @@ func (r *run[G]) apply(in rules.PlayerInputs) {
 
 func (r *run[G]) ended() bool { return r.done > 0 && slices.ContainsFunc(r.events, r.rules.RunEnded) }
 
-func (r *run[G]) look() sight {
-	return sight{State: picture(r.g), Events: pictureEvents(r.events), Hash: r.state.Hash(r.g)}
+func (r *run[G]) look() observation {
+	return observation{State: dump(r.g), Events: dumpEvents(r.events), Hash: r.state.Hash(r.g)}
 }
 
 func (r *run[G]) save() []byte {
@@ -94,12 +94,12 @@ func (r *run[G]) check(why cause) *mismatch {
 	return &mismatch{cause: why, done: r.done, got: got, saved: r.save()}
 }
 
-// refusal is an error of the game's, on its way to guard.
-type refusal struct{ error }
+// gameError is an error of the game's, on its way to guard.
+type gameError struct{ error }
 
 func must(what string, err error) {
 	if err != nil {
-		panic(refusal{fmt.Errorf("%s failed: %w", what, err)})
+		panic(gameError{fmt.Errorf("%s failed: %w", what, err)})
 	}
 }
 
@@ -108,7 +108,7 @@ func guard(f func()) (crash string) {
 	defer func() {
 		switch p := recover().(type) {
 		case nil:
-		case refusal:
+		case gameError:
 			crash = p.Error()
 		default:
 			crash = fmt.Sprintf("the game panicked: %v\n%s", p, debug.Stack())
@@ -118,7 +118,7 @@ func guard(f func()) (crash string) {
 	return ""
 }
 
-// The clones turn empty into nil, as the journey to the second process does.
+// The clones turn empty into nil, as gob does on the way to the second process.
 
 func cloneBytes(b []byte) []byte { return append([]byte(nil), b...) }
 
@@ -134,7 +134,8 @@ func cloneStep(step rules.PlayerInputs) rules.PlayerInputs {
 	clone := rules.PlayerInputs{Step: step.Step, Left: append([]rules.Departure(nil), step.Left...), Joined: clonePlayers(step.Joined)}
 	for _, in := range step.Inputs {
 		commands := in.Commands
-		in.Held, in.Answer, in.Commands = cloneBytes(in.Held), cloneBytes(in.Answer), nil
+		in.Held, in.Answer = cloneBytes(in.Held), cloneBytes(in.Answer)
+		in.Commands = nil
 		for _, command := range commands {
 			in.Commands = append(in.Commands, cloneBytes(command))
 		}

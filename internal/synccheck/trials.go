@@ -25,7 +25,7 @@ type trial[G any] struct {
 type mismatch struct {
 	cause cause
 	done  int
-	got   sight
+	got   observation
 	saved []byte
 	// crash, unless empty, stands in for what it got.
 	crash string
@@ -41,7 +41,7 @@ func (c *checker[G]) trials() []trial[G] {
 		{cause: readerWritesTagged, tagged: true, start: withReaders[G]},
 	}
 	if c.t != nil {
-		trials = append(trials, trial[G]{cause: wallClock, start: asTimeFlies[G]}, trial[G]{cause: wallClock, realClock: true})
+		trials = append(trials, trial[G]{cause: wallClock, start: onRacingClock[G]}, trial[G]{cause: wallClock, realClock: true})
 	}
 	return trials
 }
@@ -61,7 +61,8 @@ func (c *checker[G]) try(s *script, t trial[G], steps int) (m *mismatch) {
 		crash := guard(func() {
 			r.begin()
 			for m = r.check(t.cause); m == nil; m = r.check(t.cause) {
-				if m = between(r); m != nil || r.done == steps {
+				m = between(r)
+				if m != nil || r.done == steps {
 					return
 				}
 				t.step(r)
@@ -146,8 +147,8 @@ func besideAnother[G any]() func(*run[G]) *mismatch {
 	}
 }
 
-// asTimeFlies moves every digit of the clock, at the start and on each step.
-func asTimeFlies[G any]() func(*run[G]) *mismatch {
+// onRacingClock moves every digit of the clock, at the start and on each step.
+func onRacingClock[G any]() func(*run[G]) *mismatch {
 	const leap = time.Minute + 7*time.Second + 123456789
 	time.Sleep(9001*25*time.Hour + leap)
 	return func(*run[G]) *mismatch {

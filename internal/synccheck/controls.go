@@ -6,8 +6,8 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// hands are what one player is doing.
-type hands struct {
+// controls are what one player is doing.
+type controls struct {
 	helds, answers, commands sampler
 	// now is the part of the input that lasts from step to step.
 	now rules.Input
@@ -15,8 +15,8 @@ type hands struct {
 	inFlight int
 }
 
-// asks names the functions that making a step shows the state to.
-func (p *party[G]) asks() string {
+// stateReaders names the functions that see the state while a step is made.
+func (p *party[G]) stateReaders() string {
 	if p.Play != nil {
 		return "Settled or SyncOptions.Play"
 	}
@@ -25,7 +25,8 @@ func (p *party[G]) asks() string {
 
 func (p *party[G]) input(m *member) rules.Input {
 	if m.now.Answer != nil && (m.inFlight > 0 || p.rules.Settled(p.g, m.Slot, cloneBytes(m.now.Answer))) {
-		if m.inFlight++; m.inFlight > p.spec.InputDelay {
+		m.inFlight++
+		if m.inFlight > p.spec.InputDelay {
 			m.answer(nil)
 		}
 	}
@@ -35,7 +36,7 @@ func (p *party[G]) input(m *member) rules.Input {
 	return p.invent(m)
 }
 
-func (h *hands) answer(data []byte) { h.now.Answer, h.inFlight = data, 0 }
+func (h *controls) answer(data []byte) { h.now.Answer, h.inFlight = data, 0 }
 
 // follow turns the move of a test's own Play into an input.
 func (p *party[G]) follow(m *member, move Move) rules.Input {
@@ -64,7 +65,7 @@ func (p *party[G]) follow(m *member, move Move) rules.Input {
 // invent makes an input from the codecs alone.
 func (p *party[G]) invent(m *member) rules.Input {
 	if m.helds.present() && (m.now.Held == nil || p.oneIn(15)) {
-		m.now.Held = insist("Held", &m.helds)
+		m.now.Held = mustDraw("Held", &m.helds)
 	} else if p.oneIn(200) {
 		m.now.Held = nil
 	}
@@ -72,7 +73,11 @@ func (p *party[G]) invent(m *member) rules.Input {
 		p.inventAnswer(m)
 	}
 	// Anyone's pause stops everyone, so more players pause less each.
-	if m.now.Paused && p.oneIn(4) || !m.now.Paused && p.oneIn(150*len(p.members)) {
+	odds := 150 * len(p.members)
+	if m.now.Paused {
+		odds = 4
+	}
+	if p.oneIn(odds) {
 		m.now.Paused = !m.now.Paused
 	}
 	in := m.now
@@ -81,7 +86,7 @@ func (p *party[G]) invent(m *member) rules.Input {
 		in.Pressed |= p.buttons[p.random.IntN(1+p.random.IntN(len(p.buttons)))]
 	}
 	for odds := 20; m.commands.present() && p.oneIn(odds); odds = 4 {
-		in.Commands = append(in.Commands, insist("Command", &m.commands))
+		in.Commands = append(in.Commands, mustDraw("Command", &m.commands))
 	}
 	return in
 }
@@ -97,10 +102,10 @@ func (p *party[G]) inventAnswer(m *member) {
 		return
 	}
 	stray := m.answers
-	m.answer(insist("Answer", &stray))
+	m.answer(mustDraw("Answer", &stray))
 }
 
-func insist(name string, s *sampler) []byte {
+func mustDraw(name string, s *sampler) []byte {
 	for range 20 {
 		if data := s.draw(nil); data != nil {
 			return data
@@ -109,5 +114,5 @@ func insist(name string, s *sampler) []byte {
 			return s.last
 		}
 	}
-	panic(refusal{fmt.Errorf("no random value passes the check of Spec.%s: give the inputs with SyncOptions.Play", name)})
+	panic(gameError{fmt.Errorf("no random value passes the check of Spec.%s: give the inputs with SyncOptions.Play", name)})
 }
