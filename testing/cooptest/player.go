@@ -76,7 +76,8 @@ func (p *Player[G]) State() *G { return p.Debug().State }
 func (p *Player[G]) takeFrame() bool {
 	c := &p.clock
 	if c.load.starved() {
-		return !c.busy() && c.load.takeTurn(c.Ticker.Now()) && !p.Frozen && !p.Hidden
+		runs := !c.busy() && c.load.takeTurn(c.Ticker.Now())
+		return runs && !p.Frozen && !p.Hidden
 	}
 	due := c.frameWaits || c.Ticker.Now()%FrameInterval == 0
 	if p.Frozen || p.Hidden {

@@ -8,7 +8,6 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/flow"
-	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -49,7 +48,7 @@ func (s Simulation[G]) Run(t TB, seed uint64) {
 	t.Helper()
 	w := &world[G]{
 		Simulation: s, TB: t, seed: seed, random: rand.New(rand.NewPCG(seed, 5)),
-		story: rand.New(rand.NewPCG(seed, 6)), results: map[coop.RunID]result{}, ends: map[coop.RunID]timeUp{},
+		scenario: rand.New(rand.NewPCG(seed, 6)), results: map[coop.RunID]result{}, ends: map[coop.RunID]timeUp{},
 		digests: map[lineage]map[rules.Step]uint64{}, hosts: map[coop.Term]rules.Slot{0: 0},
 	}
 	defer w.leave()
@@ -60,7 +59,7 @@ func (s Simulation[G]) Run(t TB, seed uint64) {
 	for range 1 + w.random.IntN(7) {
 		w.pass(w.upTo(4 * time.Second))
 		w.fault()
-		w.twist()
+		w.rareEvent()
 		switch seed % 10 {
 		case 8:
 			w.narrow()
@@ -79,7 +78,7 @@ func (w *world[G]) leave() {
 	for _, p := range w.programs {
 		p.Leave()
 		if p.earlier == nil {
-			_ = p.profile.Close() // its store is in memory
+			_ = p.history.profile.Close() // its store is in memory
 		}
 	}
 }
@@ -91,11 +90,11 @@ type world[G any] struct {
 	TB
 	seed   uint64
 	random *rand.Rand
-	// story chooses the runs' length, the long outages and the rematches.
-	story *rand.Rand
-	endAt rules.Step
-	table *Table[G]
-	spec  rules.Spec
+	// scenario chooses the runs' length, the long outages and the rematches.
+	scenario *rand.Rand
+	endAt    rules.Step
+	table    *Table[G]
+	spec     rules.Spec
 
 	programs []*program[G]
 	// repairs undo the faults that last a while.
@@ -126,21 +125,11 @@ type program[G any] struct {
 	// earlier is the life whose token it came with.
 	earlier  *program[G]
 	watching bool
-	// given is by the seed of the run.
-	given map[uint64]*actions
-
-	flow    *flow.Flow
-	profile *profile.Profile
-	// runs are those that it has started, and ended those whose end it was told of.
-	runs  []coop.Started
-	ended []coop.RunID
-	// awarded and reported are the runs that its flow has paid and summed up.
-	awarded  []award
-	reported []coop.RunID
+	flow     *flow.Flow
+	history  history
 
 	asked                  coop.Stats
 	read                   int
-	started                bool
 	reconnecting, roomless bool
 	// These are what may make a failure true.
 	kicked, replaced, left bool
@@ -161,7 +150,7 @@ func (w *world[G]) Fatalf(format string, args ...any) {
 	w.TB.Fatalf("seed %d: %s\n%s", w.seed, fmt.Sprintf(format, args...), &w.transcript)
 }
 
-func (w *world[G]) note(format string, args ...any) {
+func (w *world[G]) log(format string, args ...any) {
 	fmt.Fprintf(&w.transcript, "%8.3f s  %s\n", w.table.Now().Seconds(), fmt.Sprintf(format, args...))
 }
 
@@ -171,11 +160,11 @@ func (w *world[G]) upTo(d time.Duration) time.Duration {
 
 // add returns a new player's first life, or with an earlier one its next.
 func (w *world[G]) add(earlier *program[G]) *program[G] {
-	p := &program[G]{earlier: earlier, given: map[uint64]*actions{}}
-	p.witness = &witness[G]{CoopRules: w.Rules(w.seed), endAt: w.endAt, traces: map[*G]*trace{}}
-	p.profile = w.profileOf(p)
+	p := &program[G]{earlier: earlier}
+	p.witness = &witness[G]{CoopRules: w.Rules(w.seed), endAt: w.endAt, traces: map[*G]*trace{}, given: map[uint64]*actions{}}
+	p.history.profile = w.profileOf(p)
 	// Predicted steps would get into the trace.
-	p.Player = w.table.Add(p.witness, coop.Options{Content: w.Content, Identity: p.profile, PredictionBudget: -1})
+	p.Player = w.table.Add(p.witness, coop.Options{Content: w.Content, Identity: p.history.profile, PredictionBudget: -1})
 	p.flow = flow.Install(p.Client, flow.Options{Services: w.careerOf(p).Services()})
 	p.flow.Request(flow.EventReady)
 	p.Endpoint.SetConditions(Conditions{Delay: w.upTo(40 * time.Millisecond), Jitter: w.upTo(10 * time.Millisecond), Loss: w.random.Float64() / 25})
@@ -190,8 +179,8 @@ func (w *world[G]) gather() {
 		w.Fatalf("the game needs a valid spec with the resilient preset: %v", err)
 	}
 	players := max(w.spec.MinPlayers, min(w.spec.MaxPlayers, 2+w.random.IntN(4)))
-	if w.story.IntN(2) == 0 {
-		w.endAt = rules.Step(1 + w.story.IntN(20*w.spec.StepRate))
+	if w.scenario.IntN(2) == 0 {
+		w.endAt = rules.Step(1 + w.scenario.IntN(20*w.spec.StepRate))
 	}
 	host := w.add(nil)
 	host.Host(coop.HostOptions{Settings: w.Settings})
@@ -201,7 +190,7 @@ func (w *world[G]) gather() {
 		w.add(nil).Join(string(w.table.Code), coop.JoinOptions{})
 	}
 	w.table.untilOrFailure("all players are linked", func() bool { return host.linked() == players })
-	w.note("%d players start, with a grace of %v", players, w.spec.Grace)
+	w.log("%d players start, with a grace of %v", players, w.spec.Grace)
 	host.Start()
 }
 
@@ -210,7 +199,7 @@ func (w *world[G]) play(player *Player[G]) {
 	if !p.alive() || p.Phase() != coop.PhaseRunning || p.watching {
 		return
 	}
-	move, given := w.Play(player, w.random), p.givenIn(p.witness.trace.Seed)
+	move, given := w.Play(player, w.random), p.witness.givenIn(p.witness.trace.Seed)
 	if move.Held != nil {
 		p.Held = move.Held
 	}
@@ -222,13 +211,6 @@ func (w *world[G]) play(player *Player[G]) {
 		data, _ := w.spec.Command.Append(nil, move.Command) // the client has just done so
 		given.Commands = append(given.Commands, string(data))
 	}
-}
-
-func (p *program[G]) givenIn(seed uint64) *actions {
-	if p.given[seed] == nil {
-		p.given[seed] = &actions{}
-	}
-	return p.given[seed]
 }
 
 // pass lets time go by, and watches every frame.

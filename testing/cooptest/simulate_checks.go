@@ -14,25 +14,25 @@ func (w *world[G]) observe(p *program[G]) {
 	for _, e := range p.Events[p.read:] {
 		switch e := e.(type) {
 		case coop.Started:
-			p.started, p.runs = true, append(p.runs, e)
-			w.note("  %v starts run %v (from %v) on step %d, in slot %d", p, e.Run, e.From, e.Step, e.Slot)
+			p.history.runs = append(p.history.runs, e)
+			w.log("  %v starts run %v (from %v) on step %d, in slot %d", p, e.Run, e.From, e.Step, e.Slot)
 		case coop.Run:
 			if e.Ended {
 				w.observeEnd(p, e)
 			}
 		case coop.Migrated:
-			w.note("  %v: %T%+v", p, e, e)
+			w.log("  %v: %T%+v", p, e, e)
 			if host, named := w.hosts[e.Term]; named && host != e.Host && max(host, e.Host) != rules.NoSlot {
 				w.Fatalf("term %d has two hosts, in slots %d and %d", e.Term, host, e.Host)
 			}
 			w.hosts[e.Term] = e.Host
 		case coop.Reconnecting:
 			p.reconnecting = e.Lost
-			w.note("  %v: %T%+v", p, e, e)
+			w.log("  %v: %T%+v", p, e, e)
 		case coop.NoRematch:
 			w.observeNoRematch(p, e.Message)
 		case coop.Resynced:
-			w.note("  %v: %T%+v", p, e, e)
+			w.log("  %v: %T%+v", p, e, e)
 		case coop.Desynced:
 			w.Fatalf("%v had a desync, which healing would hide:\n%v", p, e.Desync)
 		case coop.Failed:
@@ -41,7 +41,7 @@ func (w *world[G]) observe(p *program[G]) {
 	}
 	p.read = len(p.Events)
 	w.observeFlow(p)
-	w.noteCompany(p)
+	w.watchSuccessors(p)
 	if len(p.witness.fresh) == 0 {
 		return
 	}
@@ -52,7 +52,7 @@ func (w *world[G]) observe(p *program[G]) {
 		p.witness.fresh = nil // it has let go of that run, and so of its term
 	}
 	for _, s := range p.witness.fresh {
-		of := lineage{s.seed, term, p.fork()}
+		of := lineage{s.seed, term, p.history.fork()}
 		if w.digests[of] == nil {
 			w.digests[of] = map[rules.Step]uint64{}
 		}
@@ -67,38 +67,35 @@ func (w *world[G]) observe(p *program[G]) {
 
 func (w *world[G]) observeFailure(p *program[G], f coop.Failed) {
 	p.failed = f
-	w.note("  %v fails with %s %s: %v", p, f.Reason, f.Cause, f.Err)
+	w.log("  %v fails with %s %s: %v", p, f.Reason, f.Cause, f.Err)
 	p.early = p.earlier == nil && p.token == "" && w.table.Now() < w.roomBackBy+w.hostTrouble()
 }
 
 // observeNoRematch holds the loss of a room after its run to the same reasons as that of a host.
 func (w *world[G]) observeNoRematch(p *program[G], why string) {
-	w.note("  %v has no room: %s", p, why)
+	w.log("  %v has no room: %s", p, why)
 	p.roomless = true
-	w.noteCompany(p)
-	if !p.kicked && p.fork() == 0 && !w.explains(p, coop.Failed{Reason: coop.ReasonHostLost}) {
+	w.watchSuccessors(p)
+	if !p.kicked && p.history.fork() == 0 && !w.explains(p, coop.Failed{Reason: coop.ReasonHostLost}) {
 		w.Fatalf("%v has lost its room, and nothing that happened explains it: %s", p, why)
 	}
 }
 
-// noteCompany notes when one who cannot host has nobody left who could.
-func (w *world[G]) noteCompany(p *program[G]) {
-	if p.othersLost || p.started && !p.watching || len(w.digests) == 0 {
+// watchSuccessors notices when a program that cannot host has no peer left that could.
+func (w *world[G]) watchSuccessors(p *program[G]) {
+	if p.othersLost || p.canHost() || len(w.digests) == 0 {
 		return
 	}
 	p.othersLost = !slices.ContainsFunc(w.programs, func(other *program[G]) bool {
-		plays := other.alive() && other.started && !other.watching
-		return other != p && plays && !other.replaced && other.fork() == 0
+		inTheRun := other.alive() && !other.replaced && other.history.fork() == 0
+		return other != p && inTheRun && other.canHost()
 	})
 }
 
-// fork returns the id of a run that the program has gone on with alone, or zero.
-func (p *program[G]) fork() coop.RunID {
-	if len(p.runs) == 0 || p.runs[len(p.runs)-1].From == 0 {
-		return 0
-	}
-	return p.runs[len(p.runs)-1].Run
-}
+func (p *program[G]) started() bool { return len(p.history.runs) > 0 }
+
+// canHost reports whether the program has, or had, a slot in a run.
+func (p *program[G]) canHost() bool { return p.started() && !p.watching }
 
 func (p *program[G]) slot() rules.Slot {
 	if i := slices.IndexFunc(p.Stats().Players, func(s coop.PlayerStats) bool { return s.ID == p.id() }); i >= 0 {
@@ -123,7 +120,8 @@ func (p *program[G]) playing() bool {
 	case coop.PhaseLobby:
 		return slices.ContainsFunc(p.lobby.Players, func(other coop.LobbyPlayer) bool { return other.ID == p.id() && other.Linked })
 	}
-	return p.Phase() == coop.PhaseRunning && stats.Step > before.Step && (p.watching || stats.UsedInputs > before.UsedInputs)
+	inputLands := p.watching || stats.UsedInputs > before.UsedInputs
+	return p.Phase() == coop.PhaseRunning && stats.Step > before.Step && inputLands
 }
 
 func (w *world[G]) checkEndings() {
@@ -140,7 +138,8 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 	cutOff := p.trouble+w.serverAway >= timeOut
 	kicked, replaced := false, p.replaced
 	for _, other := range w.programs {
-		if other == p || other.token != "" && p.token != "" && other.first() == p.first() || other == p.earlier {
+		sameSeat := other.token != "" && p.token != "" && other.first() == p.first()
+		if other == p || other == p.earlier || sameSeat {
 			kicked, replaced = kicked || other.kicked, replaced || other != p && other.earlier != nil
 		}
 	}
@@ -149,11 +148,15 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 	case coop.ReasonRemoved:
 		return kicked || replaced || outlasted
 	case coop.ReasonHostLost:
-		return outlasted || p.othersLost || (!p.started || p.watching) && w.hostLostEarly()
+		noSuccessor := p.othersLost || !p.canHost() && w.hostLostEarly()
+		return outlasted || noSuccessor
 	case coop.ReasonRoom:
-		return !p.started && (cutOff || p.early || p.othersLost || w.hostLostEarly() || p.earlier != nil && (kicked || outlasted))
+		noRoom := cutOff || p.early || p.othersLost || w.hostLostEarly()
+		noSeat := p.earlier != nil && (kicked || outlasted)
+		return !p.started() && (noRoom || noSeat)
 	case coop.ReasonLeftOut:
-		return !p.started && (len(w.programs) > w.spec.MaxPlayers || p.trouble+w.hostTrouble() > 0 || len(w.ends) > 0)
+		fullOrOver := len(w.programs) > w.spec.MaxPlayers || len(w.ends) > 0
+		return !p.started() && (fullOrOver || p.trouble+w.hostTrouble() > 0)
 	}
 	return false
 }
@@ -184,13 +187,13 @@ func (w *world[G]) checkActions() {
 			continue
 		}
 		seed := p.witness.trace.Seed
-		given := p.givenIn(seed)
+		given := p.witness.givenIn(seed)
 		var lives [][]string
 		var most [32]int
 		for _, life := range w.programs {
 			if life.first() == p.first() {
-				lives = append(lives, life.givenIn(seed).Commands)
-				for bit, n := range life.givenIn(seed).Presses {
+				lives = append(lives, life.witness.givenIn(seed).Commands)
+				for bit, n := range life.witness.givenIn(seed).Presses {
 					most[bit] += n
 				}
 			}

@@ -18,7 +18,7 @@ type repair struct {
 func (w *world[G]) repair(now time.Duration) {
 	w.repairs = slices.DeleteFunc(w.repairs, func(r repair) bool {
 		if r.at <= now {
-			w.note("no more: %s", r.what)
+			w.log("no more: %s", r.what)
 			r.undo()
 		}
 		return r.at <= now
@@ -29,15 +29,19 @@ func (w *world[G]) repair(now time.Duration) {
 // now and then past every time-out.
 func (w *world[G]) lasting(what string, set func(on bool)) time.Duration {
 	d := w.upTo([]time.Duration{time.Second, 5 * time.Second, 15 * time.Second}[w.random.IntN(3)])
-	w.note("for %v: %s", d, what)
+	w.log("for %v: %s", d, what)
 	set(true)
 	w.repairs = append(w.repairs, repair{w.table.Now() + d, what, func() { set(false) }})
 	return d
 }
 
-// living returns a program that is alive, with a leaning to the host.
+func (w *world[G]) alive() []*program[G] {
+	return slices.DeleteFunc(slices.Clone(w.programs), func(p *program[G]) bool { return !p.alive() })
+}
+
+// living picks a program that is alive, and favours the host.
 func (w *world[G]) living() *program[G] {
-	alive := slices.DeleteFunc(slices.Clone(w.programs), func(p *program[G]) bool { return !p.alive() })
+	alive := w.alive()
 	if len(alive) == 0 {
 		return nil
 	}
@@ -49,7 +53,7 @@ func (w *world[G]) living() *program[G] {
 
 func (p *program[G]) hosts() bool {
 	stats := p.Stats()
-	return p.started && int(stats.Host) < len(stats.Players) && stats.Players[stats.Host].ID == p.id()
+	return p.started() && int(stats.Host) < len(stats.Players) && stats.Players[stats.Host].ID == p.id()
 }
 
 func (p *program[G]) id() coop.MemberID { return p.lobby.Self }
@@ -65,7 +69,7 @@ func (w *world[G]) fault() {
 	case kind >= 28:
 		p.trouble += 2 * time.Second
 		if kind == 28 {
-			w.note("%v loses UDP for good", p)
+			w.log("%v loses UDP for good", p)
 			p.Endpoint.SetUDPBlocked(true)
 		} else {
 			w.lasting(p.String()+" has no UDP", p.Endpoint.SetUDPBlocked)
@@ -75,35 +79,35 @@ func (w *world[G]) fault() {
 	case kind < 14:
 		p.trouble += w.lasting(p.String()+" is frozen", func(on bool) { p.Frozen = on || p.killed })
 	case kind < 17:
-		w.note("%v is killed", p)
+		w.log("%v is killed", p)
 		p.Kill()
 		w.maybeRestart(p)
 	case kind < 18:
-		w.note("%v steps away", p)
+		w.log("%v steps away", p)
 		p.left = true
 		p.StepAway()
 		w.maybeRestart(p)
 	case kind < 19:
 		w.restart(p)
 	case kind < 20:
-		w.note("%v leaves", p)
+		w.log("%v leaves", p)
 		p.left, p.kicked = true, true
 		p.Leave()
 	case kind < 23:
 		newcomer := w.add(nil)
 		newcomer.watching = kind == 22
-		w.note("%v joins (watching: %v)", newcomer, newcomer.watching)
+		w.log("%v joins (watching: %v)", newcomer, newcomer.watching)
 		newcomer.Join(string(w.table.Code), coop.JoinOptions{Spectate: newcomer.watching})
 	case kind < 25:
-		w.note("%v kicks %v, if it hosts", p, other)
+		w.log("%v kicks %v, if it hosts", p, other)
 		other.kicked = true
 		p.Kick(other.id())
 	case kind < 27:
-		w.note("the server restarts")
-		w.noteRestart(0)
+		w.log("the server restarts")
+		w.countRestart(0)
 		w.table.Network.RestartServer()
 	default:
-		w.noteRestart(w.lasting("the server is dead", w.table.Network.SetServerDown))
+		w.countRestart(w.lasting("the server is dead", w.table.Network.SetServerDown))
 	}
 }
 
@@ -114,7 +118,7 @@ func (w *world[G]) narrow() {
 		return
 	}
 	c := Conditions{Delay: w.upTo(40 * time.Millisecond), Bandwidth: 1e6 + w.random.IntN(4e6), MTU: []int{0, 1000, 1200}[w.random.IntN(3)]}
-	w.note("%v has %+v", p, c)
+	w.log("%v has %+v", p, c)
 	p.Endpoint.SetConditions(c)
 }
 
@@ -134,15 +138,15 @@ func (w *world[G]) starve() {
 	})
 }
 
-// twist now and then adds an outage of up to the grace, or has the host call a rematch.
-func (w *world[G]) twist() {
-	alive := slices.DeleteFunc(slices.Clone(w.programs), func(p *program[G]) bool { return !p.alive() })
+// rareEvent now and then adds an outage of up to the grace, or has the host call a rematch.
+func (w *world[G]) rareEvent() {
+	alive := w.alive()
 	if len(alive) == 0 {
 		return
 	}
-	victim := alive[w.story.IntN(len(alive))]
-	outage := time.Duration(w.story.Int64N(int64(w.spec.Grace)))
-	switch w.story.IntN(24) {
+	victim := alive[w.scenario.IntN(len(alive))]
+	outage := time.Duration(w.scenario.Int64N(int64(w.spec.Grace)))
+	switch w.scenario.IntN(24) {
 	case 0:
 		victim.trouble += outage
 		w.cutOff(outage, victim)
@@ -151,14 +155,14 @@ func (w *world[G]) twist() {
 		w.cutOff(outage, alive...)
 	case 2:
 		if victim.reconnecting {
-			w.note("%v goes on alone", victim)
+			w.log("%v goes on alone", victim)
 			victim.kicked = true // it gives up its seat
 			victim.GoOnAlone()
 		}
 	case 3, 4, 5, 6, 7, 8:
 		for _, p := range alive {
 			if report, ok := p.flow.InAfterAction(); ok && p.hosts() && !p.roomless {
-				w.note("%v calls a rematch", p)
+				w.log("%v calls a rematch", p)
 				report.Rematch()
 			}
 		}
@@ -166,18 +170,18 @@ func (w *world[G]) twist() {
 }
 
 func (w *world[G]) cutOff(outage time.Duration, programs ...*program[G]) {
-	w.note("for %v: %v have no network", outage, programs)
+	w.log("for %v: %v have no network", outage, programs)
 	for _, p := range programs {
 		p.Endpoint.SetCut(true)
 	}
 	w.pass(outage)
-	w.note("no more: %v have no network", programs)
+	w.log("no more: %v have no network", programs)
 	for _, p := range programs {
 		p.Endpoint.SetCut(false)
 	}
 }
 
-func (w *world[G]) noteRestart(down time.Duration) {
+func (w *world[G]) countRestart(down time.Duration) {
 	const slowestReturn = 4 * time.Second
 	w.serverAway += down
 	w.roomBackBy = max(w.roomBackBy, w.table.Now()+down+slowestReturn)
@@ -188,7 +192,7 @@ func (w *world[G]) networkFault(kind int, p, other *program[G]) {
 	switch kind {
 	case 0:
 		c := Conditions{Delay: w.upTo(150 * time.Millisecond), Jitter: w.upTo(50 * time.Millisecond), Loss: w.random.Float64() * 0.3, Duplication: w.random.Float64() * 0.3}
-		w.note("%v has %+v", p, c)
+		w.log("%v has %+v", p, c)
 		p.Endpoint.SetConditions(c)
 	case 1, 2:
 		d := w.lasting(fmt.Sprintf("%v cannot reach %v (nor back: %v)", p, other, kind == 2), func(on bool) {
@@ -199,7 +203,7 @@ func (w *world[G]) networkFault(kind int, p, other *program[G]) {
 	case 3:
 		p.trouble += w.lasting(p.String()+" has no network", func(on bool) { p.Endpoint.SetCut(on || p.killed) })
 	case 4:
-		w.note("%v changes its address", p)
+		w.log("%v changes its address", p)
 		p.Endpoint.Move()
 		p.trouble += 5 * time.Second
 	case 5:
@@ -219,15 +223,16 @@ func (w *world[G]) restart(p *program[G]) {
 		return
 	}
 	next := w.add(p)
-	w.note("%v comes with the token of %v", next, p)
-	next.watching, next.trouble, p.replaced = p.watching, p.trouble+3*time.Second, true
+	w.log("%v comes with the token of %v", next, p)
+	next.watching, next.trouble = p.watching, p.trouble+3*time.Second
+	p.replaced = true
 	next.Join("", coop.JoinOptions{Token: p.Token()})
 }
 
 // heal ends every fault, and waits for each seat to play or to fail.
 func (w *world[G]) heal() {
 	w.repair(math.MaxInt64)
-	w.note("the network heals")
+	w.log("the network heals")
 	for _, p := range w.programs {
 		p.Endpoint.SetConditions(Conditions{Delay: 10 * time.Millisecond})
 	}
@@ -249,7 +254,8 @@ func (w *world[G]) settle() {
 		if i < 0 {
 			continue
 		}
-		if since = w.table.Now(); since > deadline {
+		since = w.table.Now()
+		if since > deadline {
 			w.Fatalf("%v neither plays nor fails: it is %s, with %+v", w.programs[i], w.programs[i].Phase(), w.programs[i].Stats())
 		}
 	}
@@ -274,7 +280,7 @@ func (w *world[G]) landed() (n int) {
 // onDeadLineage reports whether a program plays on in a term that another has
 // followed.
 func (w *world[G]) onDeadLineage(p *program[G]) bool {
-	return p.Phase() == coop.PhaseRunning && p.fork() == 0 && slices.ContainsFunc(w.programs, func(other *program[G]) bool {
-		return other.alive() && other.fork() == 0 && other.Stats().Term > p.Stats().Term
+	return p.Phase() == coop.PhaseRunning && p.history.fork() == 0 && slices.ContainsFunc(w.programs, func(other *program[G]) bool {
+		return other.alive() && other.history.fork() == 0 && other.Stats().Term > p.Stats().Term
 	})
 }

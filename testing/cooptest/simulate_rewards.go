@@ -22,10 +22,42 @@ type result struct {
 
 func (r result) worth() int64 { return 1 + int64((uint64(r.state)^r.end.Digest)%1e9) }
 
+// history is what one program has played, and been paid for.
+type history struct {
+	// profile is shared by all the lives of a seat.
+	profile *profile.Profile
+	// runs are those that it has started, and ended those whose end it was told of.
+	runs  []coop.Started
+	ended []coop.RunID
+	// awarded and reported are the runs that its flow has paid and summed up.
+	awarded  []award
+	reported []coop.RunID
+}
+
+func (h *history) latest() coop.Started { return h.runs[len(h.runs)-1] }
+
+// fork returns the id of a run that the program has gone on with alone, or zero.
+func (h *history) fork() coop.RunID {
+	if len(h.runs) == 0 || h.latest().From == 0 {
+		return 0
+	}
+	return h.latest().Run
+}
+
+func (h *history) played(run coop.RunID) bool {
+	return slices.ContainsFunc(h.runs, func(s coop.Started) bool { return s.Run == run })
+}
+
+func (h *history) forked(run coop.RunID) bool {
+	return slices.ContainsFunc(h.runs, func(s coop.Started) bool { return s.From == run })
+}
+
+func (h *history) paid(run coop.RunID) bool { return h.profile.Posted(profile.RunKey(run)) }
+
 // profileOf returns the profile that all the lives of a seat share.
 func (w *world[G]) profileOf(p *program[G]) *profile.Profile {
 	if p.earlier != nil {
-		return p.earlier.profile
+		return p.earlier.history.profile
 	}
 	secret := profile.Secret{byte(len(w.programs)), 1}
 	opened, err := profile.Open(context.Background(), profiletest.NewStore(), profile.Options{Secret: secret})
@@ -37,13 +69,13 @@ func (w *world[G]) profileOf(p *program[G]) *profile.Profile {
 
 // careerOf pays each result its own sum, and holds it to the first of that run.
 func (w *world[G]) careerOf(p *program[G]) *career.Career {
-	return career.New(p.profile, career.Rules{Reward: func(r flow.Result) career.Reward {
+	return career.New(p.history.profile, career.Rules{Reward: func(r flow.Result) career.Reward {
 		end, _ := r.Event.(timeUp)
 		got := result{r.Steps, p.witness.inner.Hash(r.State.(*G)), end}
 		if _, known := w.results[r.Run]; !known {
 			w.results[r.Run] = got
 		}
-		p.awarded = append(p.awarded, award{r.Run, got})
+		p.history.awarded = append(p.history.awarded, award{r.Run, got})
 		return career.Reward{Experience: got.worth()}
 	}})
 }
@@ -54,12 +86,12 @@ type award struct {
 }
 
 func (w *world[G]) observeEnd(p *program[G], e coop.Run) {
-	run := p.runs[len(p.runs)-1].Run
-	w.note("  %v ends run %v on step %d", p, run, e.Step)
-	if slices.Contains(p.ended, run) {
+	run := p.history.latest().Run
+	w.log("  %v ends run %v on step %d", p, run, e.Step)
+	if slices.Contains(p.history.ended, run) {
 		w.Fatalf("%v was told of two endings of run %v", p, run)
 	}
-	p.ended = append(p.ended, run)
+	p.history.ended = append(p.history.ended, run)
 	end, _ := e.Event.(timeUp)
 	if first, known := w.ends[run]; known && first != end {
 		w.Fatalf("%v was told of another ending of run %v than its peers", p, run)
@@ -77,7 +109,7 @@ func (w *world[G]) observeFlow(p *program[G]) {
 		switch n := news.(type) {
 		case flow.Report:
 			if !n.Abandoned {
-				p.reported = append(p.reported, n.Run)
+				p.history.reported = append(p.history.reported, n.Run)
 			}
 		case flow.Notice:
 			// The flow may have left before the game read the client's own word.
@@ -105,9 +137,9 @@ func (w *world[G]) observeFault(p *program[G], f flow.Fault) {
 func (w *world[G]) checkRewards() {
 	for _, p := range w.programs {
 		paid := map[coop.RunID]bool{}
-		for _, a := range p.awarded {
+		for _, a := range p.history.awarded {
 			if paid[a.run] || a.result != w.results[a.run] {
-				w.Fatalf("%v was paid for %+v, and run %v has the result %+v", p, p.awarded, a.run, w.results[a.run])
+				w.Fatalf("%v was paid for %+v, and run %v has the result %+v", p, p.history.awarded, a.run, w.results[a.run])
 			}
 			paid[a.run] = true
 		}
@@ -122,11 +154,11 @@ func (w *world[G]) checkRewards() {
 func (w *world[G]) checkProfile(p *program[G]) {
 	var want int64
 	for run, r := range w.results {
-		if p.profile.Posted(profile.RunKey(run)) {
+		if p.history.paid(run) {
 			want += r.worth()
 		}
 	}
-	if got := p.profile.Experience(); got != want {
+	if got := p.history.profile.Experience(); got != want {
 		w.Fatalf("%v has earned %d, and its runs were worth %d", p, got, want)
 	}
 }
@@ -136,16 +168,16 @@ func (w *world[G]) checkPaid(p *program[G]) {
 	if p.Phase() == coop.PhaseRunning && p.flow.State() != flow.StateLive {
 		w.Fatalf("%v plays, but its flow is in %s", p, p.flow.State())
 	}
-	for _, a := range p.awarded {
-		if !slices.Contains(p.reported, a.run) {
+	for _, a := range p.history.awarded {
+		if !slices.Contains(p.history.reported, a.run) {
 			w.Fatalf("%v has no report of run %v", p, a.run)
 		}
 	}
 	for life := p; life != nil; life = life.earlier {
-		for _, started := range life.runs {
+		for _, started := range life.history.runs {
 			_, ended := w.ends[started.Run]
-			paid := p.profile.Posted(profile.RunKey(started.Run))
-			if ended && !paid && !w.wentOn(p, started.Run) && w.couldHaveHad(p, started.Run) {
+			owed := ended && !w.wentOn(p, started.Run) && w.couldLearnEnd(p, started.Run)
+			if owed && !p.history.paid(started.Run) {
 				w.Fatalf("%v has kept its seat, but was not paid for run %v", p, started.Run)
 			}
 		}
@@ -155,15 +187,14 @@ func (w *world[G]) checkPaid(p *program[G]) {
 // wentOn reports whether a life of the program's seat has made another run of this one.
 func (w *world[G]) wentOn(p *program[G], run coop.RunID) bool {
 	return slices.ContainsFunc(w.programs, func(life *program[G]) bool {
-		return life.first() == p.first() && slices.ContainsFunc(life.runs, func(s coop.Started) bool { return s.From == run })
+		return life.first() == p.first() && life.history.forked(run)
 	})
 }
 
-// couldHaveHad reports whether an ending could still reach a player. A program that has come with
+// couldLearnEnd reports whether an ending could still reach a player. A program that has come with
 // only a token has nothing to finish, so it needs another that saw the end.
-func (w *world[G]) couldHaveHad(p *program[G], run coop.RunID) bool {
-	hasRun := slices.ContainsFunc(p.runs, func(s coop.Started) bool { return s.Run == run })
-	return hasRun || slices.ContainsFunc(w.programs, func(other *program[G]) bool {
-		return other.alive() && !other.watching && slices.Contains(other.ended, run)
+func (w *world[G]) couldLearnEnd(p *program[G], run coop.RunID) bool {
+	return p.history.played(run) || slices.ContainsFunc(w.programs, func(other *program[G]) bool {
+		return other.alive() && !other.watching && slices.Contains(other.history.ended, run)
 	})
 }

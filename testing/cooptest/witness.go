@@ -27,6 +27,8 @@ type witness[G any] struct {
 	// fresh holds the steps since the simulator last looked.
 	fresh   []stepDigest
 	scratch []byte
+	// given is what the player has pressed and commanded, by the seed of the run.
+	given map[uint64]*actions
 }
 
 type trace struct {
@@ -49,6 +51,13 @@ func (a *actions) press(buttons uint32) {
 	for bit := range a.Presses {
 		a.Presses[bit] += int(buttons >> bit & 1)
 	}
+}
+
+func (w *witness[G]) givenIn(seed uint64) *actions {
+	if w.given[seed] == nil {
+		w.given[seed] = &actions{}
+	}
+	return w.given[seed]
 }
 
 func digest(data []byte) uint64 {

@@ -138,7 +138,8 @@ func (Rules) New(s rules.Setup, out *rules.Events) (*Game, error) {
 func (r Rules) Step(g *Game, in rules.PlayerInputs, out *rules.Events) {
 	for _, d := range in.Left {
 		p := &g.Players[d.Slot]
-		p.Left, p.LeftAt, p.Away = d.Cause, in.Step, !d.Final
+		p.Left, p.LeftAt = d.Cause, in.Step
+		p.Away = !d.Final
 		out.Emit(Left{Slot: d.Slot})
 	}
 	for _, joined := range in.Joined {
@@ -175,7 +176,9 @@ func (g *Game) enter(joined rules.Player) {
 	}
 	p := &g.Players[joined.Slot]
 	if joined.Returning {
-		p.Left, p.LeftAt, p.Away, p.Returns = 0, 0, false, p.Returns+1
+		p.Left, p.LeftAt = 0, 0
+		p.Away = false
+		p.Returns++
 	} else {
 		*p = Player{Pick: joined.Pick, Loadout: string(joined.Loadout), Team: joined.Team}
 	}
