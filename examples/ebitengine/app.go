@@ -84,5 +84,6 @@ func (a *app) menu(keys keys) {
 	} else {
 		a.client.Join(string(a.code), coop.JoinOptions{})
 	}
-	a.code, a.failure, a.lobby = nil, "", coop.Lobby{}
+	a.code, a.failure = nil, ""
+	a.lobby = coop.Lobby{}
 }

@@ -39,7 +39,8 @@ func pack(dir string, zipped bool) (name string, data []byte, err error) {
 	}
 	var archive bytes.Buffer
 	files := os.DirFS(filepath.Dir(dir))
-	if name = filepath.Base(dir); zipped {
+	name = filepath.Base(dir)
+	if zipped {
 		w := zip.NewWriter(&archive)
 		name, err = name+".zip", errors.Join(err, w.AddFS(files), w.Close())
 	} else {

@@ -105,7 +105,8 @@ func (Rules) Step(g *Game, in rules.PlayerInputs, out *rules.Events) {
 		}
 	}
 	g.Sparks = falling
-	if g.StepsLeft--; g.StepsLeft == 0 {
+	g.StepsLeft--
+	if g.StepsLeft == 0 {
 		out.Emit(rules.Ended{Outcome: "time"})
 	}
 }

@@ -1,5 +1,7 @@
 //go:build js && wasm
 
+// Command wasm is the demo game in a browser. It puts a player.Player on the
+// browser's network, and hands its methods to the page's js/game.js.
 package main
 
 import (
