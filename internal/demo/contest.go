@@ -133,7 +133,7 @@ func (r referee) press(h *Hero, pressed uint32) {
 	}
 }
 
-// awaitReady keeps one who has walked away from holding up the rest. The game's
+// awaitReady keeps an idle player from holding up the rest. The game's
 // own bots wait for ever, so a lone player can read the ranking in peace.
 func (r referee) awaitReady() {
 	waiting := false

@@ -157,7 +157,7 @@ func failedLine(e coop.Failed) Line {
 	l := newLine(e, "failed", fields, "failed (%s): %s", e.Reason, e.Message)
 	if e.Desync != nil {
 		l.Report = &e.Desync.Report
-		l.fields = append(fields, desyncFields(l.Report)...)
+		l.fields = slices.Concat(fields, desyncFields(l.Report))
 	}
 	return l
 }

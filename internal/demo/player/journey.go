@@ -103,7 +103,7 @@ func (p *Player) Ask(e flow.Event) (keepsSeat bool) {
 // waysOut are the requests that lead towards the menu.
 var waysOut = []flow.Event{flow.EventLeave, flow.EventBack, flow.EventToMenu, flow.EventRecover}
 
-// Leave goes to the menu from any state, and tells nothing of the way there.
+// Leave goes to the menu from any state, and drops the news of the states in between.
 func (p *Player) Leave() {
 	// A match among strangers is the furthest: from it to the party, and from that to the menu.
 	for range 3 {

@@ -39,7 +39,8 @@ type change struct {
 // mapLoop gathers what the body of a loop over a map does.
 type mapLoop struct {
 	*inspection
-	loop *ast.RangeStmt
+	cursor inspector.Cursor
+	loop   *ast.RangeStmt
 	// key has no root if the loop does not name its keys.
 	key     place
 	changes []change
@@ -55,7 +56,7 @@ type mapLoop struct {
 // isOrderFree reports whether a loop over a map surely does the same in any
 // order: its changes commute, and none of its turns reads what another changes.
 func (in *inspection) isOrderFree(c inspector.Cursor, ranged, key ast.Expr) bool {
-	l := &mapLoop{inspection: in, loop: c.Node().(*ast.RangeStmt), key: placeOf(in.TypesInfo, key), filled: map[place]collection{}}
+	l := &mapLoop{inspection: in, cursor: c, loop: c.Node().(*ast.RangeStmt), key: placeOf(in.TypesInfo, key), filled: map[place]collection{}}
 	if l.loop.Key == nil {
 		return true // every turn is the same
 	}

@@ -157,15 +157,8 @@ func (l *mapLoop) collect(filled collection, added []ast.Expr) {
 }
 
 func (l *mapLoop) inInnerLoop(e ast.Expr) bool {
-	for n := range ast.Preorder(l.loop.Body) {
-		switch n.(type) {
-		case *ast.ForStmt, *ast.RangeStmt:
-			if encloses(n, e.Pos()) {
-				return true
-			}
-		}
-	}
-	return false
+	c, _ := l.cursor.FindNode(e)
+	return innermost(c, (*ast.ForStmt)(nil), (*ast.RangeStmt)(nil)) != l.loop
 }
 
 // arithmetic commutes for integers alone: floats round, and strings join.
