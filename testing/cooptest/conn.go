@@ -77,7 +77,8 @@ func (c *conn) Poll() (signal.Message, error) {
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.serve(now); c.quiet.Load() {
+	n.serve(now)
+	if c.quiet.Load() {
 		return nil, nil
 	}
 	cut := c.cable().cut

@@ -15,7 +15,8 @@ var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 func (n *Network) SetServerDown(down bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if n.serverDown = down; down {
+	n.serverDown = down
+	if down {
 		n.killServer()
 	}
 }

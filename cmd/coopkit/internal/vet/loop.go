@@ -39,7 +39,8 @@ type change struct {
 // mapLoop gathers what the body of a loop over a map does.
 type mapLoop struct {
 	*inspection
-	loop *ast.RangeStmt
+	cursor inspector.Cursor
+	loop   *ast.RangeStmt
 	// key has no root if the loop does not name its keys.
 	key     place
 	changes []change
@@ -55,7 +56,7 @@ type mapLoop struct {
 // isOrderFree reports whether a loop over a map surely does the same in any
 // order: its changes commute, and none of its turns reads what another changes.
 func (in *inspection) isOrderFree(c inspector.Cursor, ranged, key ast.Expr) bool {
-	l := &mapLoop{inspection: in, loop: c.Node().(*ast.RangeStmt), key: placeOf(in.TypesInfo, key), filled: map[place]collection{}}
+	l := &mapLoop{inspection: in, cursor: c, loop: c.Node().(*ast.RangeStmt), key: placeOf(in.TypesInfo, key), filled: map[place]collection{}}
 	if l.loop.Key == nil {
 		return true // every turn is the same
 	}
@@ -78,7 +79,8 @@ func (l *mapLoop) interferes(ch change) bool {
 	all := ch.place.collection()
 	// A search may stop once it has raised its flag, but no other work may be cut short.
 	isFlag := strings.HasPrefix(string(ch.effect), string(setting)) && ch.place == all
-	return len(l.exits) > 0 && (!isFlag || len(l.changes) > 1) ||
+	cutShort := len(l.exits) > 0 && (!isFlag || len(l.changes) > 1)
+	return cutShort ||
 		slices.ContainsFunc(l.changes, func(other change) bool { return all.overlaps(other.place) && other.effect != ch.effect }) ||
 		slices.ContainsFunc(l.reads, func(read place) bool { return l.seesOtherTurns(read, ch) })
 }
@@ -92,7 +94,10 @@ func (l *mapLoop) seesOtherTurns(read place, ch change) bool {
 	changed, _ := l.inEntry(ch.place)
 	part, isOwn := l.inEntry(read)
 	sameField := strings.HasPrefix(changed, ".") && strings.HasSuffix(read.path, changed)
-	return overlaps && !isOwn || sameField && (!isOwn || part != changed)
+	if isOwn {
+		return sameField && part != changed
+	}
+	return overlaps || sameField
 }
 
 func (l *mapLoop) isLocal(p place) bool { return encloses(l.loop, p.root.Pos()) }
