@@ -219,7 +219,8 @@ func (o outbox) push(to room.ConnID, kind packetKind, frame []byte) {
 		return
 	}
 	c := n.conns[i]
-	if kind == packetData && frames.KindOf(frame) == frames.Packet && (n.blocked[route{n.serving, c.end}] || len(c.down.packets) >= carriedLimit) {
+	carried := kind == packetData && frames.KindOf(frame) == frames.Packet
+	if carried && (n.blocked[route{n.serving, c.end}] || len(c.down.packets) >= carriedLimit) {
 		return
 	}
 	c.sendDown(c.arrivalFromServer(len(frame)), kind, frame)

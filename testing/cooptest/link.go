@@ -76,7 +76,8 @@ func (l *link) Signal(data []byte) {
 		l.err = errSignal
 	case offerer != nil:
 		delete(n.offers, id)
-		l.answered, l.other, offerer.other = true, offerer, l
+		l.answered = true
+		l.other, offerer.other = offerer, l
 		l.signal = binary.LittleEndian.AppendUint64(nil, l.id)
 	}
 }

@@ -83,7 +83,8 @@ func (w *world[G]) observeNoRematch(p *program[G], why string) {
 
 // watchSuccessors notices when a program that cannot host has no peer left that could.
 func (w *world[G]) watchSuccessors(p *program[G]) {
-	if p.othersLost || p.canHost() || len(w.digests) == 0 {
+	couldTakeOver := p.canHost() && !p.replaced
+	if p.othersLost || couldTakeOver || len(w.digests) == 0 {
 		return
 	}
 	p.othersLost = !slices.ContainsFunc(w.programs, func(other *program[G]) bool {
@@ -155,8 +156,12 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		noSeat := p.earlier != nil && (kicked || outlasted)
 		return !p.started() && (noRoom || noSeat)
 	case coop.ReasonLeftOut:
-		fullOrOver := len(w.programs) > w.spec.MaxPlayers || len(w.ends) > 0
-		return !p.started() && (fullOrOver || p.trouble+w.hostTrouble() > 0)
+		full := len(w.programs) > w.spec.MaxPlayers
+		if p.started() {
+			// It came back for an ending, and meanwhile the rematch had filled.
+			return full && p.earlier != nil && len(p.history.ended) == len(p.history.runs)
+		}
+		return full || len(w.ends) > 0 || p.trouble+w.hostTrouble() > 0
 	}
 	return false
 }

@@ -127,11 +127,24 @@ func (w *world[G]) observeFault(p *program[G], f flow.Fault) {
 	case !p.alive():
 	case f.Kind == flow.FaultLoad && p.flow.Snapshot().Room.Code != "":
 		// A rematch with too few players leaves the seat as it is.
+	case f.Kind == flow.FaultMatch && f.Failure == nil && w.startedAlone(p):
+		// Its plan reached nobody, and the room has had another run since.
 	case f.Failure == nil || f.Kind == flow.FaultLoad:
 		w.Fatalf("the flow of %v gave up by itself: %s: %s", p, f.Headline, f.Detail)
 	default:
 		w.observeFailure(p, *f.Failure)
 	}
+}
+
+// startedAlone reports whether no other program has ever had a program's last run.
+func (w *world[G]) startedAlone(p *program[G]) bool {
+	if !p.started() {
+		return false
+	}
+	last := p.history.runs[len(p.history.runs)-1].Run
+	return !slices.ContainsFunc(w.programs, func(other *program[G]) bool {
+		return other != p && slices.ContainsFunc(other.history.runs, func(s coop.Started) bool { return s.Run == last })
+	})
 }
 
 func (w *world[G]) checkRewards() {

@@ -72,6 +72,13 @@ func TestSeedsThatLostASeatOrAReward(t *testing.T) {
 	}
 }
 
+// In each of these a player is rightly left out of a run, or loses one.
+func TestSeedsWithARareButTrueFailure(t *testing.T) {
+	for _, seed := range []uint64{10493, 11678, 12423} {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) { simulation.Run(t, seed) })
+	}
+}
+
 func TestTheSimulatorTellsOfAGameThatDiverges(t *testing.T) {
 	broken := simulation
 	broken.Rules = func(uint64) rules.CoopRules[testgame.Game] {
