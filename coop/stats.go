@@ -78,10 +78,10 @@ func (c *Client[G]) Stats() Stats {
 	if r == nil {
 		return Stats{}
 	}
-	status, own, roster := r.Session.Status(), r.Session.Stats(), r.Session.Roster()
+	own, roster := r.Session.Stats(), r.Session.Roster()
 	stats := Stats{
-		Step: status.Step, LateSteps: own.LateSteps, InputDelay: own.InputDelay, UsedInputs: own.UsedInputs, TotalInputDelay: own.TotalInputDelay,
-		Host: r.SlotOf(c.seat.server.Room.Host), Term: status.Position.Term, Ahead: r.Ahead(), Players: make([]PlayerStats, roster.Len()),
+		Step: r.Session.Status().Step, LateSteps: own.LateSteps, InputDelay: own.InputDelay, UsedInputs: own.UsedInputs, TotalInputDelay: own.TotalInputDelay,
+		Host: r.SlotOf(c.seat.server.Room.Host), Term: r.Session.Position().Term, Ahead: r.Ahead(), Players: make([]PlayerStats, roster.Len()),
 	}
 	for slot := range roster.Len() {
 		o := roster.At(slot)

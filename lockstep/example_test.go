@@ -78,23 +78,23 @@ func Example_migration() {
 	guest.Detach()
 
 	// The successor takes any steps that only a survivor has, and simulates them.
-	survivors := func(yield func(lockstep.Peer, lockstep.Position) bool) { yield(3, guest.Status().Position) }
-	own := successor.Status().Position
+	survivors := func(yield func(lockstep.Peer, lockstep.Position) bool) { yield(3, guest.Position()) }
+	own := successor.Position()
 	if best, found := lockstep.NewRecovery(1, []lockstep.Peer{3}).Furthest(own, survivors); found {
 		steps, _ := peers[best].Transfer(own)
 		_ = successor.Apply(steps)
 	}
-	play(peers, &now, 2, successor.Status().Position.Step)
+	play(peers, &now, 2, successor.Position().Step)
 
 	host := successor.Lead(1, lockstep.Seat{Peer: 2})
 	host.StepAway(1)
-	steps, _ := host.Admit(lockstep.Seat{Peer: 3}, false, guest.Status().Position)
+	steps, _ := host.Admit(lockstep.Seat{Peer: 3}, false, guest.Position())
 	_ = guest.Apply(steps)
 	guest.Follow(2)
 	host.Begin()
 
 	guest.Input().Press(1)
 	play(peers, &now, 3, 100)
-	fmt.Println("term", guest.Status().Position.Term, "ends with", games[3].presses, "presses")
+	fmt.Println("term", guest.Position().Term, "ends with", games[3].presses, "presses")
 	// Output: term 1 ends with 4 presses
 }

@@ -39,17 +39,14 @@ const (
 // Status is where a session stands.
 type Status struct {
 	Phase Phase
+	// Following says that this peer is a guest that expects steps.
+	Following bool
+	// Step is the number of steps simulated.
+	Step rules.Step
 	// Err says why a session that is over failed: [ErrHostLost], or a [*DesyncError],
 	// [*RemovedError] or [*BadInputError]. Once the game has ended the run, only a
 	// desync is a failure.
 	Err error
-	// Step is the number of steps simulated.
-	Step rules.Step
-	// Position is how far the confirmed steps reach. Its term began on step TermStart.
-	Position  Position
-	TermStart rules.Step
-	// Following says that this peer is a guest that expects steps.
-	Following bool
 }
 
 // New starts a session on a game in its initial state, which it hashes. The
@@ -154,12 +151,7 @@ func (s *Session) Leave(final bool) {
 // Status says where the session stands.
 func (s *Session) Status() Status {
 	g, isGuest := s.role.(*guest)
-	return Status{
-		Phase: s.phase, Err: s.err, Step: s.simulated,
-		Position:  Position{s.config.Run, s.lineage.term, s.log.next, s.log.digest},
-		TermStart: s.lineage.start,
-		Following: isGuest && g.following,
-	}
+	return Status{Phase: s.phase, Following: isGuest && g.following, Step: s.simulated, Err: s.err}
 }
 
 // Roster returns who holds each slot, as of the last step simulated. During a

@@ -16,6 +16,8 @@ type Stats struct {
 	// UsedInputs counts the local samples that steps held, and TotalInputDelay adds up their delays.
 	UsedInputs      int
 	TotalInputDelay time.Duration
+	// TermStart is the first step of the term in [Session.Position].
+	TermStart rules.Step
 	// WaitingFor has held up the next step for 300 ms or more. A guest can only name the host.
 	WaitingFor Slots
 	// Slow are the players whose processors have not kept pace for a second.
@@ -42,8 +44,9 @@ type meter struct {
 }
 
 // Stats returns this peer's figures.
-func (s *Session) Stats() Stats {
-	stats := s.meter.Stats
+func (s *Session) Stats() (stats Stats) {
+	stats = s.meter.Stats
+	stats.TermStart = s.lineage.start
 	if s.phase == Running {
 		stats.WaitingFor, stats.Slow = s.role.waitingFor(), s.slowSlots()
 	}

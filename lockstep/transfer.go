@@ -29,6 +29,11 @@ func (p Position) Before(other Position) bool {
 	return p.Step < other.Step
 }
 
+// Position returns this peer's.
+func (s *Session) Position() Position {
+	return Position{s.config.Run, s.lineage.term, s.log.next, s.log.digest}
+}
+
 // Transfer brings a peer to another's position. It is the one path of a new
 // link, a rejoin, a late join and a migration: a snapshot, unless the peer has
 // all that came before, and then the steps since.

@@ -48,7 +48,7 @@ func snapshotBytes(t require.TestingT) []byte {
 
 func TestOnlyAPeerOfThisLineageIsSparedASnapshot(t *testing.T) {
 	s, host := busyHost(t, time.Second)
-	at := s.peers[1].Status().Position
+	at := s.peers[1].Position()
 	s.advance(29 * time.Second)
 	needsSnapshot := func(from Position) bool {
 		transfer, err := host.Transfer(from)

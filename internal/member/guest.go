@@ -268,7 +268,6 @@ func (g *guest) lacksLastSteps() bool {
 	if r == nil || r.Game.Over || !r.Is(g.committed) {
 		return false
 	}
-	status := r.Session.Status()
-	busy := r.Checking() || g.host.Transfer != nil || status.Step < status.Position.Step
+	busy := r.Checking() || g.host.Transfer != nil || r.Session.Status().Step < r.Session.Position().Step
 	return !busy && g.m.clock.Since(g.committedAt) >= ending.AskInterval
 }

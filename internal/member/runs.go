@@ -33,7 +33,7 @@ func (m *Member) position() lockstep.Position {
 	if m.play == nil {
 		return lockstep.Position{}
 	}
-	return m.play.run.Session.Status().Position
+	return m.play.run.Session.Position()
 }
 
 // startRun starts a run from a plan, or fails the seat.

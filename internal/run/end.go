@@ -84,4 +84,4 @@ func (r *Run) Is(e signal.Ending) bool { return e.Run == uint32(r.Serial) }
 // CoveredBy reports whether an ending is of this run or a later one.
 func (r *Run) CoveredBy(e signal.Ending) bool { return e.Covers(uint32(r.Serial)) }
 
-func (r *Run) digest() uint64 { return r.Session.Status().Position.Digest }
+func (r *Run) digest() uint64 { return r.Session.Position().Digest }

@@ -183,11 +183,11 @@ func (r *Run) Detach(host lockstep.Peer) {
 
 // NoteHost tells the app if the run's steps now come from another term.
 func (r *Run) NoteHost() {
-	status := r.Session.Status()
-	if status.Position.Term != r.told.term && r.Started() {
-		r.env.Owner.Migrated(r.SlotOf(r.host), status.TermStart, status.Position.Term)
+	term := r.Session.Position().Term
+	if term != r.told.term && r.Started() {
+		r.env.Owner.Migrated(r.SlotOf(r.host), r.Session.Stats().TermStart, term)
 	}
-	r.told.term = status.Position.Term
+	r.told.term = term
 }
 
 // Remove takes a guest out of the run for good, if this peer leads it.

@@ -76,8 +76,7 @@ var ErrNoLastSteps = errors.New("the run has ended, and its last steps are not k
 // LastSteps returns the last state that was kept before the run's end, and the steps from
 // there. Its receiver plays those, since only the last step tells how the run ended.
 func (r *Run) LastSteps() (lockstep.Transfer, error) {
-	status := r.Session.Status()
-	marks := r.Game.History.From(status.Step)
+	marks := r.Game.History.From(r.Session.Status().Step)
 	if len(marks) < 2 || !r.Game.Over || r.isOdd() {
 		return lockstep.Transfer{}, ErrNoLastSteps
 	}
@@ -86,7 +85,7 @@ func (r *Run) LastSteps() (lockstep.Transfer, error) {
 		return lockstep.Transfer{}, err
 	}
 	t := lockstep.Transfer{
-		Run: r.Serial, Term: status.Position.Term, TermStart: status.TermStart,
+		Run: r.Serial, Term: r.Session.Position().Term, TermStart: r.Session.Stats().TermStart,
 		From: from.Step, Digest: from.Digest, Snapshot: from, Done: true,
 	}
 	for _, m := range marks {
