@@ -290,14 +290,15 @@ func (h *Host) publish() {
 
 // linked lists the host, and the guests that have come at least so far.
 func (h *Host) linked(least guestState) []Linked {
-	linked := []Linked{{h.player.Self, true, h.start.progress}}
+	var linked []Linked
 	for _, g := range h.guests {
 		if g.state >= least {
 			linked = append(linked, Linked{g.id, h.compatible(g), g.progress})
 		}
 	}
-	slices.SortFunc(linked, func(a, b Linked) int { return cmp.Compare(a.ID, b.ID) })
-	return linked
+	// The guests are in the order of their ids.
+	at, _ := slices.BinarySearchFunc(linked, h.player.Self, func(l Linked, id MemberID) int { return cmp.Compare(l.ID, id) })
+	return slices.Insert(linked, at, Linked{h.player.Self, true, h.start.progress})
 }
 
 func (h *Host) compatible(g *guest) bool { return g.hello.Fingerprint == h.player.Game.Fingerprint }

@@ -31,12 +31,17 @@ type Builder struct {
 
 const module = "github.com/coopkit/coopkit"
 
-// coldPackages have no part in a step. Inlining would make them larger for nothing.
+// coldPackages take next to none of a frame's time. Inlining would make them larger for nothing.
 var coldPackages = []string{
-	"fmt", "net/...", "golang.org/x/text/...", "github.com/go-json-experiment/...",
-	module + "/content/...", module + "/coop/...", module + "/lobby", module + "/replay", module + "/signal",
+	"archive/zip", "bufio", "context", "encoding/base32", "encoding/base64", "encoding/hex", "errors", "fmt", "io/...", "math/big",
+	"net/...", "os", "path/...", "strconv", "strings", "syscall", "time", "unique", "internal/bisect", "internal/reflectlite", "internal/strconv",
+	"crypto/internal/fips140/aes/...", "crypto/internal/fips140/drbg", "crypto/internal/fips140/edwards25519", "crypto/internal/fips140/sha3",
+	"github.com/fxamacker/cbor/...", "github.com/go-json-experiment/...", "golang.org/x/text/...",
+	module + "/content/...", module + "/coop/...", module + "/lobby", module + "/lockstep", module + "/replay", module + "/signal",
+	module + "/internal/demo/player", module + "/internal/demo/progress", module + "/internal/demo/quickplay", module + "/internal/demo/wasm",
 	module + "/internal/desync", module + "/internal/diff", module + "/internal/ending", module + "/internal/member",
-	module + "/internal/peerlink", module + "/internal/run", module + "/internal/sigclient", module + "/internal/tape", module + "/internal/wire",
+	module + "/internal/pack", module + "/internal/peerlink", module + "/internal/run", module + "/internal/save", module + "/internal/servername",
+	module + "/internal/sigclient", module + "/internal/sim", module + "/internal/tape", module + "/internal/wire",
 }
 
 func buildFlags() []string {
