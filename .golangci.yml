@@ -45,12 +45,14 @@ linters:
             - github.com/coopkit/coopkit/content
         rules:
           list-mode: lax
-          files: ["${base-path}/rules/**", "${base-path}/internal/save/**", "!$test"]
+          files: ["${base-path}/rules/**", "${base-path}/internal/save/**", "${base-path}/internal/state/**", "!$test"]
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/internal/save
+            - github.com/coopkit/coopkit/internal/state$
             - github.com/coopkit/coopkit/rules$
+            - github.com/coopkit/coopkit/rules/fixed$
         fixed:
           list-mode: strict
           files: ["${base-path}/rules/fixed/**", "!$test"]
@@ -120,7 +122,7 @@ linters:
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/content$
-            - github.com/coopkit/coopkit/internal/save$
+            - github.com/coopkit/coopkit/internal/state$
             - github.com/coopkit/coopkit/lockstep$
             - github.com/coopkit/coopkit/rules$
         desync:
@@ -203,8 +205,14 @@ linters:
             - github.com/coopkit/coopkit/signal$
         leaves:
           list-mode: lax
-          files: ["${base-path}/internal/clock/*.go", "${base-path}/internal/diff/*.go", "${base-path}/internal/fault/*.go", "${base-path}/internal/hook/*.go", "!$test"]
+          files: ["${base-path}/internal/clock/*.go", "${base-path}/internal/fault/*.go", "${base-path}/internal/hook/*.go", "!$test"]
           deny: *ours
+        diff:
+          list-mode: lax
+          files: ["${base-path}/internal/diff/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/internal/state$
         replay:
           list-mode: lax
           files: ["${base-path}/replay/**", "${base-path}/internal/tape/**", "!$test"]
@@ -213,6 +221,7 @@ linters:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/lockstep$
             - github.com/coopkit/coopkit/internal/pack
+            - github.com/coopkit/coopkit/internal/save$
             - github.com/coopkit/coopkit/internal/tape
             - github.com/coopkit/coopkit/rules$
         vet:

@@ -20,17 +20,17 @@ import (
 	"github.com/coopkit/coopkit/testing/testgame"
 )
 
-type pointerGame struct{ Boss *int }
+type funcGame struct{ Boss func() }
 
-type pointerRules struct{ rules.Defaults[pointerGame] }
+type funcRules struct{ rules.Defaults[funcGame] }
 
-func (pointerRules) Spec() rules.Spec                                     { return rules.Spec{Name: "p"} }
-func (pointerRules) New(rules.Setup, *rules.Events) (*pointerGame, error) { return nil, nil }
-func (pointerRules) Step(*pointerGame, rules.PlayerInputs, *rules.Events) {}
+func (funcRules) Spec() rules.Spec                                  { return rules.Spec{Name: "p"} }
+func (funcRules) New(rules.Setup, *rules.Events) (*funcGame, error) { return nil, nil }
+func (funcRules) Step(*funcGame, rules.PlayerInputs, *rules.Events) {}
 
 func TestNewClientRefusesAGameThatCannotWork(t *testing.T) {
-	_, err := coop.NewClient(pointerRules{}, coop.Options{})
-	assert.ErrorContains(t, err, "pointerGame.Boss is a pointer")
+	_, err := coop.NewClient(funcRules{}, coop.Options{})
+	assert.ErrorContains(t, err, "funcGame.Boss is a func")
 	for want, spec := range map[string]func(*rules.Spec){
 		"Spec.Name is empty":                    func(s *rules.Spec) { s.Name = "" },
 		"do not fit a packet, whose 1052 bytes": func(s *rules.Spec) { s.Command = rules.CBOR[string](1100) },

@@ -67,10 +67,30 @@ func TestOneRunHasTheSameHashesOnFiveMachines(t *testing.T) {
 	want := start(t, "coopdemo", "replay", "--json", recording).exits(0)
 	require.Greater(t, len(want.lines("hash")), 100)
 	t.Log(want.awaitLine("ended"))
+	onFiveMachines(t, func(t *testing.T, m machine) {
+		program := m.build(t, "build", module+"/cmd/coopdemo")
+		assert.Equal(t, want.stdout.String(), m.run(t, "", program, "replay", "--json", recording))
+	})
+}
+
+// The package's tests hold the bytes and the hashes of a sample state, and of a thousand generated types.
+func TestStatesAreSavedAlikeOnFiveMachines(t *testing.T) {
+	if !*machines {
+		t.Skip("-machines turns this on")
+	}
+	onFiveMachines(t, func(t *testing.T, m machine) {
+		program := m.build(t, "test", "-c", module+"/internal/state")
+		out := m.run(t, "../internal/state", program, "-test.v")
+		assert.Contains(t, out, "--- PASS: TestGeneratedTypesAreCopiedAndSavedExactly")
+	})
+}
+
+type machine struct{ env, emulator string }
+
+func onFiveMachines(t *testing.T, test func(*testing.T, machine)) {
 	root, err := exec.Command("go", "env", "GOROOT").Output()
 	require.NoError(t, err)
-
-	for name, m := range map[string]struct{ env, emulator string }{
+	for name, m := range map[string]machine{
 		"amd64":    {"GOARCH=amd64 GOAMD64=v1", "qemu-x86_64"},
 		"amd64 v3": {"GOARCH=amd64 GOAMD64=v3", "qemu-x86_64 -cpu max"},
 		"386":      {"GOARCH=386", "qemu-i386"},
@@ -79,23 +99,30 @@ func TestOneRunHasTheSameHashesOnFiveMachines(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			program := filepath.Join(t.TempDir(), "coopdemo")
-			build := exec.Command("go", "build", "-buildvcs=false", "-o", program, module+"/cmd/coopdemo")
-			build.Env = append(append(os.Environ(), "CGO_ENABLED=0"), strings.Fields(m.env)...)
-			out, err := build.CombinedOutput()
-			require.NoError(t, err, "%s", out)
-
-			command := []string{program, "replay", "--json", recording}
-			if runsHere := exec.Command(program, "--version").Run() == nil; !runsHere {
-				command = append(strings.Fields(m.emulator), command...)
-			}
-			replaying := exec.Command(command[0], command[1:]...)
-			replaying.Env = []string{} // wasm has little room for one, and without a cache each machine bakes the map itself
-			out, err = replaying.CombinedOutput()
-			require.NoError(t, err, "%s", out)
-			assert.Equal(t, want.stdout.String(), string(out))
+			test(t, m)
 		})
 	}
+}
+
+func (m machine) build(t *testing.T, verb string, args ...string) (program string) {
+	program = filepath.Join(t.TempDir(), "program")
+	build := exec.Command("go", append([]string{verb, "-buildvcs=false", "-o", program}, args...)...)
+	build.Env = append(append(os.Environ(), "CGO_ENABLED=0"), strings.Fields(m.env)...)
+	out, err := build.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	return program
+}
+
+func (m machine) run(t *testing.T, dir string, command ...string) string {
+	if runsHere := exec.Command(command[0], "--help").Run() == nil; !runsHere {
+		command = append(strings.Fields(m.emulator), command...)
+	}
+	running := exec.Command(command[0], command[1:]...)
+	running.Dir = dir
+	running.Env = []string{} // wasm has little room for one, and without a cache each machine bakes the map itself
+	out, err := running.CombinedOutput()
+	require.NoError(t, err, "%s", out)
+	return string(out)
 }
 
 func BenchmarkAnHourOfFourPlayers(b *testing.B) {

@@ -18,8 +18,10 @@ import (
 
 var addGolden = flag.Bool("add-golden", false, "write the golden files of a new format version")
 
-func golden(t testing.TB, name string) []byte {
-	data, err := os.ReadFile(filepath.Join("testdata", "format1", name+".replay"))
+func golden(t testing.TB, name string) []byte { return goldenOf(t, "format1", name) }
+
+func goldenOf(t testing.TB, format, name string) []byte {
+	data, err := os.ReadFile(filepath.Join("testdata", format, name+".replay"))
 	require.NoError(t, err)
 	return data
 }
@@ -36,15 +38,17 @@ func TestThePresentFormatHasGoldenFiles(t *testing.T) {
 	assert.DirExists(t, dir)
 }
 
-func TestFormat1Plays(t *testing.T) {
+func TestEveryFormatPlays(t *testing.T) {
 	odd := game
 	odd.strayAt = 100
-	for name, r := range map[string]tallyRules{"host": game, "healed": odd, "late": game} {
-		p := open(t, golden(t, name), r)
-		require.ErrorIs(t, playOn(p), io.EOF, name)
-		assert.Equal(t, "49a6ffb7097e4131", p.Hash().String(), name)
-		assert.EqualValues(t, tallySteps, p.Step())
-		assert.Equal(t, []string{"Host", "Guest 2", "Guest 3", "Guest 4"}, p.Names())
+	for format, hash := range map[string]string{"format1": "49a6ffb7097e4131", "format2": "c9f0aaf238f523f7"} {
+		for name, r := range map[string]tallyRules{"host": game, "healed": odd, "late": game} {
+			p := open(t, goldenOf(t, format, name), r)
+			require.ErrorIs(t, playOn(p), io.EOF, "%s %s", format, name)
+			assert.Equal(t, hash, p.Hash().String(), name)
+			assert.EqualValues(t, tallySteps, p.Step())
+			assert.Equal(t, []string{"Host", "Guest 2", "Guest 3", "Guest 4"}, p.Names())
+		}
 	}
 }
 

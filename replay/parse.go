@@ -33,7 +33,7 @@ func damagedAt(offset int, err error) error {
 	return fmt.Errorf("%w at byte %d: %w", ErrDamaged, startSize+offset, err)
 }
 
-func parse(data []byte) (*Replay, error) {
+func parse(format byte, data []byte) (*Replay, error) {
 	found, err := scan(data)
 	if err != nil {
 		return nil, err
@@ -45,6 +45,7 @@ func parse(data []byte) (*Replay, error) {
 	p.reportBudget -= found.reports * reportSize
 	p.Replay = &Replay{
 		CutOff:    true,
+		format:    format,
 		Reports:   slices.Grow([]Report(nil), found.reports),
 		chunks:    data[:found.size:found.size],
 		snapshots: make([]snapshotAt, 0, found.snapshots),

@@ -69,7 +69,13 @@ func NewPlayer[G any](r *Replay, game rules.CoopRules[G], c *content.Set) (*Play
 			return err
 		}
 		p.spec.HashInterval = r.Header.HashInterval
-		if p.state, err = game.State().Resolve(c); err != nil {
+		p.state = game.State()
+		if r.format == 1 {
+			if p.state, err = asInFormat1(p.state); err != nil {
+				return err
+			}
+		}
+		if p.state, err = p.state.Resolve(c); err != nil {
 			return err
 		}
 		return p.load(r.start)

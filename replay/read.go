@@ -39,7 +39,7 @@ func Read(r io.Reader) (*Replay, error) {
 	if err != nil {
 		return nil, err
 	}
-	return parse(chunks)
+	return parse(start[len(tape.Magic)], chunks)
 }
 
 // readRest allocates what a reader holds once, or twice if the reader cannot tell its size.
@@ -95,8 +95,8 @@ func checkStart(start []byte) error {
 		return fmt.Errorf("%w: the file is empty", ErrNotReplay)
 	case len(start) <= len(tape.Magic) && string(start) == tape.Magic[:len(start)]:
 		return fmt.Errorf("%w before its first state", ErrCutOff)
-	case bytes.HasPrefix(start, []byte(tape.Magic)) && start[len(tape.Magic)] != tape.Format:
-		return fmt.Errorf("%w: it has version %d, and this program reads version %d", ErrFormat, start[len(tape.Magic)], tape.Format)
+	case bytes.HasPrefix(start, []byte(tape.Magic)) && !isFormat(start[len(tape.Magic)]):
+		return fmt.Errorf("%w: it has version %d, and this program reads up to version %d", ErrFormat, start[len(tape.Magic)], tape.Format)
 	case bytes.HasPrefix(start, []byte(tape.Magic)):
 		return nil
 	case bytes.Contains(start, []byte("coopkit")) && start[0] > '~':
@@ -104,3 +104,5 @@ func checkStart(start []byte) error {
 	}
 	return ErrNotReplay
 }
+
+func isFormat(version byte) bool { return version >= 1 && version <= tape.Format }

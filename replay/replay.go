@@ -29,6 +29,7 @@ type Replay struct {
 	// Reports are the run's desyncs. Only a run with healing has more than one.
 	Reports []Report
 
+	format byte
 	// chunks are the file's whole ones. A player walks them, since a list of them could be
 	// many times larger than the file.
 	chunks []byte

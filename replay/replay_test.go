@@ -119,7 +119,7 @@ func TestAWrongFileGetsAnErrorThatSaysHow(t *testing.T) {
 	}{
 		{"", replay.ErrNotReplay, "empty"},
 		{`{"json": "of some length"}`, replay.ErrNotReplay, "not a replay"},
-		{strings.Replace(data, "\n\x01", "\n\x02", 1), replay.ErrFormat, "it has version 2, and this program reads version 1"},
+		{strings.Replace(data, "\n\x01", "\n\x03", 1), replay.ErrFormat, "it has version 3, and this program reads up to version 2"},
 		{strings.ReplaceAll(data, "\r\n", "\n"), replay.ErrDamaged, "copied as text"},
 		{data[:900] + data[1000:], replay.ErrDamaged, "at byte"},
 		{data + data, replay.ErrDamaged, "follows its end"},

@@ -6,9 +6,10 @@ import (
 	"github.com/coopkit/coopkit/internal/save"
 )
 
-// CBOR returns a codec for values of varying size, up to maxSize bytes. T
-// follows the rules of the default [State.Save]. Field names are part of the
-// encoding unless tags such as `cbor:"1,keyasint"` replace them.
+// CBOR returns a codec for values of varying size, up to maxSize bytes. T has
+// only exported fields, and no pointer or interface, unless a marshaler of its
+// own keeps them. Field names are part of the encoding unless
+// tags such as `cbor:"1,keyasint"` replace them.
 func CBOR[T any](maxSize int) Codec[T] {
 	if maxSize < 1 {
 		return Codec[T]{err: fmt.Errorf("the largest size is %d bytes, and must be at least 1", maxSize)}

@@ -6,7 +6,7 @@ import (
 	"reflect"
 
 	"github.com/coopkit/coopkit/content"
-	"github.com/coopkit/coopkit/internal/save"
+	"github.com/coopkit/coopkit/internal/state"
 )
 
 // Hash is a digest of a state.
@@ -18,12 +18,14 @@ func (h Hash) String() string { return fmt.Sprintf("%016x", uint64(h)) }
 // State says how a game's state is hashed, saved and copied. A nil function
 // means the default.
 type State[G any] struct {
-	// Save and Load come as a pair. The default is deterministic CBOR of every
-	// field that is not tagged `coop:"-"`. It refuses, naming the field, a
-	// type that it would not bring back exactly: one with unexported fields,
-	// pointers, interfaces, funcs, channels, or fields that a json or cbor tag
-	// hides. A type with its own CBOR, binary or text marshaler passes, but not
-	// a pointer to one.
+	// Save and Load come as a pair. The default keeps every field that is not
+	// tagged `coop:"-"`, exported or not, through slices, maps and pointers.
+	// Pointers that are shared or cyclic stay so. A type with its own CBOR,
+	// binary or text marshaler is kept by that. A func, a channel, a pointer as
+	// a map's key, and a pointer into another value are refused by name.
+	//
+	// The default Load matches fields by name, so it takes the state of a build
+	// with more or fewer. One whose type has changed is an error.
 	Save func(g *G) ([]byte, error)
 	Load func(data []byte) (*G, error)
 	// Hash must cover all that affects later steps. The default hashes what
@@ -38,6 +40,9 @@ type State[G any] struct {
 	// Bind fills the fields that are not saved, such as content and caches. It
 	// runs after New and after Load.
 	Bind func(g *G, c *content.Set) error
+	// Types has a value of each type that an interface in the state may hold,
+	// such as []any{&Farm{}, Road{}}. The default Save knows them by name.
+	Types []any
 }
 
 // Resolve returns the functions with their defaults filled in, or says why the
@@ -55,15 +60,12 @@ func (s State[G]) Resolve(c *content.Set) (State[G], error) {
 		s.Bind = func(*G, *content.Set) error { return nil }
 	}
 	if s.Save == nil {
-		saver, err := save.For[G]()
+		funcs, err := state.For[G](s.Types)
 		if err != nil {
 			return State[G]{}, fmt.Errorf("rules: the default Save cannot keep the state: %w; "+
 				"change it, tag it `coop:\"-\"` and fill it in Bind, or supply Save and Load", err)
 		}
-		s.Save, s.Load = saver.Save, saver.Load
-		if s.Copy == nil {
-			s.Copy = s.copyByCloning(saver, c)
-		}
+		s = s.withDefaults(funcs, c)
 	}
 	load := s.Load
 	s.Load = func(data []byte) (*G, error) {
@@ -82,33 +84,41 @@ func (s State[G]) Resolve(c *content.Set) (State[G], error) {
 	return s, nil
 }
 
+// withDefaults serves a game that has no Save of its own.
+func (s State[G]) withDefaults(funcs *state.Funcs[G], c *content.Set) State[G] {
+	s.Save, s.Load = funcs.Save, funcs.Load
+	if s.Hash == nil {
+		s.Hash = func(g *G) Hash {
+			hash, err := funcs.Hash(g)
+			must("hashing the state", err)
+			return Hash(hash)
+		}
+	}
+	if s.Copy == nil {
+		s.Copy = func(dst, src *G) {
+			must("copying the state", funcs.Copy(dst, src))
+			must("copying the state", s.Bind(dst, c))
+		}
+	}
+	return s
+}
+
+func must(what string, err error) {
+	if err != nil {
+		panic(fmt.Errorf("rules: %s: %w", what, err))
+	}
+}
+
 func (s State[G]) mustSave(g *G) []byte {
 	data, err := s.Save(g)
-	if err != nil {
-		panic(fmt.Errorf("rules: saving the state: %w", err))
-	}
+	must("saving the state", err)
 	return data
 }
 
-func (s State[G]) hashBySaving(g *G) Hash { return Hash(save.Hash(s.mustSave(g))) }
-
-func (s State[G]) copyByCloning(saver *save.Saver[G], c *content.Set) func(dst, src *G) {
-	return func(dst, src *G) {
-		g, err := saver.Clone(src)
-		if err == nil {
-			err = s.Bind(g, c)
-		}
-		if err != nil {
-			panic(fmt.Errorf("rules: copying the state: %w", err))
-		}
-		*dst = *g
-	}
-}
+func (s State[G]) hashBySaving(g *G) Hash { return Hash(state.Sum(s.mustSave(g))) }
 
 func (s State[G]) copyBySaving(dst, src *G) {
 	g, err := s.Load(s.mustSave(src))
-	if err != nil {
-		panic(fmt.Errorf("rules: loading the state that was just saved: %w", err))
-	}
+	must("loading the state that was just saved", err)
 	*dst = *g
 }

@@ -41,15 +41,16 @@ func TestTheDefaultHashFollowsACustomSave(t *testing.T) {
 		Load: func(data []byte) (*secret, error) { return &secret{data[0]}, nil },
 	}.Resolve(nil)
 	require.NoError(t, err)
-	assert.Equal(t, "ca978112ca1bbdca", state.Hash(&secret{'a'}).String(), "the start of SHA-256 of the byte")
+	assert.Equal(t, "d24ec4f1a98c6e5b", state.Hash(&secret{'a'}).String(), "XXH64 of the byte")
 	var copied secret
 	state.Copy(&copied, &secret{9})
 	assert.Equal(t, secret{9}, copied)
 }
 
 func TestAStateThatCannotBeKeptIsRefused(t *testing.T) {
-	_, err := rules.State[secret]{}.Resolve(nil)
-	assert.ErrorContains(t, err, "secret.level is unexported")
+	type brain struct{ Think func() }
+	_, err := rules.State[brain]{}.Resolve(nil)
+	assert.ErrorContains(t, err, "brain.Think is a func")
 	_, err = rules.State[*town]{}.Resolve(nil)
 	assert.ErrorContains(t, err, "is not a struct")
 	_, err = rules.State[town]{Save: func(*town) ([]byte, error) { return nil, nil }}.Resolve(nil)

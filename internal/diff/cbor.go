@@ -26,7 +26,7 @@ type head struct {
 	width int
 }
 
-// readHead refuses the indefinite lengths, which the default Save never writes.
+// readHead refuses the indefinite lengths, which deterministic CBOR never has.
 func readHead(data []byte) (h head, rest []byte, ok bool) {
 	if len(data) == 0 {
 		return h, nil, false

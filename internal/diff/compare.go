@@ -81,7 +81,7 @@ func (c *comparer) byteStrings(a, b []byte) {
 	}
 }
 
-// maps merges two maps by their keys, which the default Save sorts.
+// maps merges two maps by their keys, which deterministic CBOR sorts.
 func (c *comparer) maps(a, b []byte) (restA, restB []byte) {
 	before := c.differences
 	x, y := openMap(a), openMap(b)

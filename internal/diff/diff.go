@@ -1,14 +1,15 @@
 // Package diff says where two saved states differ, without the game's code.
 //
-// The states may come from anyone. Comparing them takes time in proportion to
-// their size and memory in proportion to the limit, and all that it returns is
-// short and safe to print.
+// The states may come from anyone. Comparing them takes time and memory in
+// proportion to their size, and all that it returns is short and safe to print.
 package diff
 
 import (
 	"bytes"
 	"encoding/hex"
 	"strconv"
+
+	"github.com/coopkit/coopkit/internal/state"
 )
 
 // Field is one place where two states differ, and what each has there.
@@ -17,21 +18,29 @@ type Field struct{ Path, A, B string }
 // Saved returns at most limit places where two saved states differ, and whether
 // there are more. Unequal states always give one, even if limit is less.
 //
-// The CBOR of the default Save gives paths such as Enemies[3].HP, and anything
-// else gives byte offsets.
+// The default Save and CBOR give paths such as Enemies[3].HP, and anything else
+// gives byte offsets.
 func Saved(a, b []byte, limit int) (fields []Field, more bool) {
 	if bytes.Equal(a, b) {
 		return nil, false
 	}
 	c := comparer{differences: differences{limit: max(limit, 1)}}
-	if isState(a) && isState(b) {
-		c.items(a, b)
+	if treeA, treeB := tree(a), tree(b); isState(treeA) && isState(treeB) {
+		c.items(treeA, treeB)
 	}
 	// One state can be spelled in two ways, which only the bytes show.
 	if len(c.fields) == 0 {
 		c.offsets(a, b)
 	}
 	return c.fields, c.more
+}
+
+// tree returns a saved state as CBOR, if it has that form.
+func tree(saved []byte) []byte {
+	if tree, err := state.Tree(saved); err == nil {
+		return tree
+	}
+	return saved
 }
 
 // differences collects those found so far, up to a limit.

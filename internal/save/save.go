@@ -3,8 +3,6 @@
 package save
 
 import (
-	"crypto/sha256"
-	"encoding/binary"
 	"math"
 	"reflect"
 	"sync"
@@ -57,21 +55,6 @@ func (s *Saver[T]) LoadValue(data []byte) (zero T, err error) {
 		return zero, err
 	}
 	return *v, nil
-}
-
-// Clone returns what loading a saved v would, without the bytes between.
-func (s *Saver[T]) Clone(v *T) (*T, error) {
-	clone := new(T)
-	if err := s.plan.clone(reflect.ValueOf(clone).Elem(), reflect.ValueOf(v).Elem()); err != nil {
-		return nil, err
-	}
-	return clone, nil
-}
-
-// Hash is the default hash of a state, from what was saved of it.
-func Hash(saved []byte) uint64 {
-	sum := sha256.Sum256(saved)
-	return binary.BigEndian.Uint64(sum[:])
 }
 
 var encoder = must(cbor.EncOptions{

@@ -57,11 +57,6 @@ func roundTrip[T any](t require.TestingT, v T) T {
 	again, err := saver.Save(back)
 	require.NoError(t, err)
 	require.Equal(t, data, again, "equal values save as equal bytes")
-	clone, err := saver.Clone(&v)
-	require.NoError(t, err)
-	cloned, err := saver.Save(clone)
-	require.NoError(t, err)
-	require.Equal(t, data, cloned, "a clone keeps all that is saved")
 	return *back
 }
 
@@ -83,36 +78,6 @@ func TestEdgesComeBackExactly(t *testing.T) {
 	back := roundTrip(t, world)
 	assert.Equal(t, world, back)
 	assert.True(t, math.Signbit(back.Float))
-}
-
-func TestACloneSharesNothingAndLeavesOutWhatIsSkipped(t *testing.T) {
-	type Game struct {
-		World
-		Big   map[netip.Addr]big.Int
-		Sum   big.Int
-		When  []time.Time
-		cache []int `coop:"-"`
-	}
-	newGame := func() Game {
-		return Game{
-			World: World{
-				Bytes: []byte{1}, Units: []Unit{{Items: []int{2}}, {Items: []int{}}}, Pair: [2]Unit{1: {Items: []int{3}}},
-				ByName: map[string][]Unit{"a": {{HP: 4}}, "nil": nil}, ByCell: map[Point]int64{},
-			},
-			Big: map[netip.Addr]big.Int{netip.IPv6Loopback(): *big.NewInt(5)}, Sum: *big.NewInt(6), When: []time.Time{time.Unix(7, 0).UTC()},
-		}
-	}
-	saver, err := save.For[Game]()
-	require.NoError(t, err)
-	game := newGame()
-	game.cache = []int{8}
-	clone, err := saver.Clone(&game)
-	require.NoError(t, err)
-
-	game.Bytes[0], game.Units[0].Items[0], game.Pair[1].Items[0], game.ByName["a"][0].HP = 0, 0, 0, 0
-	game.ByCell[Point{}], game.Sum.Bits()[0], game.When[0] = 1, 0, time.Time{}
-	new(game.Big[netip.IPv6Loopback()]).Bits()[0] = 0
-	assert.Equal(t, newGame(), *clone)
 }
 
 func TestOddTagsLoseNothing(t *testing.T) {

@@ -17,10 +17,6 @@ type plan struct {
 	// walked holds the types that the library would get wrong, because they
 	// contain a field that it should skip or that it would drop.
 	walked map[reflect.Type]bool
-	// deep holds those that an assignment does not clone.
-	deep map[reflect.Type]bool
-	// marshaled holds those with a marshaler, which alone knows what is kept of them.
-	marshaled map[reflect.Type]bool
 	// fields lists what is saved of each other struct.
 	fields map[reflect.Type][]savedField
 }
@@ -37,9 +33,7 @@ type surveyor struct {
 	holders map[reflect.Type][]reflect.Type
 	// awkward lists the structs that the library would not keep as they are.
 	awkward []reflect.Type
-	// indirect lists the slices, the maps and the types with a marshaler.
-	indirect []reflect.Type
-	keys     []mapKey
+	keys    []mapKey
 }
 
 type mapKey struct {
@@ -49,11 +43,11 @@ type mapKey struct {
 
 func survey(root reflect.Type) (*plan, error) {
 	s := surveyor{holders: map[reflect.Type][]reflect.Type{}}
-	s.marshaled, s.fields = map[reflect.Type]bool{}, map[reflect.Type][]savedField{}
+	s.fields = map[reflect.Type][]savedField{}
 	if err := s.visit(root, nil, cmp.Or(root.Name(), root.String())); err != nil {
 		return nil, err
 	}
-	s.walked, s.deep = s.withHolders(s.awkward), s.withHolders(slices.Concat(s.awkward, s.indirect))
+	s.walked = s.withHolders(s.awkward)
 	for _, key := range s.keys {
 		if s.walked[key.t] {
 			return nil, fmt.Errorf("%s has keys that hold a time, or an embedded, skipped or omitted field", key.path)
@@ -84,11 +78,7 @@ func (s *surveyor) visit(t, holder reflect.Type, path string) error {
 		s.awkward = append(s.awkward, t)
 	}
 	if own, err := marshalsItself(t, path); own || err != nil {
-		s.marshaled[t], s.indirect = true, append(s.indirect, t)
 		return err
-	}
-	if t.Kind() == reflect.Slice || t.Kind() == reflect.Map {
-		s.indirect = append(s.indirect, t)
 	}
 	switch t.Kind() {
 	case reflect.Struct:

@@ -7,7 +7,7 @@ import (
 	"fmt"
 
 	"github.com/coopkit/coopkit/content"
-	"github.com/coopkit/coopkit/internal/save"
+	"github.com/coopkit/coopkit/internal/state"
 	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 )
@@ -40,7 +40,7 @@ func (g *Game) Hash() rules.Hash {
 	if err != nil {
 		panic(fmt.Errorf("saving the state: %w", err))
 	}
-	g.hash, g.saved = rules.Hash(save.Hash(saved)), saved
+	g.hash, g.saved = rules.Hash(state.Sum(saved)), saved
 	return g.hash
 }
 

@@ -272,12 +272,11 @@ func TestALocalHalfThatChangesTheState(t *testing.T) {
 }
 
 func TestWhatCannotBePlayed(t *testing.T) {
-	type hidden struct{ _, n int }
 	refusing := game[enemy]{spec: rules.Spec{Name: "strict", Held: byteCodec.WithCheck(func(uint8) error { return errors.New("no") })}}
 	wrongInput := func(any, rules.Slot, *rand.Rand) synccheck.Move { return synccheck.Move{Held: "left"} }
 	crashing := arenaWith(func(*arena, rules.PlayerInputs, *rules.Events) { panic("boom") })
 	for want, err := range map[string]error{
-		"hidden.n is unexported":                       synccheck.Check(nil, game[hidden]{begin: func(g *hidden) { g.n++ }}, brief),
+		"struct.think is a func":                       synccheck.Check(nil, game[struct{ think func() }]{}, brief),
 		"Players is 5, and the game takes from 1 to 4": synccheck.Check(nil, arenaWith(nil), synccheck.Options{Players: 5}),
 		"Steps is -1": synccheck.Check(nil, arenaWith(nil), synccheck.Options{Steps: -1}),
 		"no random value passes the check of Spec.Held":             synccheck.Check(nil, refusing, brief),

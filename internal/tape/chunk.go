@@ -14,7 +14,7 @@ const (
 	// Magic does not survive a transfer that takes the file for text.
 	Magic = "\x89coopkit\r\n\x1a\n"
 	// Format is the version of the format that this release writes.
-	Format = 1
+	Format = 2
 )
 
 // Kind is a chunk's first byte.

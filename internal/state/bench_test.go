@@ -1,0 +1,147 @@
+package state_test
+
+import (
+	"fmt"
+	"maps"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/rules/fixed"
+)
+
+type tile struct {
+	Kind, Owner uint8
+	Wet         bool
+	Ore         int32
+}
+
+type unit struct {
+	ID       uint32
+	HP       int16
+	Job      uint8
+	Pos, Vel fixed.Vec
+	Path     []fixed.Vec
+}
+
+type site struct {
+	Kind  uint8
+	Pos   fixed.Vec
+	Stock [4]int32
+}
+
+type world struct {
+	Tiles []tile
+	Units []unit
+	Sites map[uint32]site
+}
+
+// newWorld has 65,536 tiles, 10,000 units and 2,000 buildings at a scale of 1.
+func newWorld(scale int) *world {
+	w := &world{make([]tile, 65_536*scale), make([]unit, 10_000*scale), map[uint32]site{}}
+	for i := range w.Tiles {
+		w.Tiles[i] = tile{Kind: uint8(i), Wet: i%7 == 0, Ore: int32(i)}
+	}
+	for i := range w.Units {
+		at := fixed.Vec{X: fixed.Num(i) * 1_234_567, Y: fixed.One}
+		w.Units[i] = unit{ID: uint32(i), HP: 100, Pos: at}
+		for range i % 9 {
+			w.Units[i].Path = append(w.Units[i].Path, at)
+		}
+	}
+	for i := range 2_000 * scale {
+		w.Sites[uint32(i)] = site{Kind: uint8(i)}
+	}
+	return w
+}
+
+func (u *unit) copyByHand(src *unit) {
+	path := u.Path
+	*u = *src
+	u.Path = path[:0]
+	u.Path = append(u.Path, src.Path...)
+}
+
+func (w *world) copyByHand(src *world) {
+	w.Tiles = append(w.Tiles[:0], src.Tiles...)
+	if w.Sites == nil {
+		w.Units, w.Sites = make([]unit, len(src.Units)), map[uint32]site{}
+	}
+	for i := range src.Units {
+		w.Units[i].copyByHand(&src.Units[i])
+	}
+	clear(w.Sites)
+	maps.Copy(w.Sites, src.Sites)
+}
+
+// web is a world whose units are held by pointers, and point at each other and at buildings.
+type web struct {
+	tiles   []tile
+	workers []*worker
+	sites   map[uint32]*site
+}
+
+type worker struct {
+	unit
+	target *worker
+	home   *site
+}
+
+func newWeb(scale int) *web {
+	flat := newWorld(scale)
+	w := &web{tiles: flat.Tiles, sites: map[uint32]*site{}}
+	for id, s := range flat.Sites {
+		w.sites[id] = &s
+	}
+	for i, u := range flat.Units {
+		w.workers = append(w.workers, &worker{unit: u, home: w.sites[uint32(i%len(w.sites))]})
+	}
+	for i, u := range w.workers {
+		u.target = w.workers[i*7919%len(w.workers)]
+	}
+	return w
+}
+
+// copyByHand finds a pointer's twin by an id, as only the game's author could.
+func (w *web) copyByHand(src *web) {
+	if w.sites == nil {
+		*w = *newWeb(len(src.workers) / 10_000)
+	}
+	copy(w.tiles, src.tiles)
+	for id, s := range src.sites {
+		*w.sites[id] = *s
+	}
+	for i, u := range src.workers {
+		twin := w.workers[i]
+		twin.copyByHand(&u.unit)
+		twin.target, twin.home = w.workers[u.target.ID], w.sites[uint32(i%len(w.sites))]
+	}
+}
+
+func BenchmarkState(b *testing.B) {
+	for _, scale := range []int{1, 10} {
+		b.Run(fmt.Sprint("values/x", scale), func(b *testing.B) { measure(b, newWorld(scale), (*world).copyByHand) })
+		b.Run(fmt.Sprint("pointers/x", scale), func(b *testing.B) { measure(b, newWeb(scale), (*web).copyByHand) })
+	}
+}
+
+func measure[G any](b *testing.B, g *G, byHand func(dst, src *G)) {
+	f, handmade, copied := funcsOf[G](b), new(G), new(G)
+	saved := save(b, f, g)
+	run := func(name string, work func() error) {
+		b.Run(name, func(b *testing.B) {
+			for range 3 {
+				require.NoError(b, work())
+			}
+			b.ReportAllocs()
+			for b.Loop() {
+				require.NoError(b, work())
+			}
+		})
+	}
+	run("ByHand", func() error { byHand(handmade, g); return nil })
+	run("Copy", func() error { return f.Copy(copied, g) })
+	run("Hash", func() error { _, err := f.Hash(g); return err })
+	run("Save", func() error { _, err := f.Save(g); return err })
+	run("Load", func() error { _, err := f.Load(saved); return err })
+}
