@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/rules/fixed"
@@ -31,10 +32,27 @@ func compile(root reflect.Type, listed []any) (l *layout, err error) {
 	}
 	l = &layout{nodes: c.nodes, head: appendHead(nil, c.nodes)}
 	// Reading the head back also refuses a type that no Load would take.
-	for i, s := range (&reader{data: l.head}).head() {
-		l.growth = max(l.growth, uint64(c.nodes[i].size)/max(s.least, 1))
-	}
+	l.growth = growthOf(c.nodes, (&reader{data: l.head}).head())
 	return l, nil
+}
+
+// growthOf looks at the types that Load allocates, which the state itself is not.
+func growthOf(nodes []*node, shapes []shape) (growth uint64) {
+	allocated := func(n *node) { growth = max(growth, uint64(n.size)/max(shapes[n.index].least, 1)) }
+	for _, n := range nodes {
+		switch n.kind {
+		case kindSlice, kindPointer:
+			allocated(n.elem)
+		case kindMap:
+			allocated(n.key)
+			allocated(n.elem)
+		case kindInterface:
+			for _, m := range n.members {
+				allocated(m.node)
+			}
+		}
+	}
+	return growth
 }
 
 // list sorts the types, so that the order in which a game lists them changes no hash.
@@ -67,6 +85,9 @@ func (c *compiler) visit(t reflect.Type, path string) *node {
 	}
 	n := c.add(t)
 	c.byType[t] = n
+	if t.PkgPath() == "sync" {
+		fail("%s is a %v", path, t)
+	}
 	switch t {
 	case reflect.TypeFor[content.Set]():
 		fail("%s is the content, which is no part of a state", path)
@@ -153,6 +174,8 @@ func (c *compiler) visitVariants(n *node, path string) {
 // checkKey refuses the keys that have no order, or that would not be equal to themselves once loaded.
 func checkKey(t reflect.Type, path string) {
 	switch {
+	case t == reflect.TypeFor[time.Time]():
+		fail("%s has a time in its key", path)
 	case marshalerOf(t) != 0:
 	case t.Kind() == reflect.Pointer:
 		fail("%s has a pointer in its key", path)

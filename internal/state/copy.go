@@ -18,6 +18,9 @@ type copier struct {
 	// copies has the copy of each target, and queue those whose references are still the original's.
 	copies map[object]unsafe.Pointer
 	queue  []object
+	// field is the one being copied.
+	field string
+	spans spans
 	// given are the root's references in the last copy, by which that copy is known again.
 	given []unsafe.Pointer
 }
@@ -42,10 +45,12 @@ func (c *copier) detachRoot(dst, src unsafe.Pointer) (err error) {
 	defer catch(&err)
 	c.reset()
 	c.copies[objectAt(src, c.root)] = dst
+	c.spans.addTarget(objectAt(src, c.root), "")
 	c.queue = append(c.queue[:0], object{dst, c.root})
 	for i := 0; i < len(c.queue); i++ { //nolint:intrange // the list grows meanwhile
 		c.detach(c.queue[i].node, c.queue[i].at, 1)
 	}
+	c.spans.check()
 	clear(c.copies)
 	c.given = c.given[:0]
 	for _, ref := range c.root.refs {
@@ -56,6 +61,7 @@ func (c *copier) detachRoot(dst, src unsafe.Pointer) (err error) {
 
 func (c *copier) reset() {
 	c.slabs.reset()
+	c.spans = c.spans[:0]
 	for _, pool := range c.maps {
 		clear(pool.maps[pool.used:])
 		pool.maps, pool.used = pool.maps[:pool.used], 0
@@ -64,7 +70,7 @@ func (c *copier) reset() {
 
 // detach replaces what a row of values refers to with copies.
 func (c *copier) detach(n *node, row unsafe.Pointer, count int) {
-	if len(n.refs) == 0 {
+	if len(n.refs) == 0 || n.size == 0 {
 		return
 	}
 	c.depth.enter()
@@ -73,6 +79,9 @@ func (c *copier) detach(n *node, row unsafe.Pointer, count int) {
 		for j := range n.refs {
 			ref := &n.refs[j]
 			p := unsafe.Add(value, ref.offset)
+			if ref.field != "" {
+				c.field = ref.field
+			}
 			switch inner := ref.node; {
 			case ref.skipped:
 				setZero(inner.t, p)
@@ -101,6 +110,7 @@ func setZero(t reflect.Type, p unsafe.Pointer) {
 func (c *copier) detachSlice(elem *node, slice *header) {
 	switch {
 	case slice.len > 0:
+		c.spans.addSlice(elem, *slice)
 		slice.data = c.slabs[elem.index].clone(slice.data, slice.len)
 		slice.cap = slice.len
 		if len(elem.refs) > 0 {
@@ -120,6 +130,7 @@ func (c *copier) detachPointer(elem *node, pointer *unsafe.Pointer) {
 	if copied == nil {
 		copied = c.slabs[elem.index].clone(original.at, 1)
 		c.copies[original] = copied
+		c.spans.addTarget(original, c.field)
 		c.queue = append(c.queue, object{copied, elem})
 	}
 	*pointer = copied

@@ -28,6 +28,7 @@ func decode(l *layout, saved []byte, root unsafe.Pointer) (err error) {
 	defer catch(&err)
 	d := decoder{slabs: newSlabs(l), made: []unsafe.Pointer{root}}
 	d.data, d.budget = saved, minBudget+slack*l.growth*uint64(len(saved))
+	d.depth = -maxNesting // it enters rows of bools, which Save writes in one piece
 	d.binder = binder{bound: map[shapeAndNode]*binding{}, targets: map[*shape]*binding{}}
 	state, name := &d.head()[0], nameOf(l.nodes[0].t)
 	d.binder.addTarget(d.binder.bind(state, l.nodes[0], name), name)

@@ -21,7 +21,7 @@ type encoder struct {
 	ids   map[object]uint64
 	// field is the one being written.
 	field string
-	spans []span
+	spans spans
 	// keys and entries are stacks, with a stretch for each map that is being written.
 	keys    []byte
 	entries []entry
@@ -35,14 +35,14 @@ func (e *encoder) encode(root unsafe.Pointer) (err error) {
 	defer catch(&err)
 	e.slabs.reset()
 	clear(e.ids)
-	e.depth, e.queue, e.spans = 0, e.queue[:0], e.spans[:0]
+	e.depth, e.field, e.queue, e.spans = 0, "", e.queue[:0], e.spans[:0]
 	e.keys, e.entries = e.keys[:0], e.entries[:0]
 	e.out = append(e.out[:0], e.layout.head...)
 	e.number(objectAt(root, e.layout.nodes[0]))
 	for i := 0; i < len(e.queue); i++ { //nolint:intrange // the list grows meanwhile
 		e.row(e.queue[i].node, e.queue[i].at, 1)
 	}
-	checkSpans(e.spans)
+	e.spans.check()
 	return nil
 }
 
@@ -53,9 +53,7 @@ func (e *encoder) number(o object) uint64 {
 		e.queue = append(e.queue, o)
 		id = uint64(len(e.queue))
 		e.ids[o] = id
-		if o.node.inline || o.node.host {
-			e.spans = append(e.spans, span{start: uintptr(o.at), size: o.node.size, pointer: e.field})
-		}
+		e.spans.addTarget(o, e.field)
 	}
 	return id
 }
@@ -63,6 +61,9 @@ func (e *encoder) number(o object) uint64 {
 func (e *encoder) count(n uint64) { e.out = binary.AppendUvarint(e.out, n) }
 
 func (e *encoder) row(n *node, row unsafe.Pointer, count int) {
+	if len(n.parts) == 0 || n.size == 0 {
+		return
+	}
 	if n.dense {
 		e.out = append(e.out, bytesAt(row, uintptr(count)*n.size)...)
 		return
@@ -130,9 +131,7 @@ func (e *encoder) slice(elem *node, slice header) {
 		return
 	}
 	e.count(uint64(slice.len) + 1)
-	if slice.len > 0 && (elem.target || elem.host) {
-		e.spans = append(e.spans, span{start: uintptr(slice.data), size: uintptr(slice.len) * elem.size})
-	}
+	e.spans.addSlice(elem, slice)
 	e.row(elem, slice.data, slice.len)
 }
 

@@ -80,9 +80,12 @@ func TestABoolIsZeroOrOne(t *testing.T) {
 
 func TestAFewBytesCannotAskForMuchMemory(t *testing.T) {
 	type hollow struct{ Rows []struct{} }
-	type full struct{ Rows []struct{ A [1024]byte } }
+	type full struct {
+		Rows  []struct{ A [1024]byte }
+		Cache [1 << 20]byte `coop:"-"`
+	}
 	saved := save(t, funcsOf[hollow](t), &hollow{})
-	_, err := funcsOf[full](t).Load(binary.AppendUvarint(saved[:len(saved)-1], 1<<30))
+	_, err := funcsOf[full](t).Load(binary.AppendUvarint(saved[:len(saved)-1], 1<<16))
 	assert.ErrorContains(t, err, "more memory than its size")
 }
 

@@ -182,6 +182,9 @@ func (n *node) fieldName(m member) string { return nameOf(n.t) + "." + m.name }
 
 // addPart joins runs that touch.
 func (n *node) addPart(p part) {
+	if p.node == nil && p.size == 0 {
+		return
+	}
 	if len(n.parts) > 0 && p.node == nil {
 		last := &n.parts[len(n.parts)-1]
 		if last.node == nil && last.offset+last.size == p.offset {

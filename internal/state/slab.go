@@ -78,6 +78,9 @@ func (s *slab) allocate(size int) {
 
 // take returns a row of values, which may hold anything.
 func (s *slab) take(count int) unsafe.Pointer {
+	if count == 0 {
+		return nothing // and not the end of a full chunk, which the collector takes for the next object
+	}
 	if count > s.size-s.used {
 		s.allocate(max(count, s.taken/2))
 	}

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"net/netip"
 	"reflect"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -180,6 +181,9 @@ func TestATypeIsRefusedByName(t *testing.T) {
 		"struct.set is the content":                        refusal[struct{ set *content.Set }](),
 		"struct.b is an interface, and State.Types lists":  refusal[struct{ b building }](farm{}),
 		"struct.a.(state_test.world).Units[].Think is a f": refusal[struct{ a any }](world{}),
+		"struct.m has a time in its key":                   refusal[struct{ m map[time.Time]int }](),
+		"struct.once is a sync.Once":                       refusal[struct{ once sync.Once }](),
+		"struct.mu is a sync.Mutex":                        refusal[struct{ mu *sync.Mutex }](),
 		"State.Types has a nil":                            refusal[link](nil),
 	} {
 		assert.ErrorContains(t, err, want)
@@ -211,6 +215,25 @@ func TestAValueIsRefusedByName(t *testing.T) {
 		spoil(w)
 		_, err := f.Hash(w)
 		assert.ErrorContains(t, err, want)
+		if strings.Contains(want, "points into") {
+			assert.ErrorContains(t, f.Copy(new(world), w), want)
+		}
+	}
+}
+
+func TestValuesOfNoSizeAreKept(t *testing.T) {
+	type padded struct {
+		A int8
+		Z [0]int64
+	}
+	type hollow struct {
+		Padded []padded
+		Many   []struct{}
+	}
+	f := funcsOf[hollow](t)
+	for _, twin := range twins(t, f, &hollow{[]padded{{A: 1}, {A: 2}}, make([]struct{}, 1<<30)}) {
+		assert.Equal(t, []padded{{A: 1}, {A: 2}}, twin.Padded)
+		assert.Len(t, twin.Many, 1<<30)
 	}
 }
 
