@@ -33,10 +33,7 @@ func newEncoder(l *layout) *encoder {
 
 func (e *encoder) encode(root unsafe.Pointer) (err error) {
 	defer catch(&err)
-	e.slabs.reset()
-	clear(e.ids)
-	e.depth, e.field, e.queue, e.spans = 0, "", e.queue[:0], e.spans[:0]
-	e.keys, e.entries = e.keys[:0], e.entries[:0]
+	e.reset()
 	e.out = append(e.out[:0], e.layout.head...)
 	e.number(objectAt(root, e.layout.nodes[0]))
 	for i := 0; i < len(e.queue); i++ { //nolint:intrange // the list grows meanwhile
@@ -44,6 +41,14 @@ func (e *encoder) encode(root unsafe.Pointer) (err error) {
 	}
 	e.spans.check()
 	return nil
+}
+
+func (e *encoder) reset() {
+	e.slabs.reset()
+	clear(e.ids)
+	e.depth, e.field = 0, ""
+	e.queue, e.spans = e.queue[:0], e.spans[:0]
+	e.keys, e.entries = e.keys[:0], e.entries[:0]
 }
 
 // number returns a target's id. A new one joins the queue.

@@ -86,7 +86,8 @@ func (l *link) Send(ch coop.Channel, data []byte) {
 	n := l.end.net
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if !l.opened || l.over || l.closed || l.other.closed || len(data) > coop.MaxMessage {
+	open := l.opened && !l.over && !l.closed && !l.other.closed
+	if !open || len(data) > coop.MaxMessage {
 		return
 	}
 	to := l.other
@@ -119,7 +120,9 @@ func (l *link) noteDue() {
 }
 
 func (l *link) reaches(to *link) bool {
-	return !l.end.noUDP && !to.end.noUDP && l.address == l.end.address && to.address == to.end.address && l.end.net.passes(route{l.end, to.end})
+	haveUDP := !l.end.noUDP && !to.end.noUDP
+	unmoved := l.address == l.end.address && to.address == to.end.address
+	return haveUDP && unmoved && l.end.net.passes(route{l.end, to.end})
 }
 
 func (l *link) Poll() (coop.LinkEvent, bool) {

@@ -188,5 +188,8 @@ func (e *Endpoint) Kill() {
 }
 
 func (n *Network) passes(r route) bool {
-	return !r.from.cable.cut && !r.to.cable.cut && (len(n.blocked) == 0 || !n.blocked[r])
+	if r.from.cable.cut || r.to.cable.cut {
+		return false
+	}
+	return len(n.blocked) == 0 || !n.blocked[r]
 }
