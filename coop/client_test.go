@@ -33,7 +33,7 @@ func TestNewClientRefusesAGameThatCannotWork(t *testing.T) {
 	assert.ErrorContains(t, err, "funcGame.Boss is a func")
 	for want, spec := range map[string]func(*rules.Spec){
 		"Spec.Name is empty":                    func(s *rules.Spec) { s.Name = "" },
-		"do not fit a packet, whose 1052 bytes": func(s *rules.Spec) { s.Command = rules.CBOR[string](1100) },
+		"do not fit a packet, whose 1052 bytes": func(s *rules.Spec) { s.Answer = rules.CBOR[string](300) },
 		"panic: oops":                           func(*rules.Spec) { panic("oops") },
 	} {
 		_, err = coop.NewClient(variant{spec: spec}, coop.Options{})

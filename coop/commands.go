@@ -95,10 +95,10 @@ func (c *client) postCommand(data []byte) error {
 	if m.phase != PhaseRunning {
 		return nil
 	}
-	if m.backlog+m.commands >= MaxBacklog || len(m.orders) >= maxOrders {
-		return ErrBacklog
+	if len(m.orders) >= maxOrders || !m.backlog.Add(len(data)) {
+		return m.backlog.Refuse(len(data))
 	}
-	m.commands++
+	m.commands.Add(len(data))
 	m.postLocked(inRun(func(in *lockstep.Input) error { return in.Command(data) }))
 	return nil
 }

@@ -2,6 +2,7 @@ package coop_test
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
 )
@@ -343,4 +345,52 @@ func TestAPlayerWhoIsKickedAfterTheEndIsTold(t *testing.T) {
 		services.Look()
 		assert.Equal(t, latest[coop.Started](host).Run, services.RunStatus().Last.Run, "and keeps what it has earned")
 	}
+}
+
+func TestStepKnowsEachKeyAndWhoHosts(t *testing.T) {
+	var hosts []rules.Slot
+	var joined []coop.PlayerKey
+	watcher := variant{Rules: resilient, onStep: func(_ *game, in rules.PlayerInputs, _ *rules.Events) {
+		hosts = slices.Compact(append(hosts, in.Host))
+		for _, p := range in.Joined {
+			joined = append(joined, p.Key)
+		}
+	}}
+	tb := cooptest.NewTable(t, keyed{resilient}, cooptest.TableOptions{Players: 3, Conditions: near, Identities: []coop.Identity{ada, bo}})
+	var tape file
+	tb.Start()
+	tb.Play(30)
+	assert.Equal(t, fmt.Sprint(keysOf(ada, bo, nil)), tb.Players[2].State().Settings, "New has them")
+
+	spectator := tb.Add(watcher, coop.Options{PredictionBudget: -1})
+	spectator.Join(string(tb.Code), coop.JoinOptions{Spectate: true})
+	tb.Play(120)
+	tb.Players[0].Kill()
+	tb.Until("a new host", func() bool { return len(eventsOf[coop.Migrated](spectator)) > 0 })
+	successor := eventsOf[coop.Migrated](spectator)[0].Host
+	late := tb.Add(resilient, coop.Options{Identity: cy, Record: tape.options().Record})
+	late.Join(string(tb.Code), coop.JoinOptions{})
+	tb.Play(spectator.Stats().Step + 120)
+	assert.Equal(t, []rules.Slot{0, successor}, hosts)
+	assert.Equal(t, keysOf(cy), joined)
+
+	// The late joiner's replay begins on a snapshot, after the migration.
+	late.Leave()
+	tb.Advance(time.Second)
+	hosts, joined = nil, nil
+	require.NoError(t, playAll(t, tape.read(t), watcher))
+	assert.Equal(t, []rules.Slot{successor}, hosts)
+	assert.Equal(t, keysOf(cy), joined)
+}
+
+// keyed keeps its first players' keys in the state.
+type keyed struct{ testgame.Rules }
+
+func (k keyed) New(s rules.Setup, out *rules.Events) (*game, error) {
+	var keys []rules.Key
+	for _, p := range s.Players {
+		keys = append(keys, p.Key)
+	}
+	s.Settings = fmt.Append(nil, keys)
+	return k.Rules.New(s, out)
 }

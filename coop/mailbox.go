@@ -4,6 +4,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/coopkit/coopkit/lockstep"
 )
 
 // heldLapse is how long Held outlives the last Update. An engine stops in a
@@ -32,15 +34,15 @@ type mailbox struct {
 	held      []byte
 	updatedAt time.Duration
 	updated   bool
-	// commands counts those among the orders.
-	commands int
+	// commands are those among the orders.
+	commands lockstep.Backlog
 	attached bool
 
 	// From the tick.
 	phase  Phase
 	events eventQueue
-	// backlog counts the commands that wait in the session.
-	backlog int
+	// backlog has the commands that wait, in the session or among the orders.
+	backlog lockstep.Backlog
 	// arrived, if anyone listens, is closed by the next event.
 	arrived chan struct{}
 
@@ -65,7 +67,7 @@ func (m *mailbox) replace(next *seat, keep bool) (closed <-chan struct{}) {
 	m.wanted++
 	m.waiting.Store(true)
 	m.orders = nil
-	m.commands, m.backlog = 0, 0
+	m.commands, m.backlog = lockstep.Backlog{}, lockstep.Backlog{}
 	m.phase, m.events = PhaseIdle, m.events.forNextSeat()
 	if next != nil {
 		next.id, m.phase = m.wanted, PhaseOpening
@@ -140,7 +142,7 @@ func (m *mailbox) take() (change *seatChange, orders []func(*seat)) {
 	defer m.Unlock()
 	change, m.change = m.change, nil
 	orders, m.orders = m.orders, nil
-	m.backlog, m.commands = m.backlog+m.commands, 0
+	m.commands = lockstep.Backlog{}
 	m.waiting.Store(false)
 	return change, orders
 }
@@ -156,11 +158,12 @@ func (m *mailbox) appendHeld(dst []byte, now time.Duration) []byte {
 	return append(dst, m.held...)
 }
 
-func (m *mailbox) publish(from seatID, phase Phase, backlog int) {
+func (m *mailbox) publish(from seatID, phase Phase, backlog lockstep.Backlog) {
 	m.Lock()
 	defer m.Unlock()
 	if from == m.wanted {
-		m.phase, m.backlog = phase, backlog
+		m.phase = phase
+		m.backlog = lockstep.Backlog{Count: backlog.Count + m.commands.Count, Size: backlog.Size + m.commands.Size}
 	}
 }
 

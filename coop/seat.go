@@ -14,6 +14,7 @@ import (
 	"github.com/coopkit/coopkit/internal/run"
 	"github.com/coopkit/coopkit/internal/sigclient"
 	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -199,7 +200,7 @@ func (s *seat) publish() {
 	if s.parked() {
 		return
 	}
-	phase, backlog := s.phase(), 0
+	phase, backlog := s.phase(), lockstep.Backlog{}
 	if phase == PhaseRunning {
 		backlog = s.member.Run().Session.Input().Backlog()
 	}

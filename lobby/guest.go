@@ -97,7 +97,6 @@ func (g *Guest) Receive(now time.Duration, m Message) {
 		g.prove(m)
 	case Keys:
 		g.player.LearnKeys(m.Members)
-		g.emit(KeysChanged{})
 		g.emit(StatusChanged{})
 	case Status:
 		g.leaveRun()

@@ -140,7 +140,6 @@ func (h *Host) turnAway(id MemberID, why string) {
 
 func (h *Host) shareKeys(news map[MemberID]Key) {
 	h.player.LearnKeys(news)
-	h.emit(KeysChanged{})
 	for _, g := range h.guests {
 		if g.state != proving {
 			h.tellKeys(g)

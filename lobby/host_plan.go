@@ -85,6 +85,7 @@ func (h *Host) presentSeats() (seats []lockstep.Seat) {
 func (h *Host) Seat(m signal.Member) lockstep.Seat {
 	seat := lockstep.Seat{
 		Peer: m.ID, Claim: lockstep.Claim(m.Claim), Name: m.Name, Pick: h.player.Game.settle(m.Pick), Team: rules.Team(m.Team),
+		Key: h.player.KeyOf(m.ID),
 	}
 	if m.ID == h.player.Self {
 		seat.Loadout = h.player.Loadout

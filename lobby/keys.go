@@ -1,18 +1,14 @@
 package lobby
 
 import (
-	"encoding/hex"
 	"maps"
 
+	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
-// Key names a player for good: it is the public half of an Ed25519 key. The zero
-// value is a player who has proven none.
-type Key [32]byte
-
-// String returns the key in hexadecimal.
-func (k Key) String() string { return hex.EncodeToString(k[:]) }
+// Key names a player for good.
+type Key = rules.Key
 
 // Identity is who a player is, and where. The zero value proves no key.
 type Identity struct {

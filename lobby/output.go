@@ -34,9 +34,6 @@ type StatusChanged struct{}
 // ProgressChanged says that a load has come further.
 type ProgressChanged struct{}
 
-// KeysChanged says that [Player.KeyOf] may give other answers.
-type KeysChanged struct{}
-
 // Planned has the driver start a run, by [Plan.GameSetup] and [Plan.Session]. If the plan is Running, a guest awaits its snapshot instead.
 type Planned struct{ Plan Plan }
 
@@ -59,7 +56,6 @@ func (Refused) output()         {}
 func (Removed) output()         {}
 func (StatusChanged) output()   {}
 func (ProgressChanged) output() {}
-func (KeysChanged) output()     {}
 func (Planned) output()         {}
 func (Declined) output()        {}
 func (Begin) output()           {}

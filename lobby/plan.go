@@ -45,7 +45,7 @@ func (p Plan) Slot(id MemberID) rules.Slot {
 func (p Plan) GameSetup(c *content.Set) rules.Setup {
 	players := make([]rules.Player, len(p.Seats))
 	for i, s := range p.Seats {
-		players[i] = rules.Player{Slot: rules.Slot(i), Team: s.Team, Pick: s.Pick, Loadout: owned(s.Loadout), Bot: s.Bot}
+		players[i] = s.Player(rules.Slot(i))
 	}
 	return rules.Setup{Content: c, Seed: p.Seed, Settings: owned(p.Settings), Players: players}
 }

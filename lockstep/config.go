@@ -31,6 +31,12 @@ type Seat struct {
 	Bot     bool       `cbor:"5,keyasint,omitempty"`
 	Claim   Claim      `cbor:"6,keyasint,omitempty"`
 	Team    rules.Team `cbor:"7,keyasint,omitempty"`
+	Key     rules.Key  `cbor:"8,keyasint,omitzero"`
+}
+
+// Player returns the seat as the game is given it, in memory that the game may keep.
+func (s Seat) Player(slot rules.Slot) rules.Player {
+	return rules.Player{Slot: slot, Key: s.Key, Team: s.Team, Pick: s.Pick, Loadout: owned(s.Loadout), Bot: s.Bot}
 }
 
 // Config is what all peers of a run agree on, and which of them this one is.

@@ -11,8 +11,10 @@ import (
 type core struct {
 	config Config
 	timing timing
-	game   Game
-	role   role
+	// inlineLimit is the size of the largest command that goes in packets.
+	inlineLimit int
+	game        Game
+	role        role
 
 	clock  clock
 	local  Input

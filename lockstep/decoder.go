@@ -13,6 +13,7 @@ import (
 type stepDecoder struct {
 	spec      rules.Spec
 	occupants []occupant
+	host      rules.Slot
 	// seat holds the parts so far of a new player's seat.
 	seat []byte
 
@@ -58,7 +59,7 @@ func (d *stepDecoder) decode(step rules.Step, record []byte) (rules.PlayerInputs
 		}
 	}
 	return rules.PlayerInputs{
-		Step: step, Left: orNil(d.left), Joined: orNil(d.joined), Inputs: orNil(d.inputs[:len(d.occupants)]),
+		Step: step, Host: d.host, Left: orNil(d.left), Joined: orNil(d.joined), Inputs: orNil(d.inputs[:len(d.occupants)]),
 	}, nil
 }
 
@@ -98,6 +99,12 @@ func (d *stepDecoder) apply(step rules.Step, e entry, slot rules.Slot, r *reader
 		return nil
 	case entryJoin:
 		return d.join(slot)
+	case entryHost:
+		d.host = r.slot()
+		if d.host != rules.NoSlot && int(d.host) >= len(d.occupants) {
+			return errNoPlayer
+		}
+		return nil
 	}
 	if int(slot) >= len(d.occupants) || d.occupants[slot].Bot {
 		return errNoPlayer
@@ -144,7 +151,9 @@ func (d *stepDecoder) enter(slot rules.Slot, returning bool) {
 	o := &d.occupants[slot]
 	o.Standing, o.sample = Playing, sample{}
 	d.inputs[slot].Pressed, d.commands[slot] = 0, nil
-	d.joined = append(d.joined, rules.Player{Slot: slot, Team: o.Team, Pick: o.Pick, Loadout: owned(o.Loadout), Returning: returning})
+	player := o.Player(slot)
+	player.Returning = returning
+	d.joined = append(d.joined, player)
 }
 
 func (d *stepDecoder) applyInput(e entry, slot rules.Slot, r *reader) error {

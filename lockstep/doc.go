@@ -12,6 +12,8 @@
 //  3. calls [Session.Tick], which calls the [Game] for each step that is due;
 //  4. sends what [Session.Outgoing] returns.
 //
+// A command that is too large for a packet travels in messages that are [Message.Bulk].
+//
 // # Catching up
 //
 // A rejoin, a late join and a new link all take one path. The peer tells the host its

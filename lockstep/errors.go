@@ -10,9 +10,6 @@ import (
 // ErrHostLost says that the host left, or was silent for 10 seconds.
 var ErrHostLost = errors.New("the host left or stopped answering")
 
-// ErrBacklog says that too many commands wait for a step to take one more.
-var ErrBacklog = fmt.Errorf("%d commands already wait for a step", MaxBacklog)
-
 // RemovedError says that the host took this player out of the run.
 type RemovedError struct {
 	Cause rules.Cause

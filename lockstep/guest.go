@@ -21,6 +21,9 @@ type guest struct {
 	// finished says that the host has finished the run.
 	finished bool
 	hashes   comparison
+	payloads payloadInbox
+	// uploaded is the first command that has not gone as bulk, and still may.
+	uploaded actionID
 }
 
 // stepWindow is the most confirmed steps that a guest queues.
@@ -63,6 +66,8 @@ func (g *guest) receive(_ Peer, head header, r *reader) {
 	switch head.kind {
 	case kindSteps:
 		g.receiveSteps(r)
+	case kindPayload:
+		g.receivePayload(r)
 	case kindHash, kindAsk, kindResumeChecks:
 		if c := r.checkpoint(); !r.bad {
 			g.hearHash(head.kind, c)
@@ -101,7 +106,7 @@ func (g *guest) receiveSteps(r *reader) {
 	g.acked.press = max(g.acked.press, min(acked.press, sent.press))
 	g.acked.command = max(g.acked.command, min(acked.command, sent.command))
 	had := g.log.next
-	readSteps(r, &g.log, g.simulated+stepWindow)
+	g.readSteps(r)
 	if scheduled {
 		g.schedule.arrived(&g.clock, stamps.table, had, g.log.next)
 	}
@@ -123,6 +128,7 @@ func (g *guest) tick() {
 	if g.phase == Over {
 		return
 	}
+	g.uploadCommands()
 
 	now := g.clock.now
 	gone := !g.following || now-g.uplink.heardAt >= SilenceLimit
@@ -140,7 +146,7 @@ func (g *guest) tick() {
 		g.stop(ErrHostLost)
 	case g.following && g.uplink.due(now, &g.timing, g.local.samples.next != before, g.acked.sample < g.local.samples.next):
 		stamps := g.uplink.send(&g.clock)
-		stamps.slow = g.ownSlowness()
+		stamps.slow, stamps.payloads = g.ownSlowness(), g.payloads.next
 		data := appendNumber(appendStamps(g.out.open(kindInput), stamps), g.log.next)
 		g.out.send(g.config.Host, false, g.appendInput(data))
 	}

@@ -159,7 +159,7 @@ func (s *star) advance(d time.Duration) {
 
 func (s *star) send(from Peer) {
 	for _, m := range s.peers[from].Outgoing() {
-		if len(m.Data) > maxPacket {
+		if len(m.Data) > maxPacket && !m.Bulk || len(m.Data) > MaxMessage {
 			require.FailNow(s.t, "a packet is too large")
 		}
 		to := s.peers[m.To]

@@ -14,9 +14,10 @@ type Host struct {
 	// self stands for the host among the players.
 	self remote
 	// seated holds who plays each slot on the next step.
-	seated [rules.MaxSlots]*remote
-	merger merger
-	vote   vote
+	seated   [rules.MaxSlots]*remote
+	merger   merger
+	payloads payloadRelay
+	vote     vote
 
 	mayBegin, begun, holding bool
 	// heldAt is the last time at which the host could not begin.
@@ -40,7 +41,7 @@ const widestSpacing = stallOpens / 2
 // newHost seats every player of the run, as linked or as yet to link.
 func newHost(s *core, linked bool) *Host {
 	h := &Host{core: s}
-	h.merger = newMerger(h)
+	h.merger, h.payloads = newMerger(h), payloadRelay{host: h, credit: stepPayloads}
 	h.vote = vote{host: h, strikes: map[Peer]strikes{}}
 	h.self = remote{seat: Seat{Peer: s.config.Self, Claim: s.config.Claim}, slot: rules.NoSlot, in: &s.local.input}
 	for i := range s.decoder.occupants {
@@ -89,6 +90,8 @@ func (h *Host) receive(from Peer, head header, r *reader) {
 	switch head.kind {
 	case kindInput:
 		ok = h.receiveInput(g, r)
+	case kindCommand:
+		ok = readActions(r, &g.feed.commands, h.config.Spec.Command.Validate) == nil
 	case kindHash:
 		claim := r.checkpoint()
 		// A guest has only the steps that were simulated here.
@@ -130,6 +133,7 @@ func (h *Host) receiveInput(g *remote, r *reader) bool {
 		g.uplink.note(h.clock.now, h.clock.stamp()-stamps.sent)
 	}
 	g.has = max(g.has, has)
+	g.payloads.acknowledge(stamps.payloads)
 	return h.readInput(g, stamps.sent, r) == nil
 }
 
@@ -147,6 +151,7 @@ func (h *Host) tick() {
 	}
 	if h.phase != Over {
 		h.sendSteps(h.log.next != before)
+		h.payloads.send()
 	}
 	h.sweep()
 }
@@ -248,7 +253,7 @@ func (h *Host) runSteps() {
 	for n := 0; h.ready() > 0 && h.mayStep(n); n++ {
 		step := h.log.next
 		h.sampleUpTo(step+h.timing.delay+1, h.clock.wallOf(max(h.due, now-h.timing.step/4)))
-		h.log.add(h.merger.merge())
+		h.merger.merge()
 
 		h.confirmedAt = now
 		h.due = max(h.due+h.timing.step, now-h.backlog())

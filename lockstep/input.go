@@ -9,9 +9,6 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// MaxBacklog is the most commands of one player that wait for a step.
-const MaxBacklog = 1024
-
 // sample is the part of a player's input that has a value on every step.
 type sample struct {
 	held, answer []byte
@@ -36,13 +33,23 @@ type action struct {
 	// step is the earliest that it may land on: that of the sample it goes with.
 	step rules.Step
 	data []byte
+	// offered says that the host has made a payload of it.
+	offered bool
 }
 
 type actions = ring[actionID, action]
 
 func pushAction(q *actions, step rules.Step, data []byte) {
 	a := q.push()
-	a.step, a.data = step, append(a.data[:0], data...)
+	*a = action{step: step, data: append(a.data[:0], data...)}
+}
+
+// popAction leaves the ring a small buffer to use again, and no large one.
+func popAction(q *actions) {
+	if a := q.at(q.first); cap(a.data) > maxRecord {
+		a.data = nil
+	}
+	q.first++
 }
 
 // ready returns the oldest action if it may land on a step.
@@ -192,16 +199,16 @@ func (l *Input) Press(buttons uint32) {
 
 // Command gives a command, which lands on exactly one step.
 func (l *Input) Command(command []byte) error {
-	if l.commands.len() >= MaxBacklog {
-		return ErrBacklog
-	}
 	if err := l.command.Validate(command); err != nil {
 		return err
+	}
+	if backlog := l.Backlog(); !backlog.Add(len(command)) {
+		return backlog.Refuse(len(command))
 	}
 	l.changes++
 	pushAction(&l.commands, l.samples.next, command)
 	return nil
 }
 
-// Backlog returns the number of this player's commands that wait for a step.
-func (l *Input) Backlog() int { return l.commands.len() }
+// Backlog returns that of this player.
+func (l *Input) Backlog() Backlog { return backlogOf(&l.commands) }

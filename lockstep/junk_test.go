@@ -23,6 +23,9 @@ func samples(t require.TestingT, netcode rules.Netcode) [][]byte {
 	require.NoError(t, s.peers[1].Input().Command(command(t, "go")))
 	s.peers[1].Input().Press(1)
 	messages := [][]byte{message(kindGoodbye), message(kindAsk, 0, 1, 2, 3, 4, 5, 6, 7, 8), message(kindReport, 0, 0, 0)}
+	messages = append(messages,
+		message(kindCommand, 1, 0, 4, 2, 0x61, 'a'), message(kindPayload, 0, 0x61, 'a'), message(kindPayload, 1),
+		message(kindSteps, 0, 0, 0, 0, 0, 0, 0, 12, 2, byte(entryReference)|1, payloadLands))
 	for range 6 {
 		s.advance(20 * time.Millisecond)
 		for _, f := range slices.Concat(s.peers[0].inbox, s.peers[2].inbox) {

@@ -14,16 +14,25 @@ func (l *Input) land(presses, commands actionID) {
 }
 
 func (l *Input) retire(pending, landed *actions, count actionID) {
-	for ; pending.first < min(count, pending.next); pending.first++ {
-		if !l.keepsLanded {
-			continue
+	for ; pending.first < min(count, pending.next); popAction(pending) {
+		if l.keepsLanded {
+			keepLanded(landed, pending.at(pending.first))
 		}
-		if landed.len() == MaxBacklog {
-			landed.first++
-		}
-		// Swapping leaves both rings a buffer.
-		kept, done := landed.push(), pending.at(pending.first)
-		*kept, *done = *done, *kept
+	}
+}
+
+func keepLanded(landed *actions, done *action) {
+	if landed.len() == MaxBacklog {
+		popAction(landed)
+	}
+	// Swapping leaves both rings a buffer.
+	kept := landed.push()
+	*kept, *done = *done, *kept
+	if len(kept.data) <= maxRecord {
+		return
+	}
+	for size := backlogOf(landed).Size; size > MaxBacklogSize; popAction(landed) {
+		size -= len(landed.at(landed.first).data)
 	}
 }
 
@@ -61,7 +70,7 @@ func (l *Input) resample(step rules.Step) {
 	l.changes++
 	for _, q := range []*actions{&l.presses, &l.commands} {
 		for n := q.first; n < q.next; n++ {
-			q.at(n).step = 0
+			q.at(n).step, q.at(n).offered = 0, false
 		}
 	}
 }

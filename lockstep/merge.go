@@ -29,12 +29,12 @@ func newMerger(h *Host) merger {
 		inFlight = t.outageSteps
 	}
 	refill := max(leastRefill, maxRecord/int(inFlight+1))
-	most := min(commandRoom(spec), max(refill, sized(spec.Command.MaxSize())))
+	most := min(commandRoom(spec), max(refill, sized(h.inlineLimit)))
 	return merger{host: h, credit: most, refill: refill, mostCredit: most}
 }
 
-// merge returns the record of the next step, for which the host has sampled.
-func (m *merger) merge() []byte {
+// merge logs the next step, for which the host has sampled.
+func (m *merger) merge() {
 	h := m.host
 	step := h.log.next
 	dst, entered := m.mergeEntry(m.record[:0])
@@ -57,6 +57,7 @@ func (m *merger) merge() []byte {
 			dst = appendDataEntry(dst, entryPress, slot, press.data)
 			m.spend(g, &g.in.presses, &h.local.landedPresses)
 		}
+		h.payloads.offer(g, step)
 	}
 	for _, g := range h.remotes {
 		if g.slot == rules.NoSlot {
@@ -64,7 +65,29 @@ func (m *merger) merge() []byte {
 		}
 	}
 	m.record = m.mergeCommands(dst, step)
-	return m.record
+	references, record := m.mergePayloads(m.record, step)
+	h.log.add(record)
+	if references != nil {
+		h.log.at(step).referring = append(references, m.record...)
+	}
+}
+
+// mergePayloads appends the payloads that can land, and returns the references that stand for them in a packet.
+func (m *merger) mergePayloads(dst []byte, step rules.Step) (references, _ []byte) {
+	relay := &m.host.payloads
+	relay.refill()
+	for p := relay.next(); p != nil && m.credit >= referenceSize; p = relay.next() {
+		m.credit -= referenceSize
+		if g := p.from; g == nil {
+			references = append(appendEntry(references, entryReference, 0), payloadDropped)
+		} else {
+			references = append(appendEntry(references, entryReference, g.slot), payloadLands)
+			dst = appendDataEntry(dst, entryCommand, g.slot, p.data)
+			m.spend(g, &g.in.commands, &m.host.local.landedCommands)
+		}
+		relay.land(step)
+	}
+	return references, dst
 }
 
 // spend takes an action that has been merged off its queue.
@@ -72,7 +95,7 @@ func (m *merger) spend(g *remote, q, landed *actions) {
 	if g == &m.host.self {
 		m.host.local.retire(q, landed, q.first+1)
 	} else {
-		q.first++
+		popAction(q)
 	}
 }
 
@@ -108,7 +131,7 @@ func (m *merger) mergeCommands(dst []byte, step rules.Step) []byte {
 			continue
 		}
 		command := ready(&g.in.commands, step)
-		if command == nil {
+		if command == nil || !m.host.inline(command) {
 			continue
 		}
 		if sized(len(command.data)) > m.credit {

@@ -6,10 +6,13 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// mergeEntry lets at most one player into the next step, or carries a part of a
-// newcomer's seat. A guest is ready once its samples come in time.
+// mergeEntry names a new host, or lets at most one player into the next step, or carries a
+// part of a newcomer's seat. A guest is ready once its samples come in time.
 func (m *merger) mergeEntry(dst []byte) (_ []byte, entered *remote) {
 	h := m.host
+	if h.decoder.host != h.self.slot { // this takes the room of an entry
+		return appendSlot(appendEntry(dst, entryHost, 0), h.self.slot), nil
+	}
 	if m.joining == nil {
 		g := m.entrant()
 		if g == nil {

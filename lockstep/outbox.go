@@ -1,6 +1,9 @@
 package lockstep
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+)
 
 // outbox holds the messages of a tick, in buffers that the next tick reuses.
 type outbox struct {
@@ -24,6 +27,13 @@ func (o *outbox) open(k kind) []byte {
 func (o *outbox) send(to Peer, reliable bool, data []byte) {
 	o.spare[len(o.messages)] = data
 	o.messages = append(o.messages, Message{To: to, Reliable: reliable, Data: data})
+}
+
+// bulk sends in a buffer of its own, since it is too large to keep.
+func (o *outbox) bulk(to Peer, head, body []byte) {
+	o.send(to, true, head)
+	last := &o.messages[len(o.messages)-1]
+	last.Bulk, last.Data = true, slices.Concat(head, body)
 }
 
 func (o *outbox) take() []Message {

@@ -42,9 +42,11 @@ const (
 // appendInput fills a packet with the input that the host lacks, oldest first.
 // Each list leaves room for one item of those after it, so that none starves.
 func (g *guest) appendInput(dst []byte) []byte {
-	in, from, spec := &g.local.input, g.acked, &g.config.Spec
-	commandLimit := maxPacket
-	pressLimit := commandLimit - listRoom - actionRoom - spec.Command.MaxSize()
+	in, from := &g.local.input, g.acked
+	pressLimit := maxPacket - listRoom - actionRoom
+	if n := max(from.command, in.commands.first); n < in.commands.next && g.inline(in.commands.at(n)) {
+		pressLimit -= len(in.commands.at(n).data)
+	}
 	sampleLimit := pressLimit - listRoom - actionRoom - pressSize
 
 	if g.timing.carryOn {
@@ -64,7 +66,17 @@ func (g *guest) appendInput(dst []byte) []byte {
 		return appendBytes(appendNumber(dst, a.step), a.data), a.step < in.samples.next
 	}
 	dst = appendList(dst, &in.presses, from.press, pressLimit, appendAction)
-	return appendList(dst, &in.commands, from.command, commandLimit, appendAction)
+	return appendList(dst, &in.commands, from.command, maxPacket, func(dst []byte, a *action) ([]byte, bool) {
+		if !g.inline(a) {
+			return dst, false
+		}
+		return appendAction(dst, a)
+	})
+}
+
+// inline reports whether a command goes in packets.
+func (s *core) inline(command *action) bool {
+	return len(command.data) <= s.inlineLimit && !command.offered
 }
 
 // appendList writes a count and, unless that is zero, the first item's number
@@ -135,9 +147,13 @@ func (r *reader) sample(s *sample, aged bool) (age uint8) {
 
 func readActions(r *reader, q *actions, validate func([]byte) error) error {
 	first, count := r.list()
+	var backlog Backlog
+	if count > 0 {
+		backlog = backlogOf(q)
+	}
 	for i := range count {
 		step, data := r.step(), r.bytes()
-		if r.bad || actionID(first)+actionID(i) != q.next || q.len() >= MaxBacklog {
+		if r.bad || actionID(first)+actionID(i) != q.next || !backlog.Add(len(data)) {
 			continue
 		}
 		if err := validate(data); err != nil {
@@ -155,20 +171,23 @@ func readActions(r *reader, q *actions, validate func([]byte) error) error {
 // first that it left out.
 func appendSteps(dst []byte, log *stepLog, from rules.Step) ([]byte, rules.Step) {
 	dst = appendNumber(dst, from)
-	for ; from < log.next && len(dst)+2+len(log.at(from).record) <= maxPacket; from++ {
-		dst = appendBytes(dst, log.at(from).record)
+	for ; from < log.next && len(dst)+2+len(log.at(from).inPacket()) <= maxPacket; from++ {
+		dst = appendBytes(dst, log.at(from).inPacket())
 	}
 	return dst, from
 }
 
-// readSteps adds to the log the steps of a packet that come next, short of
-// step horizon.
-func readSteps(r *reader, log *stepLog, horizon rules.Step) {
+// readSteps adds to the log the steps of a packet that come next, as far as there is room
+// and their payloads have come.
+func (g *guest) readSteps(r *reader) {
 	for step := r.step(); r.more(); step++ {
 		record := r.bytes()
-		wanted := step == log.next && step < horizon
-		if wanted && !r.bad && len(record) <= maxRecord {
-			log.add(record)
+		wanted := step == g.log.next && step < g.simulated+stepWindow
+		if !wanted || r.bad || len(record) > maxRecord {
+			continue
+		}
+		if record, whole := g.payloads.resolve(record); whole && len(record) <= maxLogged {
+			g.log.add(record)
 		}
 	}
 }

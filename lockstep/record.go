@@ -30,6 +30,10 @@ const (
 	// A new player's seat is too large for a step, so parts of it come first.
 	entrySeatPart
 	entryJoin
+	// The new host's slot follows, since it may have none.
+	entryHost
+	// A reference to a payload is found only in packets.
+	entryReference
 
 	entrySlotMask = 0x0f
 )
@@ -70,16 +74,28 @@ const (
 	maxSeat = 1024
 )
 
+// A seat's team and this flag ride above its peer, so a run with no teams or keys spends nothing on them.
+const seatHasKey = rules.MaxSlots << 32
+
 func appendSeat(dst []byte, s Seat) []byte {
-	// The team rides above the peer, so a run without teams spends nothing on it.
-	dst = appendNumber(binary.AppendUvarint(dst, uint64(s.Team)<<32|uint64(s.Peer)), s.Claim)
+	who := uint64(s.Team)<<32 | uint64(s.Peer)
+	if s.Key == (rules.Key{}) {
+		dst = binary.AppendUvarint(dst, who)
+	} else {
+		dst = append(binary.AppendUvarint(dst, who|seatHasKey), s.Key[:]...)
+	}
+	dst = appendNumber(dst, s.Claim)
 	return appendBytes(appendBytes(appendBytes(dst, []byte(s.Name)), []byte(s.Pick)), s.Loadout)
 }
 
 func (r *reader) seat() Seat {
-	who := r.numberUpTo(rules.MaxSlots<<32 - 1)
+	who := r.numberUpTo(2*seatHasKey - 1)
+	var key rules.Key
+	if who&seatHasKey != 0 {
+		key = rules.Key(r.fixed(len(key)))
+	}
 	return Seat{
-		Team: rules.Team(who >> 32), Peer: Peer(who), Claim: Claim(r.number()),
+		Key: key, Team: rules.Team((who &^ seatHasKey) >> 32), Peer: Peer(who), Claim: Claim(r.number()),
 		Name: string(r.bytes()), Pick: string(r.bytes()), Loadout: owned(r.bytes()),
 	}
 }

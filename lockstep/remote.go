@@ -18,10 +18,11 @@ type remote struct {
 	ballot
 
 	// in is the feed's input, or the host's own.
-	in     *input
-	link   link
-	uplink transit
-	feed   feed
+	in       *input
+	link     link
+	uplink   transit
+	feed     feed
+	payloads delivery
 	// received is the step after the guest's newest sample.
 	received rules.Step
 	// checked is the last sample that passed the codecs, which saves checking
@@ -42,7 +43,7 @@ type remote struct {
 func (h *Host) newRemote(seat Seat) *remote {
 	next := h.log.next
 	g := &remote{seat: seat, slot: rules.NoSlot, uplink: newTransit(uplinkRule, h.timing.step, h.timing.head)}
-	g.in = &g.feed.input
+	g.in, g.payloads = &g.feed.input, h.payloads.newDelivery()
 	g.has, g.received = next, next+h.timing.delay
 	g.feed.latestAt = next
 	g.in.samples.first, g.in.samples.next = next, next

@@ -83,3 +83,12 @@ func (r Roster) Names() []string {
 	}
 	return names
 }
+
+// Keys returns the players' keys by slot.
+func (r Roster) Keys() []rules.Key {
+	keys := make([]rules.Key, len(r.occupants))
+	for i := range keys {
+		keys[i] = r.occupants[i].Key
+	}
+	return keys
+}

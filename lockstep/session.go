@@ -21,7 +21,10 @@ type Message struct {
 	// Reliable messages must arrive once and in order. The others may be lost,
 	// doubled or reordered.
 	Reliable bool
-	Data     []byte
+	// Bulk messages are reliable, and as large as a command. They keep their order among themselves.
+	// The others should pass them, and never wait in a queue that they have filled.
+	Bulk bool
+	Data []byte
 }
 
 // Phase is how far a session has come.
@@ -59,6 +62,7 @@ func New(config Config, game Game, now time.Duration) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	s.decoder.host = s.slotOf(config.Host)
 	s.local.fillBefore(s.timing.delay)
 	if config.Self == config.Host {
 		s.role = newHost(&s.core, true)
@@ -89,6 +93,7 @@ func newSession(config Config, game Game, now time.Duration) (*Session, error) {
 		lineage: lineage{term: config.Term},
 		local:   Input{held: spec.Held, answer: spec.Answer, command: spec.Command, keepsLanded: spec.Netcode.Has(rules.Migration)},
 	}}
+	s.inlineLimit = inlineLimit(spec)
 	s.checks = Checks{core: &s.core, chain: newChain(spec)}
 	return s, CheckSpec(spec)
 }
@@ -127,8 +132,8 @@ func (s *Session) Tick(now time.Duration) {
 	}
 }
 
-// Outgoing returns the messages to send, and forgets them. They are valid
-// until the session's next call.
+// Outgoing returns the messages to send, and forgets them. All but the bulk
+// are valid only until the session's next call.
 func (s *Session) Outgoing() []Message {
 	messages := s.out.take()
 	for _, m := range messages {

@@ -157,10 +157,9 @@ func TestTheLargestSpecThatIsAcceptedFits(t *testing.T) {
 		spec.MaxPlayers = rapid.IntRange(2, rules.MaxSlots).Draw(t, "players")
 		size := rapid.IntRange(3, 900/spec.MaxPlayers/2-6).Draw(t, "size")
 		spec.Held, spec.Answer = rules.CBOR[[]byte](size), rules.CBOR[[]byte](size)
-		commandSize := maxPacket
-		for spec.Command = rules.CBOR[[]byte](commandSize); CheckSpec(spec) != nil; commandSize-- {
-			spec.Command = rules.CBOR[[]byte](commandSize - 1)
-		}
+		// The largest that goes in packets is among these.
+		spec.Command = rules.CBOR[[]byte](commandRoom(spec) - rapid.IntRange(0, 4).Draw(t, "short of the room"))
+		require.NoError(t, CheckSpec(spec))
 		s := newStar(t, spec, spec.MaxPlayers, 1)
 		largest := func(codec rules.AnyCodec, fill byte) []byte {
 			for n := codec.MaxSize(); ; n-- {

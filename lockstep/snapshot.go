@@ -21,6 +21,7 @@ type Snapshot struct {
 	Digest uint64
 
 	occupants []occupant
+	host      rules.Slot
 	seat      []byte
 }
 
@@ -32,7 +33,7 @@ func (s *core) snapshot() *Snapshot {
 	digest, _ := s.log.digestAt(s.simulated)
 	return &Snapshot{
 		Step: s.simulated, Checkpoint: s.checks.chain.last(), Digest: digest,
-		occupants: cloneOccupants(s.decoder.occupants), seat: owned(s.decoder.seat),
+		occupants: cloneOccupants(s.decoder.occupants), host: s.decoder.host, seat: owned(s.decoder.seat),
 	}
 }
 
@@ -60,7 +61,7 @@ func (s *Snapshot) decoder(spec rules.Spec) (stepDecoder, error) {
 			return stepDecoder{}, &BadInputError{s.Step, err}
 		}
 	}
-	return stepDecoder{spec: spec, occupants: cloneOccupants(s.occupants), seat: owned(s.seat)}, nil
+	return stepDecoder{spec: spec, occupants: cloneOccupants(s.occupants), host: s.host, seat: owned(s.seat)}, nil
 }
 
 // AppendBinary appends the snapshot in the form that replays store, and that
@@ -87,10 +88,17 @@ func appendFlag(dst []byte, flag bool) []byte {
 	return append(dst, 0)
 }
 
+// snapshotNamesHost is set in the count of occupants if the host's slot follows. It is otherwise 0.
+const snapshotNamesHost = 0x80
+
 func (s *Snapshot) appendBody(dst []byte) []byte {
 	dst = binary.LittleEndian.AppendUint64(appendBytes(dst, s.State), uint64(s.StateHash))
 	dst = binary.LittleEndian.AppendUint64(appendNumber(dst, s.Checkpoint.Step), uint64(s.Checkpoint.Hash))
 	dst = append(appendBytes(dst, s.seat), byte(len(s.occupants)))
+	if s.host != 0 {
+		dst[len(dst)-1] |= snapshotNamesHost
+		dst = appendSlot(dst, s.host)
+	}
 	for i := range s.occupants {
 		o := &s.occupants[i]
 		dst = append(appendFlag(appendSeat(dst, o.Seat), o.Bot), byte(o.Standing), byte(o.sample.presence))
@@ -103,7 +111,13 @@ func (s *Snapshot) appendBody(dst []byte) []byte {
 func (r *reader) snapshot(step rules.Step) *Snapshot {
 	s := &Snapshot{Step: step, State: r.bytes(), StateHash: r.hash(), Checkpoint: r.checkpoint(), seat: owned(r.bytes())}
 	count := r.byte()
-	if count > rules.MaxSlots || len(s.seat) > maxSeat || s.Checkpoint.Step > step {
+	strayHost := false
+	if count&snapshotNamesHost != 0 {
+		count &^= snapshotNamesHost
+		s.host = r.slot()
+		strayHost = s.host != rules.NoSlot && s.host >= rules.Slot(count)
+	}
+	if count > rules.MaxSlots || strayHost || len(s.seat) > maxSeat || s.Checkpoint.Step > step {
 		r.fail()
 		return s
 	}

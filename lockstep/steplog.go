@@ -14,6 +14,16 @@ type loggedStep struct {
 	record []byte
 	// digest covers the records before this one.
 	digest uint64
+	// referring is nil unless this peer merged the step, and it has payloads.
+	referring []byte
+}
+
+// inPacket returns the record as the host sends it.
+func (s *loggedStep) inPacket() []byte {
+	if s.referring != nil {
+		return s.referring
+	}
+	return s.record
 }
 
 // usualRecord is room enough for nearly every record, so that a log which has
@@ -23,10 +33,10 @@ const usualRecord = 64
 // add appends a copy of a record.
 func (l *stepLog) add(record []byte) {
 	step := l.push()
-	if step.record == nil {
+	if step.record == nil || cap(step.record) > 2*maxRecord {
 		step.record = make([]byte, 0, usualRecord)
 	}
-	*step = loggedStep{append(step.record[:0], record...), l.digest}
+	*step = loggedStep{record: append(step.record[:0], record...), digest: l.digest}
 	const fnvPrime = 1099511628211
 	for _, b := range record {
 		l.digest = (l.digest ^ uint64(b)) * fnvPrime
@@ -48,7 +58,7 @@ func (l *stepLog) digestAt(step rules.Step) (digest uint64, known bool) {
 // exceeds reports whether the records of some steps take more than so many bytes.
 func (l *stepLog) exceeds(from, to rules.Step, size int) bool {
 	for ; from < to && size >= 0; from++ {
-		size -= sized(len(l.at(from).record)) - 1
+		size -= sized(len(l.at(from).inPacket())) - 1
 	}
 	return size < 0
 }

@@ -159,6 +159,7 @@ func (s *core) checkTransfer(t Transfer) error {
 // restore starts afresh from a transfer's snapshot.
 func (s *core) restore(t Transfer) {
 	s.decoder.occupants, s.decoder.seat = t.Snapshot.occupants, t.Snapshot.seat
+	s.decoder.host = t.Snapshot.host
 	s.log.first, s.log.next = t.From, t.From
 	s.log.digest = t.Digest
 	s.simulated = t.From

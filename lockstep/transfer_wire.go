@@ -45,7 +45,7 @@ func (t *Transfer) UnmarshalBinary(data []byte) error {
 	for r.more() {
 		record := r.bytes()
 		t.Records = append(t.Records, record)
-		if len(record) > maxRecord || len(t.Records) > maxRecords {
+		if len(record) > maxLogged || len(t.Records) > maxRecords {
 			r.fail()
 		}
 	}

@@ -21,6 +21,9 @@ const (
 	kindRemoved
 	kindGoodbye
 	kindResumeChecks
+	// These two are bulk: a guest's command, and the host's next payload.
+	kindCommand
+	kindPayload
 )
 
 // goodbyeForNow is the body of a goodbye that keeps the slot.
@@ -60,13 +63,17 @@ func commandRoom(spec rules.Spec) int {
 	return room
 }
 
-// CheckSpec refuses a resolved spec whose largest step would not fit a packet.
+// CheckSpec refuses a resolved spec whose largest step would not fit a packet, or whose
+// commands may be larger than [MaxCommand].
 func CheckSpec(spec rules.Spec) error {
 	held, answer, command := spec.Held.MaxSize(), spec.Answer.MaxSize(), spec.Command.MaxSize()
-	if max(held, answer, command) > maxRecord || sized(command) > commandRoom(spec) {
-		return fmt.Errorf("lockstep: %d players' held input (%d bytes) and answers (%d), with one command (%d), "+
+	if command > MaxCommand {
+		return fmt.Errorf("lockstep: Spec.Command allows %d bytes, and the limit is %d", command, MaxCommand)
+	}
+	if max(held, answer) > maxRecord || commandRoom(spec) < referenceSize {
+		return fmt.Errorf("lockstep: %d players' held input (%d bytes) and answers (%d) "+
 			"do not fit a packet, whose %d bytes hold a dozen more for each player: lower a codec's size or MaxPlayers",
-			spec.MaxPlayers, held, answer, command, maxRecord)
+			spec.MaxPlayers, held, answer, maxRecord)
 	}
 	return nil
 }
@@ -85,6 +92,8 @@ type stamps struct {
 	echo     uint16
 	table    timetable
 	slow     Slots
+	// payloads counts those that a guest has had on this link.
+	payloads payloadID
 
 	echoing, scheduled bool
 }
@@ -94,6 +103,7 @@ const (
 	stampEcho = 1 << iota
 	stampTimetable
 	stampSlow
+	stampPayloads
 )
 
 func appendNumber[N ~uint32](dst []byte, n N) []byte { return binary.AppendUvarint(dst, uint64(n)) }
@@ -118,6 +128,10 @@ func appendStamps(dst []byte, s stamps) []byte {
 		dst[flags] |= stampSlow
 		dst = put(dst, uint16(s.slow))
 	}
+	if s.payloads != 0 {
+		dst[flags] |= stampPayloads
+		dst = appendNumber(dst, s.payloads)
+	}
 	return dst
 }
 
@@ -131,9 +145,9 @@ func (r *reader) more() bool { return len(r.data) > 0 }
 
 func (r *reader) fail() { r.data, r.bad = nil, true }
 
-var zeros [8]byte
+var zeros rules.Key
 
-// fixed reads at most eight bytes.
+// fixed reads at most the size of a key.
 func (r *reader) fixed(n int) []byte {
 	if len(r.data) < n {
 		r.fail()
@@ -159,6 +173,11 @@ func (r *reader) numberUpTo(most uint64) uint64 {
 }
 
 func (r *reader) step() rules.Step { return rules.Step(r.number()) }
+
+// slot reads a slot's number plus one, so that zero is [rules.NoSlot].
+func (r *reader) slot() rules.Slot { return rules.Slot(r.numberUpTo(rules.MaxSlots)) - 1 }
+
+func appendSlot(dst []byte, slot rules.Slot) []byte { return append(dst, byte(slot+1)) }
 
 func (r *reader) hash() rules.Hash { return rules.Hash(binary.LittleEndian.Uint64(r.fixed(8))) }
 
@@ -192,6 +211,9 @@ func (r *reader) stamps() stamps {
 	}
 	if flags&stampSlow != 0 {
 		s.slow = Slots(r.uint16())
+	}
+	if flags&stampPayloads != 0 {
+		s.payloads = payloadID(r.number())
 	}
 	return s
 }

@@ -64,8 +64,7 @@ func (p *Player[G]) setUp(start tape.Setup, snapshot *lockstep.Snapshot) (*G, er
 	s := rules.Setup{Content: p.content, Seed: start.Seed, Settings: start.Settings}
 	roster := snapshot.Roster()
 	for slot := range roster.Len() {
-		o := roster.At(slot)
-		s.Players = append(s.Players, rules.Player{Slot: slot, Team: o.Team, Pick: o.Pick, Loadout: append([]byte(nil), o.Loadout...), Bot: o.Bot})
+		s.Players = append(s.Players, roster.At(slot).Player(slot))
 	}
 	state, err := p.rules.New(s, &p.out)
 	p.events = p.out.Take()

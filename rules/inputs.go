@@ -18,6 +18,9 @@ type Step uint32
 // PlayerInputs is one confirmed step. Apply Left first, then Joined, then Inputs.
 type PlayerInputs struct {
 	Step Step
+	// Host is the slot of the player who confirmed the step. It is 0 until a migration, and
+	// [NoSlot] while a successor has yet to enter the run.
+	Host Slot
 	// Left lists who leaves the run on this step.
 	Left []Departure
 	// Joined lists who enters the run on this step, under [Rejoin] or [LateJoin].

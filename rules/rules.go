@@ -8,7 +8,11 @@
 // Embedding [Defaults] leaves Spec, New and Step to write.
 package rules
 
-import "github.com/coopkit/coopkit/content"
+import (
+	"encoding/hex"
+
+	"github.com/coopkit/coopkit/content"
+)
 
 // CoopRules is a game whose state is the struct G. The kit calls its methods
 // one at a time.
@@ -58,9 +62,18 @@ type Setup struct {
 // Team numbers a side in a match that a search found, from 0.
 type Team uint8
 
+// Key names a player for good: it is the public half of an Ed25519 key. The zero
+// value is a bot, or a player who has proven none.
+type Key [32]byte
+
+// String returns the key in hexadecimal.
+func (k Key) String() string { return hex.EncodeToString(k[:]) }
+
 // Player is the occupant of a slot.
 type Player struct {
 	Slot Slot
+	// Key is the one that the player proved as it took the slot.
+	Key Key
 	// Team is 0 unless the match's playlist has several.
 	Team Team
 	// Pick is one of the game's Picks.

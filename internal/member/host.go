@@ -130,10 +130,6 @@ func (m *Member) obey(out lobby.Output) {
 		m.owner.LobbyChanged()
 	case lobby.ProgressChanged:
 		m.owner.LoadChanged()
-	case lobby.KeysChanged:
-		if m.play != nil {
-			m.play.run.NoteKeys()
-		}
 	case lobby.LoadFailed:
 		m.FailLoad(out.Err)
 	case lobby.Failed:

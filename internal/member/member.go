@@ -120,9 +120,7 @@ func (m *Member) poll(p *peerlink.Peer) {
 // receive passes a message to the machine that it is for. One of a later release is for none.
 func (m *Member) receive(p *peerlink.Peer, data []byte) {
 	if wire.KindOf(data) == wire.KindLockstep {
-		if m.play != nil {
-			m.play.run.Session.Receive(m.clock.Wall, p.ID, data)
-		}
+		m.receiveForRun(p, data)
 		return
 	}
 	own, ownErr := wire.Decode(data)
@@ -133,10 +131,29 @@ func (m *Member) receive(p *peerlink.Peer, data []byte) {
 	case chunk.Desync && m.play != nil:
 		m.play.run.ReceiveDesync(p, chunk)
 	case chunk.Desync:
+	case chunk.Run:
+		m.receiveBulk(p, chunk)
 	case own != nil:
 		m.role.hear(p, own)
 	case forLobby != nil:
 		m.role.hearLobby(p, forLobby)
+	}
+}
+
+func (m *Member) receiveForRun(p *peerlink.Peer, data []byte) {
+	if m.play != nil {
+		m.play.run.Session.Receive(m.clock.Wall, p.ID, data)
+	}
+}
+
+func (m *Member) receiveBulk(p *peerlink.Peer, chunk wire.Chunk) {
+	data, whole, err := p.Bulk.Add(chunk, lockstep.MaxMessage)
+	switch {
+	case err != nil:
+		m.role.unreadable(p)
+	case whole:
+		p.Bulk = peerlink.Download{}
+		m.receiveForRun(p, data)
 	}
 }
 

@@ -117,7 +117,6 @@ func (m *Member) playFinale() {
 		return
 	}
 	m.Player.LearnKeys(kept.Keys)
-	m.play.run.NoteKeys()
 }
 
 // mayHaveMissedEnd reports whether the program has taken a seat back, and has seen nothing of a

@@ -3,6 +3,7 @@ package peerlink
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/coopkit/coopkit/internal/pack"
@@ -25,7 +26,8 @@ var ErrTooLarge = fmt.Errorf("the run's snapshot is larger than %d MiB", MaxTran
 
 // upload is bulk data on its way to a peer, in chunks.
 type upload struct {
-	desync bool
+	// marks has the fields that tell its chunks from others.
+	marks wire.Chunk
 	// packed brings the data, which is compressed off the tick.
 	packed chan []byte
 	data   []byte
@@ -42,7 +44,7 @@ func (p *Peer) SendTransfer(data []byte) error {
 	if len(data) >= MaxTransfer {
 		return ErrTooLarge
 	}
-	p.transfer = p.newUpload(data, false)
+	p.transfer = p.newUpload(data, wire.Chunk{})
 	p.sendChunks()
 	return nil
 }
@@ -50,21 +52,32 @@ func (p *Peer) SendTransfer(data []byte) error {
 // SendDesync sends a message about a desync, in place of any such before it. It goes
 // beside a transfer, and first, since its check has a deadline.
 func (p *Peer) SendDesync(data []byte) {
-	p.desync = p.newUpload(data, true)
+	p.desync = p.newUpload(data, wire.Chunk{Desync: true})
 	p.sendChunks()
+}
+
+// SendBulk sends a run's message after any such before it, and keeps the data. The run bounds how many wait.
+func (p *Peer) SendBulk(data []byte) {
+	if p.link != nil {
+		p.bulk = append(p.bulk, p.newUpload(data, wire.Chunk{Run: true}))
+		p.sendChunks()
+	}
 }
 
 // SendingTransfer reports whether one has yet to arrive.
 func (p *Peer) SendingTransfer() bool { return p.transfer != nil }
 
-// CancelTransfers stops sending one, and expecting one.
-func (p *Peer) CancelTransfers() { p.transfer, p.Transfer = nil, nil }
+// CancelTransfers stops sending a run's bulk, and expecting a transfer.
+func (p *Peer) CancelTransfers() {
+	p.transfer, p.bulk = nil, nil
+	p.Transfer = nil
+}
 
-func (p *Peer) newUpload(data []byte, desync bool) *upload {
+func (p *Peer) newUpload(data []byte, marks wire.Chunk) *upload {
 	if p.link == nil {
 		return nil
 	}
-	u := &upload{desync: desync, packed: make(chan []byte, 1), movedAt: p.endpoint.clock.Now}
+	u := &upload{marks: marks, packed: make(chan []byte, 1), movedAt: p.endpoint.clock.Now}
 	if len(data)+1 < worthDeflating {
 		u.data = append([]byte{pack.Plain}, data...)
 	} else {
@@ -75,19 +88,33 @@ func (p *Peer) newUpload(data []byte, desync bool) *upload {
 
 // sendChunks sends what the link has room for, and reports whether it takes nothing any more.
 func (p *Peer) sendChunks() (stalled bool) {
-	for _, slot := range [...]**upload{&p.desync, &p.transfer} {
-		switch u := *slot; {
-		case u == nil:
-		case u.advance(p.link, p.endpoint.bulkShares()):
-			*slot = nil
-		case p.endpoint.clock.Since(u.movedAt) >= uploadStall:
-			return true
-		}
+	if p.advance(p.desync) {
+		p.desync = nil
 	}
-	return false
+	for len(p.bulk) > 0 && (p.advance(p.bulk[0]) || len(p.bulk) > 1 && p.bulk[0].allSent()) {
+		p.bulk = slices.Delete(p.bulk, 0, 1) // the last stays until it has arrived, to show a stall
+	}
+	if p.advance(p.transfer) {
+		p.transfer = nil
+	}
+	return p.stalls(p.desync) || p.stalls(p.transfer) || len(p.bulk) > 0 && p.stalls(p.bulk[0])
+}
+
+func (p *Peer) advance(u *upload) (arrived bool) {
+	return u != nil && u.advance(p.link, p.endpoint.bulkShares())
+}
+
+func (p *Peer) stalls(u *upload) bool {
+	return u != nil && p.endpoint.clock.Since(u.movedAt) >= uploadStall
+}
+
+func (p *Peer) hasChunks() bool {
+	return p.transfer.hasChunks() || p.desync.hasChunks() || slices.ContainsFunc(p.bulk, (*upload).hasChunks)
 }
 
 func (u *upload) hasChunks() bool { return u != nil && u.sent < len(u.data) }
+
+func (u *upload) allSent() bool { return u.data != nil && !u.hasChunks() }
 
 func (u *upload) advance(l *link, shares int) (arrived bool) {
 	select {
@@ -99,15 +126,17 @@ func (u *upload) advance(l *link, shares int) (arrived bool) {
 		if room <= 0 {
 			break
 		}
-		data := u.data[u.sent:min(u.sent+room, len(u.data))]
-		l.sendBulk(wire.Encode(wire.Chunk{Total: uint32(len(u.data)), Offset: uint32(u.sent), Data: data, Desync: u.desync}))
-		u.sent += len(data)
+		chunk := u.marks
+		chunk.Total, chunk.Offset = uint32(len(u.data)), uint32(u.sent)
+		chunk.Data = u.data[u.sent:min(u.sent+room, len(u.data))]
+		l.sendBulk(wire.Encode(chunk))
+		u.sent += len(chunk.Data)
 		u.end = l.stream.sender.Added()
 	}
 	if awaited := l.stream.sender.Awaited(); awaited != u.awaited {
 		u.awaited, u.movedAt = awaited, l.clock.Now
 	}
-	return u.data != nil && !u.hasChunks() && u.awaited >= u.end
+	return u.allSent() && u.awaited >= u.end
 }
 
 // Download is bulk data on its way here. The zero value is ready.

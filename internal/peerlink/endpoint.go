@@ -111,7 +111,7 @@ func (e *Endpoint) OnAttempt(from signal.MemberID, data []byte) *Peer {
 func (e *Endpoint) bulkShares() int {
 	shares := 0
 	for _, p := range e.peers {
-		if p.transfer.hasChunks() || p.desync.hasChunks() {
+		if p.hasChunks() {
 			shares++
 		}
 	}

@@ -13,9 +13,9 @@ const HeartbeatInterval = 500 * time.Millisecond
 // Peer is the other end of a link, through all attempts to make one.
 type Peer struct {
 	ID signal.MemberID
-	// Transfer is nil unless one is expected. It and Desync end with the link.
-	Transfer *Download
-	Desync   Download
+	// Transfer is nil unless one is expected. All three end with the link.
+	Transfer     *Download
+	Desync, Bulk Download
 
 	endpoint *Endpoint
 	// offers says that this end makes the offers.
@@ -39,6 +39,7 @@ type Peer struct {
 	path Path
 
 	transfer, desync *upload
+	bulk             []*upload
 }
 
 // Linked reports whether both ends have spoken on the present link.
@@ -97,7 +98,8 @@ func (p *Peer) Close() {
 	}
 	p.link, p.linked = nil, false
 	p.CancelTransfers()
-	p.desync, p.Desync = nil, Download{}
+	p.desync = nil
+	p.Desync, p.Bulk = Download{}, Download{}
 }
 
 // Poll returns the link's next event, or zero if none waits. A message's data is valid until the

@@ -103,12 +103,14 @@ func (r *Run) Tick() (stepped bool) {
 // Send hands the session's messages to the links.
 func (r *Run) Send() {
 	for _, m := range r.Session.Outgoing() {
-		channel := peerlink.Unreliable
-		if m.Reliable {
-			channel = peerlink.Reliable
-		}
-		if p := r.env.Links.Peer(m.To); p != nil {
-			p.SendSteady(channel, m.Data)
+		switch p := r.env.Links.Peer(m.To); {
+		case p == nil:
+		case m.Bulk:
+			p.SendBulk(m.Data)
+		case m.Reliable:
+			p.SendSteady(peerlink.Reliable, m.Data)
+		default:
+			p.SendSteady(peerlink.Unreliable, m.Data)
 		}
 	}
 }

@@ -91,7 +91,7 @@ func (r *Run) Plan() lobby.Plan {
 // player has just come into it.
 func (r *Run) notePlayers(step rules.Step) {
 	r.Local = rules.Local{Slot: r.SlotOf(r.env.Player.Self), Names: r.Names()}
-	r.NoteKeys()
+	r.Keys = r.Session.Roster().Keys()
 	if !r.Started() && (r.env.Spectate || r.plays()) {
 		r.start(step)
 	}
@@ -109,17 +109,6 @@ func (r *Run) plays() bool {
 func (r *Run) start(step rules.Step) {
 	r.phase = Running
 	r.env.Owner.Started(r, step)
-}
-
-// NoteKeys brings Keys in line with what the player knows.
-func (r *Run) NoteKeys() {
-	roster := r.Session.Roster()
-	r.Keys = make([]lobby.Key, roster.Len())
-	for slot := range roster.Len() {
-		if o := roster.At(slot); !o.Bot {
-			r.Keys[slot] = r.env.Player.KeyOf(o.Peer)
-		}
-	}
 }
 
 // Names returns the players' names by slot, in a new slice.

@@ -2,8 +2,11 @@ package synccheck
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"encoding/binary"
 	"errors"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/coopkit/coopkit/rules"
 )
@@ -14,6 +17,9 @@ type party[G any] struct {
 	random  *rand.Rand
 	picks   []string
 	members []*member
+	host    rules.Slot
+	// made counts the members so far.
+	made uint64
 	// buttons are those that this run presses. One of them may end it at once,
 	// so no run has them all.
 	buttons []uint32
@@ -44,7 +50,8 @@ func newParty[G any](r *run[G]) *party[G] {
 		p.members = append(p.members, p.newMember(slot))
 	}
 	if n := len(p.members); n > 2 && p.oneIn(3) {
-		p.members[n-1].Bot, p.members[n-1].Loadout = true, nil
+		bot := p.members[n-1]
+		bot.Player = rules.Player{Slot: bot.Slot, Pick: bot.Pick, Bot: true}
 	}
 	for bit := range 32 {
 		// Any two seeds in a row press every button between them.
@@ -59,6 +66,11 @@ func (p *party[G]) oneIn(n int) bool { return p.random.IntN(n) == 0 }
 
 func (p *party[G]) newMember(slot int) *member {
 	m := &member{Player: rules.Player{Slot: rules.Slot(slot), Pick: p.picks[p.random.IntN(len(p.picks))]}}
+	// Some have none. The keys take nothing from the generator, so they change no other input.
+	p.made++
+	if (p.script.Seed+p.made)%4 != 0 {
+		m.Key = sha256.Sum256(binary.AppendUvarint(nil, p.made))
+	}
 	if slot < len(p.Loadouts) {
 		m.Loadout = p.Loadouts[slot]
 	}
@@ -84,6 +96,10 @@ func (p *party[G]) next() rules.PlayerInputs {
 	} else if p.oneIn(max(p.Steps/8, 4)) {
 		p.join(&step)
 	}
+	if p.members[p.host].presence != here {
+		p.host = rules.Slot(slices.IndexFunc(p.members, func(m *member) bool { return m.presence == here && !m.Bot }))
+	}
+	step.Host = p.host
 	for _, m := range p.members {
 		if p.spec.Netcode.Has(rules.CarryOn) && p.oneIn(300) {
 			m.silent = 1 + p.random.IntN(10)

@@ -131,7 +131,7 @@ func clonePlayers(players []rules.Player) (clone []rules.Player) {
 }
 
 func cloneStep(step rules.PlayerInputs) rules.PlayerInputs {
-	clone := rules.PlayerInputs{Step: step.Step, Left: append([]rules.Departure(nil), step.Left...), Joined: clonePlayers(step.Joined)}
+	clone := rules.PlayerInputs{Step: step.Step, Host: step.Host, Left: append([]rules.Departure(nil), step.Left...), Joined: clonePlayers(step.Joined)}
 	for _, in := range step.Inputs {
 		commands := in.Commands
 		in.Held, in.Answer = cloneBytes(in.Held), cloneBytes(in.Answer)

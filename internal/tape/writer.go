@@ -76,7 +76,7 @@ func (w *Writer) snapshot(k Kind, s *lockstep.Snapshot) {
 // Step adds the record of a confirmed step.
 func (w *Writer) Step(record []byte) {
 	// A step's hash follows it, and belongs in the same chunk.
-	if w.count >= w.stepRate {
+	if w.count >= w.stepRate || len(w.entries) >= MaxSteps/2 {
 		w.Flush()
 	}
 	w.entries = append(binary.AppendUvarint(w.entries, uint64(len(record))+1), record...)

@@ -26,8 +26,10 @@ type Chunk struct {
 	Total  uint32 `cbor:"1,keyasint"`
 	Offset uint32 `cbor:"2,keyasint"`
 	Data   []byte `cbor:"3,keyasint"`
-	// Desync marks a piece of a message about a desync. Any other is of a transfer.
+	// Desync marks a piece of a message about a desync, and Run one of a run's bulk message.
+	// Any other is of a transfer.
 	Desync bool `cbor:"4,keyasint,omitempty"`
+	Run    bool `cbor:"5,keyasint,omitempty"`
 }
 
 // MaxNote is the size of the largest [Note], in bytes.

@@ -58,6 +58,33 @@ func TestSimulator(t *testing.T) {
 	}
 }
 
+// pasting has room for commands that go as bulk.
+type pasting struct{ seeded }
+
+func (p pasting) Spec() rules.Spec {
+	spec := p.seeded.Spec()
+	spec.Command = rules.CBOR[testgame.Command](8 << 10)
+	return spec
+}
+
+func TestSimulatorWithLargeCommands(t *testing.T) {
+	large := cooptest.Simulation[testgame.Game]{
+		Rules: func(seed uint64) rules.CoopRules[testgame.Game] { return pasting{seeded{seed: seed}} },
+		Play: func(p *cooptest.Player[testgame.Game], random *rand.Rand) cooptest.Move {
+			if random.IntN(400) > 0 {
+				return simulation.Play(p, random)
+			}
+			return cooptest.Move{Command: testgame.Command{Text: fmt.Sprint(random.Perm(random.IntN(1200)))}}
+		},
+	}
+	for seed := *firstSeed; seed < *firstSeed+*seeds/5; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			large.Run(t, seed)
+		})
+	}
+}
+
 // In each of these seeds a fault meets a newcomer's answer on its way.
 func TestSeedsThatLoseAnAnswer(t *testing.T) {
 	for _, seed := range []uint64{2251, 4652, 7770, 13335, 15553, 16887, 17638} {

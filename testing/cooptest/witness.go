@@ -99,6 +99,7 @@ func (w *witness[G]) Step(g *G, in rules.PlayerInputs, out *rules.Events) {
 		}
 	}
 	data := binary.LittleEndian.AppendUint64(w.scratch[:0], w.trace.Digest)
+	data = append(data, byte(in.Host))
 	if len(in.Left)+len(in.Joined) > 0 {
 		data = fmt.Append(data, in.Left, in.Joined)
 	}
