@@ -96,6 +96,9 @@ func (c *Client[G]) Update(controls Controls) iter.Seq[Event] {
 	if c.turn.TryLock() { // otherwise a tick is under way, or this is a view
 		defer c.unlockTurn()
 		c.tickInTurn(false)
+		if c.options.PredictEvent != nil {
+			c.frame() // so that this frame has the events of its own input
+		}
 	}
 	return c.events
 }

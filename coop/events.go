@@ -104,7 +104,26 @@ type Run struct {
 	// other host can end the run in another way. The final hashes are compared
 	// next: stay until [PhaseEnded] or [Agreed] to take part in that.
 	Ended bool
+	// Prediction is zero, unless this confirms the [Predicted] event with that ID.
+	Prediction PredictionID
 }
+
+// Predicted is an event that a predicted step has emitted, under [Options.PredictEvent]. Exactly
+// one [Run] that confirms it, or one [Cancelled], follows. A rollback does not repeat it.
+type Predicted struct {
+	ID PredictionID
+	// Event is as LocalEvent put it. The one that confirms it has its type, and may differ in its fields.
+	Event rules.Event
+	Step  rules.Step
+}
+
+// Cancelled says that a [Predicted] event did not happen.
+type Cancelled struct {
+	ID PredictionID
+}
+
+// PredictionID numbers a run's predicted events, from 1.
+type PredictionID = lockstep.PredictionID
 
 // Waiting says whom the player waits for, each time that changes.
 type Waiting struct {
@@ -208,6 +227,8 @@ func (Migrated) event()        {}
 func (Agreed) event()          {}
 func (Lobby) event()           {}
 func (Started) event()         {}
+func (Predicted) event()       {}
+func (Cancelled) event()       {}
 func (Run) event()             {}
 func (Waiting) event()         {}
 func (Hashed) event()          {}

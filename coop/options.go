@@ -9,6 +9,7 @@ import (
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/rules"
 )
 
 // Options set up a client. The zero value plays offline, with no content.
@@ -31,9 +32,13 @@ type Options struct {
 	Ticker Ticker
 	// Worker sets up the ticker of a client in a browser.
 	Worker WorkerOptions
-	// PredictionBudget is the time that a view may spend on prediction, if the
-	// game's spec has that. The default is 5 ms. Below zero turns it off.
+	// PredictionBudget is the time that a rollback may take of one frame, if the game's spec
+	// has prediction. A longer one is spread over several, and a game that needs twice the
+	// budget even so is not predicted. The default is 5 ms. Below zero turns it off.
 	PredictionBudget time.Duration
+	// PredictEvent, if set, chooses the game's events that come at once, as [Predicted], from
+	// predicted steps. It is given each as Step emitted it, and runs like the game's rules.
+	PredictEvent func(e rules.Event, me rules.Local) bool
 	// HashEvents turns on the [Hashed] and [Agreed] events.
 	HashEvents bool
 	// Record, if set, opens the file that a run's replay goes to, once for each run.

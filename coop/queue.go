@@ -98,7 +98,7 @@ func (q *eventQueue) dropOldest() {
 	i := slices.IndexFunc(unread, func(e Event) bool {
 		run, isRun := e.(Run)
 		_, isHashed := e.(Hashed)
-		return isRun && !run.Ended || isHashed
+		return isRun && !run.Ended && run.Prediction == 0 || isHashed
 	})
 	if i >= 0 {
 		copy(unread[1:], unread[:i])

@@ -189,7 +189,7 @@ func TestPredictionFallsBackForAHeavyGameAndComesBack(t *testing.T) {
 			tb.Advance(cooptest.FrameInterval)
 			spent = 0
 			guest.View(func(f coop.Frame[game]) { ahead = f.Ahead })
-			assert.LessOrEqual(t, spent, 10*ms+2*(costs["Step"]+costs["Copy"]), "twice the budget, even as the cost jumps")
+			assert.LessOrEqual(t, spent, 5*ms+5*costs["Step"]+2*costs["Copy"], "even as the cost jumps")
 		}
 		return ahead
 	}
@@ -197,7 +197,7 @@ func TestPredictionFallsBackForAHeavyGameAndComesBack(t *testing.T) {
 	require.Greater(t, full, 12)
 
 	costs["Step"] = ms
-	assert.Equal(t, 5, aheadAfter(5*time.Second))
+	assert.InDelta(t, full, aheadAfter(5*time.Second), 1)
 	costs["Step"] = 6 * ms
 	assert.Zero(t, aheadAfter(5*time.Second))
 	f := look(t, guest)
@@ -205,7 +205,7 @@ func TestPredictionFallsBackForAHeavyGameAndComesBack(t *testing.T) {
 
 	costs["Step"] = 0
 	assert.InDelta(t, full, aheadAfter(10*time.Second), 2)
-	costs["Copy"] = 3 * ms
+	costs["Copy"] = 13 * ms
 	assert.Zero(t, aheadAfter(4*time.Second))
 	costs["Copy"] = 0
 	assert.InDelta(t, full, aheadAfter(10*time.Second), 2)

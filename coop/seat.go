@@ -75,7 +75,7 @@ func newSeat(c *client, options JoinOptions) *seat {
 		s.match = &match{loader: c.options.Match}
 		player.Loader = s.match
 	}
-	env := run.Env{Spec: c.spec, Games: c.games, Clock: &s.clock, Player: player}
+	env := run.Env{Spec: c.spec, Games: c.games, Clock: &s.clock, Player: player, PredictEvent: c.options.PredictEvent}
 	if c.spec.Netcode.Has(rules.Prediction) {
 		env.PredictionBudget = max(0, cmp.Or(c.options.PredictionBudget, defaultPredictionBudget))
 	}
@@ -311,6 +311,9 @@ func (s *seat) emit(e Event) {
 func (s *seat) fail(f Failed) {
 	if s.released() {
 		return
+	}
+	if r := s.member.Run(); r != nil {
+		r.CancelPredictions()
 	}
 	f.Matched = s.party != nil
 	s.failure, s.client.lastErr = f, f.Err

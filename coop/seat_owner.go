@@ -54,6 +54,14 @@ func (o owner) Resynced(from, to rules.Step)   { o.s.emit(Resynced{from, to}) }
 func (o owner) Desynced(report *desync.Report) { o.s.emit(Desynced{(*Desync)(report)}) }
 func (o owner) NoRematch(why string)           { o.s.emit(NoRematch{why}) }
 
+func (o owner) Predicted(e lockstep.PredictedEvent) {
+	if e.Cancelled {
+		o.s.emit(Cancelled{e.ID})
+	} else {
+		o.s.emit(Predicted{e.ID, e.Event, e.Step})
+	}
+}
+
 func (o owner) Migrated(host rules.Slot, step rules.Step, term Term) {
 	o.s.emit(Migrated{host, step, term})
 }

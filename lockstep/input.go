@@ -94,7 +94,6 @@ type Input struct {
 	sampledFor time.Duration
 	// answerSent keeps an answer from being settled before it is sure to land.
 	answerSent bool
-	changes    uint64
 	// sealed is the number of presses that a host may have, whatever their step.
 	sealed actionID
 	// spill holds the presses that found the queue full.
@@ -168,16 +167,12 @@ func replace(dst *[]byte, data []byte, codec rules.AnyCodec) error {
 
 // SetHeld sets the held input that steps are sampled from. Empty is none.
 func (l *Input) SetHeld(held []byte) error {
-	if !bytes.Equal(held, l.now.held) {
-		l.changes++
-	}
 	return replace(&l.now.held, held, l.held)
 }
 
 // SetAnswer replaces the answer, which then rides every step until settled.
 func (l *Input) SetAnswer(answer []byte) error {
 	if !bytes.Equal(answer, l.now.answer) {
-		l.changes++
 		l.answerSent = false
 	}
 	return replace(&l.now.answer, answer, l.answer)
@@ -185,14 +180,12 @@ func (l *Input) SetAnswer(answer []byte) error {
 
 // SetPaused holds or releases the pause.
 func (l *Input) SetPaused(paused bool) {
-	l.changes++
 	l.now.paused = paused
 }
 
 // Press presses buttons, once each.
 func (l *Input) Press(buttons uint32) {
 	if buttons != 0 {
-		l.changes++
 		l.press(buttons)
 	}
 }
@@ -205,7 +198,6 @@ func (l *Input) Command(command []byte) error {
 	if backlog := l.Backlog(); !backlog.Add(len(command)) {
 		return backlog.Refuse(len(command))
 	}
-	l.changes++
 	pushAction(&l.commands, l.samples.next, command)
 	return nil
 }

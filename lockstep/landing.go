@@ -67,7 +67,6 @@ func rewind(pending, landed *actions, count actionID) {
 func (l *Input) resample(step rules.Step) {
 	l.samples.first, l.samples.next = step, step
 	l.sealed, l.answerSent = l.presses.next, false
-	l.changes++
 	for _, q := range []*actions{&l.presses, &l.commands} {
 		for n := q.first; n < q.next; n++ {
 			q.at(n).step, q.at(n).offered = 0, false

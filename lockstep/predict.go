@@ -1,53 +1,58 @@
 package lockstep
 
 import (
-	"slices"
+	"bytes"
 	"time"
 
 	"github.com/coopkit/coopkit/rules"
 )
 
-const (
-	// deepestPrediction is the most game time that a view runs ahead.
-	deepestPrediction = 500 * time.Millisecond
-	// depthInterval paces the changes of depth. Each moves the view by a step
-	// in time, which passes unseen only if they come one by one.
-	depthInterval = 100 * time.Millisecond
-	// copyRetry is how often a Copy that was too slow is tried again.
-	copyRetry = 5 * time.Second
-)
+// deepestPrediction is the most game time that a view runs ahead.
+const deepestPrediction = 500 * time.Millisecond
 
 // Prediction says how a [Predictor] steps and copies a game's state.
 type Prediction[G any] struct {
 	Rules rules.CoopRules[G]
 	// Copy is that of the game's state, once [rules.State.Resolve] has given it its defaults.
 	Copy func(dst, src *G)
-	// Budget is the real time that one view may spend. With zero nothing is predicted.
+	// Budget is the real time that a rollback may take of one frame. With zero nothing is predicted.
 	Budget time.Duration
 	// Now is the session's clock, by which the predictor times the game.
 	Now func() time.Duration
+	// Foresees, if set, chooses the events that [Predictor.News] tells of ahead of time.
+	Foresees func(rules.Event) bool
 }
 
-// Predictor runs a copy of the state ahead, on the local input that no step holds yet.
-// When that input or the confirmed state changes, it rolls back and resimulates. Nothing that
-// it does reaches the confirmed state, the hashes or the events.
+// Predictor runs a copy of the state ahead, on the local input that no step holds yet. Nothing
+// that it does reaches the confirmed state or the hashes.
+//
+// While its guesses hold, the copy only moves on with the clock. After a wrong one it rolls back:
+// a second copy resimulates from the confirmed state, over several views if it must, and
+// takes the place of the first once it has caught up.
 type Predictor[G any] struct {
 	game    Prediction[G]
 	session *core
-	depth   depth
-
-	previous, current G
-	// ahead is the number of steps from the confirmed state to current, as
-	// they were predicted for horizon.
-	ahead   int
-	horizon horizon
+	deepest int
+	budget  budget
 	input   predictedInput
-	events  rules.Events
+	events  forecast
+
+	shown, rollback timeline[G]
+	last            lastStep[G]
+	// target is the step that the latest view is to reach, and ahead how far past the confirmed state it came.
+	target rules.Step
+	ahead  int
+	// hurried says that the next view is to have its rollback whole.
+	hurried bool
+
+	out     rules.Events
+	asked   bool
+	scratch []byte
 }
 
 // View is what to draw.
 type View[G any] struct {
-	// Previous and Current are one step apart. With nothing predicted, both are the confirmed state.
+	// Previous and Current are one step apart, or the same. With nothing predicted, both are the confirmed state.
 	Previous, Current *G
 	// Ahead is the number of predicted steps from the confirmed state to Current.
 	Ahead int
@@ -55,119 +60,163 @@ type View[G any] struct {
 	Alpha float64
 }
 
-// NewPredictor returns one for a session. Make another when a snapshot replaces the state.
+// NewPredictor returns one for a session. Its driver owes it a [Predictor.Confirm] for each step.
 func NewPredictor[G any](s *Session, game Prediction[G]) *Predictor[G] {
 	if game.Rules == nil || game.Copy == nil || game.Now == nil {
 		panic("lockstep: a prediction needs Rules, Copy and Now")
 	}
-	deepest := max(1, int(deepestPrediction*time.Duration(s.config.Spec.StepRate)/time.Second))
-	return &Predictor[G]{game: game, session: &s.core, depth: depth{budget: game.Budget, steps: deepest, deepest: deepest}}
+	rate := s.config.Spec.StepRate
+	return &Predictor[G]{
+		game: game, session: &s.core, deepest: max(1, int(deepestPrediction*time.Duration(rate)/time.Second)),
+		budget: newBudget(game.Budget, rate), events: newForecast(game.Foresees, rate),
+		shown: timeline[G]{state: new(G)}, rollback: timeline[G]{state: new(G)}, last: lastStep[G]{state: new(G)},
+	}
 }
 
-// Stepped takes the real time of a confirmed step, so that a step's cost is known before any is predicted.
-func (p *Predictor[G]) Stepped(took time.Duration) { p.depth.stepCost.add(took) }
+// Confirm takes a step that has just been simulated, and the events of it that the player is to be
+// told. It returns the prediction that each of those confirms, or zero. That is valid until the next call.
+func (p *Predictor[G]) Confirm(in rules.PlayerInputs, events []rules.Event) []PredictionID {
+	switch {
+	case len(in.Left)+len(in.Joined) > 0:
+		// A copy that lacks a player can be neither stepped nor drawn, so this rollback is not spread.
+		p.hurried = p.hurried || p.shown.live
+		p.shown.live, p.rollback.live = false, false
+	case p.shown.live || p.rollback.live:
+		p.scratch = appendInputs(p.scratch[:0], in)
+		p.shown.confirm(in.Step, p.scratch)
+		p.rollback.confirm(in.Step, p.scratch)
+	}
+	rollbackDue := p.hurried || p.shown.live && p.shown.wrong
+	ids := p.events.confirm(in.Step, events, rollbackDue)
+	p.rollback.events = p.events.withoutConfirmed(p.rollback.events)
+	return ids
+}
+
+// News returns the events that have been predicted or cancelled since the last call. They are valid
+// until the predictor's next call.
+func (p *Predictor[G]) News() []PredictedEvent { return p.events.takeNews() }
+
+// Reset cancels all that is predicted. Call it when a snapshot replaces the state, and at the run's end.
+func (p *Predictor[G]) Reset() {
+	p.stop()
+	p.events.cancelAll()
+}
+
+func (p *Predictor[G]) stop() {
+	p.shown.live, p.rollback.live = false, false
+	p.ahead, p.hurried = 0, false
+}
 
 // Ahead returns the number of steps that the last view predicted.
 func (p *Predictor[G]) Ahead() int { return p.ahead }
 
-// View moves the confirmed state ahead, as far as the budget allows.
+// View moves the prediction on to the present.
 func (p *Predictor[G]) View(confirmed *G) View[G] {
 	s, now := p.session, p.game.Now()
-	if p.game.Budget > 0 {
-		p.update(confirmed, now)
+	horizon := s.horizon()
+	last := p.target
+	p.target = s.simulated + rules.Step(min(horizon, p.deepest))
+	allowed := horizon > 0 && p.budget.allows(now, p.ahead > 0)
+	if !allowed || p.target < last { // a new link drops the samples
+		p.stop()
+	}
+	if allowed {
+		p.update(confirmed, int(p.target-min(last, p.target)))
 	}
 	view := View[G]{Previous: confirmed, Current: confirmed, Alpha: s.timing.alpha(now - s.meter.steppedWall)}
 	if p.ahead == 0 {
 		return view
 	}
-	view.Previous, view.Current = &p.previous, &p.current
+	view.Previous, view.Current = p.shown.state, p.shown.state
 	view.Ahead = p.ahead
-	if p.ahead == p.horizon.steps {
+	if p.last.undoable {
+		view.Previous = p.last.state
+	}
+	if p.ahead == horizon {
 		view.Alpha = s.timing.alpha(now - s.local.sampledFor)
 	}
 	return view
 }
 
-func (p *Predictor[G]) update(confirmed *G, now time.Duration) {
-	horizon := p.session.horizon()
-	p.depth.adjust(horizon.steps, now)
-	if horizon != p.horizon || p.depth.steps < p.ahead {
-		p.horizon = horizon
-		p.resimulate(confirmed, min(horizon.steps, p.depth.steps), now)
+func (p *Predictor[G]) update(confirmed *G, moved int) {
+	if !p.rollback.live && (!p.shown.live || p.shown.wrong) {
+		p.copy(p.rollback.state, confirmed)
+		p.rollback.start(p.session.simulated)
+		p.budget.beginRollback()
+	}
+	if p.hurried {
+		moved = p.deepest
+	}
+	p.budget.owe(min(moved, p.deepest))
+	p.ahead, p.hurried = 0, false
+	if p.rollback.live {
+		p.resimulate()
+	}
+	if p.shown.live {
+		p.advance()
+		p.events.predict(p.shown.takeEvents(), p.session.simulated)
+		p.ahead = int(p.shown.step - p.session.simulated)
 	}
 }
 
-func (p *Predictor[G]) resimulate(confirmed *G, steps int, began time.Duration) {
-	p.ahead = 0
-	if steps == 0 {
-		return
+// resimulate shows the rollback once that lacks only the last step.
+func (p *Predictor[G]) resimulate() {
+	t := &p.rollback
+	for !t.ended && t.step < p.target-1 && p.budget.affordsStep(int(p.target-1-t.step)) {
+		p.step(t)
 	}
-	p.copy(&p.current, confirmed)
-	for in := range p.input.steps(p.session) {
-		// The costs are means, so a step far above its mean needs this stop.
-		last := p.ahead+1 == steps || p.game.Now()-began > 2*p.game.Budget
-		if last {
-			p.copy(&p.previous, &p.current)
-		}
-		p.game.Rules.Step(&p.current, in, &p.events)
-		p.ahead++
-		ended := slices.ContainsFunc(p.events.Take(), p.game.Rules.RunEnded)
-		if ended && !last {
-			p.copy(&p.previous, &p.current)
-		}
-		if ended || last {
-			return
+	if t.ended || t.step == p.target-1 {
+		p.shown, p.rollback = p.rollback, p.shown
+		p.rollback.live, p.last.undoable = false, false
+		p.events.rewind(0)
+	}
+}
+
+func (p *Predictor[G]) advance() {
+	t := &p.shown
+	// The last step had the controls as they were at the time, and no sample yet.
+	if p.last.undoable && t.step > p.session.simulated {
+		p.scratch = p.appendOwn(p.scratch[:0], t.step-1, p.last.cursor)
+		if !bytes.Equal(p.scratch, p.last.own) {
+			t.state, p.last.state = p.last.state, t.state
+			t.undo(p.last.cursor)
+			p.events.rewind(t.step)
 		}
 	}
+	for !t.ended && t.step < p.target {
+		p.last.undoable = t.step == p.target-1
+		if p.last.undoable {
+			p.copy(p.last.state, t.state)
+			p.last.cursor, p.last.own = t.cursor, p.appendOwn(p.last.own[:0], t.step, t.cursor)
+		}
+		p.step(t)
+	}
+}
+
+func (p *Predictor[G]) appendOwn(dst []byte, step rules.Step, at cursor) []byte {
+	return appendInput(dst, p.input.own(&p.session.local, step, &at))
+}
+
+func (p *Predictor[G]) step(t *timeline[G]) {
+	in := p.input.guess(p.session, t.step, &t.cursor)
+	p.scratch, p.asked = appendInputs(p.scratch[:0], in), false
+	began := p.game.Now()
+	p.game.Rules.Step(t.state, in.AsPredicted(&p.asked), &p.out)
+	p.budget.spend(&p.budget.stepCost, p.game.Now()-began)
+	if p.asked {
+		p.scratch = p.scratch[:0] // the game may have left things out, so no guess was right
+	}
+	for _, e := range p.out.Take() {
+		t.ended = t.ended || p.game.Rules.RunEnded(e)
+		if !t.ended && len(t.events) < maxForecast && p.events.foresees(e) {
+			t.events = append(t.events, PredictedEvent{Step: in.Step, Event: e})
+		}
+	}
+	t.add(p.scratch)
 }
 
 func (p *Predictor[G]) copy(dst, src *G) {
 	began := p.game.Now()
 	p.game.Copy(dst, src)
-	p.depth.copiedAt = p.game.Now()
-	p.depth.copyCost.add(p.depth.copiedAt - began)
-}
-
-// depth finds the most predicted steps that fit a budget.
-type depth struct {
-	budget             time.Duration
-	stepCost, copyCost meanCost
-	copiedAt           time.Duration
-	steps, deepest     int
-	changedAt          time.Duration
-}
-
-func (d *depth) adjust(wanted int, now time.Duration) {
-	if now-d.copiedAt >= copyRetry {
-		d.copyCost, d.copiedAt = meanCost{}, now
-	}
-	affordable := d.deepest
-	if spare := max(0, d.budget-2*d.copyCost.mean); spare < d.stepCost.mean*time.Duration(d.deepest) || spare == 0 {
-		affordable = int(spare / max(1, d.stepCost.mean))
-	}
-	switch {
-	case affordable < d.steps/2 || affordable == 0 || min(affordable, d.steps) >= wanted:
-		d.steps = affordable
-	case now-d.changedAt < depthInterval:
-	case affordable < d.steps:
-		d.steps, d.changedAt = min(d.steps, wanted)-1, now
-	case affordable > d.steps+d.steps/8:
-		d.steps, d.changedAt = d.steps+1, now
-	}
-}
-
-// meanCost is the recent time that some work takes.
-type meanCost struct {
-	mean    time.Duration
-	samples int
-}
-
-// add limits a sample to a few times the mean, since most that are longer met
-// the garbage collector or the scheduler.
-func (c *meanCost) add(took time.Duration) {
-	c.samples = min(32, c.samples+1)
-	if c.samples > 1 {
-		took = min(took, 4*c.mean+time.Millisecond)
-	}
-	c.mean += (took - c.mean) / time.Duration(c.samples)
+	p.budget.spend(&p.budget.copyCost, p.game.Now()-began)
 }

@@ -363,10 +363,11 @@ func TestGuessesHoldTheLocalInputThatLaterLands(t *testing.T) {
 		guest.Input().Press(1 << i)
 	}
 	var guessed, confirmed []string
-	for in := range new(predictedInput).steps(&guest.core) {
-		guessed = append(guessed, fmt.Sprint(in))
+	var at cursor
+	for i := range rules.Step(guest.horizon()) {
+		guessed = append(guessed, fmt.Sprint(new(predictedInput).guess(&guest.core, guest.simulated+i, &at)))
 	}
-	assert.Len(t, guessed, guest.horizon().steps)
+	assert.Greater(t, len(guessed), 6)
 	guest.game.onStep = func(in rules.PlayerInputs, _ int) { confirmed = append(confirmed, fmt.Sprint(in)) }
 	s.advance(time.Second)
 	assert.Equal(t, confirmed[:len(guessed)], guessed)

@@ -15,7 +15,7 @@ const NoSlot Slot = 1<<16 - 1
 // simulated: step 0 turns state 0 into state 1.
 type Step uint32
 
-// PlayerInputs is one confirmed step. Apply Left first, then Joined, then Inputs.
+// PlayerInputs is one step. Apply Left first, then Joined, then Inputs.
 type PlayerInputs struct {
 	Step Step
 	// Host is the slot of the player who confirmed the step. It is 0 until a migration, and
@@ -28,6 +28,26 @@ type PlayerInputs struct {
 	Joined []Player
 	// Inputs[i] belongs to slot i.
 	Inputs []Input
+
+	// asked is nil unless the step is predicted.
+	asked *bool
+}
+
+// Predicted reports whether the step is a guess, played on a copy for the screen alone. A heavy
+// game may then advance only what the players steer, and leave the world as it was last confirmed.
+//
+// Asking has the kit predict afresh after each confirmed step, so it pays only if most of the work is left out.
+func (p PlayerInputs) Predicted() bool {
+	if p.asked != nil {
+		*p.asked = true
+	}
+	return p.asked != nil
+}
+
+// AsPredicted returns the step marked as a guess. Its Predicted sets asked, which must not be nil.
+func (p PlayerInputs) AsPredicted(asked *bool) PlayerInputs {
+	p.asked = asked
+	return p
 }
 
 // Input is one player's part of a step. Held, Answer and Commands have passed

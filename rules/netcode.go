@@ -17,8 +17,8 @@ const (
 	// input is late. It needs AdaptiveDelay.
 	CarryOn
 	// Prediction lets a view run ahead of the confirmed state with the local
-	// player's own input. It calls Copy and Step, on a copy, several times a
-	// frame. Players need not agree on it.
+	// player's own input. It calls Copy and Step, on a copy, on each frame.
+	// Players need not agree on it.
 	Prediction
 	// Rejoin makes a dead link again, and keeps a lost player's slot for the
 	// spec's Grace. Step must handle departures that are not final, and players

@@ -30,6 +30,9 @@ type Upgraded struct {
 	Automatic bool
 }
 
+// Dashed says that a hero has begun a dash. It is an event so that its player hears it on the key press.
+type Dashed struct{ Slot rules.Slot }
+
 // Downed says that a hero has fallen. LocalEvent fills in the player's name.
 type Downed struct {
 	Slot rules.Slot

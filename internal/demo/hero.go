@@ -103,7 +103,7 @@ func (c *Catalog) heroSpeed(h *Hero) fixed.Num {
 	return raised(perStep(c.Heroes[h.Kind].Speed), h.Bonus.Speed)
 }
 
-func (g *Game) moveHero(h *Hero, held Held, dash bool) {
+func (g *Game) moveHero(h *Hero, held Held, dash bool, out *rules.Events) {
 	h.Dashing.countDown()
 	h.DashIn.countDown()
 	h.Shield.countDown()
@@ -116,6 +116,7 @@ func (g *Game) moveHero(h *Hero, held Held, dash bool) {
 		h.Dashing = dashSteps
 		h.DashIn = h.DashWait()
 		h.Shield = max(h.Shield, dashShield)
+		out.Emit(Dashed{h.Slot})
 	}
 	velocity := stick.Scale(g.Catalog.heroSpeed(h))
 	if h.Dashing > 0 {

@@ -52,7 +52,7 @@ func (g *Game) control(h *Hero, in rules.Input, out *rules.Events) {
 		g.takeOption(h, answer.Option, false, out)
 	}
 	if !g.Paused && h.Standing() {
-		g.moveHero(h, held, pressed&ButtonDash != 0)
+		g.moveHero(h, held, pressed&ButtonDash != 0, out)
 	}
 }
 

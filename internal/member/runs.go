@@ -91,6 +91,7 @@ func (m *Member) retireRun() {
 	if p == nil {
 		return
 	}
+	p.run.CancelPredictions()
 	m.owner.Retiring(p.run)
 	p.run.Close()
 	if p.run.Committed() && m.has(rules.Rejoin) && !m.env.Offline {

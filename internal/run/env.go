@@ -21,8 +21,9 @@ type Env struct {
 	Links *peerlink.Endpoint
 	// Player says who this peer is, who is in the room, and which match is loaded.
 	Player *lobby.Player
-	// PredictionBudget is zero for none.
+	// PredictionBudget is zero for none, and PredictEvent may be nil.
 	PredictionBudget time.Duration
+	PredictEvent     func(rules.Event, rules.Local) bool
 
 	Claim    lockstep.Claim
 	Spectate bool
@@ -43,6 +44,7 @@ type Owner interface {
 	// Started may come again, if the run becomes another.
 	Started(r *Run, step rules.Step)
 	GameEvent(e Event)
+	Predicted(e lockstep.PredictedEvent)
 	Waiting(w Waiting)
 	Hashed(c lockstep.Checkpoint)
 	Agreed(c lockstep.Checkpoint)
@@ -62,6 +64,7 @@ type Event struct {
 	Event             rules.Event
 	Step              rules.Step
 	CatchingUp, Ended bool
+	Prediction        lockstep.PredictionID
 }
 
 // Waiting is whom a run waits for, as coop.Waiting describes it.

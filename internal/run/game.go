@@ -46,24 +46,33 @@ func (s *stepper) Step(step lockstep.Confirmed) (ended bool) {
 	r.checker.addStep(step.Record)
 	r.recording.step(step.Record)
 
-	began := r.now()
 	game.Rules.Step(game.Current, step.PlayerInputs, &s.events)
-	r.viewer.predictor.Stepped(r.now() - began)
-
-	rushed := time.Duration(step.Behind)*time.Second >= catchingUp*time.Duration(r.env.Spec.StepRate)
-	for _, e := range s.events.Take() {
-		event := Event{Event: e, Step: step.Step, CatchingUp: rushed, Ended: game.Rules.RunEnded(e)}
-		game.Over = game.Over || event.Ended
-		if game.Over {
-			r.end.events = append(r.end.events, event)
-		} else if r.Visible() {
-			r.show(event)
-		}
-	}
+	s.tell(step, s.events.Take())
 	if game.Over {
+		r.CancelPredictions()
 		r.reachEnd(step.Step)
 	}
 	return game.Over
+}
+
+// tell shows a step's events. It holds back those from the one that ends the run.
+func (s *stepper) tell(step lockstep.Confirmed, events []rules.Event) {
+	r := s.run
+	rushed := time.Duration(step.Behind)*time.Second >= catchingUp*time.Duration(r.env.Spec.StepRate)
+	if end := slices.IndexFunc(events, r.Game.Rules.RunEnded); end >= 0 {
+		r.Game.Over = true
+		for _, e := range events[end:] {
+			r.end.events = append(r.end.events, Event{Event: e, Step: step.Step, CatchingUp: rushed, Ended: r.Game.Rules.RunEnded(e)})
+		}
+		events = events[:end]
+	}
+	if !r.Visible() {
+		events = nil
+	}
+	for i, id := range r.viewer.predictor.Confirm(step.PlayerInputs, events) {
+		r.show(Event{Event: events[i], Step: step.Step, CatchingUp: rushed, Prediction: id})
+	}
+	r.tellPredictions()
 }
 
 func (s *stepper) noteDepartures(left []rules.Departure) {

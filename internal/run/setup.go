@@ -58,7 +58,7 @@ func New(env *Env, plan lobby.Plan) (*Run, error) {
 	if err != nil {
 		return nil, fault.BadInput.Wrap(fmt.Errorf("the host's plan: %w", err))
 	}
-	r.viewer.reset(r)
+	r.viewer = newViewer(r)
 	return r, nil
 }
 

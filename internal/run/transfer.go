@@ -19,7 +19,7 @@ func Resume(env *Env, t lockstep.Transfer, id lobby.RunID, settings []byte) (*Ru
 		return nil, err
 	}
 	r.Session = session
-	r.viewer.reset(r)
+	r.viewer = newViewer(r)
 	return r, nil
 }
 
@@ -47,7 +47,8 @@ func (r *Run) Restart(from rules.Step) {
 // replacedState follows a state that did not come from the one before.
 func (r *Run) replacedState(from rules.Step) {
 	step := r.Session.Status().Step
-	r.viewer.reset(r)
+	r.viewer.hasPrevious = false
+	r.CancelPredictions()
 	if r.Started() {
 		r.env.Owner.Resynced(from, step)
 	}

@@ -3,6 +3,7 @@ package run
 import (
 	"github.com/coopkit/coopkit/internal/sim"
 	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
 )
 
 // viewer keeps the states that a view draws between.
@@ -13,11 +14,22 @@ type viewer struct {
 	hasPrevious bool
 }
 
-func (v *viewer) reset(r *Run) {
-	v.hasPrevious = false
-	v.predictor = lockstep.NewPredictor(r.Session, lockstep.Prediction[sim.State]{
+func newViewer(r *Run) viewer {
+	prediction := lockstep.Prediction[sim.State]{
 		Rules: r.Game.Rules, Copy: r.Game.Funcs.Copy, Budget: r.env.PredictionBudget, Now: r.env.Clock.Read,
-	})
+	}
+	if r.env.PredictEvent != nil {
+		prediction.Foresees = r.foresees
+	}
+	return viewer{predictor: lockstep.NewPredictor(r.Session, prediction)}
+}
+
+func (r *Run) foresees(e rules.Event) bool {
+	if !r.env.PredictEvent(e, r.Local) {
+		return false
+	}
+	_, shown := r.Game.Rules.LocalEvent(e, r.Local)
+	return shown
 }
 
 // keepPrevious precedes each step. It copies only a state that may be drawn.
@@ -31,10 +43,26 @@ func (v *viewer) keepPrevious(r *Run, behind int) {
 // View returns what to draw now. It may call the game's rules, to predict.
 func (r *Run) View() lockstep.View[sim.State] {
 	view := r.viewer.predictor.View(r.Game.Current)
+	r.tellPredictions()
 	if view.Ahead == 0 && r.viewer.hasPrevious {
 		view.Previous = &r.viewer.previous
 	}
 	return view
+}
+
+// CancelPredictions tells the app that no event which is still predicted will be confirmed.
+func (r *Run) CancelPredictions() {
+	r.viewer.predictor.Reset()
+	r.tellPredictions()
+}
+
+func (r *Run) tellPredictions() {
+	for _, e := range r.viewer.predictor.News() {
+		if !e.Cancelled {
+			e.Event, _ = r.Game.Rules.LocalEvent(e.Event, r.Local)
+		}
+		r.env.Owner.Predicted(e)
+	}
 }
 
 // Ahead returns the number of steps that the last view predicted.

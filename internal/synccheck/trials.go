@@ -197,7 +197,7 @@ func (s *script) mispredict(step int, random *rand.Rand) rules.PlayerInputs {
 			in.Held, in.Pressed = other.Inputs[i].Held, other.Inputs[i].Pressed
 		}
 	}
-	return guess
+	return guess.AsPredicted(new(bool))
 }
 
 func withReaders[G any]() func(*run[G]) *mismatch {

@@ -120,6 +120,8 @@ func (p *Player) observe(news *News, e coop.Event) {
 		p.seat.run = run{started: true, company: Company{Slot: e.Slot, Names: e.Names}}
 		p.names = e.Names
 		news.Started, news.Company = true, new(p.seat.run.company)
+	case coop.Predicted:
+		p.seat.run.cues.Hear(e.Event)
 	case coop.Resynced:
 		p.seat.run.cutPicture()
 	case coop.Migrated:

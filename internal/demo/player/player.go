@@ -97,7 +97,7 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 	recorder := &recorder{limit: maxTape}
 	options.Record = recorder.open
 	p := &Player{Looks: scene.LooksOf(catalog), Progress: progress.New(time.Now), game: game, spec: spec, recorder: recorder}
-	options.Identity = p.Progress
+	options.Identity, options.PredictEvent = p.Progress, isOwnDash
 	p.source.Cache = load.MemoryCache(0)
 	loading := p.source.Options()
 	loading.Announce = p.rounds.enter
@@ -116,6 +116,11 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 	})
 	p.flow.Request(flow.EventReady)
 	return p, nil
+}
+
+func isOwnDash(e rules.Event, me rules.Local) bool {
+	dash, ok := e.(demo.Dashed)
+	return ok && dash.Slot == me.Slot
 }
 
 // Input is a person's controls on one frame.
@@ -162,6 +167,11 @@ func (p *Player) Update(in Input) News {
 		news.Company = cmp.Or(changed(&p.seat.run.company, companyOf(f, stats)), news.Company)
 		p.names = p.seat.run.company.Names
 		news.Notices = append(news.Notices, notices(events, f)...)
+		for _, e := range events {
+			if e.Prediction == 0 && !stale(e, f.Step) {
+				p.seat.run.cues.Hear(e.Event)
+			}
+		}
 		news.FreshRound = p.followRound(f.Confirmed)
 		news.HUD = changed(&p.seat.run.hud, scene.HUDOf(f.Confirmed, f.Local.Slot))
 		p.playBot(f)
@@ -186,6 +196,7 @@ func (p *Player) Draw(now time.Duration) scene.List {
 	p.Client.View(func(f coop.Frame[demo.Game]) {
 		p.list = p.seat.run.smoother.AppendThings(p.list, f, now)
 		p.list = p.seat.run.cues.Append(p.list, f.Confirmed, f.Local.Slot)
+		p.list = p.seat.run.cues.AppendHeard(p.list, f.Current, f.Local.Slot)
 	})
 	return p.list
 }

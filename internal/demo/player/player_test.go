@@ -178,3 +178,25 @@ func TestTheCrowdIsFourHeroesAndThreeHundredEnemies(t *testing.T) {
 	assert.Equal(t, 4, drawn[scene.Hero])
 	assert.Equal(t, 300, drawn[scene.Enemy])
 }
+
+func TestOnesOwnDashIsCuedOnTheKeyPressAndOnce(t *testing.T) {
+	w := newWorld(t)
+	host, guest := w.pair(Request{}, demo.Rules{})
+	host.Start()
+	w.until("the run", func() bool { return guest.Client.Stats().Step > 120 })
+
+	cuedOn := map[*page][]int{}
+	frame := 0
+	w.until("a second", func() bool {
+		for _, p := range w.pages {
+			if slices.ContainsFunc(p.Draw(w.clock.Now()), func(item scene.Item) bool { return item.Shape == scene.Dashed }) {
+				cuedOn[p] = append(cuedOn[p], frame)
+			}
+		}
+		guest.input.Dash = frame == 10
+		frame++
+		return frame == 60
+	})
+	assert.Equal(t, []int{11}, cuedOn[guest])
+	assert.Len(t, cuedOn[host], 1)
+}

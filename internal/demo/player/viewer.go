@@ -250,6 +250,7 @@ func (v *Viewer) Update(now time.Duration) (news ViewerNews, list scene.List) {
 
 	frame := coop.Frame[demo.Game]{Previous: &v.previous, Current: g, Confirmed: g, Alpha: v.alpha, Step: v.player.Step(), Local: local}
 	v.list = v.cues.Append(scene.AppendThings(v.list[:0], frame), g, local.Slot)
+	v.list = v.cues.AppendHeard(v.list, g, local.Slot)
 	return news, v.list
 }
 
@@ -277,6 +278,7 @@ func (v *Viewer) playback() Playback {
 // appendNotices words the last step's events as the followed hero's player saw them.
 func (v *Viewer) appendNotices(notices []scene.Notice) []scene.Notice {
 	for _, e := range v.player.Events() {
+		v.cues.Hear(e)
 		local := v.local()
 		if e, seen := v.game.LocalEvent(e, local); seen {
 			if notice, ok := scene.NoticeOf(e, local.Slot); ok {

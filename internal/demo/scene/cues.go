@@ -9,7 +9,29 @@ import (
 // one that it saw, so that the simulation needs no event for them. Give it
 // confirmed states, and no cue is ever taken back. The zero value is ready to
 // use, for one run.
-type Cues struct{ seen demo.Game }
+type Cues struct {
+	seen demo.Game
+	// dashers are those whose dash has yet to be cued.
+	dashers [rules.MaxSlots]bool
+}
+
+// Hear takes an event that is fresh, predicted or not.
+func (c *Cues) Hear(e rules.Event) {
+	if dash, ok := e.(demo.Dashed); ok {
+		c.dashers[dash.Slot] = true
+	}
+}
+
+// AppendHeard appends the cues of the events since the last call, where a state that is drawn has their heroes.
+func (c *Cues) AppendHeard(list List, drawn *demo.Game, own rules.Slot) List {
+	for i := range drawn.Heroes {
+		if h := &drawn.Heroes[i]; c.dashers[i] {
+			list = append(list, Item{Shape: Dashed, Kind: h.Kind, Flags: when(h.Slot == own, Own), At: PointOf(h.Pos)})
+		}
+	}
+	clear(c.dashers[:])
+	return list
+}
 
 // freshSteps is the longest gap between two states that still gives cues. What
 // a hidden tab missed would otherwise all go off at once.
@@ -73,9 +95,6 @@ func (c *Cues) appendHeroes(list List, g *demo.Game, own rules.Slot) List {
 			add(Wounded, old.Health-h.Health)
 		case h.Health > old.Health:
 			add(Healed, h.Health-old.Health)
-		}
-		if h.DashIn > old.DashIn {
-			add(Dashed, 0)
 		}
 	}
 	return list

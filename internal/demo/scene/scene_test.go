@@ -130,9 +130,13 @@ func TestAWholeRunShowsEveryShape(t *testing.T) {
 	shown := map[string]bool{}
 	for g.Outcome == "" && len(shown) < len(shapeNames) {
 		demo.Rules{}.State().Copy(&previous, g)
-		demo.Rules{}.Step(g, rules.PlayerInputs{}, nil)
+		var events rules.Events
+		demo.Rules{}.Step(g, rules.PlayerInputs{}, &events)
+		for _, e := range events.Take() {
+			cues.Hear(e)
+		}
 		list = AppendThings(list[:0], coop.Frame[demo.Game]{Previous: &previous, Current: g, Alpha: 0.5})
-		for _, item := range cues.Append(list, g, 0) {
+		for _, item := range cues.AppendHeard(cues.Append(list, g, 0), g, 0) {
 			shown[shapeNames[item.Shape]] = true
 			if sum := item.At.X + item.At.Y + item.Size + item.Angle + item.Amount + item.Extra; math.IsNaN(sum) || math.IsInf(sum, 0) {
 				require.Failf(t, "an item is not finite", "%+v", item)
