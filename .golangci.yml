@@ -131,6 +131,7 @@ linters:
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/internal/clock$
+            - github.com/coopkit/coopkit/internal/delta$
             - github.com/coopkit/coopkit/internal/diff$
             - github.com/coopkit/coopkit/internal/sim$
             - github.com/coopkit/coopkit/internal/tape$
@@ -205,7 +206,7 @@ linters:
             - github.com/coopkit/coopkit/signal$
         leaves:
           list-mode: lax
-          files: ["${base-path}/internal/clock/*.go", "${base-path}/internal/fault/*.go", "${base-path}/internal/hook/*.go", "!$test"]
+          files: ["${base-path}/internal/clock/*.go", "${base-path}/internal/delta/*.go", "${base-path}/internal/fault/*.go", "${base-path}/internal/hook/*.go", "!$test"]
           deny: *ours
         diff:
           list-mode: lax

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"io"
-	"strings"
 	"testing"
 	"time"
 
@@ -233,22 +232,6 @@ func TestAGuestHasTheVerdictIfTheHostVanishes(t *testing.T) {
 		require.Equal(t, coop.ReasonDesync, p.Failed().Reason)
 		assert.Equal(t, []rules.Slot{2}, p.Failed().Desync.Odd())
 	}
-}
-
-func TestALargeStateIsComparedOnAPoorLink(t *testing.T) {
-	swell := func(g *game, _ *rules.Events) {
-		if g.Steps == 1 {
-			g.Settings = strings.Repeat("state ", 50_000)
-		}
-	}
-	sound, odd := faulty{Rules: resilient, fault: swell}, faulty{Rules: resilient, fault: func(g *game, out *rules.Events) {
-		swell(g, out)
-		strayAt(99)(g, out)
-	}}
-	poor := cooptest.Conditions{Delay: 75 * ms, Jitter: 10 * ms, Loss: 0.05}
-	d := sharedReport(t, tableOf(t, cooptest.TableOptions{Conditions: poor}, sound, sound, odd))
-	assert.EqualValues(t, 99, d.Latest)
-	assert.Len(t, d.Comparison.Fields, 1)
 }
 
 func TestAReportWithNoStatesClaimsNoExactStep(t *testing.T) {

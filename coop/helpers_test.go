@@ -126,8 +126,10 @@ func join(tb *table, r rules.CoopRules[game], options coop.Options) *player {
 	return p
 }
 
-func eventsOf[E any](p *player) (found []E) {
-	for _, e := range p.Events {
+func eventsOf[E any](p *player) []E { return eventsIn[E](p.Events) }
+
+func eventsIn[E any](events []coop.Event) (found []E) {
+	for _, e := range events {
 		if run, ok := e.(coop.Run); ok {
 			if e, ok := run.Event.(E); ok {
 				found = append(found, e)

@@ -5,6 +5,8 @@
 // hashes, and a guest of each other hash replies with its first state that is not among them.
 // The host gives everybody the report. Under healing each odd peer takes a sound snapshot, and
 // resimulates from there to the present.
+//
+// Of a large state only the blocks travel that its receiver's own state of that step lacks.
 package desync
 
 import (
@@ -89,6 +91,10 @@ type Check struct {
 	// since holds the run's steps from sinceStep on.
 	since     sim.Records
 	sinceStep rules.Step
+	// size is that of a saved state, by which the time limits grow.
+	size    int
+	offered [toResync + 1]offered
+	fetch   fetch
 	// unsaved says that the game's Save has failed.
 	unsaved bool
 	// pace is the number of steps that the run took in the last tick.
@@ -123,6 +129,7 @@ func Open(run Run, verdict *lockstep.DesyncError) *Check {
 		c.report.Claims = append(c.report.Claims, claim)
 	}
 	c.writer = tape.NewWriter(&c.file, run.Header.StepRate, run.Header)
+	c.writer.Hurried = true
 	c.preserve(run.Game.History.From(verdict.Earliest))
 	if run.Self == run.Host {
 		c.role = newHost(c)
@@ -134,8 +141,9 @@ func Open(run Run, verdict *lockstep.DesyncError) *Check {
 
 func (c *Check) preserve(marks []*sim.Mark) {
 	step, last := marks[0].Step, c.report.Step
-	c.writer.Jump(c.restorable(marks[0]))
-	c.sinceStep = step
+	first := c.restorable(marks[0])
+	c.writer.Jump(first)
+	c.sinceStep, c.size = step, len(first.State)
 	for i, m := range marks {
 		if i > 0 && m.Step <= last {
 			c.writer.Hash(m.Checkpoint.Hash)
@@ -181,11 +189,22 @@ func (c *Check) noteUnsaved(err error) {
 func (c *Check) AddStep(record []byte) { c.since.Add(record) }
 
 // Limit returns the size of the largest message that a peer has reason to send.
-func (c *Check) Limit(from lockstep.Peer) int { return c.role.limit(from) }
+func (c *Check) Limit(from lockstep.Peer) int {
+	if c.fetch.awaits(from) {
+		return maxMessage
+	}
+	return c.role.limit(from)
+}
 
 // Receive takes a message. One that is unreadable, or of another desync, is ignored.
 func (c *Check) Receive(from lockstep.Peer, data []byte) {
-	if m, err := decode(data); err == nil && m.Step == c.report.Step {
+	switch m, err := decode(data); {
+	case err != nil || m.Step != c.report.Step:
+	case m.Want != nil:
+		c.serve(from, m.Want)
+	case m.Blocks != nil && c.fetch.awaits(from):
+		c.fetch.fill(m.Blocks)
+	default:
 		c.role.receive(from, m)
 	}
 }
@@ -259,3 +278,6 @@ func (c *Check) endedAt(step rules.Step) bool { return c.run.Game.Over && c.step
 func (c *Check) has(netcode rules.Netcode) bool { return c.run.Header.Netcode.Has(netcode) }
 
 func (c *Check) age() time.Duration { return c.run.Clock.Since(c.openedAt) }
+
+// extraWork is how much longer a resimulation may take for the size of the state, which it hashes on each step.
+func (c *Check) extraWork() time.Duration { return time.Duration(c.size>>20) * time.Second / 2 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/internal/clock"
+	"github.com/coopkit/coopkit/internal/delta"
 	"github.com/coopkit/coopkit/internal/sim"
 	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/replay"
@@ -205,12 +206,14 @@ func TestACheckEndsWithItsHost(t *testing.T) {
 
 // FuzzReceive gives the open checks of a host and an odd guest whatever the other likes.
 func FuzzReceive(f *testing.F) {
-	sound := &soundSnapshot{Snapshot: []byte{40}}
+	sound := &soundSnapshot{Snapshot: []byte{40}, State: &offer{Index: delta.IndexOf([]byte("sound"))}}
 	for _, m := range []message{
 		{Request: &request{From: 20, Trace: make([]byte, 80), WantsSnapshot: true}},
-		{Reply: &reply{Earliest: 30, Latest: 35, State: []byte{0xa0}, Sound: sound}},
+		{Reply: &reply{Earliest: 30, Latest: 35, State: &offer{Whole: []byte{0xa0}}, Sound: sound}},
 		{Result: &result{Outcome: outcomeResync, Sound: sound}},
 		{Ack: &ack{Removed: true}},
+		{Want: &want{Purpose: toResync, Blocks: []byte{1}}},
+		{Blocks: []byte("sound")},
 	} {
 		m.Step = 40
 		f.Add(encode(m))

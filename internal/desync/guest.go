@@ -2,14 +2,17 @@ package desync
 
 import (
 	"encoding/binary"
+	"time"
 
 	"github.com/coopkit/coopkit/internal/sim"
 	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 )
 
-// resultLimit is longer than any honest host takes, its own healing included.
-const resultLimit = replyLimit + resimulationLimit + 2*resyncLimit
+// resultLimit is longer than any honest host takes, its own healing and the guest's included.
+func (c *Check) resultLimit() time.Duration {
+	return replyLimit + resimulationLimit + 2*resyncLimit + 3*(c.extraWork()+transferTime(c.size))
+}
 
 // guest answers the host's request, if it gets one, and acts on the result.
 type guest struct {
@@ -18,13 +21,14 @@ type guest struct {
 	request      *request
 	resimulation *resimulation
 	reply        reply
-	// found says that the reply holds the first state that is not the trace's.
+	// found says that the reply names the first state that is not the trace's, which is saved.
 	found bool
+	saved []byte
 
 	resync *resync
 }
 
-func (g *guest) limit(lockstep.Peer) int { return maxMessage }
+func (g *guest) limit(lockstep.Peer) int { return maxReply }
 
 func (g *guest) receive(_ lockstep.Peer, m message) {
 	switch {
@@ -47,7 +51,7 @@ func (g *guest) hear(r *result) {
 	}
 	c.publish()
 	if c.outcome == outcomeResync {
-		g.resync = c.newResync(r.Sound, nil)
+		g.resync = c.newResync(c.run.Host, r.Sound, nil)
 	}
 	g.conclude()
 }
@@ -55,7 +59,7 @@ func (g *guest) hear(r *result) {
 func (g *guest) tick() {
 	c, host := g.check, g.check.run.Host
 	switch {
-	case !c.linked(host) || c.run.Driver.Silent(host) || c.age() >= resultLimit:
+	case !c.linked(host) || c.run.Driver.Silent(host) || c.age() >= c.resultLimit():
 		c.Close("the host did not answer")
 	case c.published != nil:
 		g.conclude()
@@ -76,27 +80,24 @@ func (g *guest) examine(step rules.Step, state *sim.State) {
 		return
 	}
 	g.found = true
-	r.Latest, r.State = step, g.check.save(state)
+	r.Latest, g.saved = step, g.check.save(state)
 }
 
 func (g *guest) sendReply() {
-	c, r := g.check, g.reply
+	c, r, saved := g.check, g.reply, g.saved
 	if !g.resimulation.arrived {
 		// What it saw on the way is not what happened the first time.
-		r = reply{Earliest: g.request.Unproven, Latest: c.report.Step, Unsteady: g.resimulation.unsteady}
+		r, saved = reply{Earliest: g.request.Unproven, Latest: c.report.Step, Unsteady: g.resimulation.unsteady}, nil
 	}
 	switch {
 	case r.Latest == c.report.Step && c.own != nil:
-		r.State = c.own.State
-	case r.State == nil:
-		r.Latest, r.State = c.report.Step, g.resimulation.saved()
+		saved = c.own.State
+	case saved == nil:
+		r.Latest, saved = c.report.Step, g.resimulation.saved()
 	}
-	if len(r.State) > maxState {
-		r.State, r.TooLarge = nil, true
-	}
-	r.Platform = c.run.Header.Platform
+	r.State, r.Platform = c.offer(toCompare, saved), c.run.Header.Platform
 	if g.request.WantsSnapshot {
-		r.Sound = c.offer(c.own, c.prior)
+		r.Sound = c.offerSound(c.own, c.endedAt(c.report.Step), c.prior)
 	}
 	g.resimulation = nil
 	c.send(c.run.Host, message{Reply: &r})

@@ -40,6 +40,7 @@ const (
 	tracing
 	awaitingReplies
 	revisiting
+	fetchingOdd
 	deciding
 	resyncing
 	awaitingAcks
@@ -72,6 +73,8 @@ func (h *host) work() stage {
 		return h.awaitReplies()
 	case revisiting:
 		return h.revisit()
+	case fetchingOdd:
+		return h.compare()
 	case deciding:
 		return h.decide()
 	case resyncing:
@@ -86,7 +89,7 @@ func (h *host) decide() stage {
 	c, asked := h.check, h.comparison.asked
 	c.outcome = h.outcomeOf(h.self())
 	if c.outcome == outcomeResync && len(asked) > 0 && asked[0].reply != nil {
-		h.resync = c.newResync(asked[0].reply.Sound, &asked[0].Hash)
+		h.resync = c.newResync(asked[0].Peer, asked[0].reply.Sound, &asked[0].Hash)
 	}
 	return resyncing
 }
@@ -126,7 +129,7 @@ func (h *host) leaving() bool { return h.check.outcome >= outcomeRemoved }
 
 func (h *host) tellGuests() {
 	c := h.check
-	h.awaited, h.awaitedUntil = map[lockstep.Peer]outcome{}, c.run.Clock.Now+resyncLimit
+	h.awaited, h.awaitedUntil = map[lockstep.Peer]outcome{}, c.run.Clock.Now+resyncLimit+transferTime(c.size)
 	if h.leaving() {
 		h.awaitedUntil = c.run.Clock.Now + farewellLimit
 	}
@@ -160,16 +163,22 @@ func (h *host) guestOutcome(peer lockstep.Peer) outcome {
 	return outcomeSound
 }
 
-// soundSnapshot returns nil if the host is not sound itself.
+// soundSnapshot returns nil if the host is not sound itself. A small state goes as it is now. A large
+// one is that of the verdict's step, which is most like one that the odd peer has kept.
 func (h *host) soundSnapshot() *soundSnapshot {
-	if h.self().Odd && (h.resync == nil || h.resync.state != resyncReady) {
+	c, game, odd := h.check, h.check.run.Game, h.self().Odd
+	switch large := c.size > wholeLimit; {
+	case odd && (h.resync == nil || h.resync.state != resyncReady):
 		return nil
+	case large && odd:
+		return c.offerSound(h.resync.from, h.resync.offered.Ended, 0)
+	case large && c.own != nil:
+		return c.offerSound(c.own, c.endedAt(c.report.Step), 0)
 	}
-	c, game := h.check, h.check.run.Game
 	game.Hash()
 	snapshot := game.Hashed(c.run.Session)
 	snapshot.State = c.save(game.Current)
-	return c.offer(snapshot, 0)
+	return c.offerSound(snapshot, game.Over, 0)
 }
 
 // awaitAcks keeps a host that is leaving from being replaced before its guests
@@ -194,7 +203,7 @@ func (h *host) awaitAcks() {
 
 func (h *host) limit(from lockstep.Peer) int {
 	if h.owesReply(from) != nil {
-		return maxMessage
+		return maxReply
 	}
 	return maxAck
 }

@@ -19,7 +19,11 @@ const (
 	maxAsked = 4
 	// maxFields is the most that a report lists.
 	maxFields = 32
+	// enoughToCompare is how many bytes that differ are fetched for those.
+	enoughToCompare = 32 << 10
 )
+
+const tooLate = "the other peer's state did not come in time"
 
 // comparison is the host's search for the first state that differs.
 type comparison struct {
@@ -31,6 +35,8 @@ type comparison struct {
 	resimulation *resimulation
 	// unsteady says that the host's steps gave another hash the second time.
 	unsteady bool
+	// own is the host's state of the step that first has named.
+	own []byte
 }
 
 type asked struct {
@@ -111,7 +117,7 @@ func (h *host) owesReply(peer lockstep.Peer) *asked {
 func (h *host) awaitReplies() stage {
 	c, k := h.check, &h.comparison
 	late := slices.ContainsFunc(k.asked, func(g *asked) bool { return g.reply == nil && c.linked(g.Peer) })
-	if late && c.age() < replyLimit {
+	if late && c.age() < replyLimit+2*c.extraWork() {
 		return awaitingReplies
 	}
 	for _, g := range k.asked {
@@ -121,11 +127,11 @@ func (h *host) awaitReplies() stage {
 	}
 	switch {
 	case k.first == nil && late:
-		return h.giveUp("the other peer's state did not come in time")
+		return h.giveUp(tooLate)
 	case k.first == nil:
 		return h.giveUp("the other peer has gone")
 	case k.first.reply.Latest == c.report.Step && c.own != nil:
-		return h.compare(c.own.State)
+		return h.fetchOdd(c.own.State)
 	}
 	k.resimulation = c.resimulate(k.first.reply.Latest)
 	return revisiting
@@ -136,7 +142,7 @@ func (h *host) revisit() stage {
 	if !h.comparison.resimulation.advance(nil) {
 		return revisiting
 	}
-	return h.compare(h.comparison.resimulation.saved())
+	return h.fetchOdd(h.comparison.resimulation.saved())
 }
 
 // narrow raises the report's earliest step, if every other hash has had its say.
@@ -154,34 +160,53 @@ func (h *host) narrow() {
 	report.Earliest, report.Latest = earliest, k.first.reply.Latest
 }
 
-func (h *host) compare(own []byte) stage {
-	c, first := h.check, h.comparison.first
+// fetchOdd asks for what of the guest's state the host's own lacks. The start of that will do,
+// unless the game has a Save of its own, which may be read only as a whole.
+func (h *host) fetchOdd(own []byte) stage {
+	first, enough := h.comparison.first, maxState
 	h.narrow()
 	if own == nil || first.reply.State == nil {
-		return h.giveUp(h.whyNoState())
+		return h.giveUp(h.whyNoState(own))
+	}
+	if diff.ReadsStart(own) {
+		enough = enoughToCompare
+	}
+	h.comparison.own = own
+	h.check.beginFetch(first.Peer, toCompare, first.reply.State, own, enough)
+	return fetchingOdd
+}
+
+func (h *host) compare() stage {
+	c, first := h.check, h.comparison.first
+	if c.fetching() {
+		return fetchingOdd
+	}
+	if c.fetch.state == nil {
+		return h.giveUp(tooLate)
 	}
 	compared := &replay.Comparison{
 		Sound: replay.Side{Slot: h.self().Slot, Platform: c.run.Header.Platform, Unsteady: h.comparison.unsteady},
 		Odd:   replay.Side{Slot: first.Slot, Platform: first.reply.Platform, Unsteady: first.reply.Unsteady},
 	}
 	// An odd host that an odd guest parts from first was still sound then.
-	sound, odd := own, first.reply.State
 	if !first.Odd {
 		compared.Sound, compared.Odd = compared.Odd, compared.Sound
-		sound, odd = odd, sound
 	}
-	fields, more := diff.Saved(sound, odd, maxFields)
+	fields, more := diff.SavedStart(h.comparison.own, c.fetch.state, c.fetch.known, maxFields)
 	for _, f := range fields {
+		if !first.Odd {
+			f.A, f.B = f.B, f.A
+		}
 		compared.Fields = append(compared.Fields, replay.Field{Path: f.Path, Sound: f.A, Odd: f.B})
 	}
 	compared.More, c.report.Comparison = more, compared
 	return deciding
 }
 
-func (h *host) whyNoState() string {
+func (h *host) whyNoState(own []byte) string {
 	switch {
-	case h.comparison.first.reply.TooLarge:
-		return "the state is larger than 16 MiB"
+	case len(own) > maxState:
+		return "the state is larger than 64 MiB"
 	case h.check.unsaved:
 		return "the game's Save failed"
 	}

@@ -11,11 +11,12 @@ import (
 )
 
 const (
-	// maxState is the size in bytes of the largest state that is compared or healed.
-	maxState = 16 << 20
-	// maxMessage has room for two states, and maxAck for none.
-	maxMessage = 2*maxState + 1<<20
-	maxAck     = 64
+	// maxState is the size in bytes of the largest state that can be joined, and so compared or healed.
+	maxState = 64 << 20
+	// maxMessage has room for all the blocks of a state, maxReply for two offers, and maxAck for a want.
+	maxMessage = maxState + 1<<10
+	maxReply   = 1 << 20
+	maxAck     = 2 << 10
 )
 
 // message is about the desync at a step. It holds one of its other fields.
@@ -25,6 +26,8 @@ type message struct {
 	Reply   *reply     `cbor:"3,keyasint,omitempty"`
 	Result  *result    `cbor:"4,keyasint,omitempty"`
 	Ack     *ack       `cbor:"5,keyasint,omitempty"`
+	Want    *want      `cbor:"6,keyasint,omitempty"`
+	Blocks  []byte     `cbor:"7,keyasint,omitempty"`
 }
 
 // request asks a guest for the first of its states that is not the host's.
@@ -41,11 +44,10 @@ type request struct {
 type reply struct {
 	Earliest rules.Step     `cbor:"1,keyasint"`
 	Latest   rules.Step     `cbor:"2,keyasint"`
-	State    []byte         `cbor:"3,keyasint"`
+	State    *offer         `cbor:"3,keyasint,omitempty"`
 	Platform string         `cbor:"4,keyasint"`
 	Unsteady bool           `cbor:"5,keyasint,omitempty"`
 	Sound    *soundSnapshot `cbor:"6,keyasint,omitempty"`
-	TooLarge bool           `cbor:"7,keyasint,omitempty"`
 }
 
 // result is the host's last message to each guest.
@@ -72,22 +74,26 @@ type ack struct {
 	Removed bool `cbor:"1,keyasint,omitempty"`
 }
 
-// soundSnapshot is what an odd peer resyncs from. The host's is of its present step. A guest's
-// is of the verdict's, and folded into Prior it must give the common hash, so that a guest
-// cannot hand the host a state that the others do not have.
+// soundSnapshot is what an odd peer resyncs from. A guest's is of the verdict's step, and folded
+// into Prior it must give the common hash, so that a guest cannot hand the host a state that
+// the others do not have.
 type soundSnapshot struct {
+	// Snapshot lacks the state.
 	Snapshot []byte     `cbor:"1,keyasint"`
 	Ended    bool       `cbor:"2,keyasint,omitempty"`
 	Prior    rules.Hash `cbor:"3,keyasint,omitempty"`
+	State    *offer     `cbor:"4,keyasint"`
 }
 
-// offer returns nil for a state that is missing, or too large to send.
-func (c *Check) offer(s *lockstep.Snapshot, prior rules.Hash) *soundSnapshot {
-	if s == nil || s.State == nil || len(s.State) > maxState {
+// offerSound returns nil for a snapshot that is missing.
+func (c *Check) offerSound(s *lockstep.Snapshot, ended bool, prior rules.Hash) *soundSnapshot {
+	if s == nil {
 		return nil
 	}
-	data, _ := s.AppendBinary(nil) // it never fails
-	return &soundSnapshot{data, c.endedAt(s.Step), prior}
+	stateless := *s
+	stateless.State = nil
+	data, _ := stateless.AppendBinary(nil) // it never fails
+	return &soundSnapshot{data, ended, prior, c.offer(toResync, s.State)}
 }
 
 func (c *Check) send(to lockstep.Peer, m message) {

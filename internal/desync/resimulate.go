@@ -30,7 +30,7 @@ type resimulation struct {
 }
 
 func (c *Check) resimulate(until rules.Step) *resimulation {
-	return &resimulation{check: c, until: until, deadline: c.run.Clock.Now + resimulationLimit}
+	return &resimulation{check: c, until: until, deadline: c.run.Clock.Now + resimulationLimit + c.extraWork()}
 }
 
 // advance shows each state to see, unless that is nil, and reports whether it has

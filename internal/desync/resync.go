@@ -12,8 +12,14 @@ import (
 // the run goes on with the odd state. Inputs do not depend on the state, so the
 // steps since the snapshot's hold for both.
 type resync struct {
-	check       *Check
-	state       resyncState
+	check *Check
+	state resyncState
+	// offered is what it begins with, which must lead to common unless that is nil. From is
+	// the snapshot of that, once its state has come.
+	offered *soundSnapshot
+	common  *rules.Hash
+	from    *lockstep.Snapshot
+
 	sound       *sim.State
 	playback    *lockstep.Playback
 	checkpoints []lockstep.Checkpoint
@@ -25,7 +31,8 @@ type resync struct {
 type resyncState uint8
 
 const (
-	resyncGoing resyncState = iota
+	resyncFetching resyncState = iota
+	resyncGoing
 	resyncReady
 	// resyncRefused leaves it to the next verdict.
 	resyncRefused
@@ -36,41 +43,56 @@ const (
 
 // newResync takes a snapshot from the host on trust. One from a guest must lead to the
 // common hash, and then gives only the state.
-func (c *Check) newResync(offered *soundSnapshot, common *rules.Hash) *resync {
-	game := c.run.Game
-	r := &resync{check: c, state: resyncRefused}
+func (c *Check) newResync(from lockstep.Peer, offered *soundSnapshot, common *rules.Hash) *resync {
+	if offered == nil {
+		offered = &soundSnapshot{}
+	}
+	var own []byte
+	if c.own != nil {
+		own = c.own.State
+	}
+	c.beginFetch(from, toResync, offered.State, own, maxState)
+	return &resync{check: c, offered: offered, common: common}
+}
+
+// load follows the fetch, whatever came of it.
+func (r *resync) load() {
+	c, game := r.check, r.check.run.Game
+	r.state = resyncRefused
 	if game.Over && c.step() <= c.report.Step {
 		r.state = resyncImpossible // unless the sound run ends there too
 	}
-	from := &lockstep.Snapshot{}
-	if offered == nil || from.UnmarshalBinary(offered.Snapshot) != nil || from.Step < c.sinceStep {
-		return r
+	from, state := &lockstep.Snapshot{}, c.fetch.state
+	if state == nil || from.UnmarshalBinary(r.offered.Snapshot) != nil || from.Step < c.sinceStep {
+		return
 	}
-	r.sound = tryLoad(game, from)
+	hash := from.StateHash
+	r.sound = tryLoad(game, state, hash)
 	if r.sound == nil {
-		return r
+		return
 	}
-	if common != nil {
-		sound := lockstep.Checkpoint{Hash: offered.Prior}.Fold(c.report.Step, from.StateHash, offered.Ended)
-		if c.own == nil || sound.Hash != *common {
-			return r
+	if r.common != nil {
+		sound := lockstep.Checkpoint{Hash: r.offered.Prior}.Fold(c.report.Step, hash, r.offered.Ended)
+		if c.own == nil || sound.Hash != *r.common {
+			return
 		}
 		from = new(*c.own)
 		from.Checkpoint = sound
 	}
+	from.State, from.StateHash = state, hash
 	playback, err := lockstep.NewPlayback(game.Rules.Spec(), from)
 	if err == nil {
-		r.state, r.ended = resyncGoing, offered.Ended
-		r.playback, r.checkpoints = playback, []lockstep.Checkpoint{from.Checkpoint}
+		r.state, r.ended = resyncGoing, r.offered.Ended
+		r.from, r.playback = from, playback
+		r.checkpoints = []lockstep.Checkpoint{from.Checkpoint}
 	}
-	return r
 }
 
 // tryLoad returns nil for a snapshot that the game cannot load to its hash, however
 // it says so, since it is another peer's.
-func tryLoad(game *sim.Game, from *lockstep.Snapshot) (state *sim.State) {
+func tryLoad(game *sim.Game, saved []byte, hash rules.Hash) (state *sim.State) {
 	defer func() { _ = recover() }()
-	state, _ = game.Load(from.State, from.StateHash)
+	state, _ = game.Load(saved, hash)
 	return state
 }
 
@@ -78,6 +100,12 @@ func tryLoad(game *sim.Game, from *lockstep.Snapshot) (state *sim.State) {
 // follow before the run's next step.
 func (r *resync) advance() (done bool) {
 	c := r.check
+	if c.fetching() {
+		return false
+	}
+	if r.state == resyncFetching {
+		r.load()
+	}
 	present, over := c.step(), c.run.Game.Over
 	// However slow the game, it gains on the run.
 	least, began := c.pace+2, c.run.Clock.Read()

@@ -72,9 +72,11 @@ func skip(data []byte, count uint64) (rest []byte, ok bool) {
 }
 
 // isState reports whether data is one whole map. What follows relies on that.
-func isState(data []byte) bool {
+func isState(data []byte) bool { return isItem(data) && kind(data[0]>>5) == kindMap }
+
+func isItem(data []byte) bool {
 	rest, ok := skip(data, 1)
-	return ok && len(rest) == 0 && kind(data[0]>>5) == kindMap
+	return ok && len(rest) == 0
 }
 
 // open returns the head of an item that is known to be whole, and what follows it.

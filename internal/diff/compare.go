@@ -63,7 +63,7 @@ func (c *comparer) lists(a, b []byte, lenA, lenB uint64) (restA, restB []byte) {
 	c.lengths(lenA, lenB)
 	common := min(lenA, lenB)
 	for i := range common {
-		c.enter(segment{index: i})
+		c.enter(segment{Index: i})
 		a, b = c.items(a, b)
 		c.leave()
 	}
@@ -75,7 +75,7 @@ func (c *comparer) lists(a, b []byte, lenA, lenB uint64) (restA, restB []byte) {
 func (c *comparer) byteStrings(a, b []byte) {
 	c.lengths(uint64(len(a)), uint64(len(b)))
 	for i := sharedPrefix(a, b); i < min(len(a), len(b)) && c.admit(); i += 1 + sharedPrefix(a[i+1:], b[i+1:]) {
-		c.enter(segment{index: uint64(i)})
+		c.enter(segment{Index: uint64(i)})
 		c.add(showPath(c.path), strconv.Itoa(int(a[i])), strconv.Itoa(int(b[i])))
 		c.leave()
 	}
@@ -90,15 +90,15 @@ func (c *comparer) maps(a, b []byte) (restA, restB []byte) {
 		order := bytes.Compare(x.key, y.key)
 		switch {
 		case order == 0:
-			c.enter(segment{key: x.key})
+			c.enter(segment{Key: x.key})
 			x.rest, y.rest = c.items(x.rest, y.rest)
 			c.leave()
 			x.next()
 			y.next()
 		case y.key == nil || x.key != nil && order < 0:
-			c.lone(&x, true)
+			c.pass(&x, true)
 		default:
-			c.lone(&y, false)
+			c.pass(&y, false)
 		}
 		unmatched = unmatched || order != 0
 	}
@@ -113,19 +113,31 @@ func (c *comparer) maps(a, b []byte) (restA, restB []byte) {
 	return x.rest, y.rest
 }
 
-// lone passes an entry that only one map has.
-func (c *comparer) lone(e *entries, inA bool) {
-	if c.admit() {
-		c.enter(segment{key: e.key})
-		a, b := show(e.rest), absent
-		if !inA {
-			a, b = b, a
-		}
-		c.add(showPath(c.path), a, b)
-		c.leave()
+// pass passes an entry that only one map has.
+func (c *comparer) pass(e *entries, inA bool) {
+	c.enter(segment{Key: e.key})
+	if inA {
+		c.lone(e.rest, nil)
+	} else {
+		c.lone(nil, e.rest)
 	}
+	c.leave()
 	_, e.rest = cut(e.rest)
 	e.next()
+}
+
+// lone takes an entry's values, of which one is nil.
+func (c *comparer) lone(a, b []byte) {
+	if c.admit() {
+		c.add(showPath(c.path), showEntry(a), showEntry(b))
+	}
+}
+
+func showEntry(value []byte) string {
+	if _, whole := skip(value, 1); !whole {
+		return absent
+	}
+	return show(value)
 }
 
 // entries is a place in a map.

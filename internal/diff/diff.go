@@ -21,26 +21,44 @@ type Field struct{ Path, A, B string }
 // The default Save and CBOR give paths such as Enemies[3].HP, and anything else
 // gives byte offsets.
 func Saved(a, b []byte, limit int) (fields []Field, more bool) {
+	return SavedStart(a, b, len(b), limit)
+}
+
+// ReadsStart reports whether the start of a state in this form is enough to name fields.
+func ReadsStart(saved []byte) bool { return state.IsSaved(saved) }
+
+// SavedStart is [Saved] for a b that is known only in its first bytes.
+func SavedStart(a, b []byte, known, limit int) (fields []Field, more bool) {
 	if bytes.Equal(a, b) {
 		return nil, false
 	}
 	c := comparer{differences: differences{limit: max(limit, 1)}}
-	if treeA, treeB := tree(a), tree(b); isState(treeA) && isState(treeB) {
-		c.items(treeA, treeB)
+	if isState(a) && isState(b) {
+		c.items(a, b)
+	} else {
+		_ = state.Compare(a, b, known, c.saved) // what it has found by then still holds
 	}
 	// One state can be spelled in two ways, which only the bytes show.
 	if len(c.fields) == 0 {
-		c.offsets(a, b)
+		c.offsets(a, b, known)
 	}
-	return c.fields, c.more
+	return c.fields, c.more || known < len(b)
 }
 
-// tree returns a saved state as CBOR, if it has that form.
-func tree(saved []byte) []byte {
-	if tree, err := state.Tree(saved); err == nil {
-		return tree
+// saved takes a difference in the default Save's form, and reports whether it wants more.
+func (c *comparer) saved(d state.Difference) bool {
+	c.path = d.Path
+	switch {
+	case d.Lengths:
+		lengthA, _ := open(d.A)
+		lengthB, _ := open(d.B)
+		c.lengths(lengthA.n, lengthB.n)
+	case d.A == nil || d.B == nil:
+		c.lone(d.A, d.B)
+	case isItem(d.A) && isItem(d.B):
+		c.items(d.A, d.B)
 	}
-	return saved
+	return !c.more
 }
 
 // differences collects those found so far, up to a limit.
@@ -62,11 +80,11 @@ func (f *differences) add(path, a, b string) { f.fields = append(f.fields, Field
 const maxRun = 16
 
 // offsets finds the runs of bytes that differ.
-func (f *differences) offsets(a, b []byte) {
+func (f *differences) offsets(a, b []byte, known int) {
 	if len(a) != len(b) && f.admit() {
 		f.add("length", strconv.Itoa(len(a)), strconv.Itoa(len(b)))
 	}
-	common := min(len(a), len(b))
+	common := min(len(a), known)
 	for start := sharedPrefix(a, b); start < common && f.admit(); {
 		end := start + 1
 		for end < min(common, start+maxRun) && a[end] != b[end] {

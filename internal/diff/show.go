@@ -9,6 +9,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/fxamacker/cbor/v2"
+
+	"github.com/coopkit/coopkit/internal/state"
 )
 
 const (
@@ -21,32 +23,28 @@ const (
 	ellipsis = "..."
 )
 
-// segment is a step down a path: a map's key, or if that is nil an index.
-type segment struct {
-	key   []byte
-	index uint64
-}
+type segment = state.Segment
 
 func showPath(path []segment) string {
 	var s string
 	for i, part := range path {
 		if len(s) > maxPath && i < len(path)-1 {
-			return s + ellipsis + strings.TrimPrefix(path[len(path)-1].String(), ".")
+			return s + ellipsis + strings.TrimPrefix(showSegment(path[len(path)-1]), ".")
 		}
-		s += part.String()
+		s += showSegment(part)
 		s = strings.TrimPrefix(s, ".")
 	}
 	return s
 }
 
-func (s segment) String() string {
-	if s.key == nil {
-		return "[" + strconv.FormatUint(s.index, 10) + "]"
+func showSegment(s segment) string {
+	if s.Key == nil {
+		return "[" + strconv.FormatUint(s.Index, 10) + "]"
 	}
-	if name := fieldName(s.key); name != "" {
+	if name := fieldName(s.Key); name != "" {
 		return "." + name
 	}
-	return "[" + show(s.key) + "]"
+	return "[" + show(s.Key) + "]"
 }
 
 // fieldName returns the text of a key that could be a Go field's name, or "".

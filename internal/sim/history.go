@@ -18,6 +18,8 @@ const (
 	maxDisputedMarks = 4 * maxMarks
 	// spareMarks are kept from before the first that is needed, to simulate again from.
 	spareMarks = 2
+	// leastMarks are kept however large, so that the disputed one outlasts a slow verdict.
+	leastMarks = 4
 )
 
 // History is a run's last few hashed states, and the steps since the oldest.
@@ -71,7 +73,7 @@ func (h *History) canSpareOldest(needed rules.Step) bool {
 
 func (h *History) full() bool {
 	n := len(h.marks)
-	if n < spareMarks {
+	if n < leastMarks {
 		return false
 	}
 	tooManyCopies := n >= maxCopies && h.marks[0].copied != nil

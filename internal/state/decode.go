@@ -32,9 +32,9 @@ func decode(l *layout, saved []byte, root unsafe.Pointer) (err error) {
 	d.binder = binder{bound: map[shapeAndNode]*binding{}, targets: map[*shape]*binding{}}
 	state, name := &d.head()[0], nameOf(l.nodes[0].t)
 	d.binder.addTarget(d.binder.bind(state, l.nodes[0], name), name)
-	d.targets = []target{{shape: state}}
+	d.targets = []*shape{state}
 	for i := 0; i < len(d.targets); i++ { //nolint:intrange // the list grows meanwhile
-		s := d.targets[i].shape
+		s := d.targets[i]
 		if b := d.binder.targets[s]; b != nil {
 			d.row(b, d.target(i, b.node), 1)
 		} else {

@@ -172,8 +172,12 @@ func TestGeneratedTypesAreCopiedAndSavedExactly(t *testing.T) {
 				require.Equal(t, want.Interface(), twin.Interface(), "seed %d", seed)
 				require.Equal(t, saved, save(twin), "seed %d", seed)
 			}
-			_, err = Tree(saved)
-			require.NoError(t, err)
+			other, differs := save(newGenerator(seed+round+1).value(root)), false
+			require.NoError(t, Compare(saved, other, len(other), func(Difference) bool {
+				differs = true
+				return true
+			}))
+			require.Equal(t, !bytes.Equal(saved, other), differs, "seed %d", seed)
 		}
 	}
 	assert.Equal(t, "9aacee8fcf946095", fmt.Sprintf("%016x", Sum(all)))

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math"
 )
@@ -52,8 +51,9 @@ type shape struct {
 	key, elem *shape
 	// members leaves out the fields that are saved in no bytes, so that a walk's time follows its bytes.
 	members []shapeMember
-	// least is the fewest bytes of a value.
+	// least is the fewest bytes of a value, and fixed says that none has more.
 	least uint64
+	fixed bool
 	// nesting is 0 until the shape is measured.
 	nesting int
 }
@@ -65,7 +65,7 @@ type shapeMember struct {
 
 // head returns the shapes, of which the first is the state's.
 func (r *reader) head() []shape {
-	if !bytes.HasPrefix(r.data, []byte(magic)) {
+	if !IsSaved(r.data) {
 		fail("the data is not a state that the default Save wrote")
 	}
 	r.take(len(magic))
@@ -118,9 +118,10 @@ func (s *shape) measure(around int) {
 		return
 	}
 	nesting := 0
+	s.fixed = s.kind.width() > 0 || s.kind == kindArray || s.kind == kindStruct
 	inner := func(part *shape) uint64 {
 		part.measure(around + 1)
-		nesting = max(nesting, part.nesting)
+		nesting, s.fixed = max(nesting, part.nesting), s.fixed && part.fixed
 		return part.least
 	}
 	switch s.kind {

@@ -1,6 +1,7 @@
 package state_test
 
 import (
+	"bytes"
 	"encoding/binary"
 	"testing"
 
@@ -110,6 +111,8 @@ func FuzzLoad(f *testing.F) {
 	f.Add(save(f, funcsOf[link](f), chain(40)))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		diff.Saved(sound, data, 4)
+		diff.SavedStart(data, sound, len(sound)/2, 4)
+		diff.Saved(data, append(bytes.Clone(data[:len(data)/2]), bytes.ToUpper(data[len(data)/2:])...), 4)
 		loaded, err := funcs.Load(data)
 		if err != nil {
 			return
@@ -121,7 +124,6 @@ func FuzzLoad(f *testing.F) {
 		for _, twin := range twins(t, funcs, loaded) {
 			require.Equal(t, again, save(t, funcs, twin))
 		}
-		_, err = state.Tree(again)
-		require.NoError(t, err)
+		require.NoError(t, state.Compare(again, again, len(again), func(state.Difference) bool { return false }))
 	})
 }

@@ -9,14 +9,8 @@ import (
 type reader struct {
 	data  []byte
 	depth depth
-	// targets are those met so far, the state itself first.
-	targets []target
-}
-
-type target struct {
-	shape *shape
-	// owner is how many bytes followed the first pointer to it.
-	owner int
+	// targets are the shapes of those met so far, the state itself first.
+	targets []*shape
 }
 
 func damaged() { fail("the saved state is damaged or cut off") }
@@ -89,9 +83,9 @@ func (r *reader) number(k kind) uint64 {
 func (r *reader) pointer(s *shape) int {
 	i := r.below(len(r.targets)+2) - 1
 	if i == len(r.targets) {
-		r.targets = append(r.targets, target{s.elem, len(r.data)})
+		r.targets = append(r.targets, s.elem)
 	}
-	if i >= 0 && r.targets[i].shape != s.elem {
+	if i >= 0 && r.targets[i] != s.elem {
 		damaged()
 	}
 	return i
@@ -131,6 +125,10 @@ func (r *reader) skip(s *shape) {
 }
 
 func (r *reader) skipRow(s *shape, count int) {
+	if s.fixed {
+		r.take(max(0, count) * int(s.least))
+		return
+	}
 	if s.least == 0 {
 		return
 	}
@@ -139,6 +137,19 @@ func (r *reader) skipRow(s *shape, count int) {
 		r.skip(s)
 	}
 	r.depth.leave()
+}
+
+// cut skips a value, and returns its bytes.
+func (r *reader) cut(s *shape) []byte {
+	start := r.data
+	r.skip(s)
+	return start[:len(start)-len(r.data)]
+}
+
+func (r *reader) skipTargets(from, to int) {
+	for i := from; i < to; i++ {
+		r.skip(r.targets[i])
+	}
 }
 
 func (r *reader) end() {

@@ -246,10 +246,10 @@ func TestADifferenceIsNamedThroughPointers(t *testing.T) {
 	fields, more := diff.Saved(save(t, f, newColony()), save(t, f, odd), 8)
 	assert.False(t, more)
 	assert.Equal(t, []diff.Field{
+		{Path: "stock.ore", A: "absent", B: "nil"},
 		{Path: "settlers[0].at.X", A: `"1.5"`, B: `"3"`},
 		{Path: "settlers[2].awake", A: "false", B: "true"},
 		{Path: `buildings[[-1, 2]]["*state_test.farm"].crops[1]`, A: "-5", B: "6"},
-		{Path: "stock.ore", A: "absent", B: "nil"},
 	}, fields)
 
 	links, long := funcsOf[link](t), chain(1000)
@@ -259,5 +259,26 @@ func TestADifferenceIsNamedThroughPointers(t *testing.T) {
 	}
 	fields, _ = diff.Saved(sound, save(t, links, long), 8)
 	require.Len(t, fields, 1)
-	assert.Regexp(t, `^\["#\d+"\](\.next)*\.value$`, fields[0].Path)
+	assert.Regexp(t, `^next(\.next)*\.\.\.value$`, fields[0].Path)
+}
+
+func TestOneMoreTargetIsOneDifference(t *testing.T) {
+	type unit struct {
+		hp     int32
+		friend *unit
+	}
+	type army struct {
+		scout *unit
+		units []*unit
+	}
+	armyOf := func() *army {
+		a := &army{units: []*unit{{hp: 1}, {hp: 2}, {hp: 3}}}
+		a.units[0].friend = a.units[2]
+		return a
+	}
+	f, odd := funcsOf[army](t), armyOf()
+	odd.scout, odd.units[1].hp = &unit{friend: &unit{}}, 9
+	fields, more := diff.Saved(save(t, f, armyOf()), save(t, f, odd), 8)
+	assert.False(t, more)
+	assert.Equal(t, []diff.Field{{Path: "scout", A: "nil", B: `"#2"`}, {Path: "units[1].hp", A: "2", B: "9"}}, fields)
 }

@@ -25,6 +25,9 @@ const (
 //
 // After the first error it writes nothing more, and [Writer.Err] says why.
 type Writer struct {
+	// Hurried leaves what is over a megabyte uncompressed, so as not to hold up the caller.
+	Hurried bool
+
 	out      io.Writer
 	stepRate rules.Step
 	chunks   chunkWriter
@@ -118,7 +121,12 @@ func (w *Writer) Flush() {
 }
 
 func (w *Writer) writePacked(k Kind, number rules.Step, plain []byte) (size int) {
-	payload := pack.Append(binary.AppendUvarint(nil, uint64(number)), plain)
+	payload := binary.AppendUvarint(nil, uint64(number))
+	if w.Hurried && len(plain) > 1<<20 {
+		payload = append(append(payload, pack.Plain), plain...)
+	} else {
+		payload = pack.Append(payload, plain)
+	}
 	w.write(k, payload)
 	return len(payload)
 }
