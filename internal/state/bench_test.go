@@ -3,7 +3,9 @@ package state_test
 import (
 	"fmt"
 	"maps"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -134,14 +136,31 @@ func measure[G any](b *testing.B, g *G, byHand func(dst, src *G)) {
 				require.NoError(b, work())
 			}
 			b.ReportAllocs()
+			// The two take turns, since a shared machine's speed changes from one second to the next.
+			var ratios []float64
 			for b.Loop() {
+				b.StopTimer()
+				hand := warmTime(func() { byHand(handmade, g) })
+				took := warmTime(func() { require.NoError(b, work()) })
+				ratios = append(ratios, float64(took)/float64(hand))
+				b.StartTimer()
 				require.NoError(b, work())
 			}
+			slices.Sort(ratios)
+			b.ReportMetric(ratios[len(ratios)/2], "copies-by-hand")
 		})
 	}
-	run("ByHand", func() error { byHand(handmade, g); return nil })
 	run("Copy", func() error { return f.Copy(copied, g) })
 	run("Hash", func() error { _, err := f.Hash(g); return err })
 	run("Save", func() error { _, err := f.Save(g); return err })
 	run("Load", func() error { _, err := f.Load(saved); return err })
+}
+
+// warmTime is that of two calls, after one that fills the cache.
+func warmTime(work func()) time.Duration {
+	work()
+	began := time.Now()
+	work()
+	work()
+	return time.Since(began)
 }

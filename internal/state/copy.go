@@ -15,9 +15,9 @@ type copier struct {
 	slabs slabs
 	maps  map[mapClass]*mapPool
 	depth depth
-	// copies has the copy of each target, and queue those whose references are still the original's.
-	copies map[object]unsafe.Pointer
-	queue  []object
+	// copies has the copy of each target, by its number.
+	targets targets
+	copies  []unsafe.Pointer
 	// field is the one being copied.
 	field string
 	spans spans
@@ -34,24 +34,21 @@ type mapPool struct {
 }
 
 func newCopier(l *layout) *copier {
-	return &copier{
-		root: l.nodes[0], slabs: newSlabs(l),
-		maps: map[mapClass]*mapPool{}, copies: map[object]unsafe.Pointer{},
-	}
+	return &copier{root: l.nodes[0], slabs: newSlabs(l), maps: map[mapClass]*mapPool{}}
 }
 
 // detachRoot turns dst, which has been assigned src, into a deep copy.
 func (c *copier) detachRoot(dst, src unsafe.Pointer) (err error) {
 	defer catch(&err)
 	c.reset()
-	c.copies[objectAt(src, c.root)] = dst
+	c.targets.number(objectAt(src, c.root))
 	c.spans.addTarget(objectAt(src, c.root), "")
-	c.queue = append(c.queue[:0], object{dst, c.root})
-	for i := 0; i < len(c.queue); i++ { //nolint:intrange // the list grows meanwhile
-		c.detach(c.queue[i].node, c.queue[i].at, 1)
+	c.copies = append(c.copies[:0], dst)
+	for i := 0; i < len(c.copies); i++ { //nolint:intrange // the list grows meanwhile
+		c.detach(c.targets.list[i].node, c.copies[i], 1)
 	}
 	c.spans.check()
-	clear(c.copies)
+	c.targets.reset() // now, so as not to keep the source alive
 	c.given = c.given[:0]
 	for _, ref := range c.root.refs {
 		c.given = append(c.given, reference(ref, dst))
@@ -86,7 +83,15 @@ func (c *copier) detach(n *node, row unsafe.Pointer, count int) {
 			case ref.skipped:
 				setZero(inner.t, p)
 			case inner.kind == kindSlice:
-				c.detachSlice(inner.elem, (*header)(p))
+				// The commonest case is spelled out, since a call costs much in wasm.
+				slice, elem := (*header)(p), inner.elem
+				if s := &c.slabs[elem.index]; elem.isLeaf() && slice.len > 0 && s.hasRoom(slice.len) {
+					copied := s.cut(slice.len)
+					move(copied, slice.data, uintptr(slice.len)*elem.size)
+					slice.data, slice.cap = copied, slice.len
+				} else if slice.data != nil {
+					c.detachSlice(elem, slice)
+				}
 			case inner.kind == kindPointer:
 				c.detachPointer(inner.elem, (*unsafe.Pointer)(p))
 			case inner.kind == kindArray:
@@ -126,14 +131,12 @@ func (c *copier) detachPointer(elem *node, pointer *unsafe.Pointer) {
 		return
 	}
 	original := objectAt(*pointer, elem)
-	copied := c.copies[original]
-	if copied == nil {
-		copied = c.slabs[elem.index].clone(original.at, 1)
-		c.copies[original] = copied
+	n, isNew := c.targets.number(original)
+	if isNew {
+		c.copies = append(c.copies, c.slabs[elem.index].clone(original.at, 1))
 		c.spans.addTarget(original, c.field)
-		c.queue = append(c.queue, object{copied, elem})
 	}
-	*pointer = copied
+	*pointer = c.copies[n]
 }
 
 // detachValue serves the kinds that only reflect can reach into.
@@ -164,7 +167,9 @@ func (c *copier) copyMap(n *node, original reflect.Value) reflect.Value {
 	for entries := original.MapRange(); entries.Next(); {
 		key.SetIterKey(entries)
 		value.SetIterValue(entries)
-		c.detach(n.elem, p, 1)
+		if len(n.elem.refs) > 0 {
+			c.detach(n.elem, p, 1)
+		}
 		copied.SetMapIndex(key, value)
 	}
 	return copied

@@ -1,34 +1,30 @@
 package state
 
 import (
-	"bytes"
-	"cmp"
 	"encoding/binary"
 	"math"
 	"reflect"
-	"slices"
 	"unsafe"
 )
 
 // encoder writes the saved form. It keeps its memory from one state to the next.
 type encoder struct {
-	layout *layout
-	out    []byte
-	slabs  slabs
-	depth  depth
-	// queue has the targets in the order in which they are met, and ids numbers them from 1.
-	queue []object
-	ids   map[object]uint64
+	layout  *layout
+	out     []byte
+	slabs   slabs
+	depth   depth
+	targets targets
 	// field is the one being written.
 	field string
 	spans spans
 	// keys and entries are stacks, with a stretch for each map that is being written.
-	keys    []byte
-	entries []entry
+	keys     []byte
+	entries  []entry
+	unsorted []entry
 }
 
 func newEncoder(l *layout) *encoder {
-	return &encoder{layout: l, slabs: newSlabs(l), ids: map[object]uint64{}}
+	return &encoder{layout: l, slabs: newSlabs(l)}
 }
 
 func (e *encoder) encode(root unsafe.Pointer) (err error) {
@@ -36,8 +32,8 @@ func (e *encoder) encode(root unsafe.Pointer) (err error) {
 	e.reset()
 	e.out = append(e.out[:0], e.layout.head...)
 	e.number(objectAt(root, e.layout.nodes[0]))
-	for i := 0; i < len(e.queue); i++ { //nolint:intrange // the list grows meanwhile
-		e.row(e.queue[i].node, e.queue[i].at, 1)
+	for i := 0; i < len(e.targets.list); i++ { //nolint:intrange // the list grows meanwhile
+		e.row(e.targets.list[i].node, e.targets.list[i].at, 1)
 	}
 	e.spans.check()
 	return nil
@@ -45,32 +41,40 @@ func (e *encoder) encode(root unsafe.Pointer) (err error) {
 
 func (e *encoder) reset() {
 	e.slabs.reset()
-	clear(e.ids)
+	e.targets.reset()
 	e.depth, e.field = 0, ""
-	e.queue, e.spans = e.queue[:0], e.spans[:0]
+	e.spans = e.spans[:0]
 	e.keys, e.entries = e.keys[:0], e.entries[:0]
 }
 
-// number returns a target's id. A new one joins the queue.
+// number returns a target's id. A new one waits its turn to be written.
 func (e *encoder) number(o object) uint64 {
-	id := e.ids[o]
-	if id == 0 {
-		e.queue = append(e.queue, o)
-		id = uint64(len(e.queue))
-		e.ids[o] = id
+	n, isNew := e.targets.number(o)
+	if isNew {
 		e.spans.addTarget(o, e.field)
 	}
-	return id
+	return uint64(n) + 1
 }
 
 func (e *encoder) count(n uint64) { e.out = binary.AppendUvarint(e.out, n) }
+
+// run writes memory as it is.
+func (e *encoder) run(p unsafe.Pointer, size uintptr) {
+	start := len(e.out)
+	if uintptr(cap(e.out)-start) <= size {
+		e.out = append(e.out, bytesAt(p, size)...)
+		return
+	}
+	e.out = e.out[:start+int(size)]
+	move(unsafe.Add(unsafe.Pointer(unsafe.SliceData(e.out)), start), p, size)
+}
 
 func (e *encoder) row(n *node, row unsafe.Pointer, count int) {
 	if len(n.parts) == 0 || n.size == 0 {
 		return
 	}
 	if n.dense {
-		e.out = append(e.out, bytesAt(row, uintptr(count)*n.size)...)
+		e.run(row, uintptr(count)*n.size)
 		return
 	}
 	if n.packed > 0 && count > 1 {
@@ -84,13 +88,17 @@ func (e *encoder) row(n *node, row unsafe.Pointer, count int) {
 			part := &n.parts[j]
 			p := unsafe.Add(value, part.offset)
 			if part.node == nil {
-				e.out = append(e.out, bytesAt(p, part.size)...)
+				e.run(p, part.size)
 				continue
 			}
 			if part.field != "" {
 				e.field = part.field
 			}
-			e.part(part.node, p)
+			if part.node.kind == kindSlice { // the commonest, and a call costs much in wasm
+				e.slice(part.node.elem, *(*header)(p))
+			} else {
+				e.part(part.node, p)
+			}
 		}
 	}
 	e.depth.leave()
@@ -121,8 +129,6 @@ func (e *encoder) part(n *node, p unsafe.Pointer) {
 		e.out = append(e.out, *(*string)(p)...)
 	case kindArray:
 		e.row(n.elem, p, n.length)
-	case kindSlice:
-		e.slice(n.elem, *(*header)(p))
 	case kindPointer:
 		e.pointer(n.elem, *(*unsafe.Pointer)(p))
 	default:
@@ -137,7 +143,11 @@ func (e *encoder) slice(elem *node, slice header) {
 	}
 	e.count(uint64(slice.len) + 1)
 	e.spans.addSlice(elem, slice)
-	e.row(elem, slice.data, slice.len)
+	if elem.dense {
+		e.run(slice.data, uintptr(slice.len)*elem.size)
+	} else {
+		e.row(elem, slice.data, slice.len)
+	}
 }
 
 func (e *encoder) pointer(elem *node, target unsafe.Pointer) {
@@ -180,51 +190,4 @@ func (e *encoder) integer(v reflect.Value, width int) {
 		bits = 1
 	}
 	e.out = binary.LittleEndian.AppendUint64(e.out, bits)[:len(e.out)+width]
-}
-
-// entry is one of a map's. Its key is saved in a stretch of the encoder's keys.
-type entry struct {
-	// prefix is the start of the key, which settles most comparisons.
-	prefix     uint64
-	start, end int
-	value      unsafe.Pointer
-}
-
-// mapEntries writes them in the order of their saved keys, which also decides the ids of their targets.
-func (e *encoder) mapEntries(n *node, m reflect.Value) {
-	field, firstKey, first := e.field, len(e.keys), len(e.entries)
-	e.collect(n, m)
-	keys, entries := e.keys, e.entries[first:]
-	compare := func(a, b entry) int {
-		if a.prefix != b.prefix {
-			return cmp.Compare(a.prefix, b.prefix)
-		}
-		return bytes.Compare(keys[a.start:a.end], keys[b.start:b.end])
-	}
-	slices.SortFunc(entries, compare)
-	for i, entry := range entries {
-		if i > 0 && compare(entries[i-1], entry) == 0 {
-			fail("%s has two keys that are saved alike, as NaNs are", field)
-		}
-		e.field = field
-		e.out = append(e.out, keys[entry.start:entry.end]...)
-		e.row(n.elem, entry.value, 1)
-	}
-	e.keys, e.entries = e.keys[:firstKey], e.entries[:first]
-}
-
-func (e *encoder) collect(n *node, m reflect.Value) {
-	key := e.slabs[n.key.index].take(1)
-	values := e.slabs[n.elem.index].take(m.Len())
-	e.out, e.keys = e.keys, e.out
-	for i, entries := 0, m.MapRange(); entries.Next(); i++ {
-		start, value := len(e.out), n.elem.at(values, i)
-		e.slabs.value(n.key, key).SetIterKey(entries)
-		e.slabs.value(n.elem, value).SetIterValue(entries)
-		e.row(n.key, key, 1)
-		var prefix [8]byte
-		copy(prefix[:], e.out[start:])
-		e.entries = append(e.entries, entry{binary.BigEndian.Uint64(prefix[:]), start, len(e.out), value})
-	}
-	e.out, e.keys = e.keys, e.out
 }

@@ -83,6 +83,8 @@ type node struct {
 	finished bool
 	// dense says that its memory is its saved form.
 	dense bool
+	// plain says that its memory holds no pointer.
+	plain bool
 	// packed is the saved size of a struct whose parts are all dense runs, and otherwise 0.
 	packed uintptr
 	// parts are what is saved of a value, in order.
@@ -135,7 +137,7 @@ func (n *node) finish() {
 		// A float is not dense, since processors disagree on the bits of a NaN.
 		float := k == kindFloat32 || k == kindFloat64
 		n.dense, n.parts = littleEndian && !float && int(n.size) == k.width(), self
-	case selfContained(n.t):
+	case holdsOnly(n.t, isImmutable):
 		n.parts = self
 	default:
 		n.parts, n.refs = self, self
@@ -143,6 +145,7 @@ func (n *node) finish() {
 	if n.dense {
 		n.parts = []part{{size: n.size}}
 	}
+	n.plain = holdsOnly(n.t, isNumber)
 }
 
 func (n *node) finishStruct() {
@@ -201,23 +204,31 @@ func (n *node) hold(inner *node) {
 	n.host = n.host || inner.target || inner.host
 }
 
+// isLeaf reports whether a row of the type refers to nothing, and nothing can point into it.
+func (n *node) isLeaf() bool { return n.plain && len(n.refs) == 0 && !n.target && !n.host }
+
 // at returns the address of the ith of a row of values.
 func (n *node) at(row unsafe.Pointer, i int) unsafe.Pointer {
 	return unsafe.Add(row, uintptr(i)*n.size)
 }
 
-// selfContained reports whether an assignment copies all that can change of a type.
-func selfContained(t reflect.Type) bool {
+func isNumber(k reflect.Kind) bool { return k <= reflect.Complex128 }
+
+// isImmutable reports whether an assignment copies all that can change.
+func isImmutable(k reflect.Kind) bool { return isNumber(k) || k == reflect.String }
+
+// holdsOnly reports whether all that lies in a type's own memory is of some kinds.
+func holdsOnly(t reflect.Type, allowed func(reflect.Kind) bool) bool {
 	switch t.Kind() {
 	case reflect.Array:
-		return selfContained(t.Elem())
+		return holdsOnly(t.Elem(), allowed)
 	case reflect.Struct:
 		for field := range t.Fields() {
-			if !selfContained(field.Type) {
+			if !holdsOnly(field.Type, allowed) {
 				return false
 			}
 		}
 		return true
 	}
-	return t.Kind() <= reflect.Complex128 || t.Kind() == reflect.String
+	return allowed(t.Kind())
 }

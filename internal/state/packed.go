@@ -1,21 +1,56 @@
 package state
 
 import (
+	"runtime"
 	"slices"
 	"unsafe"
 )
+
+// move copies memory that holds no pointer. In wasm the library's copy is a call out of the
+// module, which takes longer than a few words do.
+func move(to, from unsafe.Pointer, size uintptr) {
+	if runtime.GOARCH != "wasm" || size > 256 {
+		copy(bytesAt(to, size), bytesAt(from, size))
+		return
+	}
+	i := uintptr(0)
+	for ; i+8 <= size; i += 8 {
+		*(*uint64)(unsafe.Add(to, i)) = *(*uint64)(unsafe.Add(from, i))
+	}
+	for ; i < size; i++ {
+		*(*byte)(unsafe.Add(to, i)) = *(*byte)(unsafe.Add(from, i))
+	}
+}
 
 // gather appends a row of packed values without their padding.
 func gather(out []byte, n *node, row unsafe.Pointer, count int) []byte {
 	start, size := len(out), count*int(n.packed)
 	out = slices.Grow(out, size)[:start+size]
-	var offset uintptr
+	done := gatherWords(unsafe.Pointer(&out[start]), n, row, count)
+	offset := start + done*int(n.packed)
 	for _, p := range n.parts {
-		saved := unsafe.Pointer(&out[start+int(offset)])
-		column{saved, unsafe.Add(row, p.offset), n.packed, n.size, p.size}.move(count)
-		offset += p.size
+		column{unsafe.Pointer(&out[offset]), unsafe.Add(n.at(row, done), p.offset), n.packed, n.size, p.size}.move(count - done)
+		offset += int(p.size)
 	}
 	return out
+}
+
+// gatherWords serves the usual tile, of two runs of up to a word each. It moves whole words, and the
+// next overwrites what was too much. So it leaves the last few values, and returns how many it did.
+func gatherWords(to unsafe.Pointer, n *node, from unsafe.Pointer, count int) int {
+	type word = [8]byte
+	if len(n.parts) != 2 || max(n.parts[0].size, n.parts[1].size) > 8 {
+		return 0
+	}
+	count = max(0, count-8)
+	first, second, split := n.parts[0].offset, n.parts[1].offset, n.parts[0].size
+	packed, size := n.packed, n.size
+	for range count {
+		*(*word)(to) = *(*word)(unsafe.Add(from, first))
+		*(*word)(unsafe.Add(to, split)) = *(*word)(unsafe.Add(from, second))
+		to, from = unsafe.Add(to, packed), unsafe.Add(from, size)
+	}
+	return count
 }
 
 // scatter undoes gather.

@@ -81,9 +81,15 @@ func (s *slab) take(count int) unsafe.Pointer {
 	if count == 0 {
 		return nothing // and not the end of a full chunk, which the collector takes for the next object
 	}
-	if count > s.size-s.used {
+	if !s.hasRoom(count) {
 		s.allocate(max(count, s.taken/2))
 	}
+	return s.cut(count)
+}
+
+func (s *slab) hasRoom(count int) bool { return count <= s.size-s.used }
+
+func (s *slab) cut(count int) unsafe.Pointer {
 	p := s.node.at(s.chunk, s.used)
 	s.used += count
 	s.taken += count
@@ -93,9 +99,8 @@ func (s *slab) take(count int) unsafe.Pointer {
 // clone returns a shallow copy of a row.
 func (s *slab) clone(row unsafe.Pointer, count int) unsafe.Pointer {
 	p := s.take(count)
-	if s.node.dense && len(s.node.refs) == 0 {
-		size := uintptr(count) * s.node.size
-		copy(bytesAt(p, size), bytesAt(row, size))
+	if s.node.plain {
+		move(p, row, uintptr(count)*s.node.size)
 	} else {
 		reflect.Copy(s.to.row(p, count), s.from.row(row, count)) // the collector must see pointers move
 	}
@@ -113,18 +118,4 @@ func (all slabs) variant(n *node, held reflect.Value) (int, unsafe.Pointer) {
 	}
 	fail("an interface %v holds a %v, which State.Types does not list", n.t, held.Type())
 	return 0, nil
-}
-
-// object is a pointer's target.
-type object struct {
-	at   unsafe.Pointer
-	node *node
-}
-
-// objectAt gives all targets of no size one address, since Go may or may not.
-func objectAt(p unsafe.Pointer, n *node) object {
-	if n.size == 0 {
-		p = nothing
-	}
-	return object{p, n}
 }
