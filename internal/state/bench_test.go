@@ -1,6 +1,7 @@
 package state_test
 
 import (
+	"flag"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,7 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/rules/fixed"
+	"github.com/coopkit/coopkit/testing/cooptest"
 )
 
 type tile struct {
@@ -163,4 +166,31 @@ func warmTime(work func()) time.Duration {
 	work()
 	work()
 	return time.Since(began)
+}
+
+// marching is a game on a world, whose units move on each step.
+type marching struct{ rules.Defaults[world] }
+
+func (marching) Spec() rules.Spec { return rules.Spec{Name: "marching", Netcode: rules.Resilient} }
+
+func (marching) New(rules.Setup, *rules.Events) (*world, error) { return newWorld(1), nil }
+
+func (marching) Step(w *world, in rules.PlayerInputs, _ *rules.Events) {
+	for i := range w.Units {
+		u := &w.Units[i]
+		if len(u.Path) > 0 {
+			u.Vel = u.Path[0].Sub(u.Pos).Add(fixed.Vec{X: fixed.One}).Scale(fixed.One / 64)
+		}
+		u.Pos = u.Pos.Add(u.Vel)
+		w.Tiles[(i*31+int(in.Step))%len(w.Tiles)].Ore--
+	}
+}
+
+var syncTest = flag.Bool("synctest", false, "run the sync test on the benchmark's world, to time it")
+
+func TestTheSyncTestOfALargeWorld(t *testing.T) {
+	if !*syncTest {
+		t.Skip("it needs -synctest")
+	}
+	cooptest.SyncTest(t, marching{}, cooptest.SyncOptions{})
 }

@@ -21,6 +21,10 @@ type encoder struct {
 	keys     []byte
 	entries  []entry
 	unsorted []entry
+
+	// These are set only by Inspect.
+	inside func(reflect.Value) []byte
+	loose  bool
 }
 
 func newEncoder(l *layout) *encoder {
@@ -137,7 +141,7 @@ func (e *encoder) part(n *node, p unsafe.Pointer) {
 }
 
 func (e *encoder) slice(elem *node, slice header) {
-	if slice.data == nil {
+	if slice.data == nil && !e.loose {
 		e.count(0)
 		return
 	}
@@ -164,10 +168,8 @@ func (e *encoder) value(n *node, v reflect.Value) {
 	case n.kind.width() > 0:
 		e.integer(v, n.kind.width())
 	case n.kind.marshaled():
-		data := n.marshal(v)
-		e.count(uint64(len(data)))
-		e.out = append(e.out, data...)
-	case v.IsNil():
+		e.marshaled(n, v)
+	case v.IsNil() || e.loose && n.kind == kindMap && v.Len() == 0:
 		e.count(0)
 	case n.kind == kindMap:
 		e.count(uint64(v.Len()) + 1)
@@ -176,6 +178,17 @@ func (e *encoder) value(n *node, v reflect.Value) {
 		i, p := e.slabs.variant(n, v.Elem())
 		e.count(uint64(i) + 1)
 		e.row(n.members[i].node, p, 1)
+	}
+}
+
+func (e *encoder) marshaled(n *node, v reflect.Value) {
+	if e.inside != nil {
+		e.out = append(e.out, e.inside(v)...)
+	}
+	if !e.loose {
+		data := n.marshal(v)
+		e.count(uint64(len(data)))
+		e.out = append(e.out, data...)
 	}
 }
 

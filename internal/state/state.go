@@ -7,6 +7,7 @@ package state
 
 import (
 	"reflect"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -60,6 +61,22 @@ func (f *Funcs[G]) Hash(g *G) (uint64, error) {
 	defer f.encoders.Put(e)
 	err := e.encode(unsafe.Pointer(g))
 	return Sum(e.out), err
+}
+
+// Inspect is Hash for the sync test, which must also see what a type's marshaler leaves out: it
+// has inside describe each such value. Unless exact, it calls no marshaler, and takes nil for empty.
+func (f *Funcs[G]) Inspect(g *G, exact bool, inside func(reflect.Value) []byte) (uint64, error) {
+	e := f.encoders.Get().(*encoder)
+	defer f.encoders.Put(e)
+	e.inside, e.loose = inside, !exact
+	defer func() { e.inside, e.loose = nil, false }()
+	err := e.encode(unsafe.Pointer(g))
+	return Sum(e.out), err
+}
+
+// HasPointers reports whether a state can.
+func (f *Funcs[G]) HasPointers() bool {
+	return slices.ContainsFunc(f.layout.nodes, func(n *node) bool { return n.kind == kindPointer })
 }
 
 // Load returns the state that this build, or another, has saved. The bytes may be anyone's.

@@ -46,10 +46,15 @@ const (
 type checker[G any] struct {
 	Options
 	// t is nil outside a test, where there is no fake clock and no second process.
-	t     *testing.T
-	rules rules.CoopRules[G]
-	spec  rules.Spec
-	state rules.State[G]
+	t       *testing.T
+	rules   rules.CoopRules[G]
+	spec    rules.Spec
+	state   rules.State[G]
+	glancer glancer[G]
+	// ownCopy says that the game has a Copy or a Save in place of the default.
+	ownCopy bool
+	// asked says that Step has asked whether it is predicted.
+	asked bool
 	// names tell a second process which call this is.
 	names []string
 }
@@ -83,9 +88,11 @@ func (c *checker[G]) resolve() (err error) {
 	if c.spec, err = c.rules.Spec().Resolve(); err != nil {
 		return err
 	}
-	if c.state, err = c.rules.State().Resolve(c.Content); err != nil {
+	own := c.rules.State()
+	if c.state, err = own.Resolve(c.Content); err != nil {
 		return err
 	}
+	c.glancer, c.ownCopy = newGlancer(own), own.Copy != nil || own.Save != nil
 	if c.Players < 0 || c.Players > c.spec.MaxPlayers {
 		return fmt.Errorf("SyncOptions.Players is %d, and the game takes from 1 to %d", c.Players, c.spec.MaxPlayers)
 	}

@@ -52,8 +52,12 @@ func (c *checker[G]) firstUnrepeatable(s *script, steps int) (first *mismatch) {
 
 func (c *checker[G]) diagnoseUnrepeatable(s *script, m *mismatch) *fault {
 	f := c.describe(s, m)
-	if s.onlyHashDiffers(m) {
+	if c.onlyHashDiffers(s, m) {
 		f.cause = unstableHash
+		return f
+	}
+	if c.asked && distinct(c.outcomes(s, m.done)) == 1 {
+		f.cause = predictionLeaks
 		return f
 	}
 	// What a package variable does, it does in every fresh process alike.
@@ -84,7 +88,7 @@ func (c *checker[G]) diagnoseUnrepeatable(s *script, m *mismatch) *fault {
 func (c *checker[G]) outcomes(s *script, steps int) []digest {
 	digests := make([]digest, repeats)
 	for i := range digests {
-		c.visit(s, trial[G]{}, steps, func(r *run[G]) { digests[i] = r.look().digest() })
+		c.visit(s, trial[G]{}, steps, func(r *run[G]) { digests[i] = r.digest() })
 		if i == 0 {
 			// It may be a later step that changes what the next run reads.
 			c.visit(s, trial[G]{}, len(s.Steps), func(*run[G]) {})
@@ -106,9 +110,25 @@ func (c *checker[G]) allAt(s *script, t trial[G], steps int) (all []byte) {
 	return all
 }
 
-func (s *script) onlyHashDiffers(m *mismatch) bool {
-	got, want := m.got.digest(), s.Digests[m.done]
-	return m.crash == "" && got.State == want.State && got.Events == want.Events
+// wanted returns the recorded run after some steps, and its saved state.
+func (c *checker[G]) wanted(s *script, done int) (want observation, saved []byte) {
+	c.visit(s, trial[G]{}, done, func(r *run[G]) { want, saved = r.look(s.Digests[done]), r.save() })
+	if done < len(s.kept) {
+		want = s.kept[done]
+	}
+	return want, saved
+}
+
+func (c *checker[G]) onlyHashDiffers(s *script, m *mismatch) bool {
+	got, recorded := m.got.Digest, s.Digests[m.done]
+	if m.crash != "" || got.Events != recorded.Events {
+		return false
+	}
+	if !c.glancer.coversHash {
+		return got.State == recorded.State
+	}
+	want, _ := c.wanted(s, m.done)
+	return want.Hash != m.got.Hash && bytes.Equal(want.State, m.got.State)
 }
 
 // describe lists the fields in which a mismatch differs from the recorded run.
@@ -121,15 +141,10 @@ func (c *checker[G]) describe(s *script, m *mismatch) *fault {
 		f.details = []string{m.crash}
 		return f
 	}
-	var want observation
-	var saved []byte
-	c.visit(s, trial[G]{}, m.done, func(r *run[G]) { want, saved = r.look(), r.save() })
-	if m.done < len(s.kept) {
-		want = s.kept[m.done]
-	}
+	want, saved := c.wanted(s, m.done)
 	f.details = slices.Concat(differences(want.State, m.got.State), differences(want.Events, m.got.Events))
-	if s.onlyHashDiffers(m) {
-		f.details = append(differences(saved, m.saved), fmt.Sprintf("Hash: %v, %v", s.Digests[m.done].Hash, m.got.Hash))
+	if c.onlyHashDiffers(s, m) {
+		f.details = append(differences(saved, m.saved), fmt.Sprintf("Hash: %v, %v", want.Hash, m.got.Hash))
 		if m.cause == lostBySave || m.cause == lostByCopy {
 			f.cause.likely, f.cause.fix = hashSeesMore.likely, hashSeesMore.fix
 		}

@@ -12,6 +12,8 @@ type fault struct {
 	// done counts the steps that had begun.
 	done    int
 	details []string
+	// vague says that another pass can tell more.
+	vague bool
 }
 
 func (f *fault) Error() string {
@@ -56,6 +58,10 @@ var (
 	sharedContent  = cause{
 		unrepeatable, "Step alters content that all runs share",
 		"Leave content as it was read, and copy what changes into the state.",
+	}
+	predictionLeaks = cause{
+		"a run differs once steps have been predicted", "a predicted step changes a package variable or the content",
+		"Where in.Predicted() holds, too, change only the state that Step is given.",
 	}
 	unstableHash = cause{
 		"equal states have different hashes", "Hash or Save ranges over a map, or reads an address or a random seed",

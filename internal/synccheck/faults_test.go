@@ -159,6 +159,46 @@ func TestCopy(t *testing.T) {
 	})
 }
 
+func TestWhatAPredictedStepDoesMustStayInItsCopy(t *testing.T) {
+	guesses := int64(0)
+	r := game[arena]{begin: func(g *arena) { g.Enemies = []enemy{{}, {}} }, step: func(g *arena, in rules.PlayerInputs, _ *rules.Events) {
+		if in.Predicted() {
+			guesses++
+		}
+		g.Enemies[1].HP = guesses
+	}}
+	finds(t, r, "step 0", secondEnemy, "a predicted step changes a package variable")
+}
+
+func TestAPredictedStepMayLeaveWorkOut(t *testing.T) {
+	r := arenaWith(func(g *arena, in rules.PlayerInputs, _ *rules.Events) {
+		if !in.Predicted() {
+			g.Enemies[1].HP++
+		}
+	})
+	assert.NoError(t, synccheck.Check(t, r, brief))
+}
+
+// lossy keeps only one of its fields.
+type lossy struct{ kept, lost uint8 }
+
+func (l lossy) MarshalBinary() ([]byte, error) { return []byte{l.kept}, nil }
+
+func (l *lossy) UnmarshalBinary(data []byte) error {
+	l.kept = data[0]
+	return nil
+}
+
+func TestAMarshalerThatForgetsAField(t *testing.T) {
+	type holder struct{ dice lossy }
+	finds(t, game[holder]{step: func(g *holder, in rules.PlayerInputs, _ *rules.Events) {
+		g.dice.lost = 0
+		if in.Step == faultStep {
+			g.dice.lost = 3
+		}
+	}}, "step 7", `dice\.lost: 3, 0$`, "a field that Save or Load forgets")
+}
+
 func TestAStepThatAltersContent(t *testing.T) {
 	r := arenaWith(func(g *arena, _ rules.PlayerInputs, _ *rules.Events) { g.Catalog.Damage[1]++ })
 	t.Run("of its own", func(t *testing.T) {

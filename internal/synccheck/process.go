@@ -101,7 +101,7 @@ func (c *checker[G]) tryInSecondProcess(scripts []*script) error {
 		return nil
 	}
 	s, m := scripts[r.Script], &mismatch{cause: processValue, done: r.Done, got: r.Got, saved: r.Saved, crash: r.Crash}
-	if s.onlyHashDiffers(m) {
+	if c.onlyHashDiffers(s, m) {
 		m.cause = processHash
 	}
 	if first := c.firstUnrepeatable(s, m.done); first != nil {

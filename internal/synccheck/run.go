@@ -3,7 +3,6 @@ package synccheck
 import (
 	"bytes"
 	"fmt"
-	"hash/crc32"
 	"runtime/debug"
 	"slices"
 
@@ -25,21 +24,6 @@ type script struct {
 	pristine []byte
 }
 
-// observation is all that copies of a game must agree on after a step.
-type observation struct {
-	State, Events []byte
-	Hash          rules.Hash
-}
-
-type digest struct {
-	State, Events uint32
-	Hash          rules.Hash
-}
-
-func (s observation) digest() digest {
-	return digest{crc32.ChecksumIEEE(s.State), crc32.ChecksumIEEE(s.Events), s.Hash}
-}
-
 // run is one copy of the game, on its way through a script.
 type run[G any] struct {
 	*checker[G]
@@ -48,7 +32,11 @@ type run[G any] struct {
 	// done counts the steps begun, and events are those of the last.
 	done   int
 	events []rules.Event
+	// suspect, unless zero, is one more than the steps after which a reader has changed the state.
+	suspect int
 }
+
+func (r *run[G]) thorough() bool { return r.suspect == r.done+1 }
 
 func (r *run[G]) begin() {
 	var out rules.Events
@@ -62,22 +50,14 @@ func (r *run[G]) begin() {
 // step plays the script's next step, and returns the inputs that the game saw.
 func (r *run[G]) step() rules.PlayerInputs {
 	in := cloneStep(r.script.Steps[r.done])
-	r.apply(in)
-	return in
-}
-
-func (r *run[G]) apply(in rules.PlayerInputs) {
 	var out rules.Events
 	r.done++
 	r.rules.Step(r.g, in, &out)
 	r.events = out.Take()
+	return in
 }
 
 func (r *run[G]) ended() bool { return r.done > 0 && slices.ContainsFunc(r.events, r.rules.RunEnded) }
-
-func (r *run[G]) look() observation {
-	return observation{State: dump(r.g), Events: dumpEvents(r.events), Hash: r.state.Hash(r.g)}
-}
 
 func (r *run[G]) save() []byte {
 	data, err := r.state.Save(r.g)
@@ -87,11 +67,11 @@ func (r *run[G]) save() []byte {
 
 // check compares the run with the recorded one.
 func (r *run[G]) check(why cause) *mismatch {
-	got := r.look()
-	if got.digest() == r.script.Digests[r.done] {
+	got := r.digest()
+	if got == r.script.Digests[r.done] {
 		return nil
 	}
-	return &mismatch{cause: why, done: r.done, got: got, saved: r.save()}
+	return &mismatch{cause: why, done: r.done, got: r.look(got), saved: r.save()}
 }
 
 // gameError is an error of the game's, on its way to guard.

@@ -1,6 +1,8 @@
 package synccheck
 
 import (
+	"bytes"
+	"cmp"
 	"math/rand/v2"
 	"time"
 
@@ -19,6 +21,8 @@ type trial[G any] struct {
 	start func() func(r *run[G]) *mismatch
 	// reuses overwrites the inputs after each step.
 	reuses bool
+	// looksLate checks the state only once start's function has had it.
+	looksLate bool
 }
 
 // mismatch is where a trial left the recorded run.
@@ -46,11 +50,51 @@ func (c *checker[G]) trials() []trial[G] {
 	return trials
 }
 
-func (c *checker[G]) tryAll(s *script) error {
-	for _, t := range c.trials() {
-		if m := c.try(s, t, len(s.Steps)); m != nil {
-			return c.diagnose(s, t, m)
+// screens put the trials that cannot hide each other into one run, since each look at a large
+// state is slow. Whatever fails a trial fails one of these.
+func (c *checker[G]) screens() []trial[G] {
+	untouched := []func() func(*run[G]) *mismatch{besideAnother[G], withReaders[G]}
+	if c.t != nil {
+		untouched = append(untouched, onRacingClock[G])
+	}
+	screens := []trial[G]{{cause: sharedVariable, start: together(untouched...), reuses: true}}
+	if c.ownCopy {
+		return append(screens,
+			trial[G]{cause: taggedState, start: together(reloading[G]), looksLate: true, realClock: true},
+			trial[G]{cause: taggedCopy, start: throughCopy[G]})
+	}
+	// The default Copy keeps all that the default Save and Load do, and binds as they do.
+	return append(screens, trial[G]{cause: taggedState, start: together(predicting[G], reloading[G]), looksLate: true, realClock: true})
+}
+
+func together[G any](starts ...func() func(*run[G]) *mismatch) func() func(*run[G]) *mismatch {
+	return func() func(*run[G]) *mismatch {
+		var all []func(*run[G]) *mismatch
+		for _, start := range starts {
+			all = append(all, start())
 		}
+		return func(r *run[G]) (m *mismatch) {
+			for _, between := range all {
+				m = cmp.Or(m, between(r))
+			}
+			return m
+		}
+	}
+}
+
+// tryAll has the trials name the cause of what a screen has found.
+func (c *checker[G]) tryAll(s *script) error {
+	for _, screen := range c.screens() {
+		found := c.try(s, screen, len(s.Steps))
+		if found == nil {
+			continue
+		}
+		for _, t := range c.trials() {
+			if m := c.try(s, t, len(s.Steps)); m != nil {
+				return c.diagnose(s, t, m)
+			}
+		}
+		return c.diagnose(s, screen, found)
 	}
 	return nil
 }
@@ -58,10 +102,15 @@ func (c *checker[G]) tryAll(s *script) error {
 // try plays some steps of a script, as far as they go as recorded.
 func (c *checker[G]) try(s *script, t trial[G], steps int) (m *mismatch) {
 	c.play(s, t, func(r *run[G], between func(*run[G]) *mismatch) {
+		check := func(r *run[G]) *mismatch { return r.check(t.cause) }
+		first, second := check, between
+		if t.looksLate {
+			first, second = between, check
+		}
 		crash := guard(func() {
 			r.begin()
-			for m = r.check(t.cause); m == nil; m = r.check(t.cause) {
-				m = between(r)
+			for m = first(r); m == nil; m = first(r) {
+				m = second(r)
 				if m != nil || r.done == steps {
 					return
 				}
@@ -157,12 +206,40 @@ func onRacingClock[G any]() func(*run[G]) *mismatch {
 	}
 }
 
-func throughLoad[G any]() func(*run[G]) *mismatch {
+func reloading[G any]() func(*run[G]) *mismatch {
 	return func(r *run[G]) *mismatch {
-		g, err := r.state.Load(r.save())
+		saved, err := r.state.Save(r.g)
+		must("Save", err)
+		if r.ownCopy {
+			saved = bytes.Clone(saved) // its Save may use the memory again
+		}
+		r.g, err = r.state.Load(saved)
 		must("Load", err)
-		r.g = g
+		return nil
+	}
+}
+
+func throughLoad[G any]() func(*run[G]) *mismatch {
+	reload := reloading[G]()
+	return func(r *run[G]) *mismatch {
+		reload(r)
 		return r.check(lostBySave)
+	}
+}
+
+// predicting steps a copy with other inputs, and leaves it at that.
+func predicting[G any]() func(*run[G]) *mismatch {
+	spare, random := new(G), rand.New(rand.NewPCG(1, 1))
+	return func(r *run[G]) *mismatch {
+		r.state.Copy(spare, r.g)
+		r.predict(spare, random)
+		return nil
+	}
+}
+
+func (r *run[G]) predict(copied *G, random *rand.Rand) {
+	if r.done < len(r.script.Steps) {
+		r.rules.Step(copied, r.script.mispredict(r.done, random).AsPredicted(&r.asked), new(rules.Events))
 	}
 }
 
@@ -177,9 +254,7 @@ func throughCopy[G any]() func(*run[G]) *mismatch {
 		if m := ahead.check(lostByCopy); m != nil {
 			return m
 		}
-		if r.done < len(r.script.Steps) {
-			ahead.apply(r.script.mispredict(r.done, random))
-		}
+		r.predict(spare, random)
 		if m := r.check(shallowCopy); m != nil {
 			return m
 		}
@@ -197,7 +272,7 @@ func (s *script) mispredict(step int, random *rand.Rand) rules.PlayerInputs {
 			in.Held, in.Pressed = other.Inputs[i].Held, other.Inputs[i].Pressed
 		}
 	}
-	return guess.AsPredicted(new(bool))
+	return guess
 }
 
 func withReaders[G any]() func(*run[G]) *mismatch {
