@@ -1,10 +1,10 @@
 package lobby
 
 import (
-	"cmp"
 	"maps"
 	"reflect"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -189,7 +189,9 @@ func (h *Host) RosterChanged(reconnected bool) {
 	case !closed && h.state >= Starting:
 		h.emit(Tell{signal.Start{}})
 	}
-	for _, id := range slices.Sorted(maps.Keys(h.removed)) {
+	removed := slices.Collect(maps.Keys(h.removed))
+	sort.SliceStable(removed, func(i, j int) bool { return removed[i] < removed[j] })
+	for _, id := range removed {
 		if h.player.member(id) != nil {
 			h.emit(Tell{h.removed[id]})
 		} else if len(h.removed) > maxRemoved {
@@ -296,9 +298,9 @@ func (h *Host) linked(least guestState) []Linked {
 			linked = append(linked, Linked{g.id, h.compatible(g), g.progress})
 		}
 	}
-	// The guests are in the order of their ids.
-	at, _ := slices.BinarySearchFunc(linked, h.player.Self, func(l Linked, id MemberID) int { return cmp.Compare(l.ID, id) })
-	return slices.Insert(linked, at, Linked{h.player.Self, true, h.start.progress})
+	linked = append(linked, Linked{h.player.Self, true, h.start.progress})
+	sort.SliceStable(linked, func(i, j int) bool { return linked[i].ID < linked[j].ID })
+	return linked
 }
 
 func (h *Host) compatible(g *guest) bool { return g.hello.Fingerprint == h.player.Game.Fingerprint }

@@ -2,10 +2,10 @@ package lobby
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"maps"
 	"slices"
+	"sort"
 
 	"github.com/coopkit/coopkit/internal/servername"
 	"github.com/coopkit/coopkit/signal"
@@ -36,7 +36,7 @@ func (h *Host) hearHello(from MemberID, hello Hello) {
 	}
 	g := &guest{id: from, hello: hello}
 	h.guests = append(h.guests, g)
-	slices.SortFunc(h.guests, func(a, b *guest) int { return cmp.Compare(a.id, b.id) })
+	sort.SliceStable(h.guests, func(i, j int) bool { return h.guests[i].id < h.guests[j].id })
 	if hello.Key == (Key{}) {
 		h.admit(g)
 		return

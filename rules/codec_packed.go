@@ -32,7 +32,10 @@ const maxPackedSize = 4096
 
 // packedFormat reaches fields by offset, since encoding/binary and reflect
 // would move every value to the heap.
-type packedFormat[T any] struct {
+type packedFormat[T any] struct{ packing }
+
+// packing is the part of that which is compiled once for all types.
+type packing struct {
 	scalars []scalar
 	size    int
 }
@@ -43,7 +46,7 @@ type scalar struct {
 	kind   reflect.Kind
 }
 
-func (f *packedFormat[T]) lay(t reflect.Type, offset uintptr, path string) error {
+func (f *packing) lay(t reflect.Type, offset uintptr, path string) error {
 	switch t.Kind() {
 	case reflect.Bool, reflect.Float32, reflect.Float64,
 		reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64,

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
+	"sort"
 	"strings"
 	"time"
 
@@ -85,7 +85,7 @@ func (c diskCache) trim(written string) {
 			files = append(files, info)
 		}
 	}
-	slices.SortFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
+	sort.SliceStable(files, func(i, j int) bool { return files[i].ModTime().Before(files[j].ModTime()) })
 	for ; size > c.limit && len(files) > 0; files = files[1:] {
 		_ = os.Remove(filepath.Join(c.folder, files[0].Name())) // another process may have been first
 		size -= files[0].Size()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 )
 
 // Refusal is a write that the store refused.
@@ -34,7 +35,7 @@ func (p *Profile) SetAside() []Refusal {
 			refusals = append(refusals, refusal)
 		}
 	}
-	slices.SortStableFunc(refusals, func(a, b Refusal) int { return cmp.Compare(a.Write.Ticket, b.Write.Ticket) })
+	sort.SliceStable(refusals, func(i, j int) bool { return refusals[i].Write.Ticket < refusals[j].Write.Ticket })
 	return refusals
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/coopkit/coopkit/coop/profile/internal/wire"
@@ -81,8 +82,9 @@ func (s *setAside) load(v *view) {
 			s.records = append(s.records, r)
 		}
 	}
-	slices.SortFunc(s.records, func(a, b asideRecord) int {
-		return cmp.Or(cmp.Compare(a.serial, b.serial), cmp.Compare(a.Key, b.Key))
+	sort.SliceStable(s.records, func(i, j int) bool {
+		a, b := &s.records[i], &s.records[j]
+		return cmp.Or(cmp.Compare(a.serial, b.serial), cmp.Compare(a.Key, b.Key)) < 0
 	})
 }
 

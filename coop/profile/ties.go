@@ -101,7 +101,9 @@ func (v *view) retie(tie Tie) []Edit {
 	case found:
 		t.list[i].Tie = tie
 	case tie.Kind != NoTie:
-		t.list = slices.Insert(t.list, i, storedTie{Tie: tie})
+		t.list = append(t.list, storedTie{})
+		copy(t.list[i+1:], t.list[i:])
+		t.list[i] = storedTie{Tie: tie}
 	}
 	return []Edit{{Section: tiesPlace.section, Name: tiesPlace.name, Op: OpPut, Value: t.encode()}}
 }

@@ -3,6 +3,7 @@ package demo
 import (
 	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/coopkit/coopkit/rules"
 )
@@ -51,7 +52,7 @@ func (c *Contest) rank(listed func(rules.Slot) bool, compare func(a, b Score) in
 			ranking = append(ranking, Rank{Slot: slot, Score: c.Scores[slot]})
 		}
 	}
-	slices.SortStableFunc(ranking, func(a, b Rank) int { return compare(a.Score, b.Score) })
+	sort.SliceStable(ranking, func(i, j int) bool { return compare(ranking[i].Score, ranking[j].Score) < 0 })
 	for i := range ranking {
 		ranking[i].Place = 1 + slices.IndexFunc(ranking, func(r Rank) bool { return compare(r.Score, ranking[i].Score) == 0 })
 	}

@@ -1,8 +1,8 @@
 package member
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/coopkit/coopkit/internal/clock"
@@ -284,7 +284,7 @@ func (h *Host) signalled(from signal.MemberID, data []byte) {
 	if g == nil {
 		g = &remote{peer: h.m.links.AddGuest(from, data[0]), claim: listed.Claim}
 		h.guests = append(h.guests, g)
-		slices.SortFunc(h.guests, func(a, b *remote) int { return cmp.Compare(a.peer.ID, b.peer.ID) })
+		sort.SliceStable(h.guests, func(i, j int) bool { return h.guests[i].peer.ID < h.guests[j].peer.ID })
 	}
 	g.peer.Signal(data)
 }

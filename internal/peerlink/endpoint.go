@@ -1,8 +1,8 @@
 package peerlink
 
 import (
-	"cmp"
 	"slices"
+	"sort"
 
 	"github.com/coopkit/coopkit/internal/clock"
 	"github.com/coopkit/coopkit/signal"
@@ -45,7 +45,7 @@ func (e *Endpoint) AddGuest(id signal.MemberID, attempt uint8) *Peer {
 
 func (e *Endpoint) add(p *Peer) *Peer {
 	e.peers = append(e.peers, p)
-	slices.SortFunc(e.peers, func(a, b *Peer) int { return cmp.Compare(a.ID, b.ID) })
+	sort.SliceStable(e.peers, func(i, j int) bool { return e.peers[i].ID < e.peers[j].ID })
 	return p
 }
 

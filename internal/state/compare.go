@@ -3,6 +3,7 @@ package state
 import (
 	"bytes"
 	"slices"
+	"sort"
 )
 
 // Segment is a step down a path: a field's name or a map's key in CBOR, or if that is nil an index.
@@ -267,13 +268,6 @@ func (c *comparer) pointers(s *shape) {
 }
 
 func (c *comparer) paired(a, b int) bool {
-	low, high := 0, len(c.pairs) // the library's search would add kilobytes to each game's wasm
-	for low < high {
-		if middle := (low + high) / 2; c.pairs[middle].a < a {
-			low = middle + 1
-		} else {
-			high = middle
-		}
-	}
-	return low < len(c.pairs) && c.pairs[low].a == a && c.pairs[low].b == b
+	i := sort.Search(len(c.pairs), func(i int) bool { return c.pairs[i].a >= a })
+	return i < len(c.pairs) && c.pairs[i].a == a && c.pairs[i].b == b
 }

@@ -2,9 +2,8 @@ package state
 
 import (
 	"cmp"
-	"maps"
 	"reflect"
-	"slices"
+	"sort"
 	"sync"
 	"time"
 
@@ -57,23 +56,27 @@ func growthOf(nodes []*node, shapes []shape) (growth uint64) {
 
 // list sorts the types, so that the order in which a game lists them changes no hash.
 func (c *compiler) list(values []any) {
+	var names []string
 	byName := map[string]reflect.Type{}
 	for _, v := range values {
 		t := reflect.TypeOf(v)
 		if t == nil {
 			fail("State.Types has a nil, which has no type")
 		}
-		if other := byName[t.String()]; other != nil && other != t {
+		if other := byName[t.String()]; other == nil {
+			names = append(names, t.String())
+		} else if other != t {
 			fail("State.Types has two types that are called %v", t)
 		}
 		byName[t.String()] = t
 	}
-	for _, name := range slices.Sorted(maps.Keys(byName)) {
+	sort.Strings(names)
+	for _, name := range names {
 		c.listed = append(c.listed, byName[name])
 	}
 }
 
-var simpleKinds = map[reflect.Kind]kind{
+var simpleKinds = [reflect.UnsafePointer + 1]kind{
 	reflect.Bool: kindBool, reflect.String: kindString, reflect.Float32: kindFloat32, reflect.Float64: kindFloat64,
 	reflect.Int8: kindInt8, reflect.Int16: kindInt16, reflect.Int32: kindInt32, reflect.Int64: kindInt64, reflect.Int: kindInt64,
 	reflect.Uint8: kindUint8, reflect.Uint16: kindUint16, reflect.Uint32: kindUint32, reflect.Uint64: kindUint64, reflect.Uint: kindUint64,
@@ -193,4 +196,5 @@ func checkKey(t reflect.Type, path string) {
 	}
 }
 
+//go:noinline
 func nameOf(t reflect.Type) string { return cmp.Or(t.Name(), t.Kind().String()) }

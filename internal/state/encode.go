@@ -21,6 +21,7 @@ type encoder struct {
 	keys     []byte
 	entries  []entry
 	unsorted []entry
+	order    order
 
 	// These are set only by Inspect.
 	inside func(reflect.Value) []byte

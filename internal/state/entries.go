@@ -2,10 +2,9 @@ package state
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/binary"
 	"reflect"
-	"slices"
+	"sort"
 	"unsafe"
 )
 
@@ -18,27 +17,39 @@ type entry struct {
 	value int
 }
 
+// order sorts a map's entries.
+type order struct {
+	keys    []byte
+	entries []entry
+}
+
+func (o *order) key(i int) []byte { return o.keys[o.entries[i].start:o.entries[i].end] }
+func (o *order) Len() int         { return len(o.entries) }
+func (o *order) Swap(i, j int)    { o.entries[i], o.entries[j] = o.entries[j], o.entries[i] }
+
+func (o *order) Less(i, j int) bool {
+	if a, b := o.entries[i].prefix, o.entries[j].prefix; a != b {
+		return a < b
+	}
+	return bytes.Compare(o.key(i), o.key(j)) < 0
+}
+
 // mapEntries writes them in the order of their saved keys, which also decides the ids of their targets.
 func (e *encoder) mapEntries(n *node, m reflect.Value) {
 	field, firstKey, first := e.field, len(e.keys), len(e.entries)
 	values := e.collect(n, m)
-	keys, entries := e.keys, e.entries[first:]
-	compare := func(a, b entry) int {
-		if a.prefix != b.prefix {
-			return cmp.Compare(a.prefix, b.prefix)
-		}
-		return bytes.Compare(keys[a.start:a.end], keys[b.start:b.end])
+	e.order = order{e.keys, e.entries[first:]}
+	if e.order.Len() >= worthRadix {
+		e.sortByPrefix(e.order.entries)
 	}
-	if len(entries) >= worthRadix {
-		e.sortByPrefix(entries)
-	}
-	slices.SortFunc(entries, compare) // this is quick on what is in order
-	for i, entry := range entries {
-		if i > 0 && compare(entries[i-1], entry) == 0 {
+	sort.Sort(&e.order) // this is quick on what is in order
+	sorted := e.order
+	for i, entry := range sorted.entries {
+		if i > 0 && !sorted.Less(i-1, i) {
 			fail("%s has two keys that are saved alike, as NaNs are", field)
 		}
 		e.field = field
-		e.out = append(e.out, keys[entry.start:entry.end]...)
+		e.out = append(e.out, sorted.key(i)...)
 		e.row(n.elem, n.elem.at(values, entry.value), 1)
 	}
 	e.keys, e.entries = e.keys[:firstKey], e.entries[:first]

@@ -10,6 +10,9 @@ const maxDepth = 1000
 // failure unwinds a walk, so that its inner loops check no errors.
 type failure struct{ error }
 
+// fail is never inlined, like the other cold helpers here, to keep each game's wasm small.
+//
+//go:noinline
 func fail(format string, args ...any) { panic(failure{fmt.Errorf(format, args...)}) }
 
 // catch is deferred where a walk begins.
@@ -29,8 +32,13 @@ type depth int
 func (d *depth) enter() {
 	*d++
 	if *d > maxDepth {
-		fail("values nest over %d deep, as a slice or a map that contains itself does", maxDepth)
+		tooDeep()
 	}
+}
+
+//go:noinline
+func tooDeep() {
+	fail("values nest over %d deep, as a slice or a map that contains itself does", maxDepth)
 }
 
 func (d *depth) leave() { *d-- }

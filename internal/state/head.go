@@ -19,7 +19,7 @@ const (
 
 // appendHead describes the types, so that another build can load their values.
 func appendHead(head []byte, nodes []*node) []byte {
-	number := func(n int) { head = binary.AppendUvarint(head, uint64(n)) }
+	number := func(n int) { head = appendNumber(head, n) }
 	head = append(append(head, magic...), version)
 	number(len(nodes))
 	for _, n := range nodes {
@@ -43,6 +43,9 @@ func appendHead(head []byte, nodes []*node) []byte {
 	}
 	return head
 }
+
+//go:noinline
+func appendNumber(dst []byte, n int) []byte { return binary.AppendUvarint(dst, uint64(n)) }
 
 // shape is a type as a head describes it.
 type shape struct {

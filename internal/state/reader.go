@@ -13,6 +13,7 @@ type reader struct {
 	targets []*shape
 }
 
+//go:noinline
 func damaged() { fail("the saved state is damaged or cut off") }
 
 func (r *reader) take(size int) []byte {
@@ -140,12 +141,15 @@ func (r *reader) skipRow(s *shape, count int) {
 }
 
 // cut skips a value, and returns its bytes.
+//
+//go:noinline
 func (r *reader) cut(s *shape) []byte {
 	start := r.data
 	r.skip(s)
 	return start[:len(start)-len(r.data)]
 }
 
+//go:noinline
 func (r *reader) skipTargets(from, to int) {
 	for i := from; i < to; i++ {
 		r.skip(r.targets[i])

@@ -25,6 +25,7 @@ const (
 	cborFalse, cborNil, cborFloat32, cborFloat64 = 0xf4, 0xf6, 0xfa, 0xfb
 )
 
+//go:noinline
 func appendItem(dst []byte, major byte, n uint64) []byte {
 	if n < 24 {
 		return append(dst, major|byte(n))
@@ -32,12 +33,15 @@ func appendItem(dst []byte, major byte, n uint64) []byte {
 	return binary.BigEndian.AppendUint64(append(dst, major|27), n)
 }
 
+//go:noinline
 func appendText(dst []byte, major byte, text string) []byte {
 	return append(appendItem(dst, major, uint64(len(text))), text...)
 }
 
 // sample restates the start of a saved value as CBOR, in which every field has its name. A
 // pointer is a text with its target's id, such as "#7".
+//
+//go:noinline
 func sample(s *shape, saved []byte) []byte {
 	w := sampler{reader: reader{data: saved}, left: sampleValues}
 	w.value(s)

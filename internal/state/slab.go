@@ -71,6 +71,7 @@ func (all slabs) reset() {
 	}
 }
 
+//go:noinline
 func (s *slab) allocate(size int) {
 	s.chunk = reflect.MakeSlice(s.to.slice.Type(), size, size).UnsafePointer()
 	s.size, s.used = size, 0

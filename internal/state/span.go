@@ -1,9 +1,6 @@
 package state
 
-import (
-	"cmp"
-	"slices"
-)
+import "sort"
 
 // span is the memory of a slice or a target, of a type that a pointer could lead into.
 type span struct {
@@ -27,14 +24,23 @@ func (all *spans) addTarget(o object, pointer string) {
 	}
 }
 
+func (all *spans) Len() int      { return len(*all) }
+func (all *spans) Swap(i, j int) { (*all)[i], (*all)[j] = (*all)[j], (*all)[i] }
+
+func (all *spans) Less(i, j int) bool {
+	switch a, b := &(*all)[i], &(*all)[j]; {
+	case a.start != b.start:
+		return a.start < b.start
+	case a.size != b.size:
+		return a.size > b.size
+	default:
+		return a.pointer < b.pointer
+	}
+}
+
 // check refuses a pointer into another value, since a copy or a load would part the two.
 func (all *spans) check() {
-	slices.SortFunc(*all, func(a, b span) int {
-		if a.start != b.start {
-			return cmp.Compare(a.start, b.start)
-		}
-		return cmp.Or(cmp.Compare(b.size, a.size), cmp.Compare(a.pointer, b.pointer))
-	})
+	sort.Sort(all)
 	var end uintptr
 	for _, s := range *all {
 		if s.start < end && s.pointer != "" {

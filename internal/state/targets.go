@@ -63,6 +63,7 @@ func (t *targets) find(o object) *uint32 {
 	}
 }
 
+//go:noinline
 func (t *targets) grow() {
 	t.table = make([]uint32, max(8, 2*len(t.table)))
 	t.shift = 64 - bits.Len(uint(len(t.table)-1))

@@ -35,11 +35,14 @@ const module = "github.com/coopkit/coopkit"
 var coldPackages = []string{
 	"archive/zip", "bufio", "context", "encoding/base32", "encoding/base64", "encoding/hex", "errors", "fmt", "io/...", "math/big",
 	"net/...", "os", "path/...", "strconv", "strings", "syscall", "time", "unique", "internal/bisect", "internal/reflectlite", "internal/strconv",
-	"crypto/internal/fips140/aes/...", "crypto/internal/fips140/drbg", "crypto/internal/fips140/edwards25519", "crypto/internal/fips140/sha3",
+	"bytes", "hash/fnv", "iter", "sort", "sync", "syscall/js", "unicode/...", "weak", "internal/fmtsort", "internal/godebug", "internal/poll",
+	"crypto/internal/fips140/aes/...", "crypto/internal/fips140/drbg", "crypto/internal/fips140/sha3", "crypto/internal/fips140/sha512",
+	"crypto/internal/fips140/ed25519", "crypto/internal/fips140/edwards25519/...", "crypto/internal/fips140/hmac", "crypto/ed25519", "crypto/rand",
 	"github.com/fxamacker/cbor/...", "github.com/go-json-experiment/...", "golang.org/x/text/...",
 	module + "/content/...", module + "/coop/...", module + "/lobby", module + "/lockstep", module + "/replay", module + "/signal",
-	module + "/internal/demo/player", module + "/internal/demo/progress", module + "/internal/demo/quickplay", module + "/internal/demo/wasm",
-	module + "/internal/desync", module + "/internal/diff", module + "/internal/ending", module + "/internal/member",
+	module + "/rules", module + "/rules/round", module + "/internal/clock", module + "/internal/fault", module + "/internal/hook",
+	module + "/internal/demo/maps", module + "/internal/demo/scene", module + "/internal/demo/player", module + "/internal/demo/progress", module + "/internal/demo/quickplay", module + "/internal/demo/wasm",
+	module + "/internal/delta", module + "/internal/desync", module + "/internal/diff", module + "/internal/ending", module + "/internal/member",
 	module + "/internal/pack", module + "/internal/peerlink", module + "/internal/run", module + "/internal/save", module + "/internal/servername",
 	module + "/internal/sigclient", module + "/internal/sim", module + "/internal/tape", module + "/internal/wire",
 }
