@@ -123,6 +123,22 @@ func TestWithAStepOf3msOnesOwnHeroMovesOnTheNextFrame(t *testing.T) {
 	}
 }
 
+func TestControlsThatAreGivenDuringATickAreInTheNextView(t *testing.T) {
+	var guest *player
+	armed := false
+	tb, guest := farRun(t, resilient, variant{Rules: resilient, before: func(method string) {
+		if armed && method == "Step" {
+			armed = false
+			guest.Update(coop.Controls{Held: testgame.Held{Walk: 1}})
+		}
+	}}, coop.Options{})
+	guest.Hidden, armed = true, true
+	for armed {
+		tb.Advance(cooptest.TickInterval)
+	}
+	assert.EqualValues(t, 1, look(t, guest).Current.Players[1].X)
+}
+
 func TestAGameThatLeavesWorkOutIsPredictedFromEachConfirmedStep(t *testing.T) {
 	r := variant{Rules: resilient, onStep: func(g *game, in rules.PlayerInputs, _ *rules.Events) {
 		if !in.Predicted() {

@@ -88,16 +88,19 @@ func (r *Run) SlotOf(peer lockstep.Peer) rules.Slot { return r.Session.Roster().
 // Tick samples the input, simulates the steps that are due, and sends what the session has to say.
 // It reports whether there were any steps. [Run.Report] follows.
 func (r *Run) Tick() (stepped bool) {
-	owner := r.env.Owner
-	r.held = owner.AppendHeld(r.held[:0])
-	if err := r.Session.Input().SetHeld(r.held); err != nil && r.phase == Running {
-		owner.Fail(fault.BadInput.Wrap(err))
-	}
+	r.takeHeld()
 	r.stepper.beginTick()
 	r.Session.Tick(r.env.Clock.Wall)
 	r.Send()
 	r.checker.tick()
 	return r.stepper.steps > 0
+}
+
+func (r *Run) takeHeld() {
+	r.held = r.env.Owner.AppendHeld(r.held[:0])
+	if err := r.Session.Input().SetHeld(r.held); err != nil && r.phase == Running {
+		r.env.Owner.Fail(fault.BadInput.Wrap(err))
+	}
 }
 
 // Send hands the session's messages to the links.

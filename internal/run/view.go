@@ -42,6 +42,7 @@ func (v *viewer) keepPrevious(r *Run, behind int) {
 
 // View returns what to draw now. It may call the game's rules, to predict.
 func (r *Run) View() lockstep.View[sim.State] {
+	r.takeHeld() // the frame's Update may have come during a tick, and so had none of its own
 	view := r.viewer.predictor.View(r.Game.Current)
 	r.tellPredictions()
 	if view.Ahead == 0 && r.viewer.hasPrevious {

@@ -36,7 +36,7 @@ func (s *screen) draw(f coop.Frame[world.World], now time.Duration) {
 			row[x] = colorOf(&tiles[y][x])
 		}
 	}
-	for at, base := range f.Confirmed.Workers() {
+	for at, base := range f.Current.Workers() {
 		cell := world.CellAt(at)
 		s.pixels[int(cell.Y)*world.Size+int(cell.X)] = workers + base
 	}

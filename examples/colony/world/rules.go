@@ -70,10 +70,6 @@ func (Rules) Step(w *World, in rules.PlayerInputs, out *rules.Events) {
 			out.Emit(Pasted{rules.Slot(slot), w.paste(f.base, blueprintCodec.Read(command))})
 		}
 	}
-	// The workers are most of a step, and no player steers them. So a guess leaves them out.
-	if in.Predicted() {
-		return
-	}
 	for _, worker := range w.workers {
 		w.work(worker)
 	}

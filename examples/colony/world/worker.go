@@ -79,5 +79,10 @@ func (w *World) send(worker *worker, job job, goal Cell) {
 	const spread = 3 * fixed.One
 	way := goal.middle().Add(fixed.Vec{X: w.dice.Uniform(-spread, spread), Y: w.dice.Uniform(-spread, spread)}).Sub(worker.at)
 	worker.job, worker.wait = job, uint16(w.dice.Below(2*workSteps))
-	worker.stride, worker.way = way.Resize(workerSpeed), uint16(way.Len().Div(workerSpeed).Floor())
+	worker.way = uint16(way.Len().Div(workerSpeed).Floor())
+
+	// Round numbers compress well, which shortens a late joiner's download.
+	const grain = fixed.One / 512
+	stride := way.Resize(workerSpeed)
+	worker.stride = fixed.Vec{X: stride.X / grain * grain, Y: stride.Y / grain * grain}
 }
