@@ -24,7 +24,8 @@ type worker struct {
 	mine *mine
 	site Cell
 
-	at, stride fixed.Vec
+	at   fixed.Vec
+	goal Cell
 	// way counts the strides to its goal, and wait the steps before it sets out.
 	way, wait uint16
 }
@@ -44,7 +45,8 @@ func (w *World) work(worker *worker) {
 }
 
 func (worker *worker) advance() {
-	worker.at = worker.at.Add(worker.stride)
+	rest, strides := worker.goal.middle().Sub(worker.at), fixed.Num(worker.way)
+	worker.at = worker.at.Add(fixed.Vec{X: rest.X / strides, Y: rest.Y / strides})
 	worker.way--
 }
 
@@ -76,13 +78,8 @@ func (w *World) arrive(worker *worker) {
 
 // send aims a little beside the goal, so that a crowd does not walk in one line.
 func (w *World) send(worker *worker, job job, goal Cell) {
-	const spread = 3 * fixed.One
-	way := goal.middle().Add(fixed.Vec{X: w.dice.Uniform(-spread, spread), Y: w.dice.Uniform(-spread, spread)}).Sub(worker.at)
-	worker.job, worker.wait = job, uint16(w.dice.Below(2*workSteps))
-	worker.way = uint16(way.Len().Div(workerSpeed).Floor())
-
-	// Round numbers compress well, which shortens a late joiner's download.
-	const grain = fixed.One / 512
-	stride := way.Resize(workerSpeed)
-	worker.stride = fixed.Vec{X: stride.X / grain * grain, Y: stride.Y / grain * grain}
+	beside := func(n uint8) uint8 { return uint8(min(max(int32(n)+w.dice.Between(-3, 3), 0), Size-1)) }
+	worker.job, worker.goal = job, Cell{beside(goal.X), beside(goal.Y)}
+	worker.wait = uint16(w.dice.Below(2 * workSteps))
+	worker.way = uint16(worker.goal.middle().Sub(worker.at).Len().Div(workerSpeed).Floor())
 }
