@@ -24,7 +24,7 @@ var (
 	imports = []string{
 		"context", "errors", "fmt", "io", "io/fs", "log", "os", "time", "math/rand/v2",
 		kit + "content", kit + "content/load", kit + "rules", kit + "rules/fixed", kit + "rules/round", kit + "replay", kit + "signal",
-		kit + "coop", kit + "coop/rtc", kit + "coop/flow", kit + "coop/profile", kit + "coop/profile/career",
+		kit + "coop", kit + "coop/rtc", kit + "coop/flow", kit + "coop/smooth", kit + "coop/profile", kit + "coop/profile/career",
 	}
 	nativeImports  = []string{"testing", kit + "testing/cooptest", kit + "coop/profile/bolt", kit + "web/serve"}
 	browserImports = []string{"syscall/js", kit + "coop/profile/indexeddb"}
