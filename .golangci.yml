@@ -380,6 +380,7 @@ linters:
           allow:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/internal/diff
+            - github.com/coopkit/coopkit/internal/state$
             - github.com/coopkit/coopkit/rules$
         cooptest:
           list-mode: lax

@@ -68,7 +68,8 @@ func (m *merger) merge() {
 	references, record := m.mergePayloads(m.record, step)
 	h.log.add(record)
 	if references != nil {
-		h.log.at(step).referring = append(references, m.record...)
+		references = append(references, m.record...)
+		h.log.at(step).referring = references
 	}
 }
 
