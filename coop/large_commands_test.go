@@ -143,11 +143,18 @@ func TestALargeCommandHoldsUpNeitherStepsNorTheOthersCommands(t *testing.T) {
 }
 
 func TestABurstOfMiddlingCommandsGoesAsBulk(t *testing.T) {
-	tb, c := pastingRun(t, rules.Resilient, 2, goodLink), newClipboard()
-	for range 60 {
-		c.paste(t, tb.Players[0], 500)
+	for _, size := range []int{500, 1500} {
+		for seed := range uint64(8) {
+			options := cooptest.TableOptions{Conditions: goodLink, Seed: seed}
+			tb, c := cooptest.NewTable(t, pasting{resilient}, options), newClipboard()
+			tb.Start()
+			tb.Play(100)
+			for range 200 {
+				c.paste(t, tb.Players[seed%2], size)
+			}
+			assert.Less(t, c.await(t, tb, tb.Players...), 2*time.Second, "%d bytes each, with seed %d", size, seed)
+		}
 	}
-	assert.Less(t, c.await(t, tb, tb.Players...), 2*time.Second, "in packets they would take 8 s")
 }
 
 func TestLargeCommandsLandOnceThroughAnyFault(t *testing.T) {

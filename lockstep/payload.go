@@ -27,6 +27,9 @@ const (
 
 func payloadCost(data []byte) int { return len(data) + payloadOverhead }
 
+// crowdedOut reports whether a command is better sent as bulk, given the bytes that wait for packets before it.
+func crowdedOut(size, waiting int) bool { return size >= 128 && waiting > maxRecord }
+
 // payloadID numbers those of one host.
 type payloadID uint32
 
@@ -105,8 +108,8 @@ func (g *guest) receivePayload(r *reader) {
 	}
 }
 
-// uploadCommands sends each large command as bulk. The small ones before it go along, since
-// the host takes commands only in order.
+// uploadCommands sends as bulk each command that is large or crowded out. The small ones before
+// it go along, since the host takes commands only in order.
 func (g *guest) uploadCommands() {
 	pending := &g.local.commands
 	if !g.following || !g.uplink.stamped {
@@ -114,8 +117,14 @@ func (g *guest) uploadCommands() {
 	}
 	g.uploaded = max(g.uploaded, g.acked.command, pending.first)
 	var backlog Backlog
+	inline := 0
 	for n := pending.first; n < pending.next && backlog.Add(len(pending.at(n).data)); n++ {
-		if g.inline(pending.at(n)) {
+		size := len(pending.at(n).data)
+		if n < g.acked.command {
+			continue
+		}
+		if g.inline(pending.at(n)) && !crowdedOut(size, inline) {
+			inline += sized(size)
 			continue
 		}
 		for ; g.uploaded <= n; g.uploaded++ {

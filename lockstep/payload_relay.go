@@ -7,8 +7,6 @@ import (
 )
 
 const (
-	// worthBulk is the size from which a command is a payload if a packet's worth waits before it.
-	worthBulk = 128
 	// A payload waits for no guest that has been silent for payloadSilence, or that takes
 	// them at under leastPayloadRate bytes a second. Its step then holds up that guest alone.
 	payloadSilence   = 2 * time.Second
@@ -60,8 +58,7 @@ func (p *payloadRelay) offer(g *remote, step rules.Step) {
 	for n := commands.first; n < commands.next && commands.at(n).step <= step && offered < stepPayloads; n++ {
 		command := commands.at(n)
 		size := len(command.data)
-		crowded := size >= worthBulk && inline > maxRecord
-		if !command.offered && (!p.host.inline(command) || crowded) {
+		if !command.offered && (!p.host.inline(command) || crowdedOut(size, inline)) {
 			command.offered = true
 			*p.queue.push() = payload{data: owned(command.data), from: g, number: n}
 		}

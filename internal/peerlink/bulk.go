@@ -97,6 +97,9 @@ func (p *Peer) sendChunks() (stalled bool) {
 	if p.advance(p.transfer) {
 		p.transfer = nil
 	}
+	if p.link != nil && !p.hasChunks() {
+		p.link.stream.pacer.RanDry(p.endpoint.clock.Wall)
+	}
 	return p.stalls(p.desync) || p.stalls(p.transfer) || len(p.bulk) > 0 && p.stalls(p.bulk[0])
 }
 

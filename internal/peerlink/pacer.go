@@ -77,6 +77,9 @@ func (p *Pacer) Sent(n int) {
 	p.tokens -= int64(n)
 }
 
+// RanDry says that there is no more bulk for now. What is delivered then says little of the path.
+func (p *Pacer) RanDry(now time.Duration) { p.path.pausedAt = now }
+
 func (p *Pacer) start(now time.Duration, shares int) {
 	*p = Pacer{path: newEstimate(now, shares), shares: shares, startedAt: now, askedAt: now, allowedAt: now}
 	p.tokens, p.ceiling.rate = FullPacket, mostRate
@@ -130,7 +133,8 @@ func (p *Pacer) credit(now time.Duration) int64 {
 	spare += max(0, p.callGap-burst/2)
 	unseen := int64(p.sent - p.path.last.sent)
 	credit := p.path.bytesIn(drained+spare) - unseen + int64(FullPacket/2/p.shares)
-	if unseen == 0 && spare >= 0 {
+	// A longer queue than this is found to be somebody else's, and the pacer starts afresh.
+	if unseen == 0 && spare >= -busyWait {
 		return max(credit, FullPacket) // the path holds less than a packet
 	}
 	return credit
