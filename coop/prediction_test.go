@@ -255,3 +255,46 @@ func TestAPredictedEventThatDoesNotHappenIsCancelledOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestAPressInAnOutagePlaysOnce(t *testing.T) {
+	for _, outage := range []time.Duration{400 * ms, 3 * time.Second, 12 * time.Second} {
+		s := newShooter(t, goodLink, 0, false)
+		s.guest.Endpoint.SetCut(true)
+		s.frame(t, coop.Controls{Pressed: testgame.ButtonCount})
+		s.guest.Hidden = false
+		s.Advance(outage)
+		s.guest.Endpoint.SetCut(false)
+		s.Advance(10 * time.Second)
+		n := outcomes(t, s.guest)
+		assert.Equal(t, []int{1, 1, 0}, []int{n.predicted, n.confirmed, n.cancelled + n.unforeseen}, outage)
+	}
+}
+
+// noisy emits one type of event for the first player's presses and for anybody's commands.
+type noisy struct{ pasting }
+
+func (r noisy) Step(g *game, in rules.PlayerInputs, out *rules.Events) {
+	r.pasting.Step(g, in, out)
+	if in.Inputs[0].Pressed != 0 {
+		out.Emit(shot{Slot: 1, X: -1})
+	}
+	for range in.Inputs[1].Commands {
+		out.Emit(shot{Slot: 1})
+	}
+}
+
+func TestNoOtherEventPassesForThatOfACommandOnItsWay(t *testing.T) {
+	r := noisy{pasting{resilient}}
+	tb := cooptest.NewTable(t, r, cooptest.TableOptions{Players: 1, Conditions: goodLink})
+	guest := join(tb, r, coop.Options{PredictEvent: isOwnShot})
+	tb.Start()
+	tb.Play(120)
+	newClipboard().paste(t, guest, 200_000)
+	for range 3 {
+		tb.Advance(100 * ms)
+		tb.Players[0].Press(testgame.ButtonCount)
+	}
+	tb.Advance(3 * time.Second)
+	n := outcomes(t, guest)
+	assert.Equal(t, []int{1, 1, 3}, []int{n.predicted, n.confirmed, n.unforeseen})
+}

@@ -86,6 +86,7 @@ func (p *Predictor[G]) Confirm(in rules.PlayerInputs, events []rules.Event) []Pr
 		p.shown.confirm(in.Step, p.scratch)
 		p.rollback.confirm(in.Step, p.scratch)
 	}
+	p.events.postpone(in.Step, &p.session.local)
 	rollbackDue := p.hurried || p.shown.live && p.shown.wrong
 	ids := p.events.confirm(in.Step, events, rollbackDue)
 	p.rollback.events = p.events.withoutConfirmed(p.rollback.events)
@@ -206,10 +207,14 @@ func (p *Predictor[G]) step(t *timeline[G]) {
 	if p.asked {
 		p.scratch = p.scratch[:0] // the game may have left things out, so no guess was right
 	}
+	awaits := t.cursor
+	if in.Inputs[p.session.slot()].Commands == nil {
+		awaits.command = 0 // later events happen while a large one is still on its way
+	}
 	for _, e := range p.out.Take() {
 		t.ended = t.ended || p.game.Rules.RunEnded(e)
 		if !t.ended && len(t.events) < maxForecast && p.events.foresees(e) {
-			t.events = append(t.events, PredictedEvent{Step: in.Step, Event: e})
+			t.events = append(t.events, PredictedEvent{Step: in.Step, Event: e, awaits: awaits})
 		}
 	}
 	t.add(p.scratch)

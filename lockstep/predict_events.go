@@ -17,6 +17,9 @@ type PredictedEvent struct {
 	Step      rules.Step
 	Event     rules.Event
 	Cancelled bool
+
+	// awaits are the local presses and commands that must land before it can happen.
+	awaits cursor
 }
 
 func (e *PredictedEvent) isLike(other PredictedEvent) bool {
@@ -98,6 +101,17 @@ func (f *forecast) predict(events []PredictedEvent, confirmed rules.Step) {
 			f.lastID++
 			e.ID = f.lastID
 			f.open, f.news = append(f.open, openEvent{PredictedEvent: e, shown: true}), append(f.news, e)
+		}
+	}
+}
+
+// postpone follows a confirmed step. However long an outage or an upload takes, it is too early
+// for the events whose input has yet to land.
+func (f *forecast) postpone(step rules.Step, local *Input) {
+	for i := range f.open {
+		open := &f.open[i]
+		if local.presses.first < open.awaits.press || local.commands.first < open.awaits.command {
+			open.Step = max(open.Step, step+1)
 		}
 	}
 }

@@ -94,11 +94,8 @@ func (s *Smoother[ID]) Offset(id ID, previous, current Point) Point {
 // sharedMoment is one that this frame's step and the last's both cover, if there is one. Comparing
 // them there takes no turn that was foreseen for a mistake.
 func (s *Smoother[ID]) sharedMoment() float64 {
-	switch {
-	case s.gap == 0:
-		return s.frame.alpha
-	case s.gap < 0:
+	if s.gap < 0 {
 		return 1
 	}
-	return 0
+	return 0 // the end of a step may have changed with the controls
 }

@@ -35,6 +35,8 @@ func TestATrueGuessIsDrawnAsItIs(t *testing.T) {
 	var s smoother
 	drawn(&s, 1, 100, 104, 0)
 	assert.InDelta(t, 102, drawn(&s, 2, 104, 100, 16), 0.01, "a turn")
+	assert.InDelta(t, 106, drawn(&s, 2, 104, 108, 20), 0.01, "new controls within a step")
+	drawn(&s, 2, 104, 100, 24)
 	assert.InDelta(t, 90, drawn(&s, 5, 92, 88, 66), 0.01, "a slow frame")
 	assert.InDelta(t, 94, drawn(&s, 4, 96, 92, 80), 0.01, "a step back")
 }
