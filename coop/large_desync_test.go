@@ -19,6 +19,7 @@ import (
 type land struct {
 	marks []uint16
 	soil  []byte
+	notes string
 	mines []*mine
 }
 
@@ -119,6 +120,13 @@ func TestAStateThatDiffersThroughoutIsExplainedByItsStart(t *testing.T) {
 	assert.True(t, compared.More)
 	assert.Len(t, compared.Fields, 32)
 	assert.Equal(t, "soil[1048576]", compared.Fields[0].Path)
+}
+
+func TestALongStringThatDiffersThroughoutIsNamed(t *testing.T) {
+	tb := landTable(t, landRules{size: 200_000}, goodLink, 1, func(l *land) { l.notes = fmt.Sprintf("%X", l.soil) })
+	host := tb.Players[0]
+	tb.Until("the report", func() bool { return host.Failed().Reason != "" })
+	assert.Equal(t, "notes", host.Failed().Desync.Comparison.Fields[0].Path)
 }
 
 func TestAStateThatDiffersThroughoutIsHealedHoweverLongThatTakes(t *testing.T) {

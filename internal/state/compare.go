@@ -48,6 +48,9 @@ func Compare(a, b []byte, known int, found func(Difference) bool) (err error) {
 	return nil
 }
 
+// longValue is more bytes than a report shows of one.
+const longValue = 256
+
 type comparer struct {
 	a, b reader
 	// unknown counts the bytes at b's end that may be wrong.
@@ -115,7 +118,12 @@ func (c *comparer) within(p place, s *shape) {
 
 // report takes a difference whose bytes in b have just been read.
 func (c *comparer) report(d Difference) {
-	if len(c.b.data) < c.unknown {
+	c.reportAt(len(c.b.data), d)
+}
+
+// reportAt takes one that shows before the last so many bytes of b.
+func (c *comparer) reportAt(left int, d Difference) {
+	if left < c.unknown {
 		fail("the rest is not known")
 	}
 	for p := c.here(); p != nil; p = p.parent {
@@ -143,9 +151,16 @@ func (c *comparer) value(s *shape) {
 		return
 	}
 	c.a.data, c.b.data = a, b
-	if !bytes.Equal(c.a.cut(s), c.b.cut(s)) {
-		c.report(Difference{A: sample(s, a), B: sample(s, b)})
+	savedA, savedB := c.a.cut(s), c.b.cut(s)
+	if bytes.Equal(savedA, savedB) {
+		return
 	}
+	// A long string may differ in its known start.
+	known, left := min(len(savedB), len(b)-c.unknown), len(c.b.data)
+	if known >= longValue && !bytes.HasPrefix(savedA, savedB[:known]) {
+		left = max(left, c.unknown)
+	}
+	c.reportAt(left, Difference{A: sample(s, a), B: sample(s, b)})
 }
 
 // inside compares two values part by part, and reports whether they were alike enough for that.
