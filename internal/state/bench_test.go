@@ -140,16 +140,18 @@ func measure[G any](b *testing.B, g *G, byHand func(dst, src *G)) {
 			}
 			b.ReportAllocs()
 			// The two take turns, since a shared machine's speed changes from one second to the next.
-			var ratios []float64
+			var ratios, hands []float64
 			for b.Loop() {
 				b.StopTimer()
 				hand := warmTime(func() { byHand(handmade, g) })
 				took := warmTime(func() { require.NoError(b, work()) })
-				ratios = append(ratios, float64(took)/float64(hand))
+				ratios, hands = append(ratios, float64(took)/float64(hand)), append(hands, hand.Seconds()*1000/2)
 				b.StartTimer()
 				require.NoError(b, work())
 			}
 			slices.Sort(ratios)
+			slices.Sort(hands)
+			b.ReportMetric(hands[len(hands)/2], "ms-by-hand")
 			b.ReportMetric(ratios[len(ratios)/2], "copies-by-hand")
 		})
 	}
