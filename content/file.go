@@ -9,16 +9,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/coopkit/coopkit/content/internal/bounded"
+	"github.com/coopkit/coopkit/content/internal/nfc"
 )
 
 // filePrefix sets the key of a file apart from a document's: "map.csv.json" and "map.csv" may
 // lie side by side.
 const filePrefix = "./"
 
-func fileKey(file string) string { return filePrefix + norm.NFC.String(file) }
+func fileKey(file string) string { return filePrefix + nfc.Of(file) }
 
 // CanonicalFile returns the form in which a set holds and hashes a file that is not named ".json".
 // JSON is as from [Canonical]. Other text, and broken JSON, loses its byte-order mark and has a

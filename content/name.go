@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/coopkit/coopkit/content/internal/nfc"
 )
 
 const suffix = ".json"
@@ -19,7 +19,7 @@ func documentName(file string) string {
 	if hasJSONSuffix(file) {
 		file = file[:len(file)-len(suffix)]
 	}
-	return norm.NFC.String(file)
+	return nfc.Of(file)
 }
 
 func hasJSONSuffix(file string) bool {

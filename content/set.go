@@ -24,7 +24,7 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/coopkit/coopkit/content/internal/nfc"
 )
 
 // Hash is the SHA-256 of a document or a set. The zero Hash stands for no content.
@@ -118,7 +118,7 @@ func (s *Set) lookup(name string) (entry, bool) {
 		return entry{}, false
 	}
 	// The exact name comes first, since "a.json.json" is named "a.json".
-	e, ok := s.entries[norm.NFC.String(name)]
+	e, ok := s.entries[nfc.Of(name)]
 	if !ok && !strings.HasPrefix(name, filePrefix) {
 		e, ok = s.entries[documentName(name)]
 	}

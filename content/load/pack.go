@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/unicode/norm"
-
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/content/internal/bounded"
+	"github.com/coopkit/coopkit/content/internal/nfc"
 )
 
 // maxFile is the most that one file may hold, and that a zip may expand to.
@@ -99,7 +98,7 @@ func (p *pack) addFile(f file) error {
 		before, err := old.read() // a broken file may be overridden
 		p.count(err == nil && bytes.Equal(data, before))
 	}
-	p.files[norm.NFC.String(f.path)] = f
+	p.files[nfc.Of(f.path)] = f
 	return nil
 }
 
@@ -112,7 +111,7 @@ func (p *pack) count(same bool) {
 }
 
 func (p *pack) file(name string) (file, bool) {
-	f, ok := p.files[norm.NFC.String(name)]
+	f, ok := p.files[nfc.Of(name)]
 	return f, ok
 }
 
@@ -133,7 +132,7 @@ func (p *pack) root() map[string]bool {
 
 // rootName is the first element of a path: a file's name, or a folder's with its slash.
 func rootName(name string) string {
-	first := norm.NFC.String(strings.SplitAfterN(name, "/", 2)[0])
+	first := nfc.Of(strings.SplitAfterN(name, "/", 2)[0])
 	if suffix := path.Ext(first); strings.EqualFold(suffix, ".json") {
 		return strings.TrimSuffix(first, suffix) + ".json"
 	}

@@ -14,7 +14,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/unicode/norm"
+	"github.com/coopkit/coopkit/content/internal/nfc"
 )
 
 const maxZipEntries = 100_000
@@ -134,7 +134,7 @@ func isWrapper(top, zipName string, files []*zip.File, root map[string]bool) boo
 
 // isNamedAfter allows for what releases and downloads add: "cave-1.2.zip", "cave (1).zip".
 func isNamedAfter(zipName, folder string) bool {
-	fold := func(name string) string { return strings.ToLower(norm.NFC.String(name)) }
+	fold := func(name string) string { return strings.ToLower(nfc.Of(name)) }
 	base := path.Base(strings.ReplaceAll(zipName, `\`, "/"))
 	rest, ok := strings.CutPrefix(strings.TrimSuffix(fold(base), ".zip"), fold(folder))
 	return ok && strings.IndexFunc(rest, unicode.IsLetter) != 0
