@@ -206,7 +206,7 @@ linters:
             - github.com/coopkit/coopkit/signal$
         leaves:
           list-mode: lax
-          files: ["${base-path}/internal/clock/*.go", "${base-path}/internal/delta/*.go", "${base-path}/internal/fault/*.go", "${base-path}/internal/hook/*.go", "!$test"]
+          files: ["${base-path}/internal/clock/*.go", "${base-path}/internal/delta/*.go", "${base-path}/internal/durable/*.go", "${base-path}/internal/fault/*.go", "${base-path}/internal/hook/*.go", "!$test"]
           deny: *ours
         diff:
           list-mode: lax
@@ -220,6 +220,7 @@ linters:
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/lobby$
             - github.com/coopkit/coopkit/lockstep$
             - github.com/coopkit/coopkit/internal/pack
             - github.com/coopkit/coopkit/internal/save$
@@ -327,6 +328,19 @@ linters:
             - github.com/coopkit/coopkit/replay$
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
+        saves:
+          list-mode: lax
+          files: ["${base-path}/coop/saves/**", "${base-path}/coop/dedicated/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/coop/profile/indexeddb$
+            - github.com/coopkit/coopkit/coop/profile/kv$
+            - github.com/coopkit/coopkit/coop/saves$
+            - github.com/coopkit/coopkit/internal/durable$
+            - github.com/coopkit/coopkit/replay$
+            - github.com/coopkit/coopkit/rules$
+            - github.com/coopkit/coopkit/signal$
         rtc:
           list-mode: lax
           files: ["${base-path}/coop/rtc/**", "!$test"]
@@ -365,6 +379,7 @@ linters:
             - github.com/coopkit/coopkit/coop/profile/internal
             - github.com/coopkit/coopkit/coop/profile/kv$
             - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/internal/durable$
         career:
           list-mode: lax
           files: ["${base-path}/coop/profile/career/**", "!$test"]

@@ -18,7 +18,10 @@ import (
 
 // Client is one player of a game whose state is G. With no seat it holds no
 // goroutine or socket, so [Client.Leave] is all that it needs in the end.
-type Client[G any] struct{ client }
+type Client[G any] struct {
+	client
+	rules rules.CoopRules[G]
+}
 
 // client is all of a [Client] that does not depend on the game's state, so that it is
 // compiled once, and not in each package that names a game.
@@ -28,7 +31,8 @@ type client struct {
 	games   sim.Factory
 	options Options
 
-	mail mailbox
+	mail  mailbox
+	saver saver
 	// events is what Update returns, made once so that a frame allocates nothing.
 	events iter.Seq[Event]
 
@@ -37,7 +41,7 @@ type client struct {
 	// turn is held by a tick or a view, so the state stands still while drawn.
 	turn sync.Mutex
 	// teardowns counts the matches that wait for turn to be torn down, and teardownErr
-	// is the last panic in one, or a replay's error, on its way to lastErr.
+	// is the last panic in one, or the error of a replay or a save, on its way to lastErr.
 	teardowns   atomic.Int32
 	teardownErr atomic.Pointer[error]
 
@@ -82,7 +86,7 @@ func NewClient[G any](r rules.CoopRules[G], options Options) (c *Client[G], err 
 	if options.Random == nil {
 		options.Random = systemRandom{}
 	}
-	c = &Client[G]{client{spec: spec, picks: r.Picks, games: sim.FactoryOf(r, spec, state), options: options}}
+	c = &Client[G]{client{spec: spec, picks: r.Picks, games: sim.FactoryOf(r, spec, state), options: options}, r}
 	c.mail.phase, c.events = PhaseIdle, c.unread
 	hook.Offer(c, &services{commands: c, client: &c.client})
 	return c, nil
@@ -174,6 +178,9 @@ func (c *client) tickInTurn(byTicker bool) {
 		party.tick(now)
 	}
 	c.seat.tick(now)
+	if ticker, ok := c.options.Ticker.(interface{ rest(bool) }); ok {
+		ticker.rest(c.seat.member.AtRest())
+	}
 }
 
 func (c *client) takeTeardownErr() {
@@ -212,9 +219,12 @@ func (c *client) deliver() {
 	c.finishTeardowns()
 }
 
-// openMail never calls the game's rules, since a view may be open.
+// openMail only ever reads the state, since a view may be open.
 func (c *client) openMail() {
-	change, orders := c.mail.take()
+	saves, change, orders := c.mail.take()
+	for _, to := range saves {
+		c.save(c.seat, saveJob{to: to}, false)
+	}
 	if change != nil {
 		c.changeSeat(change.next, change.keep)
 	}

@@ -17,7 +17,11 @@ func (c *Client[G]) Host(options HostOptions) {
 	s := newSeat(&c.client, JoinOptions{Name: options.Name, Pick: options.Pick, Loadout: options.Loadout, Admit: options.Admit, Password: options.Password})
 	options.Info = bytes.Clone(options.Info)
 	s.entry.host = &options
-	s.member.Player.Setup = lobby.Setup{Settings: bytes.Clone(options.Settings), Seed: options.Seed}
+	lasting := options.Resume != nil || options.Dedicated || c.options.Autosave != nil
+	s.member.Player.Setup = lobby.Setup{Settings: bytes.Clone(options.Settings), Seed: options.Seed, KeepSlots: options.KeepSlots || lasting}
+	if options.Resume != nil {
+		s.resuming = c.newResuming(options.Resume, options.ResumeAt)
+	}
 	s.server.SetListing(signal.Listing{Public: options.Public, Info: options.Info})
 	c.replaceSeat(s, false)
 }
@@ -31,7 +35,7 @@ func (c *Client[G]) Join(code string, options JoinOptions) {
 }
 
 // Leave gives up the seat and says goodbye. Unread events other than
-// [RecordingFailed], and input that no step holds yet, are forgotten. The channel is
+// [RecordingFailed], [Saved] and [SaveFailed], and input that no step holds yet, are forgotten. The channel is
 // closed once every seat so far is released, which takes a few seconds at most and
 // needs no further Update. Wait for it before exiting.
 func (c *Client[G]) Leave() <-chan struct{} { return c.replaceSeat(nil, false) }
@@ -53,6 +57,13 @@ func sendablePick(pick string) string {
 		return ""
 	}
 	return pick
+}
+
+// ChooseSlot asks for one of the [Lobby]'s Saved slots, or with [rules.NoSlot] for a new one. A
+// player whose key has a slot there gets that one regardless. It is ignored outside a lobby.
+func (c *Client[G]) ChooseSlot(slot rules.Slot) {
+	c.mail.postIn(PhaseLobby, func(s *seat) { s.member.ChooseSlot(slot) })
+	c.deliver()
 }
 
 // SetReady sets the player's ready flag, which the lobby shows. It is ignored in

@@ -53,6 +53,11 @@ type Lobby struct {
 	Matched bool
 	// CanStart says that the host can start.
 	CanStart bool
+	// Dedicated says that the host has no slot, and is not among Players.
+	Dedicated bool
+	// Resumed is the save that the run will go on from, if any, and Saved are its slots.
+	Resumed Resumed
+	Saved   []SavedSlot
 }
 
 // Loading is everybody's progress with the host's match, under [Options.Match]. It
@@ -82,9 +87,11 @@ type Started struct {
 	// From is zero, unless the run in hand goes on from here as another: see
 	// [Client.GoOnAlone]. It is then the id that the run had.
 	From RunID
-	// Slot is [rules.NoSlot] for a spectator.
+	// Resumed is the save that the run was opened on, if any.
+	Resumed Resumed
+	// Slot is [rules.NoSlot] for a spectator, and for a dedicated host.
 	Slot rules.Slot
-	// Step is 0, or the step on which this player came into a run under way.
+	// Step is 0, or that of a save, or the step on which this player came into a run under way.
 	Step rules.Step
 	// Names are the players' names by slot. Show them as plain text.
 	Names []string
@@ -177,6 +184,7 @@ type Resynced struct {
 
 // Migrated says that the run has a new host, under [rules.Migration].
 type Migrated struct {
+	// Host is [rules.NoSlot] when a dedicated host is back.
 	Host rules.Slot
 	// Step is the first that the new host confirmed.
 	Step rules.Step

@@ -40,6 +40,8 @@ const (
 	// ReasonContent is content or a match that did not load, or that the game could not
 	// start from.
 	ReasonContent Reason = "content"
+	// ReasonSave is a save or a replay that the room could not be opened on.
+	ReasonSave Reason = "save"
 	// ReasonRoom is signalling or linking that failed before the start.
 	ReasonRoom Reason = "room"
 	// ReasonLeftOut is a host that started without this player.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/coopkit/coopkit/internal/member"
 	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -73,6 +74,12 @@ func (c *Client[G]) Kick(id MemberID) {
 	c.order(asHost(func(h *member.Host) { h.Kick(id) }))
 }
 
+// FreeSlot has a player who is away leave for good, so that a newcomer can have the slot. It is
+// for those that [HostOptions.KeepSlots] keeps, and is ignored unless the player hosts a run.
+func (c *Client[G]) FreeSlot(slot rules.Slot) {
+	c.order(asHost(func(h *member.Host) { h.FreeSlot(slot) }))
+}
+
 func asHost(order func(*member.Host)) func(*seat) {
 	return func(s *seat) {
 		if h := s.member.Host(); h != nil {
@@ -95,7 +102,7 @@ func (s *seat) arrange(change func(*lobby.Setup)) {
 	change(&setup)
 	if h := s.member.Host(); h != nil {
 		h.SetSetup(setup)
-	} else if s.aboutToHost() {
+	} else if s.aboutToHost() && s.entry.host.Resume == nil {
 		s.member.Player.Setup = setup
 	}
 }

@@ -44,6 +44,7 @@ func (s *seat) lobby(status lobby.Status) Lobby {
 		Bots: status.Bots, MaxPlayers: status.MaxPlayers, Settings: bytes.Clone(status.Settings), CanStart: status.CanStart,
 		Picks: slices.Clone(player.Game.Picks), Locked: room.Locked, Public: room.Listing.Public, Info: bytes.Clone(room.Listing.Info),
 	}
+	l.Resumed, l.Saved = status.Resumed, slices.Clone(status.Saved)
 	if s.server.Hosting() {
 		l.Role = RoleHost
 	}
@@ -51,13 +52,16 @@ func (s *seat) lobby(status lobby.Status) Lobby {
 		l.Code = s.party.server.Seat.Code
 		l.MaxPlayers, l.Settings = int(room.Match.Playlist.Players), bytes.Clone(player.Setup.Settings)
 	}
-	l.Players = make([]LobbyPlayer, len(room.Members))
-	for i, m := range room.Members {
+	for _, m := range room.Members {
+		if m.Dedicated {
+			l.Dedicated = true
+			continue
+		}
 		link, linked := status.Link(m.ID)
-		l.Players[i] = LobbyPlayer{
+		l.Players = append(l.Players, LobbyPlayer{
 			ID: m.ID, Key: player.KeyOf(m.ID), Name: m.Name, Pick: m.Pick, Linked: linked, Compatible: link.Compatible,
 			Ready: m.Ready, Spectator: m.Spectator, Team: rules.Team(m.Team), Playing: m.Playing,
-		}
+		})
 	}
 	return l
 }
@@ -70,7 +74,7 @@ func (s *seat) loadingPlayers() (players []LoadingPlayer) {
 		if m.ID == player.Self {
 			link.Progress = player.Progress()
 		}
-		if link.Compatible {
+		if link.Compatible && !m.Dedicated {
 			players = append(players, LoadingPlayer{m.ID, m.Name, float64(min(link.Progress.Permille, 1000)) / 1000, link.Progress.Ready})
 		}
 	}

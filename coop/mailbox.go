@@ -29,8 +29,10 @@ type mailbox struct {
 	// From the app.
 	wanted seatID
 	// change is nil unless the present seat must make way.
-	change    *seatChange
-	orders    []func(*seat)
+	change *seatChange
+	orders []func(*seat)
+	// saves are of the present seat, even if it must make way.
+	saves     []SaveStore
 	held      []byte
 	updatedAt time.Duration
 	updated   bool
@@ -60,7 +62,7 @@ type seatChange struct {
 }
 
 // replace asks for another seat, or for none. All that was meant for the old
-// one, or came from it, is forgotten, but for the loss of its replay.
+// one, or came from it, is forgotten, but for its saves and the loss of its replay.
 func (m *mailbox) replace(next *seat, keep bool) (closed <-chan struct{}) {
 	m.Lock()
 	defer m.Unlock()
@@ -129,6 +131,18 @@ func (m *mailbox) postLocked(order func(*seat)) {
 	}
 }
 
+// postSave reports whether there was room.
+func (m *mailbox) postSave(to SaveStore) bool {
+	m.Lock()
+	defer m.Unlock()
+	if len(m.saves) >= maxWaitingSaves {
+		return false
+	}
+	m.saves = append(m.saves, to)
+	m.waiting.Store(true)
+	return true
+}
+
 func (m *mailbox) idle() bool {
 	m.Lock()
 	defer m.Unlock()
@@ -137,14 +151,15 @@ func (m *mailbox) idle() bool {
 
 func (m *mailbox) hasMail() bool { return m.waiting.Load() }
 
-func (m *mailbox) take() (change *seatChange, orders []func(*seat)) {
+func (m *mailbox) take() (saves []SaveStore, change *seatChange, orders []func(*seat)) {
 	m.Lock()
 	defer m.Unlock()
+	saves, m.saves = m.saves, nil
 	change, m.change = m.change, nil
 	orders, m.orders = m.orders, nil
 	m.commands = lockstep.Backlog{}
 	m.waiting.Store(false)
-	return change, orders
+	return saves, change, orders
 }
 
 func (m *mailbox) lapsed(now time.Duration) bool { return m.updated && now-m.updatedAt > heldLapse }

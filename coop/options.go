@@ -9,6 +9,7 @@ import (
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -45,6 +46,11 @@ type Options struct {
 	// It and the file are called in the background. The file is closed when the run
 	// is over, and before [Client.Leave] is done. Package replay reads it.
 	Record func() (io.WriteCloser, error)
+	// Autosave, if set, is given a save at the first hash of each AutosaveInterval of game time,
+	// at the run's end, and on leaving. The default interval is a minute. A match that a search
+	// found is not saved. Package saves has stores.
+	Autosave         SaveStore
+	AutosaveInterval time.Duration
 }
 
 const defaultPredictionBudget = 5 * time.Millisecond
@@ -83,6 +89,22 @@ type HostOptions struct {
 	// with [ReasonRemoved], [signal.NotAdmitted] and the error's text. It runs in the
 	// client's tick, like the game's rules.
 	Admit func(Applicant) error
+
+	// Resume, if set, opens the room on a save, or on a replay's last step, or on its step
+	// ResumeAt. The settings are then the save's. What cannot be resumed fails the seat with
+	// [ReasonSave] before the room opens. A rematch begins afresh.
+	Resume   *replay.Replay
+	ResumeAt *rules.Step
+	// KeepSlots has the slot of a player with an [Identity] outlast its grace and its goodbye, so that
+	// saves still hold it. It waits for that key, or for [Client.FreeSlot]. Resume, Dedicated
+	// and [Options.Autosave] each turn this on.
+	KeepSlots bool
+	// Dedicated hosts with no slot. Such a host simulates nothing while it is alone, and a guest
+	// who takes over hands back when it returns. Package dedicated runs one.
+	Dedicated bool
+	// Secret, of 16 to [signal.MaxPassword] bytes, gets a dedicated host the same code each time, and
+	// its room back if that is still open. Without it the code is new.
+	Secret string
 }
 
 // JoinOptions describe a guest.

@@ -4,18 +4,37 @@ package coop
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
+// restInterval takes the place of tickInterval for a dedicated host that is alone. Any longer would pass for starvation.
+const restInterval = 80 * time.Millisecond
+
 // systemTicker ticks on a goroutine, by the monotonic clock.
-type systemTicker struct{ systemClock }
+type systemTicker struct {
+	systemClock
+	resting atomic.Bool
+}
 
-func newSystemTicker(WorkerOptions) Ticker { return systemTicker{systemClock{time.Now()}} }
+func newSystemTicker(WorkerOptions) Ticker {
+	return &systemTicker{systemClock: systemClock{time.Now()}}
+}
 
-func (systemTicker) Start(tick func()) (stop func()) {
+func (t *systemTicker) rest(resting bool) { t.resting.Store(resting) }
+
+func (t *systemTicker) interval() time.Duration {
+	if t.resting.Load() {
+		return restInterval
+	}
+	return tickInterval
+}
+
+func (t *systemTicker) Start(tick func()) (stop func()) {
 	stopped := make(chan struct{})
 	go func() {
-		ticker := time.NewTicker(tickInterval)
+		interval := tickInterval
+		ticker := time.NewTicker(interval)
 		defer ticker.Stop()
 		for {
 			select {
@@ -23,6 +42,10 @@ func (systemTicker) Start(tick func()) (stop func()) {
 				tick()
 			case <-stopped:
 				return
+			}
+			if next := t.interval(); next != interval {
+				interval = next
+				ticker.Reset(interval)
 			}
 		}
 	}()

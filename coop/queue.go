@@ -30,7 +30,8 @@ func (q *eventQueue) len() int { return len(q.events) - q.head }
 // forNextSeat returns a queue of the unread events that outlast their seat.
 func (q *eventQueue) forNextSeat() (next eventQueue) {
 	for _, e := range q.events[q.head:] {
-		if _, lasts := e.(RecordingFailed); lasts {
+		switch e.(type) {
+		case RecordingFailed, Saved, SaveFailed:
 			next.append(e)
 		}
 	}

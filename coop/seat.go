@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"crypto/rand"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -31,6 +32,9 @@ type seat struct {
 	entry   entry
 	loading *loading
 	match   *match
+	// resuming is nil unless a save has yet to be opened.
+	resuming  *resuming
+	autosaved savePoint
 
 	server *sigclient.Client
 	member *member.Member
@@ -125,7 +129,10 @@ func (s *seat) advance() {
 	if s.state == seatPreparing {
 		s.prepare()
 	}
-	if s.state != seatOpen {
+	if s.state == seatOpen && s.resuming != nil {
+		s.resume()
+	}
+	if s.state != seatOpen || s.resuming != nil {
 		return
 	}
 	s.member.PollLinks()
@@ -143,6 +150,7 @@ func (s *seat) advance() {
 	}
 	if !s.released() {
 		s.member.TickRun()
+		s.autosaveAtRest()
 	}
 }
 
@@ -230,7 +238,9 @@ func (s *seat) prepare() {
 		return
 	}
 	s.open(game)
-	s.enter()
+	if s.resuming == nil {
+		s.enter()
+	}
 }
 
 func (s *seat) optionsFit() bool {
@@ -244,11 +254,30 @@ func (s *seat) optionsFit() bool {
 		checkSize("settings", player.Setup.Settings, MaxSettings),
 		checkSize("password", []byte(s.server.Player.Password), signal.MaxPassword),
 		checkSize("info", info, signal.MaxInfo),
+		s.checkDedicated(),
 	)
 	if err != nil {
 		s.fail(failure(ReasonBadInput, err))
 	}
 	return err == nil
+}
+
+// leastSecret is the size in bytes of the shortest [HostOptions.Secret].
+const leastSecret = 16
+
+func (s *seat) checkDedicated() error {
+	switch host := s.entry.host; {
+	case host == nil || !host.Dedicated && host.Secret == "":
+		return nil
+	case !host.Dedicated:
+		return errors.New("only a dedicated host has a secret")
+	case s.offline():
+		return errors.New("a dedicated host needs Options.Rooms, and cannot be offline")
+	case host.Secret != "" && len(host.Secret) < leastSecret:
+		return fmt.Errorf("a secret of %d bytes, where the least is %d", len(host.Secret), leastSecret)
+	default:
+		return checkSize("secret", []byte(host.Secret), signal.MaxPassword)
+	}
 }
 
 func checkSize(what string, data []byte, limit int) error {
@@ -265,6 +294,9 @@ func (s *seat) open(game lobby.Game) {
 	if options.Identity != nil {
 		player.Identity.Key, player.Identity.Sign = options.Identity.Key(), options.Identity.Sign
 	}
+	if match, ok := options.Match.(interface{ SetHeadless(bool) }); ok {
+		match.SetHeadless(s.entry.dedicated())
+	}
 	if rooms, ok := options.Rooms.(NamedRooms); ok {
 		player.Identity.Server = rooms.ServerName()
 	}
@@ -276,8 +308,10 @@ func (s *seat) enter() {
 	case s.offline():
 		s.member.Player.Game.MinPlayers = 1
 		s.server.PlayOffline()
+	case s.entry.dedicated():
+		s.server.Create(cmp.Or(s.entry.host.Secret, rand.Text()))
 	case s.entry.host != nil:
-		s.server.Create()
+		s.server.Create("")
 	case err != nil:
 		s.fail(failureOf(err))
 	case s.client.options.Rooms == nil:
@@ -286,6 +320,8 @@ func (s *seat) enter() {
 		s.server.Join(code, s.entry.token)
 	}
 }
+
+func (e entry) dedicated() bool { return e.host != nil && e.host.Dedicated }
 
 func (e entry) code() (signal.Code, error) {
 	return signal.ParseCode(cmp.Or(e.typed, string(e.token.Code)))
@@ -344,12 +380,14 @@ func (s *seat) release(final bool) {
 	}
 	c, wasOpen := s.client, s.state == seatOpen
 	s.state = seatGone
+	s.autosaveOnLeaving()
 	s.member.Release(final)
 	if s.loading != nil {
 		c.mail.beginClosing()
 		s.loading.stop(c.options.Ticker, c.mail.endClosing)
 	}
 	if s.match != nil && wasOpen {
+		s.member.Player.Save = nil
 		s.member.Player.ReturnToLobby()
 		c.tearDownMatch()
 	}

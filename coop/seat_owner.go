@@ -45,7 +45,10 @@ func (o owner) LoadChanged()                { o.s.emit(Loading{o.s.loadingPlayer
 func (o owner) Syncing(received, total int) { o.s.emit(Syncing{received, total}) }
 
 func (o owner) Started(r *run.Run, step rules.Step) {
-	o.s.emit(Started{Run: r.ID, From: r.From, Slot: r.Local.Slot, Step: step, Names: r.Names(), Keys: slices.Clone(r.Keys)})
+	if r.From == 0 {
+		o.s.autosaved = savePoint{r.ID, step}
+	}
+	o.s.emit(Started{Run: r.ID, From: r.From, Resumed: r.Resumed, Slot: r.Local.Slot, Step: step, Names: r.Names(), Keys: slices.Clone(r.Keys)})
 }
 
 func (o owner) GameEvent(e run.Event)          { o.s.emit(Run(e)) }
@@ -71,6 +74,7 @@ func (o owner) Waiting(w run.Waiting) {
 }
 
 func (o owner) Hashed(c lockstep.Checkpoint) {
+	o.s.autosaveIfDue(c.Step)
 	if o.s.client.options.HashEvents {
 		o.s.emit(Hashed(c))
 	}
@@ -87,7 +91,7 @@ func (o owner) Retiring(r *run.Run) {
 	if r.Committed() && r.Started() && o.HasFlow() {
 		_, event := r.LastStep()
 		o.s.ending = Ending{
-			Run: r.ID, From: r.From, Slot: r.Local.Slot, Keys: r.Keys,
+			Run: r.ID, From: r.From, Resumed: r.Resumed, Slot: r.Local.Slot, Keys: r.Keys,
 			Steps: r.Session.Status().Step, Event: event, State: r.Game.Current.Value(),
 		}
 	}

@@ -142,7 +142,7 @@ func (s *seat) seatStatus() SeatStatus {
 			players++
 		}
 	}
-	status.Enough = players >= s.member.Player.Game.MinPlayers
+	status.Enough = players >= s.member.Player.MinPlayers()
 	if s.failure.Reason != "" {
 		status.Failure = &s.failure
 	}

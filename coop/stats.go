@@ -3,6 +3,7 @@ package coop
 import (
 	"time"
 
+	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -85,6 +86,9 @@ func (c *Client[G]) Stats() Stats {
 	}
 	for slot := range roster.Len() {
 		o := roster.At(slot)
+		if o.Peer == lockstep.NoPeer {
+			o.Peer = 0
+		}
 		stats.Players[slot] = PlayerStats{o.Peer, o.Replaced, roster.Missing(slot), own.Slow.Has(slot)}
 	}
 	for l := range r.Links() {

@@ -69,9 +69,10 @@ type RunStatus struct {
 // Ending is how a run ended.
 type Ending struct {
 	Run RunID
-	// From is as in [Started].
-	From RunID
-	Slot rules.Slot
+	// From and Resumed are as in [Started].
+	From    RunID
+	Resumed Resumed
+	Slot    rules.Slot
 	// Keys are the players' by slot, as in [Frame].
 	Keys  []PlayerKey
 	Steps rules.Step

@@ -24,9 +24,9 @@ var (
 	imports = []string{
 		"context", "errors", "fmt", "io", "io/fs", "log", "os", "time", "math/rand/v2",
 		kit + "content", kit + "content/load", kit + "rules", kit + "rules/fixed", kit + "rules/round", kit + "replay", kit + "signal",
-		kit + "coop", kit + "coop/rtc", kit + "coop/flow", kit + "coop/smooth", kit + "coop/profile", kit + "coop/profile/career",
+		kit + "coop", kit + "coop/rtc", kit + "coop/flow", kit + "coop/smooth", kit + "coop/saves", kit + "coop/profile", kit + "coop/profile/career",
 	}
-	nativeImports  = []string{"testing", kit + "testing/cooptest", kit + "coop/profile/bolt", kit + "web/serve"}
+	nativeImports  = []string{"testing", kit + "testing/cooptest", kit + "coop/profile/bolt", kit + "web/serve", kit + "coop/dedicated"}
 	browserImports = []string{"syscall/js", kit + "coop/profile/indexeddb"}
 
 	inBrowser   = regexp.MustCompile(`\b(js|indexeddb)\.[A-Z]\w+\(`)

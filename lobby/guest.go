@@ -43,7 +43,7 @@ func NewGuest(p *Player, host MemberID) *Guest {
 func (g *Guest) Connect(hello Hello) {
 	p := g.player
 	hello.Fingerprint, hello.Loadout = p.Game.Fingerprint, p.Loadout
-	hello.Key = p.Identity.Key
+	hello.Key, hello.Choice = p.Identity.Key, p.choice
 	g.link = greeted
 	if hello.Key != (Key{}) {
 		g.link = owesProof
@@ -165,7 +165,7 @@ func (g *Guest) consider(now time.Duration, plan Plan) {
 		return
 	}
 	p.stage = Playing
-	g.emit(Planned{plan})
+	g.emit(Planned{Plan: plan})
 	g.emit(Send{g.host, Verdict{Run: plan.Run, Accepted: true}})
 }
 

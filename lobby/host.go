@@ -159,6 +159,10 @@ func (h *Host) Receive(from MemberID, m Message) {
 		h.hearProof(from, m)
 	case LoadoutChange:
 		h.changeLoadout(from, m.Loadout)
+	case SlotChoice:
+		if g := h.guest(from); g != nil {
+			g.hello.Choice, h.changed = &m, true
+		}
 	case Progress:
 		if g := h.guest(from); g != nil && g.state == present {
 			h.noteProgress(&g.progress, m)
@@ -202,9 +206,10 @@ func (h *Host) RosterChanged(reconnected bool) {
 }
 
 // SetSetup replaces the setup, and reports whether it could: only before the start, within
-// [MaxSettings], and in no matchmade room.
+// [MaxSettings], with no save, and in no matchmade room.
 func (h *Host) SetSetup(setup Setup) bool {
-	if !h.state.unstarted() || h.player.Roster.Match != nil || len(setup.Settings) > MaxSettings {
+	fixed := h.player.Roster.Match != nil || h.player.Save != nil
+	if !h.state.unstarted() || fixed || len(setup.Settings) > MaxSettings {
 		return false
 	}
 	h.player.Setup, h.changed = setup, true
@@ -275,6 +280,9 @@ func (h *Host) publish() {
 	status := Status{
 		MaxPlayers: p.Game.MaxPlayers, Bots: h.bots(), Settings: p.Setup.Settings,
 		CanStart: h.canStart(), Loading: p.stage == Loading, Linked: h.linked(present),
+	}
+	if p.Save != nil {
+		status.Resumed, status.Saved = p.Save.Resumed, h.savedSlots()
 	}
 	if !reflect.DeepEqual(status, h.published) {
 		h.published = status

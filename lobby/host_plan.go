@@ -23,7 +23,15 @@ func (h *Host) plan() {
 	p := h.player
 	plan := Plan{
 		Run: h.nextRun(), Term: lockstep.Term(p.Roster.Term), Seed: p.Setup.Seed,
-		Settings: p.Setup.Settings, Fingerprint: p.LoadedGame().Fingerprint, Seats: h.planSeats(),
+		Settings: p.Setup.Settings, Fingerprint: p.LoadedGame().Fingerprint,
+	}
+	if p.Save != nil {
+		plan.Running, plan.Resumed, plan.Seats = true, p.Save.Resumed, h.savedSeats()
+	} else {
+		plan.Seats = h.planSeats()
+	}
+	if p.dedicated() {
+		plan.Host = p.Self
 	}
 	if plan.Seed == 0 {
 		plan.Seed = p.draw()
@@ -32,7 +40,7 @@ func (h *Host) plan() {
 	for _, m := range p.Roster.Members {
 		h.tellPlan(m, plan)
 	}
-	h.start, h.preload = start{run: plan.Run}, preload{}
+	h.start, h.preload = start{run: plan.Run, save: p.Save}, preload{}
 	for _, seat := range plan.Seats {
 		if !seat.Bot && h.admitted(seat.Peer) != nil {
 			h.start.pending = append(h.start.pending, seat.Peer)
@@ -40,7 +48,7 @@ func (h *Host) plan() {
 	}
 	h.become(Confirming)
 	p.EnterRun(plan.Run)
-	h.emit(Planned{plan})
+	h.emit(Planned{plan, h.start.save})
 }
 
 // nextRun returns a serial above the last run's, and apart from that of a run which
@@ -128,7 +136,7 @@ func (h *Host) comesLater(id MemberID, plan Plan) bool {
 		return true
 	}
 	behind := g == nil || h.stillLoads(id)
-	return behind && p.has(rules.LateJoin) && len(plan.Seats) < p.Game.MaxPlayers
+	return behind && p.has(rules.LateJoin) && (plan.Running || len(plan.Seats) < p.Game.MaxPlayers)
 }
 
 // hearVerdict counts only a guest's first verdict on this plan.
@@ -151,7 +159,12 @@ func (s *start) forget(id MemberID) bool {
 }
 
 func (h *Host) awaitVerdicts() {
-	if len(h.start.pending) == 0 || h.now-h.since >= verdictLimit {
+	late := h.now-h.since >= verdictLimit
+	if h.start.save != nil {
+		late = h.player.LoadOverdue(h.now - h.since) // the guests have the state to fetch
+	}
+	if len(h.start.pending) == 0 || late {
+		h.player.Setup.Resumes = false
 		h.emit(Begin{Late: h.start.pending})
 		h.start = start{}
 		h.become(Closed)

@@ -28,6 +28,8 @@ type start struct {
 	// run is that of the plan, and pending are the guests that have yet to answer it.
 	run     lockstep.Serial
 	pending []MemberID
+	// save is nil unless the plan goes on from one.
+	save *Save
 }
 
 // preload is a start whose plan waits for [Host.Release], so that a countdown can follow the load.
@@ -61,7 +63,9 @@ func (h *Host) Start(now time.Duration) {
 }
 
 func (h *Host) canStart() bool {
-	enough := len(h.presentSeats())+h.bots() >= h.player.Game.MinPlayers
+	present := len(h.presentSeats())
+	manned := present > 0 || h.bots() == 0 || h.player.has(rules.LateJoin) // bots would play alone for good
+	enough := present+h.bots() >= h.player.MinPlayers() && manned
 	return h.state == Open && !h.matchmade.expecting && enough
 }
 

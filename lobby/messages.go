@@ -7,11 +7,12 @@ import (
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/internal/wire"
 	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
 // Message is what a [Host] and a [Guest] say to each other: a [Hello], [Challenge], [Proof],
-// [Keys], [Status], [LoadoutChange], [Progress], [Plan] or [Verdict].
+// [Keys], [Status], [LoadoutChange], [SlotChoice], [Progress], [Plan] or [Verdict].
 type Message interface {
 	kind() wire.Kind
 }
@@ -26,12 +27,15 @@ type Hello struct {
 	Key Key `cbor:"6,keyasint,omitzero"`
 	// Finished is the last ending that the guest has reported to its game.
 	Finished signal.Ending `cbor:"9,keyasint,omitzero"`
+	// Choice is the guest's last, if it has made one.
+	Choice *SlotChoice `cbor:"11,keyasint,omitempty"`
 
 	// The rest is of the run at Position, for a new host that has missed its start.
 	Settings []byte           `cbor:"4,keyasint,omitempty"`
 	Match    content.Hash     `cbor:"5,keyasint,omitzero"`
 	RunID    RunID            `cbor:"7,keyasint,omitempty"`
 	Keys     map[MemberID]Key `cbor:"8,keyasint,omitempty"`
+	Resumed  Resumed          `cbor:"12,keyasint,omitzero"`
 	// Odd are the slots that a desync check found odd, and that may not be healed.
 	Odd lockstep.Slots `cbor:"10,keyasint,omitempty"`
 
@@ -52,6 +56,9 @@ type Status struct {
 	// Removal is the [signal.Dismiss] by which the host has put this guest out of the room, in
 	// case the server cannot tell it. A status that has one is for the driver, and says nothing else.
 	Removal []byte `cbor:"7,keyasint,omitempty"`
+	// Resumed is the save that the host will go on from, if any, and Saved are its slots.
+	Resumed Resumed     `cbor:"8,keyasint,omitzero"`
+	Saved   []SavedSlot `cbor:"9,keyasint,omitempty"`
 }
 
 // Link returns a member's line, if it is linked.
@@ -92,6 +99,7 @@ func (Proof) kind() wire.Kind         { return wire.KindProof }
 func (Keys) kind() wire.Kind          { return wire.KindKeys }
 func (Status) kind() wire.Kind        { return wire.KindStatus }
 func (LoadoutChange) kind() wire.Kind { return wire.KindLoadoutChange }
+func (SlotChoice) kind() wire.Kind    { return wire.KindSlotChoice }
 func (Progress) kind() wire.Kind      { return wire.KindProgress }
 func (Plan) kind() wire.Kind          { return wire.KindPlan }
 func (Verdict) kind() wire.Kind       { return wire.KindVerdict }
@@ -107,7 +115,15 @@ func (h Hello) check() error {
 	return nil
 }
 
-func (s Status) check() error { return Hello{Settings: s.Settings}.check() }
+func (s Status) check() error {
+	oversized := func(slot SavedSlot) bool {
+		return slot.Slot >= rules.MaxSlots || max(len(slot.Name), len(slot.Pick)) > maxText
+	}
+	if len(s.Saved) > rules.MaxSlots || slices.ContainsFunc(s.Saved, oversized) {
+		return errLimits
+	}
+	return Hello{Settings: s.Settings}.check()
+}
 
 func (r LoadoutChange) check() error { return Hello{Loadout: r.Loadout}.check() }
 
@@ -138,6 +154,8 @@ func Decode(data []byte) (Message, error) {
 		return wire.Unpack(data, Status.check)
 	case wire.KindLoadoutChange:
 		return wire.Unpack(data, LoadoutChange.check)
+	case wire.KindSlotChoice:
+		return wire.Unpack(data, unlimited[SlotChoice])
 	case wire.KindProgress:
 		return wire.Unpack(data, unlimited[Progress])
 	case wire.KindPlan:

@@ -35,7 +35,11 @@ type StatusChanged struct{}
 type ProgressChanged struct{}
 
 // Planned has the driver start a run, by [Plan.GameSetup] and [Plan.Session]. If the plan is Running, a guest awaits its snapshot instead.
-type Planned struct{ Plan Plan }
+type Planned struct {
+	Plan Plan
+	// Save is the host's, for [lockstep.Reopen]. Its driver passes a guest's consent on only once that has the state.
+	Save *Save
+}
 
 // Declined says that a guest has refused the plan. The driver calls [lockstep.Host.Remove].
 type Declined struct{ ID MemberID }

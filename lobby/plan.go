@@ -1,6 +1,7 @@
 package lobby
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,13 +23,16 @@ type Plan struct {
 	Seed        uint64          `cbor:"2,keyasint"`
 	Settings    []byte          `cbor:"3,keyasint,omitempty"`
 	Fingerprint Fingerprint     `cbor:"4,keyasint"`
-	// Seats[i] is slot i. The host has slot 0.
+	// Seats[i] is slot i. The host of a new run has slot 0, unless it is dedicated.
 	Seats []lockstep.Seat `cbor:"5,keyasint"`
 	Term  lockstep.Term   `cbor:"6,keyasint,omitempty"`
-	// Running says that this is a run under way, for a newcomer to check. Its
-	// seats then hold only the picks.
+	// Running says that the state comes as a snapshot: of a run under way, whose seats
+	// then hold only the picks, or of a save.
 	Running bool  `cbor:"7,keyasint,omitempty"`
 	ID      RunID `cbor:"8,keyasint"`
+	// Host is zero unless it is dedicated.
+	Host    MemberID `cbor:"9,keyasint,omitempty"`
+	Resumed Resumed  `cbor:"10,keyasint,omitzero"`
 	// Files lets a guest name the files in which it differs. See [Game.PlanFor].
 	Files Sketch `cbor:"20,keyasint,omitempty"`
 }
@@ -52,12 +56,14 @@ func (p Plan) GameSetup(c *content.Set) rules.Setup {
 
 // Session returns what a member starts its session with.
 func (p Plan) Session(spec rules.Spec, self MemberID) lockstep.Config {
-	config := lockstep.Config{Spec: spec, Run: p.Run, Term: p.Term, Seats: p.Seats, Host: p.Seats[0].Peer, Self: self}
+	config := lockstep.Config{Spec: spec, Run: p.Run, Term: p.Term, Seats: p.Seats, Host: p.host(), Self: self, Watch: self == p.Host}
 	if slot := p.Slot(self); slot != rules.NoSlot {
 		config.Claim = p.Seats[slot].Claim
 	}
 	return config
 }
+
+func (p Plan) host() MemberID { return cmp.Or(p.Host, p.Seats[0].Peer) }
 
 // owned copies bytes for a game to keep. Empty is always nil, as it is on a
 // peer that decoded it, or a state that kept it would hash differently there.
@@ -66,7 +72,7 @@ func owned(data []byte) []byte { return append([]byte(nil), data...) }
 // Validate refuses a plan that no host would make. [Decode] has called it.
 func (p Plan) Validate() error {
 	switch {
-	case len(p.Seats) == 0 || p.Seats[0].Bot && !p.Running:
+	case len(p.Seats) == 0 || p.Seats[0].Bot && p.Host == 0 && !p.Running:
 		return errors.New("a plan has no host")
 	case p.ID == 0:
 		return errors.New("a plan has no run id")
@@ -91,7 +97,7 @@ var (
 
 // Check returns a guest's reason to refuse the plan, or nil. A run that is under way has no slot for it yet.
 func (p Plan) Check(game Game, self MemberID) error {
-	if slot := p.Slot(self); !p.Running && (slot == rules.NoSlot || slot == 0) {
+	if !p.Running && (p.Slot(self) == rules.NoSlot || self == p.host()) {
 		return ErrLeftOut
 	}
 	if len(p.Seats) > game.MaxPlayers {

@@ -26,6 +26,9 @@ type Player struct {
 	// Loadout is this player's, within [MaxLoadout]. A guest changes it by [Guest.SetLoadout].
 	Loadout []byte
 
+	// Save, if set, is what a host's next run goes on from. Setup has its settings.
+	Save *Save
+
 	// Identity proves this player's key, and holds the others' proofs to this room.
 	Identity Identity
 	// Admit, if set, is asked about each guest. An error turns the guest away.
@@ -42,6 +45,8 @@ type Player struct {
 
 	stage Stage
 	keys  map[MemberID]Key
+	// choice is nil unless the player has asked for a slot of a save.
+	choice *SlotChoice
 	// match holds the settings that the loader was last asked for, if loading.
 	match   []byte
 	loading bool
@@ -92,7 +97,7 @@ func (p *Player) Stage() Stage { return p.stage }
 
 // EnterRun notes that the player has a run. A later run's serial will be above this one's.
 func (p *Player) EnterRun(serial lockstep.Serial) {
-	p.stage = Playing
+	p.stage, p.Save = Playing, nil
 	p.NoteRun(serial)
 }
 
@@ -104,10 +109,10 @@ func (p *Player) NoteRun(serial lockstep.Serial) {
 	}
 }
 
-// ReturnToLobby lets go of any match that was loaded.
+// ReturnToLobby lets go of any match that was loaded, unless it is that of the save.
 func (p *Player) ReturnToLobby() {
 	p.stage = Waiting
-	if p.loading {
+	if p.loading && p.Save == nil {
 		p.loading = false
 		p.Loader.Unload()
 	}
@@ -153,6 +158,22 @@ func (p *Player) draw() (n uint64) {
 		n = p.Random.Uint64()
 	}
 	return n
+}
+
+// MinPlayers returns how many a host needs to start. A save's world is set up already.
+func (p *Player) MinPlayers() int {
+	switch {
+	case p.Save == nil:
+		return p.Game.MinPlayers
+	case p.dedicated() && p.has(rules.LateJoin):
+		return 0
+	}
+	return 1
+}
+
+func (p *Player) dedicated() bool {
+	self := p.member(p.Self)
+	return self != nil && self.Dedicated
 }
 
 func (p *Player) has(netcode rules.Netcode) bool { return p.Game.Fingerprint.Netcode.Has(netcode) }

@@ -13,11 +13,15 @@ type Setup struct {
 	Bots     int    `cbor:"2,keyasint,omitempty"`
 	// Seed is zero if each run draws its own.
 	Seed uint64 `cbor:"3,keyasint,omitempty"`
+	// KeepSlots has each host call [lockstep.Host.KeepSlots].
+	KeepSlots bool `cbor:"4,keyasint,omitempty"`
+	// Resumes says that the next run is to go on from a save, which only this host has.
+	Resumes bool `cbor:"5,keyasint,omitempty"`
 }
 
 // Encode returns nil for the zero value, which is what a new room has.
 func (s Setup) Encode() []byte {
-	if len(s.Settings) == 0 && s.Bots == 0 && s.Seed == 0 {
+	if len(s.Settings) == 0 && s.Bots == 0 && s.Seed == 0 && !s.KeepSlots && !s.Resumes {
 		return nil
 	}
 	return wire.Marshal(s)

@@ -2,6 +2,7 @@ package lockstep
 
 import (
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/coopkit/coopkit/rules"
@@ -17,6 +18,9 @@ type Term uint32
 
 // Peer names a member of the room, with or without a slot.
 type Peer = signal.MemberID
+
+// NoPeer stands for the absent player of a slot that a save has brought.
+const NoPeer Peer = math.MaxUint32
 
 // Claim tells apart the programs that have held one peer's seat, each of which
 // numbers its presses and commands from 0.
@@ -49,7 +53,8 @@ type Config struct {
 	Host, Self Peer
 	// Claim is this program's. Unless it is that of Self's seat, the player starts away and must rejoin.
 	Claim Claim
-	// Watch makes this peer a spectator.
+	// Watch makes this peer a spectator, or a dedicated host. That needs no slot, is never
+	// outvoted in a desync, and simulates nothing while it is alone.
 	Watch bool
 	// CPU may be nil, for a processor that always has time.
 	CPU CPU
@@ -59,14 +64,13 @@ func (c Config) checkSeats() error {
 	if len(c.Seats) > c.Spec.MaxPlayers {
 		return fmt.Errorf("lockstep: %d players in a game for %d", len(c.Seats), c.Spec.MaxPlayers)
 	}
-	for _, peer := range []Peer{c.Host, c.Self} {
-		if !slices.ContainsFunc(c.Seats, func(s Seat) bool { return s.Peer == peer && !s.Bot }) {
-			return fmt.Errorf("lockstep: peer %d has no slot", peer)
-		}
+	dedicated := c.Watch && c.Self == c.Host
+	if !dedicated && !slices.ContainsFunc(c.Seats, func(s Seat) bool { return s.Peer == c.Self && !s.Bot }) {
+		return fmt.Errorf("lockstep: peer %d has no slot", c.Self)
 	}
 	return nil
 }
 
 func (c Config) alone() bool {
-	return c.Self == c.Host && !slices.ContainsFunc(c.Seats, func(s Seat) bool { return s.Peer != c.Self && !s.Bot })
+	return c.Self == c.Host && !slices.ContainsFunc(c.Seats, func(s Seat) bool { return s.Peer != c.Self && s.Peer != NoPeer && !s.Bot })
 }

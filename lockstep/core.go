@@ -27,6 +27,8 @@ type core struct {
 	decoder   stepDecoder
 	lineage   lineage
 	simulated rules.Step
+	// opening is what every guest of a reopened run begins with, until the host confirms a step.
+	opening *Transfer
 
 	phase Phase
 	// ended says that the game ended the run, as opposed to a desync.

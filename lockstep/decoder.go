@@ -139,8 +139,12 @@ func (d *stepDecoder) join(slot rules.Slot) error {
 		return errMalformed
 	case int(slot) == len(d.occupants) && int(slot) < d.spec.MaxPlayers:
 		d.occupants = append(d.occupants, occupant{})
-	case int(slot) >= len(d.occupants) || d.occupants[slot].Standing != Gone:
+	case int(slot) >= len(d.occupants) || d.occupants[slot].Standing == Playing:
 		return errTaken
+	case d.occupants[slot].Standing == Away:
+		d.occupants[slot].handTo(seat)
+		d.enter(slot, true)
+		return nil
 	}
 	d.occupants[slot] = occupant{Occupant: Occupant{Seat: seat}}
 	d.enter(slot, false)

@@ -25,4 +25,8 @@
 // When the host is lost, each peer calls [Session.Detach], and the driver names a successor
 // and a higher [Term]. The successor's [Recovery] finds the survivor that has come furthest.
 // It applies that peer's [Session.Transfer], calls [Session.Lead], and admits the others.
+//
+// # Saves
+//
+// [Reopen] begins a new run on a [Snapshot] of an old one, and its guests catch up with that.
 package lockstep

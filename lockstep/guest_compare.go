@@ -61,7 +61,8 @@ func (g *guest) differ(own rules.Hash, theirs Checkpoint) {
 	h := &g.hashes
 	if h.mismatch == nil {
 		h.mismatch = &claims{step: theirs.Step, earliest: h.doubted}
-		h.mismatch.add(g.slotOf(g.config.Host), theirs.Hash)
+		host := g.slotOf(g.config.Host)
+		h.mismatch.addHost(host, theirs.Hash, host == rules.NoSlot)
 		h.mismatch.add(g.slot(), own)
 	}
 	if !g.timing.healing {

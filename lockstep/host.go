@@ -1,6 +1,7 @@
 package lockstep
 
 import (
+	"slices"
 	"time"
 
 	"github.com/coopkit/coopkit/rules"
@@ -20,6 +21,7 @@ type Host struct {
 	vote     vote
 
 	mayBegin, begun, holding bool
+	keepsSlots               bool
 	// heldAt is the last time at which the host could not begin.
 	heldAt time.Duration
 	// due is when the next step should be confirmed.
@@ -34,6 +36,14 @@ func (h *Host) Begin() { h.mayBegin = true }
 // against no guest. Otherwise the drop rule applies as ever.
 func (h *Host) Hold(held bool) { h.holding = held }
 
+// Idle reports whether a dedicated host has nobody to simulate for.
+func (h *Host) Idle() bool {
+	if !h.self.watching || len(h.remotes) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(h.merger.leaving[:], func(d rules.Departure) bool { return d.Cause != 0 })
+}
+
 // widestSpacing bounds how far apart a long round trip spreads the steps, so
 // that the drop rule still sees a guest that is too slow to play with.
 const widestSpacing = stallOpens / 2
@@ -43,7 +53,7 @@ func newHost(s *core, linked bool) *Host {
 	h := &Host{core: s}
 	h.merger, h.payloads = newMerger(h), payloadRelay{host: h, credit: stepPayloads}
 	h.vote = vote{host: h, strikes: map[Peer]strikes{}}
-	h.self = remote{seat: Seat{Peer: s.config.Self, Claim: s.config.Claim}, slot: rules.NoSlot, in: &s.local.input}
+	h.self = remote{seat: Seat{Peer: s.config.Self, Claim: s.config.Claim}, slot: rules.NoSlot, watching: s.config.Watch, in: &s.local.input}
 	for i := range s.decoder.occupants {
 		switch o := &s.decoder.occupants[i]; {
 		case !o.hasInput():
@@ -142,7 +152,9 @@ func (h *Host) tick() {
 	if !h.begun {
 		h.tryToBegin()
 	}
-	if h.begun && h.phase == Running {
+	if h.Idle() {
+		h.due = h.clock.now
+	} else if h.begun && h.phase == Running {
 		h.applyDropRule()
 		h.runSteps()
 	}
@@ -254,6 +266,7 @@ func (h *Host) runSteps() {
 		step := h.log.next
 		h.sampleUpTo(step+h.timing.delay+1, h.clock.wallOf(max(h.due, now-h.timing.step/4)))
 		h.merger.merge()
+		h.opening = nil
 
 		h.confirmedAt = now
 		h.due = max(h.due+h.timing.step, now-h.backlog())

@@ -114,7 +114,7 @@ func (v *vote) compare(g *remote, claim Checkpoint) {
 	case g.slot == rules.NoSlot && !h.timing.healing:
 		// One who has no part in the run cannot stop it.
 		alone := claims{step: claim.Step, earliest: g.doubted}
-		alone.add(h.self.slot, own.Hash)
+		alone.addHost(h.self.slot, own.Hash, h.self.watching)
 		h.out.send(g.seat.Peer, true, appendClaims(h.out.open(kindReport), &alone))
 		h.forget(g)
 	case !g.differed:
@@ -138,7 +138,7 @@ func (v *vote) call(own Checkpoint) {
 		h.phase = Comparing
 	}
 	v.claims = claims{step: own.Step, earliest: own.Step, barred: h.checks.Odd()}
-	v.claims.add(h.self.slot, own.Hash)
+	v.claims.addHost(h.self.slot, own.Hash, h.self.watching)
 	h.self.stated = own.Hash
 	for _, g := range h.remotes {
 		g.answered = false

@@ -105,7 +105,7 @@ func (m *merger) mergeDepartures(dst []byte) []byte {
 	for i := range h.decoder.occupants {
 		slot, o, d := rules.Slot(i), &h.decoder.occupants[i], m.leaving[i]
 		away := d.Cause == 0 && o.Standing == Away && h.seated[i] == nil
-		if away && h.log.next-o.LeftAt >= h.timing.grace {
+		if away && h.log.next-o.LeftAt >= h.timing.grace && !h.keeps(slot, rules.Expired) {
 			h.remove(o.Peer, rules.Expired)
 			d = m.leaving[i]
 		}

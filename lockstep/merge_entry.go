@@ -1,10 +1,6 @@
 package lockstep
 
-import (
-	"slices"
-
-	"github.com/coopkit/coopkit/rules"
-)
+import "github.com/coopkit/coopkit/rules"
 
 // mergeEntry names a new host, or lets at most one player into the next step, or carries a
 // part of a newcomer's seat. A guest is ready once its samples come in time.
@@ -30,9 +26,12 @@ func (m *merger) mergeEntry(dst []byte) (_ []byte, entered *remote) {
 	if len(m.unsent) > 0 {
 		return dst, nil
 	}
-	g, slot := m.joining, m.freeSlot()
-	h.seated[slot], g.slot = g, slot
+	g, slot := m.joining, h.slotFor(m.joining.seat)
 	m.joining = nil
+	if !m.isClear(slot) {
+		return dst, nil // it has changed hands meanwhile, so the newcomer starts over
+	}
+	h.seated[slot], g.slot = g, slot
 	return appendEntry(dst, entryJoin, slot), g
 }
 
@@ -62,19 +61,12 @@ func (m *merger) mayEnter(g *remote) bool {
 	}
 	slot := m.host.slotOf(g.seat.Peer)
 	if slot == rules.NoSlot {
-		return m.freeSlot() != rules.NoSlot
+		return m.isClear(m.host.slotFor(g.seat))
 	}
 	return m.host.decoder.occupants[slot].Standing == Away && m.leaving[slot].Cause == 0
 }
 
-// freeSlot prefers one that was never used, so that who has gone stays known.
-func (m *merger) freeSlot() rules.Slot {
-	occupants := m.host.decoder.occupants
-	if len(occupants) < m.host.config.Spec.MaxPlayers {
-		return rules.Slot(len(occupants))
-	}
-	if i := slices.IndexFunc(occupants, func(o occupant) bool { return o.Standing == Gone }); i >= 0 {
-		return rules.Slot(i)
-	}
-	return rules.NoSlot
+// isClear reports whether there is a slot, and the next step has no departure from it.
+func (m *merger) isClear(slot rules.Slot) bool {
+	return slot != rules.NoSlot && m.leaving[slot].Cause == 0
 }

@@ -46,3 +46,6 @@ func (p *Playback) Checkpoint() Checkpoint { return p.last }
 
 // Roster returns who holds each slot, as of the last step read.
 func (p *Playback) Roster() Roster { return p.decoder.roster() }
+
+// Snapshot returns the run as it stands, but for the State and its hash.
+func (p *Playback) Snapshot() *Snapshot { return p.decoder.snapshot(p.step, p.last) }

@@ -16,6 +16,16 @@ type claims struct {
 	hashes   [rules.MaxSlots]rules.Hash
 	// barred are known to be odd from an earlier verdict. So is whoever has their hash.
 	barred Slots
+	// ruling is a dedicated host's hash, if ruled. It has no slot to vote by, and is never outvoted.
+	ruling rules.Hash
+	ruled  bool
+}
+
+func (c *claims) addHost(slot rules.Slot, hash rules.Hash, dedicated bool) {
+	c.add(slot, hash)
+	if dedicated {
+		c.ruling, c.ruled = hash, true
+	}
 }
 
 func (c *claims) add(slot rules.Slot, hash rules.Hash) {
@@ -39,6 +49,9 @@ func (c *claims) voters() Slots {
 
 // common returns the hash that most voters have.
 func (c *claims) common(host rules.Slot) rules.Hash {
+	if c.ruled {
+		return c.ruling
+	}
 	voters, votes := c.voters(), map[rules.Hash]int{}
 	for slot := range voters.All() {
 		votes[c.hashes[slot]]++
@@ -75,6 +88,9 @@ func (c *claims) report(host rules.Slot) *DesyncError {
 	for slot := range c.from.All() {
 		report.Hashes = append(report.Hashes, SlotHash{slot, c.hashes[slot], c.hashes[slot] != common})
 	}
+	if c.ruled {
+		report.Hashes = append(report.Hashes, SlotHash{rules.NoSlot, c.ruling, false})
+	}
 	return report
 }
 
@@ -83,8 +99,11 @@ func appendClaims(dst []byte, c *claims) []byte {
 	for slot := range c.from.All() {
 		dst = binary.LittleEndian.AppendUint64(dst, uint64(c.hashes[slot]))
 	}
-	if c.barred != 0 {
+	if c.barred != 0 || c.ruled {
 		dst = binary.LittleEndian.AppendUint16(dst, uint16(c.barred))
+	}
+	if c.ruled {
+		dst = binary.LittleEndian.AppendUint64(dst, uint64(c.ruling))
 	}
 	return dst
 }
@@ -96,6 +115,9 @@ func (r *reader) claims() claims {
 	}
 	if r.more() {
 		c.barred = Slots(r.uint16())
+	}
+	if r.more() {
+		c.ruling, c.ruled = r.hash(), true
 	}
 	return c
 }

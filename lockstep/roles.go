@@ -10,7 +10,7 @@ func (s *Session) Detach() {
 		if role.vote.open && s.phase != Over {
 			role.vote.close()
 		}
-		s.role = newGuest(&s.core, false)
+		s.role, s.opening = newGuest(&s.core, false), nil
 	}
 }
 
@@ -33,6 +33,9 @@ func (s *Session) Follow(host Peer) {
 // every step that it has. Guests come by [Host.Admit], and steps go on after [Host.Begin].
 // Seat is this peer's, in case the run that it continues has yet to let it in.
 func (s *Session) Lead(term Term, seat Seat) *Host {
+	if s.opening != nil && s.simulated < s.log.next {
+		s.simulate(0)
+	}
 	behind := s.phase == Running && s.simulated < s.log.next
 	disputed := s.phase == Comparing && !s.ended
 	if behind || disputed {

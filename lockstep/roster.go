@@ -34,6 +34,13 @@ type occupant struct {
 
 func (o *occupant) hasInput() bool { return o.Standing == Playing && !o.Bot }
 
+// handTo gives the slot to another peer. The pick, the loadout and the team stay, as in a rejoin.
+func (o *occupant) handTo(seat Seat) {
+	o.Peer, o.Claim = seat.Peer, seat.Claim
+	o.Name, o.Key = seat.Name, seat.Key
+	o.Presses, o.Commands = 0, 0
+}
+
 // Roster says who holds each slot. One from a session is valid until the next step.
 type Roster struct{ occupants []occupant }
 
@@ -46,7 +53,7 @@ func (r Roster) At(slot rules.Slot) Occupant { return r.occupants[slot].Occupant
 // SlotOf returns the slot that a peer has or last had, or [rules.NoSlot].
 func (r Roster) SlotOf(peer Peer) rules.Slot {
 	for i := range r.occupants {
-		if o := &r.occupants[i]; o.Peer == peer && !o.Bot {
+		if o := &r.occupants[i]; o.Peer == peer && peer != NoPeer && !o.Bot {
 			return rules.Slot(i)
 		}
 	}

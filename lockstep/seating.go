@@ -23,9 +23,10 @@ const longestTransfer = 5 * time.Minute
 // returns what it needs to catch up from its position. The host feeds it steps
 // from the moment that it speaks, and gives it its slot once it keeps pace.
 //
-// A player that has a slot keeps the seat that it had, but for the claim.
+// A player that has a slot keeps the seat that it had, but for the claim. A newcomer gets the slot
+// of its key if that is away, and else one that a save has left without a key, or a free one.
 func (h *Host) Admit(seat Seat, watch bool, from Position) (Transfer, error) {
-	if err := h.mayAdmit(seat.Peer, watch); err != nil {
+	if err := h.mayAdmit(seat, watch); err != nil {
 		return Transfer{}, err
 	}
 	t, err := h.transfer(from)
@@ -36,7 +37,7 @@ func (h *Host) Admit(seat Seat, watch bool, from Position) (Transfer, error) {
 	g.admitted, g.watching = true, watch
 	if old := h.remote(seat.Peer); old != nil && old.slot != rules.NoSlot && old.seat.Claim == seat.Claim {
 		g.slot, g.stall = old.slot, old.stall
-		g.received = min(old.received, h.log.next)
+		g.received = min(old.received, g.received)
 		g.feed.latestAt = old.feed.latestAt
 		g.feed.latest.set(&old.feed.latest)
 		h.seated[g.slot], old.slot = g, rules.NoSlot
@@ -46,33 +47,17 @@ func (h *Host) Admit(seat Seat, watch bool, from Position) (Transfer, error) {
 	return t, nil
 }
 
-func (h *Host) mayAdmit(peer Peer, watch bool) error {
-	slot := h.slotOf(peer)
+func (h *Host) mayAdmit(seat Seat, watch bool) error {
+	slot := h.slotOf(seat.Peer)
 	switch {
 	case slot == rules.NoSlot && !h.config.Spec.Netcode.Has(rules.LateJoin):
 		return ErrRunClosed
-	case slot == rules.NoSlot && !watch && h.vacancies(peer) <= 0:
+	case slot == rules.NoSlot && !watch && h.slotOfKey(seat.Key) == rules.NoSlot && h.vacancies(seat.Peer) <= 0:
 		return ErrRunFull
 	case slot != rules.NoSlot && (h.decoder.occupants[slot].Standing == Gone || h.merger.leaving[slot].Final):
 		return ErrSeatGone
 	}
 	return nil
-}
-
-// vacancies counts the slots that no occupant has and no other newcomer awaits.
-func (h *Host) vacancies(newcomer Peer) int {
-	free := h.config.Spec.MaxPlayers
-	for i := range h.decoder.occupants {
-		if h.decoder.occupants[i].Standing != Gone {
-			free--
-		}
-	}
-	for _, g := range h.remotes {
-		if g.seat.Peer != newcomer && !g.watching && h.slotOf(g.seat.Peer) == rules.NoSlot {
-			free--
-		}
-	}
-	return free
 }
 
 // Admitted reports whether the host has a use for its link to a peer. Under
@@ -82,6 +67,12 @@ func (h *Host) Admitted(peer Peer) bool {
 	return g != nil && g.admitted
 }
 
+// Feeds reports whether a guest has applied its transfer, and takes steps.
+func (h *Host) Feeds(peer Peer) bool {
+	g := h.remote(peer)
+	return g != nil && g.live
+}
+
 // StepAway takes a guest out of the run on the next step, and under rejoin keeps its slot.
 func (h *Host) StepAway(peer Peer) {
 	if h.phase != Over {
@@ -89,7 +80,7 @@ func (h *Host) StepAway(peer Peer) {
 	}
 }
 
-// Remove takes a guest out of the run for good, on the next step.
+// Remove takes a guest out of the run on the next step: for good, unless the host keeps its slot.
 func (h *Host) Remove(peer Peer, cause rules.Cause) {
 	if h.phase != Over && peer != h.config.Self {
 		h.remove(peer, cause)
@@ -103,10 +94,10 @@ func (h *Host) stepAway(peer Peer, cause rules.Cause) {
 	}
 }
 
-// unseat has a player leave on the next step: for good, unless it can rejoin.
+// unseat has a player leave on the next step: for good, unless it can rejoin or its slot is kept.
 func (h *Host) unseat(g *remote, cause rules.Cause) {
 	if g.slot != rules.NoSlot {
-		h.merger.leaving[g.slot] = rules.Departure{Final: !h.timing.rejoin, Cause: cause}
+		h.merger.leaving[g.slot] = rules.Departure{Final: !h.timing.rejoin && !h.keeps(g.slot, cause), Cause: cause}
 		h.seated[g.slot], g.slot = nil, rules.NoSlot
 	}
 }
@@ -126,10 +117,8 @@ func (h *Host) sweep() {
 
 func (h *Host) quit(peer Peer, cause rules.Cause) {
 	h.stepAway(peer, cause)
-	if slot := h.slotOf(peer); slot != rules.NoSlot && h.decoder.occupants[slot].Standing != Gone {
-		if d := &h.merger.leaving[slot]; !d.Final {
-			*d = rules.Departure{Final: true, Cause: cause}
-		}
+	if slot := h.slotOf(peer); slot != rules.NoSlot && !h.keeps(slot, cause) {
+		h.free(slot, cause)
 	}
 }
 

@@ -30,11 +30,13 @@ type Snapshot struct {
 func (s *Session) Snapshot() *Snapshot { return s.snapshot() }
 
 func (s *core) snapshot() *Snapshot {
-	digest, _ := s.log.digestAt(s.simulated)
-	return &Snapshot{
-		Step: s.simulated, Checkpoint: s.checks.chain.last(), Digest: digest,
-		occupants: cloneOccupants(s.decoder.occupants), host: s.decoder.host, seat: owned(s.decoder.seat),
-	}
+	snapshot := s.decoder.snapshot(s.simulated, s.checks.chain.last())
+	snapshot.Digest, _ = s.log.digestAt(s.simulated)
+	return snapshot
+}
+
+func (d *stepDecoder) snapshot(step rules.Step, last Checkpoint) *Snapshot {
+	return &Snapshot{Step: step, Checkpoint: last, occupants: cloneOccupants(d.occupants), host: d.host, seat: owned(d.seat)}
 }
 
 // Roster returns who holds each slot.

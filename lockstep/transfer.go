@@ -58,6 +58,9 @@ var ErrRunOver = errors.New("the run has ended")
 func (s *Session) Transfer(from Position) (Transfer, error) { return s.transfer(from) }
 
 func (s *core) transfer(from Position) (Transfer, error) {
+	if s.opening != nil && from.Run != s.config.Run {
+		return *s.opening, nil
+	}
 	t := Transfer{Run: s.config.Run, Term: s.lineage.term, TermStart: s.lineage.start, From: from.Step, Digest: from.Digest}
 	digest, known := s.log.digestAt(from.Step)
 	if !known || digest != from.Digest || from.Run != s.config.Run {

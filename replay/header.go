@@ -9,6 +9,7 @@ import (
 	"github.com/fxamacker/cbor/v2"
 
 	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -33,6 +34,9 @@ type Header struct {
 	Platform string `cbor:"10,keyasint"`
 	// Settings are the host's, from which a game that loads its matches gets the content.
 	Settings []byte `cbor:"11,keyasint,omitempty"`
+	// Run is the run's id, which format 1 lacks. Resumed is the save that it was opened on, if any.
+	Run     lobby.RunID   `cbor:"12,keyasint,omitempty"`
+	Resumed lobby.Resumed `cbor:"13,keyasint,omitzero"`
 }
 
 func (h *Header) decode(payload []byte) error {
@@ -51,17 +55,23 @@ func (h *Header) decode(payload []byte) error {
 	return nil
 }
 
-func (h *Header) check(spec rules.Spec, c *content.Set) error {
+func (h *Header) checkSpec(spec rules.Spec) error {
 	clean(&spec.Name, &spec.Version)
 	switch {
 	case h.Game != spec.Name:
 		return fmt.Errorf("%w: %q, and this is %q", ErrGame, h.Game, spec.Name)
 	case h.Version != spec.Version:
 		return fmt.Errorf("%w: %q, and this is %q", ErrVersion, h.Version, spec.Version)
-	case h.Content != c.Hash() && h.Content != documentsHash(c):
-		return fmt.Errorf("%w: its hash is %.12s, and this content's %.12s", ErrContent, h.Content, c.Hash())
 	}
 	return nil
+}
+
+func (h *Header) check(spec rules.Spec, c *content.Set) error {
+	err := h.checkSpec(spec)
+	if err == nil && h.Content != c.Hash() && h.Content != documentsHash(c) {
+		return fmt.Errorf("%w: its hash is %.12s, and this content's %.12s", ErrContent, h.Content, c.Hash())
+	}
+	return err
 }
 
 // documentsHash is the hash of a set without its other files. Replays of format 1 may have

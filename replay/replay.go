@@ -5,10 +5,13 @@
 // desync reports. A client writes one when its options ask. [Read] needs none of
 // the game's code, and a [Player] simulates the run and checks every hash.
 //
+// A save is a replay of one snapshot, and any step of a replay is a save.
+//
 // Files may come from anyone. docs/replays.md has the format and its limits.
 package replay
 
 import (
+	"crypto/sha256"
 	"encoding/binary"
 	"math"
 	"sort"
@@ -81,4 +84,11 @@ func (r *Replay) snapshotBefore(step rules.Step) int {
 		return r.start
 	}
 	return int(r.snapshots[after-1].offset)
+}
+
+// fingerprint stands in for the run id of a file that has none. It is never zero.
+func (r *Replay) fingerprint() uint64 {
+	_, next := r.chunkAt(r.start)
+	sum := sha256.Sum256(r.chunks[:next])
+	return binary.LittleEndian.Uint64(sum[:]) | 1
 }

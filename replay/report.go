@@ -15,8 +15,8 @@ import (
 type Report struct {
 	// Step is the first hashed step that differed.
 	Step rules.Step `cbor:"1,keyasint"`
-	// Claims holds each player's own hash there, in slot order. One that did not
-	// answer in time is absent.
+	// Claims holds each player's own hash there, in slot order, and then a dedicated host's.
+	// One that did not answer in time is absent.
 	Claims []Claim `cbor:"2,keyasint"`
 	// The first state that differed is of a step from Earliest to Latest. They are
 	// equal when that is known exactly.
@@ -86,7 +86,11 @@ func (r *Report) String() string {
 		if c.Odd {
 			mark = "odd"
 		}
-		line("  %v %s slot %d, %s", c.Hash, mark, c.Slot, c.Name)
+		if c.Slot == rules.NoSlot {
+			line("  %v %s the dedicated host", c.Hash, mark)
+		} else {
+			line("  %v %s slot %d, %s", c.Hash, mark, c.Slot, c.Name)
+		}
 	}
 	if r.Earliest == r.Latest {
 		line("States first differ at step %d.", r.Latest)
@@ -133,7 +137,7 @@ func (r *Report) MarshalBinary() ([]byte, error) { return tape.Encode((*storedRe
 // UnmarshalBinary reads a report from an untrusted source.
 func (r *Report) UnmarshalBinary(data []byte) error {
 	*r = Report{}
-	if decoding.Unmarshal(data, (*storedReport)(r)) != nil || len(r.Claims) > rules.MaxSlots {
+	if decoding.Unmarshal(data, (*storedReport)(r)) != nil || len(r.Claims) > rules.MaxSlots+1 {
 		*r = Report{}
 		return errUnreadable
 	}

@@ -18,12 +18,12 @@ type Step uint32
 // PlayerInputs is one step. Apply Left first, then Joined, then Inputs.
 type PlayerInputs struct {
 	Step Step
-	// Host is the slot of the player who confirmed the step. It is 0 until a migration, and
-	// [NoSlot] while a successor has yet to enter the run.
+	// Host is the slot of the player who confirmed the step. It is [NoSlot] for a dedicated
+	// host, and while a successor has yet to enter the run.
 	Host Slot
 	// Left lists who leaves the run on this step.
 	Left []Departure
-	// Joined lists who enters the run on this step, under [Rejoin] or [LateJoin].
+	// Joined lists who enters the run on this step, under [Rejoin] or [LateJoin], or as a save is resumed.
 	// A new player has the next slot, or that of one whose departure was final.
 	Joined []Player
 	// Inputs[i] belongs to slot i.
@@ -89,7 +89,7 @@ func Solo(step Step, in Input) PlayerInputs {
 type Departure struct {
 	Slot Slot
 	// Final says that the player will not be back. A departure that is not is
-	// followed by the player's return, or by one that is.
+	// followed by the player's return, or by one that is, though a kept slot may wait for ever.
 	Final bool
 	Cause Cause
 }
@@ -109,7 +109,7 @@ const (
 	NotReady
 	// Kicked is a player whom the host put out.
 	Kicked
-	// Expired is a player who did not come back within the grace period.
+	// Expired is a player who did not come back within the grace period, or whose kept slot was freed.
 	Expired
 	// Desynced is a player whose state kept diverging, under [Healing].
 	Desynced

@@ -83,7 +83,7 @@ type Player struct {
 	// Bot marks a slot with nobody behind it. Its input is always Missing, and
 	// Step plays it.
 	Bot bool
-	// Returning marks a player who takes its own slot back.
+	// Returning marks a player who takes its own slot back, or takes over one of a save, with another Key.
 	Returning bool
 }
 

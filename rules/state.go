@@ -43,6 +43,33 @@ type State[G any] struct {
 	// Types has a value of each type that an interface in the state may hold,
 	// such as []any{&Farm{}, Road{}}. The default Save knows them by name.
 	Types []any
+
+	// Upgrade lets a room open on a save that another Spec.Version or other content made. It
+	// returns that state as this build needs it, and Bind follows. Without it such a save is refused.
+	Upgrade func(old Outdated) (*G, error)
+	// Resume may change the state that a room opens on, as to lift a pause. It and Upgrade
+	// run on the host alone, so they need not be deterministic.
+	Resume func(g *G)
+}
+
+// Outdated is a save that another version of the game, or other content, has made.
+type Outdated struct {
+	// Version is the Spec.Version that made it. It is the present one if only the content differs.
+	Version string
+	// State is what that build's Save returned.
+	State []byte
+	// Content is the present.
+	Content *content.Set
+}
+
+// ReadAs loads what the default Save made into any struct, matching fields by name. T can be
+// today's state, or one with just the old fields that an upgrade needs. Types are as in [State].
+func ReadAs[T any](old Outdated, types ...any) (*T, error) {
+	s, err := State[T]{Types: types}.Resolve(nil)
+	if err != nil {
+		return nil, err
+	}
+	return s.Load(old.State)
 }
 
 // Resolve returns the functions with their defaults filled in, or says why the

@@ -14,7 +14,8 @@ const maxCause = 32
 func (m *Create) check() error {
 	m.Version, m.Name = Version, CleanName(m.Name)
 	m.GraceSeconds = min(m.GraceSeconds, MaxGraceSeconds)
-	return cmp.Or(checkEntry(m.Game, m.Pick, m.Password), checkString("game version", m.GameVersion, MaxGame), m.Listing.check())
+	return cmp.Or(checkEntry(m.Game, m.Pick, m.Password), checkString("game version", m.GameVersion, MaxGame),
+		checkString("secret", m.Secret, MaxPassword), m.Listing.check())
 }
 
 // check leaves the code to the room, which answers BadCode.
@@ -64,7 +65,11 @@ func (m *Welcome) check() error {
 
 func (m *Roster) check() error {
 	hostFirst := len(m.Members) > 0 && (m.Host == 0 || m.Members[0].ID == m.Host)
-	if !hostFirst || len(m.Members) > MaxMembers {
+	most := MaxMembers
+	if slices.ContainsFunc(m.Members, func(member Member) bool { return member.Dedicated }) {
+		most++
+	}
+	if !hostFirst || len(m.Members) > most {
 		return malformed("a roster is its host and then the guests")
 	}
 	for i, member := range m.Members {

@@ -12,7 +12,7 @@ const Version = 1
 
 // The protocol's limits. Sizes are in bytes.
 const (
-	// MaxMembers is the most members that a room holds, its host included.
+	// MaxMembers is the most members that a room holds, its host included unless that is dedicated.
 	MaxMembers = 16
 	// MaxName is the size to which a member's name is cut.
 	MaxName = 64
@@ -61,6 +61,8 @@ type Member struct {
 	Playing bool `cbor:"10,keyasint,omitempty"`
 	// Vouches is that of the [Create] or [Join] of the program that holds the seat.
 	Vouches bool `cbor:"11,keyasint,omitempty"`
+	// Dedicated marks the seat of [Create.Secret]. It is a Spectator, and hosts whenever it is there.
+	Dedicated bool `cbor:"12,keyasint,omitempty"`
 }
 
 // Message is a value of one of this package's message types: [Create], [Join],
@@ -101,6 +103,9 @@ type Create struct {
 	Vouches bool `cbor:"12,keyasint,omitempty"`
 	// WantsNames asks for the server's [Names].
 	WantsNames bool `cbor:"13,keyasint,omitempty"`
+	// Secret, unless empty, makes the sender a dedicated host, and decides the room's code. If that
+	// room is open, the sender takes it back. It is at most [MaxPassword] bytes. Keep it out of logs.
+	Secret string `cbor:"14,keyasint,omitempty"`
 }
 
 // Join enters a room as a guest, or takes a seat back. Version, Game, Name, Pick,

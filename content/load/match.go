@@ -20,6 +20,7 @@ type Match struct {
 	live       *scope    // the world of current
 	generation Generation
 	off        map[string]bool // services that are switched off
+	headless   bool
 	ticking    bool
 }
 

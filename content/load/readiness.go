@@ -25,6 +25,10 @@ func (m *Match) SetOff(service string, off bool) {
 	m.locked(func() { m.off[service] = off })
 }
 
+// SetHeadless waits for no presentation service, whatever the policy says. A client calls it for
+// each seat, with true for a dedicated host.
+func (m *Match) SetHeadless(headless bool) { m.locked(func() { m.headless = headless }) }
+
 // applyPolicy applies the policy to the live world.
 func (m *Match) applyPolicy(status *Status) {
 	require := func(service string) {
@@ -40,7 +44,7 @@ func (m *Match) applyPolicy(status *Status) {
 		require(service)
 	}
 	for _, service := range policy.Presentation {
-		if !policy.Headless && !m.off[service] {
+		if !policy.Headless && !m.headless && !m.off[service] {
 			require(service)
 		}
 	}

@@ -141,7 +141,10 @@ func (ms *matches) track() runChange {
 	return runUnchanged
 }
 
-func (ms *matches) enter(run coop.RunID) { ms.current.run, ms.lastEntered = run, run }
+func (ms *matches) enter(run coop.RunID) {
+	ms.current.run, ms.lastEntered = run, run
+	ms.Setup.Room.Resume = nil // a room that the flow opens later must not undo what has been played since
+}
 
 // end pays at once, since the host may take long to say what follows.
 func (ms *matches) end(ending coop.Ending) {

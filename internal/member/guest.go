@@ -131,6 +131,7 @@ func (g *guest) linkOpened(*peerlink.Peer) {
 	if r := m.Run(); r != nil {
 		r.Session.Detach()
 		hello.RunID, hello.Settings = r.ID, r.Settings
+		hello.Resumed = r.Resumed
 		hello.Match, hello.Files = r.Loaded.Fingerprint.Match, r.Loaded.MatchSketch()
 		hello.Odd, hello.Keys = r.Session.Checks().Odd(), m.Player.Keys()
 	} else if m.owner.Matched() {
@@ -243,7 +244,7 @@ func (g *guest) catchUp(chunk wire.Chunk) {
 	m := g.m
 	t, err := m.receiveChunk(g.host, chunk)
 	if err == nil && t != nil {
-		err = m.apply(*t, g.joining.ID, g.joining.Settings)
+		err = m.apply(*t, g.joining)
 	}
 	switch {
 	case err != nil:

@@ -64,6 +64,7 @@ func (h *Host) tick() {
 		m.Server.SetLocked(over) // so that nobody is sent to a run that has ended
 	}
 	inLobby := h.lobby.State().BeforeRun()
+	h.noteDownloads()
 	h.lobby.Tick(m.clock.Now, m.Server.Connected())
 	h.drain()
 	switch {
@@ -75,6 +76,7 @@ func (h *Host) tick() {
 	default:
 		h.catchUp.tick()
 		h.outage.watchRun()
+		h.reopenIfDeserted()
 	}
 }
 
@@ -86,7 +88,8 @@ func (h *Host) tendLinks() {
 		}
 		g.peer.KeepAlive()
 		// The session judges the silence of a guest in the run.
-		if g.peer.Linked() && g.stage != inRun && g.peer.Silence() >= lockstep.SilenceLimit {
+		judged := g.stage == inRun && !h.awaitsDownloads()
+		if g.peer.Linked() && !judged && g.peer.Silence() >= lockstep.SilenceLimit {
 			h.m.dropLink(g.peer)
 		}
 	}
@@ -108,7 +111,11 @@ func (h *Host) drain() {
 				m.dropLink(g.peer)
 			}
 		case lobby.Planned:
-			h.launch(out.Plan)
+			if out.Save != nil {
+				h.resume(out.Plan, out.Save)
+			} else {
+				h.launch(out.Plan)
+			}
 		case lobby.Declined:
 			m.play.run.Remove(out.ID, rules.NotReady)
 		case lobby.Begin:
@@ -139,7 +146,7 @@ func (m *Member) obey(out lobby.Output) {
 
 func (h *Host) admitted(g *remote, hello lobby.Hello) {
 	g.peer.MarkLinked()
-	g.hello = hello
+	g.hello, g.admittedAt = hello, h.m.clock.Now
 	h.catchUp.welcome(g)
 	h.repeatNote(g) // after any plan, or the guest would take the host's run for one that it has no part in
 }
@@ -147,14 +154,19 @@ func (h *Host) admitted(g *remote, hello lobby.Hello) {
 // launch starts the run of a plan that has just gone out.
 func (h *Host) launch(plan lobby.Plan) {
 	h.m.startRun(plan)
-	if h.m.released {
-		return
+	if !h.m.released {
+		h.seatGuests(plan, inRun)
 	}
+}
+
+// seatGuests puts those of a plan at a stage, and offers the run to the rest.
+func (h *Host) seatGuests(plan lobby.Plan, at stage) {
+	h.takeCharge()
 	for _, seat := range plan.Seats {
 		switch g := h.guest(seat.Peer); {
-		case seat.Bot || seat.Peer == h.m.Player.Self:
+		case seat.Bot || seat.Peer == h.m.Player.Self || seat.Peer == lockstep.NoPeer:
 		case g != nil && g.peer.Linked():
-			g.stage = inRun
+			g.stage = at
 		default:
 			h.startWithout(seat.Peer)
 		}
@@ -187,10 +199,15 @@ func (h *Host) beginRun(late []signal.MemberID) {
 		}
 	}
 	session.Begin()
+	h.shareSetup()
 }
 
 // openLobby takes the room to a lobby, which open opens.
 func (h *Host) openLobby(open func(now time.Duration)) {
+	if p := h.m.Player; p.Setup.Resumes && p.Save == nil {
+		h.m.owner.Fail(errSaveLost) // rather than start a new game in its place
+		return
+	}
 	open(h.m.clock.Now)
 	h.drain()
 	h.catchUp.relinkLaggards()
@@ -256,7 +273,7 @@ func (h *Host) roomLost(err error) {
 	// The room has gone on under another host, and without this one.
 	deposed := m.has(rules.Migration) && (cause == signal.UnknownSeat || cause == signal.Removed)
 	switch {
-	case m.play == nil && state != lobby.Starting:
+	case m.play == nil && state != lobby.Starting, m.Server.Dedicated(): // that must open another
 		m.owner.Fail(err)
 	case deposed && m.play != nil && m.play.run.Phase() == run.Running:
 		m.owner.Fail(fault.Removed.Wrap(err))

@@ -1,9 +1,12 @@
 package member
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"time"
 
+	"github.com/coopkit/coopkit/internal/clock"
 	"github.com/coopkit/coopkit/internal/peerlink"
 	"github.com/coopkit/coopkit/internal/run"
 	"github.com/coopkit/coopkit/internal/wire"
@@ -20,6 +23,8 @@ type remote struct {
 	// hello is the last that was admitted, with what the host has since learnt of the guest's runs.
 	hello lobby.Hello
 	stage stage
+	// admittedAt is when that hello was.
+	admittedAt time.Duration
 	// offered is the run that the guest is checking, or being given the end of.
 	offered *run.Run
 }
@@ -32,7 +37,8 @@ const (
 	inLobby stage = iota
 	// checkingPlan has been sent the plan of a run under way.
 	checkingPlan
-	// awaitingSnapshot needs one that the host cannot give until it has been healed.
+	// awaitingSnapshot needs one that the host cannot give until it has been healed, or until it
+	// knows whether an earlier program with this guest's key is dead.
 	awaitingSnapshot
 	// inRun has been given to the session.
 	inRun
@@ -106,7 +112,7 @@ func (c catchUp) offer(g *remote, r *run.Run) {
 
 func (c catchUp) hearVerdict(g *remote, v lobby.Verdict) {
 	if v.Accepted {
-		c.serve(g, g.offered)
+		c.serve(g, cmp.Or(g.offered, c.h.m.Run()))
 	} else {
 		c.h.expel(g.peer.ID, rules.NotReady, removed("", "this player refused the run"))
 	}
@@ -126,7 +132,12 @@ func (c catchUp) serve(g *remote, r *run.Run) {
 		m.dropLink(g.peer) // it has left the room since its hello
 		return
 	}
-	t, err := r.Admit(h.lobby.Seat(*listed), listed.Spectator, g.hello.Position, c.hasSoundGuest(g))
+	seat := h.lobby.Seat(*listed)
+	if !listed.Spectator && !c.settleTwin(g, seat.Key) {
+		g.stage = awaitingSnapshot
+		return
+	}
+	t, err := r.Admit(seat, listed.Spectator, g.hello.Position, c.hasSoundGuest(g))
 	if err == nil {
 		g.stage = inRun
 		err = sendTransfer(g.peer, t)
@@ -147,6 +158,29 @@ func (c catchUp) serve(g *remote, r *run.Run) {
 		m.owner.Warn(err)
 		h.expel(id, rules.NotReady, leftOut(err.Error()))
 	}
+}
+
+// settleTwin makes way for a newcomer whose key plays under another seat, as after a crash that lost
+// the token. It reports false until it can tell that program from a live one, which keeps its slot.
+func (c catchUp) settleTwin(g *remote, key rules.Key) (settled bool) {
+	m, r := c.h.m, c.h.m.play.run
+	if key == (rules.Key{}) || m.hasSlot(g.peer.ID) {
+		return true
+	}
+	roster := r.Session.Roster()
+	for slot := range roster.Playing().All() {
+		twin := roster.At(slot)
+		if twin.Key != key || twin.Peer == m.Player.Self {
+			continue
+		}
+		switch other := c.h.guest(twin.Peer); {
+		case other == nil || !other.peer.Heard(clock.DeafAfter):
+			r.Session.Host().StepAway(twin.Peer)
+		case other.peer.HeardAt() <= g.admittedAt:
+			return false
+		}
+	}
+	return true
 }
 
 // hasSoundGuest reports whether a player other than this one could heal the host.

@@ -10,6 +10,7 @@ import (
 	"github.com/coopkit/coopkit/internal/wire"
 	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -29,6 +30,9 @@ func newRecovery(h *Host, former signal.MemberID) *recovery {
 		if !other.Spectator {
 			players = append(players, other.ID)
 		}
+	}
+	if h.m.Server.Dedicated() {
+		former = 0 // a guest who has stood in for it is still there, and has come furthest
 	}
 	return &recovery{h: h, search: lockstep.NewRecovery(lockstep.Term(room.Term), players), former: former}
 }
@@ -65,20 +69,36 @@ func (r *recovery) awaits(other signal.Member) bool {
 	case m.Server.JustReturned():
 		return true // the outage may have been everybody's, and this peer only the first back
 	}
-	return other.ID != r.former && !other.Away && r.waited() < lockstep.SurvivorLimit
+	return other.ID != r.former && !other.Away && r.waited() < r.patience(other.ID)
+}
+
+// handBackLimit is how long a dedicated host waits for a survivor that it must not miss.
+const handBackLimit = 20 * time.Second
+
+// patience is longer for a dedicated host, which would else undo what was played without it. It
+// needs some survivor, and best the guest who stood in, whom the roster lists next to it.
+func (r *recovery) patience(with signal.MemberID) time.Duration {
+	m := r.h.m
+	hasRun := func(g *remote) bool { return g.peer.Linked() && g.hello.RunID != 0 }
+	needed := with == m.Server.Room.Members[1].ID || !slices.ContainsFunc(r.h.guests, hasRun)
+	if m.Server.Dedicated() && m.has(rules.Migration) && needed {
+		return handBackLimit
+	}
+	return lockstep.SurvivorLimit
 }
 
 // survivors yields the linked guests that have a run which could be carried on.
 func (r *recovery) survivors(yield func(lockstep.Peer, lockstep.Position) bool) {
 	m, room := r.h.m, &r.h.m.Server.Room
-	if m.play == nil && !room.Started {
+	if m.play == nil && !room.Started || !m.has(rules.Migration) {
 		return
 	}
 	for _, g := range r.h.guests {
 		at := g.hello.Position
 		overruled := room.Ending.Covers(uint32(at.Run)) && at.Digest != room.Ending.Digest
 		usable := g.hello.Fingerprint == m.Player.Game.Fingerprint && g.hello.RunID != 0 && !overruled
-		if g.peer.Linked() && usable && !yield(g.peer.ID, at) {
+		outdated := m.Player.Save != nil && at.Step < m.Player.Save.Snapshot.Step
+		if g.peer.Linked() && usable && !outdated && !yield(g.peer.ID, at) {
 			return
 		}
 	}
@@ -103,6 +123,7 @@ func (r *recovery) hasMatchOf(survivor lobby.Hello) bool {
 		return true
 	case ready:
 		m.owner.Fail(m.Player.LoadedGame().MatchMismatch(survivor))
+	case m.Server.Dedicated() && !m.Player.LoadOverdue(r.waited()): // no other could take its place
 	case r.waited() >= lockstep.SurvivorLimit+lockstep.PullLimit:
 		m.owner.Fail(fault.Content.Wrap(errors.New("the match did not load in time to take over the run")))
 	}
@@ -146,7 +167,7 @@ func (r *recovery) receive(g *remote, chunk wire.Chunk) {
 	}
 	r.endPull(g.peer)
 	if err == nil {
-		err = m.apply(*t, g.hello.RunID, g.hello.Settings)
+		err = m.apply(*t, lobby.Plan{ID: g.hello.RunID, Settings: g.hello.Settings, Resumed: g.hello.Resumed})
 	}
 	if err != nil {
 		m.owner.Warn(err)
@@ -192,6 +213,8 @@ func (r *recovery) lead() {
 		return
 	}
 	h.recovery = nil
+	h.takeCharge()
+	m.Player.Setup.Resumes = false
 	h.lobby.Close()
 	h.drain()
 	h.catchUp.removeLeavers()

@@ -226,7 +226,7 @@ func (m *Member) hearRoster(change sigclient.Change) {
 	}
 	player.NoteRun(lockstep.Serial(room.Ending.Run))
 	// A host's own setup is newer than the server's word on it.
-	if change.NewSetup && m.Host() == nil {
+	if change.NewSetup && m.Host() == nil && !m.Server.Dedicated() {
 		if setup, err := lobby.DecodeSetup(room.Setup.Data); err == nil {
 			player.Setup = setup
 		}

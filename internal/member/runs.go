@@ -54,8 +54,8 @@ func (m *Member) install(r *run.Run) {
 }
 
 // apply brings the member's run to another peer's position. A transfer of another run
-// replaces it, with this id and these settings. An error leaves all as it was.
-func (m *Member) apply(t lockstep.Transfer, id lobby.RunID, settings []byte) error {
+// replaces it, as that of a plan. An error leaves all as it was.
+func (m *Member) apply(t lockstep.Transfer, plan lobby.Plan) error {
 	if p := m.play; p != nil && p.run.Serial == t.Run {
 		err := p.run.Apply(t)
 		if err == nil {
@@ -63,7 +63,7 @@ func (m *Member) apply(t lockstep.Transfer, id lobby.RunID, settings []byte) err
 		}
 		return err
 	}
-	r, err := run.Resume(&m.env, t, id, settings)
+	r, err := run.Resume(&m.env, t, plan)
 	if err != nil {
 		return err
 	}
@@ -113,7 +113,7 @@ func (m *Member) playFinale() {
 	if m.play != nil {
 		m.play.run.Session.Detach()
 	}
-	if err := m.apply(kept.Steps, kept.Plan.ID, kept.Plan.Settings); err != nil {
+	if err := m.apply(kept.Steps, kept.Plan); err != nil {
 		m.owner.Warn(err)
 		return
 	}

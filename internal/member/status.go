@@ -1,9 +1,12 @@
 package member
 
 import (
+	"slices"
+
 	"github.com/coopkit/coopkit/internal/run"
 	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/signal"
 )
 
 // Phase is how far a member has come, as coop.Phase describes it.
@@ -33,6 +36,15 @@ func (m *Member) Phase() Phase {
 		return Loading
 	}
 	return InLobby
+}
+
+// AtRest reports whether the member is a dedicated host that only waits for a guest.
+func (m *Member) AtRest() bool {
+	if !m.Server.Dedicated() || !m.Server.Connected() {
+		return false
+	}
+	company := slices.ContainsFunc(m.Server.Room.Members, func(other signal.Member) bool { return !other.Away && !other.Dedicated })
+	return !company && (m.Phase() == InLobby || m.play != nil && m.play.run.Idle())
 }
 
 // Lobby returns the lobby as this member knows it.

@@ -78,8 +78,11 @@ func (s *stepper) tell(step lockstep.Confirmed, events []rules.Event) {
 func (s *stepper) noteDepartures(left []rules.Departure) {
 	r := s.run
 	for _, d := range left {
-		if d.Final && r.host == r.env.Player.Self {
-			r.departures = append(r.departures, Departure{r.Session.Roster().At(d.Slot).Peer, d.Cause})
+		// Without rejoin a kept slot is of use only to a later run.
+		o := r.Session.Roster().At(d.Slot)
+		forGood := d.Final || o.Standing == lockstep.Away && !r.env.Spec.Netcode.Has(rules.Rejoin)
+		if forGood && r.host == r.env.Player.Self {
+			r.departures = append(r.departures, Departure{o.Peer, d.Cause})
 		}
 	}
 }

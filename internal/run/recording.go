@@ -33,6 +33,7 @@ func (r *Run) header() replay.Header {
 		Game: spec.Name, Version: spec.Version, Content: r.Game.Content.Hash(), Settings: r.Settings,
 		StepRate: spec.StepRate, HashInterval: spec.HashInterval, InputDelay: spec.InputDelay, Netcode: spec.Netcode.Shared(),
 		Names: r.Names(), Slot: r.Local.Slot, Platform: runtime.GOOS + "/" + runtime.GOARCH + " " + runtime.Version(),
+		Run: r.ID, Resumed: r.Resumed,
 	}
 }
 

@@ -16,16 +16,18 @@ type Origin struct {
 	ID       lobby.RunID
 	Serial   lockstep.Serial
 	Settings []byte
+	Resumed  lobby.Resumed
 	// Loaded is this peer's game, with the run's match.
 	Loaded lobby.Game
 	// Members were in the room as this peer came into the run.
 	Members []signal.MemberID
 }
 
-func newRun(env *Env, id lobby.RunID, serial lockstep.Serial, settings []byte) *Run {
+func newRun(env *Env, plan lobby.Plan) *Run {
 	player := env.Player
 	r := &Run{env: env, host: player.Roster.Host}
-	r.Origin = Origin{ID: id, Serial: serial, Settings: settings, Loaded: player.LoadedGame()}
+	r.Origin = Origin{ID: plan.ID, Serial: plan.Run, Settings: plan.Settings, Resumed: plan.Resumed, Loaded: player.LoadedGame()}
+	r.told.term = plan.Term
 	for _, m := range player.Roster.Members {
 		r.Members = append(r.Members, m.ID)
 	}
@@ -47,8 +49,7 @@ var ErrStart = errors.New("the game could not start")
 
 // New makes the game's state and its session from a plan. [Run.Begin] follows.
 func New(env *Env, plan lobby.Plan) (*Run, error) {
-	r := newRun(env, plan.ID, plan.Run, plan.Settings)
-	r.told.term = plan.Term
+	r := newRun(env, plan)
 	state, err := r.Game.Rules.New(plan.GameSetup(r.Game.Content), &r.stepper.events)
 	if err != nil {
 		return nil, fault.Content.Wrap(fmt.Errorf("%w: %w", ErrStart, err))
@@ -79,7 +80,7 @@ func (r *Run) Begin(plan lobby.Plan) {
 // Plan describes the run as it is now, for a peer that lacks it to check.
 func (r *Run) Plan() lobby.Plan {
 	term := lockstep.Term(r.env.Player.Roster.Term)
-	plan := lobby.Plan{Run: r.Serial, ID: r.ID, Term: term, Running: true, Settings: r.Settings, Fingerprint: r.Loaded.Fingerprint}
+	plan := lobby.Plan{Run: r.Serial, ID: r.ID, Term: term, Running: true, Settings: r.Settings, Resumed: r.Resumed, Fingerprint: r.Loaded.Fingerprint}
 	roster := r.Session.Roster()
 	for slot := range roster.Len() {
 		plan.Seats = append(plan.Seats, lockstep.Seat{Pick: roster.At(slot).Pick})

@@ -9,11 +9,11 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// Resume makes a run from another peer's snapshot. The id and the settings are what that does
-// not say. [Run.Restart] follows.
-func Resume(env *Env, t lockstep.Transfer, id lobby.RunID, settings []byte) (*Run, error) {
-	r := newRun(env, id, t.Run, settings)
-	r.told.term = t.Term
+// Resume makes a run from another peer's snapshot. The plan has what that does not say: the id, the
+// settings and any save. [Run.Restart] follows.
+func Resume(env *Env, t lockstep.Transfer, plan lobby.Plan) (*Run, error) {
+	plan.Run, plan.Term = t.Run, t.Term
+	r := newRun(env, plan)
 	session, err := lockstep.Resume(r.complete(lockstep.Config{Spec: env.Spec, Self: env.Player.Self}), t, &r.stepper, env.Clock.Wall)
 	if err != nil {
 		return nil, err

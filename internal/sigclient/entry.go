@@ -25,6 +25,8 @@ const (
 type entry struct {
 	nonce    signal.Nonce
 	creating bool
+	// secret is a dedicated host's, whose Create can be repeated.
+	secret string
 	// unanswered says that an attempt may have taken a seat and not heard so, and slow that
 	// one has outlasted welcomeLimit.
 	unanswered, slow bool
@@ -36,13 +38,21 @@ type entry struct {
 	lastKick     uint64
 }
 
-// Create opens a room.
-func (c *Client) Create() {
-	c.entry.creating, c.Outage.DownAt = true, c.clock.Now
+// Create opens a room. With a secret the member is a dedicated host, and may get its old room back.
+func (c *Client) Create(secret string) {
+	c.entry.creating, c.entry.secret = true, secret
+	c.Outage.DownAt = c.clock.Now
+	c.create()
+}
+
+// Dedicated reports whether the member is such a host.
+func (c *Client) Dedicated() bool { return c.entry.secret != "" }
+
+func (c *Client) create() {
 	create := signal.Create{
 		Version: signal.Version, Game: c.spec.Name, GameVersion: c.spec.Version, MaxPlayers: uint8(c.spec.MaxPlayers),
 		Name: c.Player.Name, Pick: c.Player.Pick, Password: c.Player.Password,
-		Migrate: c.has(rules.Migration), LateJoin: c.has(rules.LateJoin), Vouches: true, WantsNames: true,
+		Migrate: c.has(rules.Migration), LateJoin: c.has(rules.LateJoin), Vouches: true, WantsNames: true, Secret: c.entry.secret,
 	}
 	if listing := c.orders.listing; listing != nil {
 		create.Listing = *listing
@@ -80,6 +90,10 @@ func (c *Client) PlayOffline() {
 }
 
 func (c *Client) join() {
+	if c.Dedicated() && c.Seat.Token == "" {
+		c.create()
+		return
+	}
 	join := signal.Join{
 		Version: signal.Version, Game: c.spec.Name, Code: c.Seat.Code, Token: c.Seat.Token, Claim: c.Seat.Claim, Record: c.Room.Record,
 		Name: c.Player.Name, Pick: c.Player.Pick, Spectate: c.Player.Spectate, Password: c.Player.Password,
@@ -116,7 +130,7 @@ func (c *Client) retriesEntry(cause signal.Cause) bool {
 		return false
 	case cause == signal.Restoring:
 		return true
-	case c.Seat.Token != "":
+	case c.Seat.Token != "" || c.Dedicated():
 		return slices.Contains(passing, cause)
 	case e.creating || !e.unanswered:
 		return false

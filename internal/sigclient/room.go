@@ -25,6 +25,8 @@ type Change struct {
 // shows the server the record that knows of it.
 var ErrStaleRoom = &signal.Error{Cause: signal.Unavailable, Text: "the server named the host of an earlier term"}
 
+var errNoDedicated = &signal.Error{Cause: signal.BadMessage, Text: "the server is too old to take a dedicated host"}
+
 // Member returns a line of the roster, or nil.
 func (c *Client) Member(id signal.MemberID) *signal.Member {
 	if i := slices.IndexFunc(c.Room.Members, func(m signal.Member) bool { return m.ID == id }); i >= 0 {
@@ -49,6 +51,10 @@ func (c *Client) hearRoster(r signal.Roster) {
 	}
 	i := slices.IndexFunc(r.Members, func(m signal.Member) bool { return m.ID == c.Seat.Self })
 	if i < 0 {
+		return
+	}
+	if c.Dedicated() && !r.Members[i].Dedicated {
+		c.emit(Event{Kind: Refused, Err: errNoDedicated})
 		return
 	}
 	c.noteKick(r)

@@ -25,7 +25,7 @@ const (
 //
 // After the first error it writes nothing more, and [Writer.Err] says why.
 type Writer struct {
-	// Hurried leaves what is over a megabyte uncompressed, so as not to hold up the caller.
+	// Hurried leaves what is over 64 KiB uncompressed, so as not to hold up the caller.
 	Hurried bool
 
 	out      io.Writer
@@ -122,7 +122,7 @@ func (w *Writer) Flush() {
 
 func (w *Writer) writePacked(k Kind, number rules.Step, plain []byte) (size int) {
 	payload := binary.AppendUvarint(nil, uint64(number))
-	if w.Hurried && len(plain) > 1<<20 {
+	if w.Hurried && len(plain) > 64<<10 {
 		payload = append(append(payload, pack.Plain), plain...)
 	} else {
 		payload = pack.Append(payload, plain)

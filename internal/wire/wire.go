@@ -28,8 +28,9 @@ const (
 	KindKeys          Kind = 14
 	KindVouch         Kind = 15
 	// KindLockstep stands for the kinds from 0x10 to 0x1f.
-	KindLockstep Kind = 0x10
-	KindEnding   Kind = 0x20
+	KindLockstep   Kind = 0x10
+	KindEnding     Kind = 0x20
+	KindSlotChoice Kind = 0x21
 )
 
 // KindOf returns zero for an empty message.

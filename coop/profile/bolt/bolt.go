@@ -19,6 +19,7 @@ import (
 
 	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/coop/profile/kv"
+	"github.com/coopkit/coopkit/internal/durable"
 )
 
 const (
@@ -129,15 +130,7 @@ func create(path string) error {
 	if err := os.Rename(draft, path); err != nil {
 		return err
 	}
-	syncFolder(filepath.Dir(path))
-	syncFolder(filepath.Dir(filepath.Dir(path)))
+	durable.SyncFolder(filepath.Dir(path))
+	durable.SyncFolder(filepath.Dir(filepath.Dir(path)))
 	return nil
-}
-
-// syncFolder makes a folder's names durable, where the system can: Windows cannot.
-func syncFolder(dir string) {
-	if folder, err := os.Open(dir); err == nil {
-		_ = folder.Sync()
-		_ = folder.Close()
-	}
 }

@@ -52,3 +52,13 @@ func OpenStore(ctx context.Context, name string) (*kv.Store, error) {
 	askToPersist()
 	return store, nil
 }
+
+// OpenDB opens a database of plain rows under its full name, as package saves does for a shelf.
+func OpenDB(ctx context.Context, name string) (kv.DB, error) {
+	d, err := openDB(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	askToPersist()
+	return d, nil
+}

@@ -116,6 +116,7 @@ func (w *World) layOre(around Cell) {
 // enter gives a player the base that its key last had. Failing that, it takes one that nobody has had if it can.
 func (w *World) enter(p rules.Player) {
 	if p.Returning {
+		w.foremen[p.Slot].base.owner = p.Key // a friend may have taken over the slot of a save
 		return
 	}
 	chosen := w.freeBase(func(b *base) bool { return b.owner == p.Key })

@@ -38,6 +38,11 @@ type entrant struct {
 	since  time.Duration
 }
 
+func (e *entrant) creates() bool {
+	_, creates := e.first.(signal.Create)
+	return creates
+}
+
 // receive takes a frame that was read at some time, here or by a visitor's node.
 func (r *router) receive(from room.ConnID, frame []byte, at time.Duration) {
 	n := r.node
@@ -133,9 +138,12 @@ func (r *router) route(e *entrant) {
 	join, joins := e.first.(signal.Join)
 	list, lists := e.first.(signal.List)
 	check, checks := e.first.(signal.NodeCheck)
+	create, _ := e.first.(signal.Create)
 	switch n := r.node; {
 	case joins:
 		r.routeJoin(e, join)
+	case create.Secret != "":
+		r.routeTo(e, n.hub.DedicatedCode(create))
 	case checks:
 		r.checkNode(e, check.Name)
 	case lists && e.conn >= firstVisitor:
@@ -150,11 +158,17 @@ func (r *router) route(e *entrant) {
 }
 
 func (r *router) routeJoin(e *entrant, join signal.Join) {
-	n := r.node
-	code, err := signal.ParseCode(string(join.Code))
-	switch c, owned := n.claims.byCode[code], n.claims.Owns(code); {
-	case err != nil:
+	if code, err := signal.ParseCode(string(join.Code)); err == nil {
+		r.routeTo(e, code)
+	} else {
 		r.admit(e) // to be refused
+	}
+}
+
+// routeTo takes a Join, or a dedicated host's Create, to the node that has a code.
+func (r *router) routeTo(e *entrant, code signal.Code) {
+	n := r.node
+	switch c, owned := n.claims.byCode[code], n.claims.Owns(code); {
 	case owned && (n.cutOff() || n.lease.current(c.era)):
 		r.admit(e)
 	case n.cutOff(): // a room that ended here may go on elsewhere
@@ -178,9 +192,9 @@ func (r *router) follow(e *entrant, code signal.Code, entry Entry, err error) {
 		r.route(e)
 	case entry.Revision == 0:
 		r.unclaimed(e, code)
-	case h.Ended:
+	case h.Ended && !e.creates():
 		r.close(e, *n.hub.Refusal(e.first.(signal.Join)))
-	case h.Node == "" || h.Node == n.config.ID:
+	case h.Ended || h.Node == "" || h.Node == n.config.ID:
 		r.takeOver(e, code, h, entry.Revision)
 	default:
 		n.liveness.check(h.Node, func(v verdict) {
@@ -199,23 +213,28 @@ func (r *router) follow(e *entrant, code signal.Code, entry Entry, err error) {
 // unclaimed answers a Join whose code has no claim. The store may have lost that a moment
 // ago, which shows in that it has lost this node's lease too.
 func (r *router) unclaimed(e *entrant, code signal.Code) {
-	n, join := r.node, e.first.(signal.Join)
+	n := r.node
 	n.store.read(Leases, leaseKey(n.config.ID), func(own Entry, err error) {
 		switch {
 		case err != nil || own.Revision == 0 || !n.lease.settled():
 			r.giveUp(e)
-		case n.hub.Restores(n.now, code, join):
+		case r.opens(e, code):
 			r.takeOver(e, code, holding{}, 0)
 		default:
-			r.close(e, *n.hub.Refusal(join))
+			r.close(e, *n.hub.Refusal(e.first.(signal.Join)))
 		}
 	})
 }
 
-// takeOver claims a room that no node has, for a member who can bring it back.
+// opens reports whether an entrant can bring a code's room back, or open it anew.
+func (r *router) opens(e *entrant, code signal.Code) bool {
+	return e.creates() || r.node.hub.Restores(r.node.now, code, e.first.(signal.Join))
+}
+
+// takeOver claims a room that no node has, for one who can.
 func (r *router) takeOver(e *entrant, code signal.Code, was holding, at Revision) {
 	n := r.node
-	if !r.waits(e) || !n.hub.Restores(n.now, code, e.first.(signal.Join)) {
+	if !r.waits(e) || !r.opens(e, code) {
 		r.giveUp(e)
 		return
 	}

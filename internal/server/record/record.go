@@ -59,6 +59,8 @@ type Charter struct {
 	MaxPlayers  uint8  `cbor:"6,keyasint,omitempty"`
 	// Match is nil unless matchmaking opened the room.
 	Match *Match `cbor:"7,keyasint,omitempty"`
+	// Owner is the digest of a dedicated host's secret, or zero.
+	Owner signal.MAC `cbor:"8,keyasint,omitzero"`
 }
 
 // Match is the part of a charter that only a match's room has.

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"bytes"
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
@@ -46,6 +47,7 @@ const (
 	forPassword
 	forJoin
 	forVouch
+	forOwner
 )
 
 const macSize = len(signal.MAC{})
@@ -166,3 +168,12 @@ func (s *Signer) Challenge(room RoomID, at Stamp) (nonce signal.Nonce) {
 
 // ChallengedAt returns the time that a [Signer.Challenge] claims.
 func ChallengedAt(nonce signal.Nonce) Stamp { return Stamp(binary.BigEndian.Uint64(nonce[:])) }
+
+// Owner returns the digest of a dedicated host's secret, and the code that goes with it. Both are
+// keyed, so that nobody can search for another secret with that code.
+func (s *Signer) Owner(game, secret string) (digest signal.MAC, code signal.Code) {
+	digest = s.mac(forOwner, nil, game, secret)
+	pool := sha256.Sum256(digest[:])
+	code, _ = signal.NewCode(bytes.NewReader(pool[:])) // that fails once in 2^117
+	return digest, code
+}

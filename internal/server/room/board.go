@@ -200,7 +200,7 @@ func (h *Hub) openMatch(parties []board.Party) (*room, signal.Cause) {
 	var seed [8]byte
 	var r *room
 	if _, err = io.ReadFull(h.config.Rand, seed[:]); err == nil {
-		r = h.drawRoom(first.Game)
+		r = h.drawRoom(record.Key{Game: first.Game, Code: h.freeCode(first.Game)})
 	}
 	if r == nil {
 		ended()

@@ -111,7 +111,7 @@ func (r *room) kick(host *seat, m signal.Dismiss) error {
 	if guest == host {
 		return misplaced("the host may dismiss only a guest")
 	}
-	if guest == nil {
+	if guest == nil || guest.Dedicated {
 		return nil
 	}
 	if uint32(guest.ID) <= r.numbers.floor { // seated before a restart, so an earlier record may list it

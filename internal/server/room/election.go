@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/internal/server/record"
+	"github.com/coopkit/coopkit/signal"
 )
 
 // election decides who hosts a room. Each host has a term of its own.
@@ -25,7 +26,9 @@ type election struct {
 }
 
 // hostMayChange reports whether the room is of a kind that may get another host.
-func (e *election) hostMayChange() bool { return e.room.Migrate || e.room.matchmade() }
+func (e *election) hostMayChange() bool {
+	return e.room.Migrate || e.room.matchmade() || e.room.Owner != signal.MAC{}
+}
 
 // resign has the host replaced, if s is its seat.
 func (e *election) resign(s *seat) { e.resigned = e.resigned || s == e.host }
@@ -40,6 +43,11 @@ func (e *election) successor() *seat {
 	return e.room.guest(func(s *seat) bool { return s.present() && s.able })
 }
 
+// guestsCarryOn reports whether a dedicated host's room has a run that can go on without it.
+func (e *election) guestsCarryOn() bool {
+	return e.room.Migrate && e.room.orders.Started && e.successor() != nil
+}
+
 // settle replaces a host that is gone or that nobody hears. It returns false if the room
 // cannot go on.
 func (e *election) settle() bool {
@@ -47,7 +55,14 @@ func (e *election) settle() bool {
 	vacant := e.resigned || e.host == nil
 	// A matchmade lobby outlives its host too, since that needs nothing of the game.
 	outlivesHost := r.Migrate || r.matchmade() && !r.orders.Started
+	owner := r.owner()
+	ownerIsBack := owner != nil && owner.connected() && !owner.silent && (vacant || e.host != owner)
 	switch {
+	case ownerIsBack && r.hub.now >= e.nextTermFrom() && e.mayBeginTerm():
+		e.beginTerm(owner)
+	case ownerIsBack && !vacant: // the guest hosts until the next term can begin
+	case ownerIsBack, vacant && owner != nil && !e.guestsCarryOn():
+		e.vacate()
 	case vacant && !outlivesHost:
 		return false
 	case vacant && r.hub.now < e.nextTermFrom():
@@ -84,7 +99,7 @@ func (e *election) nextTermFrom() time.Duration {
 // replaceAt returns when the host loses its place, if nothing changes.
 func (e *election) replaceAt() time.Duration {
 	hosted := e.room.Migrate && e.host != nil && !e.host.Expected
-	if !hosted || e.successor() == nil {
+	if !hosted || e.successor() == nil || e.host.Dedicated && !e.guestsCarryOn() {
 		return never
 	}
 	return max(e.room.detector.failsAt(), e.nextTermFrom())

@@ -13,6 +13,8 @@ import (
 // a draw is taken once in 887, so only a broken source uses them up.
 const codeTries = 8
 
+var errNoSeatYet = &signal.Error{Cause: signal.Unavailable, Text: "the server cannot give out a seat just now"}
+
 // HasValidToken reports whether a message is a Join with a token that was given for its code.
 // The seat may have ended since.
 func (h *Hub) HasValidToken(m signal.Message) bool {
@@ -44,21 +46,24 @@ func (h *Hub) enter(from ConnID, m signal.Message) error {
 }
 
 func (h *Hub) create(from ConnID, m signal.Create) error {
+	if m.Secret != "" {
+		return h.createDedicated(from, m)
+	}
+	return h.open(from, m, func() signal.Code { return h.freeCode(m.Game) })
+}
+
+func (h *Hub) open(from ConnID, m signal.Create, takeCode func() signal.Code) error {
 	ended, err := h.config.Gate.Open(from, false) // first, so that a refusal costs no code
 	if err != nil {
 		return err
 	}
-	r := h.drawRoom(m.Game)
+	r := h.drawRoom(record.Key{Game: m.Game, Code: takeCode()})
 	if r == nil {
 		ended()
 		return &signal.Error{Cause: signal.Unavailable}
 	}
-	r.orders.Listing = m.Listing
-	r.Charter = record.Charter{
-		Grace: time.Duration(m.GraceSeconds) * time.Second, Migrate: m.Migrate, LateJoin: m.LateJoin,
-		Password: h.signer.Password(r.id, m.Password), GameVersion: m.GameVersion, MaxPlayers: m.MaxPlayers,
-	}
-	host := r.add(1, signal.Member{Name: m.Name, Pick: m.Pick, Vouches: m.Vouches})
+	r.orders.Listing, r.Charter = m.Listing, r.charterOf(m)
+	host := r.add(1, hostLine(m))
 	r.attach(host, from)
 	r.election.host = host
 	h.keep(r, ended)
@@ -66,17 +71,32 @@ func (h *Hub) create(from ConnID, m signal.Create) error {
 	return nil
 }
 
-// drawRoom returns an empty room with a fresh code and id, or nil if it can get none.
-func (h *Hub) drawRoom(game string) *room {
-	code := h.freeCode(game)
-	if code == "" {
+func (r *room) charterOf(m signal.Create) record.Charter {
+	c := record.Charter{
+		Grace: time.Duration(m.GraceSeconds) * time.Second, Migrate: m.Migrate, LateJoin: m.LateJoin,
+		Password: r.hub.signer.Password(r.id, m.Password), GameVersion: m.GameVersion, MaxPlayers: m.MaxPlayers,
+	}
+	if m.Secret != "" {
+		c.Owner, _ = r.hub.signer.Owner(m.Game, m.Secret)
+	}
+	return c
+}
+
+func hostLine(m signal.Create) signal.Member {
+	dedicated := m.Secret != ""
+	return signal.Member{Name: m.Name, Pick: m.Pick, Vouches: m.Vouches, Dedicated: dedicated, Spectator: dedicated}
+}
+
+// drawRoom returns an empty room with a fresh id, or nil if it has no code or can get no id.
+func (h *Hub) drawRoom(key record.Key) *room {
+	if key.Code == "" {
 		return nil
 	}
 	id, err := record.NewRoomID(h.stamp(), h.config.Rand)
 	if err != nil {
 		return nil
 	}
-	return newRoom(h, id, record.Key{Game: game, Code: code})
+	return newRoom(h, id, key)
 }
 
 func (h *Hub) freeCode(game string) signal.Code {
@@ -107,7 +127,14 @@ func (h *Hub) join(from ConnID, m signal.Join) error {
 	}
 	key := record.Key{Game: m.Game, Code: code}
 	h.codes[key].catchUp()
-	if id, member, valid := h.signer.ReadToken(key, m.Token); valid && m.Forfeit == (signal.MAC{}) {
+	id, member, valid := h.signer.ReadToken(key, m.Token)
+	switch {
+	case !valid || m.Forfeit != signal.MAC{}:
+	case m.Claim == 0 && h.codes[key].outlived(id, member):
+		m.Token = ""
+	case h.codes[key].outlived(id, member) && h.codes[key].id != id:
+		return roomEnded(signal.UnknownCode) // restored, it would be a second world under one code
+	default:
 		// By its id, since its code may be another room's by now.
 		r, err := h.recall(from, key, id, m)
 		if err != nil {
@@ -150,10 +177,10 @@ func (r *room) admit(from ConnID, m signal.Join) error {
 		return misplaced("this room takes no spectators, since it does not allow joining late")
 	case r.orders.Locked || r.Match != nil:
 		return &signal.Error{Cause: signal.Locked}
-	case len(r.seats) >= r.hub.config.RoomSize:
+	case r.size() >= r.hub.config.RoomSize:
 		return &signal.Error{Cause: signal.Full}
 	case r.hub.now < givenFrom:
-		return &signal.Error{Cause: signal.Unavailable, Text: "the server cannot give out a seat just now"}
+		return errNoSeatYet
 	}
 	s := r.add(id, signal.Member{Name: m.Name, Pick: m.Pick, Spectator: m.Spectate, Vouches: m.Vouches})
 	s.join = attempt
@@ -182,7 +209,7 @@ func (r *room) checkPassword(from ConnID, password string) error {
 func (r *room) add(id uint32, line signal.Member) *seat {
 	line.ID, line.Claim = signal.MemberID(id), 1
 	if line.Name == "" {
-		line.Name = r.seats.defaultName()
+		line.Name = r.seats.defaultName(r.size() + 1)
 	}
 	s := &seat{Member: line}
 	r.seats, r.given = append(r.seats, s), r.given.With(s.ID)

@@ -155,7 +155,7 @@ func (re *restoration) merge(rec *record.Record) {
 	r.given = r.given.Union(rec.Given)
 	r.revision, r.changed = max(r.revision, rec.Revision), true
 	r.numbers.allow(max(r.election.term, uint32(r.given.Last())), r.hub.now)
-	for len(r.seats) > signal.MaxMembers { // newcomers took the places of members unheard of
+	for r.size() > signal.MaxMembers { // newcomers took the places of members unheard of
 		r.expel(r.seats[len(r.seats)-1], &signal.Error{Cause: signal.Full})
 	}
 }

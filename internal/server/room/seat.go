@@ -105,11 +105,11 @@ func (ss seats) byJoin(digest record.NonceDigest) *seat {
 }
 
 // defaultName numbers a newcomer by its place, or the next number not in use.
-func (ss seats) defaultName() string {
+func (ss seats) defaultName(place int) string {
 	if len(ss) == 0 {
 		return "Host"
 	}
-	for n := len(ss) + 1; ; n++ {
+	for n := place; ; n++ {
 		name := "Guest " + strconv.Itoa(n)
 		if !ss.has(func(s *seat) bool { return strings.EqualFold(s.Name, name) }) {
 			return name
