@@ -74,14 +74,15 @@ func TestBrowserTakesBackItsSlotAfterAReload(t *testing.T) {
 	ticket := eval[string](guest, savedSeat)
 	guest.click("#pause")
 	guest.click("#quit")
-	host.awaitToast("Grace has left")
+	host.await(`spy.toasts.filter(text => text === "Grace is away").length === 2`) // the run is saved, so it keeps her slot
 	assert.True(t, eval[bool](guest, savedSeat+" === null"))
 	guest.do(`sessionStorage.setItem("coopdemo.seat", %q)`, ticket)
 	guest.reload()
 	guest.awaitCount(`#failed[data-cause="unknownSeat"]`, 1)
 	assert.True(t, eval[bool](guest, savedSeat+" === null"))
 	guest.click("#retry")
-	host.awaitToast("Grace has joined")
+	host.await(`spy.toasts.filter(text => text === "Grace is back").length === 2`)
+	assert.Equal(t, 2, eval[int](host, "coopdemo.debug().players.length"))
 	guest.keepsStepWith(host)
 }
 
@@ -119,7 +120,8 @@ func TestBrowserTakesOverFromAHostThatCloses(t *testing.T) {
 	guest.awaitToast("You are the host now")
 	guest.awaitSteps(30)
 
-	late := browser.openPage(site.url + "/?name=Edsger&join=" + code)
+	// In the same browser he would have Ada's key, and so her slot.
+	late := startChromium(t).openPage(site.url + "/?name=Edsger&join=" + code)
 	guest.awaitToast("Edsger has joined")
 	guest.awaitText("#friends", "Edsger")
 	late.keepsStepWith(guest)
@@ -127,6 +129,7 @@ func TestBrowserTakesOverFromAHostThatCloses(t *testing.T) {
 	guest.click("#pause")
 	guest.click(`#guests [aria-label="Kick Edsger"]`)
 	late.awaitCount(`#failed[data-reason="removed"]`, 1)
+	guest.awaitToast("Edsger has left")
 }
 
 func TestBrowsersGetReadyKickLockAndRematch(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/cli"
+	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/internal/demo/bot"
 	"github.com/coopkit/coopkit/internal/demo/quickplay"
 	"github.com/coopkit/coopkit/rules"
@@ -15,24 +16,38 @@ import (
 )
 
 type hostCommand struct {
-	Players  int        `default:"2" placeholder:"N" help:"Start when this many are linked, the host included (default ${default})."`
-	Steps    rules.Step `placeholder:"N" help:"Play exactly this many steps, 60 a second. Without it, play until the game is won or lost."`
-	SeatFile string     `placeholder:"FILE" help:"Keep the seat's token there, for a later join to take the seat back."`
-	Password string     `placeholder:"TEXT" help:"Ask every newcomer for this password."`
-	Public   bool       `help:"List the room for those who browse."`
-	Mode     modeFlags  `embed:""`
-	Peer     peerFlags  `embed:""`
+	Players   int         `default:"2" placeholder:"N" help:"Start when this many are linked, the host included unless it is dedicated (default ${default})."`
+	Steps     rules.Step  `placeholder:"N" help:"Play exactly this many steps, 60 a second. Without it, play until the game is won or lost."`
+	SeatFile  string      `placeholder:"FILE" help:"Keep the seat's token there, for a later join to take the seat back."`
+	Password  string      `placeholder:"TEXT" help:"Ask every newcomer for this password."`
+	Public    bool        `help:"List the room for those who browse."`
+	Save      string      `placeholder:"FILE" help:"Save the run there every 5 s and on leaving."`
+	Resume    string      `placeholder:"FILE" help:"Open the room on a save, or on a replay's last step. --steps counts from the first run's start."`
+	ResumeAt  *rules.Step `placeholder:"STEP" help:"Open the room on that step of the replay."`
+	Dedicated bool        `help:"Host with no slot. With --save or --resume the code stays the same, by a secret in FILE.secret."`
+	Mode      modeFlags   `embed:""`
+	Peer      peerFlags   `embed:""`
 }
 
 // Validate finds wrong usage.
 func (c *hostCommand) Validate() error {
-	return errors.Join(checkPlayers(c.Players, 1), checkLength("--password", c.Password, signal.MaxPassword), c.Mode.check(), c.Peer.check())
+	least := 1
+	switch {
+	case c.ResumeAt != nil && c.Resume == "":
+		return errors.New("--resume-at needs --resume")
+	case c.Resume != "" && c.Mode.settings(0) != demo.Settings{}:
+		return errors.New("--resume takes the mode and the map from its file")
+	case c.Dedicated:
+		least = 0
+	}
+	return errors.Join(checkPlayers(c.Players, least), checkLength("--password", c.Password, signal.MaxPassword), c.Mode.check(), c.Peer.check())
 }
 
 // Run hosts one run.
 func (c *hostCommand) Run(ctx context.Context, env cli.Env) error {
 	return c.Peer.play(ctx, env, bot.Config{
 		Players: c.Players, Settings: c.Mode.settings(c.Steps), SeatFile: c.SeatFile, Password: c.Password, Public: c.Public,
+		Save: c.Save, Resume: c.Resume, ResumeAt: c.ResumeAt, Dedicated: c.Dedicated,
 	})
 }
 
@@ -40,6 +55,7 @@ type joinCommand struct {
 	Code     string    `arg:"" help:"The room's code."`
 	SeatFile string    `placeholder:"FILE" help:"Keep the seat's token there. A restarted join takes its seat back."`
 	Password string    `placeholder:"TEXT" help:"The room's password, if it has one."`
+	Save     string    `placeholder:"FILE" help:"Save the run there every 5 s and on leaving."`
 	Spectate bool      `help:"Watch without a slot."`
 	Peer     peerFlags `embed:""`
 }
@@ -54,7 +70,7 @@ func (c *joinCommand) Validate() error {
 
 // Run plays one run as a guest.
 func (c *joinCommand) Run(ctx context.Context, env cli.Env) error {
-	return c.Peer.play(ctx, env, bot.Config{Code: c.Code, SeatFile: c.SeatFile, Spectate: c.Spectate, Password: c.Password})
+	return c.Peer.play(ctx, env, bot.Config{Code: c.Code, SeatFile: c.SeatFile, Spectate: c.Spectate, Password: c.Password, Save: c.Save})
 }
 
 type queueCommand struct {

@@ -27,6 +27,8 @@ type Rules struct {
 	Classic bool
 	// Healing has the run go on from a desync.
 	Healing bool
+	// ResumeTo is the [Settings.Steps] of a run that this player opens on a save.
+	ResumeTo rules.Step
 }
 
 var _ rules.CoopRules[Game] = Rules{}
@@ -92,9 +94,12 @@ func (Rules) Step(g *Game, in rules.PlayerInputs, out *rules.Events) { g.step(in
 
 // State keeps the default save and hash. A game that is drawn is copied on
 // nearly every step, so the copy is written by hand.
-func (Rules) State() rules.State[Game] {
-	return rules.State[Game]{Copy: copyGame, Bind: bind}
+func (r Rules) State() rules.State[Game] {
+	return rules.State[Game]{Copy: copyGame, Bind: bind, Resume: r.resume}
 }
+
+// resume has the next step judge the run anew, since one that had ended may now have more steps.
+func (r Rules) resume(g *Game) { g.Settings.Steps, g.Outcome = r.ResumeTo, "" }
 
 // Settled settles an answer unless it names the open offer.
 func (Rules) Settled(g *Game, slot rules.Slot, answer []byte) bool {

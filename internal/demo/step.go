@@ -1,6 +1,10 @@
 package demo
 
-import "github.com/coopkit/coopkit/rules"
+import (
+	"slices"
+
+	"github.com/coopkit/coopkit/rules"
+)
 
 func (g *Game) step(in rules.PlayerInputs, out *rules.Events) {
 	if g.Outcome != "" {
@@ -15,7 +19,7 @@ func (g *Game) step(in rules.PlayerInputs, out *rules.Events) {
 	if g.Settings.Mode == Timed {
 		g.referee(out).step(in)
 	}
-	g.Paused = in.Paused()
+	g.Paused = in.Paused() || g.deserted(in)
 	for slot := range g.Heroes {
 		// rules.Solo gives one input, however many bots play along.
 		var input rules.Input
@@ -31,7 +35,12 @@ func (g *Game) step(in rules.PlayerInputs, out *rules.Events) {
 		g.referee(out).judge()
 	}
 	g.Steps++
-	g.judge(out)
+	g.judge(g.deserted(in), out)
+}
+
+// deserted reports whether only a dedicated host is left, which keeps the world as it is for the players.
+func (g *Game) deserted(in rules.PlayerInputs) bool {
+	return in.Host == rules.NoSlot && !slices.ContainsFunc(g.Heroes, func(h Hero) bool { return !h.Gone })
 }
 
 // control applies one player's input, or makes it up for a bot's slot.
@@ -79,8 +88,11 @@ func (g *Game) advanceWorld(out *rules.Events) {
 }
 
 // judge ends the attempt or the run, if it is over.
-func (g *Game) judge(out *rules.Events) {
+func (g *Game) judge(deserted bool, out *rules.Events) {
 	outcome := g.attemptOutcome()
+	if deserted && outcome == Lost {
+		outcome = ""
+	}
 	switch {
 	case g.Settings.Steps == 0:
 		g.Outcome = outcome

@@ -42,11 +42,16 @@ type Config struct {
 	SeatFile string
 	// Progress, unless nil, gives the player a key, a loadout and blocks, and is paid.
 	Progress *progress.Progress
+	// Save, unless empty, is the file that the run is saved to. Resume is one that a host goes on
+	// from, at its last step or at ResumeAt.
+	Save, Resume string
+	ResumeAt     *rules.Step
 
-	// Code is the room to join, unless Players is above zero. Then the bot
+	// Code is the room to join, unless Players is above zero or Dedicated is set. Then the bot
 	// hosts, and starts when that many are linked.
-	Code    string
-	Players int
+	Code      string
+	Players   int
+	Dedicated bool
 	// Search, unless nil, has the bot find a match in place of either.
 	Search *coop.SearchOptions
 	// Settings are those of a host's run, or of a search's playlist.
@@ -77,6 +82,8 @@ type player struct {
 	journey  *flow.Flow
 	controls coop.Controls
 	run      run
+	// unsaved is the error of the last save.
+	unsaved error
 }
 
 // Play plays one run, and returns once the seat is released.
@@ -89,13 +96,16 @@ func Play(ctx context.Context, config Config) error {
 	return cmp.Or(file.err, err)
 }
 
-func play(ctx context.Context, config Config, file *recordFile) error {
+func play(ctx context.Context, config Config, file *recordFile) (err error) {
 	own := cmp.Or(config.Progress, progress.New(time.Now))
-	client, err := coop.NewClient(withFault(config.Game, config.DesyncAt), coop.Options{
-		Rooms: config.Rooms, Content: checked(config.Source.Common), Match: load.New(config.Source.Options()),
-		HashEvents: true, Record: file.opener(), Identity: own,
-		PredictionBudget: -1, // it has no screen to hide the delay on
-	})
+	room := coop.HostOptions{
+		Name: config.Name, Pick: config.Pick, Loadout: own.Loadout(), Admit: own.Admit,
+		Settings: config.Settings.Encode(), Password: config.Password, Public: config.Public,
+	}
+	if err := config.lasting(&room); err != nil {
+		return err
+	}
+	autosave, err := config.autosave()
 	if err != nil {
 		return err
 	}
@@ -103,22 +113,24 @@ func play(ctx context.Context, config Config, file *recordFile) error {
 	if err != nil {
 		return err
 	}
-	defer func() {
-		if config.SeatFile != "" && ctx.Err() != nil {
-			<-client.StepAway()
-		} else {
-			<-client.Leave()
-		}
-	}()
-	p := &player{Config: config, client: client, mind: demo.NewBot(rand.Uint64())}
-	room := coop.HostOptions{
-		Name: config.Name, Pick: config.Pick, Loadout: own.Loadout(), Admit: own.Admit,
-		Settings: config.Settings.Encode(), Password: config.Password, Public: config.Public,
+	config.Game.ResumeTo = config.Settings.Steps
+	client, err := coop.NewClient(withFault(config.Game, config.DesyncAt), coop.Options{
+		Rooms: config.Rooms, Content: checked(config.Source.Common), Match: load.New(config.Source.Options()),
+		HashEvents: true, Record: file.opener(), Identity: own, Autosave: autosave, AutosaveInterval: saveInterval,
+		PredictionBudget: -1, // it has no screen to hide the delay on
+	})
+	if err != nil {
+		return err
 	}
+	p := &player{Config: config, client: client, mind: demo.NewBot(rand.Uint64())}
+	defer func() {
+		p.leave(ctx.Err() != nil)
+		err = cmp.Or(p.unsaved, err)
+	}()
 	switch {
 	case config.Search != nil:
 		p.journey = queue(client, room, *config.Search)
-	case config.Players > 0:
+	case config.Players > 0 || config.Dedicated:
 		client.Host(room)
 	default:
 		client.Join(config.Code, coop.JoinOptions{
@@ -126,7 +138,35 @@ func play(ctx context.Context, config Config, file *recordFile) error {
 			Token: token, Spectate: config.Spectate, Password: config.Password,
 		})
 	}
+	return p.playFrames(ctx)
+}
 
+// leave keeps the seat of an interrupted bot that can come back, and tells of the last saves.
+func (p *player) leave(interrupted bool) {
+	if interrupted && (p.SeatFile != "" || p.Dedicated) {
+		<-p.client.StepAway()
+	} else {
+		<-p.client.Leave()
+	}
+	for e := range p.client.Update(coop.Controls{}) {
+		p.observe(e)
+	}
+}
+
+func (p *player) observe(e coop.Event) {
+	if line, ok := lineOf(e); ok {
+		p.Say(line)
+	}
+	p.run.observe(e)
+	switch e := e.(type) {
+	case coop.Saved:
+		p.unsaved = nil
+	case coop.SaveFailed:
+		p.unsaved = e.Err
+	}
+}
+
+func (p *player) playFrames(ctx context.Context) error {
 	frames := time.NewTicker(frameInterval)
 	defer frames.Stop()
 	for {
@@ -162,10 +202,7 @@ func (p *player) frame() error {
 	// The flow's failure is read first and said last, since the client's own says more.
 	failure := flowFailure(p.journey)
 	for e := range p.client.Update(p.controls) {
-		if line, ok := lineOf(e); ok {
-			p.Say(line)
-		}
-		p.run.observe(e)
+		p.observe(e)
 		if err := p.handle(e); err != nil {
 			return err
 		}
@@ -230,7 +267,11 @@ func (p *player) inLobby(l coop.Lobby) {
 		}
 	}
 	// A guest that has taken over the lobby does not know how many were awaited.
-	if p.Search == nil && l.CanStart && ready >= cmp.Or(p.Players, len(l.Players)) {
+	awaited := p.Players
+	if awaited == 0 && !p.Dedicated {
+		awaited = len(l.Players)
+	}
+	if p.Search == nil && l.CanStart && ready >= awaited {
 		p.client.Start()
 	}
 }
@@ -242,7 +283,7 @@ func (p *player) reward() error {
 	}
 	var others []progress.Other
 	p.client.View(func(f coop.Frame[demo.Game]) {
-		p.Progress.Award(flow.Result{Ending: coop.Ending{Run: p.run.Run, Slot: p.run.Slot, State: f.Confirmed}})
+		p.Progress.Award(flow.Result{Ending: coop.Ending{Run: p.run.Run, Resumed: p.run.Resumed, Slot: p.run.Slot, State: f.Confirmed}})
 		others = p.Progress.Others(f.Keys, f.Local.Names)
 	})
 	// An interrupt does not cut this short, since the run is earned.

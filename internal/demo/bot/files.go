@@ -7,10 +7,10 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/durable"
 )
 
 // checkWritable finds a wrong path before others have to play a run for nothing.
@@ -104,16 +104,8 @@ func writeSeat(path string, token coop.Token) error {
 	if path == "" {
 		return nil
 	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".seat-*")
-	if err != nil {
+	if err := durable.Replace(path, []byte(token+"\n")); err != nil {
 		return fmt.Errorf("the seat file: %w", err)
-	}
-	_, err = fmt.Fprintln(file, token)
-	if err = errors.Join(err, file.Close()); err == nil {
-		err = os.Rename(file.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(fmt.Errorf("the seat file: %w", err), os.Remove(file.Name()))
 	}
 	return nil
 }

@@ -39,12 +39,19 @@ func lineOf(e coop.Event) (Line, bool) {
 		}
 	case coop.Hashed:
 		l = hashLine(e)
+	case coop.Saved:
+		l = newLine(e, "saved", object{{"step", e.Step}, {"hash", e.Hash.String()}}, "step %d: saved", e.Step)
+	case coop.SaveFailed:
+		l = newLine(e, "saveFailed", object{{"message", e.Err.Error()}}, "%v", e.Err)
 	case coop.Waiting:
 		l = newLine(e, "waiting", object{{"waitingFor", listed(e.For)}, {"choosing", listed(e.Choosing)}},
 			"waiting for slots %v; choosing: %v", e.For, e.Choosing)
 	case coop.Migrated:
 		host := slotNumber(e.Host)
 		l = newLine(e, "migrated", object{{"host", host}, {"step", e.Step}}, "step %d: slot %d is the host now", e.Step, host)
+		if e.Host == rules.NoSlot {
+			l.Text = fmt.Sprintf("step %d: the host is now one with no slot", e.Step)
+		}
 	case coop.Reconnecting:
 		l = newLine(e, "reconnecting", object{{"lost", e.Lost}}, "connected again")
 		if e.Lost {
@@ -88,7 +95,7 @@ func slotNumber(slot rules.Slot) int {
 func listed(slots []rules.Slot) []rules.Slot { return append([]rules.Slot{}, slots...) }
 
 func lobbyLine(e coop.Lobby) Line {
-	var players []object
+	players := []object{}
 	var texts []string
 	for _, p := range e.Players {
 		players = append(players, object{{"name", p.Name}, {"pick", p.Pick}, {"linked", p.Linked}, {"matches", p.Compatible}, {"key", progress.KeyText(p.Key)}})
@@ -100,7 +107,7 @@ func lobbyLine(e coop.Lobby) Line {
 		}
 		texts = append(texts, fmt.Sprintf("%s (%s)", p.Name, remark))
 	}
-	return newLine(e, "lobby", object{{"code", e.Code}, {"players", players}, {"canStart", e.CanStart}}, "room %s: %s", e.Code, strings.Join(texts, ", "))
+	return newLine(e, "lobby", object{{"code", e.Code}, {"players", players}, {"canStart", e.CanStart}}, "room %s: %s", e.Code, cmp.Or(strings.Join(texts, ", "), "nobody yet"))
 }
 
 func loadingLine(e coop.Loading) Line {

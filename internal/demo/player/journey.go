@@ -35,6 +35,8 @@ type Request struct {
 	Bots        int        `json:"bots"`
 	Steps       rules.Step `json:"steps"`
 	StartAtOnce bool       `json:"startAtOnce"`
+	// Resume opens the room on what [Player.Offer] or [Player.OfferFrom] was last given.
+	Resume bool `json:"resume"`
 
 	Mode demo.GameMode `json:"mode"`
 	Race demo.Race     `json:"race"`
@@ -54,6 +56,9 @@ func (p *Player) Sit(r Request) {
 		Name: r.Name, Pick: r.Pick, Offline: r.Alone, Settings: settings, Admit: p.Progress.Admit,
 		Password: r.Password, Public: r.Public, Info: []byte(signal.CleanName(r.Title)),
 	}}
+	if r.Resume {
+		p.seat.setup.Room.Resume, p.seat.setup.Room.ResumeAt = p.offer.file, new(p.offer.step)
+	}
 	if r.Quick {
 		p.seat.setup.Search = searchFor(1, settings)
 	}

@@ -13,7 +13,9 @@ import (
 
 // News is what has changed, to be taken in the order of its fields.
 type News struct {
-	Standing   *Standing      `json:"standing,omitempty"`
+	Standing *Standing `json:"standing,omitempty"`
+	// Continue is how far the newest save has come, or empty for none.
+	Continue   *string        `json:"continue,omitempty"`
 	Rooms      *Rooms         `json:"rooms,omitempty"`
 	Ticket     *Ticket        `json:"ticket,omitempty"`
 	Connection *Connection    `json:"connection,omitempty"`
@@ -64,6 +66,11 @@ type Lobby struct {
 	CanStart bool `json:"canStart"`
 	Locked   bool `json:"locked"`
 	Public   bool `json:"public"`
+	// Dedicated says that the host is not among the members.
+	Dedicated bool `json:"dedicated"`
+	// Continues is the time of the save that the run will go on from, or empty, and Saved are its heroes.
+	Continues string      `json:"continues"`
+	Saved     []SavedHero `json:"saved"`
 }
 
 // Member is a person in a lobby. The host comes first.
@@ -118,7 +125,7 @@ func (p *Player) observe(news *News, e coop.Event) {
 			break
 		}
 		p.seat.run = run{started: true, company: Company{Slot: e.Slot, Names: e.Names}}
-		p.names = e.Names
+		p.names, p.seat.setup.Room.Resume = e.Names, nil
 		news.Started, news.Company = true, new(p.seat.run.company)
 	case coop.Predicted:
 		p.seat.run.cues.Hear(e.Event)
@@ -126,12 +133,19 @@ func (p *Player) observe(news *News, e coop.Event) {
 		p.seat.run.cutPicture()
 	case coop.Migrated:
 		notice := scene.Notice{Kind: "host", Text: "You are the host now"}
-		if company := &p.seat.run.company; e.Host != company.Slot {
+		if company := &p.seat.run.company; e.Host == rules.NoSlot {
+			notice.Text = "The run has a new host"
+		} else if e.Host != company.Slot {
 			notice.Text = company.nameOf(e.Host) + " is the host now"
 		}
 		news.Notices = append(news.Notices, notice)
 	case coop.Waiting:
 		news.Waiting = &Waiting{append([]rules.Slot{}, e.For...), append([]rules.Slot{}, e.Choosing...)} // never null
+	case coop.SaveFailed:
+		if !p.seat.unsaved && p.seat.run.started {
+			news.Notices = append(news.Notices, scene.Notice{Kind: "recording", Text: "The browser has not saved this run. It goes on"})
+		}
+		p.seat.unsaved = true
 	case coop.RecordingFailed:
 		news.Notices = append(news.Notices, scene.Notice{Kind: "recording", Text: "The replay is full, and ends here. The run goes on"})
 	}
@@ -149,7 +163,11 @@ func lobbyOf(l coop.Lobby, own coop.PlayerKey) *Lobby {
 			shown.BotRoom--
 		}
 	}
-	shown.Bots = min(l.Bots, shown.BotRoom)
+	shown.Bots, shown.Dedicated = min(l.Bots, shown.BotRoom), l.Dedicated
+	if l.Resumed.Run != 0 {
+		shown.Continues = scene.Clock(l.Resumed.Step)
+		shown.Saved, shown.Bots = savedHeroes(l.Saved)
+	}
 	return shown
 }
 

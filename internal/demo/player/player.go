@@ -34,11 +34,15 @@ type Player struct {
 	source   maps.Source
 	spec     rules.Spec
 	recorder *recorder
-	seat     seat
-	list     scene.List
-	browser  browser
-	rounds   roundScope
-	reported reported
+	keeper   keeper
+	offer    offer
+	// continues is what the menu was last told of the newest save.
+	continues string
+	seat      seat
+	list      scene.List
+	browser   browser
+	rounds    roundScope
+	reported  reported
 	// names are those of the last run, by slot. Its report may come after the next lobby.
 	names []string
 }
@@ -61,6 +65,8 @@ type seat struct {
 	// connection is the last one that was told.
 	connection Connection
 	desyncFile []byte
+	// unsaved says that the player has been told of a save that failed.
+	unsaved bool
 
 	run run
 }
@@ -98,6 +104,10 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 	options.Record = recorder.open
 	p := &Player{Looks: scene.LooksOf(catalog), Progress: progress.New(time.Now), game: game, spec: spec, recorder: recorder}
 	options.Identity, options.PredictEvent = p.Progress, isOwnDash
+	if options.Autosave != nil {
+		p.keeper.store = options.Autosave
+		options.Autosave, options.AutosaveInterval = &p.keeper, autosaveInterval
+	}
 	p.source.Cache = load.MemoryCache(0)
 	loading := p.source.Options()
 	loading.Announce = p.rounds.enter
@@ -156,6 +166,7 @@ func (p *Player) Update(in Input) News {
 		}
 	}
 	p.followFlow(&news)
+	news.Continue = changed(&p.continues, p.continuable())
 	news.Standing = p.changedStanding(news.Result != nil)
 	news.Connection = changed(&p.seat.connection, p.seat.outage.connection(p.Client.Phase()))
 	// The run may begin between the events and the view, and Started goes first.

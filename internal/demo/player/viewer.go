@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
@@ -22,6 +23,9 @@ const (
 	longestFrame = 250 * time.Millisecond
 
 	minSpeed, maxSpeed = 0.25, 8
+
+	// beginningNotice is how long a replay says that it lacks the start of its run.
+	beginningNotice = 10 * demo.StepRate
 )
 
 // Viewer plays a replay on the page's frames. Use it from one goroutine.
@@ -271,6 +275,9 @@ func (v *Viewer) playback() Playback {
 		p.Remark = scene.EndOfReplay(v.file, g)
 	case g.Paused:
 		p.Remark = "The players paused here."
+	}
+	if p.First > 0 && p.Step < p.First+beginningNotice && !p.Seeking && !p.Faulty {
+		p.Remark = strings.TrimSpace("This recording begins at " + scene.Clock(p.First) + " of the run. " + p.Remark)
 	}
 	return p
 }

@@ -1,6 +1,7 @@
 package progress
 
 import (
+	"cmp"
 	"context"
 	"time"
 
@@ -84,6 +85,7 @@ func (p *Progress) Award(result flow.Result) (earnings flow.Earnings) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	paid := payment{Payout: worth(deeds, g.Outcome), run: result.Run}
+	result.Run = cmp.Or(result.Resumed.ID(), result.Run) // a save pays once, however often it is resumed
 	switch {
 	case p.profile == nil:
 		paid.Status = NotKept

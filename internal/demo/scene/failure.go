@@ -36,6 +36,7 @@ var (
 
 var reasonWords = map[coop.Reason]words{
 	coop.ReasonContent:         {title: "The game's data did not load", advice: "Reload the page. If you have edited the content, the line below says what is wrong."},
+	coop.ReasonSave:            {title: "That run cannot be continued", advice: "The line below says why. The save is as it was."},
 	coop.ReasonRoom:            {title: "The room did not work out", advice: "The server ended your stay. You can try again, or play alone.", retry: true},
 	coop.ReasonLeftOut:         leftOut,
 	coop.ReasonTooManyPlayers:  {title: "Too many players", advice: "The host's run is larger than your copy of the game allows. " + reloadAdvice},

@@ -65,7 +65,7 @@ type Card struct {
 func HUDOf(g *demo.Game, slot rules.Slot) HUD {
 	a := &g.Attempt
 	hud := HUD{
-		Time: clock(a.Time), Wave: g.Catalog.Waves[a.Wave].Name,
+		Time: Clock(a.Time), Wave: g.Catalog.Waves[a.Wave].Name,
 		Level: a.Level, XP: coarse(share(a.XP, g.XPNeeded()), 200), Paused: g.Paused,
 		Weapons: []Weapon{},
 	}
@@ -115,7 +115,8 @@ func offerOf(g *demo.Game, h *demo.Hero) *Offer {
 // coarse rounds up, so that only nothing shows as nothing.
 func coarse(share, steps float64) float64 { return math.Ceil(share*steps) / steps }
 
-func clock(steps rules.Step) string {
+// Clock gives a time in minutes and seconds.
+func Clock(steps rules.Step) string {
 	seconds := steps / demo.StepRate
 	return fmt.Sprintf("%d:%02d", seconds/60, seconds%60)
 }

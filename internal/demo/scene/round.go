@@ -69,7 +69,7 @@ func (hud *HUD) addRound(g *demo.Game, slot rules.Slot) {
 		r.Rows, left = standings(g, g.RunRanking()), c.Round.Timer.Next
 	}
 	hud.Round = r
-	hud.Wave, hud.Time = r.Title, clock(left+demo.StepRate-1)
+	hud.Wave, hud.Time = r.Title, Clock(left+demo.StepRate-1)
 }
 
 func roundTitle(g *demo.Game) string {
@@ -101,7 +101,7 @@ func remarkFor(c *demo.Contest, slot rules.Slot, own string) string {
 	case own == "out" && r.Phase == round.InGame:
 		return "You are watching, and can play in the next round."
 	case pressing:
-		return fmt.Sprintf("Starts in %s, without those who are not ready.", clock(deadline+demo.StepRate-1))
+		return fmt.Sprintf("Starts in %s, without those who are not ready.", Clock(deadline+demo.StepRate-1))
 	case r.Phase != round.InGame:
 		return "The round starts when everyone is ready."
 	}
@@ -124,7 +124,7 @@ func standings(g *demo.Game, ranking []demo.Rank) []Standing {
 			row.RoundPlace, row.Feat = ordinal(places[rank.Slot]), fmt.Sprintf("%d/%d", rank.Slain, g.Contest.Race.Goal)
 		}
 		if rank.Finish > 0 {
-			row.Feat = clock(rank.Time)
+			row.Feat = Clock(rank.Time)
 		}
 	}
 	return rows

@@ -85,10 +85,10 @@ func ResultOf(g *demo.Game) Result {
 	a := &g.Attempt
 	result := Result{
 		Outcome: g.Outcome, Title: titles[g.Outcome],
-		Summary: fmt.Sprintf("You held out for %s, to wave %d of %d and level %d.", clock(a.Time), a.Wave+1, len(g.Catalog.Waves), a.Level),
+		Summary: fmt.Sprintf("You held out for %s, to wave %d of %d and level %d.", Clock(a.Time), a.Wave+1, len(g.Catalog.Waves), a.Level),
 	}
 	if g.Outcome == demo.Won {
-		result.Summary = fmt.Sprintf("You took the crown in %s, at level %d.", clock(a.Time), a.Level)
+		result.Summary = fmt.Sprintf("You took the crown in %s, at level %d.", Clock(a.Time), a.Level)
 	}
 	for i := range g.Heroes {
 		h := &g.Heroes[i]

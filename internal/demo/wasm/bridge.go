@@ -13,6 +13,7 @@ import (
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/internal/demo/player"
 	"github.com/coopkit/coopkit/internal/demo/scene"
+	"github.com/coopkit/coopkit/rules"
 )
 
 // bridge carries a player's methods to JavaScript. Each crossing is slow, so a
@@ -29,6 +30,7 @@ func (b *bridge) exports() map[string]any {
 		"update": query(b.update),
 		"draw":   query(b.draw),
 		"sit":    query(b.sit),
+		"offer":  query(b.offer),
 		"answer": query(b.answer),
 		"ask":    query(func(args []js.Value) any { return b.player.Ask(flow.Event(args[0].String())) }),
 		"status": query(func([]js.Value) any { return toJSON(b.player.Status()) }),
@@ -37,6 +39,7 @@ func (b *bridge) exports() map[string]any {
 		"profile": b.profiles.exports(),
 
 		"choose":     command(func(args []js.Value) { client.Choose(args[0].String()) }),
+		"chooseSlot": command(func(args []js.Value) { client.ChooseSlot(rules.Slot(args[0].Int())) }),
 		"setBots":    command(func(args []js.Value) { client.SetBots(args[0].Int()) }),
 		"setPaused":  command(func(args []js.Value) { client.SetPaused(args[0].Bool()) }),
 		"setReady":   command(func(args []js.Value) { client.SetReady(args[0].Bool()) }),
@@ -88,6 +91,14 @@ func (b *bridge) sit(args []js.Value) any {
 	}
 	b.player.Sit(request)
 	return nil
+}
+
+// offer takes a save as a Uint8Array, or null for the newest. It returns whether that can be resumed.
+func (b *bridge) offer(args []js.Value) any {
+	if args[0].IsNull() {
+		return b.player.Offer(nil)
+	}
+	return b.player.Offer(fromBytes(args[0]))
 }
 
 // answer takes an offer's number and an option. It returns what is wrong with

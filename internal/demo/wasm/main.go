@@ -17,7 +17,8 @@ import (
 func main() {
 	// The page leaves its settings and callbacks here before it runs the program.
 	page := js.Global().Get("coopdemoPage")
-	p, err := newPlayer(page)
+	saves := newSaveStore(page)
+	p, err := newPlayer(page, saves)
 	if err != nil {
 		page.Call("onError", err.Error())
 		return
@@ -25,11 +26,12 @@ func main() {
 	// An invite link takes a seat at once, and that needs the player's key.
 	store := &profiles{player: p}
 	_ = store.openInTime() // the summary tells of a failure
+	go saves.recall(p)
 	page.Call("onReady", (&bridge{player: p, profiles: store}).exports())
 	select {}
 }
 
-func newPlayer(page js.Value) (*player.Player, error) {
+func newPlayer(page js.Value, saves coop.SaveStore) (*player.Player, error) {
 	network := rtc.Options{Server: page.Get("server").String()}
 	if stun := page.Get("stun"); stun.Truthy() {
 		network.ICEServers = []rtc.ICEServer{{URLs: []string{stun.String()}}}
@@ -40,10 +42,10 @@ func newPlayer(page js.Value) (*player.Player, error) {
 	}
 	var game rules.CoopRules[demo.Game] = demo.Rules{Classic: page.Get("classic").Truthy()}
 	if page.Get("crowded").Truthy() {
-		game = player.CrowdRules{}
+		game, saves = player.CrowdRules{}, nil
 	}
 	return player.New(game, coop.Options{
-		Rooms:  rooms,
+		Rooms: rooms, Autosave: saves,
 		Worker: coop.WorkerOptions{URL: "tick.js", OnFallback: func(error) { page.Call("onFallback") }},
 	})
 }

@@ -31,6 +31,7 @@ func (r *replays) exports() map[string]any {
 		"setPaused":  command(func(args []js.Value) { r.viewer.SetPaused(args[0].Bool()) }),
 		"setSpeed":   command(func(args []js.Value) { r.viewer.SetSpeed(args[0].Float()) }),
 		"seek":       command(func(args []js.Value) { r.viewer.Seek(rules.Step(max(args[0].Int(), 0))) }),
+		"offer":      command(func([]js.Value) { r.player.OfferFrom(r.viewer) }),
 		"followNext": command(func([]js.Value) { r.viewer.FollowNext() }),
 	}
 }

@@ -2,6 +2,7 @@
 
 import { meter } from './meter.js';
 import { options } from './options.js';
+import { keepSave } from './ticket.js';
 
 const FIELDS = 10;
 // More than the simulation's limits on entities, and their cues, add up to.
@@ -26,7 +27,7 @@ export async function loadGame({ onProgress, onFallback, onExit }) {
       stun: config.stunPort ? `stun:${location.hostname}:${config.stunPort}` : '',
       classic: options.classic,
       crowded: options.bench,
-      onReady, onError, onFallback,
+      onReady, onError, onFallback, onSave: keepSave,
     };
     go.run(instance).then(() => onExit('The program has exited.'), onExit);
   });
@@ -87,6 +88,8 @@ function wrap(bridge, config) {
     looks,
     config,
     choose: bridge.choose,
+    chooseSlot: bridge.chooseSlot,
+    offer: bridge.offer,
     setBots: bridge.setBots,
     setPaused: bridge.setPaused,
     setReady: bridge.setReady,

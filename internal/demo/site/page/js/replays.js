@@ -29,6 +29,11 @@ export class Replays {
     $('desync-save').onclick = () => saveFile(this.viewer.desyncFile(), 'desync');
     $('end-watch').onclick = () => this.#open(this.viewer.recording());
     $('replay-close').onclick = () => this.#close();
+    $('replay-resume').onclick = () => {
+      this.viewer.offer();
+      this.#close();
+      seat.playOffer();
+    };
     offerFiles(() => OPENS_FILES.includes(currentScreen()), (file) => this.#read(file));
   }
 

@@ -2,7 +2,7 @@
 
 import { forgetInvitation, misfits, options } from './options.js';
 import { play } from './sound.js';
-import { savedTicket, saveTicket } from './ticket.js';
+import { keepLoneRun, keepSave, loneRun, savedTicket, saveTicket } from './ticket.js';
 import { showAlert } from './ui/alert.js';
 import { Blocks } from './ui/blocks.js';
 import { showGuests } from './ui/company.js';
@@ -31,11 +31,12 @@ export class Seat {
   #screen = 'menu';
   #covered = false;
   #finished = false;
+  #matched = false;
 
   constructor(game, arena) {
     this.game = game;
     this.arena = arena;
-    this.menu = new Menu((request) => this.#sit(request));
+    this.menu = new Menu((request) => (!request.resume || game.offer(null)) && this.#sit(request));
     this.blocks = new Blocks(game);
     this.profile = new ProfileScreen(game, this.blocks);
     this.lobby = new Lobby(game, this.blocks, (change) => Object.assign(this.#request, change));
@@ -61,7 +62,10 @@ export class Seat {
 
   begin() {
     const ticket = options.classic ? null : savedTicket();
+    const lone = !options.join || options.join === ticket?.code ? loneRun() : null;
     if (options.bench) this.#sit({ alone: true, bots: 3, startAtOnce: true });
+    // Its room has ended with it, so it opens another.
+    else if (lone && this.game.offer(lone.save)) this.#sit({ ...lone.request, resume: true, startAtOnce: true });
     // The kit gives up the token's seat if the link is to another room.
     else if (options.join || ticket) this.#sit({ code: options.join || ticket.code, token: ticket?.token, watch: options.watch });
     else this.#showMenu();
@@ -70,6 +74,11 @@ export class Seat {
   #showMenu() {
     showScreen('menu');
     if (misfits.length) showAlert({ title: 'The address asks for what the game does not have', advice: misfits.join(' ') });
+  }
+
+  // Opens a room on the step that a replay has offered.
+  playOffer() {
+    this.#sit({ resume: true });
   }
 
   togglePause() {
@@ -84,6 +93,7 @@ export class Seat {
       this.profile.show(news.standing);
       showReward(news.standing, this.blocks);
     }
+    if (news.continue !== undefined) this.menu.showContinue(news.continue);
     if (news.rooms) this.rooms.show(news.rooms);
     if (news.ticket) this.#keep(news.ticket);
     if (news.connection) showConnection(news.connection);
@@ -106,6 +116,7 @@ export class Seat {
     }
     if (news.freshRound) this.arena.reset();
     if (news.result) {
+      keepLoneRun(null);
       this.#finished = news.result.outcome !== 'abandoned';
       showResult(news.result, this.#company, this.game.looks);
     }
@@ -115,6 +126,7 @@ export class Seat {
 
   #follow(stage) {
     showStage(stage);
+    this.#matched = stage.matched;
     showRematch(stage, this.#request.alone);
     if (stage.matched) this.invite.show(''); // Nobody can join strangers by a link.
     if (screenOf(stage) === this.#screen) return;
@@ -139,6 +151,8 @@ export class Seat {
     if (refusal) return this.#refuse(request, refusal);
     this.#request = whole;
     if (!request.token) saveTicket(null);
+    // Until it has started, a reload is to try the same again.
+    if (!request.resume || !request.startAtOnce) keepLoneRun(null);
     this.lobby.reset();
     this.invite.show('');
     showConnection({});
@@ -171,9 +185,13 @@ export class Seat {
     this.hud.setCompany(company);
     this.arena.setNames(company.names);
     showGuests(this.game, company.guests ?? []);
+    const { alone, password, title } = this.#request;
+    const lone = company.hosting && !company.guests?.length && !this.#matched;
+    keepLoneRun(lone ? { alone, password, title, public: this.#request.public } : null);
   }
 
   #fail(failure, keepsSeat) {
+    if (!failure.retry) keepLoneRun(null);
     // The seat may still be there after a fault of the network.
     if (!keepsSeat && (!failure.retry || failure.cause === 'unknownSeat')) {
       saveTicket(null);
@@ -188,6 +206,8 @@ export class Seat {
 
   #startRun() {
     this.#holdsPause = false;
+    if (!this.#request.resume || !this.#request.startAtOnce) keepSave(null);
+    delete this.#request.resume; // To try again must not undo what is played from here.
     this.hud.reset();
     this.offer.reset();
     this.arena.reset();
@@ -209,6 +229,7 @@ export class Seat {
 
   #forgetSeat() {
     saveTicket(null);
+    keepLoneRun(null);
     forgetInvitation();
   }
 }

@@ -1,22 +1,40 @@
-// What takes a seat back after a reload: its code and token. Each tab has its own.
+// What a reload needs: the ticket that takes a seat back, and the run of a host who is alone. Each tab has its own.
 
-const KEY = 'coopdemo.seat';
+const [TICKET, LONE_RUN, SAVE] = ['coopdemo.seat', 'coopdemo.lone', 'coopdemo.save'];
 
-export function savedTicket() {
+function recall(key) {
   try {
-    const { code, token } = JSON.parse(sessionStorage.getItem(KEY));
-    return typeof code === 'string' && typeof token === 'string' ? { code, token } : null;
+    return JSON.parse(sessionStorage.getItem(key));
   } catch {
-    return null; // There is none, or the browser forbids storage.
+    return null; // The browser forbids storage.
   }
 }
 
-// Saves a player.Ticket, or with null forgets it.
-export function saveTicket(ticket) {
+function keep(key, value) {
   try {
-    if (ticket) sessionStorage.setItem(KEY, JSON.stringify(ticket));
-    else sessionStorage.removeItem(KEY);
+    sessionStorage.removeItem(key); // Should the new one not fit, the old one must not pass for it.
+    if (value) sessionStorage.setItem(key, JSON.stringify(value));
   } catch {
-    // Then the seat lasts only as long as the page.
+    // Then it lasts only as long as the page.
   }
+}
+
+export function savedTicket() {
+  const { code, token } = recall(TICKET) ?? {};
+  return typeof code === 'string' && typeof token === 'string' ? { code, token } : null;
+}
+
+// Saves a player.Ticket, or with null forgets it.
+export const saveTicket = (ticket) => keep(TICKET, ticket);
+
+// Keeps the request that would open this room again while nobody else is in its run, or with null forgets it.
+export const keepLoneRun = (request) => keep(LONE_RUN, request);
+
+// Keeps the newest save of this tab's run, or with null forgets it.
+export const keepSave = (bytes) => keep(SAVE, bytes && btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join('')));
+
+// Returns both, or null.
+export function loneRun() {
+  const [request, save] = [recall(LONE_RUN), recall(SAVE)];
+  return request && save ? { request, save: Uint8Array.from(atob(save), (letter) => letter.charCodeAt(0)) } : null;
 }

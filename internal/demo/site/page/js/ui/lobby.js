@@ -42,7 +42,7 @@ export class Lobby {
     if (!this.#shown && !lobby.members[place].pick) this.#choose(pick);
     if (lobby.members.length > this.#shown?.members.length) play('joined');
     const [host] = lobby.members;
-    if (this.#shown && this.#shown.members[0].id !== host.id) {
+    if (this.#shown && !lobby.dedicated && this.#shown.members[0].id !== host.id) {
       this.#succession = lobby.hosting ? 'You are the host now. ' : `${host.name} is the host now. `;
     }
     this.#shown = lobby;
@@ -50,8 +50,11 @@ export class Lobby {
     $('invitation').hidden = !lobby.code;
     setText($('room-code'), lobby.code);
     const own = lobby.members[place];
-    $('heroes').hidden = own.spectator;
-    setText($('lobby-title'), own.spectator ? 'You are watching' : 'Choose your hero');
+    const saved = lobby.saved ?? [];
+    $('heroes').hidden = own.spectator || saved.some(({ taker }) => taker === own.id);
+    $('saved-heroes').hidden = saved.length === 0;
+    setChildren($('saved-heroes'), saved.map((slot) => this.#savedCard(slot, own)));
+    setText($('lobby-title'), own.spectator ? 'You are watching' : lobby.continues ? `Continuing from ${lobby.continues}` : 'Choose your hero');
     $('ready').hidden = lobby.hosting || own.spectator;
     $('ready').setAttribute('aria-pressed', own.ready);
     $('lock').hidden = !lobby.hosting;
@@ -63,12 +66,12 @@ export class Lobby {
       card.setAttribute('aria-pressed', id === pick);
       card.toggleAttribute('data-first', id === pick);
     }
-    const rows = lobby.members.map((member, i) => this.#memberRow(member, i === 0));
+    const rows = lobby.members.map((member, i) => this.#memberRow(member, i === 0 && !lobby.dedicated));
     if (lobby.bots > 0) rows.push(element('li', 'bots', `and ${botCount(lobby.bots)}`));
     setChildren($('players'), rows);
     setText($('bots'), botCount(lobby.bots));
     setText($('lobby-status'), this.#succession + statusOf(lobby));
-    $('lobby-stepper').hidden = !lobby.hosting;
+    $('lobby-stepper').hidden = !lobby.hosting || Boolean(lobby.continues);
     $('start').disabled = !lobby.canStart;
   }
 
@@ -89,9 +92,22 @@ export class Lobby {
     return tinted(card, hero.color);
   }
 
+  // The buttons stay from one news to the next, so that a press in between is not lost.
+  #savedCard({ slot, name, pick, taker }, own) {
+    const hero = this.game.looks.heroes.find(({ id }) => id === pick);
+    const card = $(`saved-${slot}`) ?? element('button', 'hero');
+    const player = this.#shown.members.find(({ id }) => id === taker);
+    card.id = `saved-${slot}`;
+    card.replaceChildren(portrait(hero), element('strong', '', element('bdi', '', name)), element('span', 'story', player ? `Played by ${player.name}` : 'Away'));
+    card.setAttribute('aria-pressed', taker === own.id);
+    card.onclick = () => this.game.chooseSlot(slot);
+    return tinted(card, hero.color);
+  }
+
   #memberRow(member, hosts) {
     const { heroes } = this.game.looks;
-    const hero = heroes.find(({ id }) => id === member.pick) ?? heroes[0];
+    const { pick } = this.#shown.saved?.find(({ taker }) => taker === member.id) ?? member;
+    const hero = heroes.find(({ id }) => id === pick) ?? heroes[0];
     const [mood, state] = hosts ? ['good', 'host']
       : !member.linked ? ['pending', 'linking…']
         : member.matches ? ['good', 'linked'] : ['bad', 'has other content'];

@@ -18,6 +18,7 @@ export class Menu {
     const choices = hostingChoices();
     const [mode, map] = [modeChoice(), mapChoice()];
     $('host').onclick = () => sit({ bots: this.#bots, ...choices(), ...mode(), ...map() });
+    $('continue').onclick = () => sit({ resume: true, ...choices() });
     $('alone').onclick = () => sit({ alone: true, bots: this.#bots, ...mode(), ...map() });
     $('quick').onclick = () => sit({ quick: true, ...mode(), ...map() });
     const join = (watch) => {
@@ -35,6 +36,12 @@ export class Menu {
     };
     $('menu-bots-fewer').onclick = () => this.#addBots(-1);
     $('menu-bots-more').onclick = () => this.#addBots(1);
+  }
+
+  // Takes how far the newest save has come, or nothing.
+  showContinue(time) {
+    $('continue').hidden = !time;
+    $('continue').textContent = `Continue from ${time}`;
   }
 
   name() {

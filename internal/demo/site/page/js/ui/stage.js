@@ -16,7 +16,7 @@ export function wireEventButtons(ask) {
 export function showStage(stage) {
   const { state, label, status, events, seconds, found, players } = stage;
   for (const button of eventButtons()) button.hidden = !events.includes(button.dataset.event);
-  $('lobby-quick').hidden ||= !stage.online;
+  $('lobby-quick').hidden ||= !stage.online || !$('saved-heroes').hidden;
 
   if (state === 'matchmaking') {
     setText($('search-time'), `${Math.floor(seconds / 60)}:${String(seconds % 60).padStart(2, '0')}`);
