@@ -15,10 +15,10 @@ import (
 // what comes of it is told by events.
 func (c *Client[G]) Host(options HostOptions) {
 	s := newSeat(&c.client, JoinOptions{Name: options.Name, Pick: options.Pick, Loadout: options.Loadout, Admit: options.Admit, Password: options.Password})
-	options.Info = bytes.Clone(options.Info)
+	options.Info, options.Settings = bytes.Clone(options.Info), bytes.Clone(options.Settings)
 	s.entry.host = &options
 	lasting := options.Resume != nil || options.Dedicated || c.options.Autosave != nil
-	s.member.Player.Setup = lobby.Setup{Settings: bytes.Clone(options.Settings), Seed: options.Seed, KeepSlots: options.KeepSlots || lasting}
+	s.member.Player.Setup = lobby.Setup{Settings: options.Settings, Seed: options.Seed, KeepSlots: options.KeepSlots || lasting}
 	if options.Resume != nil {
 		s.resuming = c.newResuming(options.Resume, options.ResumeAt)
 	}

@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/testing/cooptest"
@@ -268,7 +269,7 @@ func TestADedicatedHostIsNeverOutvoted(t *testing.T) {
 	assert.Contains(t, eventsOf[coop.Desynced](ann)[0].String(), "the dedicated host")
 }
 
-func TestANewerProgramTakesTheRoomAndANewerVersionEndsIt(t *testing.T) {
+func TestANewerProgramTakesTheRoomAndANewerVersionKeepsItsCode(t *testing.T) {
 	w := newWorld(t, resilient, "ann", "bob")
 	older := w.server
 	w.boot()
@@ -283,6 +284,7 @@ func TestANewerProgramTakesTheRoomAndANewerVersionEndsIt(t *testing.T) {
 		w.Until("the guest fails", func() bool { return p.Failed().Reason != "" })
 		assert.Equal(t, coop.ReasonHostLost, p.Failed().Reason)
 	}
+	w.Until("the new version opens its room", func() bool { return w.server.Lobby().Code != "" })
 	assert.Equal(t, w.Code, w.server.Lobby().Code)
 }
 
@@ -346,3 +348,119 @@ func TestAWorldKeepsEachKeyInItsSlot(t *testing.T) {
 }
 
 var worldSeeds = flag.Int("worlds", 6, "the number of seeds for a dedicated host's comings and goings")
+
+func TestGuestsBringTheirRoomBackBeforeTheHostOpensAnother(t *testing.T) {
+	for _, alone := range []time.Duration{0, 20 * time.Second} {
+		w := newWorld(t, resilient, "ann", "bob")
+		w.server.Kill()
+		w.Advance(alone)
+		w.Network.SetServerDown(true)
+		w.Advance(30 * time.Second)
+		w.Network.SetServerDown(false)
+		w.boot()
+		w.awaitServer()
+		playOut(t, w.table, w.guests...)
+		assert.Equal(t, w.guests[0].State(), w.server.State())
+	}
+}
+
+func TestNoGuestPlaysOnInAWorldThatItsHostHasReopened(t *testing.T) {
+	for name, reopen := range map[string]func(w *world){
+		"a new version": func(w *world) {
+			w.game, w.saves.saves = variant{Rules: resilient, spec: func(s *rules.Spec) { s.Version = "2" }}, nil
+			w.boot()
+		},
+		"guests who are late after a restart": func(w *world) {
+			for _, p := range w.guests {
+				p.Frozen = true
+			}
+			w.Network.RestartServer()
+			w.boot()
+			w.awaitServer()
+			for _, p := range w.guests {
+				p.Frozen = false
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, resilient, "ann", "bob")
+			w.server.Kill()
+			w.Advance(10 * time.Second)
+			reopen(w)
+			for _, p := range w.guests {
+				w.Until("the guest fails", func() bool { return p.Failed().Reason != "" })
+				assert.Equal(t, []any{coop.ReasonHostLost, signal.Reopened}, []any{p.Failed().Reason, p.Failed().Cause})
+			}
+		})
+	}
+}
+
+func TestARunThatEndedWithoutItsHostIsNotBroughtBack(t *testing.T) {
+	for _, rematch := range []bool{false, true} {
+		w := newWorld(t, resilient, "ann", "bob")
+		w.Play(2000)
+		w.server.Kill()
+		w.Advance(10 * time.Second)
+		playOut(t, w.table, w.guests...)
+		if rematch {
+			w.guests[0].Rematch()
+			w.Advance(time.Second)
+			w.guests[0].Start()
+			w.Advance(time.Second)
+		}
+		w.boot()
+		w.awaitServer()
+		for _, p := range w.guests {
+			started := eventsOf[coop.Started](p)
+			require.Len(t, started, 2)
+			assert.Zero(t, started[1].Resumed)
+			assert.Equal(t, started[1].Run, w.saves.newest(t).Header.Run)
+		}
+	}
+}
+
+func TestOneGuestsDesyncDoesNotStopAWorld(t *testing.T) {
+	w := newWorld(t, resilient, "ann", "bob")
+	odd := arrive(w.table, variant{Rules: resilient, onStep: func(g *game, _ rules.PlayerInputs, _ *rules.Events) { g.Seed++ }}, "cy")
+	w.Until("it fails", func() bool { return odd.Failed().Reason != "" })
+	assert.Equal(t, coop.ReasonDesync, odd.Failed().Reason)
+	assert.Equal(t, []rules.Slot{2}, odd.Failed().Desync.Odd())
+	cy := arrive(w.table, resilient, "cy")
+	assert.EqualValues(t, 2, cy.Debug().Slot)
+	playOut(t, w.table, append(w.guests, cy)...)
+}
+
+func TestAStandInsLockDoesNotOutlastIt(t *testing.T) {
+	w := newWorld(t, resilient, "ann", "bob")
+	w.server.Kill()
+	w.Advance(10 * time.Second)
+	w.guests[0].SetLocked(true)
+	w.Advance(time.Second)
+	w.boot()
+	w.awaitServer()
+	playOut(t, w.table, append(w.guests, arrive(w.table, resilient, "cy"))...)
+}
+
+func TestAFlowFollowsTheHandBack(t *testing.T) {
+	w := newWorld(t, resilient, "ann", "bob")
+	var flows []*flow.Flow
+	for _, name := range []string{"cy", "di"} {
+		p := person(w.table, resilient, name)
+		f := flow.Install(p.Client, flow.Options{})
+		f.Request(flow.EventReady)
+		f.Join(string(w.Code), coop.JoinOptions{})
+		w.Until("it plays", func() bool { return f.State() == flow.StateLive })
+		flows = append(flows, f)
+	}
+	for _, p := range w.guests {
+		p.Leave()
+	}
+	w.Advance(time.Second)
+	w.server.Kill()
+	w.Advance(10 * time.Second)
+	w.boot()
+	w.Advance(time.Minute)
+	for _, f := range flows {
+		assert.Equal(t, flow.StateLive, f.State())
+	}
+}

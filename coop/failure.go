@@ -21,7 +21,7 @@ type Failed struct {
 	// Cause says which kind of [ReasonRoom] it is. A [ReasonRemoved] may have [signal.Kicked],
 	// [signal.NotAdmitted], [signal.Stalled] or [signal.Replaced], and a [ReasonLeftOut]
 	// [signal.TooFewPlayers]. A [ReasonHostLost] has [signal.Unreachable] if it may be this player's
-	// own network that is gone. Otherwise it is empty.
+	// own network that is gone, or [signal.Reopened] if a dedicated host is back. Otherwise it is empty.
 	Cause signal.Cause
 	// Matched says that the seat was in a match that a search found, so that
 	// [Returned] follows.
@@ -147,6 +147,9 @@ func roomFailure(err error) Failed {
 	switch e.Cause {
 	case signal.HostLeft:
 		f.Reason = ReasonHostLost
+		if e.Detail == signal.Reopened {
+			f.Cause = e.Detail
+		}
 	case signal.LeftOut:
 		f.Reason, f.Cause = ReasonLeftOut, believedDetail(e.Detail)
 	case signal.Removed:

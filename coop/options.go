@@ -95,9 +95,9 @@ type HostOptions struct {
 	// [ReasonSave] before the room opens. A rematch begins afresh.
 	Resume   *replay.Replay
 	ResumeAt *rules.Step
-	// KeepSlots has the slot of a player with an [Identity] outlast its grace and its goodbye, so that
-	// saves still hold it. It waits for that key, or for [Client.FreeSlot]. Resume, Dedicated
-	// and [Options.Autosave] each turn this on.
+	// KeepSlots has a player's slot outlast its grace and its goodbye, so that saves still hold it. It waits
+	// for that player's [Identity], or with none for the next newcomer, or for [Client.FreeSlot].
+	// Resume, Dedicated and [Options.Autosave] each turn this on.
 	KeepSlots bool
 	// Dedicated hosts with no slot. Such a host simulates nothing while it is alone, and a guest
 	// who takes over hands back when it returns. Package dedicated runs one.

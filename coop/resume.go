@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/content"
+	"github.com/coopkit/coopkit/internal/run"
 	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
@@ -71,4 +72,22 @@ func (s *seat) openSave() (save *lobby.Save, err error) {
 		save, err = r.next(content)
 	}
 	return save, err
+}
+
+// dropFinishedSave keeps a dedicated host from bringing back a run that guests have played to its
+// end, and been paid for, while it was away. Its store is told too, for the next start.
+func (s *seat) dropFinishedSave() {
+	player, host := s.member.Player, s.entry.host
+	save := player.Save
+	if save == nil || !host.Dedicated || host.Resume == nil {
+		return
+	}
+	if host.Resume.Ended || RunID(s.server.Room.Ending.ID) != save.Resumed.Run {
+		return
+	}
+	player.Save, player.Setup = nil, lobby.Setup{Settings: host.Settings, Seed: host.Seed, KeepSlots: true}
+	if c := s.client; c.options.Autosave != nil {
+		ended := run.Save{Header: host.Resume.Header, Snapshot: save.Snapshot, Ended: true}
+		_ = c.saver.add(c, saveJob{ended, c.options.Autosave, true}) // an autosave is never refused
+	}
 }

@@ -241,7 +241,6 @@ func TestEachResumeIsANewRunThatKnowsItsSave(t *testing.T) {
 		tb.Advance(time.Second)
 		return p, eventsOf[coop.Started](p)[0]
 	}
-	_, _ = again(save) // its table draws the first run's id again
 	p, once := again(save)
 	_, twice := again(save)
 	assert.NotContains(t, []coop.RunID{first.Run, twice.Run}, once.Run)
@@ -394,4 +393,20 @@ func TestAGuestWithAnotherGameCostsNoSavedSlot(t *testing.T) {
 	tb.Until("it fails", func() bool { return stranger.Failed().Reason != "" })
 	tb.Advance(time.Second)
 	assert.True(t, tb.Players[0].State().Players[1].Away)
+}
+
+func TestAPlayerWithNoKeyTakesNoAbsentFriendsSlot(t *testing.T) {
+	tb := resume(t, resilient, saveOf(t, campaign(t, resilient, "ann", "bob").Players[0]), "ann", "C")
+	assert.EqualValues(t, 2, tb.Players[1].Debug().Slot)
+}
+
+func TestAKeptSlotWithNoKeyGoesToTheNextNewcomer(t *testing.T) {
+	tb := campaign(t, resilient, "A", "B", "C")
+	tb.Players[1].Leave()
+	tb.Players[2].StepAway()
+	tb.Advance(time.Second)
+	assert.True(t, tb.Players[0].State().Players[1].Away)
+	d, e := arrive(tb, resilient, "D"), arrive(tb, resilient, "E")
+	assert.Equal(t, []string{"B", "new"}, []string{whose(d), whose(e)}, "the third may be back with its token")
+	playOut(t, tb, tb.Players[0], d, e)
 }

@@ -114,7 +114,8 @@ type savePoint struct {
 // autosave takes one, unless the last has all that this would.
 func (s *seat) autosave(hashed bool) {
 	c, r := s.client, s.member.Run()
-	if c.options.Autosave == nil || s.party != nil || r == nil || !r.Started() || !s.sound() {
+	wanted := c.options.Autosave != nil && s.party == nil
+	if !wanted || r == nil || !r.Started() || !s.sound() {
 		return
 	}
 	if now := (savePoint{r.ID, r.Session.Status().Step}); now != s.autosaved {
@@ -133,9 +134,15 @@ func (s *seat) autosaveIfDue(step rules.Step) {
 	}
 }
 
-// autosaveAtRest ends a tick. A run that has ended, or that nobody plays, comes to no further hash.
-func (s *seat) autosaveAtRest() {
-	if r := s.member.Run(); r != nil && (r.Committed() || r.Idle()) {
+// autosaveAfterTick is for a run that comes to no further hash, since it has ended or nobody plays it. A dedicated
+// host also saves as its first player comes, so that after a kill it knows the id of the run that guests have.
+func (s *seat) autosaveAfterTick() {
+	switch r := s.member.Run(); {
+	case r == nil:
+	case r.Committed() || r.Idle():
+		s.autosave(false)
+	case s.entry.dedicated() && s.firstSaved != r.ID:
+		s.firstSaved, s.autosaved = r.ID, savePoint{}
 		s.autosave(false)
 	}
 }

@@ -35,6 +35,8 @@ type seat struct {
 	// resuming is nil unless a save has yet to be opened.
 	resuming  *resuming
 	autosaved savePoint
+	// firstSaved is the last run that a dedicated host has saved at its start.
+	firstSaved RunID
 
 	server *sigclient.Client
 	member *member.Member
@@ -150,7 +152,7 @@ func (s *seat) advance() {
 	}
 	if !s.released() {
 		s.member.TickRun()
-		s.autosaveAtRest()
+		s.autosaveAfterTick()
 	}
 }
 
@@ -180,6 +182,7 @@ func (s *seat) hear(e sigclient.Event) {
 		}
 	case sigclient.RosterChanged:
 		s.search.HearRoster(e.Change)
+		s.dropFinishedSave()
 	}
 	switch m := e.Message.(type) {
 	case signal.Progress:
@@ -309,9 +312,9 @@ func (s *seat) enter() {
 		s.member.Player.Game.MinPlayers = 1
 		s.server.PlayOffline()
 	case s.entry.dedicated():
-		s.server.Create(cmp.Or(s.entry.host.Secret, rand.Text()))
+		s.server.Create(cmp.Or(s.entry.host.Secret, rand.Text()), s.member.Player.Save != nil)
 	case s.entry.host != nil:
-		s.server.Create("")
+		s.server.Create("", false)
 	case err != nil:
 		s.fail(failureOf(err))
 	case s.client.options.Rooms == nil:

@@ -131,6 +131,7 @@ func (s *seat) seatStatus() SeatStatus {
 		Self: s.server.Seat.Self, Host: room.Host, Term: Term(room.Term),
 		InTouch: standing.InTouch, NoRematch: standing.NoRematch, Deserted: standing.Deserted,
 	}
+	status.Dedicated = room.Host != 0 && room.Members[0].Dedicated
 	status.Alone = state == sigclient.Lost && s.server.Hosting() && r != nil && r.From != 0
 	if s.has(rules.Rejoin) {
 		hostless := room.Host == 0 || r != nil && !standing.InTouch

@@ -17,6 +17,8 @@ type SeatStatus struct {
 	// Host is zero while the room has none.
 	Self, Host MemberID
 	Term       Term
+	// Dedicated says that the present host has no slot.
+	Dedicated bool
 	// InTouch says that a guest hears its host, or that a host has recovered any run and is not cut off.
 	InTouch bool
 	// Outage says that the client waits, within the game's grace, for the server or for a host.

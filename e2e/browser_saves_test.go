@@ -42,7 +42,7 @@ func TestBrowserLoneHostReloadsAndContinues(t *testing.T) {
 	p.startWith(2)
 	started := guest.awaitLine("started")
 	assert.Greater(t, started["step"], 420.0)
-	assert.Equal(t, 1.0, started["slot"])
+	assert.EqualValues(t, 1, started["slot"])
 }
 
 func TestBrowserAloneKeepsItsRunThroughReloads(t *testing.T) {

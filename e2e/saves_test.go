@@ -28,7 +28,7 @@ func TestAGuestsSaveResumesAndPaysOnce(t *testing.T) {
 			host, code := s.host(append(flags, "--steps", "90", "--map", "ruins", "--profile", ann)...)
 			guest := s.join(code, append(flags, "--save", save, "--profile", bob)...)
 			agree(90, host)
-			assert.Equal(t, 90.0, lastOf(guest.exits(0).lines("saved"))["step"])
+			assert.EqualValues(t, 90, lastOf(guest.exits(0).lines("saved"))["step"])
 
 			for _, status := range []string{"saved", "paidBefore"} {
 				host, code = s.host(append(flags, "--resume", save, "--steps", "150", "--players", "3", "--profile", bob)...)
@@ -51,7 +51,7 @@ func TestAStepOfAReplayOpensAsARoom(t *testing.T) {
 	host, code := s.host("--resume", path, "--resume-at", "45", "--steps", "100")
 	guest := s.join(code)
 	endAlike(100, host, guest)
-	assert.Equal(t, 45.0, guest.awaitLine("started")["step"])
+	assert.EqualValues(t, 45, guest.awaitLine("started")["step"])
 
 	data, err := os.ReadFile(path)
 	require.NoError(t, err)
@@ -79,7 +79,7 @@ func TestAKilledDedicatedHostIsBackUnderItsCode(t *testing.T) {
 	command := []string{"host", "--json", "--dedicated", "--save", save, "--resume", save, "--steps", "1000000"}
 	host, code := s.host(append(command[2:], "--players", "2")...)
 	ann, bob := s.join(code), s.join(code, "--profile", bobs)
-	assert.Equal(t, -1.0, host.awaitLine("started")["slot"])
+	assert.EqualValues(t, -1, host.awaitLine("started")["slot"])
 	host.awaitLine("saved")
 
 	host.signal(syscall.SIGKILL)
@@ -102,5 +102,5 @@ func TestAKilledDedicatedHostIsBackUnderItsCode(t *testing.T) {
 	host, again := s.host(append(command[2:], "--players", "0")...)
 	assert.Equal(t, code, again)
 	assert.Equal(t, stoppedOn, host.awaitLine("started")["step"])
-	assert.Equal(t, 1.0, s.join(code, "--profile", bobs).awaitLine("started")["slot"])
+	assert.EqualValues(t, 1, s.join(code, "--profile", bobs).awaitLine("started")["slot"])
 }

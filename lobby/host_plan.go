@@ -26,7 +26,8 @@ func (h *Host) plan() {
 		Settings: p.Setup.Settings, Fingerprint: p.LoadedGame().Fingerprint,
 	}
 	if p.Save != nil {
-		plan.Running, plan.Resumed, plan.Seats = true, p.Save.Resumed, h.savedSeats()
+		plan.Running, plan.Resumed = true, p.Save.Resumed
+		plan.Seats = h.savedSeats()
 	} else {
 		plan.Seats = h.planSeats()
 	}
@@ -36,7 +37,10 @@ func (h *Host) plan() {
 	if plan.Seed == 0 {
 		plan.Seed = p.draw()
 	}
-	plan.ID = p.NewRunID()
+	// A seeded source, as a test has, may draw what it did for the saved run.
+	for plan.ID == 0 || plan.ID == plan.Resumed.Run || plan.ID == plan.Resumed.First {
+		plan.ID = p.NewRunID()
+	}
 	for _, m := range p.Roster.Members {
 		h.tellPlan(m, plan)
 	}
@@ -136,7 +140,8 @@ func (h *Host) comesLater(id MemberID, plan Plan) bool {
 		return true
 	}
 	behind := g == nil || h.stillLoads(id)
-	return behind && p.has(rules.LateJoin) && (plan.Running || len(plan.Seats) < p.Game.MaxPlayers)
+	mayFit := plan.Running || len(plan.Seats) < p.Game.MaxPlayers
+	return behind && mayFit && p.takesLateJoiners()
 }
 
 // hearVerdict counts only a guest's first verdict on this plan.

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/lockstep"
-	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -64,7 +63,7 @@ func (h *Host) Start(now time.Duration) {
 
 func (h *Host) canStart() bool {
 	present := len(h.presentSeats())
-	manned := present > 0 || h.bots() == 0 || h.player.has(rules.LateJoin) // bots would play alone for good
+	manned := present > 0 || h.bots() == 0 || h.player.takesLateJoiners() // bots would play alone for good
 	enough := present+h.bots() >= h.player.MinPlayers() && manned
 	return h.state == Open && !h.matchmade.expecting && enough
 }
@@ -145,7 +144,7 @@ func (h *Host) allLoaded() bool {
 		h.emit(LoadFailed{ErrLoadTimeout})
 	}
 	// One who has come during a countdown joins late, and holds nobody up.
-	counting := h.Preloading() && h.start.loaded && p.has(rules.LateJoin)
+	counting := h.Preloading() && h.start.loaded && p.takesLateJoiners()
 	if !ready {
 		return false
 	}

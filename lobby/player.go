@@ -165,7 +165,7 @@ func (p *Player) MinPlayers() int {
 	switch {
 	case p.Save == nil:
 		return p.Game.MinPlayers
-	case p.dedicated() && p.has(rules.LateJoin):
+	case p.dedicated() && p.takesLateJoiners():
 		return 0
 	}
 	return 1
@@ -176,7 +176,7 @@ func (p *Player) dedicated() bool {
 	return self != nil && self.Dedicated
 }
 
-func (p *Player) has(netcode rules.Netcode) bool { return p.Game.Fingerprint.Netcode.Has(netcode) }
+func (p *Player) takesLateJoiners() bool { return p.Game.Fingerprint.Netcode.Has(rules.LateJoin) }
 
 func (p *Player) member(id MemberID) *signal.Member {
 	if i := slices.IndexFunc(p.Roster.Members, func(m signal.Member) bool { return m.ID == id }); i >= 0 {

@@ -88,7 +88,7 @@ func (h *Host) savedSlots() (slots []SavedSlot) {
 type offer struct {
 	// saved says that it has a player in the save. Own says that this player has that one's key.
 	saved, own bool
-	// open says that this player may take it without the key, and unmarked that one of the two has none.
+	// open says that this player may take it without the key, and unmarked that keys do not tell whose it is.
 	open, unmarked bool
 	// The rest are hints of whose it is.
 	chosen, savers, sameName bool
@@ -98,9 +98,9 @@ type offer struct {
 var preferences = []func(offer) bool{
 	func(o offer) bool { return o.own },
 	func(o offer) bool { return o.open && o.chosen },
-	func(o offer) bool { return o.open && o.saved && o.unmarked && o.savers },
-	func(o offer) bool { return o.open && o.saved && o.unmarked && o.sameName },
-	func(o offer) bool { return o.open && o.saved && o.unmarked },
+	func(o offer) bool { return o.open && o.unmarked && o.savers },
+	func(o offer) bool { return o.open && o.unmarked && o.sameName },
+	func(o offer) bool { return o.open && o.unmarked },
 	func(o offer) bool { return o.open && !o.saved },
 	func(o offer) bool { return o.open },
 }
@@ -145,8 +145,9 @@ func (h *Host) offer(slot rules.Slot, player lockstep.Seat) offer {
 	}
 	o := roster.At(slot)
 	keyless := o.Key == Key{}
+	nobodyHasKeys := player.Key == Key{} && p.Identity.Key == Key{}
 	return offer{
-		saved: true, own: !keyless && o.Key == player.Key, unmarked: keyless || player.Key == Key{},
+		saved: true, own: !keyless && o.Key == player.Key, unmarked: keyless || nobodyHasKeys,
 		// No person is there to see that a stranger takes a player's slot from a dedicated host.
 		open:   !o.Bot && (keyless || !p.dedicated()),
 		chosen: choice != nil && choice.Slot == slot, savers: player.Peer == p.Self && slot == p.Save.Slot, sameName: o.Name == player.Name,

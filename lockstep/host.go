@@ -22,6 +22,8 @@ type Host struct {
 
 	mayBegin, begun, holding bool
 	keepsSlots               bool
+	// deserted are the kept slots whose peers have left for good.
+	deserted Slots
 	// heldAt is the last time at which the host could not begin.
 	heldAt time.Duration
 	// due is when the next step should be confirmed.

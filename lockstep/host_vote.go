@@ -111,12 +111,13 @@ func (v *vote) compare(g *remote, claim Checkpoint) {
 		if g.slot != rules.NoSlot {
 			h.checks.agree(Slots(0).with(g.slot).with(h.self.slot), own.Step)
 		}
-	case g.slot == rules.NoSlot && !h.timing.healing:
-		// One who has no part in the run cannot stop it.
+	case (g.slot == rules.NoSlot || h.self.watching) && !h.timing.healing:
+		// One who has no part in the run cannot stop it, and nobody can stop a dedicated host's.
 		alone := claims{step: claim.Step, earliest: g.doubted}
 		alone.addHost(h.self.slot, own.Hash, h.self.watching)
+		alone.add(g.slot, claim.Hash)
 		h.out.send(g.seat.Peer, true, appendClaims(h.out.open(kindReport), &alone))
-		h.forget(g)
+		h.stepAway(g.seat.Peer, rules.Desynced)
 	case !g.differed:
 		g.differed = true
 		if !v.open || claim.Step < v.claims.step {

@@ -6,8 +6,9 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// KeepSlots has the slot of a player with a key outlast the grace and a goodbye. It is then away until
-// that key is back, or until [Host.Free]. A kick or unreadable input frees it all the same.
+// KeepSlots has a player's slot outlast the grace and a goodbye. It is then away until that key is
+// back, or until [Host.Free]. One with no key goes to the next newcomer once its peer has been removed,
+// and a dedicated host frees it. So do a kick and unreadable input.
 func (h *Host) KeepSlots() { h.keepsSlots = true }
 
 // Free has the player of a slot that is away leave for good, on the next step.
@@ -26,7 +27,8 @@ func (h *Host) free(slot rules.Slot, cause rules.Cause) {
 func (h *Host) keeps(slot rules.Slot, cause rules.Cause) bool {
 	o := &h.decoder.occupants[slot]
 	unwanted := cause == rules.Kicked || cause == rules.Unreadable
-	return o.Peer == NoPeer || h.keepsSlots && o.Key != rules.Key{} && !unwanted
+	worthKeeping := !unwanted && (o.Key != rules.Key{} || !h.self.watching)
+	return o.Peer == NoPeer || h.keepsSlots && worthKeeping
 }
 
 // isAway reports whether a slot is away, or will be after the next step.
@@ -50,9 +52,10 @@ func (h *Host) slotOfKey(key rules.Key) rules.Slot {
 	return h.findSlot(func(slot rules.Slot, o *occupant) bool { return key != rules.Key{} && o.Key == key && h.isAway(slot) })
 }
 
-// orphaned reports whether a save has brought a slot that no key can ask for.
-func (o *occupant) orphaned() bool {
-	return o.Standing == Away && o.Peer == NoPeer && o.Key == rules.Key{}
+// orphaned reports whether a slot is kept that neither a key nor a peer can ask for.
+func (h *Host) orphaned(slot rules.Slot, o *occupant) bool {
+	peerless := o.Peer == NoPeer || h.deserted.Has(slot)
+	return peerless && o.Key == rules.Key{} && h.isAway(slot)
 }
 
 // slotFor returns the slot that a newcomer is to have, or [rules.NoSlot]. Of the free ones it
@@ -64,8 +67,8 @@ func (h *Host) slotFor(seat Seat) rules.Slot {
 	}
 	choices := []rules.Slot{
 		h.slotOfKey(seat.Key),
-		h.findSlot(func(_ rules.Slot, o *occupant) bool { return o.orphaned() && o.Name == seat.Name }),
-		h.findSlot(func(_ rules.Slot, o *occupant) bool { return o.orphaned() }),
+		h.findSlot(func(slot rules.Slot, o *occupant) bool { return h.orphaned(slot, o) && o.Name == seat.Name }),
+		h.findSlot(h.orphaned),
 		unused,
 		h.findSlot(func(_ rules.Slot, o *occupant) bool { return o.Standing == Gone }),
 	}
@@ -79,7 +82,7 @@ func (h *Host) slotFor(seat Seat) rules.Slot {
 func (h *Host) vacancies(newcomer Peer) int {
 	free := h.config.Spec.MaxPlayers
 	for i := range h.decoder.occupants {
-		if o := &h.decoder.occupants[i]; o.Standing != Gone && !o.orphaned() {
+		if o := &h.decoder.occupants[i]; o.Standing != Gone && !h.orphaned(rules.Slot(i), o) {
 			free--
 		}
 	}

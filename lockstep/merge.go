@@ -45,7 +45,9 @@ func (m *merger) merge() {
 			continue
 		}
 		slot, before := rules.Slot(i), &blank
-		if g != entered {
+		if g == entered {
+			h.deserted = h.deserted.without(slot)
+		} else {
 			before = &h.decoder.occupants[slot].sample
 		}
 		if g == &h.self {

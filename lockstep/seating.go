@@ -24,7 +24,7 @@ const longestTransfer = 5 * time.Minute
 // from the moment that it speaks, and gives it its slot once it keeps pace.
 //
 // A player that has a slot keeps the seat that it had, but for the claim. A newcomer gets the slot
-// of its key if that is away, and else one that a save has left without a key, or a free one.
+// of its key if that is away, and else a kept one that has no key, or a free one.
 func (h *Host) Admit(seat Seat, watch bool, from Position) (Transfer, error) {
 	if err := h.mayAdmit(seat, watch); err != nil {
 		return Transfer{}, err
@@ -117,7 +117,11 @@ func (h *Host) sweep() {
 
 func (h *Host) quit(peer Peer, cause rules.Cause) {
 	h.stepAway(peer, cause)
-	if slot := h.slotOf(peer); slot != rules.NoSlot && !h.keeps(slot, cause) {
+	switch slot := h.slotOf(peer); {
+	case slot == rules.NoSlot:
+	case h.keeps(slot, cause):
+		h.deserted = h.deserted.with(slot)
+	default:
 		h.free(slot, cause)
 	}
 }

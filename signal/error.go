@@ -54,6 +54,9 @@ const (
 // RoomEnded is the detail of an [UnknownCode] or a [HostLeft] that answers a valid token.
 const RoomEnded Cause = "roomEnded"
 
+// Reopened is the detail of a [HostLeft] for a room that its dedicated host has replaced. The code leads to the new one.
+const Reopened Cause = "reopened"
+
 // The causes that a client finds by itself.
 const (
 	Unreachable Cause = "unreachable" // no connection could be made
@@ -105,7 +108,7 @@ type Error struct {
 	// Text, if not empty, replaces the cause's own words. It may have been
 	// written by the host, so show it as plain text.
 	Text string `cbor:"2,keyasint,omitempty"`
-	// Detail is [RoomEnded], or that of the host's [Dismiss], which may be any word.
+	// Detail is [RoomEnded], [Reopened], or that of the host's [Dismiss], which may be any word.
 	Detail Cause `cbor:"3,keyasint,omitempty"`
 	// Dismissal goes with [UnknownSeat], if a [Dismiss] ended the seat. It is that one's
 	// cause, and Text and Detail are its too.

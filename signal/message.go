@@ -106,6 +106,8 @@ type Create struct {
 	// Secret, unless empty, makes the sender a dedicated host, and decides the room's code. If that
 	// room is open, the sender takes it back. It is at most [MaxPassword] bytes. Keep it out of logs.
 	Secret string `cbor:"14,keyasint,omitempty"`
+	// Waits goes with Secret. If the server may have just lost that room, it answers [Restoring] and opens none.
+	Waits bool `cbor:"15,keyasint,omitempty"`
 }
 
 // Join enters a room as a guest, or takes a seat back. Version, Game, Name, Pick,

@@ -29,6 +29,9 @@ func (f *Flow) watchSeat() bool {
 		f.leaveDeserted() // strangers who go home are no reason to take the report away
 	default:
 		f.follower.dropPending()
+		if is.Dedicated {
+			f.follower.reset() // the guest who stood in had a flow, and this host may have none
+		}
 		f.authority.republish()
 		f.machine.fire(EventHostLost)
 	}

@@ -58,7 +58,7 @@ func TestAFolderKeepsTheLastFewAndLeavesOtherFilesAlone(t *testing.T) {
 	require.NoError(t, err)
 	before, err := shelf.Read(names[1])
 	require.NoError(t, err)
-	assert.EqualValues(t, []any{500, 400}, []any{int(newest.First), int(before.First)})
+	assert.Equal(t, []any{500, 400}, []any{int(newest.First), int(before.First)})
 }
 
 func TestASaveThatCannotBeReadIsNamedAndLeftAlone(t *testing.T) {

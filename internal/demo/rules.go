@@ -12,6 +12,7 @@
 package demo
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/coopkit/coopkit/content"
@@ -27,7 +28,7 @@ type Rules struct {
 	Classic bool
 	// Healing has the run go on from a desync.
 	Healing bool
-	// ResumeTo is the [Settings.Steps] of a run that this player opens on a save.
+	// ResumeTo, unless zero, replaces the [Settings.Steps] of a run that this player opens on a save.
 	ResumeTo rules.Step
 }
 
@@ -99,7 +100,15 @@ func (r Rules) State() rules.State[Game] {
 }
 
 // resume has the next step judge the run anew, since one that had ended may now have more steps.
-func (r Rules) resume(g *Game) { g.Settings.Steps, g.Outcome = r.ResumeTo, "" }
+func (r Rules) resume(g *Game) {
+	if g.Outcome == Finished {
+		g.Settings.Steps = 0
+		for i := range g.Heroes {
+			g.Heroes[i].Deeds = Deeds{} // they have been paid for
+		}
+	}
+	g.Settings.Steps, g.Outcome = cmp.Or(r.ResumeTo, g.Settings.Steps), ""
+}
 
 // Settled settles an answer unless it names the open offer.
 func (Rules) Settled(g *Game, slot rules.Slot, answer []byte) bool {

@@ -1,6 +1,7 @@
 package member
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -97,11 +98,22 @@ func (r *recovery) survivors(yield func(lockstep.Peer, lockstep.Position) bool) 
 		at := g.hello.Position
 		overruled := room.Ending.Covers(uint32(at.Run)) && at.Digest != room.Ending.Digest
 		usable := g.hello.Fingerprint == m.Player.Game.Fingerprint && g.hello.RunID != 0 && !overruled
-		outdated := m.Player.Save != nil && at.Step < m.Player.Save.Snapshot.Step
-		if g.peer.Linked() && usable && !outdated && !yield(g.peer.ID, at) {
+		if g.peer.Linked() && usable && !r.outdated(g.hello) && !yield(g.peer.ID, at) {
 			return
 		}
 	}
+}
+
+// outdated reports whether a survivor's run is of no use to a dedicated host that has just started:
+// it has ended, or the host's save of the same world has come further.
+func (r *recovery) outdated(survivor lobby.Hello) bool {
+	m, at := r.h.m, survivor.Position
+	if !m.Server.Dedicated() || m.play != nil {
+		return false
+	}
+	save, world := m.Player.Save, cmp.Or(survivor.Resumed.First, survivor.RunID)
+	behind := save != nil && save.Resumed.First == world && at.Step < save.Snapshot.Step
+	return behind || m.Server.Room.Ending.Covers(uint32(at.Run))
 }
 
 func (r *recovery) pull(g *remote) {

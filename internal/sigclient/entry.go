@@ -19,6 +19,8 @@ const (
 	// restoreLimit is how long a program with no record waits for the members to
 	// bring their room back to a restarted server.
 	restoreLimit = 15 * time.Second
+	// guestsLimit is how long a dedicated host waits for that, since it can open a new one.
+	guestsLimit = 8 * time.Second
 )
 
 // entry is how a seat gets into its room, and what it leaves for a later program to do so.
@@ -27,6 +29,10 @@ type entry struct {
 	creating bool
 	// secret is a dedicated host's, whose Create can be repeated.
 	secret string
+	// resumes says that it has a world, which guests may have taken further. The server has
+	// kept it waiting for them since heldAt, or zero.
+	resumes bool
+	heldAt  time.Duration
 	// unanswered says that an attempt may have taken a seat and not heard so, and slow that
 	// one has outlasted welcomeLimit.
 	unanswered, slow bool
@@ -39,14 +45,23 @@ type entry struct {
 }
 
 // Create opens a room. With a secret the member is a dedicated host, and may get its old room back.
-func (c *Client) Create(secret string) {
+// If it resumes a save, it leaves the guests some time to bring that room back to a restarted server.
+func (c *Client) Create(secret string, resumes bool) {
+	c.entry.resumes = resumes
 	c.entry.creating, c.entry.secret = true, secret
 	c.Outage.DownAt = c.clock.Now
+	if c.Dedicated() {
+		c.orders.locked = new(false) // a guest who stood in may have locked the room
+	}
 	c.create()
 }
 
 // Dedicated reports whether the member is such a host.
 func (c *Client) Dedicated() bool { return c.entry.secret != "" }
+
+func (c *Client) awaitsGuests() bool {
+	return c.entry.resumes && (c.entry.heldAt == 0 || c.clock.Since(c.entry.heldAt) < guestsLimit)
+}
 
 func (c *Client) create() {
 	create := signal.Create{
@@ -54,6 +69,7 @@ func (c *Client) create() {
 		Name: c.Player.Name, Pick: c.Player.Pick, Password: c.Player.Password,
 		Migrate: c.has(rules.Migration), LateJoin: c.has(rules.LateJoin), Vouches: true, WantsNames: true, Secret: c.entry.secret,
 	}
+	create.Waits = c.Dedicated() && c.awaitsGuests()
 	if listing := c.orders.listing; listing != nil {
 		create.Listing = *listing
 	}
@@ -124,6 +140,9 @@ func (c *Client) retriesEntry(cause signal.Cause) bool {
 	e.slow = e.slow || timedOut
 	if cause == signal.Lost || cause == signal.Unreachable && timedOut {
 		e.unanswered = true
+	}
+	if cause == signal.Restoring && c.Dedicated() && e.heldAt == 0 {
+		e.heldAt, c.Outage.DownAt = c.clock.Now, c.clock.Now
 	}
 	switch {
 	case c.clock.Since(c.Outage.DownAt) >= restoreLimit:

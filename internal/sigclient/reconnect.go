@@ -168,7 +168,7 @@ func (c *Client) drop(err error) {
 	switch {
 	case c.state == Entering && c.retriesEntry(cause):
 		c.redialIn(c.backOff(needs))
-	case c.state == Entering || cause == signal.Replaced:
+	case c.state == Entering || cause == signal.Replaced || reopened(err):
 		c.emit(Event{Kind: Refused, Err: err})
 	case !slices.Contains(passing, cause) || c.lobbyGivesUp(needs):
 		c.lose(cause, err)
@@ -185,6 +185,12 @@ func CauseOf(err error) signal.Cause {
 		return e.Cause
 	}
 	return ""
+}
+
+// reopened says that the room's world goes on elsewhere, so that to play on here would be for nothing.
+func reopened(err error) bool {
+	e, ok := errors.AsType[*signal.Error](err)
+	return ok && e.Cause == signal.HostLeft && e.Detail == signal.Reopened
 }
 
 func (c *Client) lobbyGivesUp(needs Needs) bool {

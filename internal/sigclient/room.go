@@ -87,6 +87,9 @@ func (c *Client) adopt(self signal.Member) {
 
 func (c *Client) beginTerm() {
 	c.Outage.removal = nil
+	if c.Dedicated() {
+		return // it will host again, by its own orders
+	}
 	c.orders.locked = nil
 	if c.Room.Host != c.Seat.Self {
 		c.orders.listing = nil

@@ -15,10 +15,10 @@ var epoch = time.Date(2030, 1, 1, 0, 0, 0, 0, time.UTC)
 func (n *Network) SetServerDown(down bool) {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	n.serverDown = down
-	if down {
-		n.killServer()
+	if down || n.serverDown {
+		n.killServer() // its uptime counts from when it is back
 	}
+	n.serverDown = down
 }
 
 // RestartServer kills the server and starts it again at once.

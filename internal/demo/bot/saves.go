@@ -52,8 +52,9 @@ func (c *Config) lasting(room *coop.HostOptions) (err error) {
 
 func (c *Config) readSave() (*replay.Replay, error) {
 	save, err := saves.File(c.Resume).Read()
-	if errors.Is(err, fs.ErrNotExist) && c.Dedicated && c.Resume == c.Save {
-		return nil, nil // a server has one command line for its first start and all others
+	over := err == nil && save.Ended && c.Settings.Steps <= save.Last
+	if c.Dedicated && c.Resume == c.Save && (over || errors.Is(err, fs.ErrNotExist)) {
+		return nil, nil // a server has one command line for all its starts
 	}
 	if err != nil {
 		return nil, err

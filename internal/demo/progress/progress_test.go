@@ -162,3 +162,23 @@ func TestWithoutAProfileThePlayerKeepsItsKeyAndNothingElse(t *testing.T) {
 		assert.Equal(t, []any{false, "another tab", ChallengeNotLoaded}, []any{s.Kept, s.Problem, s.Challenge.State})
 	})
 }
+
+func TestARetryFromASavePaysOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := open(t, profiletest.NewStore())
+		end := func(run coop.RunID, outcome string, save coop.Resumed) Status {
+			state := &demo.Game{Outcome: outcome, Heroes: []demo.Hero{{Deeds: heroic}}}
+			p.Award(flow.Result{Ending: coop.Ending{Run: run, Resumed: save, State: state}})
+			synctest.Wait()
+			payout, _ := p.Payout(run)
+			return payout.Status
+		}
+		assert.Equal(t, Saved, end(1, demo.Lost, coop.Resumed{}))
+		assert.Equal(t, PaidBefore, end(2, demo.Won, coop.Resumed{Run: 1, Step: 100, First: 1}))
+		assert.Equal(t, PaidBefore, end(3, demo.Won, coop.Resumed{Run: 2, Step: 200, First: 1}))
+
+		assert.Equal(t, Saved, end(4, demo.Finished, coop.Resumed{Run: 1, Step: 100, First: 1}))
+		assert.Equal(t, PaidBefore, end(5, demo.Finished, coop.Resumed{Run: 1, Step: 100, First: 1}))
+		assert.Equal(t, Saved, end(6, demo.Finished, coop.Resumed{Run: 4, Step: 200, First: 1}))
+	})
+}

@@ -85,7 +85,7 @@ func (p *Progress) Award(result flow.Result) (earnings flow.Earnings) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	paid := payment{Payout: worth(deeds, g.Outcome), run: result.Run}
-	result.Run = cmp.Or(result.Resumed.ID(), result.Run) // a save pays once, however often it is resumed
+	result.Run = payee(result.Ending, g.Outcome)
 	switch {
 	case p.profile == nil:
 		paid.Status = NotKept
@@ -96,6 +96,15 @@ func (p *Progress) Award(result flow.Result) (earnings flow.Earnings) {
 	}
 	p.latest, p.told = paid, time.Time{}
 	return earnings
+}
+
+// payee returns the id that a reward is keyed by. A game is won or lost once, however often it is
+// retried from a save. One of a fixed length can go on for more steps, which pay once for each save.
+func payee(e coop.Ending, outcome string) coop.RunID {
+	if outcome == demo.Finished {
+		return cmp.Or(e.Resumed.ID(), e.Run)
+	}
+	return cmp.Or(e.Resumed.First, e.Run)
 }
 
 // post makes one row of the reward and the challenge's lockout, so a crash cannot part them.

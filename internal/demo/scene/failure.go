@@ -50,6 +50,7 @@ var reasonWords = map[coop.Reason]words{
 }
 
 var causeWords = map[signal.Cause]words{
+	signal.Reopened:     {title: "The server has opened its world anew", advice: "Try again to come back in.", retry: true},
 	signal.UnknownCode:  {title: "No room has that code", advice: "Check the code with your friend. A room ends when its players have gone."},
 	signal.RoomEnded:    {title: "Your room has ended", advice: "A run lives in its players' pages, so it ends when the last of them closes or reloads. You can host a new one."},
 	signal.BadCode:      {title: "That is not a room code", advice: "A code is six letters and digits. You can also paste the whole invite link."},

@@ -45,6 +45,19 @@ func TestADedicatedHostGetsItsRoomBackThroughAnyNode(t *testing.T) {
 	assert.NotEqual(t, code, w.comeBack(nodes[1], other).Code)
 }
 
+func TestADedicatedHostLetsGuestsRestoreALostNodesRoom(t *testing.T) {
+	w := newWorld(t, 1, 3)
+	nodes := w.living()
+	members := w.gather(dedicated, nodes...)
+	members[0].say(signal.Start{})
+	w.run(time.Second)
+	members[0].left = true
+	nodes[0].kill()
+	waiting := dedicated
+	waiting.Waits = true
+	w.awaitWhole(20*time.Second, w.comeBack(nodes[1], waiting), members[1], members[2])
+}
+
 func TestADedicatedHostsCodeOutlastsItsRoomAndItsNode(t *testing.T) {
 	newer := dedicated
 	newer.GameVersion = "2"

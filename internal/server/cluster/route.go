@@ -238,6 +238,10 @@ func (r *router) takeOver(e *entrant, code signal.Code, was holding, at Revision
 		r.giveUp(e)
 		return
 	}
+	if create, _ := e.first.(signal.Create); create.Waits && at != 0 && !was.Ended {
+		r.close(e, *room.ErrMoving) // the guests of a lost node's room may have played on
+		return
+	}
 	c := &claim{code: code, holding: holding{Node: n.config.ID, Term: was.Term}, era: n.lease.era}
 	n.store.write(Claims, roomKey(code), encode(c.holding), at, func(entry Entry, err error) {
 		if failed(err) {

@@ -10,6 +10,7 @@ import (
 var (
 	errCodeTaken = &signal.Error{Cause: signal.Unavailable, Text: "another room has this secret's code just now"}
 	errReopening = &signal.Error{Cause: signal.Restoring, Text: "the room of this host's last version is closing"}
+	errReopened  = &signal.Error{Cause: signal.HostLeft, Detail: signal.Reopened, Text: "the dedicated host has opened its world anew: join again by the same code"}
 )
 
 // DedicatedCode returns the code that a Create with a secret is for.
@@ -23,13 +24,17 @@ func (h *Hub) createDedicated(from ConnID, m signal.Create) error {
 	owner, code := h.signer.Owner(m.Game, m.Secret)
 	key := record.Key{Game: m.Game, Code: code}
 	h.codes[key].catchUp()
+	codeIsFree := h.claimed[code] == nil && (!h.clustered() || h.config.Cluster.Owns(code))
+	justStarted := !h.clustered() && h.now < returnWait
 	switch r := h.codes[key]; {
-	case r == nil && h.claimed[code] == nil && (!h.clustered() || h.config.Cluster.Owns(code)):
+	case r == nil && m.Waits && justStarted:
+		return ErrMoving // its guests may have played on, and be about to restore it
+	case r == nil && codeIsFree:
 		return h.open(from, m, func() signal.Code { return code })
 	case r == nil || r.Owner != owner:
 		return errCodeTaken
 	case !r.hasCharter(m):
-		h.end(r) // its guests have the last version of the game
+		h.endFor(r, errReopened) // its guests have the last version of the game
 		return errReopening
 	default:
 		return r.returnToOwner(from, m)
@@ -39,7 +44,8 @@ func (h *Hub) createDedicated(from ConnID, m signal.Create) error {
 func (r *room) hasCharter(m signal.Create) bool {
 	c := r.charterOf(m)
 	sameNetcode := c.Grace == r.Grace && c.Migrate == r.Migrate && c.LateJoin == r.LateJoin
-	return sameNetcode && c.GameVersion == r.GameVersion && c.MaxPlayers == r.MaxPlayers && bytes.Equal(c.Password, r.Password)
+	sameGame := c.GameVersion == r.GameVersion && c.MaxPlayers == r.MaxPlayers
+	return sameNetcode && sameGame && bytes.Equal(c.Password, r.Password)
 }
 
 // returnToOwner seats a fresh program of the dedicated host. The election then hands the room to it.

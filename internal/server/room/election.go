@@ -99,7 +99,10 @@ func (e *election) nextTermFrom() time.Duration {
 // replaceAt returns when the host loses its place, if nothing changes.
 func (e *election) replaceAt() time.Duration {
 	hosted := e.room.Migrate && e.host != nil && !e.host.Expected
-	if !hosted || e.successor() == nil || e.host.Dedicated && !e.guestsCarryOn() {
+	if !hosted || e.successor() == nil {
+		return never
+	}
+	if e.host.Dedicated && !e.guestsCarryOn() {
 		return never
 	}
 	return max(e.room.detector.failsAt(), e.nextTermFrom())

@@ -133,7 +133,7 @@ func (h *Hub) join(from ConnID, m signal.Join) error {
 	case m.Claim == 0 && h.codes[key].outlived(id, member):
 		m.Token = ""
 	case h.codes[key].outlived(id, member) && h.codes[key].id != id:
-		return roomEnded(signal.UnknownCode) // restored, it would be a second world under one code
+		return errReopened // restored, it would be a second world under one code
 	default:
 		// By its id, since its code may be another room's by now.
 		r, err := h.recall(from, key, id, m)

@@ -114,7 +114,9 @@ func (h *Hub) setUnattended(r *room, unattended bool) {
 }
 
 // end ends a room for good.
-func (h *Hub) end(r *room) {
+func (h *Hub) end(r *room) { h.endFor(r, &signal.Error{Cause: signal.HostLeft}) }
+
+func (h *Hub) endFor(r *room, why *signal.Error) {
 	r.party.endSearch(signal.OutcomeCancelled, "")
 	for _, s := range r.seats {
 		if s.connected() && !s.welcomed { // its token has only just come, and may be the host's own
@@ -122,7 +124,7 @@ func (h *Hub) end(r *room) {
 			s.Away = true
 		}
 	}
-	h.forget(r, &signal.Error{Cause: signal.HostLeft})
+	h.forget(r, why)
 	if h.clustered() {
 		h.config.Cluster.Ended(r.key.Code)
 	} else if r.restored != nil {

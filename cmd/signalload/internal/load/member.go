@@ -159,7 +159,7 @@ func (m *member) step() {
 	case !p.due(m.enterAt):
 	case p.code == "":
 		m.enterAt = time.Time{}
-		m.Create("")
+		m.Create("", false)
 	default:
 		m.enterAt = time.Time{}
 		m.Join(p.code, sigclient.Stored{})
