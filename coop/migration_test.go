@@ -24,8 +24,8 @@ func TestAGuestTakesOverFromALostHost(t *testing.T) {
 	}{
 		"it leaves":            {func(p *player) { p.Leave() }, time.Second, true},
 		"it steps away":        {func(p *player) { p.StepAway() }, time.Second, false},
-		"it is killed":         {(*player).Kill, 2200 * ms, false},
-		"its network vanishes": {func(p *player) { p.Endpoint.SetCut(true) }, 4300 * ms, false},
+		"it is killed":         {(*player).Kill, time.Second, false},
+		"its network vanishes": {func(p *player) { p.Endpoint.SetCut(true) }, 2500 * ms, false},
 		"it freezes":           {func(p *player) { p.Frozen = true }, 4300 * ms, false},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -52,6 +52,35 @@ func TestAGuestTakesOverFromALostHost(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestAHiccupUnseatsNoHost(t *testing.T) {
+	for name, hiccup := range map[string]func(host *player, on bool){
+		"it pauses":          func(host *player, on bool) { host.Frozen = on },
+		"its network pauses": func(host *player, on bool) { host.Endpoint.SetCut(on) },
+	} {
+		for _, link := range []cooptest.Conditions{near, goodLink, awfulLink} {
+			tb := runOf(t, 2, resilient)
+			tb.Network.SetConditions(link)
+			for range 20 {
+				tb.Advance(5 * time.Second)
+				hiccup(tb.Players[0], true)
+				tb.Advance(time.Second)
+				hiccup(tb.Players[0], false)
+			}
+			assert.Empty(t, eventsOf[coop.Migrated](tb.Players[1]), name, link)
+		}
+	}
+}
+
+func TestAnHourOnTheAwfulLinkUnseatsNoHost(t *testing.T) {
+	tb := lobbyOf(t, 2, resilient)
+	tb.Players[0].Endpoint.SetConditions(awfulLink) // so that its way to the server is awful too
+	tb.Start()
+	tb.Advance(time.Hour)
+	stillPlaying(t, tb, tb.Players...)
+	assert.Empty(t, eventsOf[coop.Reconnecting](tb.Players[1]))
+	assert.Empty(t, eventsOf[coop.Migrated](tb.Players[1]))
 }
 
 func TestTheSuccessorFetchesTheStepsThatOnlyAnotherHas(t *testing.T) {

@@ -2,6 +2,7 @@ package lobby
 
 import (
 	"fmt"
+	"strconv"
 	"strings"
 
 	"github.com/coopkit/coopkit/content"
@@ -25,6 +26,8 @@ type Fingerprint struct {
 	Netcode    rules.Netcode `cbor:"9,keyasint,omitempty"`
 	// Match is the hash of the content that was loaded for a plan, if the game does that.
 	Match content.Hash `cbor:"10,keyasint,omitzero"`
+	// DelayRises says that InputDelay is only the least.
+	DelayRises bool `cbor:"11,keyasint,omitempty"`
 	// Int32 says that the peer's int has 32 bits, and that its game may depend on that.
 	Int32 bool `cbor:"20,keyasint,omitempty"`
 }
@@ -34,7 +37,7 @@ func fingerprintOf(spec rules.Spec, c *content.Set, intSize int) Fingerprint {
 		Protocol: protocol, Game: spec.Name, Version: spec.Version,
 		StepRate: spec.StepRate, InputDelay: spec.InputDelay, HashInterval: spec.HashInterval,
 		InputSizes: [3]int{spec.Held.MaxSize(), spec.Answer.MaxSize(), spec.Command.MaxSize()},
-		Content:    c.Hash(), Netcode: spec.Netcode.Shared(),
+		Content:    c.Hash(), Netcode: spec.Netcode.Shared(), DelayRises: spec.DelayRises(),
 		Int32: intSize == 32 && !spec.AnyIntSize,
 	}
 }
@@ -54,7 +57,7 @@ func (g Game) differences(host Fingerprint, files Sketch) string {
 	note("the version", "%q", host.Version, f.Version)
 	note("the netcode", "%v", host.Netcode, f.Netcode)
 	note("the step rate", "%d", host.StepRate, f.StepRate)
-	note("the input delay", "%d", host.InputDelay, f.InputDelay)
+	note("the input delay", "%s", host.delay(), f.delay())
 	note("the hash interval", "%d", host.HashInterval, f.HashInterval)
 	note("the size of inputs", "%d", host.InputSizes, f.InputSizes)
 	if host.Int32 != f.Int32 {
@@ -68,6 +71,13 @@ func (g Game) differences(host Fingerprint, files Sketch) string {
 		found = append(found, files.differences(g.match, "here", "on the host")...)
 	}
 	return strings.Join(found, "; ")
+}
+
+func (f Fingerprint) delay() string {
+	if f.DelayRises {
+		return fmt.Sprintf("%d or more", f.InputDelay)
+	}
+	return strconv.Itoa(f.InputDelay)
 }
 
 func intSizes(host, guest Fingerprint) string {

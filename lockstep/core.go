@@ -16,12 +16,13 @@ type core struct {
 	game        Game
 	role        role
 
-	clock  clock
-	local  Input
-	out    outbox
-	checks Checks
-	meter  meter
-	load   cpuLoad
+	clock      clock
+	local      Input
+	out        outbox
+	checks     Checks
+	meter      meter
+	load       cpuLoad
+	quiescence quiescence
 
 	log       stepLog
 	decoder   stepDecoder
@@ -54,6 +55,8 @@ type role interface {
 	slow() Slots
 	unproven() rules.Step
 	disputed() bool
+	// dropSamples lets go of the local samples that steps have passed.
+	dropSamples()
 	// link returns nil if there is none to the peer.
 	link(peer Peer) *link
 	delays(peer Peer) (lead, buffer time.Duration)
@@ -119,9 +122,12 @@ func (s *core) simulate(more int) (ok bool) {
 	if own := s.own(); own != nil {
 		s.local.land(own.Presses, own.Commands)
 	}
+	if hasNews(record) {
+		s.quiescence.stir(s.clock.now)
+	}
 	s.countStep(s.simulated)
 	s.simulated++
-	s.local.samples.dropBefore(s.simulated)
+	s.role.dropSamples()
 	s.ended = s.game.Step(Confirmed{in, record, more})
 	if s.ended {
 		s.phase = Comparing
@@ -135,7 +141,11 @@ func (s *core) simulate(more int) (ok bool) {
 
 // checkpoint hashes the state and tells the peers.
 func (s *core) checkpoint() {
-	c := s.checks.chain.last().Fold(s.simulated, s.game.Hash(), s.ended)
+	hash := s.game.Hash()
+	if s.timing.mayGoQuiet {
+		s.quiescence.hashed(s.clock.now, hash)
+	}
+	c := s.checks.chain.last().Fold(s.simulated, hash, s.ended)
 	s.checks.chain.add(c)
 	s.game.Hashed(c)
 	s.role.announce(c)

@@ -13,6 +13,11 @@ type guest struct {
 	uplink   link
 	acked    acks
 	schedule schedule
+	// These are the host's last word. StandsIn says that it needs no samples while the input stands.
+	batching        batching
+	quiet, standsIn bool
+	// spokeAt is the last time at which the input did not stand.
+	spokeAt time.Duration
 	// slowOthers is the host's word on who does not keep pace.
 	slowOthers Slots
 	// following says that there is a host to hear from. What has come without
@@ -31,7 +36,9 @@ const stepWindow = 1024
 
 func newGuest(s *core, following bool) *guest {
 	t := s.timing
-	return &guest{core: s, following: following, uplink: link{heardAt: s.clock.now}, schedule: schedule{step: t.step, downlink: newTransit(downlinkRule, t.step, t.head)}}
+	g := &guest{core: s, following: following, uplink: link{heardAt: s.clock.now}}
+	g.schedule = schedule{step: t.step, downlink: newTransit(downlinkRule, t.step, t.head)}
+	return g
 }
 
 func (g *guest) slow() Slots {
@@ -95,8 +102,11 @@ func (g *guest) receiveSteps(r *reader) {
 		return
 	}
 	scheduled := stamps.scheduled && g.timing.adaptive
+	waited := g.quiet || stamps.stands
 	if g.uplink.receive(&g.clock, stamps) {
-		g.slowOthers = stamps.slow
+		g.slowOthers, g.quiet = stamps.slow, stamps.quiet && g.timing.mayGoQuiet
+		g.standsIn = stamps.stands
+		g.followBatch(stamps.batching)
 		if scheduled {
 			g.schedule.table, g.schedule.known = stamps.table, true
 		}
@@ -107,9 +117,22 @@ func (g *guest) receiveSteps(r *reader) {
 	g.acked.command = max(g.acked.command, min(acked.command, sent.command))
 	had := g.log.next
 	g.readSteps(r)
-	if scheduled {
+	switch {
+	case scheduled && waited: // steps that were held back are not late, and say nothing of the link
+		g.schedule.downlink.add(g.clock.now, g.clock.stamp()-stamps.sent)
+		g.meter.steppedWall = g.clock.wall
+	case scheduled:
 		g.schedule.arrived(&g.clock, stamps.table, had, g.log.next)
 	}
+}
+
+func (g *guest) followBatch(b batching) {
+	b.extra = min(b.extra, g.timing.mostExtra)
+	downlink := &g.schedule.downlink
+	if b.eased(g.batching) {
+		downlink.restart(g.clock.now, b.down())
+	}
+	g.batching, downlink.batch = b, b.down()
 }
 
 func (g *guest) disconnect(peer Peer) { g.following = g.following && peer != g.config.Host }
@@ -144,9 +167,27 @@ func (g *guest) tick() {
 	case hopeless && (g.ended || g.simulated == g.log.next):
 		g.leave(true)
 		g.stop(ErrHostLost)
-	case g.following && g.uplink.due(now, &g.timing, g.local.samples.next != before, g.acked.sample < g.local.samples.next):
+	case g.following:
+		g.sendInput(before)
+	}
+}
+
+// sendInput follows the sampling for the steps from before on.
+func (g *guest) sendInput(before rules.Step) {
+	now, sampled, batch := g.clock.now, g.local.samples.next, g.batching.up()
+	stands := g.stands()
+	if !stands {
+		g.spokeAt = now
+	}
+	var due bool
+	if g.standsIn && now-g.spokeAt > g.uplink.roundTrip+heartbeat { // an earlier ack may be stale
+		due = g.uplink.dueWhileQuiet(now)
+	} else {
+		due = g.uplink.due(now, &g.timing, batch, fillsBatch(before, sampled, batch), g.acked.sample < sampled)
+	}
+	if due {
 		stamps := g.uplink.send(&g.clock)
-		stamps.slow, stamps.payloads = g.ownSlowness(), g.payloads.next
+		stamps.slow, stamps.payloads, stamps.stands = g.ownSlowness(), g.payloads.next, stands
 		data := appendNumber(appendStamps(g.out.open(kindInput), stamps), g.log.next)
 		g.out.send(g.config.Host, false, g.appendInput(data))
 	}
@@ -162,16 +203,29 @@ func (g *guest) sampleOnSchedule() {
 		return
 	}
 	usual := max(s.delay(), g.uplink.roundTrip)
+	if g.quiet {
+		usual += 2 * quietBeat
+	}
 	most := g.log.next + min(t.reach, rules.Step(usual/t.step)+t.outageSteps)
+	switch { // a classic run waits for a slow guest, which must not sample far ahead of its own steps
+	case g.slowed():
+		most = min(most, g.simulated+rules.Step(g.uplink.leastRoundTrip()/t.step)+1)
+	case t.delay > 0 && g.ready() > 1:
+		most = min(most, g.simulated+rules.Step(usual/t.step)+1)
+	}
 	if end := min(most, s.stepsDue(s.sampleOrigin, g.clock.wall)); end > 0 {
 		g.sampleUpTo(end, s.sampleOrigin+time.Duration(end-1)*t.step)
 	}
 }
 
+// slowed reports whether a classic run goes at the pace of a slow processor. Its timetable then
+// means little, and each step of delay takes longer.
+func (g *guest) slowed() bool { return g.timing.delay > 0 && g.slow() != 0 }
+
 // ready counts the confirmed steps whose time has come.
 func (g *guest) ready() int {
 	end := g.log.next
-	if s := &g.schedule; s.known && s.downlink.known && g.following {
+	if s := &g.schedule; s.known && s.downlink.known && g.following && !g.slowed() {
 		end = min(end, max(g.simulated, s.stepsDue(s.playOrigin, g.clock.wall)))
 	}
 	return int(end - g.simulated)
@@ -182,7 +236,7 @@ func (g *guest) step() {
 		return
 	}
 	g.trimLog(g.simulated)
-	if !g.timing.adaptive {
+	if g.timing.delay > 0 || !g.timing.adaptive {
 		g.sampleUpTo(g.simulated+g.timing.delay, g.clock.wall)
 	}
 	g.compare()
@@ -190,7 +244,11 @@ func (g *guest) step() {
 
 func (g *guest) waitingFor() Slots {
 	starting := g.schedule.known && g.meter.steppedAt == 0 && g.clock.wall < g.schedule.sampleOrigin+g.uplink.roundTrip+waitNotice
-	if starting || g.clock.now-g.meter.steppedAt < g.timing.step+waitNotice {
+	patience := g.timing.step + waitNotice
+	if g.quiet {
+		patience += 2 * quietBeat
+	}
+	if starting || g.clock.now-g.meter.steppedAt < patience {
 		return 0
 	}
 	return Slots(0).with(g.slotOf(g.config.Host))

@@ -14,7 +14,7 @@ import (
 const tick = 4 * time.Millisecond
 
 var testSpec = rules.Spec{
-	Name: "test", MaxPlayers: rules.MaxSlots,
+	Name: "test", MaxPlayers: rules.MaxSlots, InputDelay: 4,
 	Held: rules.Packed[[2]int8](), Answer: rules.Packed[uint16](), Command: rules.CBOR[string](300),
 }
 
@@ -25,6 +25,8 @@ type tally struct {
 	lastStep rules.Step
 	// flipAt, unless zero, corrupts the state after that many steps.
 	flipAt rules.Step
+	// still, if set, is the hash: the state of a game that waits.
+	still rules.Hash
 	// cost is the time that a step takes, and spent that of this tick's steps.
 	cost, spent time.Duration
 
@@ -75,7 +77,7 @@ func (g *tally) Step(in Confirmed) bool {
 }
 
 func (g *tally) Settled([]byte) bool  { return g.steps%16 == 0 }
-func (g *tally) Hash() rules.Hash     { return g.digest }
+func (g *tally) Hash() rules.Hash     { return cmp.Or(g.still, g.digest) }
 func (g *tally) Spent() time.Duration { return g.spent }
 func (g *tally) Starved() bool        { return false }
 func (g *tally) Hashed(Checkpoint)    {}
@@ -95,6 +97,9 @@ type peer struct {
 	offset    time.Duration
 	drift     float64
 	busyUntil time.Duration
+	// uplink is the bits a second that it can send, or zero for any. Its queue empties at freeAt.
+	uplink int
+	freeAt time.Duration
 }
 
 type flight struct {
@@ -164,16 +169,30 @@ func (s *star) send(from Peer) {
 		}
 		to := s.peers[m.To]
 		c := cmp.Or(s.peers[max(from, m.To)].conditions, &s.conditions)
+		wait, dropped := s.peers[from].queue(s.now, len(m.Data)+packetHeaders)
+		to.queue(s.now, ackBytes)
 		if m.Reliable {
-			to.reliableAt[from] = max(to.reliableAt[from], s.arrival(c))
+			to.reliableAt[from] = max(to.reliableAt[from], s.arrival(c)+wait)
 			to.deliver(flight{to.reliableAt[from], from, slices.Clone(m.Data)})
 			continue
 		}
 		s.peers[from].packets++
-		for again := s.random.Float64() >= c.loss; again; again = s.random.Float64() < c.duplication {
-			to.deliver(flight{s.arrival(c), from, slices.Clone(m.Data)})
+		for again := s.random.Float64() >= c.loss && !dropped; again; again = s.random.Float64() < c.duplication {
+			to.deliver(flight{s.arrival(c) + wait, from, slices.Clone(m.Data)})
 		}
 	}
+}
+
+// WebRTC puts packetHeaders on each message, and acknowledges every other one with twice ackBytes.
+const packetHeaders, ackBytes = 93, 43
+
+// queue sends through a modem that holds 200 ms.
+func (p *peer) queue(now time.Duration, bytes int) (wait time.Duration, dropped bool) {
+	if p.uplink == 0 || p.freeAt-now > 200*time.Millisecond {
+		return 0, p.uplink > 0
+	}
+	p.freeAt = max(p.freeAt, now) + time.Duration(8*bytes)*time.Second/time.Duration(p.uplink)
+	return p.freeAt - now, false
 }
 
 func (s *star) arrival(c *conditions) time.Duration {

@@ -19,9 +19,13 @@ type Host struct {
 	merger   merger
 	payloads payloadRelay
 	vote     vote
+	// batcher is for a queue that all links share.
+	batcher batcher
 
 	mayBegin, begun, holding bool
 	keepsSlots               bool
+	// succeeds says that the run has had another host.
+	succeeds bool
 	// deserted are the kept slots whose peers have left for good.
 	deserted Slots
 	// heldAt is the last time at which the host could not begin.
@@ -136,17 +140,20 @@ func (h *Host) receiveInput(g *remote, r *reader) bool {
 		}
 	}
 	if g.link.receive(&h.clock, stamps) {
-		g.slow = stamps.slow != 0
+		g.slow, g.stands = stamps.slow != 0, stamps.stands && h.timing.mayGoQuiet
+		h.adaptBatch(g)
 	}
 	if h.load.starved {
 		g.stall = stall{} // the delay may be all this host's own, so only silence counts
 	}
-	if h.timing.adaptive {
-		g.uplink.note(h.clock.now, h.clock.stamp()-stamps.sent)
+	if transit := h.clock.stamp() - stamps.sent; g.stands {
+		g.uplink.add(h.clock.now, transit) // in place of its samples, which have waited
+	} else if h.timing.adaptive {
+		g.uplink.note(h.clock.now, transit)
 	}
 	g.has = max(g.has, has)
 	g.payloads.acknowledge(stamps.payloads)
-	return h.readInput(g, stamps.sent, r) == nil
+	return h.readInput(g, stamps, r) == nil
 }
 
 func (h *Host) tick() {
@@ -157,6 +164,7 @@ func (h *Host) tick() {
 	if h.Idle() {
 		h.due = h.clock.now
 	} else if h.begun && h.phase == Running {
+		h.standIn()
 		h.applyDropRule()
 		h.runSteps()
 	}
@@ -164,7 +172,7 @@ func (h *Host) tick() {
 		h.vote.conclude()
 	}
 	if h.phase != Over {
-		h.sendSteps(h.log.next != before)
+		h.sendSteps(before)
 		h.payloads.send()
 	}
 	h.sweep()
@@ -173,8 +181,8 @@ func (h *Host) tick() {
 // measureLimit is how long an adaptive run waits to know its round trips.
 const measureLimit = time.Second
 
-// tryToBegin sets when step 0 is due. Under adaptive delay that leaves every
-// guest the time to hear of it and to send its first sample.
+// tryToBegin sets when step 0 is due. With no least delay that leaves every guest the time to
+// hear of it and to send its first sample. A run under way stands still for no such notice.
 func (h *Host) tryToBegin() {
 	now := h.clock.now
 	if !h.mayBegin {
@@ -182,8 +190,9 @@ func (h *Host) tryToBegin() {
 		return
 	}
 	var notice time.Duration
+	givesNotice := h.timing.adaptive && h.timing.delay == 0 && !h.succeeds
 	for _, g := range h.remotes {
-		if l := &g.link; h.timing.adaptive && g.admitted && g.slot != rules.NoSlot {
+		if l := &g.link; givesNotice && g.admitted && g.slot != rules.NoSlot {
 			if l.samples == 0 && now-h.heldAt < measureLimit {
 				return
 			}
@@ -191,6 +200,7 @@ func (h *Host) tryToBegin() {
 		}
 	}
 	h.begun = true
+	h.batcher.extra = min(h.timing.mostExtra, uint8(len(h.remotes)/linksPerExtra))
 	h.due, h.confirmedAt = now+notice, now
 }
 
@@ -284,10 +294,11 @@ func (h *Host) runSteps() {
 	}
 }
 
-// backlog is the most lost time that the host tries to make up. One that cannot
-// keep pace never will, and its guests' input would only wait the longer.
+// backlog is the most lost time that the host tries to make up. One that cannot keep pace, or
+// waits for a guest that cannot, never will, and its guests' input would only wait the longer.
 func (h *Host) backlog() time.Duration {
-	if h.load.slow && h.timing.adaptive {
+	waitsForSlow := !h.timing.carryOn && h.slow() != 0
+	if h.timing.adaptive && (h.load.slow || waitsForSlow) {
 		return 0
 	}
 	return catchUp

@@ -16,10 +16,19 @@ func (h *Host) handOverSteps() {
 	}
 }
 
-func (h *Host) sendSteps(news bool) {
-	needed := h.simulated
-	for _, g := range h.remotes {
-		if g.live && g.link.due(h.clock.now, &h.timing, news, g.has < h.log.next) {
+// sendSteps follows the confirming of the steps from before on.
+func (h *Host) sendSteps(before rules.Step) {
+	needed, quiet := h.simulated, h.watchQuiet()
+	for i, g := range h.remotes {
+		// The guests' batches end in turn, so that their packets do not wait for each other.
+		batch, turn := g.batching.down(), rules.Step(i)
+		var due bool
+		if quiet && g.stands && g.toldStands {
+			due = g.link.dueWhileQuiet(h.clock.now)
+		} else {
+			due = g.link.due(h.clock.now, &h.timing, batch, fillsBatch(before+turn, h.log.next+turn, batch), g.has < h.log.next)
+		}
+		if g.live && due {
 			h.sendPacket(g, h.spill(g), false)
 		}
 		if g.admitted {
@@ -63,7 +72,9 @@ func (h *Host) spill(g *remote) (from rules.Step) {
 
 func (h *Host) sendPacket(g *remote, from rules.Step, reliable bool) (next rules.Step) {
 	stamps := g.link.send(&h.clock)
-	stamps.slow = h.slowSlots()
+	stamps.slow, stamps.batching = h.slowSlots(), g.batching
+	stamps.quiet, stamps.stands = h.quiescence.quiet, g.stands
+	g.toldStands = g.stands
 	g.uplink.update(h.clock.now)
 	if h.begun && g.uplink.known {
 		origin := h.clock.wallOf(h.due) - time.Duration(h.log.next)*h.timing.step

@@ -1,6 +1,10 @@
 package lockstep
 
-import "time"
+import (
+	"time"
+
+	"github.com/coopkit/coopkit/rules"
+)
 
 // link paces the input packets to one peer, and measures what comes back.
 type link struct {
@@ -36,22 +40,34 @@ const (
 	congestedTrip = time.Second
 )
 
-// due reports whether to send a packet now: one for each tick that has news,
-// and otherwise only repeats and heartbeats.
-func (l *link) due(now time.Duration, t *timing, news, unacknowledged bool) bool {
+// due reports whether to send a packet now: one for each batch of news, and otherwise only
+// repeats and heartbeats.
+func (l *link) due(now time.Duration, t *timing, batch int, news, unacknowledged bool) bool {
 	l.owed = l.owed || news
 	since := now - l.sentAt
 	silent := l.stamped && now-l.heardAt >= backOff
 	congested := l.lastTrip >= congestedTrip
 	heldBack := since < t.step/2 || silent || congested
+	repeat := time.Duration(batch)*t.step + t.step/2
 	switch {
-	case !l.spoke || since >= heartbeat:
+	case !l.spoke || since >= heartbeat && (batch == 1 || since >= repeat):
 		return true
 	case t.adaptive && heldBack:
 		return false
 	}
-	repeatDue := unacknowledged && !congested && since >= t.repeat
+	repeatDue := unacknowledged && !congested && since >= repeat
 	return l.owed || repeatDue
+}
+
+// dueWhileQuiet takes the place of due while the run is quiet.
+func (l *link) dueWhileQuiet(now time.Duration) bool {
+	l.owed = true // so that the packet that ends the quiet goes at once
+	return now-l.sentAt >= quietBeat
+}
+
+// fillsBatch reports whether a batch has ended between two counts of steps.
+func fillsBatch(before, after rules.Step, batch int) bool {
+	return before/rules.Step(batch) != after/rules.Step(batch)
 }
 
 // send returns the stamps of a packet that leaves now. The echo is the peer's

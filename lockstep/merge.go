@@ -25,7 +25,7 @@ const leastRefill = 64
 func newMerger(h *Host) merger {
 	spec, t := h.config.Spec, h.timing
 	inFlight := t.delay
-	if t.adaptive {
+	if t.adaptive && !spec.DelayRises() {
 		inFlight = t.outageSteps
 	}
 	refill := max(leastRefill, maxRecord/int(inFlight+1))

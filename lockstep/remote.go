@@ -23,8 +23,13 @@ type remote struct {
 	uplink   transit
 	feed     feed
 	payloads delivery
-	// received is the step after the guest's newest sample.
-	received rules.Step
+	// batcher is for a queue of this link alone, and batching what the guest is told.
+	batcher  batcher
+	batching batching
+	// sampled is the step after the guest's newest sample, and received that after the last
+	// which has input. They differ only if the guest has said that its input stands.
+	sampled, received  rules.Step
+	stands, toldStands bool
 	// checked is the last sample that passed the codecs, which saves checking
 	// one that has not changed.
 	checked sample
@@ -45,6 +50,7 @@ func (h *Host) newRemote(seat Seat) *remote {
 	g := &remote{seat: seat, slot: rules.NoSlot, uplink: newTransit(uplinkRule, h.timing.step, h.timing.head)}
 	g.in, g.payloads = &g.feed.input, h.payloads.newDelivery()
 	g.has, g.received = next, next+h.timing.delay
+	g.sampled = g.received
 	g.feed.latestAt = next
 	g.in.samples.first, g.in.samples.next = next, next
 	g.in.fillBefore(g.received)
@@ -66,11 +72,16 @@ func (h *Host) remote(peer Peer) *remote {
 }
 
 func (g *remote) acks() acks {
-	return acks{g.received, g.feed.presses.next, g.feed.commands.next}
+	return acks{g.sampled, g.feed.presses.next, g.feed.commands.next}
+}
+
+func (g *remote) take(step rules.Step, s *sample, next rules.Step) {
+	g.received = step + 1
+	g.feed.take(step, s, next)
 }
 
 // readInput takes from a packet what is new, and passes over the rest.
-func (h *Host) readInput(g *remote, sent uint16, r *reader) error {
+func (h *Host) readInput(g *remote, stamps stamps, r *reader) error {
 	spec := &h.config.Spec
 	var s sample
 	first, count := r.list()
@@ -79,25 +90,33 @@ func (h *Host) readInput(g *remote, sent uint16, r *reader) error {
 		step := rules.Step(first) + rules.Step(i)
 		// A guest samples only so far past the steps that it has. Holding it
 		// to that bounds its queue, and the log that is kept for it.
-		inReach := step >= g.received && step < g.has+h.timing.reach
-		skips := step > g.received && !h.timing.carryOn
+		inReach := step >= g.sampled && step < g.has+h.timing.reach
+		skips := step > g.sampled && !h.timing.carryOn
 		if r.bad || !inReach || skips {
 			continue
 		}
+		changed := !s.same(&g.checked)
 		if err := replace(&g.checked.held, s.held, spec.Held); err != nil {
 			return err
 		}
 		if err := replace(&g.checked.answer, s.answer, spec.Answer); err != nil {
 			return err
 		}
-		if h.timing.adaptive {
+		g.checked.paused, g.sampled = s.paused, step+1
+		if step < g.received {
+			// The sample before has stood in for it. A change is not lost, but lands a little later.
+			if changed {
+				g.take(g.received, &s, h.log.next)
+			}
+			continue
+		}
+		if h.timing.adaptive && !stamps.stands {
 			if age == math.MaxUint8 {
 				g.uplink.disturb(h.clock.now)
 			}
-			g.uplink.add(h.clock.now, h.clock.stamp()-sent+uint16(age))
+			g.uplink.add(h.clock.now, h.clock.stamp()-stamps.sent+uint16(age))
 		}
-		g.received = step + 1
-		g.feed.take(step, &s, h.log.next)
+		g.take(step, &s, h.log.next)
 	}
 	if err := readActions(r, &g.feed.presses, validatePress); err != nil {
 		return err

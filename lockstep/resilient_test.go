@@ -72,7 +72,7 @@ func TestFullSpeedOnEveryLink(t *testing.T) {
 		link    conditions
 		faults  float64
 		latency time.Duration
-	}{"good": {good, 0.01, 85 * ms}, "poor": {poor, 0.01, 205 * ms}, "awful": {awful, 0.02, 400 * ms}} {
+	}{"good": {good, 0.01, 77 * ms}, "poor": {poor, 0.01, 195 * ms}, "awful": {awful, 0.02, 400 * ms}} {
 		t.Run(name, func(t *testing.T) {
 			all := resilientStar(t, c.link, c.link, c.link).measure(time.Minute)
 			assert.Zero(t, all[0].latency, "the host has no delay")
@@ -189,9 +189,10 @@ func TestTheDelayFollowsTheRoundTripBothWays(t *testing.T) {
 	assert.InDelta(t, near.latency+200*ms, far.latency, float64(15*ms))
 	assert.Less(t, far.replaced, 0.015)
 	link.delay -= 100 * ms
-	easing := s.measure(10 * time.Second)[1]
+	easing := s.measure(7 * time.Second)[1]
 	assert.InDelta(t, 1, easing.speed, 0.015)
 	assert.Zero(t, easing.late)
+	assert.Less(t, s.measure(3 * time.Second)[1].late, 0.01, "as usual, now that the buffer is")
 	assert.InDelta(t, near.latency, s.measure(10 * time.Second)[1].latency, float64(15*ms))
 }
 
@@ -315,7 +316,7 @@ func TestOtherStepRates(t *testing.T) {
 		f := s.measure(100 * time.Second)[1]
 		assert.InDelta(t, 1, f.speed, 0.011, rate)
 		assert.Less(t, f.replaced, 0.031, rate)
-		assert.Less(t, f.latency, 200*ms+3*s.peers[0].timing.repeat, rate)
+		assert.Less(t, f.latency, 200*ms+3*min(heartbeat, s.peers[0].timing.step*3/2), rate)
 	}
 }
 

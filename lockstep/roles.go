@@ -46,6 +46,7 @@ func (s *Session) Lead(term Term, seat Seat) *Host {
 	s.local.resample(s.simulated)
 	h := newHost(&s.core, false)
 	h.self.seat, h.heldAt = seat, s.clock.now
+	h.succeeds = s.opening == nil
 	h.vote.awaitEnd()
 	s.role = h
 	return h

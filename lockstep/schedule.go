@@ -35,6 +35,9 @@ func (s *schedule) due(table timetable, step rules.Step) uint16 {
 
 // arrived measures the steps that a packet has brought.
 func (s *schedule) arrived(c *clock, table timetable, from, to rules.Step) {
+	if !s.downlink.known && from < to {
+		from = to - 1 // the others have waited for this guest to speak
+	}
 	for step := from; step < to; step++ {
 		s.downlink.add(c.now, c.stamp()-s.due(table, step))
 	}

@@ -38,6 +38,7 @@ func (h *Host) Admit(seat Seat, watch bool, from Position) (Transfer, error) {
 	if old := h.remote(seat.Peer); old != nil && old.slot != rules.NoSlot && old.seat.Claim == seat.Claim {
 		g.slot, g.stall = old.slot, old.stall
 		g.received = min(old.received, g.received)
+		g.sampled = g.received
 		g.feed.latestAt = old.feed.latestAt
 		g.feed.latest.set(&old.feed.latest)
 		h.seated[g.slot], old.slot = g, rules.NoSlot

@@ -36,7 +36,11 @@ type timing struct {
 	history, grace rules.Step
 	step           time.Duration
 	stepsPerTick   int
-	// delay is the fixed input delay, or zero if there is none.
+	// mayGoQuiet says that the game has no held input, and timing that lets a waiting run go quiet.
+	mayGoQuiet bool
+	// mostExtra is how many steps a packet may wait for, beyond the first.
+	mostExtra uint8
+	// delay is the fixed input delay, or under adaptive timing the least. It may be zero.
 	delay rules.Step
 	// reach is how far past the steps that it has a guest may sample.
 	reach rules.Step
@@ -46,15 +50,13 @@ type timing struct {
 	outageSteps rules.Step
 	// worthRepeating is how many samples a packet holds if the host carries on.
 	worthRepeating rules.Step
-	// repeat is how long after a packet its unacknowledged content goes again,
-	// if no step has sent it along by then.
-	repeat time.Duration
 }
 
 func newTiming(c Config) timing {
 	step := time.Second / time.Duration(c.Spec.StepRate)
+	rises := c.Spec.DelayRises()
 	t := timing{
-		adaptive:       c.Spec.Netcode.Has(rules.AdaptiveDelay),
+		adaptive:       c.Spec.Netcode.Has(rules.AdaptiveDelay) || rises,
 		carryOn:        c.Spec.Netcode.Has(rules.CarryOn),
 		rejoin:         c.Spec.Netcode.Has(rules.Rejoin),
 		healing:        c.Spec.Netcode.Has(rules.Healing),
@@ -66,15 +68,19 @@ func newTiming(c Config) timing {
 		head:           min(outage, time.Duration(c.Spec.InputDelay)*step/2),
 		outageSteps:    max(2, rules.Step(outage/step)),
 		worthRepeating: max(4, rules.Step(outage*2/3/step)),
-		repeat:         min(heartbeat, step*3/2),
 	}
 	if t.adaptive {
 		t.reach = rules.Step(longestLead/step) + t.outageSteps
+		t.mayGoQuiet = c.Spec.Held.MaxSize() == 0
+		t.mostExtra = uint8(max(1, heartbeat/step) - 1)
+	}
+	if rises {
+		t.head = 0 // the least delay is that allowance
 	}
 	if t.rejoin {
 		t.history = rules.Step(history / step)
 	}
-	if t.adaptive || c.alone() { // alone there is no round trip to hide
+	if t.adaptive && !rises || c.alone() { // alone there is no round trip to hide
 		t.delay = 0
 	}
 	return t

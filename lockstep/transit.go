@@ -1,9 +1,6 @@
 package lockstep
 
-import (
-	"math"
-	"time"
-)
+import "time"
 
 const (
 	// transitSpan is how much of the past the estimate rests on.
@@ -15,26 +12,27 @@ const (
 	outageTail = 500 * time.Millisecond
 	// easing is how much delay is given back in a second.
 	easing = 30 * time.Millisecond
-	// maxRank bounds transitRule.rank.
-	maxRank = 32
+	// restartHead is the allowance for jitter after a restart, beside a batch's time.
+	restartHead = 10 * time.Millisecond
+	// rare is the share of items that may come too late.
+	rare = 0.01
 )
 
 // transitRule says how much of a direction's jitter to allow for.
 type transitRule struct {
-	// share of the items may take longer than the estimate, before the margin.
-	share  float64
-	margin time.Duration
+	// share of the items may take longer than the estimate. All but the rare do so by no
+	// more than slack, which is in steps.
+	share, slack float64
 	// rise is how much the estimate may grow in a second, or 0 for any amount.
 	rise time.Duration
 }
 
 var (
-	// The margin covers the wait for the guest's tick. A late sample costs the
-	// player its input, so the lead rises at once.
-	uplinkRule = transitRule{share: 0.01, margin: 4 * time.Millisecond}
-	// A step that is a little late is hardly seen, and a buffer that grew at
+	// A late sample costs the player its input, so the lead rises at once.
+	uplinkRule = transitRule{share: rare}
+	// A step that is late by less than a step is hardly seen, and a buffer that grew at
 	// once would be a pause of its own.
-	downlinkRule = transitRule{share: 0.05, rise: 400 * time.Millisecond}
+	downlinkRule = transitRule{share: 0.5, slack: 0.9, rise: 400 * time.Millisecond}
 )
 
 // transit estimates how long to allow for an item in one direction of a link.
@@ -44,10 +42,10 @@ var (
 // difference of the two, which cancels out when they are used. That spares the
 // peers any agreement on the time, and makes drift a slow change of transit.
 type transit struct {
-	rule       transitRule
-	size, rank int
-	// gap is the silence that makes an outage.
-	gap time.Duration
+	rule transitRule
+	step time.Duration
+	// size is that of a full window, and batch the number of items that travel together.
+	size, batch int
 	// head is the allowance for jitter until there is a window to go by.
 	head   time.Duration
 	window ring[uint32, time.Duration]
@@ -67,11 +65,14 @@ type transit struct {
 }
 
 func newTransit(rule transitRule, step, head time.Duration) transit {
-	size := max(50, int(transitSpan/step))
-	return transit{
-		rule: rule, size: size, rank: min(maxRank, max(1, int(rule.share*float64(size)))),
-		gap: outage + step, head: head,
-	}
+	return transit{rule: rule, step: step, size: max(50, int(transitSpan/step)), batch: 1, head: head}
+}
+
+// restart forgets the items that a queue or a larger batch has held up, and those still on their way.
+func (t *transit) restart(now time.Duration, batch int) {
+	t.window.first = t.window.next
+	t.head, t.stale = time.Duration(batch)*t.step+restartHead, true
+	t.disturb(now)
 }
 
 // note takes the time of something that is no item, as the difference of two
@@ -84,7 +85,7 @@ func (t *transit) note(now time.Duration, stamps uint16) {
 		t.updatedAt, t.stale = now, true
 	}
 	t.last += between(stampOf(t.last), stamps)
-	if now-t.heardAt > t.gap || t.last-t.floor() > outage {
+	if now-t.heardAt > outage+t.step || t.last-t.floor() > outage {
 		t.disturb(now)
 	}
 	if t.last < t.lows[1]-outage {
@@ -99,7 +100,7 @@ func (t *transit) note(now time.Duration, stamps uint16) {
 		t.periodAt, t.stale = now, true
 	}
 	t.lows[0], t.heardAt = min(t.lows[0], t.last), now
-	t.stale = t.stale || t.last > t.target-t.rule.margin
+	t.stale = t.stale || t.last > t.target
 	if t.window.len() == 0 {
 		t.estimate = t.floor() + t.head
 	}
@@ -144,7 +145,7 @@ func (t *transit) update(now time.Duration) {
 		return
 	}
 	if t.stale {
-		t.stale, t.target = false, t.percentile()+t.rule.margin
+		t.stale, t.target = false, t.need()
 	}
 	switch {
 	case t.estimate > t.target:
@@ -158,23 +159,31 @@ func (t *transit) update(now time.Duration) {
 
 func perSecond(rate, elapsed time.Duration) time.Duration { return rate * elapsed / time.Second }
 
-// percentile returns the time that all but the rule's share of items kept to.
-func (t *transit) percentile() time.Duration {
+// need returns the time that the window asks for, by the rule.
+func (t *transit) need() time.Duration {
 	floor := t.floor()
-	var slowest [maxRank]time.Duration
-	top := slowest[:max(1, t.rank*t.window.len()/t.size)]
-	for i := range top {
-		top[i] = math.MinInt64
-	}
+	var excess histogram
 	for n := t.window.first; n != t.window.next; n++ {
-		took, i := *t.window.at(n), len(top)-1
-		if took <= top[i] || took > floor+outage {
-			continue
+		if over := *t.window.at(n) - floor; over > 0 && over <= outage {
+			excess[over/time.Millisecond]++
 		}
-		for ; i > 0 && top[i-1] < took; i-- {
-			top[i] = top[i-1]
-		}
-		top[i] = took
 	}
-	return max(floor, top[len(top)-1])
+	items := float64(t.window.len())
+	usual := excess.largest(int(items * t.rule.share / float64(t.batch)))
+	worst := excess.largest(int(items * rare))
+	return floor + max(usual, worst-time.Duration(t.rule.slack*float64(t.step)))
+}
+
+// histogram counts times by the millisecond.
+type histogram [outage/time.Millisecond + 1]uint16
+
+// largest returns the nth largest time, counting from 1, or zero if there are fewer.
+func (h *histogram) largest(n int) time.Duration {
+	n = max(1, n)
+	for ms := len(h) - 1; ms > 0; ms-- {
+		if n -= int(h[ms]); n <= 0 {
+			return time.Duration(ms) * time.Millisecond
+		}
+	}
+	return 0
 }

@@ -94,8 +94,11 @@ type stamps struct {
 	slow     Slots
 	// payloads counts those that a guest has had on this link.
 	payloads payloadID
+	batching batching
 
 	echoing, scheduled bool
+	// quiet is the host's word that the run is. Stands is a guest's that its input does, and the host's ack of that.
+	quiet, stands bool
 }
 
 // The flags say which of the stamps' fields follow.
@@ -104,6 +107,10 @@ const (
 	stampTimetable
 	stampSlow
 	stampPayloads
+	stampBatch
+	stampQueueing
+	stampQuiet
+	stampStands
 )
 
 func appendNumber[N ~uint32](dst []byte, n N) []byte { return binary.AppendUvarint(dst, uint64(n)) }
@@ -131,6 +138,19 @@ func appendStamps(dst []byte, s stamps) []byte {
 	if s.payloads != 0 {
 		dst[flags] |= stampPayloads
 		dst = appendNumber(dst, s.payloads)
+	}
+	if s.batching.extra != 0 {
+		dst[flags] |= stampBatch
+		dst = append(dst, s.batching.extra)
+	}
+	if s.batching.queueing {
+		dst[flags] |= stampQueueing
+	}
+	if s.quiet {
+		dst[flags] |= stampQuiet
+	}
+	if s.stands {
+		dst[flags] |= stampStands
 	}
 	return dst
 }
@@ -215,6 +235,11 @@ func (r *reader) stamps() stamps {
 	if flags&stampPayloads != 0 {
 		s.payloads = payloadID(r.number())
 	}
+	if flags&stampBatch != 0 {
+		s.batching.extra = r.byte()
+	}
+	s.batching.queueing = flags&stampQueueing != 0
+	s.quiet, s.stands = flags&stampQuiet != 0, flags&stampStands != 0
 	return s
 }
 

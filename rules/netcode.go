@@ -39,7 +39,7 @@ const (
 
 // The presets.
 const (
-	// Classic lockstep has a fixed input delay, and waits for every player.
+	// Classic lockstep waits for every player. See [Spec.InputDelay] for its delay.
 	Classic Netcode = 0
 	// Resilient lockstep keeps full speed on slow and lossy links, and outlives
 	// any of them.

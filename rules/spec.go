@@ -33,8 +33,9 @@ type Spec struct {
 	// StepRate is in steps a second, at most 240. The default is 60.
 	StepRate int
 	// InputDelay is the number of steps between sampling an input and using
-	// it, at most 120. A classic run keeps full speed while every round trip
-	// fits in it. The default is 4.
+	// it, at most 120. Left at zero it is 4, and rises for a guest whose link
+	// needs more. A classic run that states one keeps to it, and slows down
+	// when a round trip does not fit in it.
 	InputDelay int
 	// HashInterval is the number of steps between comparisons of the state.
 	// The default is 60.
@@ -47,6 +48,17 @@ type Spec struct {
 	// Held, Answer and Command are the codecs of the game's inputs. Nil means
 	// that the game has no input of that kind.
 	Held, Answer, Command AnyCodec
+
+	// delayUnstated keeps through Resolve that InputDelay was zero.
+	delayUnstated bool
+}
+
+const defaultDelay = 4
+
+// DelayRises reports whether InputDelay is only the least delay of a classic run, because the game states none.
+func (s Spec) DelayRises() bool {
+	unstated := s.InputDelay == 0 || s.delayUnstated && s.InputDelay == defaultDelay
+	return unstated && !s.Netcode.Has(AdaptiveDelay)
 }
 
 const maxSpecText = 64
@@ -58,7 +70,8 @@ func (s Spec) Resolve() (Spec, error) {
 	s.MinPlayers = cmp.Or(s.MinPlayers, max(1, min(2, s.MaxPlayers)))
 	s.Grace = cmp.Or(s.Grace, 2*time.Minute)
 	s.StepRate = cmp.Or(s.StepRate, 60)
-	s.InputDelay = cmp.Or(s.InputDelay, 4)
+	s.delayUnstated = s.delayUnstated || s.InputDelay == 0
+	s.InputDelay = cmp.Or(s.InputDelay, defaultDelay)
 	s.HashInterval = cmp.Or(s.HashInterval, 60)
 
 	var unnamed error

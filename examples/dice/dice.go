@@ -64,9 +64,9 @@ var (
 // Rules are the game's rules.
 type Rules struct{ rules.Defaults[Game] }
 
-// Spec asks for few steps, since nothing moves between turns.
+// Spec asks for few steps, since nothing moves between turns, and for no more delay than a link needs.
 func (Rules) Spec() rules.Spec {
-	return rules.Spec{Name: "dice", StepRate: 10, InputDelay: 2, HashInterval: 10, Command: rolls, Answer: votes}
+	return rules.Spec{Name: "dice", Netcode: rules.AdaptiveDelay, StepRate: 10, HashInterval: 10, Command: rolls, Answer: votes}
 }
 
 // New gives the first turn to slot 0.

@@ -15,6 +15,9 @@ const (
 	// vouchInterval is how often a guest repeats a nonce. It goes unreliably, since a
 	// reliable message on a bad link can wait for seconds behind a lost one.
 	vouchInterval = 100 * time.Millisecond
+	// deadAfter is the silence that shows a host to be dead, if it began within sameMoment of
+	// the server's losing that host.
+	deadAfter, sameMoment = 200 * time.Millisecond, 400 * time.Millisecond
 )
 
 // vote is what a guest tells the server, which decides on a migration and chooses the successor.
@@ -29,11 +32,17 @@ type vote struct {
 	// one has gone back. The host was last asked to vouch for that at askedAt.
 	nonce   signal.Nonce
 	askedAt time.Duration
+	// presentAt is the last time at which the server had the host's connection.
+	presentAt time.Duration
 }
 
 func (v *vote) tick() {
 	g, m := v.g, v.g.m
-	report := signal.Report{Term: m.Server.Room.Term, Hears: g.hears() || v.bearsWithHost(), Able: v.able()}
+	if host := m.Server.Member(g.host.ID); host != nil && !host.Away {
+		v.presentAt = m.clock.Now
+	}
+	hears := g.hears() && !v.hostDied() || v.bearsWithHost()
+	report := signal.Report{Term: m.Server.Room.Term, Hears: hears, Able: v.able()}
 	if m.Server.Connected() && (!v.told || report != v.reported) {
 		v.reported, v.told = report, true
 		m.Server.Send(report)
@@ -42,6 +51,15 @@ func (v *vote) tick() {
 		v.askedAt = m.clock.Now
 		g.host.Send(peerlink.Unreliable, wire.Encode(wire.Vouch{Nonce: v.nonce}))
 	}
+}
+
+// hostDied reports whether a run's host has lost its link and its connection at the same moment, as
+// a killed program does. A later hiccup of a host that has no connection gets the usual time.
+func (v *vote) hostDied() bool {
+	m, host := v.g.m, v.g.host
+	away := v.presentAt < m.clock.Now && !m.absent(host.ID)
+	together := host.HeardAt() < v.presentAt+sameMoment
+	return away && together && m.play != nil && !m.ended() && host.Silence() >= deadAfter
 }
 
 // able reports whether this guest could take over. Whoever was in the lobby can host it, or

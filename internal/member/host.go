@@ -298,12 +298,16 @@ func (h *Host) signalled(from signal.MemberID, data []byte) {
 		return
 	}
 	g := h.guest(from)
-	if g == nil {
+	isNew := g == nil
+	if isNew {
 		g = &remote{peer: h.m.links.AddGuest(from, data[0]), claim: listed.Claim}
 		h.guests = append(h.guests, g)
 		sort.SliceStable(h.guests, func(i, j int) bool { return h.guests[i].peer.ID < h.guests[j].peer.ID })
 	}
 	g.peer.Signal(data)
+	if isNew {
+		g.peer.Answer() // at once, since its first packet may follow by the relay
+	}
 }
 
 func (h *Host) linkOpened(*peerlink.Peer) {}

@@ -37,7 +37,7 @@ func (p *Peer) begin(attempt uint8) {
 	e := p.endpoint
 	p.attempt, p.attemptAt = attempt, e.clock.Now
 	p.conn = e.server.Conn()
-	p.link = newLink(e.clock, e.server, address{p.ID, attempt}, p.offers, e.needsRelay)
+	p.link = newLink(e.clock, e.server, address{p.ID, attempt}, p.offers, e.needsRelay || p.Urgent)
 }
 
 // Dial moves a guest's attempts on, for as long as it is not linked. It reports whether

@@ -80,6 +80,9 @@ func newLink(c *clock.Clock, server Server, to address, offers, eager bool) *lin
 	if offers {
 		l.dial(1)
 	}
+	if eager && l.relays() {
+		l.knock() // before the first status, which would else find no link
+	}
 	return l
 }
 

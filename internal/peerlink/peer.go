@@ -16,6 +16,9 @@ type Peer struct {
 	// Transfer is nil unless one is expected. All three end with the link.
 	Transfer     *Download
 	Desync, Bulk Download
+	// Urgent says that a run stands still for the first link, which then opens on the relay
+	// while WebRTC shakes hands.
+	Urgent bool
 
 	endpoint *Endpoint
 	// offers says that this end makes the offers.
@@ -46,7 +49,10 @@ type Peer struct {
 func (p *Peer) Linked() bool { return p.linked }
 
 // MarkLinked follows the other end's greeting.
-func (p *Peer) MarkLinked() { p.linked, p.path = true, p.link.path() }
+func (p *Peer) MarkLinked() {
+	p.linked, p.Urgent = true, false
+	p.path = p.link.path()
+}
 
 // HeardAt returns when the peer last sent a message, on any link.
 func (p *Peer) HeardAt() time.Duration { return p.heardAt }

@@ -26,12 +26,18 @@ func (l *link) seekRelay(now time.Duration) bool {
 	if headStart || !l.relays() {
 		return false
 	}
-	if l.offers && opening && !l.relay.knocked {
-		// WebRTC may have failed before it made an offer.
+	if opening {
+		l.knock()
+	}
+	return true
+}
+
+// knock has the host make its end, since WebRTC may be slow to make an offer, or fail to.
+func (l *link) knock() {
+	if l.offers && !l.relay.knocked {
 		l.relay.knocked = true
 		l.emit(Signalled, []byte{l.direct.try})
 	}
-	return true
 }
 
 // packet takes a frame that the server has carried.

@@ -43,9 +43,9 @@ func (p *plan) toTree(v reflect.Value) any {
 		return fields
 	case reflect.Map:
 		entries := reflect.MakeMapWithSize(reflect.MapOf(t.Key(), anyType), v.Len())
-		for key, value := range v.Seq2() {
-			tree := p.toTree(value)
-			entries.SetMapIndex(key, reflect.ValueOf(&tree).Elem())
+		for entry := v.MapRange(); entry.Next(); { // Seq2 would link all of reflect's calls into the wasm
+			tree := p.toTree(entry.Value())
+			entries.SetMapIndex(entry.Key(), reflect.ValueOf(&tree).Elem())
 		}
 		return entries.Interface()
 	default:
@@ -99,7 +99,8 @@ func (p *plan) fillMap(v reflect.Value, data []byte) error {
 		return err
 	}
 	v.Set(reflect.MakeMapWithSize(v.Type(), entries.Elem().Len()))
-	for key, raw := range entries.Elem().Seq2() {
+	for entry := entries.Elem().MapRange(); entry.Next(); {
+		key, raw := entry.Key(), entry.Value()
 		value := reflect.New(v.Type().Elem()).Elem()
 		if err := p.fill(value, raw.Bytes()); err != nil {
 			return err

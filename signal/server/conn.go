@@ -43,6 +43,7 @@ type conn struct {
 	queue    queue
 	writing  bool // a writer exists
 	answered bool // the rooms have replied to its first message
+	probed   bool // a ping has gone with a Probe, and has had no answer
 	heard    time.Duration
 	wrote    time.Duration // when the writer began its present batch
 	renewAt  time.Duration // of its TURN credentials, or zero if it has none

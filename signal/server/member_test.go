@@ -38,6 +38,32 @@ func TestAMemberNeitherReachesAnotherRoomNorSpeaksAsAnother(t *testing.T) {
 	})
 }
 
+func TestAWebSocketAnswersForAHostWhoseGameIsBusy(t *testing.T) {
+	for reads, limit := range map[bool]time.Duration{false: 450 * time.Millisecond, true: 2 * time.Second} {
+		onFakeClock(t, Options{}, func(t *testing.T, r *rig) {
+			migrating := durable
+			migrating.Migrate = true
+			host := r.dial("").enter(migrating)
+			guest := r.join(host)
+			host.say(signal.Alive{})
+			host.say(signal.Start{})
+			guest.say(signal.Report{Hears: true, Able: true})
+			synctest.Wait()
+
+			began := time.Now()
+			guest.say(signal.Report{Able: true})
+			if reads {
+				expect[signal.Probe](host)
+				go func() { _, _, _ = host.ws.Read(t.Context()) }() // which answers pings, until the next roster
+			}
+			for expect[signal.Roster](guest).Term == 0 {
+				continue
+			}
+			assert.InDelta(t, limit, time.Since(began), float64(10*time.Millisecond))
+		})
+	}
+}
+
 // countingTURN numbers its credentials.
 type countingTURN struct{ lent int }
 

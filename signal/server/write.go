@@ -7,10 +7,15 @@ import (
 	"time"
 
 	"github.com/coder/websocket"
+
+	"github.com/coopkit/coopkit/internal/server/frames"
 )
 
 // batchBytes is the size past which no more frames join one write.
 const batchBytes = 16 << 10
+
+// controlPing is an empty ping of the WebSocket itself (RFC 6455, section 5.5.2).
+const controlPing = "\x89\x00"
 
 // claim makes the caller the writer, if there is none: it then owes a flush or a
 // write. The caller holds mu.
@@ -79,6 +84,10 @@ func (c *conn) nextBatch() *bytes.Buffer {
 		}
 		batch.Write(appendHeader(batch.AvailableBuffer(), len(frame)))
 		batch.Write(frame)
+		if frames.KindOf(frame) == frames.Probe {
+			c.probed = true
+			batch.WriteString(controlPing)
+		}
 	}
 	return batch
 }

@@ -224,6 +224,9 @@ func (o outbox) push(to room.ConnID, kind packetKind, frame []byte) {
 		return
 	}
 	c.sendDown(c.arrivalFromServer(len(frame)), kind, frame)
+	if frames.KindOf(frame) == frames.Probe && !c.end.killed && !c.closed && !c.up.full() {
+		c.sendUp(packetData, frames.Reached) // a WebSocket answers for a game that is frozen
+	}
 }
 
 // carriedLimit stands for the real server's queue, which drops a link's packets.

@@ -32,7 +32,6 @@ type Player struct {
 	flow     *flow.Flow
 	game     rules.CoopRules[demo.Game]
 	source   maps.Source
-	spec     rules.Spec
 	recorder *recorder
 	keeper   keeper
 	offer    offer
@@ -95,14 +94,10 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 	if err != nil {
 		return nil, err
 	}
-	spec, err := game.Spec().Resolve()
-	if err != nil {
-		return nil, err
-	}
 	options.Content = func(context.Context) (*content.Set, error) { return set, nil }
 	recorder := &recorder{limit: maxTape}
 	options.Record = recorder.open
-	p := &Player{Looks: scene.LooksOf(catalog), Progress: progress.New(time.Now), game: game, spec: spec, recorder: recorder}
+	p := &Player{Looks: scene.LooksOf(catalog), Progress: progress.New(time.Now), game: game, recorder: recorder}
 	options.Identity, options.PredictEvent = p.Progress, isOwnDash
 	if options.Autosave != nil {
 		p.keeper.store = options.Autosave

@@ -65,11 +65,8 @@ func (p *Player) Status() Status {
 	debug, stats := p.Client.Debug(), p.Client.Stats()
 	status := Status{
 		Phase: p.Client.Phase(), Step: debug.Step, Slot: debug.Slot, Hashes: []Hash{},
-		DelayMs: float64(p.spec.InputDelay) * 1000 / float64(p.spec.StepRate),
+		DelayMs: milliseconds(stats.InputDelay),
 		Ahead:   stats.Ahead, LateSteps: stats.LateSteps, Players: []SlotStatus{}, Links: []LinkStatus{},
-	}
-	if p.spec.Netcode != rules.Classic {
-		status.DelayMs = milliseconds(stats.InputDelay)
 	}
 	for _, h := range debug.Hashes {
 		status.Hashes = append(status.Hashes, Hash{h.Step, h.Hash.String()})

@@ -19,6 +19,7 @@ var (
 	Error   = kindOf(signal.Error{})
 	Relay   = kindOf(signal.Relay{})
 	Packet  = kindOf(signal.Packet{})
+	Probe   = kindOf(signal.Probe{})
 	pong    = kindOf(signal.Pong{})
 )
 
@@ -48,6 +49,10 @@ var (
 		signal.Encode(signal.Progress{})[:2], signal.Encode(signal.Found{})[:2],
 	}
 )
+
+// Reached is no message. A server hands it to the rooms when a client's WebSocket has answered
+// the ping that went with a Probe, which a browser does even for a page that is busy.
+var Reached = []byte{0}
 
 // IsPong reports whether a frame is a Pong as [signal.Encode] spells it.
 func IsPong(frame []byte) bool { return bytes.Equal(frame, pongFrame) }

@@ -11,8 +11,9 @@ import (
 
 const (
 	probeEvery = time.Second
-	// probeLimit is how long a host may leave a Probe unanswered.
-	probeLimit = 2 * time.Second
+	// probeLimit is how long a member may leave a Probe unanswered. A near host that has
+	// vanished from a run gets only quickLimit, which still allows for a lost packet.
+	probeLimit, quickLimit = 2 * time.Second, 450 * time.Millisecond
 	// reportWait is how long a new connection's guest may be hearing the host
 	// without having said so.
 	reportWait = time.Second
@@ -25,10 +26,10 @@ const (
 // and probes the host itself when none of them hears it.
 type detector struct {
 	room *room
-	// heard says that a guest heard the host when the room last settled.
-	heard   bool
-	probes  probes
-	dispute dispute
+	// heard says that a guest heard the host when the room last settled, and met that one has in this term.
+	heard, met bool
+	probes     probes
+	dispute    dispute
 }
 
 // dispute is open while one guest does not hear the host and another may. It belongs to
@@ -77,7 +78,26 @@ func (d *detector) listen() {
 	if (heard || d.heard) && host.Away {
 		host.expires = max(host.expires, now+r.Grace)
 	}
-	d.heard = heard
+	d.heard, d.met = heard, d.met || heard
+}
+
+// reached notes that a member's machine is there, though its game may be frozen. That only puts a deadline off.
+func (d *detector) reached(s *seat) {
+	if s == d.room.host() {
+		d.probes.reached = true
+	}
+}
+
+// hostPatience returns how long the host may leave a probe unanswered. One that is only busy, or yet
+// to link, or whose silence holds up no play, gets the most.
+func (d *detector) hostPatience() time.Duration {
+	const roundTrips = 8
+	host := d.room.host()
+	playing := d.room.orders.Started && !d.room.ending.current
+	if d.probes.reached || !d.met || !host.timed || !playing {
+		return probeLimit
+	}
+	return min(probeLimit, max(quickLimit, roundTrips*host.roundTrip))
 }
 
 // patience returns how long a guest that leaves a probe unanswered still counts as hearing.
@@ -127,7 +147,7 @@ func (d *detector) failsAt() (at time.Duration) {
 		return never
 	}
 	if host.connected() {
-		at = d.probes.since + probeLimit
+		at = d.probes.since + d.hostPatience()
 	}
 	for _, s := range d.room.seats {
 		yetToReport := s != host && s.connected() && !s.reported
@@ -176,6 +196,7 @@ type probes struct {
 	next       time.Duration // zero while none is wanted
 	unanswered bool
 	since      time.Duration // of the first that is unanswered
+	reached    bool          // its connection has answered since
 }
 
 func (p *probes) deadline() time.Duration { return cmp.Or(p.next, never) }
@@ -191,7 +212,7 @@ func (p *probes) keepUp(wanted bool, now time.Duration) (due bool) {
 	}
 	p.next = now + probeEvery
 	if !p.unanswered {
-		p.unanswered, p.since = true, now
+		p.unanswered, p.since, p.reached = true, now, false
 	}
 	return true
 }

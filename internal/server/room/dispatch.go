@@ -84,6 +84,7 @@ func (r *room) command(sender *seat, m signal.Message) error {
 		if r.Match != nil && r.Match.Search.Playlist.Bots && !r.orders.Started {
 			r.orders.Slots = r.seats.perTeam(r.Match) // bots keep the other slots for the run
 		}
+		r.ending.current = r.ending.current && r.orders.Started
 		r.orders.Started, r.changed = true, true
 	case signal.Search:
 		r.party.search(m)

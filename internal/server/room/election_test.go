@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
+	"github.com/coopkit/coopkit/internal/server/frames"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -116,6 +117,35 @@ func TestAFrozenHostHasTwoSecondsToAnswer(t *testing.T) {
 	host.say(signal.Dismiss{Member: 3, Cause: signal.Removed}).say(signal.Relay{Peer: 3})
 	bob.say(signal.Relay{Peer: 1})
 	assert.Empty(t, append(host.unread, bob.unread...), "what crossed the news is ignored")
+}
+
+func TestOnlyAHostThatHasVanishedFromARunIsFollowedQuickly(t *testing.T) {
+	const quickLimit, probeLimit = 450 * time.Millisecond, 2 * time.Second
+	for name, c := range map[string]struct {
+		before, after func(*client)
+		limit         time.Duration
+	}{
+		"it has vanished":    {limit: quickLimit},
+		"its socket answers": {after: func(host *client) { host.world.hub.Receive(host.world.now, host.conn, frames.Reached, host.world) }, limit: probeLimit},
+		"its run has ended":  {before: func(host *client) { host.say(signal.Ending{Run: 1}) }, limit: probeLimit},
+		"it is in a lobby":   {before: func(host *client) { host.say(signal.Reopen{}) }, limit: probeLimit},
+	} {
+		w, host, ann, bob := running(t)
+		host.say(signal.Alive{}).say(signal.Start{})
+		if c.before != nil {
+			c.before(host)
+		}
+		host.frozen = true
+		ann.hears(false)
+		bob.hears(false)
+		if c.after != nil {
+			c.after(host)
+		}
+		w.wait(c.limit - 1)
+		assert.Equal(t, "Host in term 0", ann.hostAndTerm(), name)
+		w.wait(1)
+		assert.Equal(t, "Ann in term 1", ann.hostAndTerm(), name)
+	}
 }
 
 func TestTwoFrozenMembersDoNotHandTheRoomToEachOther(t *testing.T) {

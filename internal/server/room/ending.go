@@ -10,6 +10,8 @@ import (
 type ending struct {
 	room *room
 	last signal.Ending
+	// current says that no run has started since.
+	current bool
 	// finale is that run's last steps. No record holds them, so a restart loses them. They
 	// are freed at finaleUntil, when no seat that missed them can be left.
 	finale      []byte
@@ -30,6 +32,7 @@ func (e *ending) adopt(m signal.Ending) {
 	if m.Run == 0 || e.last.Covers(m.Run) {
 		return
 	}
+	e.current = true
 	e.last, e.finale = m, nil
 	e.room.changed = true
 	for _, s := range e.room.seats {

@@ -8,6 +8,7 @@
 package room
 
 import (
+	"bytes"
 	"container/heap"
 	"container/list"
 	"errors"
@@ -159,6 +160,10 @@ func (h *Hub) stamp() record.Stamp { return h.epoch.Add(h.now) }
 // unreadable or out of place ends its sender's seat, whatever the grace.
 func (h *Hub) Receive(now time.Duration, from ConnID, frame []byte, out Outbox) {
 	if h.closed[from] {
+		return
+	}
+	if r := h.conns[from]; r != nil && bytes.Equal(frame, frames.Reached) {
+		r.detector.reached(r.seats.byConn(from))
 		return
 	}
 	m, err := frames.Decode(frame)

@@ -40,19 +40,8 @@ type Config struct {
 	Seed uint64
 }
 
-// classicDelay is about the longest round trip at which classic lockstep keeps
-// full speed.
-const classicDelay = 4 * time.Second / demo.StepRate
-
-// steps is the number to measure. A classic run on a long link gets fewer, so
-// that it takes no longer than the others.
-func (c Config) steps() rules.Step {
-	steps := c.Length.Seconds() * demo.StepRate
-	if c.Preset == Classic {
-		steps *= min(1, float64(classicDelay)/float64(c.Link.RoundTrip))
-	}
-	return max(1, rules.Step(steps))
-}
+// steps is the number to measure.
+func (c Config) steps() rules.Step { return max(1, rules.Step(c.Length.Seconds()*demo.StepRate)) }
 
 // Run plays one run, which fails unless all players end on the same hash.
 func Run(ctx context.Context, c Config) (Result, error) {

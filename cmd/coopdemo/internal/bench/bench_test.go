@@ -58,12 +58,3 @@ func TestAFailedRunSaysWhy(t *testing.T) {
 	_, err := Run(t.Context(), Config{Server: web.URL, Link: Links[1], Preset: Classic, Players: 2})
 	assert.ErrorContains(t, err, "classic on the poor link: failed (room)")
 }
-
-func TestOnlySlowRunsGetFewerSteps(t *testing.T) {
-	steps := func(link Link, preset Preset) int {
-		return int(Config{Link: link, Preset: preset, Length: 10 * time.Second}.steps())
-	}
-	assert.Equal(t, 600, steps(Links[2], Resilient))
-	assert.Equal(t, 600, steps(Links[0], Classic))
-	assert.Equal(t, 133, steps(Links[2], Classic))
-}

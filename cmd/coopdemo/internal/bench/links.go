@@ -21,8 +21,8 @@ const ms = time.Millisecond
 
 // Links go from best to worst.
 var Links = []Link{
-	{"good", 50 * ms, 5 * ms, 0.01, Figures{Speed: 0.99, LateSteps: 0.01, ReplacedInputs: 0.01, InputLatencyMs: 100, GuestKbps: 100}},
-	{"poor", 150 * ms, 10 * ms, 0.05, Figures{Speed: 0.99, LateSteps: 0.01, ReplacedInputs: 0.01, InputLatencyMs: 220, GuestKbps: 160}},
+	{"good", 50 * ms, 5 * ms, 0.01, Figures{Speed: 0.99, LateSteps: 0.01, ReplacedInputs: 0.01, InputLatencyMs: 77, GuestKbps: 100}},
+	{"poor", 150 * ms, 10 * ms, 0.05, Figures{Speed: 0.99, LateSteps: 0.01, ReplacedInputs: 0.01, InputLatencyMs: 195, GuestKbps: 160}},
 	{"awful", 300 * ms, 20 * ms, 0.20, Figures{Speed: 0.99, LateSteps: 0.02, ReplacedInputs: 0.02, InputLatencyMs: 430, GuestKbps: 290}},
 }
 

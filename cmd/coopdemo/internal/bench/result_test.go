@@ -42,7 +42,7 @@ func TestTheTableEndsEachLinkWithItsTarget(t *testing.T) {
 link   preset     speed   late steps  replaced inputs  input latency  a guest sends  the host, a guest
 good   classic    98.0%   1.00%       2.00%            90 ms          80 kbit/s      100 kbit/s
 good   resilient  98.0%   1.00%       2.00%            90 ms          80 kbit/s      100 kbit/s
-good   target     >= 99%  < 1%        < 1%             <= 100 ms      <= 100 kbit/s  -
+good   target     >= 99%  < 1%        < 1%             <= 77 ms       <= 100 kbit/s  -
 awful  resilient  98.0%   1.00%       2.00%            90 ms          80 kbit/s      100 kbit/s
 awful  target     >= 99%  < 2%        < 2%             <= 430 ms      <= 290 kbit/s  -
 `, "\n"+out.String())
