@@ -19,13 +19,16 @@ const (
 	showTime = 200 * time.Millisecond
 	// drainNotice is the time that a queue gets to shorten. It must then do so by a twentieth of that time.
 	drainNotice = 300 * time.Millisecond
-	// A smaller batch is tried after quickTry, and single steps after slowTry.
-	// One that was tried and has queued waits failedTry, and twice as long each time, up to rarestTry.
+	// A smaller batch is tried after quickTry, and single steps after slowTry. One that was tried
+	// and has queued waits failedTry over the extra steps that this costs, and twice as long each
+	// time, up to rarestTry.
 	quickTry, slowTry    = time.Second, 8 * time.Second
 	failedTry, rarestTry = 30 * time.Second, 4 * time.Minute
 	// A large room starts with an extra step for so many links, and tries its way down. A queue
 	// that overflows is hard to empty, since WebRTC repeats what is dropped.
 	linksPerExtra = 5
+	// maxExtra bounds a batch at any step rate.
+	maxExtra = rules.MaxSlots
 )
 
 // batching is the host's word on how full a link's packets are.
@@ -65,9 +68,8 @@ type batcher struct {
 	shownAt, peak time.Duration
 	// trying says that the last change was to a smaller batch.
 	trying bool
-	// enough is the extra below which the link has queued, and tryWait the time until it tries again.
-	enough  uint8
-	tryWait time.Duration
+	// waits has, for each extra, the time until one less is tried again, or zero if that has not queued.
+	waits [maxExtra + 1]time.Duration
 }
 
 // adaptBatch follows a guest's newest packet. A queue that every link shows is the host's
@@ -142,6 +144,7 @@ func (b *batcher) judge(now, jitter time.Duration, links int, mostExtra uint8) {
 	case b.extra >= most && b.queueing && since < patience: // what was dropped is still being repeated
 	case b.extra >= most: // this is distance, or somebody else's queue
 		b.batching, b.base = batching{extra: b.calm}, b.low
+		b.trying = false
 	case b.queueing && (growing || queue >= 3*limit):
 		b.grow(now, min(most, 2*b.extra+1))
 	default:
@@ -150,27 +153,23 @@ func (b *batcher) judge(now, jitter time.Duration, links int, mostExtra uint8) {
 }
 
 func (b *batcher) try(now time.Duration) {
-	wait := quickTry
-	if b.extra == b.enough {
-		wait = max(wait, b.tryWait)
+	since := now - b.shownAt
+	if b.trying && since >= 2*quickTry {
+		b.trying, b.waits[b.extra+1] = false, 0 // the link has room for it again
 	}
-	switch {
-	case now-b.shownAt < wait:
-	case b.extra == 0:
-		b.enough, b.tryWait = 0, 0 // the link has room again
-	default:
+	if b.extra > 0 && since >= max(quickTry, b.waits[b.extra]) {
 		b.extra--
 		b.trying, b.shownAt = true, now
 	}
 }
 
 func (b *batcher) grow(now time.Duration, extra uint8) {
-	switch {
-	case b.trying && now-b.shownAt < 2*quickTry:
-		b.enough, b.calm = extra, extra
-		b.tryWait = min(rarestTry, max(failedTry, 2*b.tryWait))
-	case b.extra == 0:
-		b.enough, b.tryWait = extra, max(slowTry, b.tryWait)
+	switch wait := &b.waits[extra]; {
+	case b.trying:
+		b.calm = extra
+		*wait = min(rarestTry, max(failedTry/time.Duration(extra), 2*(*wait)))
+	case extra == 1:
+		*wait = max(slowTry, *wait)
 	}
 	b.batching, b.trying = batching{extra: extra, queueing: true}, false
 	b.shownAt, b.peak = now+b.queue+showTime, b.queue

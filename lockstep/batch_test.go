@@ -52,7 +52,7 @@ func TestANarrowUplinkGetsFewerAndFullerPackets(t *testing.T) {
 			}
 
 			s.peers[c.narrow].uplink = 0
-			s.advance(rarestTry + 10*time.Second)
+			s.advance(2 * rarestTry)
 			assert.InDelta(t, 60*(c.players-1), s.packetRate(0, 5*time.Second), float64(c.players), "it has room again")
 		})
 	}

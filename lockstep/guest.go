@@ -53,6 +53,14 @@ func (g *guest) delays(Peer) (lead, buffer time.Duration) {
 	return max(0, g.schedule.delay()-buffer-g.uplink.leastRoundTrip()/2), buffer
 }
 
+// packetGap is the time from one of the host's packets to the next.
+func (g *guest) packetGap() time.Duration {
+	if g.quiet {
+		return quietBeat
+	}
+	return min(heartbeat, time.Duration(g.batching.down())*g.timing.step)
+}
+
 func (g *guest) link(peer Peer) *link {
 	if peer != g.config.Host {
 		return nil
@@ -207,10 +215,10 @@ func (g *guest) sampleOnSchedule() {
 		usual += 2 * quietBeat
 	}
 	most := g.log.next + min(t.reach, rules.Step(usual/t.step)+t.outageSteps)
-	switch { // a classic run waits for a slow guest, which must not sample far ahead of its own steps
+	switch { // the run may wait for a slow guest, which must not sample far ahead of its own steps
 	case g.slowed():
 		most = min(most, g.simulated+rules.Step(g.uplink.leastRoundTrip()/t.step)+1)
-	case t.delay > 0 && g.ready() > 1:
+	case !t.carryOn && g.ready() > 1:
 		most = min(most, g.simulated+rules.Step(usual/t.step)+1)
 	}
 	if end := min(most, s.stepsDue(s.sampleOrigin, g.clock.wall)); end > 0 {
@@ -218,9 +226,9 @@ func (g *guest) sampleOnSchedule() {
 	}
 }
 
-// slowed reports whether a classic run goes at the pace of a slow processor. Its timetable then
+// slowed reports whether the run goes at the pace of a slow processor. Its timetable then
 // means little, and each step of delay takes longer.
-func (g *guest) slowed() bool { return g.timing.delay > 0 && g.slow() != 0 }
+func (g *guest) slowed() bool { return !g.timing.carryOn && g.slow() != 0 }
 
 // ready counts the confirmed steps whose time has come.
 func (g *guest) ready() int {

@@ -62,7 +62,8 @@ func (h *Host) standIn() {
 	due := h.log.next + rules.Step((h.clock.now-h.due)/h.timing.step)
 	for _, g := range h.remotes {
 		stands := g.stands && g.slot != rules.NoSlot && h.clock.now-g.link.heardAt < standLease
-		for stands && g.received <= due {
+		end := min(due+1, min(g.has, g.sampled)+h.timing.reach) // it must still take steps and send samples
+		for stands && g.received < end {
 			g.take(g.received, &g.checked, h.log.next)
 		}
 	}
@@ -81,9 +82,9 @@ func (g *guest) dropSamples() {
 }
 
 // stands reports whether a guest of a quiet run has nothing to say. It speaks up once it has missed a packet,
-// so that a lossy link does not pass for a dead one.
+// so that a lossy link does not pass for a dead one, and when it is slow, so that the run waits for it.
 func (g *guest) stands() bool {
-	if !g.quiet || g.clock.now-g.uplink.heardAt > 2*quietBeat {
+	if !g.quiet || g.clock.now-g.uplink.heardAt > 2*quietBeat || g.ownSlowness() != 0 {
 		return false
 	}
 	own, in := g.own(), &g.local

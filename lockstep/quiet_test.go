@@ -95,3 +95,29 @@ func TestAQuietRunStillWaitsForASilentGuest(t *testing.T) {
 	s.advance(8 * time.Second)
 	assert.Equal(t, rules.Stalled, s.peers[2].game.left[1].cause)
 }
+
+func TestAQuietRunLeavesNoSlowGuestBehind(t *testing.T) {
+	for _, netcode := range []rules.Netcode{rules.Classic, rules.AdaptiveDelay} {
+		s := waitingStar(t, netcode, good)
+		s.peers[1].game.cost = 25 * ms
+		s.advance(90 * time.Second)
+		require.NoError(t, s.peers[0].Input().Command(command(t, "move")))
+		assert.Less(t, s.until(func() bool { return len(s.peers[1].game.commands[0]) > 0 }), time.Second)
+		s.advance(20 * time.Second)
+		assert.Empty(t, s.peers[0].game.left)
+	}
+}
+
+func TestAGuestCannotStandForEver(t *testing.T) {
+	for _, netcode := range []rules.Netcode{rules.Classic, smooth} {
+		s := waitingStar(t, netcode, good)
+		s.peers[1].frozen = true
+		for i := range uint8(100) {
+			packet := appendStamps(message(kindInput), stamps{sent: stampOf(s.now), sequence: i, stands: true})
+			s.peers[0].Receive(s.now, 1, append(packet, 0, 0, 0, 0)) // it has no step, and gives no input
+			s.advance(quietBeat)
+		}
+		assert.Equal(t, rules.Stalled, s.peers[2].game.left[1].cause)
+		assert.Less(t, s.peers[0].log.len(), 60)
+	}
+}

@@ -20,6 +20,8 @@ type Stats struct {
 	TermStart rules.Step
 	// WaitingFor has held up the next step for 300 ms or more. A guest can only name the host.
 	WaitingFor Slots
+	// PacketGap is the time that a guest expects from one of the host's packets to the next.
+	PacketGap time.Duration
 	// Slow are the players whose processors have not kept pace for a second.
 	Slow Slots
 }
@@ -47,6 +49,9 @@ type meter struct {
 func (s *Session) Stats() (stats Stats) {
 	stats = s.meter.Stats
 	stats.TermStart = s.lineage.start
+	if g, isGuest := s.role.(*guest); isGuest {
+		stats.PacketGap = g.packetGap()
+	}
 	if s.phase == Running {
 		stats.WaitingFor, stats.Slow = s.role.waitingFor(), s.slowSlots()
 	}

@@ -72,7 +72,7 @@ func newTiming(c Config) timing {
 	if t.adaptive {
 		t.reach = rules.Step(longestLead/step) + t.outageSteps
 		t.mayGoQuiet = c.Spec.Held.MaxSize() == 0
-		t.mostExtra = uint8(max(1, heartbeat/step) - 1)
+		t.mostExtra = uint8(min(maxExtra, max(1, heartbeat/step)-1))
 	}
 	if rises {
 		t.head = 0 // the least delay is that allowance

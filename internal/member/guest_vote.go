@@ -18,6 +18,8 @@ const (
 	// deadAfter is the silence that shows a host to be dead, if it began within sameMoment of
 	// the server's losing that host.
 	deadAfter, sameMoment = 200 * time.Millisecond, 400 * time.Millisecond
+	// deadPackets is the fewest that this silence must lack, since a run may send seldom.
+	deadPackets = 6
 )
 
 // vote is what a guest tells the server, which decides on a migration and chooses the successor.
@@ -59,7 +61,10 @@ func (v *vote) hostDied() bool {
 	m, host := v.g.m, v.g.host
 	away := v.presentAt < m.clock.Now && !m.absent(host.ID)
 	together := host.HeardAt() < v.presentAt+sameMoment
-	return away && together && m.play != nil && !m.ended() && host.Silence() >= deadAfter
+	if !away || !together || m.play == nil || m.ended() {
+		return false
+	}
+	return host.Silence() >= max(deadAfter, deadPackets*m.play.run.Session.Stats().PacketGap)
 }
 
 // able reports whether this guest could take over. Whoever was in the lobby can host it, or
