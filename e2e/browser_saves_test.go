@@ -78,7 +78,8 @@ func TestBrowserPlaysFromAStepOfAReplay(t *testing.T) {
 	p.startWith(2)
 	started := guest.awaitLine("started")
 	assert.Equal(t, []any{0.0, 123.0}, []any{started["slot"], started["step"]})
-	hash := guest.awaitLine("hash", pastStep(180))
+	hash := guest.awaitLine("ended")
+	assert.EqualValues(t, 180, hash["step"], "a run of a fixed length keeps it")
 	p.await(pageStep+" >= %v", hash["step"])
 	assert.Equal(t, hash["hash"], p.hashes()[int(hash["step"].(float64))])
 }

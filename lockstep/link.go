@@ -49,8 +49,9 @@ func (l *link) due(now time.Duration, t *timing, batch int, news, unacknowledged
 	congested := l.lastTrip >= congestedTrip
 	heldBack := since < t.step/2 || silent || congested
 	repeat := time.Duration(batch)*t.step + t.step/2
+	heartbeatDue := since >= heartbeat && (batch == 1 || since >= repeat)
 	switch {
-	case !l.spoke || since >= heartbeat && (batch == 1 || since >= repeat):
+	case !l.spoke || heartbeatDue:
 		return true
 	case t.adaptive && heldBack:
 		return false

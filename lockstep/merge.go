@@ -46,7 +46,7 @@ func (m *merger) merge() {
 		}
 		slot, before := rules.Slot(i), &blank
 		if g == entered {
-			h.deserted = h.deserted.without(slot)
+			h.deserted, h.deposed = h.deserted.without(slot), h.deposed.without(slot)
 		} else {
 			before = &h.decoder.occupants[slot].sample
 		}
@@ -107,7 +107,7 @@ func (m *merger) mergeDepartures(dst []byte) []byte {
 	for i := range h.decoder.occupants {
 		slot, o, d := rules.Slot(i), &h.decoder.occupants[i], m.leaving[i]
 		away := d.Cause == 0 && o.Standing == Away && h.seated[i] == nil
-		if away && h.log.next-o.LeftAt >= h.timing.grace && !h.keeps(slot, rules.Expired) {
+		if away && h.log.next-o.LeftAt >= h.graceOf(slot) && !h.keeps(slot, rules.Expired) {
 			h.remove(o.Peer, rules.Expired)
 			d = m.leaving[i]
 		}

@@ -46,7 +46,9 @@ func (s *Session) Lead(term Term, seat Seat) *Host {
 	s.local.resample(s.simulated)
 	h := newHost(&s.core, false)
 	h.self.seat, h.heldAt = seat, s.clock.now
-	h.succeeds = s.opening == nil
+	if s.opening == nil {
+		h.succeeds, h.deposed = true, h.deposed.with(s.decoder.host).without(h.self.slot)
+	}
 	h.vote.awaitEnd()
 	s.role = h
 	return h

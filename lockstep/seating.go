@@ -61,6 +61,15 @@ func (h *Host) mayAdmit(seat Seat, watch bool) error {
 	return nil
 }
 
+// graceOf returns the steps for which a slot may be away. A lost guest is away only after the
+// drop rule's time, in which it can find its way back. A lost host is away at once, and gets that time after.
+func (h *Host) graceOf(slot rules.Slot) rules.Step {
+	if h.deposed.Has(slot) {
+		return h.timing.grace + rules.Step(stallRemoves/h.timing.step)
+	}
+	return h.timing.grace
+}
+
 // Admitted reports whether the host has a use for its link to a peer. Under
 // rejoin, closing a link that has none makes the guest come again.
 func (h *Host) Admitted(peer Peer) bool {

@@ -181,7 +181,8 @@ type histogram [outage/time.Millisecond + 1]uint16
 func (h *histogram) largest(n int) time.Duration {
 	n = max(1, n)
 	for ms := len(h) - 1; ms > 0; ms-- {
-		if n -= int(h[ms]); n <= 0 {
+		n -= int(h[ms])
+		if n <= 0 {
 			return time.Duration(ms) * time.Millisecond
 		}
 	}

@@ -43,7 +43,8 @@ func (p *plan) toTree(v reflect.Value) any {
 		return fields
 	case reflect.Map:
 		entries := reflect.MakeMapWithSize(reflect.MapOf(t.Key(), anyType), v.Len())
-		for entry := v.MapRange(); entry.Next(); { // Seq2 would link all of reflect's calls into the wasm
+		// Seq2 would link all of reflect's calls into the wasm.
+		for entry := v.MapRange(); entry.Next(); { //coopkit:allow one map is copied into another
 			tree := p.toTree(entry.Value())
 			entries.SetMapIndex(entry.Key(), reflect.ValueOf(&tree).Elem())
 		}
@@ -99,7 +100,7 @@ func (p *plan) fillMap(v reflect.Value, data []byte) error {
 		return err
 	}
 	v.Set(reflect.MakeMapWithSize(v.Type(), entries.Elem().Len()))
-	for entry := entries.Elem().MapRange(); entry.Next(); {
+	for entry := entries.Elem().MapRange(); entry.Next(); { //coopkit:allow one map is copied into another
 		key, raw := entry.Key(), entry.Value()
 		value := reflect.New(v.Type().Elem()).Elem()
 		if err := p.fill(value, raw.Bytes()); err != nil {

@@ -140,7 +140,8 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 	kicked, replaced := false, p.replaced
 	for _, other := range w.programs {
 		sameSeat := other.token != "" && p.token != "" && other.first() == p.first()
-		if other == p || other == p.earlier || sameSeat {
+		sameToken := p.earlier != nil && other.earlier == p.earlier
+		if other == p || other == p.earlier || sameSeat || sameToken {
 			kicked, replaced = kicked || other.kicked, replaced || other != p && other.earlier != nil
 		}
 	}

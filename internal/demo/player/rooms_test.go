@@ -26,7 +26,7 @@ func TestRoomsAreBrowsedAPageAtATime(t *testing.T) {
 	w.until("the room", func() bool { return host.lobby.Public })
 	for range signal.PageSize {
 		w.network.NewEndpoint().Dial().Send(signal.Create{
-			Version: signal.Version, Game: host.spec.Name, GameVersion: host.spec.Version,
+			Version: signal.Version, Game: host.game.Spec().Name, GameVersion: host.game.Spec().Version,
 			Listing: signal.Listing{Public: true, Info: []byte("\xff\x00junk")},
 		})
 	}
