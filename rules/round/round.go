@@ -29,18 +29,20 @@ var (
 // Round is one round after another. The zero value is idle, with an empty
 // lobby, no timer and every end on. Assignment copies it.
 //
-// Its fields are exported to be saved and read. Set Off, and leave the rest to
+// Its fields are exported to be saved and read. Set the first two, and leave the rest to
 // the methods.
 type Round struct {
 	// Off holds the ends that are turned off, such as TimeUp | AllGone.
 	// StopCalled cannot be.
 	Off Reason
+	// AwaitsAway keeps a player who may be back in a ready check, as not ready, so that a reload does not cost it the round.
+	AwaitsAway bool `cbor:",omitempty"`
 
 	Phase Phase
 	// Number counts the rounds that have begun.
 	Number uint32
 
-	// Lobby is who the next start takes. It is open while the round is idle.
+	// Lobby is who the next start takes. While a round is on, only [Round.Queue] adds to it.
 	Lobby Set
 	// Check is who is in the ready check, and Awaited those of them who are
 	// not ready yet.
@@ -56,12 +58,18 @@ type Round struct {
 	Stopping bool
 }
 
-// JoinLobby adds a player to the lobby, unless it is there. It fails with
-// [ErrLobbyClosed] or [ErrNoPlayer].
+// JoinLobby is [Round.Queue] while the round is idle, and otherwise fails with [ErrLobbyClosed].
 func (r *Round) JoinLobby(slot rules.Slot, out *rules.Events) error {
-	switch {
-	case r.Phase != Idle:
+	if r.Phase != Idle {
 		return ErrLobbyClosed
+	}
+	return r.Queue(slot, out)
+}
+
+// Queue adds a player to the lobby, unless it is there. While a round is on, that is for the
+// next one. It fails with [ErrNoPlayer].
+func (r *Round) Queue(slot rules.Slot, out *rules.Events) error {
+	switch {
 	case !r.present(slot):
 		return noPlayer(slot)
 	case !r.Lobby.Has(slot):
@@ -71,14 +79,22 @@ func (r *Round) JoinLobby(slot rules.Slot, out *rules.Events) error {
 	return nil
 }
 
-// LeaveLobby takes a player out of the lobby, if it is there. It fails with
-// [ErrLobbyClosed].
+// LeaveLobby takes a player out of the lobby, if it is there. While a round is on it
+// fails with [ErrLobbyClosed], unless the player has queued.
 func (r *Round) LeaveLobby(slot rules.Slot, out *rules.Events) error {
-	if r.Phase != Idle {
+	if !r.unqueue(slot, out) && r.Phase != Idle {
 		return ErrLobbyClosed
 	}
-	r.Leave(slot, out)
 	return nil
+}
+
+func (r *Round) unqueue(slot rules.Slot, out *rules.Events) bool {
+	queued := r.Lobby.Has(slot)
+	if queued {
+		r.Lobby &^= only(slot)
+		out.Emit(LobbyPlayerRemoved{slot})
+	}
+	return queued
 }
 
 // Start closes the lobby, and opens the ready check for its players and any
@@ -117,8 +133,10 @@ func (r *Round) JoinCheck(slot rules.Slot) bool {
 
 // Ready marks a player as ready, and reports whether the check awaited it.
 func (r *Round) Ready(slot rules.Slot) bool {
-	awaited := r.Awaited.Has(slot)
-	r.Awaited &^= only(slot)
+	awaited := r.Awaited.Has(slot) && r.present(slot)
+	if awaited {
+		r.Awaited &^= only(slot)
+	}
 	return awaited
 }
 
@@ -133,13 +151,10 @@ func (r *Round) Complete(slot rules.Slot, out *rules.Events) bool {
 	return true
 }
 
-// Leave takes a player out of the lobby, the check or the game, and reports
+// Leave takes a player out of the check or the game, or else the lobby, and reports
 // whether it was in one. The player stays in the run, and keeps any place.
 func (r *Round) Leave(slot rules.Slot, out *rules.Events) bool {
 	switch {
-	case r.Lobby.Has(slot):
-		r.Lobby &^= only(slot)
-		out.Emit(LobbyPlayerRemoved{slot})
 	case r.Check.Has(slot):
 		r.Check &^= only(slot)
 		r.Awaited &^= only(slot)
@@ -147,7 +162,7 @@ func (r *Round) Leave(slot rules.Slot, out *rules.Events) bool {
 		r.Active &^= only(slot)
 		out.Emit(GamePlayerRemoved{slot})
 	default:
-		return false
+		return r.unqueue(slot, out)
 	}
 	return true
 }

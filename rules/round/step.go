@@ -15,8 +15,7 @@ type Change struct {
 // Call it first in the game's Step, on every step, paused or not.
 func (r *Round) Step(in rules.PlayerInputs, out *rules.Events) Change {
 	for _, departure := range in.Left {
-		r.Leave(departure.Slot, out)
-		r.Absent |= only(departure.Slot)
+		r.depart(departure, out)
 	}
 	for _, player := range in.Joined {
 		r.Absent &^= only(player.Slot)
@@ -34,6 +33,16 @@ func (r *Round) Step(in rules.PlayerInputs, out *rules.Events) Change {
 		return Change{Began: true}
 	}
 	return Change{}
+}
+
+func (r *Round) depart(d rules.Departure, out *rules.Events) {
+	r.Absent |= only(d.Slot)
+	r.unqueue(d.Slot, out)
+	if r.AwaitsAway && !d.Final && r.Check.Has(d.Slot) {
+		r.Awaited |= only(d.Slot)
+	} else {
+		r.Leave(d.Slot, out)
+	}
 }
 
 func (r *Round) endsDue() (ends Reason) {
@@ -68,7 +77,7 @@ func (r *Round) begin(paused bool, out *rules.Events) {
 
 func (r *Round) finish(reason Reason, out *rules.Events) Result {
 	result := Result{Reason: reason, Players: r.Active | r.Check, Completed: r.Completed}
-	*r = Round{Off: r.Off, Number: r.Number, Absent: r.Absent, Timer: Timer{Next: r.Timer.Next}}
+	*r = Round{Off: r.Off, AwaitsAway: r.AwaitsAway, Lobby: r.Lobby, Number: r.Number, Absent: r.Absent, Timer: Timer{Next: r.Timer.Next}}
 	if reason == StopCalled || reason == CheckEmptied {
 		out.Emit(Stopped{result})
 	} else {
