@@ -15,13 +15,14 @@ func (m *Create) check() error {
 	m.Version, m.Name = Version, CleanName(m.Name)
 	m.GraceSeconds = min(m.GraceSeconds, MaxGraceSeconds)
 	return cmp.Or(checkEntry(m.Game, m.Pick, m.Password), checkString("game version", m.GameVersion, MaxGame),
-		checkString("secret", m.Secret, MaxPassword), m.Listing.check())
+		checkString("secret", m.Secret, MaxPassword), m.Listing.check(), checkCouch(m.Couch), m.Ties.check())
 }
 
 // check leaves the code to the room, which answers BadCode.
 func (m *Join) check() error {
 	m.Version, m.Name = Version, CleanName(m.Name)
-	return cmp.Or(checkString("token", string(m.Token), MaxToken), checkBytes("record", &m.Record, MaxRecord), checkEntry(m.Game, m.Pick, m.Password))
+	return cmp.Or(checkString("token", string(m.Token), MaxToken), checkBytes("record", &m.Record, MaxRecord), checkEntry(m.Game, m.Pick, m.Password),
+		checkCouch(m.Couch), m.Ties.check())
 }
 
 func checkEntry(game, pick, password string) error {
@@ -30,6 +31,20 @@ func checkEntry(game, pick, password string) error {
 
 func (m *Choose) check() error {
 	return checkString("pick", m.Pick, MaxPick)
+}
+
+func (m *Rename) check() error { //nolint:unparam // as every message has it
+	m.Name = CleanName(m.Name)
+	return nil
+}
+
+func (m *SetCouch) check() error { return checkCouch(m.Couch) }
+
+func checkCouch(couch uint8) error {
+	if couch > MaxCouch {
+		return malformed(fmt.Sprintf("a machine has at most %d players", MaxCouch+1))
+	}
+	return nil
 }
 
 func (m *Dismiss) check() error {
@@ -77,7 +92,7 @@ func (m *Roster) check() error {
 		if member.ID == 0 || twin {
 			return malformed("each member needs an id of its own")
 		}
-		if err := checkString("pick", member.Pick, MaxPick); err != nil {
+		if err := cmp.Or(checkString("pick", member.Pick, MaxPick), checkCouch(member.Couch)); err != nil {
 			return err
 		}
 		m.Members[i].Name = CleanName(member.Name)

@@ -30,6 +30,8 @@ type List struct {
 	Game        string `cbor:"1,keyasint,omitempty"`
 	GameVersion string `cbor:"2,keyasint,omitempty"`
 	From        Cursor `cbor:"3,keyasint,omitempty"`
+	// Ties, unless nil, ask for only the rooms in which the sender may see a friend.
+	Ties *Ties `cbor:"4,keyasint,omitempty"`
 }
 
 // Page is some of a game's public rooms, the most lately listed first. The
@@ -46,19 +48,21 @@ type PublicRoom struct {
 	// Host is the host's name. Show it as plain text.
 	Host string `cbor:"2,keyasint,omitempty"`
 	Info []byte `cbor:"3,keyasint,omitempty"`
-	// Players counts the members that are no spectators.
+	// Players counts those at the members' machines, but for spectators.
 	Players     uint8 `cbor:"4,keyasint,omitempty"`
 	MaxPlayers  uint8 `cbor:"5,keyasint,omitempty"`
 	HasPassword bool  `cbor:"6,keyasint,omitempty"`
 	// Started says that a newcomer would join a run under way.
 	Started bool `cbor:"7,keyasint,omitempty"`
+	// Friends are the keys of those who are there, for a [List] with Ties.
+	Friends [][32]byte `cbor:"8,keyasint,omitempty"`
 }
 
 func (m *Listing) check() error { return checkBytes("room's info", &m.Info, MaxInfo) }
 
 func (m *List) check() error {
 	m.Version = Version
-	return cmp.Or(checkString("game name", m.Game, MaxGame), checkString("game version", m.GameVersion, MaxGame))
+	return cmp.Or(checkString("game name", m.Game, MaxGame), checkString("game version", m.GameVersion, MaxGame), m.Ties.check())
 }
 
 func (m *Page) check() error {
@@ -74,6 +78,9 @@ func (m *Page) check() error {
 			return malformed("it lists a room without a code")
 		}
 		room.Host = CleanName(room.Host)
+		if len(room.Friends) == 0 {
+			room.Friends = nil
+		}
 		if err := checkBytes("room's info", &room.Info, MaxInfo); err != nil {
 			return err
 		}

@@ -14,6 +14,8 @@ const Version = 1
 const (
 	// MaxMembers is the most members that a room holds, its host included unless that is dedicated.
 	MaxMembers = 16
+	// MaxCouch is the most players at a member's machine, beyond the first.
+	MaxCouch = 7
 	// MaxName is the size to which a member's name is cut.
 	MaxName = 64
 	// MaxPick is the size of the longest pick.
@@ -63,13 +65,18 @@ type Member struct {
 	Vouches bool `cbor:"11,keyasint,omitempty"`
 	// Dedicated marks the seat of [Create.Secret]. It is a Spectator, and hosts whenever it is there.
 	Dedicated bool `cbor:"12,keyasint,omitempty"`
+	// Couch is the member's last [SetCouch].
+	Couch uint8 `cbor:"13,keyasint,omitempty"`
 }
 
+// Players counts those at the member's machine.
+func (m Member) Players() int { return 1 + int(m.Couch) }
+
 // Message is a value of one of this package's message types: [Create], [Join],
-// [Choose], [SetReady], [Start], [Lock], [Reopen], [Dismiss], [Leave], [Report],
+// [Choose], [Rename], [SetReady], [SetCouch], [Ties], [Start], [Lock], [Reopen], [Dismiss], [Leave], [Report],
 // [Alive], [Vouch] and [Pong] from a client; [Welcome], [Roster], [Probe], [Ping], [ICE], [Names] and
 // [Error] from the server; and [Relay] and [Packet] from either. [Listing], [List] and [Page]
-// are those of public rooms, and [Search], [Cancel], [Progress], [Found] and [Return]
+// are those of public rooms, and [Search], [Cancel], [Skip], [Progress], [Found] and [Return]
 // those of matchmaking. [Setup], [Ending] and [Finale] outlast a host, and [Node]
 // and [NodeCheck] show a node of a cluster to be gone.
 type Message interface {
@@ -108,17 +115,20 @@ type Create struct {
 	Secret string `cbor:"14,keyasint,omitempty"`
 	// Waits goes with Secret. If the server may have just lost that room, it answers [Restoring] and opens none.
 	Waits bool `cbor:"15,keyasint,omitempty"`
+	// Couch is as in [SetCouch]. Ties are nil for a player with no key.
+	Couch uint8 `cbor:"16,keyasint,omitempty"`
+	Ties  *Ties `cbor:"17,keyasint,omitempty"`
 }
 
 // Join enters a room as a guest, or takes a seat back. Version, Game, Name, Pick,
-// Vouches and WantsNames are those of [Create].
+// Vouches, WantsNames, Couch and Ties are those of [Create].
 type Join struct {
 	Version int    `cbor:"-"`
 	Game    string `cbor:"1,keyasint,omitempty"`
 	Code    Code   `cbor:"4,keyasint,omitempty"`
 	Name    string `cbor:"2,keyasint,omitempty"`
 	Pick    string `cbor:"3,keyasint,omitempty"`
-	// Token takes its seat back as it was, whatever Name, Pick and Spectate say.
+	// Token takes its seat back as it was, whatever Name, Pick, Couch and Spectate say.
 	Token Token `cbor:"5,keyasint,omitempty"`
 	// Claim goes with Token. It is the last Welcome's when the same program
 	// reconnects, and zero from a fresh program, which replaces any other.
@@ -140,8 +150,10 @@ type Join struct {
 	// Forfeit, from [Token.Forfeit], ends that token's seat. The Join then takes none.
 	Forfeit MAC `cbor:"13,keyasint,omitzero"`
 
-	Vouches    bool `cbor:"14,keyasint,omitempty"`
-	WantsNames bool `cbor:"15,keyasint,omitempty"`
+	Vouches    bool  `cbor:"14,keyasint,omitempty"`
+	WantsNames bool  `cbor:"15,keyasint,omitempty"`
+	Couch      uint8 `cbor:"16,keyasint,omitempty"`
+	Ties       *Ties `cbor:"17,keyasint,omitempty"`
 }
 
 // Choose changes the sender's pick. After [Start] it is ignored, unless the
@@ -150,15 +162,30 @@ type Choose struct {
 	Pick string `cbor:"1,keyasint,omitempty"`
 }
 
+// Rename changes the sender's name, when [Choose] would its pick. An empty one is ignored.
+type Rename struct {
+	Name string `cbor:"1,keyasint,omitempty"`
+}
+
 // SetReady changes the sender's ready flag. After [Start] it is ignored, unless
 // the room has LateJoin.
 type SetReady struct {
 	Ready bool `cbor:"1,keyasint,omitempty"`
 }
 
+// SetCouch says how many more players are at the sender's machine, up to [MaxCouch]. Matchmaking
+// and the list of public rooms count them. It is ignored in a match's room.
+type SetCouch struct {
+	Couch uint8 `cbor:"1,keyasint,omitempty"`
+}
+
 // Start is how the host begins a run. Everyone gets a [Roster] with Started
 // set. Unless the room has LateJoin, it takes no more newcomers.
-type Start struct{}
+type Start struct {
+	// Over says that the run has ended, so that newcomers may wait for the next. It holds
+	// until the room is reopened, or the server restarts.
+	Over bool `cbor:"1,keyasint,omitempty"`
+}
 
 // Lock is how the host shuts newcomers out, or lets them in again.
 type Lock struct {
@@ -244,6 +271,8 @@ type Report struct {
 	Hears bool `cbor:"2,keyasint,omitempty"`
 	// Able says that the sender could take over as host.
 	Able bool `cbor:"3,keyasint,omitempty"`
+	// SitsOut says that it waits for the next run. If nobody can carry this one on, the room is reopened.
+	SitsOut bool `cbor:"4,keyasint,omitempty"`
 }
 
 // Probe asks a host that no guest hears whether its game still runs. A [Pong]

@@ -73,6 +73,12 @@ type Cancel struct {
 	Serial uint32 `cbor:"1,keyasint,omitempty"`
 }
 
+// Skip is how a guest stays behind in its party's room, while the search of that serial goes on
+// without it. Send it again on each connection.
+type Skip struct {
+	Serial uint32 `cbor:"1,keyasint,omitempty"`
+}
+
 // Progress tells each member of a party how its search goes: as it begins, on each
 // connection, and when Found changes.
 type Progress struct {

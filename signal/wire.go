@@ -50,6 +50,10 @@ func (Setup) kind() kind     { return 32 }
 func (Finale) kind() kind    { return 33 }
 func (Node) kind() kind      { return 34 }
 func (NodeCheck) kind() kind { return 35 }
+func (SetCouch) kind() kind  { return 36 }
+func (Ties) kind() kind      { return 37 }
+func (Skip) kind() kind      { return 38 }
+func (Rename) kind() kind    { return 39 }
 
 // decoders has every message, by its kind.
 var decoders = byKind(
@@ -61,6 +65,7 @@ var decoders = byKind(
 	decoderOf[Search], decoderOf[Cancel], decoderOf[Progress], decoderOf[Found], decoderOf[Return],
 	decoderOf[Setup], decoderOf[Ending], decoderOf[Finale],
 	decoderOf[Names], decoderOf[Node], decoderOf[NodeCheck],
+	decoderOf[SetCouch], decoderOf[Ties], decoderOf[Skip], decoderOf[Rename],
 )
 
 // A connection's first message has a version.

@@ -36,8 +36,9 @@ type Board struct {
 	aging list.List
 	queue match.Queue
 	// listed holds each release's listings by rising cursor, so that a page is one slice.
-	listed     map[release][]*notice
-	lastCursor signal.Cursor
+	listed      map[release][]*notice
+	lastCursor  signal.Cursor
+	whereabouts whereabouts
 }
 
 type noticeKey struct {
@@ -61,7 +62,7 @@ type notice struct {
 // New returns an empty board, whose time counts from epoch. In a cluster requests take time
 // and may be lost, so there notices expire.
 func New(epoch record.Stamp, clustered bool) *Board {
-	return &Board{epoch: epoch, clustered: clustered, notices: map[noticeKey]*notice{}, listed: map[release][]*notice{}}
+	return &Board{epoch: epoch, clustered: clustered, notices: map[noticeKey]*notice{}, listed: map[release][]*notice{}, whereabouts: whereabouts{}}
 }
 
 // Pin puts up a request that is a notice, in place of its room's last of that kind.
@@ -74,17 +75,23 @@ func (b *Board) Pin(now time.Duration, from NodeID, r Request) {
 	} else if now < n.ignoredUntil {
 		return
 	}
+	b.whereabouts.remove(n)
 	n.Request = r
 	n.from, n.expires = from, now+noticeLife
 	b.aging.MoveToBack(n.age)
 	switch key.kind {
 	case ticketKind:
 		t, c := r.Ticket, &r.Ticket.Criteria
-		b.queue.Put(now, r.Room, match.Ticket{Pool: c.pool(), Players: len(t.Members), Skill: int(c.Search.Skill), Since: t.Since.Sub(b.epoch), Shuns: t.Last})
+		b.queue.Put(now, r.Room, match.Ticket{
+			Pool: c.pool(), Players: t.Players(), Skill: int(c.Search.Skill), Since: t.Since.Sub(b.epoch), Shuns: t.Last, Members: t.Blocks,
+		})
 	case openingKind:
 		c := &r.Opening.Criteria
-		b.queue.Offer(r.Room, match.Opening{Pool: c.pool(), Free: r.Opening.Free, Skill: int(c.Search.Skill), Since: r.Room.Born().Sub(b.epoch)})
+		b.queue.Offer(r.Room, match.Opening{
+			Pool: c.pool(), Free: r.Opening.Free, Skill: int(c.Search.Skill), Since: r.Room.Born().Sub(b.epoch), Members: r.Opening.Blocks,
+		})
 	case listingKind:
+		b.whereabouts.add(n)
 		if k := n.release(); n.cursor == 0 { // one that is listed keeps its place
 			b.lastCursor++
 			n.cursor, b.listed[k] = b.lastCursor, append(b.listed[k], n)
@@ -113,6 +120,7 @@ func (b *Board) UnpinAll(from NodeID) {
 func (b *Board) remove(n *notice) {
 	delete(b.notices, n.noticeKey)
 	b.aging.Remove(n.age)
+	b.whereabouts.remove(n)
 	if n.kind != listingKind {
 		b.queue.Remove(n.room)
 		return
@@ -134,13 +142,21 @@ func seek(listed []*notice, cursor signal.Cursor) int {
 // Page answers a List. A room that stays listed is on exactly one page, whatever comes and
 // goes between them.
 func (b *Board) Page(m signal.List) (page signal.Page) {
-	listed := b.listed[release{m.Game, m.GameVersion}]
+	of := release{m.Game, m.GameVersion}
+	listed, size := b.listed[of], signal.PageSize
+	if m.Ties != nil {
+		listed, size = b.whereabouts.withFriends(of, m.Ties), friendsPageSize
+	}
 	if m.From != 0 {
 		listed = listed[:seek(listed, m.From)]
 	}
-	first := max(0, len(listed)-signal.PageSize)
+	first := max(0, len(listed)-size)
 	for _, n := range slices.Backward(listed[first:]) {
-		page.Rooms = append(page.Rooms, n.Listing.Line)
+		line := n.Listing.Line
+		if m.Ties != nil {
+			line.Friends = n.Listing.friendsOf(m.Ties)
+		}
+		page.Rooms = append(page.Rooms, line)
 	}
 	if first > 0 {
 		page.Next = listed[first].cursor

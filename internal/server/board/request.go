@@ -136,21 +136,33 @@ func (c Criteria) pool() match.Pool {
 // Ticket is a party that looks for a match.
 type Ticket struct {
 	Criteria Criteria `cbor:"1,keyasint"`
-	// Members have an id, a name and a pick.
+	// Members have an id, a name, a pick and a couch.
 	Members []signal.Member `cbor:"2,keyasint"`
 	Since   record.Stamp    `cbor:"3,keyasint"`
 	// Last is the room of its last match, which it must not backfill.
 	Last record.RoomID `cbor:"4,keyasint,omitzero"`
+	// Blocks are in the order of Members.
+	Blocks []match.Member `cbor:"5,keyasint,omitempty"`
+}
+
+// Players counts those at the members' machines.
+func (t *Ticket) Players() (players int) {
+	for _, m := range t.Members {
+		players += m.Players()
+	}
+	return players
 }
 
 func (t *Ticket) sound() bool {
-	return frames.Sound(t.Criteria.Search) && len(t.Members) > 0 && len(t.Members) <= int(t.Criteria.teamSize())
+	fits := t.Players() <= int(t.Criteria.teamSize()) && !slices.ContainsFunc(t.Members, func(m signal.Member) bool { return m.Couch > signal.MaxCouch })
+	return frames.Sound(t.Criteria.Search) && len(t.Members) > 0 && fits
 }
 
 // Opening is a match under way that asks for backfill. Free counts each team's open slots.
 type Opening struct {
 	Criteria Criteria                 `cbor:"1,keyasint"`
 	Free     [signal.MaxMembers]uint8 `cbor:"2,keyasint"`
+	Blocks   []match.Member           `cbor:"3,keyasint,omitempty"`
 }
 
 // Listing is a public room.
@@ -158,6 +170,7 @@ type Listing struct {
 	Game    string            `cbor:"1,keyasint"`
 	Version string            `cbor:"2,keyasint,omitempty"`
 	Line    signal.PublicRoom `cbor:"3,keyasint"`
+	Present []Presence        `cbor:"4,keyasint,omitempty"`
 }
 
 // Proposal is parties that the queue has matched, the oldest first.
@@ -180,7 +193,7 @@ func (p *Proposal) sound() bool {
 		if !party.Ticket.sound() || party.Team >= signal.MaxMembers {
 			return false
 		}
-		players += len(party.Ticket.Members)
+		players += party.Ticket.Players()
 	}
 	return players > 0 && players <= signal.MaxMembers
 }

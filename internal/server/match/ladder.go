@@ -60,7 +60,8 @@ func cut[E any](s []E, i int) []E {
 }
 
 // near appends up to need entries that a ticket may meet, the oldest first. They
-// are the oldest of those nearest to its skill, within its window, and never except.
+// are the oldest of those nearest to its skill, within its window, and never except
+// or one that a block keeps from it.
 func (l ladder) near(dst []ref, t, except *entry, window, need int) []ref {
 	start := len(dst)
 	up, _ := l.find(t.skill)
@@ -77,6 +78,9 @@ func (l ladder) near(dst []ref, t, except *entry, window, need int) []ref {
 		}
 		offered := r.refs[:min(len(r.refs), need+1)] // one more, for the exception
 		seen += len(offered)
+		if t.pool.blockers > 0 {
+			offered = slices.DeleteFunc(slices.Clone(r.refs[:min(len(r.refs), need+sight)]), func(c ref) bool { return keptApart(t, c.entry) })
+		}
 		if len(dst)-start < need || r.oldest <= dst[len(dst)-1].since {
 			dst = keepOldest(dst, start, need, offered, except)
 		}

@@ -18,6 +18,8 @@ type lineup struct {
 	candidates []ref
 	// most is how many players there are, or a full match if that is fewer.
 	most, steps int
+	// wary says that blocks may keep some of the candidates apart.
+	wary bool
 
 	loads         [signal.MaxMembers]int
 	trying, best  []placed
@@ -32,7 +34,7 @@ type placed struct {
 // build leaves the ticket and its companions in best, and their number in full.
 func (l *lineup) build(t *entry) {
 	*l = lineup{
-		teams: int(t.pool.Playlist.Teams), teamSize: t.pool.teamSize(), most: t.size, steps: lineupSteps,
+		teams: int(t.pool.Playlist.Teams), teamSize: t.pool.teamSize(), most: t.size, steps: lineupSteps, wary: t.pool.blockers > 0,
 		candidates: l.candidates, trying: l.trying[:0], best: l.best, // their arrays are used again
 	}
 	for _, c := range l.candidates {
@@ -63,10 +65,10 @@ func (l *lineup) extend(next int) (over bool) {
 	var tried [signal.MaxMembers + 1]bool // a younger party of the same size would fit no better
 	for i := next; i < len(l.candidates); i++ {
 		c := l.candidates[i]
-		if tried[c.size] {
+		if tried[c.size] || l.wary && slices.ContainsFunc(l.trying, func(p placed) bool { return keptApart(p.entry, c.entry) }) {
 			continue
 		}
-		tried[c.size] = true
+		tried[c.size] = !l.wary
 		// The emptiest team first, so that a match that is not full is even.
 		for load := 0; load+c.size <= l.teamSize; load++ {
 			if team := slices.Index(l.loads[:l.teams], load); team >= 0 && l.place(c, team, i+1) {

@@ -39,16 +39,18 @@ type Ticket struct {
 	Players, Skill int
 	Since          time.Duration
 	// Shuns is an opening that the party has just left.
-	Shuns ID
+	Shuns   ID
+	Members []Member
 }
 
 // Opening is a run under way that takes more players.
 type Opening struct {
 	Pool Pool
 	// Free counts the open slots of each team, and none is above its size.
-	Free  [signal.MaxMembers]uint8
-	Skill int
-	Since time.Duration
+	Free    [signal.MaxMembers]uint8
+	Skill   int
+	Since   time.Duration
+	Members []Member
 }
 
 // Place is a ticket's part in a match.
@@ -83,6 +85,10 @@ type entry struct {
 	found int
 	shuns ID
 	free  *[signal.MaxMembers]uint8 // nil for a ticket
+
+	members []Member
+	// blocks says that one of the members has any.
+	blocks bool
 }
 
 // age orders entries. No two have the same.

@@ -90,7 +90,11 @@ func (q *Queue) turn(t *entry, now time.Duration, out *Results) int {
 
 	l.candidates = l.candidates[:0]
 	for size := 1; size < len(pool.tickets); size++ {
-		if need := (players - t.size) / size; need > 0 {
+		need := (players - t.size) / size
+		if need > 0 && pool.blockers > 0 {
+			need += spare
+		}
+		if need > 0 {
 			l.candidates = pool.tickets[size].near(l.candidates, t, t, window, need)
 		}
 	}
@@ -134,7 +138,7 @@ func (q *Queue) openingFor(t *entry, window int) *entry {
 
 // fill puts a ticket on the team that lacks the most.
 func (q *Queue) fill(o, t *entry) Match {
-	rest := Opening{o.pool.Pool, *o.free, o.skill, o.age.since}
+	rest := Opening{o.pool.Pool, *o.free, o.skill, o.age.since, slices.Concat(o.members, t.members)}
 	team := slices.Index(rest.Free[:], uint8(o.size))
 	rest.Free[team] -= uint8(t.size)
 	q.remove(t)

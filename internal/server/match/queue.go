@@ -20,7 +20,8 @@ type pool struct {
 	Pool
 
 	tickets, openings []ladder
-	entries           int
+	// blockers counts the entries that have blocks. With none, no ticket looks for them.
+	entries, blockers int
 }
 
 // Put adds a ticket, or replaces what has its id.
@@ -31,13 +32,13 @@ func (q *Queue) Put(now time.Duration, id ID, t Ticket) {
 	if _, waits := q.Next(); !waits {
 		q.due = now + passGap
 	}
-	e := &entry{id: id, size: t.Players, skill: t.Skill, shuns: t.Shuns}
+	e := &entry{id: id, size: t.Players, skill: t.Skill, shuns: t.Shuns, members: t.Members}
 	q.add(e, t.Pool, t.Since)
 	q.arrivals = append(q.arrivals, e.ref())
 }
 
 func (e *entry) repeats(t *Ticket) bool {
-	sameParty := e.size == t.Players && e.skill == t.Skill && e.shuns == t.Shuns
+	sameParty := e.size == t.Players && e.skill == t.Skill && e.shuns == t.Shuns && slices.EqualFunc(e.members, t.Members, Member.equal)
 	return sameParty && e.pool.Key == t.Pool.Key && e.age.since == t.Since
 }
 
@@ -46,7 +47,7 @@ func (q *Queue) Offer(id ID, o Opening) {
 	if size := int(slices.Max(o.Free[:])); size == 0 {
 		q.Remove(id)
 	} else {
-		q.add(&entry{id: id, size: size, skill: o.Skill, free: &o.Free}, o.Pool, o.Since)
+		q.add(&entry{id: id, size: size, skill: o.Skill, free: &o.Free, members: o.Members}, o.Pool, o.Since)
 	}
 }
 
@@ -73,6 +74,10 @@ func (q *Queue) add(e *entry, into Pool, since time.Duration) {
 	q.entries[e.id] = e
 	e.ladder().add(e)
 	p.entries++
+	e.blocks = anyBlocks(e.members)
+	if e.blocks {
+		p.blockers++
+	}
 	if e.free == nil {
 		q.tickets++
 	}
@@ -82,6 +87,9 @@ func (q *Queue) remove(e *entry) {
 	e.ladder().remove(e)
 	delete(q.entries, e.id)
 	e.pool.entries--
+	if e.blocks {
+		e.pool.blockers--
+	}
 	if e.pool.entries == 0 {
 		delete(q.pools, e.pool.Key)
 	}

@@ -55,13 +55,13 @@ func (r *room) settleListing() {
 		return
 	}
 	size := uint8(r.hub.config.RoomSize)
-	listing := &board.Listing{Game: r.key.Game, Version: r.GameVersion, Line: signal.PublicRoom{
+	listing := &board.Listing{Game: r.key.Game, Version: r.GameVersion, Present: r.seats.present(), Line: signal.PublicRoom{
 		Code: r.key.Code, Host: r.host().Name, Info: r.orders.Listing.Info, MaxPlayers: min(size, cmp.Or(r.MaxPlayers, size)),
 		HasPassword: r.Password != nil, Started: r.orders.Started,
 	}}
 	for _, s := range r.seats {
 		if s.plays() {
-			listing.Line.Players++
+			listing.Line.Players += uint8(s.Players())
 		}
 	}
 	r.listing.pin(r, board.ListShard(listing.Game, listing.Version), board.Request{Listing: listing})
@@ -70,7 +70,7 @@ func (r *room) settleListing() {
 // settleOpening offers a match's free slots for backfill.
 func (r *room) settleOpening() {
 	if free := r.freeSlots(); slices.Max(free[:]) > 0 {
-		opening := &board.Opening{Criteria: r.criteria(r.Match.Search), Free: free}
+		opening := &board.Opening{Criteria: r.criteria(r.Match.Search), Free: free, Blocks: r.seats.blocks()}
 		r.opening.pin(r, opening.Criteria.Shard(), board.Request{Opening: opening})
 	} else {
 		r.opening.unpin(r)
@@ -98,11 +98,11 @@ func (r *room) freeSlots() (free [signal.MaxMembers]uint8) {
 	return free
 }
 
-// perTeam counts the seats of each team of a match.
+// perTeam counts the players of each team of a match.
 func (ss seats) perTeam(match *record.Match) []uint8 {
 	counts := make([]uint8, match.Search.Playlist.Teams)
 	for _, s := range ss {
-		counts[int(s.Team)%len(counts)]++
+		counts[int(s.Team)%len(counts)] += uint8(s.Players())
 	}
 	return counts
 }
@@ -159,7 +159,7 @@ func (h *Hub) seatParties(r *room, p *board.Proposal) {
 			assignments[i].Cause = refusal
 		}
 		// A board elsewhere may not have heard that a run has filled.
-		if r != nil && (!p.Backfill || int(r.freeSlots()[party.Team]) >= len(party.Ticket.Members)) {
+		if r != nil && (!p.Backfill || int(r.freeSlots()[party.Team]) >= party.Ticket.Players()) {
 			assignments[i].Reservations = r.reserve(party)
 		}
 	}
@@ -228,7 +228,10 @@ func (r *room) reserve(party board.Party) (reservations []record.Reservation) {
 		if isDefaultName(m.Name) { // or every party would bring a "Host"
 			m.Name = ""
 		}
-		s := r.add(next+uint32(i), signal.Member{Name: m.Name, Pick: m.Pick, Team: party.Team, Away: true, Expected: true})
+		s := r.add(next+uint32(i), signal.Member{Name: m.Name, Pick: m.Pick, Couch: m.Couch, Team: party.Team, Away: true, Expected: true})
+		if i < len(party.Ticket.Blocks) {
+			s.ties.blocks = party.Ticket.Blocks[i]
+		}
 		s.expires = r.hub.now + showUpLimit
 		reservations = append(reservations, record.Reservation{Member: m.ID, Seat: s.ID, Room: r.id, Code: r.key.Code, Team: party.Team, Running: r.orders.Started})
 	}

@@ -33,12 +33,25 @@ func (r *room) dispatch(sender *seat, m signal.Message) error {
 		r.choose(sender, m.Pick, sender.Ready)
 	case signal.SetReady:
 		r.choose(sender, sender.Pick, m.Ready)
+	case signal.Rename:
+		if r.takesChoices() && m.Name != "" && m.Name != sender.Name {
+			sender.Name, r.changed = m.Name, true
+		}
+	case signal.SetCouch:
+		if r.Match == nil && sender.Couch != m.Couch {
+			sender.Couch, r.changed = m.Couch, true
+		}
+	case signal.Ties:
+		sender.ties = r.tiesOf(&m)
+	case signal.Skip:
+		sender.skips = m.Serial
 	case signal.Relay:
 		return r.relay(sender, m)
 	case signal.Packet:
 		r.carry(sender, m)
 	case signal.Report:
 		sender.able, sender.ableUnknown = m.Able, false
+		sender.sitsOut = m.SitsOut
 		if m.Term == r.election.term {
 			sender.reported, sender.hears = true, m.Hears
 		}
@@ -85,6 +98,7 @@ func (r *room) command(sender *seat, m signal.Message) error {
 			r.orders.Slots = r.seats.perTeam(r.Match) // bots keep the other slots for the run
 		}
 		r.ending.current = r.ending.current && r.orders.Started
+		r.over = m.Over
 		r.orders.Started, r.changed = true, true
 	case signal.Search:
 		r.party.search(m)
@@ -123,10 +137,11 @@ func (r *room) kick(host *seat, m signal.Dismiss) error {
 	return nil
 }
 
-// choose forgives a change after the start, which may have crossed it on the way.
+// takesChoices is false after the start. A choice is then forgiven, since it may have crossed that on the way.
+func (r *room) takesChoices() bool { return !r.orders.Started || r.LateJoin }
+
 func (r *room) choose(s *seat, pick string, ready bool) {
-	allowed := !r.orders.Started || r.LateJoin
-	if allowed && (s.Pick != pick || s.Ready != ready) {
+	if r.takesChoices() && (s.Pick != pick || s.Ready != ready) {
 		s.Pick, s.Ready = pick, ready
 		r.changed = true
 	}

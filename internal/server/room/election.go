@@ -113,7 +113,8 @@ func (e *election) fillVacancy() bool {
 	mayCarryOn := func(s *seat) bool { return s.plays() && (s.able || s.ableUnknown) }
 	runGoesOn := next != nil || r.Migrate && r.seats.has(mayCarryOn)
 	if !runGoesOn { // but anyone can host a lobby, and fetch a finale there
-		if r.orders.Started && r.ending.finale != nil {
+		awaitsNextRun := r.seats.has(func(s *seat) bool { return s.sitsOut })
+		if r.orders.Started && (r.ending.finale != nil || awaitsNextRun) {
 			r.reopen()
 		}
 		if r.orders.Started || !r.seats.has((*seat).plays) {

@@ -64,6 +64,7 @@ func (h *Hub) open(from ConnID, m signal.Create, takeCode func() signal.Code) er
 	}
 	r.orders.Listing, r.Charter = m.Listing, r.charterOf(m)
 	host := r.add(1, hostLine(m))
+	host.ties = r.tiesOf(m.Ties)
 	r.attach(host, from)
 	r.election.host = host
 	h.keep(r, ended)
@@ -84,7 +85,7 @@ func (r *room) charterOf(m signal.Create) record.Charter {
 
 func hostLine(m signal.Create) signal.Member {
 	dedicated := m.Secret != ""
-	return signal.Member{Name: m.Name, Pick: m.Pick, Vouches: m.Vouches, Dedicated: dedicated, Spectator: dedicated}
+	return signal.Member{Name: m.Name, Pick: m.Pick, Couch: m.Couch, Vouches: m.Vouches, Dedicated: dedicated, Spectator: dedicated}
 }
 
 // drawRoom returns an empty room with a fresh id, or nil if it has no code or can get no id.
@@ -171,7 +172,7 @@ func (r *room) admit(from ConnID, m signal.Join) error {
 	switch {
 	case r.held() && !r.hostConnected(): // the host's record may say that the room is shut
 		return &signal.Error{Cause: signal.Restoring}
-	case r.orders.Started && !r.LateJoin:
+	case r.orders.Started && !r.LateJoin && !r.over:
 		return &signal.Error{Cause: signal.Started}
 	case m.Spectate && !r.LateJoin:
 		return misplaced("this room takes no spectators, since it does not allow joining late")
@@ -182,8 +183,8 @@ func (r *room) admit(from ConnID, m signal.Join) error {
 	case r.hub.now < givenFrom:
 		return errNoSeatYet
 	}
-	s := r.add(id, signal.Member{Name: m.Name, Pick: m.Pick, Spectator: m.Spectate, Vouches: m.Vouches})
-	s.join = attempt
+	s := r.add(id, signal.Member{Name: m.Name, Pick: m.Pick, Couch: m.Couch, Spectator: m.Spectate, Vouches: m.Vouches})
+	s.join, s.ties = attempt, r.tiesOf(m.Ties)
 	r.attach(s, from)
 	return nil
 }
@@ -257,7 +258,7 @@ func (r *room) reclaim(id signal.MemberID, from ConnID, m signal.Join) error {
 	case m.Claim != s.Claim:
 		return &signal.Error{Cause: signal.Replaced}
 	}
-	s.Vouches = m.Vouches
+	s.Vouches, s.ties = m.Vouches, r.tiesOf(m.Ties)
 	r.reattach(s, from)
 	return nil
 }

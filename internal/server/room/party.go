@@ -66,14 +66,14 @@ func causeOf(err error) signal.Cause {
 // accept ends the search with what came of its match. It returns false if the party has
 // changed since its ticket was matched, or the assignment holds nothing for it.
 func (p *party) accept(from board.NodeID, a *board.Assignment) bool {
-	reserves := func(m signal.Member, r record.Reservation) bool { return m.ID == r.Member }
+	reserves := func(s *seat, r record.Reservation) bool { return s.ID == r.Member }
 	switch {
 	case !p.Searching() || p.Search.Serial != a.Serial:
 		return false
 	case a.Cause != "":
 		p.endSearch(signal.OutcomeDropped, a.Cause)
 		return true
-	case len(a.Reservations) == 0 || !slices.EqualFunc(p.players(), a.Reservations, reserves):
+	case len(a.Reservations) == 0 || !slices.EqualFunc(p.members(), a.Reservations, reserves):
 		return false
 	}
 	gone := func(r record.Reservation) bool { return p.room.seats.byID(r.Member) == nil }
@@ -107,14 +107,27 @@ func (p *party) token(r *record.Reservation) signal.Token {
 	return p.room.hub.signer.Token(record.Key{Game: p.room.key.Game, Code: r.Code}, r.Room, r.Seat)
 }
 
-// players returns the members that a match would take.
-func (p *party) players() (lines []signal.Member) {
+// members returns those that a match would take.
+func (p *party) members() (members seats) {
 	for _, s := range p.room.seats {
-		if s.connected() && s.plays() {
-			lines = append(lines, signal.Member{ID: s.ID, Name: s.Name, Pick: s.Pick})
+		if s.connected() && p.includes(s) {
+			members = append(members, s)
 		}
 	}
-	return lines
+	return members
+}
+
+func (p *party) includes(s *seat) bool {
+	return s.plays() && (s.skips != p.Search.Serial || s == p.room.host())
+}
+
+func (p *party) newTicket() *board.Ticket {
+	members := p.members()
+	ticket := &board.Ticket{Criteria: p.room.criteria(p.Search), Since: p.Since, Last: p.Last, Blocks: members.blocks()}
+	for _, s := range members {
+		ticket.Members = append(ticket.Members, signal.Member{ID: s.ID, Name: s.Name, Pick: s.Pick, Couch: s.Couch})
+	}
+	return ticket
 }
 
 // gathered reports whether a match now would leave behind nobody who is on the way.
@@ -122,7 +135,7 @@ func (p *party) gathered() bool {
 	return p.room.hostConnected() && !p.room.seats.has(func(s *seat) bool {
 		returning := s.awaited || s.Away && p.room.hub.now < s.missedUntil
 		inMatch := s.connected() && p.Reservation(s.ID) != nil
-		return s.plays() && (returning || inMatch)
+		return p.includes(s) && (returning || inMatch)
 	})
 }
 
@@ -158,11 +171,11 @@ func (p *party) settle() {
 
 func (p *party) requeue() {
 	r, h := p.room, p.room.hub
-	playlist, players := &p.Search.Playlist, p.players()
+	playlist, ticket := &p.Search.Playlist, p.newTicket()
 	switch {
 	case r.orders.Started:
 		p.endSearch(signal.OutcomeCancelled, "")
-	case len(players) > int(playlist.Players/playlist.Teams) || int(playlist.Players) > h.config.RoomSize:
+	case ticket.Players() > int(playlist.Players/playlist.Teams) || int(playlist.Players) > h.config.RoomSize:
 		p.endSearch(signal.OutcomeUnfillable, "")
 	case h.now >= p.timesOutAt():
 		p.endSearch(signal.OutcomeTimeout, "")
@@ -177,7 +190,6 @@ func (p *party) requeue() {
 				return
 			}
 		}
-		ticket := &board.Ticket{Criteria: r.criteria(p.Search), Members: players, Since: p.Since, Last: p.Last}
 		p.ticket.pin(r, ticket.Criteria.Shard(), board.Request{Ticket: ticket})
 	}
 }
@@ -195,7 +207,7 @@ func (p *party) tell() {
 	if p.Search.Serial == 0 || p.room.changed {
 		return
 	}
-	progress := signal.Progress{Serial: p.Search.Serial, Found: uint8(max(p.found, len(p.players())))}
+	progress := signal.Progress{Serial: p.Search.Serial, Found: uint8(max(p.found, p.newTicket().Players()))}
 	for _, s := range p.room.seats {
 		if s.Away {
 			continue

@@ -194,6 +194,7 @@ func (re *restoration) update(s *seat, line signal.Member, newest bool) {
 	}
 	if newest && s.Away {
 		s.Pick, s.Ready = line.Pick, line.Ready
+		s.Couch = line.Couch
 		s.awaited = s.awaited && !line.Away
 	}
 	if line.Claim > s.Claim {

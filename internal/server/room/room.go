@@ -22,6 +22,8 @@ type room struct {
 	kicks    record.Kicks
 	removals record.Removals
 	orders   record.Orders
+	// over is the host's word that a started room's run has ended.
+	over bool
 
 	election         election
 	detector         detector

@@ -25,6 +25,10 @@ type seat struct {
 	join joinAttempt
 	// able says that it could take over as host, and ableUnknown that a restart lost that.
 	able, ableUnknown bool
+	// sitsOut is its last word that it waits for the next run, and skips the search that it has no part in.
+	sitsOut bool
+	skips   uint32
+	ties    ties
 	// awaited says that it is away only because of a restart, which the roster does not show.
 	awaited     bool
 	expires     time.Duration // when an Away seat ends
