@@ -11,10 +11,11 @@ import (
 )
 
 // A Layer is one source of a match's files: the common content, a map or a mod. It is read
-// afresh by each load. Its files are content, by the rules of [content.FromFS].
+// afresh by each load, unless it is [Kept]. Its files are content, by the rules of [content.FromFS].
 type Layer struct {
 	name string
 	open func(below *pack) (source, error)
+	kept bool
 }
 
 // A source is an open layer: files, or documents that were read before.

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"sync"
+
+	"github.com/coopkit/coopkit/content"
 )
 
 // A Match is the scope of one match after another: absent, loading or live. Its methods are safe
@@ -19,6 +21,7 @@ type Match struct {
 	current    *request  // started, and possibly ended
 	live       *scope    // the world of current
 	generation Generation
+	keepsakes  keepsakes
 	off        map[string]bool // services that are switched off
 	headless   bool
 	ticking    bool
@@ -31,14 +34,18 @@ func New(options Options) *Match {
 
 // Load asks for the match that the host's settings describe, and retires any load under way.
 // The work starts on a tick. It never blocks.
-func (m *Match) Load(settings []byte) RequestID {
+func (m *Match) Load(settings []byte) RequestID { return m.LoadFrom(settings, nil) }
+
+// LoadFrom is Load with another player's [Status.Layers] in place of what the plan's layers give. Those
+// that can be read still supply the pictures, sounds and fonts.
+func (m *Match) LoadFrom(settings []byte, layers *content.Set) RequestID {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if r := m.current; r != nil && !r.complete() {
 		r.cancel()
 	}
 	m.latest++
-	m.next = &request{match: m, id: m.latest, settings: bytes.Clone(settings)}
+	m.next = &request{match: m, id: m.latest, settings: bytes.Clone(settings), given: layers, stage: "layers"}
 	return m.latest
 }
 

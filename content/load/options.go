@@ -23,6 +23,10 @@ type Options struct {
 	// Announce is given each world once all its resources are in.
 	Announce func(World)
 
+	// Round, if set, returns the resources of a round, whose scope then opens and ends by itself. A
+	// client finds the game's round.Round in its state, and calls [Match.SetRound].
+	Round func(w World, number uint32) []Resource
+
 	// Ended is told how each request ended: once each, in the order they were made.
 	Ended func(Outcome)
 

@@ -25,6 +25,11 @@ type pack struct {
 	documents *content.Set
 	files     map[string]file // those skipped, by name in NFC
 	closers   []io.Closer
+	// kept are the layers that are, by name, and reused names those that an earlier load has read.
+	kept   map[string]*listedLayer
+	reused []string
+	// read keeps a second layer of one name from passing for the first.
+	read map[string]bool
 
 	overrides, duplicates int
 }
@@ -32,6 +37,7 @@ type pack struct {
 type file struct {
 	fsys        fs.FS
 	layer, path string
+	kept        bool
 }
 
 func (p *pack) add(layer Layer) error {
@@ -46,7 +52,7 @@ func (p *pack) add(layer Layer) error {
 		p.closers = append(p.closers, src.closer)
 	}
 	if src.files != nil {
-		if src.documents, err = p.addFolder(layer.name, src.files); err != nil {
+		if src.documents, err = p.addFolder(layer, src.files); err != nil {
 			return err
 		}
 	}
@@ -61,7 +67,25 @@ func (p *pack) add(layer Layer) error {
 }
 
 // addFolder adds the files that content skips, and returns the rest.
-func (p *pack) addFolder(layer string, fsys fs.FS) (*content.Set, error) {
+func (p *pack) addFolder(layer Layer, fsys fs.FS) (_ *content.Set, err error) {
+	listed := p.kept[layer.name]
+	if layer.kept && listed != nil && !p.read[layer.name] {
+		p.reused = append(p.reused, layer.name)
+	} else if listed, err = readFolder(fsys); err != nil {
+		return nil, err
+	}
+	if layer.kept && !p.read[layer.name] {
+		p.kept[layer.name], p.read[layer.name] = listed, true
+	}
+	for _, name := range listed.skipped {
+		if err := p.addFile(file{fsys, layer.name, name, layer.kept}); err != nil {
+			return nil, err
+		}
+	}
+	return listed.documents, nil
+}
+
+func readFolder(fsys fs.FS) (*listedLayer, error) {
 	set, err := content.FromFS(fsys)
 	if err != nil && !errors.Is(err, content.ErrEmpty) {
 		return nil, err
@@ -75,12 +99,7 @@ func (p *pack) addFolder(layer string, fsys fs.FS) (*content.Set, error) {
 	if set == nil && len(skipped) == 0 {
 		return nil, errors.New("it holds no files")
 	}
-	for _, name := range skipped {
-		if err := p.addFile(file{fsys, layer, name}); err != nil {
-			return nil, err
-		}
-	}
-	return set, nil
+	return &listedLayer{set, skipped}, nil
 }
 
 func (p *pack) addFile(f file) error {

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -14,8 +15,10 @@ type request struct {
 	match    *Match
 	id       RequestID
 	settings []byte
-	ctx      context.Context
-	stop     context.CancelFunc
+	// given, unless nil, takes the place of what the layers give.
+	given *content.Set
+	ctx   context.Context
+	stop  context.CancelFunc
 
 	// Set before any stage starts.
 	pack *pack
@@ -28,6 +31,8 @@ type request struct {
 	failure    *Error
 	taken      bool // a tick has handled its end
 	progress   float64
+	stage      string
+	layers     *content.Set
 	content    *content.Set
 	resources  []Resource // that no scope has taken
 	flights    map[flightKey]*flight
@@ -61,19 +66,22 @@ func (r *request) read() {
 		if r.jobs, err = jobsOf(r, plan.Stages); err != nil {
 			return err
 		}
-		r.pack = &pack{files: map[string]file{}}
+		r.pack = &pack{files: map[string]file{}, read: map[string]bool{}}
+		r.match.locked(func() { r.pack.kept = r.match.keepsakes.retain(plan.Layers) })
 		for _, layer := range plan.Layers {
 			where = fmt.Sprintf("layer %q", layer.name)
 			if err := r.ctx.Err(); err != nil {
 				return err
 			}
-			if err := r.pack.add(layer); err != nil {
+			if err := r.pack.add(layer); err != nil && r.given == nil {
 				return err
 			}
 		}
+		r.pack.documents = cmp.Or(r.given, r.pack.documents)
 		r.match.locked(func() {
-			r.content = r.pack.documents
+			r.content, r.match.keepsakes.layers = r.pack.documents, r.pack.kept
 			r.counts.Overrides, r.counts.Duplicates = r.pack.overrides, r.pack.duplicates
+			r.counts.KeptLayers = r.pack.reused
 		})
 		return nil
 	})
@@ -94,6 +102,8 @@ func (r *request) finish(job *Job, where string, err error) {
 		}
 		if job != nil {
 			job.done = true
+		} else if r.pack != nil {
+			r.layers = r.pack.documents
 		}
 		if !r.stopped() {
 			runnable = r.unblocked()
@@ -128,7 +138,10 @@ func (r *request) unblocked() (runnable []func()) {
 
 func (r *request) measure() {
 	done, total := 1.0, 1.0 // the layers
-	for _, job := range r.jobs {
+	for _, job := range slices.Backward(r.jobs) {
+		if job.queued && !job.done {
+			r.stage = job.stage.Name
+		}
 		weight := float64(max(job.stage.Weight, 1))
 		total += weight
 		if job.done {

@@ -18,7 +18,36 @@ func (w World) BeginRound(resources ...Resource) {
 // EndRound has the next tick end the round's scope. The match's resources stay.
 func (w World) EndRound() { w.BeginRound() }
 
+// SetRound has the next tick open the scope of a round by [Options.Round], unless that is open, or with
+// zero end it. It does nothing without that option.
+func (m *Match) SetRound(number uint32) {
+	m.locked(func() {
+		if m.live != nil && m.options.Round != nil {
+			m.live.round = number
+		}
+	})
+}
+
+func (m *Match) followRound() {
+	var s *scope
+	var number uint32
+	m.locked(func() {
+		if m.live != nil && m.live.round != m.live.opened {
+			s, number = m.live, m.live.round
+			s.opened = number
+		}
+	})
+	if s == nil {
+		return
+	}
+	s.unwind(s.roundFrom)
+	if number != 0 {
+		m.hook("Round", func() { s.world.BeginRound(m.options.Round(s.world, number)...) })
+	}
+}
+
 func (m *Match) turnRound() {
+	m.followRound()
 	var s *scope
 	var resources []Resource
 	m.locked(func() {

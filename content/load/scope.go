@@ -41,10 +41,11 @@ type scope struct {
 	roundFrom int
 
 	// Guarded by the match's lock.
-	announced bool
-	reports   map[string]*Error // nil for a service that is ready
-	turn      bool              // the round is to end, and nextRound to begin
-	nextRound []Resource
+	announced     bool
+	reports       map[string]*Error // nil for a service that is ready
+	turn          bool              // the round is to end, and nextRound to begin
+	nextRound     []Resource
+	round, opened uint32 // the last that SetRound was given, and the one whose scope is open
 }
 
 // install publishes a load that is complete. If a hook panics, it takes back what went in.

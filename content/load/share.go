@@ -25,15 +25,36 @@ func Decode[T any](j *Job, name, format string, decode func(data []byte) (T, err
 	if err != nil {
 		return value, err
 	}
-	result, err := j.share(flightKey{format, sha256.Sum256(data), (*T)(nil)}, func() (any, error) {
-		j.request.match.locked(func() { j.request.counts.Decoded++ })
-		return decode(data)
+	key := flightKey{format, sha256.Sum256(data), (*T)(nil)}
+	result, err := j.share(key, func() (any, error) {
+		return j.decodeOrRecall(name, key, func() (any, error) { return decode(data) })
 	})
 	if err != nil {
 		return value, fmt.Errorf("decoding %q as %s: %w", name, format, err)
 	}
 	value, _ = result.(T) // a nil interface is the zero T
 	return value, nil
+}
+
+func (j *Job) decodeOrRecall(name string, key flightKey, decode func() (any, error)) (value any, err error) {
+	r, m := j.request, j.request.match
+	var known bool
+	m.locked(func() {
+		value, known = m.keepsakes.decoded[key]
+		if known {
+			r.counts.KeptDecodes++
+		} else {
+			r.counts.Decoded++
+		}
+	})
+	if known {
+		return value, nil
+	}
+	value, err = decode()
+	if err == nil && j.pack.keeps(name, key.digest) {
+		m.locked(func() { m.keepsakes.decoded[key] = value })
+	}
+	return value, err
 }
 
 // share cannot starve the pool: a flight exists only while its stage is running.

@@ -23,6 +23,11 @@ type Status struct {
 	Err      error        // the latest request failed, or a required service did; its Error() is the full cause
 	Message  string       // with Err, the short message for the player
 
+	// Stage names what a load is at: "layers", the first stage that runs, or the first service that it waits for.
+	Stage string
+	// Layers is the content that the layers gave, once they are read or as far as they could be.
+	Layers *content.Set
+
 	Request    RequestID
 	Phase      Phase
 	Generation Generation // of the live world, or 0
@@ -50,12 +55,14 @@ type Outcome struct {
 
 // Counts say what a load found in its layers, and how much work it was spared.
 type Counts struct {
-	Overrides  int      // files that a later layer replaced with something else
-	Duplicates int      // files that a later layer repeated unchanged
-	Decoded    int      // decodes that ran
-	Shared     int      // decodes and products taken from another stage of this load
-	Built      []string // products that were derived afresh, sorted
-	Reused     []string // products that came from the cache, sorted
+	Overrides   int      // files that a later layer replaced with something else
+	Duplicates  int      // files that a later layer repeated unchanged
+	Decoded     int      // decodes that ran
+	Shared      int      // decodes and products taken from another stage of this load
+	Built       []string // products that were derived afresh, sorted
+	Reused      []string // products that came from the cache, sorted
+	KeptLayers  []string // layers that an earlier load has read
+	KeptDecodes int      // decodes that an earlier load has run
 }
 
 func (m *Match) status() Status {
@@ -66,14 +73,19 @@ func (m *Match) status() Status {
 		status.Phase = Loading
 	case r == nil || r.id != m.latest || r.cancelled:
 	case r.failure != nil:
-		status.Progress = r.progress
+		status.Progress, status.Layers = r.progress, r.layers
 		status.Err, status.Message = r.failure, r.failure.Message
 	case m.live == nil || !m.live.announced:
 		status.Phase, status.Progress = Loading, r.progress
+		status.Stage, status.Layers = r.stage, r.layers
 	default:
 		status.Phase, status.Progress = Live, 1
 		status.Content, status.Generation = m.live.world.Content, m.live.world.Generation
+		status.Layers = r.layers
 		m.applyPolicy(&status)
+		if len(status.Waiting) > 0 {
+			status.Stage = status.Waiting[0]
+		}
 	}
 	return status
 }
