@@ -84,6 +84,7 @@ linters:
           files: ["${base-path}/internal/wire/*.go", "!$test"]
           deny: *ours
           allow:
+            - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/lockstep$
             - github.com/coopkit/coopkit/signal$
         lobby:
@@ -125,6 +126,7 @@ linters:
             - github.com/coopkit/coopkit/internal/state$
             - github.com/coopkit/coopkit/lockstep$
             - github.com/coopkit/coopkit/rules$
+            - github.com/coopkit/coopkit/rules/round$
         desync:
           list-mode: lax
           files: ["${base-path}/internal/desync/*.go", "!$test"]
@@ -169,14 +171,34 @@ linters:
             - github.com/coopkit/coopkit/lobby$
             - github.com/coopkit/coopkit/lockstep$
             - github.com/coopkit/coopkit/signal$
+        messaging:
+          list-mode: lax
+          files: ["${base-path}/internal/messaging/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/internal/wire$
+            - github.com/coopkit/coopkit/rules$
+            - github.com/coopkit/coopkit/signal$
+        fetch:
+          list-mode: lax
+          files: ["${base-path}/internal/fetch/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/content/load$
+            - github.com/coopkit/coopkit/internal/wire$
+            - github.com/coopkit/coopkit/signal$
         member:
           list-mode: lax
           files: ["${base-path}/internal/member/*.go", "!$test"]
           deny: *ours
           allow:
+            - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/internal/clock$
             - github.com/coopkit/coopkit/internal/ending$
             - github.com/coopkit/coopkit/internal/fault$
+            - github.com/coopkit/coopkit/internal/fetch$
+            - github.com/coopkit/coopkit/internal/messaging$
             - github.com/coopkit/coopkit/internal/peerlink$
             - github.com/coopkit/coopkit/internal/run$
             - github.com/coopkit/coopkit/internal/sigclient$
@@ -316,8 +338,10 @@ linters:
             - github.com/coopkit/coopkit/internal/clock$
             - github.com/coopkit/coopkit/internal/desync$
             - github.com/coopkit/coopkit/internal/fault$
+            - github.com/coopkit/coopkit/internal/fetch$
             - github.com/coopkit/coopkit/internal/hook$
             - github.com/coopkit/coopkit/internal/member$
+            - github.com/coopkit/coopkit/internal/messaging$
             - github.com/coopkit/coopkit/internal/peerlink$
             - github.com/coopkit/coopkit/internal/run$
             - github.com/coopkit/coopkit/internal/sigclient$
@@ -433,6 +457,7 @@ linters:
             - "${base-path}/internal/desync/**"
             - "${base-path}/internal/ending/**"
             - "${base-path}/internal/member/**"
+            - "${base-path}/internal/messaging/**"
             - "${base-path}/internal/peerlink/**"
             - "${base-path}/internal/run/**"
             - "${base-path}/internal/sigclient/**"
@@ -451,7 +476,7 @@ linters:
   exclusions:
     rules:
       - linters: [forbidigo]
-        path-except: ^(lockstep|lobby|internal/(clock|desync|ending|member|peerlink|run|sigclient|sim|wire)|rules|rules/fixed|rules/round|internal/server/[a-z]+|internal/demo|testing/testgame)/[^/]*\.go$
+        path-except: ^(lockstep|lobby|internal/(clock|desync|ending|member|messaging|peerlink|run|sigclient|sim|wire)|rules|rules/fixed|rules/round|internal/server/[a-z]+|internal/demo|testing/testgame)/[^/]*\.go$
       - linters: [forbidigo]
         path: _test\.go$
 

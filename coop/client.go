@@ -86,6 +86,7 @@ func NewClient[G any](r rules.CoopRules[G], options Options) (c *Client[G], err 
 	if options.Random == nil {
 		options.Random = systemRandom{}
 	}
+	options.Fetch = options.Fetch.withDefaults()
 	c = &Client[G]{client{spec: spec, picks: r.Picks, games: sim.FactoryOf(r, spec, state), options: options}, r}
 	c.mail.phase, c.events = PhaseIdle, c.unread
 	hook.Offer(c, &services{commands: c, client: &c.client})
@@ -95,12 +96,12 @@ func NewClient[G any](r rules.CoopRules[G], options Options) (c *Client[G], err 
 // Update gives the player's controls, ticks, and returns the events so far.
 // Call it once a frame. Events that the loop does not reach wait for the next.
 func (c *Client[G]) Update(controls Controls) iter.Seq[Event] {
-	c.setControls(controls)
+	c.setControls(0, controls)
 	c.deliver()
 	if c.turn.TryLock() { // otherwise a tick is under way, or this is a view
 		defer c.unlockTurn()
 		c.tickInTurn(false)
-		if c.options.PredictEvent != nil {
+		if c.options.PredictEvent != nil && c.Phase() == PhaseRunning {
 			c.frame() // so that this frame has the events of its own input
 		}
 	}

@@ -14,7 +14,10 @@ import (
 // Host leaves any seat and opens a room. Like every command it never blocks:
 // what comes of it is told by events.
 func (c *Client[G]) Host(options HostOptions) {
-	s := newSeat(&c.client, JoinOptions{Name: options.Name, Pick: options.Pick, Loadout: options.Loadout, Admit: options.Admit, Password: options.Password})
+	s := newSeat(&c.client, JoinOptions{
+		Name: options.Name, Pick: options.Pick, Loadout: options.Loadout, Admit: options.Admit, Password: options.Password,
+		Couch: options.Couch, ShowToFriends: options.ShowToFriends,
+	})
 	options.Info, options.Settings = bytes.Clone(options.Info), bytes.Clone(options.Settings)
 	s.entry.host = &options
 	lasting := options.Resume != nil || options.Dedicated || c.options.Autosave != nil
@@ -51,6 +54,32 @@ func (c *Client[G]) Choose(pick string) {
 	c.order(func(s *seat) { s.member.Choose(sendablePick(pick)) })
 }
 
+// SetName changes the player's name, when Choose would its pick. An empty one is ignored.
+func (c *Client[G]) SetName(name string) {
+	c.order(func(s *seat) { s.member.Rename(signal.CleanName(name)) })
+}
+
+// SitOut keeps a guest in the room, but takes it out of what the room is doing: a search, a load
+// or a run, which it leaves for good. It waits in the lobby, and has a part in the next. A host's call is ignored.
+func (c *Client[G]) SitOut() { c.order((*seat).sitOut) }
+
+func (s *seat) sitOut() {
+	if s.search.Skip() || s.server.Hosting() {
+		return
+	}
+	s.autosaveOnLeaving()
+	s.member.SitOut(true)
+}
+
+// JoinRun has a guest who sits out take part after all, as a late joiner. It is ignored without [rules.LateJoin].
+func (c *Client[G]) JoinRun() {
+	c.order(func(s *seat) {
+		if s.has(rules.LateJoin) {
+			s.member.SitOut(false)
+		}
+	})
+}
+
 // sendablePick blanks what no game can offer, which gives the fallback too.
 func sendablePick(pick string) string {
 	if len(pick) > signal.MaxPick || !utf8.ValidString(pick) {
@@ -75,31 +104,14 @@ func (c *Client[G]) SetReady(ready bool) {
 // Answer answers what the game offers, with a value for the spec's Answer
 // codec. The answer rides every step until the game calls it settled or a newer
 // one replaces it. It is ignored outside a run; the error is the codec's.
-func (c *Client[G]) Answer(value any) error {
-	data, err := c.spec.Answer.Append(nil, value)
-	if err != nil {
-		return fmt.Errorf("coop: answer: %w", err)
-	}
-	c.orderInRun(func(in *lockstep.Input) error { return in.SetAnswer(data) })
-	return nil
-}
+func (c *Client[G]) Answer(value any) error { return c.Local(0).Answer(value) }
 
 // Command gives a value for the spec's Command codec, which lands on exactly
-// one step. It is ignored outside a run. The error is the codec's, or
+// one step. It is ignored outside a run, where [Client.Send] still works. The error is the codec's, or
 // [ErrBacklog]; either way the command was not taken.
-func (c *Client[G]) Command(value any) error {
-	data, err := c.spec.Command.Append(nil, value)
-	if err == nil {
-		err = c.postCommand(data)
-	}
-	if err != nil {
-		return fmt.Errorf("coop: command: %w", err)
-	}
-	c.deliver()
-	return nil
-}
+func (c *Client[G]) Command(value any) error { return c.Local(0).Command(value) }
 
-func (c *client) postCommand(data []byte) error {
+func (c *client) postCommand(player rules.LocalIndex, data []byte) error {
 	m := &c.mail
 	m.Lock()
 	defer m.Unlock()
@@ -110,16 +122,17 @@ func (c *client) postCommand(data []byte) error {
 		return m.backlog.Refuse(len(data))
 	}
 	m.commands.Add(len(data))
-	m.postLocked(inRun(func(in *lockstep.Input) error { return in.Command(data) }))
+	m.postLocked(asPlayer(player, func(in lockstep.PlayerInput) error { return in.Command(data) }))
 	return nil
 }
 
 // SetPaused holds or releases this player's pause, which the game's Step sees
 // in [rules.Input]. It is ignored outside a run.
 func (c *Client[G]) SetPaused(paused bool) {
-	c.orderInRun(func(in *lockstep.Input) error {
-		in.SetPaused(paused)
-		return nil
+	c.orderInRun(func(s *seat) {
+		if s.plays(0) {
+			s.member.Run().Session.Input().SetPaused(paused)
+		}
 	})
 }
 
@@ -128,19 +141,20 @@ func (c *Client[G]) SetPaused(paused bool) {
 // other players leave on the next step. It is ignored unless the run stands still.
 func (c *Client[G]) GoOnAlone() { c.order(func(s *seat) { s.member.GoOnAlone() }) }
 
-func (c *client) setControls(controls Controls) {
+func (c *client) setControls(player rules.LocalIndex, controls Controls) {
 	now := c.options.Ticker.Now()
 	m := &c.mail
 	m.Lock()
 	defer m.Unlock()
 	m.updated, m.updatedAt = true, now
-	m.held = m.held[:0]
+	held := &m.held[player]
+	*held = (*held)[:0]
 	if m.phase != PhaseRunning && m.phase != PhaseLobby {
 		return
 	}
 	if controls.Held != nil {
 		var f *Failed
-		m.held, f = appendHeld(m.held, c.spec.Held, controls.Held)
+		*held, f = appendHeld(*held, c.spec.Held, controls.Held)
 		if f != nil && m.phase == PhaseRunning {
 			m.postLocked(func(s *seat) {
 				if s.phase() == PhaseRunning {
@@ -150,7 +164,7 @@ func (c *client) setControls(controls Controls) {
 		}
 	}
 	if buttons := controls.Pressed; buttons != 0 && m.phase == PhaseRunning {
-		m.postLocked(inRun(func(in *lockstep.Input) error {
+		m.postLocked(asPlayer(player, func(in lockstep.PlayerInput) error {
 			in.Press(buttons)
 			return nil
 		}))
@@ -177,17 +191,25 @@ func (c *client) order(order func(*seat)) {
 
 // orderInRun goes by the phase at the call, since the tick that is under way
 // may start a run before the order is read.
-func (c *client) orderInRun(order func(*lockstep.Input) error) {
-	c.mail.postIn(PhaseRunning, inRun(order))
+func (c *client) orderInRun(order func(*seat)) {
+	c.mail.postIn(PhaseRunning, order)
 	c.deliver()
 }
 
-func inRun(order func(*lockstep.Input) error) func(*seat) {
+// plays reports whether a local player's input counts.
+func (s *seat) plays(player rules.LocalIndex) bool {
+	if s.phase() != PhaseRunning || s.server.Player.Spectate {
+		return false
+	}
+	return player == 0 || int(player) < len(s.member.Run().Local.Slots)
+}
+
+func asPlayer(player rules.LocalIndex, order func(lockstep.PlayerInput) error) func(*seat) {
 	return func(s *seat) {
-		if s.phase() != PhaseRunning || s.server.Player.Spectate {
+		if !s.plays(player) {
 			return
 		}
-		if err := order(s.member.Run().Session.Input()); err != nil {
+		if err := order(s.member.Run().Session.Input().Player(player)); err != nil {
 			s.fail(failure(ReasonBadInput, err))
 		}
 	}

@@ -262,9 +262,23 @@ func TestASpectatorTakesNoSlotAndHoldsNobodyUp(t *testing.T) {
 	assert.EqualValues(t, 3000, early.State().Steps)
 }
 
-func TestANewcomerToARunThatHasEndedIsTold(t *testing.T) {
-	r := testgame.Rules{Netcode: rules.Resilient, Steps: 30}
-	tb := runOf(t, 2, r)
-	tb.Finish()
-	assert.Equal(t, "the run has ended", fails(t, tb, enter(tb, r, coop.JoinOptions{}), coop.ReasonLeftOut).Message)
+func TestANewcomerToARunThatHasEndedWaitsForTheNext(t *testing.T) {
+	for _, netcode := range []rules.Netcode{rules.Classic, rules.Resilient} {
+		r := testgame.Rules{Netcode: netcode, Steps: 30}
+		tb := runOf(t, 2, r)
+		tb.Finish()
+		tb.Advance(time.Second)
+		friend := tb.Add(r, coop.Options{})
+		friend.Join(string(tb.Code), coop.JoinOptions{})
+		tb.Advance(2 * time.Minute)
+		require.Equal(t, coop.PhaseLobby, friend.Phase(), friend.Failed().Message)
+		assert.True(t, friend.Lobby().Waits)
+
+		tb.Players[0].Rematch()
+		tb.Advance(time.Second)
+		assert.False(t, friend.Lobby().Waits)
+		tb.Start()
+		tb.Finish()
+		assert.Len(t, friend.State().Players, 3)
+	}
 }

@@ -34,7 +34,7 @@ type Lobby struct {
 	Code signal.Code
 	// Self is this player's ID among Players.
 	Self MemberID
-	// Players are in lobby order, the host first. Those past MaxPlayers are
+	// Players are in lobby order, the host first, and each member's further players after it. Those past MaxPlayers are
 	// left out of the run.
 	Players    []LobbyPlayer
 	Bots       int
@@ -53,6 +53,8 @@ type Lobby struct {
 	Matched bool
 	// CanStart says that the host can start.
 	CanStart bool
+	// Waits says that the room has a load or a run in which this guest has no part: it sits out, or came too late.
+	Waits bool
 	// Dedicated says that the host has no slot, and is not among Players.
 	Dedicated bool
 	// Resumed is the save that the run will go on from, if any, and Saved are its slots.
@@ -74,6 +76,8 @@ type LoadingPlayer struct {
 	// Progress rises from 0 to 1. Ready follows once the services are too.
 	Progress float64
 	Ready    bool
+	// Stage names what its load is at, or is "fetching". Show it as plain text.
+	Stage string
 }
 
 // RunID names a run for good, so it can key a reward. The host draws it at random, whatever
@@ -91,6 +95,8 @@ type Started struct {
 	Resumed Resumed
 	// Slot is [rules.NoSlot] for a spectator, and for a dedicated host.
 	Slot rules.Slot
+	// Slots are those of all the players at this machine, with Slot first.
+	Slots []rules.Slot
 	// Step is 0, or that of a save, or the step on which this player came into a run under way.
 	Step rules.Step
 	// Names are the players' names by slot. Show them as plain text.
@@ -142,6 +148,13 @@ type Waiting struct {
 	// for a second. A slow host slows the run, and so does a slow guest unless
 	// the game carries on.
 	Slow []rules.Slot
+}
+
+// Paced says that the steps from Step on come at another pace, by [Client.SetPace] or by a
+// [rules.Pacer]. A player who comes into a run that is not at the normal pace is told so at once.
+type Paced struct {
+	Pace rules.Pace
+	Step rules.Step
 }
 
 // Hashed is the run's hash after some steps: at the start, at each hash
@@ -239,6 +252,7 @@ func (Predicted) event()       {}
 func (Cancelled) event()       {}
 func (Run) event()             {}
 func (Waiting) event()         {}
+func (Paced) event()           {}
 func (Hashed) event()          {}
 func (Failed) event()          {}
 

@@ -155,7 +155,7 @@ func TestFailedRemovedByTheAdmissionCheck(t *testing.T) {
 	f := fails(t, tb, p, coop.ReasonRemoved)
 	assert.Equal(t, "level 10 and up", f.Message)
 	assert.Equal(t, signal.NotAdmitted, f.Cause)
-	assert.Equal(t, []coop.Applicant{{ID: 2, Name: "Bo", Loadout: []byte{3}, Compatible: true}}, asked)
+	assert.Equal(t, []coop.Applicant{{ID: 2, Name: "Bo", Loadout: []byte{3}, Compatible: true, Players: 1}}, asked)
 	assert.Len(t, host.Lobby().Players, 1)
 }
 

@@ -68,6 +68,16 @@ func (c *Client[G]) SetListing(public bool, info []byte) error {
 	return nil
 }
 
+// SetPace changes the run's pace on one step for all, from [rules.MinPace] to [rules.MaxPace]. It is
+// ignored unless the player hosts a run. Saves and later hosts keep it, and a new run begins at the normal pace.
+func (c *Client[G]) SetPace(pace rules.Pace) error {
+	if err := pace.Check(); err != nil {
+		return fmt.Errorf("coop: %w", err)
+	}
+	c.orderInRun(asHost(func(h *member.Host) { h.SetPace(pace) }))
+	return nil
+}
+
 // Kick puts a guest out of the room, and out of any run, for good: its token
 // does not bring it back. It is ignored unless the player hosts.
 func (c *Client[G]) Kick(id MemberID) {

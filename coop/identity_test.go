@@ -102,7 +102,7 @@ func TestEveryPlayerSeesEveryKey(t *testing.T) {
 	for _, p := range c.Players {
 		assert.Equal(t, keysOf(ada, bo, nobody), lobbyKeys(p))
 	}
-	assert.Equal(t, []coop.Applicant{{ID: 2, Key: bo.Key(), Name: "Guest 2", Compatible: true}, {ID: 3, Name: "Guest 3", Compatible: true}}, c.asked)
+	assert.Equal(t, []coop.Applicant{{ID: 2, Key: bo.Key(), Name: "Guest 2", Compatible: true, Players: 1}, {ID: 3, Name: "Guest 3", Compatible: true, Players: 1}}, c.asked)
 	c.Start()
 	for _, p := range c.Players {
 		assert.Equal(t, keysOf(ada, bo, nobody), latest[coop.Started](p).Keys)

@@ -14,7 +14,9 @@ type MemberID = signal.MemberID
 
 // LobbyPlayer is a member as the lobby shows it.
 type LobbyPlayer struct {
-	ID MemberID
+	// ID is the same for all the players at one machine, and LocalIndex tells them apart.
+	ID         MemberID
+	LocalIndex rules.LocalIndex
 	// Key is the one that it has proven, on the host's word. It is zero until the player has
 	// linked, and for one without an identity.
 	Key PlayerKey
@@ -34,6 +36,8 @@ type LobbyPlayer struct {
 	Team rules.Team
 	// Playing says that a member of a party has yet to return from a match.
 	Playing bool
+	// SitsOut says that it has no part in the load or the run under way.
+	SitsOut bool
 }
 
 // lobby joins the roster with the host's status, which may be older or newer.
@@ -45,6 +49,7 @@ func (s *seat) lobby(status lobby.Status) Lobby {
 		Picks: slices.Clone(player.Game.Picks), Locked: room.Locked, Public: room.Listing.Public, Info: bytes.Clone(room.Listing.Info),
 	}
 	l.Resumed, l.Saved = status.Resumed, slices.Clone(status.Saved)
+	l.Waits = s.member.Waits()
 	if s.server.Hosting() {
 		l.Role = RoleHost
 	}
@@ -58,10 +63,16 @@ func (s *seat) lobby(status lobby.Status) Lobby {
 			continue
 		}
 		link, linked := status.Link(m.ID)
-		l.Players = append(l.Players, LobbyPlayer{
+		line := LobbyPlayer{
 			ID: m.ID, Key: player.KeyOf(m.ID), Name: m.Name, Pick: m.Pick, Linked: linked, Compatible: link.Compatible,
-			Ready: m.Ready, Spectator: m.Spectator, Team: rules.Team(m.Team), Playing: m.Playing,
-		})
+			Ready: m.Ready, Spectator: m.Spectator, Team: rules.Team(m.Team), Playing: m.Playing, SitsOut: link.SitsOut,
+		}
+		l.Players = append(l.Players, line)
+		for _, p := range status.Couches[m.ID] {
+			line.LocalIndex++
+			line.Name, line.Pick = signal.CleanName(p.Name), p.Pick
+			l.Players = append(l.Players, line)
+		}
 	}
 	return l
 }
@@ -74,8 +85,9 @@ func (s *seat) loadingPlayers() (players []LoadingPlayer) {
 		if m.ID == player.Self {
 			link.Progress = player.Progress()
 		}
-		if link.Compatible && !m.Dedicated {
-			players = append(players, LoadingPlayer{m.ID, m.Name, float64(min(link.Progress.Permille, 1000)) / 1000, link.Progress.Ready})
+		if progress := link.Progress; link.Compatible && !m.Dedicated && !link.SitsOut {
+			share := float64(min(progress.Permille, 1000)) / 1000
+			players = append(players, LoadingPlayer{m.ID, m.Name, share, progress.Ready, signal.CleanName(progress.Stage)})
 		}
 	}
 	return players

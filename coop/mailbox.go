@@ -5,7 +5,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/coopkit/coopkit/internal/messaging"
 	"github.com/coopkit/coopkit/lockstep"
+	"github.com/coopkit/coopkit/rules"
 )
 
 // heldLapse is how long Held outlives the last Update. An engine stops in a
@@ -33,18 +35,22 @@ type mailbox struct {
 	orders []func(*seat)
 	// saves are of the present seat, even if it must make way.
 	saves     []SaveStore
-	held      []byte
+	held      [rules.MaxLocalPlayers][]byte
 	updatedAt time.Duration
 	updated   bool
-	// commands are those among the orders.
-	commands lockstep.Backlog
-	attached bool
+	// commands and messages are those among the orders.
+	commands    lockstep.Backlog
+	messages    int
+	messageRate messaging.Bucket
+	attached    bool
 
 	// From the tick.
 	phase  Phase
 	events eventQueue
 	// backlog has the commands that wait, in the session or among the orders.
 	backlog lockstep.Backlog
+	// unrelayed counts the seat's messages that wait for a host.
+	unrelayed int
 	// arrived, if anyone listens, is closed by the next event.
 	arrived chan struct{}
 
@@ -70,6 +76,7 @@ func (m *mailbox) replace(next *seat, keep bool) (closed <-chan struct{}) {
 	m.waiting.Store(true)
 	m.orders = nil
 	m.commands, m.backlog = lockstep.Backlog{}, lockstep.Backlog{}
+	m.messages, m.unrelayed = 0, 0
 	m.phase, m.events = PhaseIdle, m.events.forNextSeat()
 	if next != nil {
 		next.id, m.phase = m.wanted, PhaseOpening
@@ -158,26 +165,27 @@ func (m *mailbox) take() (saves []SaveStore, change *seatChange, orders []func(*
 	change, m.change = m.change, nil
 	orders, m.orders = m.orders, nil
 	m.commands = lockstep.Backlog{}
+	m.messages, m.unrelayed = 0, m.unrelayed+m.messages
 	m.waiting.Store(false)
 	return saves, change, orders
 }
 
 func (m *mailbox) lapsed(now time.Duration) bool { return m.updated && now-m.updatedAt > heldLapse }
 
-func (m *mailbox) appendHeld(dst []byte, now time.Duration) []byte {
+func (m *mailbox) appendHeld(dst []byte, player rules.LocalIndex, now time.Duration) []byte {
 	m.Lock()
 	defer m.Unlock()
 	if m.lapsed(now) {
 		return dst
 	}
-	return append(dst, m.held...)
+	return append(dst, m.held[player]...)
 }
 
-func (m *mailbox) publish(from seatID, phase Phase, backlog lockstep.Backlog) {
+func (m *mailbox) publish(from seatID, phase Phase, backlog lockstep.Backlog, unrelayed int) {
 	m.Lock()
 	defer m.Unlock()
 	if from == m.wanted {
-		m.phase = phase
+		m.phase, m.unrelayed = phase, unrelayed
 		m.backlog = lockstep.Backlog{Count: backlog.Count + m.commands.Count, Size: backlog.Size + m.commands.Size}
 	}
 }

@@ -7,7 +7,9 @@ import (
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/content/load"
+	"github.com/coopkit/coopkit/internal/run"
 	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/signal"
 )
 
 // MatchLoader loads what the host's settings ask for, such as a map. A [*load.Match]
@@ -24,15 +26,18 @@ type match struct {
 	loader MatchLoader
 	wanted bool
 	status load.Status
+	// settings are the last that were asked for, and given the host's layers that it was loaded on, or nil.
+	settings []byte
+	given    *content.Set
 }
 
 func (m *match) Load(settings []byte) {
-	m.wanted, m.status = true, load.Status{}
+	*m = match{loader: m.loader, wanted: true, settings: settings}
 	m.loader.Load(settings)
 }
 
 func (m *match) Unload() {
-	m.wanted, m.status = false, load.Status{}
+	*m = match{loader: m.loader}
 	m.loader.Teardown()
 }
 
@@ -42,11 +47,14 @@ func (m *match) Progress() lobby.Progress {
 	if m.status.Ready {
 		return lobby.Progress{Permille: 1000, Ready: true}
 	}
-	return lobby.Progress{Permille: uint16(min(max(m.status.Progress, 0), 1) * 1000)}
+	return lobby.Progress{Permille: uint16(min(max(m.status.Progress, 0), 1) * 1000), Stage: signal.CleanName(m.status.Stage)}
 }
 
-// tick returns the failure of a load.
-func (m *match) tick() error {
+// tick returns the failure of a load. The run may be nil.
+func (m *match) tick(r *run.Run) error {
+	if rounds, ok := m.loader.(interface{ SetRound(number uint32) }); ok && r != nil {
+		rounds.SetRound(r.Game.Round())
+	}
 	// Once a match is ready, what becomes of its services is the game's concern.
 	if status := m.loader.Tick(); m.wanted && !m.status.Ready {
 		m.status = status
@@ -61,6 +69,33 @@ func (m *match) tick() error {
 	f := failure(ReasonContent, fmt.Errorf("the match did not load: %w", err))
 	f.Message = cmp.Or(m.status.Message, f.Message)
 	return failedError{f}
+}
+
+// layeredLoader is a [MatchLoader] whose matches can be shared, as a [*load.Match] is.
+type layeredLoader interface {
+	LoadFrom(settings []byte, layers *content.Set) load.RequestID
+}
+
+// layeredMatch is a match on one, as a [member.Layered].
+type layeredMatch struct{ *match }
+
+func (m *match) forLobby() lobby.Loader {
+	if _, ok := m.loader.(layeredLoader); ok {
+		return layeredMatch{m}
+	}
+	return m
+}
+
+func (m layeredMatch) Settings() (settings []byte, asked bool) { return m.settings, m.wanted }
+
+func (m layeredMatch) Layers() (layers *content.Set, read bool) {
+	layers = cmp.Or(m.given, m.status.Layers)
+	return layers, layers != nil || m.status.Err != nil || m.status.Phase == load.Live
+}
+
+func (m layeredMatch) LoadFrom(layers *content.Set) {
+	m.given, m.status = layers, load.Status{}
+	m.loader.(layeredLoader).LoadFrom(m.settings, layers)
 }
 
 // tearDownMatch has that done as soon as no view is open, since a seat can be released during one.

@@ -24,7 +24,11 @@ type Options struct {
 	Match MatchLoader
 	// LoadTimeout is how long a host waits for all to load. The default is a minute.
 	LoadTimeout time.Duration
-	// Identity, if set, is proven to each host, and its key is shown to the other players.
+	// ShareContent lets this player's guests fetch its content and the layers of its matches. With
+	// Fetch it does so itself as a guest, in place of failing with [ReasonContentMismatch].
+	ShareContent bool
+	Fetch        *FetchOptions
+	// Identity, if set, is proven to each host, and its key is shown to the other players. It may have [Ties].
 	Identity Identity
 	// Random replaces the source of challenges, seeds and [RunID]s, for tests. The default is
 	// crypto/rand. Each client needs its own.
@@ -66,9 +70,11 @@ func ContentFS(fsys fs.FS) ContentLoader {
 
 // HostOptions describe the host and its room.
 type HostOptions struct {
-	// Name, Pick and Loadout are as in [JoinOptions].
-	Name, Pick string
-	Loadout    []byte
+	// These five are as in [JoinOptions].
+	Name, Pick    string
+	Loadout       []byte
+	Couch         []LocalPlayer
+	ShowToFriends bool
 
 	// Offline plays alone, or with bots, and opens no room.
 	Offline bool
@@ -116,6 +122,10 @@ type JoinOptions struct {
 	// Loadout reaches every peer's [rules.Setup]. At most [MaxLoadout]
 	// bytes.
 	Loadout []byte
+	// Couch is the further players at this machine, which [Client.SetCouch] changes.
+	Couch []LocalPlayer
+	// ShowToFriends lets those who are friends both ways find this player by [Client.BrowseFriends], while the room is public.
+	ShowToFriends bool
 
 	// Password is the room's, if it has one. A Token needs none.
 	Password string
@@ -125,6 +135,8 @@ type JoinOptions struct {
 	Token Token
 	// Spectate watches without a slot, if the game has [rules.LateJoin].
 	Spectate bool
+	// SitOut waits in the lobby if a load or a run is under way, until [Client.JoinRun] or the next. It is ignored with a Token.
+	SitOut bool
 	// Admit is as in [HostOptions], for when this player takes over as host.
 	Admit func(Applicant) error
 }

@@ -54,7 +54,9 @@ func (s *seat) hearFound(found signal.Found) {
 	s.search.Matched()
 
 	player := s.member.Player
-	m := newSeat(s.client, JoinOptions{Name: s.server.Player.Name, Pick: s.server.Player.Pick, Loadout: player.Loadout, Admit: player.Admit})
+	m := newSeat(s.client, JoinOptions{
+		Name: s.server.Player.Name, Pick: s.server.Player.Pick, Loadout: player.Loadout, Admit: player.Admit, Couch: player.Couch,
+	})
 	m.party, m.id = s, s.id
 	m.clock.Wall, m.stopTicking = s.clock.Wall, s.stopTicking
 	s.client.seat = m
@@ -73,6 +75,7 @@ func (s *seat) returnToParty() {
 	s.client.seat = party
 	s.client.mail.emit(party.id, party.phase(), Returned{}, party.clock.Wall) // also from a party that has failed
 	party.obey(func(party *seat) {
+		party.shareTies()
 		party.search.Repeat()
 		party.member.Unpark()
 	})

@@ -121,7 +121,7 @@ func TestOfflineWithBots(t *testing.T) {
 	d := c.Debug()
 	assert.Equal(t, coop.PhaseComparing, c.Phase(), "until the last events are read")
 	assert.Equal(t, []coop.Event{
-		coop.Started{Run: coop.RunID(rand.NewPCG(1, 2).Uint64()), Names: []string{"Ada", "Bot 1"}, Keys: keysOf(nobody, nobody)},
+		coop.Started{Run: coop.RunID(rand.NewPCG(1, 2).Uint64()), Slots: []rules.Slot{0}, Names: []string{"Ada", "Bot 1"}, Keys: keysOf(nobody, nobody)},
 		coop.Run{Event: testgame.Began{}},
 		d.Hashes[0], d.Hashes[1],
 		coop.Run{Event: rules.Ended{Outcome: "finished"}, Step: 60, Ended: true},
@@ -268,7 +268,7 @@ func TestAViewHasTwoStatesAStepApart(t *testing.T) {
 			assert.Equal(t, f.Step, f.Current.Steps)
 			assert.Equal(t, f.Step-1, f.Previous.Steps)
 			assert.Same(t, f.Current, f.Confirmed)
-			assert.Equal(t, rules.Local{Slot: 1, Names: []string{"Host", "Guest 2"}}, f.Local)
+			assert.Equal(t, rules.Local{Slot: 1, Slots: []rules.Slot{1}, Names: []string{"Host", "Guest 2"}}, f.Local)
 			assert.InDelta(t, 0.5, f.Alpha, 0.5)
 			alphas[f.Alpha] = true
 		}))

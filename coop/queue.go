@@ -17,6 +17,8 @@ const lapsedEvents = MaxEvents / 2
 type eventQueue struct {
 	events []Event
 	head   int
+	// messages come after the other events, but for one that ends their seat.
+	messages inbox
 	// dropped counts the events that made way while Held had lapsed.
 	dropped int
 
@@ -40,10 +42,13 @@ func (q *eventQueue) forNextSeat() (next eventQueue) {
 
 // push reports whether there was room.
 func (q *eventQueue) push(e Event, lapsed bool) bool {
-	switch e.(type) {
+	switch e := e.(type) {
+	case Message:
+		q.messages.push(e)
+		return true
 	case Matched, Returned:
 		q.queued, q.read = nil, nil // they are of another room
-	case Syncing, Loading, Searching:
+	case Syncing, Loading, Searching, Fetching:
 		if _, loading := e.(Loading); loading {
 			q.queued, q.read = nil, nil // a Lobby after it is news, even if it is the same
 		}
@@ -109,7 +114,20 @@ func (q *eventQueue) dropOldest() {
 	}
 }
 
+func endsSeat(e Event) bool {
+	switch e.(type) {
+	case Failed, Matched, Returned:
+		return true
+	}
+	return false
+}
+
 func (q *eventQueue) pop() Event {
+	if len(q.messages) > 0 && (q.len() == 0 || endsSeat(q.events[q.head])) {
+		m := q.messages[0]
+		q.messages = q.messages[1:]
+		return m
+	}
 	if q.len() == 0 {
 		return nil
 	}

@@ -65,7 +65,7 @@ func (s *seat) openSave() (save *lobby.Save, err error) {
 		if player.LoadOverdue(s.clock.Now) {
 			return nil, lobby.ErrLoadTimeout
 		}
-		return nil, s.match.tick()
+		return nil, s.match.tick(nil)
 	}
 	content, began := player.LoadedGame().Content(), s.clock.Read()
 	for save == nil && err == nil && s.clock.Read()-began < resumeBudget {

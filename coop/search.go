@@ -23,7 +23,10 @@ func (c *Client[G]) Search(options SearchOptions) error {
 	if c.mail.idle() {
 		c.Host(HostOptions{})
 	}
-	c.order(func(s *seat) { s.search.Begin(ticket) })
+	c.order(func(s *seat) {
+		s.shareTies()
+		s.search.Begin(ticket)
+	})
 	return nil
 }
 

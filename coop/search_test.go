@@ -19,7 +19,7 @@ func TestTwoClientsWithNoSeatFindEachOther(t *testing.T) {
 		a.search(coop.Playlist{Players: 2, Settings: []byte("caves")}, party{one}, party{two})
 		assert.Less(t, a.playing(one, two), 2*time.Second)
 		assert.Equal(t, "caves", two.State().Settings)
-		assert.Equal(t, coop.Started{Run: latest[coop.Started](one).Run, Slot: 1, Names: []string{"Host", "Guest 2"}, Keys: keysOf(nobody, nobody)}, latest[coop.Started](two))
+		assert.Equal(t, coop.Started{Run: latest[coop.Started](one).Run, Slot: 1, Slots: []rules.Slot{1}, Names: []string{"Host", "Guest 2"}, Keys: keysOf(nobody, nobody)}, latest[coop.Started](two))
 		assert.True(t, two.Lobby().Matched)
 		assert.Equal(t, 2, two.Lobby().MaxPlayers)
 	})

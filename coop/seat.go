@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/coopkit/coopkit/internal/clock"
@@ -32,6 +31,9 @@ type seat struct {
 	entry   entry
 	loading *loading
 	match   *match
+	preview preview
+	// tiesDue is when to look for a change of them.
+	tiesDue time.Duration
 	// resuming is nil unless a save has yet to be opened.
 	resuming  *resuming
 	autosaved savePoint
@@ -66,20 +68,23 @@ const (
 // entry is how a seat gets into its room.
 type entry struct {
 	// host is nil for a seat that joins the room of typed, or else that of token.
-	host  *HostOptions
-	typed string
-	token sigclient.Stored
+	host          *HostOptions
+	typed         string
+	token         sigclient.Stored
+	showToFriends bool
 }
 
 func newSeat(c *client, options JoinOptions) *seat {
 	s := &seat{client: c, clock: clock.Clock{Read: c.options.Ticker.Now}}
 	s.entry.token = sigclient.ParseStored(string(options.Token))
+	s.entry.showToFriends = options.ShowToFriends
 	player := &lobby.Player{
 		Loadout: bytes.Clone(options.Loadout), Admit: options.Admit, Random: c.options.Random, LoadTimeout: c.options.LoadTimeout,
+		Couch: sendableCouch(options.Couch), Shares: c.options.ShareContent, SitsOut: options.SitOut && options.Token == "",
 	}
 	if c.options.Match != nil {
 		s.match = &match{loader: c.options.Match}
-		player.Loader = s.match
+		player.Loader = s.match.forLobby()
 	}
 	env := run.Env{Spec: c.spec, Games: c.games, Clock: &s.clock, Player: player, PredictEvent: c.options.PredictEvent}
 	if c.spec.Netcode.Has(rules.Prediction) {
@@ -87,12 +92,16 @@ func newSeat(c *client, options JoinOptions) *seat {
 	}
 	server := sigclient.Config{Spec: c.spec, Clock: &s.clock, Player: sigclient.Player{
 		Name: signal.CleanName(options.Name), Pick: sendablePick(options.Pick), Password: options.Password, Spectate: options.Spectate,
+		Couch: uint8(len(options.Couch)),
 	}}
 	// Not Options.Random: two tests' clients with one seed would pass for one program.
 	_, _ = rand.Read(server.Nonce[:]) // it never fails
 
 	s.member = member.New(owner{s}, env, server)
-	s.server = s.member.Server
+	s.server, s.member.Messages.Deliver = s.member.Server, s.hearMessage
+	if c.options.Fetch != nil {
+		s.member.FetchWith(s.newFetcher(c.options.Fetch))
+	}
 	s.search = sigclient.NewSearch(s.server, searcher{s})
 	return s
 }
@@ -137,10 +146,13 @@ func (s *seat) advance() {
 	if s.state != seatOpen || s.resuming != nil {
 		return
 	}
+	if s.clock.Now >= s.tiesDue {
+		s.shareTies()
+	}
 	s.member.PollLinks()
 	s.pollServer()
 	if s.active() && s.match != nil {
-		if err := s.match.tick(); err != nil {
+		if err := s.match.tick(s.member.Run()); err != nil && !s.member.Fetching() {
 			s.member.FailLoad(err)
 		}
 	}
@@ -215,7 +227,7 @@ func (s *seat) publish() {
 	if phase == PhaseRunning {
 		backlog = s.member.Run().Session.Input().Backlog()
 	}
-	s.client.mail.publish(s.id, phase, backlog)
+	s.client.mail.publish(s.id, phase, backlog, s.member.Messages.Waiting())
 }
 
 // prepare opens the seat, once older seats have closed and the content has loaded.
@@ -234,10 +246,8 @@ func (s *seat) prepare() {
 		s.fail(*s.loading.failure)
 		return
 	}
-	content := s.loading.content
-	game, err := lobby.NewGame(c.spec, content, slices.Clone(c.picks(content)))
-	if err != nil {
-		s.fail(failure(ReasonContent, err))
+	game, ok := s.gameOn(s.loading.content)
+	if !ok {
 		return
 	}
 	s.open(game)
@@ -257,6 +267,7 @@ func (s *seat) optionsFit() bool {
 		checkSize("settings", player.Setup.Settings, MaxSettings),
 		checkSize("password", []byte(s.server.Player.Password), signal.MaxPassword),
 		checkSize("info", info, signal.MaxInfo),
+		checkCouch(player.Couch),
 		s.checkDedicated(),
 	)
 	if err != nil {
@@ -303,6 +314,7 @@ func (s *seat) open(game lobby.Game) {
 	if rooms, ok := options.Rooms.(NamedRooms); ok {
 		player.Identity.Server = rooms.ServerName()
 	}
+	s.shareTies()
 }
 
 // enter asks for the room.

@@ -22,7 +22,9 @@ func (o owner) HasFlow() bool        { return hook.FollowerOf(o.s.client) != nil
 func (o owner) Starved() bool        { return o.s.client.starvation.Starved() }
 func (o owner) Viewed() bool         { return o.s.client.viewed }
 
-func (o owner) AppendHeld(dst []byte) []byte { return o.s.client.mail.appendHeld(dst, o.s.clock.Wall) }
+func (o owner) AppendHeld(dst []byte, player rules.LocalIndex) []byte {
+	return o.s.client.mail.appendHeld(dst, player, o.s.clock.Wall)
+}
 
 func (o owner) Record() run.File {
 	if o.s.client.options.Record == nil {
@@ -48,7 +50,10 @@ func (o owner) Started(r *run.Run, step rules.Step) {
 	if r.From == 0 {
 		o.s.autosaved = savePoint{r.ID, step}
 	}
-	o.s.emit(Started{Run: r.ID, From: r.From, Resumed: r.Resumed, Slot: r.Local.Slot, Step: step, Names: r.Names(), Keys: slices.Clone(r.Keys)})
+	o.s.emit(Started{
+		Run: r.ID, From: r.From, Resumed: r.Resumed, Slot: r.Local.Slot, Slots: slices.Clone(r.Local.Slots),
+		Step: step, Names: r.Names(), Keys: slices.Clone(r.Keys),
+	})
 }
 
 func (o owner) GameEvent(e run.Event)          { o.s.emit(Run(e)) }
@@ -56,6 +61,8 @@ func (o owner) Reconnecting(lost bool)         { o.s.emit(Reconnecting{lost}) }
 func (o owner) Resynced(from, to rules.Step)   { o.s.emit(Resynced{from, to}) }
 func (o owner) Desynced(report *desync.Report) { o.s.emit(Desynced{(*Desync)(report)}) }
 func (o owner) NoRematch(why string)           { o.s.emit(NoRematch{why}) }
+
+func (o owner) Paced(pace rules.Pace, step rules.Step) { o.s.emit(Paced{pace, step}) }
 
 func (o owner) Predicted(e lockstep.PredictedEvent) {
 	if e.Cancelled {

@@ -2,6 +2,7 @@ package coop
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"time"
 
@@ -36,6 +37,7 @@ type commands interface {
 	Search(SearchOptions) error
 	CancelSearch()
 	ReturnToParty()
+	SitOut()
 }
 
 func (v *services) Now() time.Duration         { return v.client.options.Ticker.Now() }
@@ -137,17 +139,25 @@ func (s *seat) seatStatus() SeatStatus {
 		hostless := room.Host == 0 || r != nil && !standing.InTouch
 		status.Outage = state == sigclient.Reconnecting || state == sigclient.Connected && hostless
 	}
-	players := s.member.Player.Setup.Bots
-	for _, m := range room.Members {
-		if !m.Spectator {
-			players++
-		}
-	}
-	status.Enough = players >= s.member.Player.MinPlayers()
+	status.SitsOut, status.PartySize = s.member.Player.SitsOut, cmp.Or(s.party, s).players()
+	status.Enough = s.players()+s.member.Player.Setup.Bots >= s.member.Player.MinPlayers()
 	if s.failure.Reason != "" {
 		status.Failure = &s.failure
 	}
 	return status
+}
+
+// players counts those in the room. This machine's may be news to the server.
+func (s *seat) players() (players int) {
+	for _, m := range s.server.Room.Members {
+		if m.ID == s.server.Seat.Self {
+			m.Couch = s.server.Player.Couch
+		}
+		if !m.Spectator {
+			players += m.Players()
+		}
+	}
+	return players
 }
 
 func (s *seat) searchStatus() SearchStatus {

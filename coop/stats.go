@@ -11,6 +11,8 @@ import (
 type Stats struct {
 	// Step is the number of steps simulated.
 	Step rules.Step
+	// Pace is that at which the next ones come.
+	Pace rules.Pace
 	// LateSteps counts those simulated more than two steps' time after the one
 	// before.
 	LateSteps int
@@ -81,7 +83,8 @@ func (c *Client[G]) Stats() Stats {
 	}
 	own, roster := r.Session.Stats(), r.Session.Roster()
 	stats := Stats{
-		Step: r.Session.Status().Step, LateSteps: own.LateSteps, InputDelay: own.InputDelay, UsedInputs: own.UsedInputs, TotalInputDelay: own.TotalInputDelay,
+		Step: r.Session.Status().Step, Pace: r.Session.Status().Pace,
+		LateSteps: own.LateSteps, InputDelay: own.InputDelay, UsedInputs: own.UsedInputs, TotalInputDelay: own.TotalInputDelay,
 		Host: r.SlotOf(c.seat.server.Room.Host), Term: r.Session.Position().Term, Ahead: r.Ahead(), Players: make([]PlayerStats, roster.Len()),
 	}
 	for slot := range roster.Len() {

@@ -29,6 +29,10 @@ type SeatStatus struct {
 	Deserted bool
 	// Alone says that the player has left the room to play on by itself.
 	Alone bool
+	// SitsOut says that a guest has left the load or the run under way, and waits for the next.
+	SitsOut bool
+	// PartySize counts the players of the party: this room's, unless it is a match's.
+	PartySize int
 	// Enough says that the room has the players and bots for a run.
 	Enough bool
 	// Failure is set once the seat has failed.

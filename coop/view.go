@@ -25,6 +25,8 @@ type Frame[G any] struct {
 	// Keys are the players' keys by slot, with those who have joined late or left. A bot
 	// and a player without an [Identity] have the zero key. It may be kept, but not changed.
 	Keys []PlayerKey
+	// Preview says that the run has yet to start: a flow counts down, and this is the world as it will be spawned.
+	Preview bool
 }
 
 // View calls view with the run's state, on the caller's goroutine, and reports
@@ -37,7 +39,7 @@ func (c *Client[G]) View(view func(Frame[G])) bool {
 	if ok {
 		view(Frame[G]{
 			Previous: sim.Unbox[G](f.Previous), Current: sim.Unbox[G](f.Current), Confirmed: sim.Unbox[G](f.Confirmed),
-			Alpha: f.Alpha, Step: f.Step, Ahead: f.Ahead, Local: f.Local, Keys: f.Keys,
+			Alpha: f.Alpha, Step: f.Step, Ahead: f.Ahead, Local: f.Local, Keys: f.Keys, Preview: f.Preview,
 		})
 	}
 	return ok
@@ -48,9 +50,14 @@ func (c *client) frame() (f Frame[sim.State], ok bool) {
 	defer c.unlockCore()
 	c.viewed = true
 	r := c.run()
+	if r == nil && c.seat != nil {
+		c.seat.obey(func(s *seat) { f, ok = s.viewPreview() })
+		return f, ok
+	}
 	if r == nil || !r.Visible() {
 		return f, false
 	}
+	c.seat.preview = preview{}
 	c.seat.obey(func(*seat) {
 		view := r.View()
 		f = Frame[sim.State]{

@@ -44,6 +44,8 @@ func (g *Guest) Connect(hello Hello) {
 	p := g.player
 	hello.Fingerprint, hello.Loadout = p.Game.Fingerprint, p.Loadout
 	hello.Key, hello.Choice = p.Identity.Key, p.choice
+	hello.Couch, hello.SitsOut = p.Couch, p.SitsOut
+	hello.Fetches = p.Fetcher != nil
 	g.link = greeted
 	if hello.Key != (Key{}) {
 		g.link = owesProof
@@ -103,7 +105,14 @@ func (g *Guest) Receive(now time.Duration, m Message) {
 		g.hearStatus(m)
 	case Plan:
 		g.leaveRun()
-		g.consider(now, m)
+		if !g.player.SitsOut {
+			g.consider(now, m)
+		}
+	case Preview:
+		g.player.notePreview(m.Plan)
+	case SitOut:
+		g.player.SitsOut = false
+		g.emit(StatusChanged{})
 	}
 }
 
@@ -128,7 +137,7 @@ func (g *Guest) hearStatus(status Status) {
 	p := g.player
 	g.status, g.plan = status, nil
 	p.Setup.Settings, p.Setup.Bots = status.Settings, status.Bots
-	if own, _ := status.Link(p.Self); status.Loading && own.Compatible {
+	if own, _ := status.Link(p.Self); status.Loading && own.Compatible && !p.SitsOut {
 		g.load()
 		return
 	}
@@ -154,6 +163,12 @@ func (g *Guest) consider(now time.Duration, plan Plan) {
 	// Nothing is loaded for a plan that would be refused anyway.
 	unloaded := p.Game
 	unloaded.Fingerprint.Match = plan.Fingerprint.Match
+	if _, fetching := p.fetching(); fetching {
+		unloaded.Fingerprint.Content, unloaded.Picks = plan.Fingerprint.Content, nil
+		for _, seat := range plan.Seats {
+			unloaded.Picks = append(unloaded.Picks, seat.Pick)
+		}
+	}
 	if g.refuses(plan, unloaded) {
 		return
 	}

@@ -114,6 +114,7 @@ func (h *Host) open(now time.Duration, state State) {
 	h.become(state)
 	h.player.ReturnToLobby()
 	h.start = start{}
+	h.recall()
 	h.matchmade.expecting = h.player.Roster.Match != nil
 	h.changed, h.published = true, Status{}
 	for _, g := range h.guests {
@@ -133,8 +134,8 @@ func (h *Host) Close() {
 	}
 }
 
-// Welcome puts an admitted guest in a lobby that is [State.BeforeRun]. At the end of a run it
-// has the guest wait for the rematch.
+// Welcome puts an admitted guest in a lobby that is [State.BeforeRun]. With a run it
+// has the guest wait for the next.
 func (h *Host) Welcome(id MemberID) {
 	g, p := h.admitted(id), h.player
 	switch {
@@ -143,10 +144,10 @@ func (h *Host) Welcome(id MemberID) {
 		g.state = present
 		h.changed, h.published = true, Status{} // so that this guest is answered
 	default:
-		h.emit(Send{id, Status{
-			MaxPlayers: p.Game.MaxPlayers, Bots: p.Setup.Bots, Settings: p.Setup.Settings,
-			Linked: []Linked{{ID: p.Self, Compatible: true}, {ID: id, Compatible: true}},
-		}})
+		status := h.Status()
+		status.Bots, status.Settings = p.Setup.Bots, p.Setup.Settings
+		status.Closed = true
+		h.emit(Send{id, status})
 	}
 }
 
@@ -163,6 +164,12 @@ func (h *Host) Receive(from MemberID, m Message) {
 		if g := h.guest(from); g != nil {
 			g.hello.Choice, h.changed = &m, true
 		}
+	case CouchChange:
+		if g := h.guest(from); g != nil {
+			g.hello.Couch, h.changed = m.Couch, true
+		}
+	case SitOut:
+		h.hearSitOut(from, m.Out)
 	case Progress:
 		if g := h.guest(from); g != nil && g.state == present {
 			h.noteProgress(&g.progress, m)
@@ -268,7 +275,7 @@ func (h *Host) Status() Status {
 	if h.state.BeforeRun() {
 		return h.published
 	}
-	return Status{MaxPlayers: h.player.Game.MaxPlayers, Linked: h.linked(admitted)}
+	return Status{MaxPlayers: h.player.Game.MaxPlayers, Linked: h.linked(admitted), Couches: h.couches()}
 }
 
 func (h *Host) publish() {
@@ -279,7 +286,7 @@ func (h *Host) publish() {
 	p := h.player
 	status := Status{
 		MaxPlayers: p.Game.MaxPlayers, Bots: h.bots(), Settings: p.Setup.Settings,
-		CanStart: h.canStart(), Loading: p.stage == Loading, Linked: h.linked(present),
+		CanStart: h.canStart(), Loading: p.stage == Loading, Linked: h.linked(present), Couches: h.couches(),
 	}
 	if p.Save != nil {
 		status.Resumed, status.Saved = p.Save.Resumed, h.savedSlots()
@@ -292,6 +299,7 @@ func (h *Host) publish() {
 			}
 		}
 	}
+	h.sharePreview()
 	h.emit(StatusChanged{})
 	if status.Loading {
 		h.emit(ProgressChanged{})
@@ -303,15 +311,22 @@ func (h *Host) linked(least guestState) []Linked {
 	var linked []Linked
 	for _, g := range h.guests {
 		if g.state >= least {
-			linked = append(linked, Linked{g.id, h.compatible(g), g.progress})
+			linked = append(linked, Linked{g.id, h.compatible(g), g.progress, g.hello.SitsOut})
 		}
 	}
-	linked = append(linked, Linked{h.player.Self, true, h.start.progress})
+	linked = append(linked, Linked{h.player.Self, true, h.start.progress, false})
 	sort.SliceStable(linked, func(i, j int) bool { return linked[i].ID < linked[j].ID })
 	return linked
 }
 
-func (h *Host) compatible(g *guest) bool { return g.hello.Fingerprint == h.player.Game.Fingerprint }
+// compatible is also true of a guest that will be, once it has fetched the content.
+func (h *Host) compatible(g *guest) bool {
+	theirs, own := g.hello.Fingerprint, h.player.Game.Fingerprint
+	if g.hello.Fetches && h.player.Shares {
+		theirs.Content = own.Content
+	}
+	return theirs == own
+}
 
 func (h *Host) bots() int { return max(0, min(h.player.Setup.Bots, h.player.Game.MaxPlayers-1)) }
 

@@ -28,6 +28,8 @@ type Applicant struct {
 	Compatible bool
 	// Matched says that a search has brought it, to a match that this player hosts.
 	Matched bool
+	// Players counts those at its machine, as it links.
+	Players int
 }
 
 func (h *Host) hearHello(from MemberID, hello Hello) {
@@ -83,6 +85,7 @@ func (h *Host) admit(g *guest) {
 	} else {
 		h.shareKeys(map[MemberID]Key{g.id: g.hello.Key})
 	}
+	h.recallIfIdle()
 	h.emit(Admitted{g.id, g.hello})
 }
 
@@ -102,7 +105,7 @@ func (h *Host) approves(g *guest) bool {
 	}
 	err := p.Admit(Applicant{
 		ID: m.ID, Key: g.hello.Key, Name: m.Name, Loadout: bytes.Clone(g.hello.Loadout),
-		Compatible: h.compatible(g), Matched: p.Roster.Match != nil,
+		Compatible: h.compatible(g), Matched: p.Roster.Match != nil, Players: 1 + len(h.couchOf(*m)),
 	})
 	if err != nil {
 		h.turnAway(g.id, err.Error())

@@ -37,7 +37,7 @@ func (h *Host) tickMatchmade() {
 	present, awaited := h.gather()
 	bots := 0
 	if playlist.Bots {
-		bots = int(playlist.Players) - len(present) - awaited
+		bots = int(playlist.Players) - playersOf(present) - awaited
 	}
 	gathering := awaited > 0
 	h.changed = h.changed || gathering != h.matchmade.expecting || bots != p.Setup.Bots
@@ -76,10 +76,17 @@ func (h *Host) gather() (present []signal.Member, awaited int) {
 			present = append(present, m)
 		case m.ID == h.matchmade.former && waited >= lockstep.SurvivorLimit:
 		case (m.Expected || !m.Away) && waited < GatherLimit:
-			awaited++
+			awaited += m.Players()
 		}
 	}
 	return present, awaited
+}
+
+func playersOf(members []signal.Member) (players int) {
+	for _, m := range members {
+		players += m.Players()
+	}
+	return players
 }
 
 func playable(playlist *signal.Playlist, present []signal.Member) bool {
@@ -87,7 +94,7 @@ func playable(playlist *signal.Playlist, present []signal.Member) bool {
 	for _, m := range present {
 		manned |= 1 << m.Team
 	}
-	return len(present) >= int(playlist.MinPlayers) && (playlist.Bots || manned == 1<<playlist.Teams-1)
+	return playersOf(present) >= int(playlist.MinPlayers) && (playlist.Bots || manned == 1<<playlist.Teams-1)
 }
 
 // removeReplaced puts out those whose slots go to bots, before the server counts

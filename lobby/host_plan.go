@@ -22,7 +22,7 @@ const (
 func (h *Host) plan() {
 	p := h.player
 	plan := Plan{
-		Run: h.nextRun(), Term: lockstep.Term(p.Roster.Term), Seed: p.Setup.Seed,
+		Run: h.nextRun(), Term: lockstep.Term(p.Roster.Term), Seed: h.seed(),
 		Settings: p.Setup.Settings, Fingerprint: p.LoadedGame().Fingerprint,
 	}
 	if p.Save != nil {
@@ -34,9 +34,6 @@ func (h *Host) plan() {
 	if p.dedicated() {
 		plan.Host = p.Self
 	}
-	if plan.Seed == 0 {
-		plan.Seed = p.draw()
-	}
 	// A seeded source, as a test has, may draw what it did for the saved run.
 	for plan.ID == 0 || plan.ID == plan.Resumed.Run || plan.ID == plan.Resumed.First {
 		plan.ID = p.NewRunID()
@@ -46,7 +43,7 @@ func (h *Host) plan() {
 	}
 	h.start, h.preload = start{run: plan.Run, save: p.Save}, preload{}
 	for _, seat := range plan.Seats {
-		if !seat.Bot && h.admitted(seat.Peer) != nil {
+		if !seat.Bot && seat.LocalIndex == 0 && h.admitted(seat.Peer) != nil && !h.SitsOut(seat.Peer) {
 			h.start.pending = append(h.start.pending, seat.Peer)
 		}
 	}
@@ -72,7 +69,7 @@ func (h *Host) planSeats() []lockstep.Seat {
 	game := h.player.Game
 	seats := slices.DeleteFunc(h.presentSeats(), func(s lockstep.Seat) bool { return h.stillLoads(s.Peer) })
 	for _, gone := range h.start.promised {
-		seated := slices.ContainsFunc(seats, func(s lockstep.Seat) bool { return s.Peer == gone.Peer })
+		seated := slices.ContainsFunc(seats, func(s lockstep.Seat) bool { return s.Peer == gone.Peer && s.LocalIndex >= gone.LocalIndex })
 		if !seated && len(seats)+h.bots() < game.MinPlayers {
 			seats = append(seats, gone)
 		}
@@ -86,8 +83,8 @@ func (h *Host) planSeats() []lockstep.Seat {
 
 func (h *Host) presentSeats() (seats []lockstep.Seat) {
 	for _, m := range h.player.Roster.Members {
-		if h.isPresent(m.ID) && !m.Spectator {
-			seats = append(seats, h.Seat(m))
+		if h.isPresent(m.ID) && !m.Spectator && !h.SitsOut(m.ID) {
+			seats = append(seats, h.Seat(m).Players()...)
 		}
 	}
 	return seats
@@ -97,7 +94,10 @@ func (h *Host) presentSeats() (seats []lockstep.Seat) {
 func (h *Host) Seat(m signal.Member) lockstep.Seat {
 	seat := lockstep.Seat{
 		Peer: m.ID, Claim: lockstep.Claim(m.Claim), Name: m.Name, Pick: h.player.Game.settle(m.Pick), Team: rules.Team(m.Team),
-		Key: h.player.KeyOf(m.ID),
+		Key: h.player.KeyOf(m.ID), Couch: h.couchOf(m),
+	}
+	for i := range seat.Couch {
+		seat.Couch[i].Pick = h.player.Game.settle(seat.Couch[i].Pick)
 	}
 	if m.ID == h.player.Self {
 		seat.Loadout = h.player.Loadout
@@ -121,7 +121,7 @@ func (h *Host) smallestTeam(seats []lockstep.Seat) rules.Team {
 // tellPlan removes a member that has no slot, unless it can come in later.
 func (h *Host) tellPlan(m signal.Member, plan Plan) {
 	planned := plan.Slot(m.ID) != rules.NoSlot
-	if m.Spectator || !planned && h.comesLater(m.ID, plan) {
+	if m.Spectator || h.SitsOut(m.ID) || !planned && h.comesLater(m.ID, plan) {
 		return
 	}
 	if g := h.admitted(m.ID); g != nil {

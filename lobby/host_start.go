@@ -23,6 +23,8 @@ type start struct {
 	progress Progress
 	// loaded says that nobody is waited for to load.
 	loaded bool
+	// seed is zero until one is drawn.
+	seed uint64
 
 	// run is that of the plan, and pending are the guests that have yet to answer it.
 	run     lockstep.Serial
@@ -56,7 +58,8 @@ func (h *Host) Start(now time.Duration) {
 	h.start = start{promised: h.presentSeats()}
 	h.removeReplaced()
 	h.emit(Tell{signal.Start{}})
-	if h.player.Loader != nil || h.Preloading() {
+	fetches := func(g *guest) bool { return h.compatible(g) && g.hello.Fingerprint != h.player.Game.Fingerprint }
+	if h.player.Loader != nil || h.Preloading() || slices.ContainsFunc(h.guests, fetches) {
 		h.player.stage, h.changed = Loading, true
 	}
 }
@@ -89,6 +92,7 @@ func (h *Host) Loaded() bool { return h.state == Starting && h.start.loaded }
 // Abort calls off any start that has not sent its plan. The room is then closed until [Host.Reopen].
 func (h *Host) Abort() {
 	h.preload = preload{}
+	h.recallIfIdle()
 	if h.state == Starting {
 		h.become(Closed)
 	}
@@ -124,7 +128,10 @@ func (h *Host) mayPlan(online bool) bool {
 	if !h.allLoaded() {
 		return false
 	}
-	h.start.loaded = true
+	if !h.start.loaded {
+		h.start.loaded = true
+		h.sharePreview()
+	}
 	if h.Preloading() && !h.preload.released {
 		return false
 	}
@@ -153,7 +160,7 @@ func (h *Host) allLoaded() bool {
 
 // noteProgress takes a member's word. Progress only rises.
 func (h *Host) noteProgress(known *Progress, told Progress) {
-	next := Progress{max(known.Permille, min(told.Permille, 1000)), known.Ready || told.Ready}
+	next := Progress{max(known.Permille, min(told.Permille, 1000)), known.Ready || told.Ready, signal.CleanName(told.Stage)}
 	if h.state == Starting && h.player.stage == Loading && next != *known {
 		*known, h.changed = next, true
 	}
@@ -163,7 +170,7 @@ func (h *Host) noteProgress(known *Progress, told Progress) {
 // the plan is all that it needs to refuse.
 func (h *Host) stillLoads(id MemberID) bool {
 	g := h.guest(id)
-	if g == nil || g.state != present || h.player.stage != Loading {
+	if g == nil || g.state != present || g.hello.SitsOut || h.player.stage != Loading {
 		return false
 	}
 	return h.compatible(g) && !g.progress.Ready

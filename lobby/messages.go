@@ -12,7 +12,7 @@ import (
 )
 
 // Message is what a [Host] and a [Guest] say to each other: a [Hello], [Challenge], [Proof],
-// [Keys], [Status], [LoadoutChange], [SlotChoice], [Progress], [Plan] or [Verdict].
+// [Keys], [Status], [LoadoutChange], [CouchChange], [SlotChoice], [SitOut], [Progress], [Preview], [Plan] or [Verdict].
 type Message interface {
 	kind() wire.Kind
 }
@@ -29,6 +29,10 @@ type Hello struct {
 	Finished signal.Ending `cbor:"9,keyasint,omitzero"`
 	// Choice is the guest's last, if it has made one.
 	Choice *SlotChoice `cbor:"11,keyasint,omitempty"`
+	Couch  Couch       `cbor:"13,keyasint,omitempty"`
+	// SitsOut is as in [SitOut]. Fetches says that the guest can take the host's content in place of its own.
+	SitsOut bool `cbor:"14,keyasint,omitempty"`
+	Fetches bool `cbor:"15,keyasint,omitempty"`
 
 	// The rest is of the run at Position, for a new host that has missed its start.
 	Settings []byte           `cbor:"4,keyasint,omitempty"`
@@ -59,6 +63,10 @@ type Status struct {
 	// Resumed is the save that the host will go on from, if any, and Saved are its slots.
 	Resumed Resumed     `cbor:"8,keyasint,omitzero"`
 	Saved   []SavedSlot `cbor:"9,keyasint,omitempty"`
+	// Couches are those of the linked members who have any.
+	Couches map[MemberID]Couch `cbor:"10,keyasint,omitempty"`
+	// Closed says that the host has a run, in which this guest has no part. No other status follows until it reopens.
+	Closed bool `cbor:"11,keyasint,omitempty"`
 }
 
 // Link returns a member's line, if it is linked.
@@ -74,12 +82,15 @@ type Linked struct {
 	ID         MemberID `cbor:"1,keyasint"`
 	Compatible bool     `cbor:"2,keyasint,omitempty"`
 	Progress   Progress `cbor:"3,keyasint,omitzero"`
+	SitsOut    bool     `cbor:"4,keyasint,omitempty"`
 }
 
 // Progress is how far a member has come in loading the host's match.
 type Progress struct {
 	Permille uint16 `cbor:"1,keyasint,omitempty"`
 	Ready    bool   `cbor:"2,keyasint,omitempty"`
+	// Stage names what the load is at, in at most 64 bytes. It is the member's own text.
+	Stage string `cbor:"3,keyasint,omitempty"`
 }
 
 // LoadoutChange replaces the loadout of a guest's [Hello], for the runs to come.
@@ -100,6 +111,9 @@ func (Keys) kind() wire.Kind          { return wire.KindKeys }
 func (Status) kind() wire.Kind        { return wire.KindStatus }
 func (LoadoutChange) kind() wire.Kind { return wire.KindLoadoutChange }
 func (SlotChoice) kind() wire.Kind    { return wire.KindSlotChoice }
+func (CouchChange) kind() wire.Kind   { return wire.KindCouchChange }
+func (SitOut) kind() wire.Kind        { return wire.KindSitOut }
+func (Preview) kind() wire.Kind       { return wire.KindPreview }
 func (Progress) kind() wire.Kind      { return wire.KindProgress }
 func (Plan) kind() wire.Kind          { return wire.KindPlan }
 func (Verdict) kind() wire.Kind       { return wire.KindVerdict }
@@ -112,7 +126,7 @@ func (h Hello) check() error {
 	if !h.Fingerprint.fits() || len(h.Loadout) > MaxLoadout || len(h.Settings) > MaxSettings {
 		return errLimits
 	}
-	return nil
+	return checkCouch(h.Couch)
 }
 
 func (s Status) check() error {
@@ -122,10 +136,19 @@ func (s Status) check() error {
 	if len(s.Saved) > rules.MaxSlots || slices.ContainsFunc(s.Saved, oversized) {
 		return errLimits
 	}
+	for _, couch := range s.Couches {
+		if err := checkCouch(couch); err != nil {
+			return err
+		}
+	}
 	return Hello{Settings: s.Settings}.check()
 }
 
 func (r LoadoutChange) check() error { return Hello{Loadout: r.Loadout}.check() }
+
+func (c CouchChange) check() error { return checkCouch(c.Couch) }
+
+func (p Preview) check() error { return p.Plan.checkLimits() }
 
 // unlimited passes a message that its type and the decoder bound.
 func unlimited[M Message](M) error { return nil }
@@ -156,6 +179,12 @@ func Decode(data []byte) (Message, error) {
 		return wire.Unpack(data, LoadoutChange.check)
 	case wire.KindSlotChoice:
 		return wire.Unpack(data, unlimited[SlotChoice])
+	case wire.KindCouchChange:
+		return wire.Unpack(data, CouchChange.check)
+	case wire.KindSitOut:
+		return wire.Unpack(data, unlimited[SitOut])
+	case wire.KindPreview:
+		return wire.Unpack(data, Preview.check)
 	case wire.KindProgress:
 		return wire.Unpack(data, unlimited[Progress])
 	case wire.KindPlan:

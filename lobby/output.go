@@ -57,6 +57,7 @@ func (Send) output()            {}
 func (Tell) output()            {}
 func (Admitted) output()        {}
 func (Refused) output()         {}
+func (SatOut) output()          {}
 func (Removed) output()         {}
 func (StatusChanged) output()   {}
 func (ProgressChanged) output() {}

@@ -37,9 +37,9 @@ type Plan struct {
 	Files Sketch `cbor:"20,keyasint,omitempty"`
 }
 
-// Slot returns a member's place in the plan, or [rules.NoSlot].
+// Slot returns the place of a member's first player in the plan, or [rules.NoSlot].
 func (p Plan) Slot(id MemberID) rules.Slot {
-	if i := slices.IndexFunc(p.Seats, func(s lockstep.Seat) bool { return s.Peer == id && !s.Bot }); i >= 0 {
+	if i := slices.IndexFunc(p.Seats, func(s lockstep.Seat) bool { return s.Peer == id && s.LocalIndex == 0 && !s.Bot }); i >= 0 {
 		return rules.Slot(i)
 	}
 	return rules.NoSlot
@@ -76,11 +76,17 @@ func (p Plan) Validate() error {
 		return errors.New("a plan has no host")
 	case p.ID == 0:
 		return errors.New("a plan has no run id")
-	case !p.Fingerprint.fits() || len(p.Settings) > MaxSettings || len(p.Seats) > rules.MaxSlots:
+	}
+	return p.checkLimits()
+}
+
+func (p Plan) checkLimits() error {
+	if !p.Fingerprint.fits() || len(p.Settings) > MaxSettings || len(p.Seats) > rules.MaxSlots {
 		return errLimits
 	}
 	for _, s := range p.Seats {
-		if max(len(s.Name), len(s.Pick)) > maxText || len(s.Loadout) > MaxLoadout || s.Team >= rules.MaxSlots {
+		long := max(len(s.Name), len(s.Pick)) > maxText || len(s.Loadout) > MaxLoadout
+		if long || s.Team >= rules.MaxSlots || s.LocalIndex >= rules.MaxLocalPlayers {
 			return errLimits
 		}
 	}

@@ -25,6 +25,9 @@ type Player struct {
 	Setup Setup
 	// Loadout is this player's, within [MaxLoadout]. A guest changes it by [Guest.SetLoadout].
 	Loadout []byte
+	// Couch changes likewise, by SetCouch, and SitsOut by [Guest.SitOut].
+	Couch   Couch
+	SitsOut bool
 
 	// Save, if set, is what a host's next run goes on from. Setup has its settings.
 	Save *Save
@@ -40,6 +43,9 @@ type Player struct {
 	// how long that may take, and is a minute by default.
 	Loader      Loader
 	LoadTimeout time.Duration
+	// Fetcher, if set, gets a guest the host's content. Shares says that a host gives its own to such a guest.
+	Fetcher Fetcher
+	Shares  bool
 	// Runs, if set, tells of the room's runs.
 	Runs Runs
 
@@ -50,6 +56,8 @@ type Player struct {
 	// match holds the settings that the loader was last asked for, if loading.
 	match   []byte
 	loading bool
+	// preview is nil unless the load has one.
+	preview *Plan
 	// lastRun is the last run that this player has heard of.
 	lastRun lockstep.Serial
 }
@@ -76,6 +84,12 @@ type Loader interface {
 	Unload()
 }
 
+// Fetcher is the driver's part that replaces [Player.Game], or the loaded match, with the host's.
+type Fetcher interface {
+	// Fetching reports whether it has yet to, and how far it has come. The player has not loaded until then.
+	Fetching() (Progress, bool)
+}
+
 // Runs is what a lobby asks about the room's runs, in a game that players can come back to.
 type Runs interface {
 	// HasSlot reports whether a member has, or had, a slot in the present run.
@@ -98,6 +112,7 @@ func (p *Player) Stage() Stage { return p.stage }
 // EnterRun notes that the player has a run. A later run's serial will be above this one's.
 func (p *Player) EnterRun(serial lockstep.Serial) {
 	p.stage, p.Save = Playing, nil
+	p.preview = nil
 	p.NoteRun(serial)
 }
 
@@ -111,7 +126,7 @@ func (p *Player) NoteRun(serial lockstep.Serial) {
 
 // ReturnToLobby lets go of any match that was loaded, unless it is that of the save.
 func (p *Player) ReturnToLobby() {
-	p.stage = Waiting
+	p.stage, p.preview = Waiting, nil
 	if p.loading && p.Save == nil {
 		p.loading = false
 		p.Loader.Unload()
@@ -130,10 +145,20 @@ func (p *Player) Load(settings []byte) bool {
 
 // Progress returns how far this player's load has come.
 func (p *Player) Progress() Progress {
+	if progress, fetching := p.fetching(); fetching {
+		return progress
+	}
 	if p.Loader == nil {
 		return Progress{Permille: 1000, Ready: true}
 	}
 	return p.Loader.Progress()
+}
+
+func (p *Player) fetching() (Progress, bool) {
+	if p.Fetcher == nil {
+		return Progress{}, false
+	}
+	return p.Fetcher.Fetching()
 }
 
 // LoadedGame returns the game as a run that starts now would have it, with the match's content.

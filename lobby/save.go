@@ -124,6 +124,10 @@ func (h *Host) savedSeats() []lockstep.Seat {
 			return false
 		})
 	}
+	withoutStrays(seats)
+	for used > roster.Len() && seats[used-1].Peer == 0 {
+		used--
+	}
 	for slot := range roster.Len() {
 		seat, o := &seats[slot], roster.At(slot)
 		if seat.Peer == 0 || o.Standing != lockstep.Gone {
@@ -139,6 +143,9 @@ func (h *Host) offer(slot rules.Slot, player lockstep.Seat) offer {
 	if g := h.guest(player.Peer); g != nil {
 		choice = g.hello.Choice
 	}
+	if player.LocalIndex > 0 {
+		choice = nil
+	}
 	roster := p.Save.Snapshot.Roster()
 	if slot >= roster.Len() || roster.At(slot).Standing == lockstep.Gone {
 		return offer{open: true, chosen: choice != nil && choice.Slot == rules.NoSlot}
@@ -147,7 +154,7 @@ func (h *Host) offer(slot rules.Slot, player lockstep.Seat) offer {
 	keyless := o.Key == Key{}
 	nobodyHasKeys := player.Key == Key{} && p.Identity.Key == Key{}
 	return offer{
-		saved: true, own: !keyless && o.Key == player.Key, unmarked: keyless || nobodyHasKeys,
+		saved: true, own: !keyless && o.Key == player.Key && o.LocalIndex == player.LocalIndex, unmarked: keyless || nobodyHasKeys,
 		// No person is there to see that a stranger takes a player's slot from a dedicated host.
 		open:   !o.Bot && (keyless || !p.dedicated()),
 		chosen: choice != nil && choice.Slot == slot, savers: player.Peer == p.Self && slot == p.Save.Slot, sameName: o.Name == player.Name,

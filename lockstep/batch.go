@@ -91,10 +91,21 @@ func (h *Host) adaptBatch(g *remote) {
 	}
 
 	before := g.batching
-	g.batching = batching{max(own.extra, shared.extra), own.queueing || shared.queueing}
+	g.batching = h.batchingOf(g)
 	if g.batching.eased(before) {
 		g.uplink.restart(now, g.batching.up())
 	}
+}
+
+func (h *Host) batchingOf(g *remote) batching {
+	own, shared := &g.batcher, &h.batcher
+	return batching{max(own.extra, shared.extra, h.timing.leastExtra), own.queueing || shared.queueing}
+}
+
+// limit follows a change of pace.
+func (b *batcher) limit(mostExtra uint8) {
+	b.extra, b.calm = min(b.extra, mostExtra), min(b.calm, mostExtra)
+	b.queueing = b.queueing && mostExtra > 0
 }
 
 // note takes a round trip.

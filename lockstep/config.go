@@ -36,11 +36,16 @@ type Seat struct {
 	Claim   Claim      `cbor:"6,keyasint,omitempty"`
 	Team    rules.Team `cbor:"7,keyasint,omitempty"`
 	Key     rules.Key  `cbor:"8,keyasint,omitzero"`
+	// LocalIndex tells apart the players at one peer.
+	LocalIndex rules.LocalIndex `cbor:"9,keyasint,omitempty"`
+	// Couch has the peer's further players, for [Host.Admit] and [Session.Lead]. A [Config] lists
+	// each by itself, as [Seat.Players] does.
+	Couch []LocalPlayer `cbor:"-"`
 }
 
 // Player returns the seat as the game is given it, in memory that the game may keep.
 func (s Seat) Player(slot rules.Slot) rules.Player {
-	return rules.Player{Slot: slot, Key: s.Key, Team: s.Team, Pick: s.Pick, Loadout: owned(s.Loadout), Bot: s.Bot}
+	return rules.Player{Slot: slot, Key: s.Key, LocalIndex: s.LocalIndex, Team: s.Team, Pick: s.Pick, Loadout: owned(s.Loadout), Bot: s.Bot}
 }
 
 // Config is what all peers of a run agree on, and which of them this one is.
@@ -65,7 +70,7 @@ func (c Config) checkSeats() error {
 		return fmt.Errorf("lockstep: %d players in a game for %d", len(c.Seats), c.Spec.MaxPlayers)
 	}
 	dedicated := c.Watch && c.Self == c.Host
-	if !dedicated && !slices.ContainsFunc(c.Seats, func(s Seat) bool { return s.Peer == c.Self && !s.Bot }) {
+	if !dedicated && !slices.ContainsFunc(c.Seats, func(s Seat) bool { return s.Peer == c.Self && s.LocalIndex == 0 && !s.Bot }) {
 		return fmt.Errorf("lockstep: peer %d has no slot", c.Self)
 	}
 	return nil

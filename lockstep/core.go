@@ -23,6 +23,7 @@ type core struct {
 	meter      meter
 	load       cpuLoad
 	quiescence quiescence
+	absences   absences
 
 	log       stepLog
 	decoder   stepDecoder
@@ -57,6 +58,7 @@ type role interface {
 	disputed() bool
 	// dropSamples lets go of the local samples that steps have passed.
 	dropSamples()
+	paceChanged()
 	// link returns nil if there is none to the peer.
 	link(peer Peer) *link
 	delays(peer Peer) (lead, buffer time.Duration)
@@ -126,6 +128,7 @@ func (s *core) simulate(more int) (ok bool) {
 		s.quiescence.stir(s.clock.now)
 	}
 	s.countStep(s.simulated)
+	s.absences.addStep(in.Left, s.timing.step)
 	s.simulated++
 	s.role.dropSamples()
 	s.ended = s.game.Step(Confirmed{in, record, more})
@@ -135,7 +138,8 @@ func (s *core) simulate(more int) (ok bool) {
 	if checkpointDue(&s.config.Spec, s.simulated, s.ended) {
 		s.checkpoint()
 	}
-	s.settleAnswer()
+	s.settleAnswers()
+	s.followPace()
 	return true
 }
 

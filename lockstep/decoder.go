@@ -14,8 +14,11 @@ type stepDecoder struct {
 	spec      rules.Spec
 	occupants []occupant
 	host      rules.Slot
-	// seat holds the parts so far of a new player's seat.
-	seat []byte
+	// pace is the host's choice.
+	pace rules.Pace
+	// seat holds the parts so far of a newcomer's seats. The joins of one step read them in turn, from seatAt.
+	seat   []byte
+	seatAt int
 
 	// These back the step that was last returned.
 	inputs   [rules.MaxSlots]rules.Input
@@ -25,7 +28,7 @@ type stepDecoder struct {
 }
 
 func newStepDecoder(spec rules.Spec, seats []Seat) stepDecoder {
-	d := stepDecoder{spec: spec, occupants: make([]occupant, len(seats))}
+	d := stepDecoder{spec: spec, pace: rules.NormalPace, occupants: make([]occupant, len(seats))}
 	for i, seat := range seats {
 		d.occupants[i].Seat = seat
 	}
@@ -36,6 +39,7 @@ func (d *stepDecoder) roster() Roster { return Roster{d.occupants} }
 
 func (d *stepDecoder) decode(step rules.Step, record []byte) (rules.PlayerInputs, error) {
 	d.left, d.joined = d.left[:0], d.joined[:0]
+	d.seatAt = 0
 	for i := range d.occupants {
 		d.inputs[i].Pressed, d.commands[i] = 0, d.commands[i][:0]
 	}
@@ -90,21 +94,17 @@ func (d *stepDecoder) apply(step rules.Step, e entry, slot rules.Slot, r *reader
 	switch e {
 	case entrySeatPart:
 		if slot == 0 {
-			d.seat = d.seat[:0]
+			d.seat, d.seatAt = d.seat[:0], 0
 		}
 		d.seat = append(d.seat, r.bytes()...)
-		if len(d.seat) > maxSeat {
+		if len(d.seat) > maxSeats {
 			return errMalformed
 		}
 		return nil
 	case entryJoin:
 		return d.join(slot)
-	case entryHost:
-		d.host = r.slot()
-		if d.host != rules.NoSlot && int(d.host) >= len(d.occupants) {
-			return errNoPlayer
-		}
-		return nil
+	case entryRun:
+		return d.applyToRun(slot, r)
 	}
 	if int(slot) >= len(d.occupants) || d.occupants[slot].Bot {
 		return errNoPlayer
@@ -131,11 +131,33 @@ func (d *stepDecoder) apply(step rules.Step, e entry, slot rules.Slot, r *reader
 	return nil
 }
 
+func (d *stepDecoder) applyToRun(what rules.Slot, r *reader) error {
+	switch what {
+	case runHost:
+		d.host = r.slot()
+		if d.host != rules.NoSlot && int(d.host) >= len(d.occupants) {
+			return errNoPlayer
+		}
+	case runPace:
+		d.pace = r.pace()
+	case runDisown:
+		slot := r.slot()
+		if int(slot) >= len(d.occupants) || d.occupants[slot].Standing == Playing {
+			return errNoPlayer
+		}
+		d.occupants[slot].Peer = NoPeer
+	default:
+		return errEntry
+	}
+	return nil
+}
+
 func (d *stepDecoder) join(slot rules.Slot) error {
-	r := reader{data: d.seat}
+	r := reader{data: d.seat[d.seatAt:]}
 	seat := r.seat()
+	d.seatAt = len(d.seat) - len(r.data)
 	switch {
-	case r.bad:
+	case r.bad || len(seat.Name)+len(seat.Pick)+len(seat.Loadout) > maxSeat:
 		return errMalformed
 	case int(slot) == len(d.occupants) && int(slot) < d.spec.MaxPlayers:
 		d.occupants = append(d.occupants, occupant{})
@@ -176,11 +198,11 @@ func (d *stepDecoder) applyInput(e entry, slot rules.Slot, r *reader) error {
 		if err := validatePress(data); err != nil {
 			return err
 		}
-		o.Presses++
+		d.roster().first(o).Presses++
 		d.inputs[slot].Pressed = binary.LittleEndian.Uint32(data)
 	case entryCommand:
 		data := r.bytes()
-		o.Commands++
+		d.roster().first(o).Commands++
 		d.commands[slot] = append(d.commands[slot], data)
 		return d.spec.Command.Validate(data)
 	default:

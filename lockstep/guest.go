@@ -18,6 +18,8 @@ type guest struct {
 	quiet, standsIn bool
 	// spokeAt is the last time at which the input did not stand.
 	spokeAt time.Duration
+	// confirmed is memory for the local sample that the last step held.
+	confirmed sample
 	// slowOthers is the host's word on who does not keep pace.
 	slowOthers Slots
 	// following says that there is a host to hear from. What has come without
@@ -37,7 +39,7 @@ const stepWindow = 1024
 func newGuest(s *core, following bool) *guest {
 	t := s.timing
 	g := &guest{core: s, following: following, uplink: link{heardAt: s.clock.now}}
-	g.schedule = schedule{step: t.step, downlink: newTransit(downlinkRule, t.step, t.head)}
+	g.schedule = schedule{step: t.step, stepRate: s.config.Spec.StepRate, downlink: newTransit(downlinkRule, t.step, t.head)}
 	return g
 }
 
@@ -116,7 +118,7 @@ func (g *guest) receiveSteps(r *reader) {
 		g.standsIn = stamps.stands
 		g.followBatch(stamps.batching)
 		if scheduled {
-			g.schedule.table, g.schedule.known = stamps.table, true
+			g.schedule.follow(stamps.table)
 		}
 	}
 	sent := g.local.acks()
@@ -214,15 +216,15 @@ func (g *guest) sampleOnSchedule() {
 	if g.quiet {
 		usual += 2 * quietBeat
 	}
-	most := g.log.next + min(t.reach, rules.Step(usual/t.step)+t.outageSteps)
+	most := g.log.next + min(t.reach, rules.Step(usual/s.step)+t.outageSteps)
 	switch { // the run may wait for a slow guest, which must not sample far ahead of its own steps
 	case g.slowed():
 		most = min(most, g.simulated+rules.Step(g.uplink.leastRoundTrip()/t.step)+1)
 	case !t.carryOn && g.ready() > 1:
-		most = min(most, g.simulated+rules.Step(usual/t.step)+1)
+		most = min(most, g.simulated+rules.Step(usual/s.step)+1)
 	}
 	if end := min(most, s.stepsDue(s.sampleOrigin, g.clock.wall)); end > 0 {
-		g.sampleUpTo(end, s.sampleOrigin+time.Duration(end-1)*t.step)
+		g.sampleUpTo(end, s.sampleOrigin+time.Duration(end-1)*s.step)
 	}
 }
 

@@ -21,6 +21,8 @@ type Host struct {
 	vote     vote
 	// batcher is for a queue that all links share.
 	batcher batcher
+	// couch is memory for a sample that is being read.
+	couch [rules.MaxLocalPlayers - 1]controls
 
 	mayBegin, begun, holding bool
 	keepsSlots               bool
@@ -65,15 +67,16 @@ func newHost(s *core, linked bool) *Host {
 	for i := range s.decoder.occupants {
 		switch o := &s.decoder.occupants[i]; {
 		case !o.hasInput():
-		case o.Peer != s.config.Self:
-			g := h.newRemote(o.Seat)
-			g.slot = rules.Slot(i)
-			g.admitted, g.live = linked, linked
-			h.remotes, h.seated[i] = append(h.remotes, g), g
-		case o.Claim == s.config.Claim:
-			h.self.slot, h.seated[i] = rules.Slot(i), &h.self
-		default:
+		case o.Peer == s.config.Self && o.Claim != s.config.Claim:
 			h.merger.leaving[i] = rules.Departure{Cause: rules.Quit}
+		case o.LocalIndex > 0:
+		case o.Peer == s.config.Self:
+			h.seat(&h.self, s.decoder.roster().SlotsOf(o.Peer))
+		default:
+			g := h.newRemote(o.Seat)
+			g.admitted, g.live = linked, linked
+			h.remotes = append(h.remotes, g)
+			h.seat(g, s.decoder.roster().SlotsOf(o.Peer))
 		}
 	}
 	return h

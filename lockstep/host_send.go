@@ -78,7 +78,10 @@ func (h *Host) sendPacket(g *remote, from rules.Step, reliable bool) (next rules
 	g.uplink.update(h.clock.now)
 	if h.begun && g.uplink.known {
 		origin := h.clock.wallOf(h.due) - time.Duration(h.log.next)*h.timing.step
-		stamps.table, stamps.scheduled = timetable{stampOf(origin), stampOf(g.uplink.estimate)}, true
+		stamps.table, stamps.scheduled = timetable{origin: stampOf(origin), lead: stampOf(g.uplink.estimate)}, true
+		if h.timing.pace != rules.NormalPace {
+			stamps.table.pace = h.timing.pace
+		}
 	}
 	data := appendAcks(appendStamps(h.out.open(kindSteps), stamps), g.acks())
 	data, next = appendSteps(data, &h.log, from)

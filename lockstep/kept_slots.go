@@ -47,9 +47,11 @@ func (h *Host) findSlot(suits func(rules.Slot, *occupant) bool) rules.Slot {
 	return rules.NoSlot
 }
 
-// slotOfKey returns the one that is away, and waits for a key.
-func (h *Host) slotOfKey(key rules.Key) rules.Slot {
-	return h.findSlot(func(slot rules.Slot, o *occupant) bool { return key != rules.Key{} && o.Key == key && h.isAway(slot) })
+// slotOfKey returns the one that is away, and waits for a player by its key.
+func (h *Host) slotOfKey(player Seat) rules.Slot {
+	return h.findSlot(func(slot rules.Slot, o *occupant) bool {
+		return player.Key != rules.Key{} && o.Key == player.Key && o.LocalIndex == player.LocalIndex && h.isAway(slot)
+	})
 }
 
 // orphaned reports whether a slot is kept that neither a key nor a peer can ask for.
@@ -58,24 +60,45 @@ func (h *Host) orphaned(slot rules.Slot, o *occupant) bool {
 	return peerless && o.Key == rules.Key{} && h.isAway(slot)
 }
 
-// slotFor returns the slot that a newcomer is to have, or [rules.NoSlot]. Of the free ones it
-// prefers one that was never used, so that who has gone stays known.
-func (h *Host) slotFor(seat Seat) rules.Slot {
+// slotsFor returns the slots that a newcomer's players are to have, or nil unless the next step can give them all.
+func (h *Host) slotsFor(seat Seat) (slots []rules.Slot) {
+	var taken Slots
+	for _, player := range seat.Players() {
+		slot := h.slotFor(player, taken)
+		if slot == rules.NoSlot || !h.merger.isClear(slot) {
+			return nil
+		}
+		slots, taken = append(slots, slot), taken.with(slot)
+	}
+	return slots
+}
+
+// slotFor prefers a free slot that was never used, so that who has gone stays known.
+func (h *Host) slotFor(player Seat, taken Slots) rules.Slot {
 	unused := h.decoder.roster().Len()
+	for taken.Has(unused) {
+		unused++
+	}
 	if int(unused) == h.config.Spec.MaxPlayers {
 		unused = rules.NoSlot
 	}
+	orphaned := func(slot rules.Slot, o *occupant) bool { return !taken.Has(slot) && h.orphaned(slot, o) }
 	choices := []rules.Slot{
-		h.slotOfKey(seat.Key),
-		h.findSlot(func(slot rules.Slot, o *occupant) bool { return h.orphaned(slot, o) && o.Name == seat.Name }),
-		h.findSlot(h.orphaned),
+		h.slotOfKey(player),
+		h.findSlot(func(slot rules.Slot, o *occupant) bool { return orphaned(slot, o) && o.Name == player.Name }),
+		h.findSlot(orphaned),
 		unused,
-		h.findSlot(func(_ rules.Slot, o *occupant) bool { return o.Standing == Gone }),
+		h.findSlot(func(slot rules.Slot, o *occupant) bool { return !taken.Has(slot) && o.Standing == Gone }),
 	}
 	if i := slices.IndexFunc(choices, func(slot rules.Slot) bool { return slot != rules.NoSlot }); i >= 0 {
 		return choices[i]
 	}
 	return rules.NoSlot
+}
+
+// needs counts a newcomer's players for whom no slot waits.
+func (h *Host) needs(seat Seat) int {
+	return len(slices.DeleteFunc(seat.Players(), func(player Seat) bool { return h.slotOfKey(player) != rules.NoSlot }))
 }
 
 // vacancies counts the slots that any newcomer could have, and that no other awaits.
@@ -87,9 +110,8 @@ func (h *Host) vacancies(newcomer Peer) int {
 		}
 	}
 	for _, g := range h.remotes {
-		slotless := h.slotOf(g.seat.Peer) == rules.NoSlot && h.slotOfKey(g.seat.Key) == rules.NoSlot
-		if g.seat.Peer != newcomer && !g.watching && slotless {
-			free--
+		if g.seat.Peer != newcomer && !g.watching && h.slotOf(g.seat.Peer) == rules.NoSlot {
+			free -= h.needs(g.seat)
 		}
 	}
 	return free

@@ -47,18 +47,19 @@ func (l *Input) rebase(step rules.Step, presses, commands actionID) {
 }
 
 func rewind(pending, landed *actions, count actionID) {
-	var again [][]byte
+	var again []action
 	for n := pending.first; n > count && landed.len() > 0; n-- {
 		landed.next--
-		again = append(again, slices.Clone(landed.at(landed.next).data))
+		undone := landed.at(landed.next)
+		again = append(again, action{player: undone.player, data: slices.Clone(undone.data)})
 	}
 	slices.Reverse(again)
 	for n := pending.first; n < pending.next; n++ {
-		again = append(again, pending.at(n).data)
+		again = append(again, *pending.at(n))
 	}
 	*pending = actions{first: count, next: count}
-	for _, data := range again {
-		pushAction(pending, 0, data)
+	for _, a := range again {
+		pushAction(pending, 0, a.player, a.data)
 	}
 }
 
@@ -66,7 +67,8 @@ func rewind(pending, landed *actions, count actionID) {
 // whatever waits land as soon as it can.
 func (l *Input) resample(step rules.Step) {
 	l.samples.first, l.samples.next = step, step
-	l.sealed, l.answerSent = l.presses.next, false
+	l.sealed = l.presses.next
+	clear(l.answerSent[:])
 	for _, q := range []*actions{&l.presses, &l.commands} {
 		for n := q.first; n < q.next; n++ {
 			q.at(n).step, q.at(n).offered = 0, false

@@ -8,10 +8,14 @@ type merger struct {
 	record []byte
 	// leaving holds the departures that no step has yet.
 	leaving [rules.MaxSlots]rules.Departure
+	// disowned are the slots whose peers have withdrawn, until a step says so.
+	disowned Slots
 	// joining is the newcomer whose seat the steps are carrying, and unsent the
 	// rest of that.
 	joining *remote
 	unsent  []byte
+	// pace is the host's choice, which a step may have yet to hold.
+	pace rules.Pace
 
 	// Commands spend credit, which each step adds to. That keeps the steps in
 	// flight within one packet, so a burst of commands does not slow the run.
@@ -23,14 +27,20 @@ type merger struct {
 const leastRefill = 64
 
 func newMerger(h *Host) merger {
-	spec, t := h.config.Spec, h.timing
+	m := merger{host: h, pace: h.decoder.pace}
+	m.setRefill()
+	m.credit = m.mostCredit
+	return m
+}
+
+func (m *merger) setRefill() {
+	spec, t := m.host.config.Spec, &m.host.timing
 	inFlight := t.delay
 	if t.adaptive && !spec.DelayRises() {
 		inFlight = t.outageSteps
 	}
-	refill := max(leastRefill, maxRecord/int(inFlight+1))
-	most := min(commandRoom(spec), max(refill, sized(h.inlineLimit)))
-	return merger{host: h, credit: most, refill: refill, mostCredit: most}
+	m.refill = max(leastRefill, maxRecord/int(inFlight+1))
+	m.mostCredit = min(commandRoom(spec), max(m.refill, sized(m.host.inlineLimit)))
 }
 
 // merge logs the next step, for which the host has sampled.
@@ -38,35 +48,21 @@ func (m *merger) merge() {
 	h := m.host
 	step := h.log.next
 	dst, entered := m.mergeEntry(m.record[:0])
+	m.expireSlots()
 	dst = m.mergeDepartures(dst)
-	var blank sample
-	for i, g := range h.seated {
-		if g == nil {
-			continue
+	for slot, g := range h.seated {
+		if g != nil && g.slot == rules.Slot(slot) {
+			dst = m.mergeSample(dst, g, g == entered)
+			dst = m.mergePresses(dst, g)
+			h.payloads.offer(g, step)
 		}
-		slot, before := rules.Slot(i), &blank
-		if g == entered {
-			h.deserted, h.deposed = h.deserted.without(slot), h.deposed.without(slot)
-		} else {
-			before = &h.decoder.occupants[slot].sample
-		}
-		if g == &h.self {
-			dst = appendChanges(dst, slot, g.in.samples.at(step), before)
-		} else {
-			dst = appendChanges(dst, slot, g.feed.use(step, h.timing.outageSteps), before)
-		}
-		if press := ready(&g.in.presses, step); press != nil {
-			dst = appendDataEntry(dst, entryPress, slot, press.data)
-			m.spend(g, &g.in.presses, &h.local.landedPresses)
-		}
-		h.payloads.offer(g, step)
 	}
 	for _, g := range h.remotes {
 		if g.slot == rules.NoSlot {
 			g.feed.skip(step)
 		}
 	}
-	m.record = m.mergeCommands(dst, step)
+	m.record = m.mergePace(m.mergeCommands(dst, step))
 	references, record := m.mergePayloads(m.record, step)
 	h.log.add(record)
 	if references != nil {
@@ -75,17 +71,53 @@ func (m *merger) merge() {
 	}
 }
 
+func (m *merger) mergeSample(dst []byte, g *remote, entered bool) []byte {
+	h := m.host
+	var s *sample
+	if g == &h.self {
+		s = g.in.samples.at(h.log.next)
+	} else {
+		s = g.feed.use(h.log.next, h.timing.outageSteps)
+	}
+	for i, slot := range g.slots {
+		before := &sample{}
+		if entered {
+			h.deserted, h.deposed = h.deserted.without(slot), h.deposed.without(slot)
+		} else {
+			before = &h.decoder.occupants[slot].sample
+		}
+		own := sample{controls: s.of(rules.LocalIndex(i)), paused: s.paused && i == 0, presence: s.presence}
+		dst = appendChanges(dst, slot, &own, before)
+	}
+	return dst
+}
+
+// mergePresses takes at most one for each of a peer's players.
+func (m *merger) mergePresses(dst []byte, g *remote) []byte {
+	var pressed Slots
+	for {
+		press := ready(&g.in.presses, m.host.log.next)
+		if press == nil || pressed.Has(slotOf(g.slots, press.player)) {
+			return dst
+		}
+		slot := slotOf(g.slots, press.player)
+		dst, pressed = appendDataEntry(dst, entryPress, slot, press.data), pressed.with(slot)
+		m.spend(g, &g.in.presses, &m.host.local.landedPresses)
+	}
+}
+
 // mergePayloads appends the payloads that can land, and returns the references that stand for them in a packet.
 func (m *merger) mergePayloads(dst []byte, step rules.Step) (references, _ []byte) {
-	relay := &m.host.payloads
+	relay, room := &m.host.payloads, maxRecord-len(dst)
 	relay.refill()
-	for p := relay.next(); p != nil && m.credit >= referenceSize; p = relay.next() {
+	for p := relay.next(); p != nil && m.credit >= referenceSize && len(references)+referenceSize <= room; p = relay.next() {
 		m.credit -= referenceSize
 		if g := p.from; g == nil {
 			references = append(appendEntry(references, entryReference, 0), payloadDropped)
 		} else {
-			references = append(appendEntry(references, entryReference, g.slot), payloadLands)
-			dst = appendDataEntry(dst, entryCommand, g.slot, p.data)
+			slot := slotOf(g.slots, g.in.commands.at(p.number).player)
+			references = append(appendEntry(references, entryReference, slot), payloadLands)
+			dst = appendDataEntry(dst, entryCommand, slot, p.data)
 			m.spend(g, &g.in.commands, &m.host.local.landedCommands)
 		}
 		relay.land(step)
@@ -102,15 +134,25 @@ func (m *merger) spend(g *remote, q, landed *actions) {
 	}
 }
 
-func (m *merger) mergeDepartures(dst []byte) []byte {
+// expireSlots frees those that have been away for longer than the grace.
+func (m *merger) expireSlots() {
 	h := m.host
 	for i := range h.decoder.occupants {
-		slot, o, d := rules.Slot(i), &h.decoder.occupants[i], m.leaving[i]
-		away := d.Cause == 0 && o.Standing == Away && h.seated[i] == nil
-		if away && h.log.next-o.LeftAt >= h.graceOf(slot) && !h.keeps(slot, rules.Expired) {
-			h.remove(o.Peer, rules.Expired)
-			d = m.leaving[i]
+		slot, o := rules.Slot(i), &h.decoder.occupants[i]
+		away := m.leaving[i].Cause == 0 && o.Standing == Away && h.seated[i] == nil
+		if !away || h.absences.of(slot) < h.graceOf(slot) || h.keeps(slot, rules.Expired) {
+			continue
 		}
+		if o.LocalIndex == 0 {
+			h.remove(o.Peer, rules.Expired)
+		}
+		h.free(slot, rules.Expired)
+	}
+}
+
+func (m *merger) mergeDepartures(dst []byte) []byte {
+	for i := range m.host.decoder.occupants {
+		slot, d := rules.Slot(i), m.leaving[i]
 		switch {
 		case d.Cause == 0:
 		case d.Final:
@@ -118,8 +160,12 @@ func (m *merger) mergeDepartures(dst []byte) []byte {
 		default:
 			dst = append(appendEntry(dst, entryAway, slot), byte(d.Cause))
 		}
+		if m.disowned.Has(slot) {
+			dst = appendSlot(appendEntry(dst, entryRun, runDisown), slot)
+		}
 		m.leaving[i] = rules.Departure{}
 	}
+	m.disowned = 0
 	return dst
 }
 
@@ -141,7 +187,7 @@ func (m *merger) mergeCommands(dst []byte, step rules.Step) []byte {
 			break
 		}
 		m.credit -= sized(len(command.data))
-		dst = appendDataEntry(dst, entryCommand, m.turn, command.data)
+		dst = appendDataEntry(dst, entryCommand, slotOf(g.slots, command.player), command.data)
 		m.spend(g, &g.in.commands, &m.host.local.landedCommands)
 		idle = 0
 	}

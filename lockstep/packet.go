@@ -24,19 +24,23 @@ func appendAcks(dst []byte, a acks) []byte {
 
 func (r *reader) acks() acks { return acks{r.step(), actionID(r.number()), actionID(r.number())} }
 
-// A sample's flags. The first sample of a packet is written against no input,
-// and each later one against the one before.
+// A sample's flags, for each local player in turn. The first sample of a packet is written
+// against no input, and each later one against the one before.
 const (
 	samplePaused = 1 << iota
 	sampleHeld
 	sampleAnswer
+	// sampleMore says that another player follows.
+	sampleMore
 )
 
 const (
 	// listRoom is what a list takes besides its items: a number and a count.
 	listRoom = 6
 	// actionRoom is what an action takes besides its data: a step and a length.
-	actionRoom = 7
+	actionRoom = 9
+	// playerShift puts a local player above the length, so that the first costs nothing.
+	playerShift = 20
 )
 
 // appendInput fills a packet with the input that the host lacks, oldest first.
@@ -63,7 +67,7 @@ func (g *guest) appendInput(dst []byte) []byte {
 		return dst, true
 	})
 	appendAction := func(dst []byte, a *action) ([]byte, bool) {
-		return appendBytes(appendNumber(dst, a.step), a.data), a.step < in.samples.next
+		return append(a.appendHead(dst), a.data...), a.step < in.samples.next
 	}
 	dst = appendList(dst, &in.presses, from.press, pressLimit, appendAction)
 	return appendList(dst, &in.commands, from.command, maxPacket, func(dst []byte, a *action) ([]byte, bool) {
@@ -72,6 +76,15 @@ func (g *guest) appendInput(dst []byte) []byte {
 		}
 		return appendAction(dst, a)
 	})
+}
+
+func (a *action) appendHead(dst []byte) []byte {
+	return appendNumber(appendNumber(dst, a.step), uint32(a.player)<<playerShift|uint32(len(a.data)))
+}
+
+func (r *reader) action() action {
+	step, head := r.step(), uint32(r.numberUpTo(rules.MaxLocalPlayers<<playerShift-1))
+	return action{step: step, player: rules.LocalIndex(head >> playerShift), data: r.take(head & (1<<playerShift - 1))}
 }
 
 // inline reports whether a command goes in packets.
@@ -102,18 +115,23 @@ func appendList[N ~uint32, T any](
 }
 
 func appendSample(dst []byte, s, before *sample) []byte {
-	flagsAt := len(dst)
-	dst = append(dst, 0)
-	if s.paused {
-		dst[flagsAt] |= samplePaused
-	}
-	if !bytes.Equal(s.held, before.held) {
-		dst[flagsAt] |= sampleHeld
-		dst = appendBytes(dst, s.held)
-	}
-	if !bytes.Equal(s.answer, before.answer) {
-		dst[flagsAt] |= sampleAnswer
-		dst = appendBytes(dst, s.answer)
+	for player := range s.players() {
+		now, was, flagsAt := s.of(player), before.of(player), len(dst)
+		dst = append(dst, 0)
+		if s.paused && player == 0 {
+			dst[flagsAt] |= samplePaused
+		}
+		if player+1 < s.players() {
+			dst[flagsAt] |= sampleMore
+		}
+		if !bytes.Equal(now.held, was.held) {
+			dst[flagsAt] |= sampleHeld
+			dst = appendBytes(dst, now.held)
+		}
+		if !bytes.Equal(now.answer, was.answer) {
+			dst[flagsAt] |= sampleAnswer
+			dst = appendBytes(dst, now.answer)
+		}
 	}
 	return dst
 }
@@ -129,20 +147,37 @@ func (r *reader) list() (first uint32, count int) {
 var errMalformed = errors.New("malformed message")
 
 // sample reads a sample over the one before it, and under adaptive delay also
-// the milliseconds since it was taken.
+// the milliseconds since it was taken. Its controls stay a part of the message.
 func (r *reader) sample(s *sample, aged bool) (age uint8) {
-	flags := r.byte()
+	flags := r.controls(&s.controls)
 	s.paused = flags&samplePaused != 0
-	if flags&sampleHeld != 0 {
-		s.held = r.bytes()
+	more := 0
+	for ; flags&sampleMore != 0; more++ {
+		if more == rules.MaxLocalPlayers-1 {
+			r.fail()
+			break
+		}
+		if more == len(s.couch) {
+			s.couch = append(s.couch, controls{})
+		}
+		flags = r.controls(&s.couch[more])
 	}
-	if flags&sampleAnswer != 0 {
-		s.answer = r.bytes()
-	}
+	s.couch = s.couch[:more]
 	if aged {
 		age = r.byte()
 	}
 	return age
+}
+
+func (r *reader) controls(c *controls) (flags byte) {
+	flags = r.byte()
+	if flags&sampleHeld != 0 {
+		c.held = r.bytes()
+	}
+	if flags&sampleAnswer != 0 {
+		c.answer = r.bytes()
+	}
+	return flags
 }
 
 func readActions(r *reader, q *actions, validate func([]byte) error) error {
@@ -152,14 +187,14 @@ func readActions(r *reader, q *actions, validate func([]byte) error) error {
 		backlog = backlogOf(q)
 	}
 	for i := range count {
-		step, data := r.step(), r.bytes()
-		if r.bad || actionID(first)+actionID(i) != q.next || !backlog.Add(len(data)) {
+		a := r.action()
+		if r.bad || actionID(first)+actionID(i) != q.next || !backlog.Add(len(a.data)) {
 			continue
 		}
-		if err := validate(data); err != nil {
+		if err := validate(a.data); err != nil {
 			return err
 		}
-		pushAction(q, step, data)
+		pushAction(q, a.step, a.player, a.data)
 	}
 	if r.bad {
 		return errMalformed

@@ -130,8 +130,7 @@ func (g *guest) uploadCommands() {
 		for ; g.uploaded <= n; g.uploaded++ {
 			command := pending.at(g.uploaded)
 			list := appendNumber(append(g.out.open(kindCommand), 1), g.uploaded)
-			item := appendNumber(appendNumber(list, command.step), uint32(len(command.data)))
-			g.out.bulk(g.config.Host, item, command.data)
+			g.out.bulk(g.config.Host, command.appendHead(list), command.data)
 		}
 	}
 }

@@ -41,6 +41,9 @@ func (p *Playback) Stepped(ended bool, hash func() rules.Hash) (c Checkpoint, ma
 // Step returns the number of steps read, with those before the snapshot.
 func (p *Playback) Step() rules.Step { return p.step }
 
+// Pace returns the host's choice, as of the last step read.
+func (p *Playback) Pace() rules.Pace { return p.decoder.pace }
+
 // Checkpoint returns the last.
 func (p *Playback) Checkpoint() Checkpoint { return p.last }
 

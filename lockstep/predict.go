@@ -32,7 +32,9 @@ type Prediction[G any] struct {
 type Predictor[G any] struct {
 	game    Prediction[G]
 	session *core
+	// deepest is in steps, at pace.
 	deepest int
+	pace    rules.Pace
 	budget  budget
 	input   predictedInput
 	events  forecast
@@ -65,11 +67,18 @@ func NewPredictor[G any](s *Session, game Prediction[G]) *Predictor[G] {
 	if game.Rules == nil || game.Copy == nil || game.Now == nil {
 		panic("lockstep: a prediction needs Rules, Copy and Now")
 	}
-	rate := s.config.Spec.StepRate
 	return &Predictor[G]{
-		game: game, session: &s.core, deepest: max(1, int(deepestPrediction*time.Duration(rate)/time.Second)),
-		budget: newBudget(game.Budget, rate), events: newForecast(game.Foresees, rate),
+		game: game, session: &s.core, budget: budget{perFrame: game.Budget, left: game.Budget}, events: newForecast(game.Foresees),
 		shown: timeline[G]{state: new(G)}, rollback: timeline[G]{state: new(G)}, last: lastStep[G]{state: new(G)},
+	}
+}
+
+// followPace sets all that counts a time in steps.
+func (p *Predictor[G]) followPace() {
+	if t := &p.session.timing; p.pace != t.pace {
+		p.pace, p.deepest = t.pace, max(1, int(deepestPrediction/t.step))
+		p.budget.stepsPerFrame = max(1, float64(frame)/float64(t.step))
+		p.events.patience = rules.Step(cancelAfter / t.step)
 	}
 }
 
@@ -113,6 +122,7 @@ func (p *Predictor[G]) Ahead() int { return p.ahead }
 
 // View moves the prediction on to the present.
 func (p *Predictor[G]) View(confirmed *G) View[G] {
+	p.followPace()
 	s, now := p.session, p.game.Now()
 	horizon := s.horizon()
 	last := p.target
@@ -195,7 +205,10 @@ func (p *Predictor[G]) advance() {
 }
 
 func (p *Predictor[G]) appendOwn(dst []byte, step rules.Step, at cursor) []byte {
-	return appendInput(dst, p.input.own(&p.session.local, step, &at))
+	for _, in := range p.input.local(p.session, step, &at) {
+		dst = appendInput(dst, in)
+	}
+	return dst
 }
 
 func (p *Predictor[G]) step(t *timeline[G]) {
@@ -208,7 +221,7 @@ func (p *Predictor[G]) step(t *timeline[G]) {
 		p.scratch = p.scratch[:0] // the game may have left things out, so no guess was right
 	}
 	awaits := t.cursor
-	if in.Inputs[p.session.slot()].Commands == nil {
+	if !p.input.hasCommands() {
 		awaits.command = 0 // later events happen while a large one is still on its way
 	}
 	for _, e := range p.out.Take() {

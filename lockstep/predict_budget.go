@@ -28,10 +28,6 @@ type budget struct {
 	limit, restUntil time.Duration
 }
 
-func newBudget(perFrame time.Duration, stepRate int) budget {
-	return budget{perFrame: perFrame, stepsPerFrame: max(1, float64(stepRate)/60), left: perFrame}
-}
-
 // allows begins a view. The slowest pace may take twice the budget, and a little more once a
 // prediction is shown, so that a game at the limit does not come and go.
 func (b *budget) allows(now time.Duration, shown bool) bool {

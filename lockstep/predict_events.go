@@ -58,11 +58,11 @@ type openEvent struct {
 	taken bool
 }
 
-func newForecast(foresees func(rules.Event) bool, stepRate int) forecast {
+func newForecast(foresees func(rules.Event) bool) forecast {
 	if foresees == nil {
 		foresees = func(rules.Event) bool { return false }
 	}
-	return forecast{foresees: foresees, patience: rules.Step(cancelAfter * time.Duration(stepRate) / time.Second)}
+	return forecast{foresees: foresees}
 }
 
 // rewind says that the timeline on show no longer has the steps from one on.

@@ -2,6 +2,7 @@ package lockstep
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/coopkit/coopkit/rules"
 )
@@ -17,15 +18,18 @@ func (s *core) horizon() int {
 
 // predictedInput backs the last step that was predicted.
 type predictedInput struct {
-	inputs   []rules.Input
-	commands [][]byte
+	inputs []rules.Input
+	// slots are the local players', and own and commands their input.
+	slots    []rules.Slot
+	own      [rules.MaxLocalPlayers]rules.Input
+	commands [rules.MaxLocalPlayers][][]byte
 }
 
 // cursor is how far a timeline has come in the local presses and commands. Each timeline has
 // its own, since one that has guessed an action too early must not play it again.
 type cursor struct{ press, command actionID }
 
-// guess returns one of the horizon's steps as it will probably be confirmed: with the local player's
+// guess returns one of the horizon's steps as it will probably be confirmed: with the local players'
 // own input, and the others holding what they last did. It is valid until the next.
 func (p *predictedInput) guess(s *core, step rules.Step, at *cursor) rules.PlayerInputs {
 	p.inputs = p.inputs[:0]
@@ -34,27 +38,43 @@ func (p *predictedInput) guess(s *core, step rules.Step, at *cursor) rules.Playe
 		other.Answer = nil
 		p.inputs = append(p.inputs, other)
 	}
-	p.inputs[s.slot()] = p.own(&s.local, step, at)
+	for i, in := range p.local(s, step, at) {
+		p.inputs[p.slots[i]] = in
+	}
 	return rules.PlayerInputs{Step: step, Host: s.decoder.host, Inputs: p.inputs}
 }
 
-func (p *predictedInput) own(local *Input, step rules.Step, at *cursor) rules.Input {
-	own := &local.now
-	if step >= local.samples.first && step < local.samples.next {
-		own = local.samples.at(step)
+// local returns the input of each local player.
+func (p *predictedInput) local(s *core, step rules.Step, at *cursor) []rules.Input {
+	l, sampled := &s.local, &s.local.now
+	if step >= l.samples.first && step < l.samples.next {
+		sampled = l.samples.at(step)
 	}
-	in := rules.Input{Held: orNil(own.held), Answer: orNil(own.answer), Paused: own.paused}
-	at.press, at.command = max(at.press, local.presses.first), max(at.command, local.commands.first)
-	if at.press < local.presses.next && local.presses.at(at.press).step <= step {
-		in.Pressed = binary.LittleEndian.Uint32(local.presses.at(at.press).data)
-		at.press++
+	p.slots = s.decoder.roster().appendSlots(p.slots[:0], s.config.Self)
+	for i := range p.own {
+		c := sampled.of(rules.LocalIndex(i))
+		p.own[i] = rules.Input{Held: orNil(c.held), Answer: orNil(c.answer), Paused: sampled.paused && i == 0}
+		p.commands[i] = p.commands[i][:0]
 	}
-	p.commands = p.commands[:0]
-	for ; at.command < local.commands.next && local.commands.at(at.command).step <= step; at.command++ {
-		p.commands = append(p.commands, local.commands.at(at.command).data)
+	at.press, at.command = max(at.press, l.presses.first), max(at.command, l.commands.first)
+	for ; at.press < l.presses.next; at.press++ {
+		press := l.presses.at(at.press)
+		if press.step > step || p.own[press.player].Pressed != 0 {
+			break
+		}
+		p.own[press.player].Pressed = binary.LittleEndian.Uint32(press.data)
 	}
-	in.Commands = orNil(p.commands)
-	return in
+	for ; at.command < l.commands.next && l.commands.at(at.command).step <= step; at.command++ {
+		command := l.commands.at(at.command)
+		p.commands[command.player] = append(p.commands[command.player], command.data)
+		p.own[command.player].Commands = orNil(p.commands[command.player])
+	}
+	return p.own[:len(p.slots)]
+}
+
+// hasCommands reports whether the last step that was guessed has any.
+func (p *predictedInput) hasCommands() bool {
+	return slices.ContainsFunc(p.own[:len(p.slots)], func(in rules.Input) bool { return in.Commands != nil })
 }
 
 // appendInputs tells a guess from the truth, on a step on which nobody leaves or joins.

@@ -1,7 +1,6 @@
 package lockstep
 
 import (
-	"bytes"
 	"time"
 
 	"github.com/coopkit/coopkit/rules"
@@ -91,13 +90,10 @@ func (g *guest) stands() bool {
 	if own == nil || own.Standing != Playing {
 		return g.config.Watch
 	}
-	unchanged := in.now.same(&own.sample)
+	g.decoder.roster().lastSample(&g.confirmed, own.Peer)
+	unchanged := in.now.same(&g.confirmed)
 	for step := max(g.acked.sample, in.samples.first); step < in.samples.next; step++ {
 		unchanged = unchanged && in.now.same(in.samples.at(step))
 	}
 	return unchanged && in.presses.len() == 0 && in.commands.len() == 0
-}
-
-func (s *sample) same(other *sample) bool {
-	return s.paused == other.paused && bytes.Equal(s.held, other.held) && bytes.Equal(s.answer, other.answer)
 }

@@ -30,12 +30,21 @@ const (
 	// A new player's seat is too large for a step, so parts of it come first.
 	entrySeatPart
 	entryJoin
-	// The new host's slot follows, since it may have none.
-	entryHost
+	// entryRun is of no player. In place of a slot it has one of the constants below.
+	entryRun
 	// A reference to a payload is found only in packets.
 	entryReference
 
 	entrySlotMask = 0x0f
+)
+
+const (
+	// The new host's slot follows, since it may have none.
+	runHost rules.Slot = iota
+	// The host's choice of pace follows.
+	runPace
+	// A slot follows that has left, and that its peer has no more claim to.
+	runDisown
 )
 
 func appendEntry(dst []byte, e entry, slot rules.Slot) []byte { return append(dst, byte(e)|byte(slot)) }
@@ -72,13 +81,18 @@ const (
 	entryRoom = 2 + seatPartSize + 1
 	// maxSeat bounds a seat: a name, a pick and a loadout.
 	maxSeat = 1024
+	// maxSeats bounds those of one peer, whose further players have no loadout.
+	maxSeats = maxSeat + (rules.MaxLocalPlayers-1)*192
 )
 
-// A seat's team and this flag ride above its peer, so a run with no teams or keys spends nothing on them.
-const seatHasKey = rules.MaxSlots << 32
+// A seat's team, this flag and its local index ride above its peer, so a run spends nothing on those that it lacks.
+const (
+	seatHasKey   = rules.MaxSlots << 32
+	seatPerIndex = 2 * seatHasKey
+)
 
 func appendSeat(dst []byte, s Seat) []byte {
-	who := uint64(s.Team)<<32 | uint64(s.Peer)
+	who := uint64(s.LocalIndex)*seatPerIndex | uint64(s.Team)<<32 | uint64(s.Peer)
 	if s.Key == (rules.Key{}) {
 		dst = binary.AppendUvarint(dst, who)
 	} else {
@@ -89,13 +103,13 @@ func appendSeat(dst []byte, s Seat) []byte {
 }
 
 func (r *reader) seat() Seat {
-	who := r.numberUpTo(2*seatHasKey - 1)
+	who := r.numberUpTo(rules.MaxLocalPlayers*seatPerIndex - 1)
 	var key rules.Key
 	if who&seatHasKey != 0 {
 		key = rules.Key(r.fixed(len(key)))
 	}
 	return Seat{
-		Key: key, Team: rules.Team((who &^ seatHasKey) >> 32), Peer: Peer(who), Claim: Claim(r.number()),
+		Key: key, LocalIndex: rules.LocalIndex(who / seatPerIndex), Team: rules.Team(who % seatHasKey >> 32), Peer: Peer(who), Claim: Claim(r.number()),
 		Name: string(r.bytes()), Pick: string(r.bytes()), Loadout: owned(r.bytes()),
 	}
 }

@@ -10,8 +10,10 @@ import (
 // remote is the host's knowledge of one guest.
 type remote struct {
 	seat Seat
-	// slot is NoSlot for a spectator, and for a player who is on its way in.
+	// slot is the first of slots, which are those of its local players. It is NoSlot for a
+	// spectator, and for a player who is on its way in.
 	slot     rules.Slot
+	slots    []rules.Slot
 	watching bool
 	// admitted says that it has a link, and live that it is ready for steps.
 	admitted, live bool
@@ -50,14 +52,14 @@ func (h *Host) newRemote(seat Seat) *remote {
 	g := &remote{seat: seat, slot: rules.NoSlot, uplink: newTransit(uplinkRule, h.timing.step, h.timing.head)}
 	g.in, g.payloads = &g.feed.input, h.payloads.newDelivery()
 	g.has, g.received = next, next+h.timing.delay
-	g.sampled = g.received
+	g.sampled, g.batching.extra = g.received, h.timing.leastExtra
 	g.feed.latestAt = next
 	g.in.samples.first, g.in.samples.next = next, next
 	g.in.fillBefore(g.received)
 	if o := h.claimed(seat.Peer, seat.Claim); o != nil {
 		g.in.presses = actions{first: o.Presses, next: o.Presses}
 		g.in.commands = actions{first: o.Commands, next: o.Commands}
-		g.feed.latest.set(&o.sample)
+		h.decoder.roster().lastSample(&g.feed.latest, seat.Peer)
 	}
 	return g
 }
@@ -83,7 +85,7 @@ func (g *remote) take(step rules.Step, s *sample, next rules.Step) {
 // readInput takes from a packet what is new, and passes over the rest.
 func (h *Host) readInput(g *remote, stamps stamps, r *reader) error {
 	spec := &h.config.Spec
-	var s sample
+	s := sample{couch: h.couch[:0]}
 	first, count := r.list()
 	for i := range count {
 		age := r.sample(&s, h.timing.adaptive)
@@ -96,13 +98,10 @@ func (h *Host) readInput(g *remote, stamps stamps, r *reader) error {
 			continue
 		}
 		changed := !s.same(&g.checked)
-		if err := replace(&g.checked.held, s.held, spec.Held); err != nil {
+		if err := g.checked.check(&s, spec); err != nil {
 			return err
 		}
-		if err := replace(&g.checked.answer, s.answer, spec.Answer); err != nil {
-			return err
-		}
-		g.checked.paused, g.sampled = s.paused, step+1
+		g.sampled = step + 1
 		if step < g.received {
 			// The sample before has stood in for it. A change is not lost, but lands a little later.
 			if changed {

@@ -20,7 +20,7 @@ func Reopen(config Config, saved *Snapshot, game Game, now time.Duration) (*Sess
 	if len(config.Seats) < len(saved.occupants) {
 		return nil, fmt.Errorf("lockstep: %d seats for a snapshot of %d", len(config.Seats), len(saved.occupants))
 	}
-	from := &Snapshot{Step: saved.Step, State: saved.State, StateHash: saved.StateHash, host: saved.host}
+	from := &Snapshot{Step: saved.Step, State: saved.State, StateHash: saved.StateHash, host: saved.host, pace: saved.pace}
 	from.Checkpoint = Checkpoint{}.Fold(from.Step, from.StateHash, false)
 	from.Digest = uint64(from.Checkpoint.Hash)
 	s.opening = &Transfer{Run: config.Run, Term: config.Term, TermStart: from.Step, From: from.Step, Digest: from.Digest, Snapshot: from}
@@ -45,10 +45,10 @@ func (s *Snapshot) reseat(old []occupant, config Config) (record []byte) {
 			o = &s.occupants[i]
 			o.Peer, o.Claim, o.Pick = NoPeer, 0, seat.Pick
 		}
-		if seat.Peer == config.Host {
+		if seat.Peer == config.Host && seat.LocalIndex == 0 {
 			host = slot
 		}
-		if seat.Peer != NoPeer && o.hasInput() && o.Key == seat.Key {
+		if seat.Peer != NoPeer && o.hasInput() && o.Key == seat.Key && o.LocalIndex == seat.LocalIndex {
 			o.handTo(seat)
 			continue
 		}
@@ -61,7 +61,7 @@ func (s *Snapshot) reseat(old []occupant, config Config) (record []byte) {
 		}
 	}
 	if host != s.host {
-		record = appendSlot(appendEntry(record, entryHost, 0), host)
+		record = appendSlot(appendEntry(record, entryRun, runHost), host)
 	}
 	return record
 }

@@ -38,6 +38,7 @@ func (o *occupant) hasInput() bool { return o.Standing == Playing && !o.Bot }
 func (o *occupant) handTo(seat Seat) {
 	o.Peer, o.Claim = seat.Peer, seat.Claim
 	o.Name, o.Key = seat.Name, seat.Key
+	o.LocalIndex = seat.LocalIndex
 	o.Presses, o.Commands = 0, 0
 }
 
@@ -50,10 +51,10 @@ func (r Roster) Len() rules.Slot { return rules.Slot(len(r.occupants)) }
 // At returns the occupant of a slot below Len.
 func (r Roster) At(slot rules.Slot) Occupant { return r.occupants[slot].Occupant }
 
-// SlotOf returns the slot that a peer has or last had, or [rules.NoSlot].
+// SlotOf returns the slot that a peer's first player has or last had, or [rules.NoSlot].
 func (r Roster) SlotOf(peer Peer) rules.Slot {
 	for i := range r.occupants {
-		if o := &r.occupants[i]; o.Peer == peer && peer != NoPeer && !o.Bot {
+		if o := &r.occupants[i]; o.Peer == peer && o.LocalIndex == 0 && peer != NoPeer && !o.Bot {
 			return rules.Slot(i)
 		}
 	}

@@ -6,21 +6,25 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// timetable is what the host tells a guest under adaptive delay. Both fields
+// timetable is what the host tells a guest under adaptive delay. Its times
 // wrap around, as stamps do.
 type timetable struct {
 	// origin is when step 0 was due on the host's clock, as if no step had
-	// slipped since.
+	// slipped since, and all had come at this pace.
 	origin uint16
 	// lead is what to take from a step's due time to get the time, on the
 	// guest's clock, at which to sample for it.
 	lead uint16
+	// pace is zero for the normal one.
+	pace rules.Pace
 }
 
 // schedule is when a guest samples and plays under adaptive delay. Both go by
 // its own clock, so a packet that is late or lost shifts neither.
 type schedule struct {
+	// step is the time between steps by the table.
 	step     time.Duration
+	stepRate int
 	table    timetable
 	known    bool
 	downlink transit
@@ -29,8 +33,15 @@ type schedule struct {
 	sampleOrigin, playOrigin time.Duration
 }
 
+// follow takes the host's newest timetable.
+func (s *schedule) follow(table timetable) {
+	s.table, s.known = table, true
+	s.step = table.pace.StepTime(s.stepRate)
+	s.downlink.setStep(s.step)
+}
+
 func (s *schedule) due(table timetable, step rules.Step) uint16 {
-	return table.origin + stampOf(time.Duration(step)*s.step)
+	return table.origin + stampOf(time.Duration(step)*table.pace.StepTime(s.stepRate))
 }
 
 // arrived measures the steps that a packet has brought.

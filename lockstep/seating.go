@@ -24,7 +24,8 @@ const longestTransfer = 5 * time.Minute
 // from the moment that it speaks, and gives it its slot once it keeps pace.
 //
 // A player that has a slot keeps the seat that it had, but for the claim. A newcomer gets the slot
-// of its key if that is away, and else a kept one that has no key, or a free one.
+// of its key if that is away, and else a kept one that has no key, or a free one. So does each player
+// on its couch, and they come in only together.
 func (h *Host) Admit(seat Seat, watch bool, from Position) (Transfer, error) {
 	if err := h.mayAdmit(seat, watch); err != nil {
 		return Transfer{}, err
@@ -36,12 +37,13 @@ func (h *Host) Admit(seat Seat, watch bool, from Position) (Transfer, error) {
 	g := h.newRemote(seat)
 	g.admitted, g.watching = true, watch
 	if old := h.remote(seat.Peer); old != nil && old.slot != rules.NoSlot && old.seat.Claim == seat.Claim {
-		g.slot, g.stall = old.slot, old.stall
+		g.stall = old.stall
 		g.received = min(old.received, g.received)
 		g.sampled = g.received
 		g.feed.latestAt = old.feed.latestAt
 		g.feed.latest.set(&old.feed.latest)
-		h.seated[g.slot], old.slot = g, rules.NoSlot
+		h.seat(g, old.slots)
+		old.slot, old.slots = rules.NoSlot, nil
 	}
 	h.stepAway(seat.Peer, rules.Quit)
 	h.remotes = append(h.remotes, g)
@@ -53,7 +55,7 @@ func (h *Host) mayAdmit(seat Seat, watch bool) error {
 	switch {
 	case slot == rules.NoSlot && !h.config.Spec.Netcode.Has(rules.LateJoin):
 		return ErrRunClosed
-	case slot == rules.NoSlot && !watch && h.slotOfKey(seat.Key) == rules.NoSlot && h.vacancies(seat.Peer) <= 0:
+	case slot == rules.NoSlot && !watch && h.needs(seat) > max(0, h.vacancies(seat.Peer)):
 		return ErrRunFull
 	case slot != rules.NoSlot && (h.decoder.occupants[slot].Standing == Gone || h.merger.leaving[slot].Final):
 		return ErrSeatGone
@@ -61,13 +63,14 @@ func (h *Host) mayAdmit(seat Seat, watch bool) error {
 	return nil
 }
 
-// graceOf returns the steps for which a slot may be away. A lost guest is away only after the
+// graceOf returns how long a slot may be away. A lost guest is away only after the
 // drop rule's time, in which it can find its way back. A lost host is away at once, and gets that time after.
-func (h *Host) graceOf(slot rules.Slot) rules.Step {
-	if h.deposed.Has(slot) {
-		return h.timing.grace + rules.Step(stallRemoves/h.timing.step)
+func (h *Host) graceOf(slot rules.Slot) time.Duration {
+	grace := h.config.Spec.Grace
+	if h.deposed.Has(h.slotOf(h.decoder.occupants[slot].Peer)) {
+		grace += stallRemoves
 	}
-	return h.timing.grace
+	return grace.Truncate(h.timing.step)
 }
 
 // Admitted reports whether the host has a use for its link to a peer. Under
@@ -97,6 +100,18 @@ func (h *Host) Remove(peer Peer, cause rules.Cause) {
 	}
 }
 
+// Withdraw is Remove for a guest that stays in the room. Its slots forget the peer, so it has no
+// share in the result, and can come in again as a newcomer.
+func (h *Host) Withdraw(peer Peer) {
+	if h.phase == Over || peer == h.config.Self {
+		return
+	}
+	h.quit(peer, rules.Quit)
+	for _, slot := range h.decoder.roster().SlotsOf(peer) {
+		h.merger.disowned = h.merger.disowned.with(slot)
+	}
+}
+
 func (h *Host) stepAway(peer Peer, cause rules.Cause) {
 	if g := h.remote(peer); g != nil {
 		h.unseat(g, cause)
@@ -104,12 +119,21 @@ func (h *Host) stepAway(peer Peer, cause rules.Cause) {
 	}
 }
 
-// unseat has a player leave on the next step: for good, unless it can rejoin or its slot is kept.
-func (h *Host) unseat(g *remote, cause rules.Cause) {
-	if g.slot != rules.NoSlot {
-		h.merger.leaving[g.slot] = rules.Departure{Final: !h.timing.rejoin && !h.keeps(g.slot, cause), Cause: cause}
-		h.seated[g.slot], g.slot = nil, rules.NoSlot
+// seat has a peer play some slots from the next step on.
+func (h *Host) seat(g *remote, slots []rules.Slot) {
+	g.slot, g.slots = slots[0], slots
+	for _, slot := range slots {
+		h.seated[slot] = g
 	}
+}
+
+// unseat has a peer's players leave on the next step: for good, unless it can rejoin or their slots are kept.
+func (h *Host) unseat(g *remote, cause rules.Cause) {
+	for _, slot := range g.slots {
+		h.merger.leaving[slot] = rules.Departure{Final: !h.timing.rejoin && !h.keeps(slot, cause), Cause: cause}
+		h.seated[slot] = nil
+	}
+	g.slot, g.slots = rules.NoSlot, nil
 }
 
 func (h *Host) forget(g *remote) {
@@ -127,12 +151,12 @@ func (h *Host) sweep() {
 
 func (h *Host) quit(peer Peer, cause rules.Cause) {
 	h.stepAway(peer, cause)
-	switch slot := h.slotOf(peer); {
-	case slot == rules.NoSlot:
-	case h.keeps(slot, cause):
-		h.deserted = h.deserted.with(slot)
-	default:
-		h.free(slot, cause)
+	for _, slot := range h.decoder.roster().SlotsOf(peer) {
+		if h.keeps(slot, cause) {
+			h.deserted = h.deserted.with(slot)
+		} else {
+			h.free(slot, cause)
+		}
 	}
 }
 

@@ -46,6 +46,8 @@ type Status struct {
 	Following bool
 	// Step is the number of steps simulated.
 	Step rules.Step
+	// Pace is that at which the next ones come.
+	Pace rules.Pace
 	// Err says why a session that is over failed: [ErrHostLost], or a [*DesyncError],
 	// [*RemovedError] or [*BadInputError]. Once the game has ended the run, only a
 	// desync is a failure.
@@ -69,6 +71,7 @@ func New(config Config, game Game, now time.Duration) (*Session, error) {
 	} else {
 		s.role = newGuest(&s.core, true)
 	}
+	s.followPace()
 	s.checkpoint()
 	s.log.digest = uint64(s.checks.chain.last().Hash)
 	return s, nil
@@ -156,7 +159,7 @@ func (s *Session) Leave(final bool) {
 // Status says where the session stands.
 func (s *Session) Status() Status {
 	g, isGuest := s.role.(*guest)
-	return Status{Phase: s.phase, Following: isGuest && g.following, Step: s.simulated, Err: s.err}
+	return Status{Phase: s.phase, Following: isGuest && g.following, Step: s.simulated, Pace: s.timing.pace, Err: s.err}
 }
 
 // Roster returns who holds each slot, as of the last step simulated. During a

@@ -2,7 +2,6 @@ package lockstep
 
 import (
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -22,7 +21,9 @@ type Snapshot struct {
 
 	occupants []occupant
 	host      rules.Slot
-	seat      []byte
+	// pace is the host's choice. Zero is the normal one too.
+	pace rules.Pace
+	seat []byte
 }
 
 // Snapshot returns the run as it stands between two steps, but for the State and
@@ -36,7 +37,7 @@ func (s *core) snapshot() *Snapshot {
 }
 
 func (d *stepDecoder) snapshot(step rules.Step, last Checkpoint) *Snapshot {
-	return &Snapshot{Step: step, Checkpoint: last, occupants: cloneOccupants(d.occupants), host: d.host, seat: owned(d.seat)}
+	return &Snapshot{Step: step, Checkpoint: last, occupants: cloneOccupants(d.occupants), host: d.host, pace: d.pace, seat: owned(d.seat)}
 }
 
 // Roster returns who holds each slot.
@@ -58,12 +59,11 @@ func (s *Snapshot) decoder(spec rules.Spec) (stepDecoder, error) {
 	}
 	for i := range s.occupants {
 		var checked sample
-		given := &s.occupants[i].sample
-		if err := errors.Join(replace(&checked.held, given.held, spec.Held), replace(&checked.answer, given.answer, spec.Answer)); err != nil {
+		if err := checked.check(&s.occupants[i].sample, &spec); err != nil {
 			return stepDecoder{}, &BadInputError{s.Step, err}
 		}
 	}
-	return stepDecoder{spec: spec, occupants: cloneOccupants(s.occupants), host: s.host, seat: owned(s.seat)}, nil
+	return stepDecoder{spec: spec, occupants: cloneOccupants(s.occupants), host: s.host, pace: s.pace.Or(rules.NormalPace), seat: owned(s.seat)}, nil
 }
 
 // AppendBinary appends the snapshot in the form that replays store, and that
@@ -90,16 +90,25 @@ func appendFlag(dst []byte, flag bool) []byte {
 	return append(dst, 0)
 }
 
-// snapshotNamesHost is set in the count of occupants if the host's slot follows. It is otherwise 0.
-const snapshotNamesHost = 0x80
+// These are set in the count of occupants if the host's slot follows, which is otherwise 0, and
+// if a pace does, which is otherwise normal.
+const (
+	snapshotNamesHost = 0x80
+	snapshotNamesPace = 0x40
+)
 
 func (s *Snapshot) appendBody(dst []byte) []byte {
 	dst = binary.LittleEndian.AppendUint64(appendBytes(dst, s.State), uint64(s.StateHash))
 	dst = binary.LittleEndian.AppendUint64(appendNumber(dst, s.Checkpoint.Step), uint64(s.Checkpoint.Hash))
 	dst = append(appendBytes(dst, s.seat), byte(len(s.occupants)))
+	count := len(dst) - 1
 	if s.host != 0 {
-		dst[len(dst)-1] |= snapshotNamesHost
+		dst[count] |= snapshotNamesHost
 		dst = appendSlot(dst, s.host)
+	}
+	if s.pace.Or(rules.NormalPace) != rules.NormalPace {
+		dst[count] |= snapshotNamesPace
+		dst = binary.LittleEndian.AppendUint16(dst, uint16(s.pace))
 	}
 	for i := range s.occupants {
 		o := &s.occupants[i]
@@ -112,14 +121,18 @@ func (s *Snapshot) appendBody(dst []byte) []byte {
 
 func (r *reader) snapshot(step rules.Step) *Snapshot {
 	s := &Snapshot{Step: step, State: r.bytes(), StateHash: r.hash(), Checkpoint: r.checkpoint(), seat: owned(r.bytes())}
-	count := r.byte()
+	flags := r.byte()
+	count := flags &^ (snapshotNamesHost | snapshotNamesPace)
 	strayHost := false
-	if count&snapshotNamesHost != 0 {
-		count &^= snapshotNamesHost
+	if flags&snapshotNamesHost != 0 {
 		s.host = r.slot()
 		strayHost = s.host != rules.NoSlot && s.host >= rules.Slot(count)
 	}
-	if count > rules.MaxSlots || strayHost || len(s.seat) > maxSeat || s.Checkpoint.Step > step {
+	s.pace = rules.NormalPace
+	if flags&snapshotNamesPace != 0 {
+		s.pace = r.pace()
+	}
+	if count > rules.MaxSlots || strayHost || len(s.seat) > maxSeats || s.Checkpoint.Step > step {
 		r.fail()
 		return s
 	}
@@ -134,7 +147,7 @@ func (r *reader) snapshot(step rules.Step) *Snapshot {
 		o.Replaced = int(r.number() & (1<<31 - 1))
 		r.sample(&o.sample, false)
 		o.sample.held, o.sample.answer = owned(o.sample.held), owned(o.sample.answer)
-		if o.Standing > Gone || o.sample.presence > missing || len(o.Name)+len(o.Pick)+len(o.Loadout) > maxSeat {
+		if o.Standing > Gone || o.sample.presence > missing || o.sample.players() > 1 || len(o.Name)+len(o.Pick)+len(o.Loadout) > maxSeat {
 			r.fail()
 		}
 	}

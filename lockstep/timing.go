@@ -28,18 +28,19 @@ const (
 	reportLimit = 3 * gatherLimit
 )
 
-// timing is what follows from the spec.
+// timing is what follows from the spec and the pace.
 type timing struct {
 	adaptive, carryOn, rejoin, healing bool
-	// history is how many past steps are kept for a peer that fell behind, and
-	// grace how many an occupant may be away.
-	history, grace rules.Step
-	step           time.Duration
-	stepsPerTick   int
+	// history is how many past steps are kept for a peer that fell behind.
+	history      rules.Step
+	pace         rules.Pace
+	step         time.Duration
+	stepsPerTick int
 	// mayGoQuiet says that the game has no held input, and timing that lets a waiting run go quiet.
 	mayGoQuiet bool
-	// mostExtra is how many steps a packet may wait for, beyond the first.
-	mostExtra uint8
+	// mostExtra is how many steps a packet may wait for, beyond the first. It waits for
+	// leastExtra, so that a faster pace takes no more packets.
+	mostExtra, leastExtra uint8
 	// delay is the fixed input delay, or under adaptive timing the least. It may be zero.
 	delay rules.Step
 	// reach is how far past the steps that it has a guest may sample.
@@ -53,37 +54,44 @@ type timing struct {
 }
 
 func newTiming(c Config) timing {
-	step := time.Second / time.Duration(c.Spec.StepRate)
 	rises := c.Spec.DelayRises()
 	t := timing{
-		adaptive:       c.Spec.Netcode.Has(rules.AdaptiveDelay) || rises,
-		carryOn:        c.Spec.Netcode.Has(rules.CarryOn),
-		rejoin:         c.Spec.Netcode.Has(rules.Rejoin),
-		healing:        c.Spec.Netcode.Has(rules.Healing),
-		grace:          rules.Step(c.Spec.Grace / step),
-		step:           step,
-		stepsPerTick:   max(1, int(catchUp/step)),
-		delay:          rules.Step(c.Spec.InputDelay),
-		reach:          rules.Step(c.Spec.InputDelay),
-		head:           min(outage, time.Duration(c.Spec.InputDelay)*step/2),
-		outageSteps:    max(2, rules.Step(outage/step)),
-		worthRepeating: max(4, rules.Step(outage*2/3/step)),
+		adaptive: c.Spec.Netcode.Has(rules.AdaptiveDelay) || rises,
+		carryOn:  c.Spec.Netcode.Has(rules.CarryOn),
+		rejoin:   c.Spec.Netcode.Has(rules.Rejoin),
+		healing:  c.Spec.Netcode.Has(rules.Healing),
+		delay:    rules.Step(c.Spec.InputDelay),
+		reach:    rules.Step(c.Spec.InputDelay),
 	}
-	if t.adaptive {
-		t.reach = rules.Step(longestLead/step) + t.outageSteps
-		t.mayGoQuiet = c.Spec.Held.MaxSize() == 0
-		t.mostExtra = uint8(min(maxExtra, max(1, heartbeat/step)-1))
-	}
-	if rises {
-		t.head = 0 // the least delay is that allowance
-	}
-	if t.rejoin {
-		t.history = rules.Step(history / step)
+	t.mayGoQuiet = t.adaptive && c.Spec.Held.MaxSize() == 0
+	t.setPace(&c.Spec, rules.NormalPace)
+	if !rises { // or the least delay is that allowance
+		t.head = min(outage, time.Duration(c.Spec.InputDelay)*t.step/2)
 	}
 	if t.adaptive && !rises || c.alone() { // alone there is no round trip to hide
 		t.delay = 0
 	}
 	return t
+}
+
+// setPace sets all that counts a time in steps.
+func (t *timing) setPace(spec *rules.Spec, pace rules.Pace) {
+	step := pace.StepTime(spec.StepRate)
+	t.pace, t.step = pace, step
+	t.stepsPerTick = max(1, int(catchUp/step))
+	t.outageSteps = max(2, rules.Step(outage/step))
+	t.worthRepeating = max(4, rules.Step(outage*2/3/step))
+	if t.adaptive {
+		t.reach = rules.Step(longestLead/step) + t.outageSteps
+		if spec.DelayRises() {
+			t.reach = max(t.reach, rules.Step(spec.InputDelay))
+		}
+		t.mostExtra = uint8(min(maxExtra, max(1, heartbeat/step)-1))
+		t.leastExtra = min(t.mostExtra, uint8(max(1, pace/rules.NormalPace)-1))
+	}
+	if t.rejoin {
+		t.history = rules.Step(history / step)
+	}
 }
 
 func (t timing) alpha(since time.Duration) float64 {

@@ -162,7 +162,7 @@ func (s *core) checkTransfer(t Transfer) error {
 // restore starts afresh from a transfer's snapshot.
 func (s *core) restore(t Transfer) {
 	s.decoder.occupants, s.decoder.seat = t.Snapshot.occupants, t.Snapshot.seat
-	s.decoder.host = t.Snapshot.host
+	s.decoder.host, s.decoder.pace = t.Snapshot.host, t.Snapshot.pace.Or(rules.NormalPace)
 	s.log.first, s.log.next = t.From, t.From
 	s.log.digest = t.Digest
 	s.simulated = t.From
@@ -173,6 +173,8 @@ func (s *core) restore(t Transfer) {
 	s.ended = false
 	s.meter.steppedAt = 0
 	s.role = newGuest(s, false)
+	s.followPace()
+	s.absences.restore(t.Snapshot, min(s.timing.step, rules.NormalPace.StepTime(s.config.Spec.StepRate)))
 	var own occupant
 	if o := s.own(); o != nil {
 		own = *o

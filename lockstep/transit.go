@@ -65,8 +65,12 @@ type transit struct {
 }
 
 func newTransit(rule transitRule, step, head time.Duration) transit {
-	return transit{rule: rule, step: step, size: max(50, int(transitSpan/step)), batch: 1, head: head}
+	t := transit{rule: rule, batch: 1, head: head}
+	t.setStep(step)
+	return t
 }
+
+func (t *transit) setStep(step time.Duration) { t.step, t.size = step, max(50, int(transitSpan/step)) }
 
 // restart forgets the items that a queue or a larger batch has held up, and those still on their way.
 func (t *transit) restart(now time.Duration, batch int) {
@@ -112,7 +116,7 @@ func (t *transit) add(now time.Duration, stamps uint16) {
 	if t.disturbed(now) {
 		return
 	}
-	if t.window.len() == t.size {
+	for t.window.len() >= t.size {
 		t.window.first++
 	}
 	*t.window.push() = t.last

@@ -108,10 +108,13 @@ const (
 	stampSlow
 	stampPayloads
 	stampBatch
-	stampQueueing
+	stampPace
 	stampQuiet
 	stampStands
 )
+
+// batchQueueing is set in the byte of a batch's extra steps.
+const batchQueueing = 0x80
 
 func appendNumber[N ~uint32](dst []byte, n N) []byte { return binary.AppendUvarint(dst, uint64(n)) }
 
@@ -139,12 +142,16 @@ func appendStamps(dst []byte, s stamps) []byte {
 		dst[flags] |= stampPayloads
 		dst = appendNumber(dst, s.payloads)
 	}
-	if s.batching.extra != 0 {
+	if s.batching != (batching{}) {
 		dst[flags] |= stampBatch
 		dst = append(dst, s.batching.extra)
 	}
 	if s.batching.queueing {
-		dst[flags] |= stampQueueing
+		dst[len(dst)-1] |= batchQueueing
+	}
+	if s.table.pace != 0 {
+		dst[flags] |= stampPace
+		dst = put(dst, uint16(s.table.pace))
 	}
 	if s.quiet {
 		dst[flags] |= stampQuiet
@@ -201,8 +208,17 @@ func appendSlot(dst []byte, slot rules.Slot) []byte { return append(dst, byte(sl
 
 func (r *reader) hash() rules.Hash { return rules.Hash(binary.LittleEndian.Uint64(r.fixed(8))) }
 
-func (r *reader) bytes() []byte {
-	n := r.number()
+func (r *reader) pace() rules.Pace {
+	pace := rules.Pace(r.uint16())
+	if pace.Check() != nil {
+		r.fail()
+	}
+	return pace
+}
+
+func (r *reader) bytes() []byte { return r.take(r.number()) }
+
+func (r *reader) take(n uint32) []byte {
 	if uint64(n) > uint64(len(r.data)) {
 		r.fail()
 		return nil
@@ -227,7 +243,7 @@ func (r *reader) stamps() stamps {
 	}
 	s.scheduled = flags&stampTimetable != 0
 	if s.scheduled {
-		s.table = timetable{r.uint16(), r.uint16()}
+		s.table = timetable{origin: r.uint16(), lead: r.uint16()}
 	}
 	if flags&stampSlow != 0 {
 		s.slow = Slots(r.uint16())
@@ -236,9 +252,12 @@ func (r *reader) stamps() stamps {
 		s.payloads = payloadID(r.number())
 	}
 	if flags&stampBatch != 0 {
-		s.batching.extra = r.byte()
+		batch := r.byte()
+		s.batching = batching{batch &^ batchQueueing, batch&batchQueueing != 0}
 	}
-	s.batching.queueing = flags&stampQueueing != 0
+	if flags&stampPace != 0 {
+		s.table.pace = r.pace()
+	}
 	s.quiet, s.stands = flags&stampQuiet != 0, flags&stampStands != 0
 	return s
 }

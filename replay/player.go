@@ -98,6 +98,15 @@ func (p *Player[G]) Hash() rules.Hash { return p.playback.Checkpoint().Hash }
 // HashedStep is at most a hash interval behind [Player.Step].
 func (p *Player[G]) HashedStep() rules.Step { return p.playback.Checkpoint().Step }
 
+// Pace returns that at which the run went on from the present state. Play a step each
+// [rules.Pace.StepTime] to show it as it was.
+func (p *Player[G]) Pace() rules.Pace {
+	if pacer, ok := p.rules.(rules.Pacer[G]); ok {
+		return pacer.Pace(p.current).Or(p.playback.Pace())
+	}
+	return p.playback.Pace()
+}
+
 // Events returns what the game emitted in the last step, or in New. They are valid
 // until the player moves.
 func (p *Player[G]) Events() []rules.Event { return p.events }

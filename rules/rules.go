@@ -40,7 +40,8 @@ type CoopRules[G any] interface {
 	Settled(g *G, slot Slot, answer []byte) bool
 	// Choosing reports whether the game awaits this player's answer.
 	Choosing(g *G, slot Slot) bool
-	// LocalEvent rewords an event for this player, or hides it with false.
+	// LocalEvent rewords an event for this player, or hides it with false. At a machine with
+	// several players it is asked for each in turn, until one sees the event.
 	LocalEvent(e Event, me Local) (Event, bool)
 	// RunEnded reports whether an event of Step, as it was emitted, ends the
 	// run. The step that emitted it is the last.
@@ -69,16 +70,24 @@ type Key [32]byte
 // String returns the key in hexadecimal.
 func (k Key) String() string { return hex.EncodeToString(k[:]) }
 
+// LocalIndex numbers the players at one machine, from 0.
+type LocalIndex uint8
+
+// MaxLocalPlayers is the most players at one machine.
+const MaxLocalPlayers = 8
+
 // Player is the occupant of a slot.
 type Player struct {
 	Slot Slot
-	// Key is the one that the player proved as it took the slot.
-	Key Key
+	// Key is the one that the player proved as it took the slot. The players at one machine
+	// share it, and LocalIndex tells them apart.
+	Key        Key
+	LocalIndex LocalIndex
 	// Team is 0 unless the match's playlist has several.
 	Team Team
 	// Pick is one of the game's Picks.
 	Pick string
-	// Loadout comes from the player as it is: New must expect any bytes.
+	// Loadout comes from the player as it is: New must expect any bytes. Only a machine's first player has one.
 	Loadout []byte
 	// Bot marks a slot with nobody behind it. Its input is always Missing, and
 	// Step plays it.
@@ -91,6 +100,8 @@ type Player struct {
 type Local struct {
 	// Slot is this player's, or [NoSlot] for a spectator, and for a newcomer whose entry a migration has undone.
 	Slot Slot
+	// Slots are those of all the players at this machine, by [LocalIndex].
+	Slots []Slot
 	// Names are the players' names by slot, as they typed them.
 	Names []string
 }

@@ -48,10 +48,19 @@ type Spec struct {
 	// Held, Answer and Command are the codecs of the game's inputs. Nil means
 	// that the game has no input of that kind.
 	Held, Answer, Command AnyCodec
+	// Message and LossyMessage are the codecs of what players send each other beside the steps,
+	// such as chat and cursors, within [MaxMessage] and [MaxLossyMessage]. Nil means none.
+	Message, LossyMessage AnyCodec
 
 	// delayUnstated keeps through Resolve that InputDelay was zero.
 	delayUnstated bool
 }
+
+// The sizes in bytes of the largest messages that a codec may allow.
+const (
+	MaxMessage      = 1000
+	MaxLossyMessage = 100
+)
 
 const defaultDelay = 4
 
@@ -92,6 +101,8 @@ func (s Spec) Resolve() (Spec, error) {
 		resolveCodec("Held", &s.Held),
 		resolveCodec("Answer", &s.Answer),
 		resolveCodec("Command", &s.Command),
+		resolveMessage("Message", &s.Message, MaxMessage),
+		resolveMessage("LossyMessage", &s.LossyMessage, MaxLossyMessage),
 	)
 	if err != nil {
 		return Spec{}, err
@@ -121,4 +132,12 @@ func resolveCodec(field string, codec *AnyCodec) error {
 		return fmt.Errorf("rules: Spec.%s: %w", field, err)
 	}
 	return nil
+}
+
+func resolveMessage(field string, codec *AnyCodec, limit int) error {
+	err := resolveCodec(field, codec)
+	if size := (*codec).MaxSize(); err == nil && size > limit {
+		return fmt.Errorf("rules: Spec.%s allows %d bytes, and the limit is %d", field, size, limit)
+	}
+	return err
 }

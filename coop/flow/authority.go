@@ -41,6 +41,7 @@ func (a *authority) publish() {
 	a.seat.seq = max(a.seat.seq, uint64(a.seat.Term)<<termShift) + 1
 	left := min(max(0, visit.deadline-a.now), longestCountdown)
 	m := message{Seq: a.seat.seq, State: state, Event: visit.by, Left: left, GuestsMay: a.GuestsMay}
+	m.Total = min(max(0, visit.total), longestCountdown)
 	switch {
 	case state == StateMatchmaking:
 		m.Queued = a.seat.searching()
@@ -75,7 +76,7 @@ type verdict uint8
 const (
 	drop verdict = iota
 	follow
-	// walkAway gives up the seat, and then follows.
+	// walkAway gives up the seat, or a guest's part in what its party does, and then follows.
 	walkAway
 	// forward sends the host a request that it allows, and suggest one that it is only told of.
 	forward
@@ -115,9 +116,21 @@ func (a *authority) request(e Event) bool {
 		a.ask(e)
 		return true
 	case walkAway:
-		a.seat.giveUp()
+		a.walkAway(e)
 	}
 	return a.machine.fire(e)
+}
+
+func (a *authority) walkAway(e Event) {
+	s := a.seat
+	party, keepsGuests := a.Services.Lobby.(PartyLobby)
+	if !keepsGuests || !s.guest() || s.Matched || s.Failure != nil {
+		s.giveUp()
+		return
+	}
+	party.SitOut()
+	a.follower.dropPending()
+	s.returned = e == EventAbandon
 }
 
 func (a *authority) ask(e Event) { a.Services.Network.Ask(wire.Marshal(message{Event: e})) }

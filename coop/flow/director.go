@@ -110,7 +110,7 @@ func (d *director) countDown() bool {
 	m := d.machine
 	if seconds := wholeSeconds(d.left()); seconds > 0 && seconds != m.visit.announced {
 		m.visit.announced = seconds
-		d.news.push(Countdown{State: m.state, Seconds: seconds})
+		d.news.push(Countdown{State: m.state, Seconds: seconds, Total: max(seconds, wholeSeconds(m.visit.total)), Label: countdownLabels[m.state]})
 	}
 	return d.expired()
 }

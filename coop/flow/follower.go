@@ -19,9 +19,11 @@ type follower struct {
 
 	pending []message
 	latest  message
+	// satOut says that states have been passed over while the player sat out.
+	satOut bool
 }
 
-func (g *follower) reset()       { g.pending, g.latest = nil, message{} }
+func (g *follower) reset()       { g.pending, g.latest, g.satOut = nil, message{}, false }
 func (g *follower) dropPending() { g.pending = nil }
 
 // led reports whether the host has a flow, from which this seat has heard.
@@ -46,12 +48,13 @@ func (g *follower) receive(from coop.MemberID, m message) {
 // adoptNext moves towards the oldest pending state, and reports whether it did anything. A
 // state that the client never confirmed is passed over for the next.
 func (g *follower) adoptNext() bool {
+	g.followSittingOut()
 	state, ms := g.machine.state, g.matches
 	if g.led() && ms.missed != 0 && !ms.playing() {
 		g.pending = append(g.pending[:0], g.latest) // to go on from, after the missed match
 		return g.machine.walk(StateLive)
 	}
-	leftBehind := g.latest.State == StateLive && state == StateAfterAction && ms.hasNewRun()
+	leftBehind := !g.seat.SitsOut && g.latest.State == StateLive && state == StateAfterAction && ms.hasNewRun()
 	if len(g.pending) == 0 && leftBehind {
 		g.pending = append(g.pending, g.latest) // it was taken for the match before
 	}
@@ -86,6 +89,18 @@ func (g *follower) adoptNext() bool {
 		return false
 	}
 	return true
+}
+
+// followSittingOut passes over the states of a match that the player has left, and afterwards goes on from the latest.
+func (g *follower) followSittingOut() {
+	switch {
+	case g.seat.SitsOut:
+		g.pending = slices.DeleteFunc(g.pending, func(m message) bool { return m.State != StateMainMenu })
+		g.matches.lastEntered = 0 // it may come into that run again
+	case g.satOut && g.led():
+		g.pending = append(g.pending[:0], g.latest)
+	}
+	g.satOut = g.seat.SitsOut
 }
 
 // hostMovedOn reports whether the host is past a match whose end this player has only now seen.
@@ -131,11 +146,11 @@ func (g *follower) adopt(m message) {
 	case e == EventDisband:
 		g.news.push(Notice{"The host has disbanded the party."})
 	}
-	g.machine.move(e, m.State)
+	g.machine.moveAs(m.Seq != 0, e, m.State)
 	visit := &g.machine.visit
 	visit.asked = m.Queued
 	if visit.deadline != 0 || m.Left > 0 {
-		visit.deadline = g.now + m.Left
+		visit.deadline, visit.total = g.now+m.Left, m.Total
 	}
 	if m.State != StateLive && (m.State == StateMainMenu || g.seat.Matched) {
 		g.machine.arrive()

@@ -73,7 +73,9 @@ func TestNoStepIsSimulatedBeforeTheCountdownEndsEvenInAHiddenTab(t *testing.T) {
 	w.Advance(500 * time.Millisecond)
 	for _, p := range party {
 		assert.NotZero(t, p.client.Stats().Step)
-		assert.Equal(t, []flow.Countdown{{flow.StatePreMatch, 3}, {flow.StatePreMatch, 2}, {flow.StatePreMatch, 1}}, newsOf[flow.Countdown](&p.screens))
+		assert.Equal(t, []flow.Countdown{
+			{flow.StatePreMatch, 3, 3, "Starting in"}, {flow.StatePreMatch, 2, 3, "Starting in"}, {flow.StatePreMatch, 1, 3, "Starting in"},
+		}, newsOf[flow.Countdown](&p.screens))
 		progress := newsOf[flow.LoadProgress](&p.screens)
 		assert.Equal(t, coop.LoadingPlayer{ID: 2, Name: "Guest 2", Progress: 1, Ready: true}, progress[len(progress)-1].Players[1])
 	}
@@ -93,7 +95,7 @@ func TestASnapshotHasAllThatAScreenDraws(t *testing.T) {
 	assert.Equal(t, flow.Snapshot{
 		State: flow.StateLobby, Label: "Lobby", Screen: "lobby", Status: "2 of 4 players", Events: []flow.Event{"search", "leave"},
 		Room: party[1].client.Lobby(), Self: 2, Host: 1, Connection: flow.ConnectionOnline, Mode: "survival", Map: "cave",
-		Elapsed: guest.Elapsed, Fallbacks: []flow.Service{flow.ServiceLoadout},
+		Previous: flow.StateMainMenu, PartySize: 2, Humans: 2, Elapsed: guest.Elapsed, Fallbacks: []flow.Service{flow.ServiceLoadout},
 	}, guest)
 }
 

@@ -18,6 +18,9 @@ type machine struct {
 	visit visit
 	// fault is the latest, until the player sets out again.
 	fault *Fault
+	// answers is the event that is about to answer that.
+	answers Event
+	moves   int
 }
 
 // visit is one stay in a state. A transition starts the next.
@@ -26,9 +29,9 @@ type visit struct {
 	// from is the state before, and by the event that led here.
 	from State
 	by   Event
-	// deadline ends a countdown, and announced is the last second of it that the screens were told.
-	deadline  time.Duration
-	announced int
+	// deadline ends a countdown of that total, and announced is the last second of it that the screens were told.
+	deadline, total time.Duration
+	announced       int
 	// outageEnd is when the last outage of this visit ended.
 	outageEnd time.Duration
 	// asked says that the state's search or load was asked for, and seen that it was under way.
@@ -37,16 +40,24 @@ type visit struct {
 
 // move changes the state and announces it. It starts and ends nothing.
 func (m *machine) move(e Event, to State) {
+	movesRoom := m.state.has(hosted|recovery) && to.has(hosted) || e == EventDisband
+	m.moveAs(movesRoom && m.seat.hosting(), e, to)
+}
+
+func (m *machine) moveAs(byHost bool, e Event, to State) {
 	from := m.state
+	m.moves++
+	transition := Transition{From: from, To: to, Event: e, Reason: m.reason(e), Number: m.moves, ByHost: byHost}
+	m.answers = ""
 	m.state = to
 	m.visit = visit{since: m.now, outageEnd: m.now, from: from, by: e}
 	switch to {
 	case StateMatchmaking, StateLoading:
 		m.fault, m.matches.report = nil, nil
 	case StatePreMatch:
-		m.visit.deadline = m.now + m.PreMatch
+		m.visit.deadline, m.visit.total = m.now+m.PreMatch, m.PreMatch
 	case StatePostMatch:
-		m.visit.deadline = m.now + m.PostMatch
+		m.visit.deadline, m.visit.total = m.now+m.PostMatch, m.PostMatch
 	}
 	if e == EventRecover || e == EventPlay || e == EventParty {
 		m.fault = nil
@@ -54,7 +65,7 @@ func (m *machine) move(e Event, to State) {
 	if from.has(final) {
 		m.guard.takeCrash() // a panic during a fault is not a new fault
 	}
-	m.news.push(Transition{From: from, To: to, Event: e})
+	m.news.push(transition)
 	m.matches.follow(to)
 	m.onMove()
 }
@@ -181,12 +192,14 @@ func (m *machine) watchCrash() bool {
 // fail announces a fault, and fires the event that answers it.
 func (m *machine) fail(e Event, kind FaultKind, detail string, failure *coop.Failed) bool {
 	m.setFault(e, kind, detail, failure)
+	defer func() { m.answers = "" }()
 	return m.fire(e)
 }
 
 // setFault announces a fault that the event is about to answer.
 func (m *machine) setFault(e Event, kind FaultKind, detail string, failure *coop.Failed) {
 	m.fault = &Fault{Kind: kind, Headline: headlines[kind], Detail: detail, At: m.now, CanCarryOn: e != EventFail, Failure: failure}
+	m.answers = e
 	if kind == FaultNetwork && failure != nil {
 		m.fault.Headline = cmp.Or(removalHeadlines[failure.Reason], m.fault.Headline)
 	}

@@ -22,6 +22,8 @@ type message struct {
 	GuestsMay []Event `cbor:"6,keyasint,omitempty"`
 	// Detail is that of the fault which led here.
 	Detail string `cbor:"7,keyasint,omitempty"`
+	// Total is the whole of a countdown.
+	Total time.Duration `cbor:"8,keyasint,omitempty"`
 }
 
 const (
@@ -40,7 +42,7 @@ func decodeMessage(data []byte) (m message, ok bool) {
 // valid reports whether a host's message names a state that a room can share.
 func (m message) valid() bool {
 	shared := m.State.has(hosted) || m.State == StateMainMenu
-	return shared && m.Left >= 0 && m.Left <= longestCountdown
+	return shared && min(m.Left, m.Total) >= 0 && max(m.Left, m.Total) <= longestCountdown
 }
 
 // delegable keeps the requests that a host can leave to its guests.

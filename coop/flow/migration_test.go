@@ -23,7 +23,7 @@ func hostOf(players []*player) *player {
 
 func TestAMigrationResumesEveryStateAndAMatchStartsOnce(t *testing.T) {
 	for state, resumes := range map[flow.State]string{
-		"party": "resumeLobby:lobby", "lobby": "resumeLobby:lobby", "afterAction": "resumeLobby:lobby",
+		"party": "resumeLobby:lobby", "lobby": "resumeLobby:lobby",
 		"loading": "resumeLoading:loading", "preMatch": "resumeLoading:loading",
 		"live": "resumeLive:live", "postMatch": "resumePostMatch:postMatch",
 	} {

@@ -18,12 +18,21 @@ type Transition struct {
 	From, To State
 	// Event is empty if a guest adopted a state to which none leads from its own.
 	Event Event
+	// Reason says why, in English. After a [Fault] it is that one's detail.
+	Reason string
+	// Number counts this flow's transitions, from 1.
+	Number int
+	// ByHost says that the host has decided it for the whole room, whether that is this player or another.
+	ByHost bool
 }
 
 // Countdown announces each whole second that is left of preMatch or postMatch.
 type Countdown struct {
 	State   State
 	Seconds int
+	// Total is the whole countdown in seconds, and Label what it leads to, in English.
+	Total int
+	Label string
 }
 
 // Search is the progress of a search among strangers.
@@ -124,6 +133,8 @@ func (q *feed) pop() News {
 	q.unread[0], q.unread = nil, q.unread[1:]
 	return n
 }
+
+var countdownLabels = map[State]string{StatePreMatch: "Starting in", StatePostMatch: "Report in"}
 
 var headlines = map[FaultKind]string{
 	FaultNetwork:   "The connection failed",

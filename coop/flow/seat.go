@@ -19,7 +19,7 @@ type seat struct {
 	coop.SeatStatus
 	// own says that the flow opened the room, and gone that it has let go of the seat.
 	own, gone bool
-	// returned says that the seat is the party's, and the last match was played elsewhere.
+	// returned says that the seat is the party's, and the last match was played elsewhere or abandoned.
 	returned bool
 	// cancelling says that a search which the flow has left may have yet to end.
 	cancelling bool

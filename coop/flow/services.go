@@ -64,6 +64,13 @@ type Lobby interface {
 	Room() coop.Lobby
 }
 
+// PartyLobby is a [Lobby] whose guest can leave a search, a load or a match and keep its seat. With
+// any other, such a guest goes on in an offline room of its own.
+type PartyLobby interface {
+	// SitOut is as [coop.Client.SitOut]. The seat's status says SitsOut until the room is done with a load or a match.
+	SitOut()
+}
+
 // Matchmaking finds a match for the room, which is then a party. It has found one when the
 // seat is Matched. The fallback finds the player's own room.
 type Matchmaking interface {
@@ -112,6 +119,12 @@ type Progression interface {
 	// spectator earns nothing. A program that restarts just after the end is given that
 	// match too, so key what is stored by the result's Run.
 	Award(Result) Earnings
+}
+
+// RankProgression is a [Progression] that knows how near the next rank is.
+type RankProgression interface {
+	// RankProgress is from 0 to 1, for each [Snapshot].
+	RankProgress() float64
 }
 
 // Result is a match that was played to its end. Its Run is the same for all who played it,

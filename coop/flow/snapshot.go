@@ -2,6 +2,7 @@ package flow
 
 import (
 	"bytes"
+	"cmp"
 	"slices"
 	"strconv"
 	"time"
@@ -11,8 +12,9 @@ import (
 
 // Snapshot is all that a screen draws. It comes four times a second, and after each transition.
 type Snapshot struct {
-	State         State
-	Label, Screen string
+	// Previous is the state before, or empty in the first.
+	State, Previous State
+	Label, Screen   string
 	// Status is one line, in English.
 	Status string
 	// Events are the requests that this player can make now, in the table's order.
@@ -25,7 +27,11 @@ type Snapshot struct {
 	Connection Connection
 	Mode, Map  string
 	Loadout    []byte
-	Rank       int
+	// PartySize counts the players of the party, also in a match among strangers, and Humans those of the room.
+	PartySize, Humans int
+	// RankProgress is from 0 to 1, with a [RankProgression].
+	Rank         int
+	RankProgress float64
 
 	// Elapsed is the time in the state, and Left that to its countdown's end or its time-out.
 	Elapsed, Left time.Duration
@@ -102,16 +108,27 @@ func (f *Flow) pushSnapshot() {
 func (f *Flow) snapshot() Snapshot {
 	m := f.machine
 	s := Snapshot{
-		State: m.state, Label: m.state.Label(), Screen: m.state.Screen(), Events: f.authority.offered(),
+		State: m.state, Previous: m.visit.from, Label: m.state.Label(), Screen: m.state.Screen(), Events: f.authority.offered(),
 		Hosting: !f.seat.guest(), Connection: f.connection(), Loadout: bytes.Clone(f.seat.loadout),
 		Elapsed: m.now - m.visit.since, Left: max(0, f.director.left()),
 		Fault: m.fault, Report: f.matches.report, Fallbacks: f.fallbacks(),
 	}
-	f.env.guard.call(func() { s.Rank = f.env.Services.Progression.Rank() })
+	f.env.guard.call(func() {
+		s.Rank = f.env.Services.Progression.Rank()
+		if ranks, ok := f.env.Services.Progression.(RankProgression); ok {
+			s.RankProgress = ranks.RankProgress()
+		}
+	})
 	if f.seat.held() {
 		s.Room = f.env.Services.Lobby.Room()
 		s.Self, s.Host = f.seat.Self, f.seat.Host
 		s.Mode, s.Map = f.seat.describe(s.Room)
+		for _, p := range s.Room.Players {
+			if !p.Spectator {
+				s.Humans++
+			}
+		}
+		s.PartySize = cmp.Or(f.seat.PartySize, s.Humans)
 	}
 	s.Search, s.Load = f.progress()
 	s.Status = statusLine(s)
@@ -173,10 +190,10 @@ func statusLine(s Snapshot) string {
 			}
 		}
 		return count(ready, len(s.Load.Players)) + " have loaded"
-	case s.State == StatePreMatch && s.Left > 0:
-		return "Starting in " + strconv.Itoa(wholeSeconds(s.Left))
-	case s.State == StatePostMatch && s.Left > 0:
-		return "Report in " + strconv.Itoa(wholeSeconds(s.Left))
+	case s.State.is(StatePreMatch, StatePostMatch) && s.Left > 0:
+		return countdownLabels[s.State] + " " + strconv.Itoa(wholeSeconds(s.Left))
+	case s.Room.Waits && s.State == StateLobby:
+		return "Waiting for the party to finish its match"
 	case s.Room.MaxPlayers > 0 && s.State.is(StateParty, StateLobby):
 		return count(len(s.Room.Players)+s.Room.Bots, s.Room.MaxPlayers) + " players"
 	}

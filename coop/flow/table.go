@@ -74,7 +74,7 @@ const (
 	simulates
 	// needsRoom gets an offline room if the player has no other.
 	needsRoom
-	// hosted can have a remote host, and so has hostLost.
+	// hosted can have a remote host.
 	hosted
 	recovery
 	// final has no fail.
@@ -103,7 +103,7 @@ type row struct {
 	state         State
 	label, screen string
 	traits        trait
-	// resume is the event out of migrating, for a state that is hosted.
+	// resume is the event out of migrating, for a state that has hostLost. A report outlasts its host.
 	resume Event
 	edges  []edge
 }
@@ -139,7 +139,7 @@ var table = []row{
 	{StatePostMatch, "Match over", "match", hosted | needsNetwork | inMatch, EventResumePostMatch, []edge{
 		{EventReport, StateAfterAction, byHost}, {EventDropped, StateAfterAction, byFlow},
 	}},
-	{StateAfterAction, "Report", "report", hosted, EventResumeLobby, []edge{
+	{StateAfterAction, "Report", "report", hosted, "", []edge{
 		{EventToLobby, StateLobby, byHost}, {EventToMenu, StateMainMenu, byAnyone}, {EventRematch, StateLoading, byHost},
 	}},
 	{StateMigrating, "Changing host", "migrating", recovery | needsNetwork, "", []edge{
@@ -177,7 +177,7 @@ func (s State) has(t trait) bool { return s.row().traits&t != 0 }
 
 func (s State) edges() []edge {
 	edges := slices.Clip(s.row().edges)
-	if s.has(hosted) {
+	if s.row().resume != "" {
 		edges = append(edges, edge{EventHostLost, StateMigrating, byFlow})
 	}
 	if !s.has(final) {

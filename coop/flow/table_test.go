@@ -69,7 +69,7 @@ func TestWhatEachStateSaysOfItself(t *testing.T) {
 	assert.Equal(t, []flow.State{"live"}, where(flow.State.Simulates))
 	assert.Equal(t, []flow.State{"migrating", "fault", "shutdown"}, where(flow.State.Recovery))
 	assert.Equal(t, []flow.State{"fault", "shutdown"}, where(lacks(flow.EventFail)))
-	assert.Equal(t, []flow.State{"boot", "mainMenu", "migrating", "fault", "shutdown"}, where(lacks(flow.EventHostLost)))
+	assert.Equal(t, []flow.State{"boot", "mainMenu", "afterAction", "migrating", "fault", "shutdown"}, where(lacks(flow.EventHostLost)))
 }
 
 func TestAnIllegalEventDoesNotCompile(t *testing.T) {

@@ -33,7 +33,9 @@ func (f *Flow) watchSeat() bool {
 			f.follower.reset() // the guest who stood in had a flow, and this host may have none
 		}
 		f.authority.republish()
-		f.machine.fire(EventHostLost)
+		if !is.SitsOut { // it waits for no host in particular
+			f.machine.fire(EventHostLost)
+		}
 	}
 	return true
 }

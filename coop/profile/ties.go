@@ -179,3 +179,28 @@ func (p *Profile) Admit(guest coop.Applicant) (err error) {
 	}
 	return err
 }
+
+// Blocks reports whether a player is blocked. With the next two it makes a profile [coop.Ties].
+// A client asks often, so none of them counts as a cold read.
+func (p *Profile) Blocks(player coop.PlayerKey) bool {
+	p.replica.mu.Lock()
+	defer p.replica.mu.Unlock()
+	return p.replica.view.tie(player) == Blocked
+}
+
+// Blocked returns the keys of those who are, sorted.
+func (p *Profile) Blocked() []coop.PlayerKey { return p.tied(Blocked) }
+
+// Friends returns those of the friends, sorted.
+func (p *Profile) Friends() []coop.PlayerKey { return p.tied(Friend) }
+
+func (p *Profile) tied(kind TieKind) (keys []coop.PlayerKey) {
+	p.replica.mu.Lock()
+	defer p.replica.mu.Unlock()
+	for _, tie := range p.replica.view.ties.list {
+		if tie.Kind == kind {
+			keys = append(keys, tie.Player)
+		}
+	}
+	return keys
+}

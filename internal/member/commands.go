@@ -36,6 +36,54 @@ func (m *Member) SetReady(ready bool) {
 	}
 }
 
+// Rename changes the player's name, likewise.
+func (m *Member) Rename(name string) {
+	if m.undecided() && name != "" {
+		m.Server.Rename(name)
+		if m.role != nil {
+			m.role.rosterChanged(false)
+		}
+	}
+}
+
+// SetCouch changes the further players, likewise.
+func (m *Member) SetCouch(couch lobby.Couch) {
+	if m.undecided() {
+		m.setCouch(couch)
+	}
+}
+
+func (m *Member) setCouch(couch lobby.Couch) {
+	m.Player.Couch = couch
+	m.Server.SetCouch(uint8(len(couch)))
+	switch role := m.role.(type) {
+	case *Host:
+		role.lobby.SetCouch(couch)
+	case *guest:
+		role.lobby.SetCouch(couch)
+		role.drain()
+	}
+}
+
+// SitOut takes a guest out of the load or the run under way, to wait in the lobby. With false it takes part after all.
+func (m *Member) SitOut(out bool) {
+	g, isGuest := m.role.(*guest)
+	if !isGuest || out == m.Player.SitsOut {
+		return
+	}
+	if out {
+		m.returnToLobby()
+	}
+	g.lobby.SitOut(out)
+	g.drain()
+}
+
+// Waits reports whether the room has a load or a run in which this guest has no part.
+func (m *Member) Waits() bool {
+	g, isGuest := m.role.(*guest)
+	return isGuest && (m.Player.SitsOut || g.lobby.Status().Closed && m.Player.Stage() == lobby.Waiting)
+}
+
 // SetLoadout replaces the player's loadout for the runs to come.
 func (m *Member) SetLoadout(loadout []byte) {
 	m.Player.Loadout = loadout
@@ -68,6 +116,7 @@ func (m *Member) Park() {
 		h.openLobby(h.lobby.Open) // the match was there first, and the next roster has the room reopened
 	}
 	m.links.Close()
+	m.Messages.Connect(m.clock.Now, nil)
 }
 
 // Unpark brings it back. Its term starts afresh, so that no deadline counts the time away.

@@ -6,6 +6,7 @@ import (
 	"github.com/coopkit/coopkit/internal/clock"
 	"github.com/coopkit/coopkit/internal/ending"
 	"github.com/coopkit/coopkit/internal/fault"
+	"github.com/coopkit/coopkit/internal/messaging"
 	"github.com/coopkit/coopkit/internal/peerlink"
 	"github.com/coopkit/coopkit/internal/sigclient"
 	"github.com/coopkit/coopkit/internal/wire"
@@ -55,6 +56,7 @@ func (g *guest) tick() {
 	m := g.m
 	g.host.KeepAlive()
 	if g.host.Linked() {
+		m.sharing.fetch(g.host)
 		g.lobby.Tick(m.clock.Now)
 		g.drain()
 	}
@@ -143,6 +145,7 @@ func (g *guest) linkOpened(*peerlink.Peer) {
 }
 
 func (g *guest) linkClosed(*peerlink.Peer) {
+	g.m.Messages.Connect(g.m.clock.Now, nil)
 	g.lobby.Disconnect()
 	g.drain()
 }
@@ -154,6 +157,8 @@ func (g *guest) markLinked() {
 	if !g.host.Linked() {
 		g.host.MarkLinked()
 		g.vote.metHost = true
+		g.m.sharing.relink()
+		g.m.Messages.Connect(g.m.clock.Now, func(p messaging.Packet) { sendMessages(g.host, p) })
 	}
 }
 
@@ -169,7 +174,9 @@ func (g *guest) hearLobby(_ *peerlink.Peer, message lobby.Message) {
 		}
 		g.leaveRun()
 		for _, linked := range message.Linked {
-			m.archive.NotePresent(linked.ID)
+			if !message.Closed || linked.ID == m.Player.Self || linked.ID == g.host.ID {
+				m.archive.NotePresent(linked.ID)
+			}
 		}
 	case lobby.Plan:
 		g.leaveRun()
@@ -215,6 +222,8 @@ func (g *guest) hear(_ *peerlink.Peer, message wire.Message) {
 		g.m.keepNote(g.host.ID, message.Data)
 	case wire.Ending:
 		g.committed, g.committedAt = signal.Ending(message), g.m.clock.Now
+	case wire.Shared:
+		g.m.sharing.hear(message)
 	case wire.Pull:
 		g.handOver(message)
 	case wire.Chunk:

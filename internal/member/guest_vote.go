@@ -44,7 +44,7 @@ func (v *vote) tick() {
 		v.presentAt = m.clock.Now
 	}
 	hears := g.hears() && !v.hostDied() || v.bearsWithHost()
-	report := signal.Report{Term: m.Server.Room.Term, Hears: hears, Able: v.able()}
+	report := signal.Report{Term: m.Server.Room.Term, Hears: hears, Able: v.able(), SitsOut: m.Waits()}
 	if m.Server.Connected() && (!v.told || report != v.reported) {
 		v.reported, v.told = report, true
 		m.Server.Send(report)
@@ -72,7 +72,7 @@ func (v *vote) hostDied() bool {
 func (v *vote) able() bool {
 	m := v.g.m
 	switch {
-	case m.env.Spectate:
+	case m.env.Spectate || m.Player.SitsOut && m.Server.Room.Started:
 		return false
 	case m.play != nil:
 		return !m.play.missedEnding()

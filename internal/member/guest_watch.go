@@ -46,7 +46,7 @@ func (w *watch) reconnected() {
 func (w *watch) tick() {
 	m, host := w.g.m, w.g.host
 	now := m.clock.Now
-	mayGetIn := m.resumable() || m.Phase() >= Joining || w.g.lobby.Status().Loading
+	mayGetIn := m.resumable() || m.Phase() >= Joining || w.g.lobby.Status().Loading || m.Waits()
 	if !m.Server.Room.Started || mayGetIn {
 		w.openAt = now
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/coopkit/coopkit/internal/clock"
 	"github.com/coopkit/coopkit/internal/fault"
+	"github.com/coopkit/coopkit/internal/messaging"
 	"github.com/coopkit/coopkit/internal/peerlink"
 	"github.com/coopkit/coopkit/internal/run"
 	"github.com/coopkit/coopkit/internal/sigclient"
@@ -31,10 +32,11 @@ type Host struct {
 	recovery *recovery
 	catchUp  catchUp
 	outage   outage
+	relay    messaging.Relay
 	// note is the last that the flow has published.
 	note []byte
-	// lockedAsOver says that a match's room is locked because its run has ended.
-	lockedAsOver bool
+	// toldOver says that the server has been told what follows from the run's end.
+	toldOver bool
 }
 
 func newHost(m *Member) *Host {
@@ -47,6 +49,7 @@ func newHost(m *Member) *Host {
 func (h *Host) begin(former signal.MemberID) {
 	m := h.m
 	h.lobby = lobby.NewHost(m.Player, former)
+	h.openRelay()
 	midRun := m.play != nil && !m.ended()
 	if m.Server.Room.Started || midRun || m.mayHaveMissedEnd() {
 		h.recovery = newRecovery(h, former)
@@ -59,16 +62,16 @@ func (h *Host) tick() {
 	m := h.m
 	h.tendLinks()
 	h.outage.watchServer()
-	if over := m.ended(); m.Server.Room.Match != nil && over != h.lockedAsOver {
-		h.lockedAsOver = over
-		m.Server.SetLocked(over) // so that nobody is sent to a run that has ended
-	}
+	h.relay.Tick(m.clock.Now)
+	h.tellOver()
 	inLobby := h.lobby.State().BeforeRun()
 	h.noteDownloads()
 	h.lobby.Tick(m.clock.Now, m.Server.Connected())
 	h.drain()
 	switch {
 	case m.released || inLobby:
+	case m.Player.SitsOut:
+		h.outage.decline()
 	case m.play != nil && m.play.commit.Overruled():
 		h.outage.yield()
 	case h.recovery != nil:
@@ -80,6 +83,23 @@ func (h *Host) tick() {
 	}
 }
 
+// tellOver closes a match's room once its run has ended, so that nobody is sent there. It opens
+// a party's, so that a friend can wait for the next run.
+func (h *Host) tellOver() {
+	m := h.m
+	over := m.ended()
+	switch {
+	case over == h.toldOver:
+	case m.Server.Room.Match != nil:
+		m.Server.SetLocked(over)
+	case over && h.lobby.State() != lobby.Closed:
+		return
+	case over && !m.has(rules.LateJoin):
+		m.Server.Send(signal.Start{Over: true})
+	}
+	h.toldOver = over
+}
+
 func (h *Host) tendLinks() {
 	for _, g := range h.guests {
 		if g.peer.HasOffer() && h.m.Server.Connected() && !h.lobby.IsRemoved(g.peer.ID) {
@@ -87,6 +107,7 @@ func (h *Host) tendLinks() {
 			g.peer.Answer()
 		}
 		g.peer.KeepAlive()
+		h.m.sharing.serve(g)
 		// The session judges the silence of a guest in the run.
 		judged := g.stage == inRun && !h.awaitsDownloads()
 		if g.peer.Linked() && !judged && g.peer.Silence() >= lockstep.SilenceLimit {
@@ -104,6 +125,8 @@ func (h *Host) drain() {
 			m.Server.Send(out.Message)
 		case lobby.Admitted:
 			h.admitted(h.guest(out.ID), out.Hello)
+		case lobby.SatOut:
+			h.catchUp.satOut(h.guest(out.ID), out.Out)
 		case lobby.Refused:
 			h.takeOutOfRun(out.ID, rules.Kicked)
 		case lobby.Removed:
@@ -147,6 +170,9 @@ func (m *Member) obey(out lobby.Output) {
 func (h *Host) admitted(g *remote, hello lobby.Hello) {
 	g.peer.MarkLinked()
 	g.hello, g.admittedAt = hello, h.m.clock.Now
+	g.shared, g.request = nil, nil
+	h.m.sharing.serve(g)
+	h.relay.Connect(g.peer.ID)
 	h.catchUp.welcome(g)
 	h.repeatNote(g) // after any plan, or the guest would take the host's run for one that it has no part in
 }
@@ -164,7 +190,8 @@ func (h *Host) seatGuests(plan lobby.Plan, at stage) {
 	h.takeCharge()
 	for _, seat := range plan.Seats {
 		switch g := h.guest(seat.Peer); {
-		case seat.Bot || seat.Peer == h.m.Player.Self || seat.Peer == lockstep.NoPeer:
+		case seat.Bot || seat.Peer == h.m.Player.Self || seat.Peer == lockstep.NoPeer || seat.LocalIndex > 0:
+		case h.lobby.SitsOut(seat.Peer): // it has a slot only so that the game has its MinPlayers
 		case g != nil && g.peer.Linked():
 			g.stage = at
 		default:
@@ -225,10 +252,11 @@ func (h *Host) rosterChanged(reconnected bool) {
 	m, server := h.m, h.m.Server
 	if reconnected {
 		h.outage.reconnected()
+		h.toldOver = h.toldOver && server.Room.Match != nil
 	}
 	// The server's word on the host's own choices may be late, or never come.
 	self := server.Member(m.Player.Self)
-	self.Pick, self.Ready = server.Player.Pick, server.Player.Ready
+	server.ShowChoices(self)
 
 	server.RepeatOrders()
 	h.shareSetup()
@@ -316,6 +344,7 @@ func (h *Host) linkClosed(p *peerlink.Peer) {
 	g := h.guest(p.ID)
 	g.stage, g.offered = inLobby, nil
 	h.lobby.Disconnect(p.ID)
+	h.relay.Disconnect(p.ID)
 	if h.recovery != nil {
 		h.recovery.linkClosed(p.ID)
 	}
@@ -341,6 +370,8 @@ func (h *Host) hear(p *peerlink.Peer, message wire.Message) {
 		p.Send(peerlink.Unreliable, wire.Encode(message))
 	case wire.Note:
 		h.m.keepNote(p.ID, message.Data)
+	case wire.Fetch:
+		h.guest(p.ID).request = &message
 	case wire.Ending:
 		h.catchUp.hearEnding(h.guest(p.ID), signal.Ending(message))
 	case wire.Chunk:

@@ -27,6 +27,9 @@ type remote struct {
 	admittedAt time.Duration
 	// offered is the run that the guest is checking, or being given the end of.
 	offered *run.Run
+	// shared is what it was last told of the content, and request its fetch that has yet to be answered.
+	shared  *wire.Shared
+	request *wire.Fetch
 }
 
 // stage is how far the host has come with a linked guest.
@@ -70,6 +73,9 @@ func (c catchUp) welcome(g *remote) {
 
 func (c catchUp) owedRun(g *remote) *run.Run {
 	m := c.h.m
+	if c.h.lobby.SitsOut(g.peer.ID) {
+		return nil
+	}
 	return m.archive.Owed(g.peer.ID, g.hello, m.hasSlot(g.peer.ID))
 }
 
@@ -89,13 +95,31 @@ func (c catchUp) hearOdd(g *remote) {
 func (c catchUp) welcomeToRun(g *remote) {
 	r := c.h.m.play.run
 	finished := r.Is(g.hello.Finished)
+	stranger := !c.h.m.hasSlot(g.peer.ID) && g.hello.Position.Run != r.Serial
 	switch {
+	case c.h.lobby.SitsOut(g.peer.ID):
+		r.Session.Host().Withdraw(g.peer.ID)
+		c.awaitRematch(g)
+	case stranger && r.Committed() && c.h.m.Server.Room.Match == nil:
+		c.awaitRematch(g)
 	case finished && !r.Game.Over:
 		c.h.expel(g.peer.ID, rules.Quit, removed("", "this player has finished the run apart from the others"))
 	case finished && g.hello.Position.Run != r.Serial:
 		c.awaitRematch(g)
 	default:
 		c.offer(g, r)
+	}
+}
+
+// satOut follows a guest's word that it sits out, or that it no longer does.
+func (c catchUp) satOut(g *remote, out bool) {
+	g.stage, g.offered = inLobby, nil
+	if out {
+		g.hello.Position = lockstep.Position{}
+		g.peer.CancelTransfers()
+	}
+	if c.h.m.play != nil && c.h.recovery == nil {
+		c.welcome(g)
 	}
 }
 
@@ -152,8 +176,8 @@ func (c catchUp) serve(g *remote, r *run.Run) {
 		h.remove(id, removed("", err.Error()))
 	case over && (m.hasSlot(id) || g.hello.Position.Run == r.Serial):
 		c.serveEnding(g, r)
-	case over && slices.Contains(r.Members, id):
-		c.awaitRematch(g) // it missed the whole run, but is no newcomer
+	case over && (slices.Contains(r.Members, id) || m.Server.Room.Match == nil):
+		c.awaitRematch(g) // it has missed the whole run
 	default:
 		m.owner.Warn(err)
 		h.expel(id, rules.NotReady, leftOut(err.Error()))
@@ -193,7 +217,7 @@ func (c catchUp) hasSoundGuest(but *remote) bool {
 	})
 }
 
-// awaitRematch has a guest wait in the lobby, while the host is still at a run's end.
+// awaitRematch has a guest wait in the lobby, while the host has a run.
 func (c catchUp) awaitRematch(g *remote) {
 	g.stage, g.offered = inLobby, nil
 	c.h.lobby.Welcome(g.peer.ID)
@@ -206,6 +230,9 @@ func (c catchUp) tick() {
 	h, p := c.h, c.h.m.play
 	p.run.Send() // its last words, before any link closes
 	for _, d := range p.run.TakeDepartures() {
+		if d.Peer == lockstep.NoPeer || h.lobby.SitsOut(d.Peer) {
+			continue
+		}
 		if !h.lobby.IsRemoved(d.Peer) && d.Cause == rules.Quit {
 			p.commit.NoteQuit(d.Peer)
 		}
@@ -233,7 +260,7 @@ func (c catchUp) removeLeavers() {
 	for slot := range roster.Len() {
 		o := roster.At(slot)
 		seatless := h.lobby.IsRemoved(o.Peer) || m.Server.Member(o.Peer) == nil
-		if !o.Bot && seatless && !m.links.Linked(o.Peer) {
+		if !o.Bot && o.LocalIndex == 0 && seatless && !m.links.Linked(o.Peer) {
 			m.play.run.Remove(o.Peer, rules.Quit)
 		}
 	}

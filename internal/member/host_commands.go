@@ -56,6 +56,13 @@ func (h *Host) SetSetup(setup lobby.Setup) {
 	}
 }
 
+// SetPace changes the pace of the run that the host leads.
+func (h *Host) SetPace(pace rules.Pace) {
+	if r := h.m.Run(); r != nil && r.Session.Host() != nil {
+		r.Session.Host().SetPace(pace)
+	}
+}
+
 // Kick puts a guest out of the room, and out of any run, for good.
 func (h *Host) Kick(id signal.MemberID) {
 	if id != h.m.Player.Self {

@@ -146,3 +146,12 @@ func (o *outage) yield() {
 		m.Server.Send(signal.Leave{Keep: true})
 	}
 }
+
+// decline makes way for another, since the server has named this member before it heard that it sits out.
+func (o *outage) decline() {
+	if m := o.h.m; m.Server.Connected() && !o.resigned {
+		o.resigned = true
+		m.Server.Send(signal.Report{Term: m.Server.Room.Term, SitsOut: true})
+		m.Server.Send(signal.Leave{Keep: true})
+	}
+}

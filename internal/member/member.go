@@ -8,8 +8,10 @@ package member
 import (
 	"cmp"
 
+	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/internal/clock"
 	"github.com/coopkit/coopkit/internal/ending"
+	"github.com/coopkit/coopkit/internal/messaging"
 	"github.com/coopkit/coopkit/internal/peerlink"
 	"github.com/coopkit/coopkit/internal/run"
 	"github.com/coopkit/coopkit/internal/sigclient"
@@ -38,6 +40,8 @@ type Owner interface {
 	NoRematch(why string)
 	// LoadFailed is told why this player's load came to nothing, even if the seat goes on.
 	LoadFailed(err error)
+	// UseContent replaces the player's game with one on the host's content.
+	UseContent(set *content.Set)
 	// Retiring comes before the member lets go of its run.
 	Retiring(r *run.Run)
 }
@@ -47,11 +51,14 @@ type Member struct {
 	Server *sigclient.Client
 	Player *lobby.Player
 	Notes  Notes
+	// Messages needs its Deliver.
+	Messages messaging.Member
 
-	owner Owner
-	env   run.Env
-	clock *clock.Clock
-	links *peerlink.Endpoint
+	owner   Owner
+	env     run.Env
+	clock   *clock.Clock
+	links   *peerlink.Endpoint
+	sharing sharing
 
 	// role is nil until the first roster, and play unless there is a run.
 	role role
@@ -77,6 +84,7 @@ type role interface {
 	linkClosed(p *peerlink.Peer)
 	hear(p *peerlink.Peer, m wire.Message)
 	hearLobby(p *peerlink.Peer, m lobby.Message)
+	hearMessages(p *peerlink.Peer, packet messaging.Packet)
 	unreadable(p *peerlink.Peer)
 }
 
@@ -88,7 +96,8 @@ func New(owner Owner, env run.Env, server sigclient.Config) *Member {
 	m.Server = sigclient.New(server)
 	m.links = peerlink.NewEndpoint(m.clock, m.Server, owner.Go)
 	m.env.Owner, m.env.Links = owner, m.links
-	m.Player.Runs = runs{m}
+	m.Player.Runs, m.sharing.m = runs{m}, m
+	m.Messages.Keep = env.Spec.Grace
 	return m
 }
 
@@ -119,10 +128,21 @@ func (m *Member) poll(p *peerlink.Peer) {
 
 // receive passes a message to the machine that it is for. One of a later release is for none.
 func (m *Member) receive(p *peerlink.Peer, data []byte) {
-	if wire.KindOf(data) == wire.KindLockstep {
+	switch wire.KindOf(data) {
+	case wire.KindLockstep:
 		m.receiveForRun(p, data)
-		return
+	case wire.KindMessages:
+		if packet, err := messaging.Decode(data); err != nil {
+			m.role.unreadable(p)
+		} else {
+			m.role.hearMessages(p, packet)
+		}
+	default:
+		m.receiveOther(p, data)
 	}
+}
+
+func (m *Member) receiveOther(p *peerlink.Peer, data []byte) {
 	own, ownErr := wire.Decode(data)
 	forLobby, lobbyErr := lobby.Decode(data)
 	switch chunk, _ := own.(wire.Chunk); {
@@ -131,6 +151,8 @@ func (m *Member) receive(p *peerlink.Peer, data []byte) {
 	case chunk.Desync && m.play != nil:
 		m.play.run.ReceiveDesync(p, chunk)
 	case chunk.Desync:
+	case chunk.Content:
+		m.sharing.receive(p, chunk)
 	case chunk.Run:
 		m.receiveBulk(p, chunk)
 	case own != nil:
@@ -212,7 +234,8 @@ func (m *Member) hearServer(message signal.Message) {
 }
 
 func (m *Member) takesSignal(relay signal.Relay) bool {
-	return m.play == nil || m.resumable() || m.links.OnAttempt(relay.Peer, relay.Data) != nil
+	onlyWaits := m.Host() != nil && !m.hasSlot(relay.Peer)
+	return m.play == nil || m.resumable() || onlyWaits || m.links.OnAttempt(relay.Peer, relay.Data) != nil
 }
 
 func (m *Member) hearRoster(change sigclient.Change) {
@@ -258,7 +281,10 @@ func (m *Member) beginTerm(former signal.MemberID) {
 		m.play.commit.NewTerm()
 	}
 	m.links.Reset()
+	m.Messages.Connect(m.clock.Now, nil)
 	if m.Server.Hosting() {
+		m.Player.SitsOut = m.Player.SitsOut && m.Server.Room.Started && m.has(rules.Migration)
+		m.sharing.shared = nil
 		h := newHost(m)
 		m.role = h
 		h.begin(former)
@@ -270,6 +296,7 @@ func (m *Member) beginTerm(former signal.MemberID) {
 // TickRole follows the tick's messages.
 func (m *Member) TickRole() {
 	if m.role != nil {
+		m.Messages.Tick(m.clock.Now)
 		m.role.tick()
 	}
 }

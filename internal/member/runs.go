@@ -51,6 +51,21 @@ func (m *Member) install(r *run.Run) {
 	m.retireRun()
 	m.play = &play{m: m, run: r, commit: ending.NewCommit(r, m.Server, m.clock)}
 	m.Player.EnterRun(r.Serial)
+	m.adoptCouch(r.Session.Roster())
+}
+
+// adoptCouch gives a program that has taken a seat back the players that the seat has in the run.
+func (m *Member) adoptCouch(roster lockstep.Roster) {
+	slots := roster.SlotsOf(m.Player.Self)
+	if len(slots) <= 1+len(m.Player.Couch) {
+		return
+	}
+	var couch lobby.Couch
+	for _, slot := range slots[1:] {
+		o := roster.At(slot)
+		couch = append(couch, lockstep.LocalPlayer{Name: signal.CleanName(o.Name), Pick: o.Pick})
+	}
+	m.setCouch(couch)
 }
 
 // apply brings the member's run to another peer's position. A transfer of another run

@@ -64,6 +64,15 @@ func (p *Peer) SendBulk(data []byte) {
 	}
 }
 
+// SendContent sends the reply to a fetch, in place of any such before it. It goes last.
+func (p *Peer) SendContent(data []byte) {
+	p.content = p.newUpload(data, wire.Chunk{Content: true})
+	p.sendChunks()
+}
+
+// SendingContent reports whether one has yet to arrive.
+func (p *Peer) SendingContent() bool { return p.content != nil }
+
 // SendingTransfer reports whether one has yet to arrive.
 func (p *Peer) SendingTransfer() bool { return p.transfer != nil }
 
@@ -97,10 +106,13 @@ func (p *Peer) sendChunks() (stalled bool) {
 	if p.advance(p.transfer) {
 		p.transfer = nil
 	}
+	if p.advance(p.content) {
+		p.content = nil
+	}
 	if p.link != nil && !p.hasChunks() {
 		p.link.stream.pacer.RanDry(p.endpoint.clock.Wall)
 	}
-	return p.stalls(p.desync) || p.stalls(p.transfer) || len(p.bulk) > 0 && p.stalls(p.bulk[0])
+	return p.stalls(p.desync) || p.stalls(p.transfer) || p.stalls(p.content) || len(p.bulk) > 0 && p.stalls(p.bulk[0])
 }
 
 func (p *Peer) advance(u *upload) (arrived bool) {
@@ -112,7 +124,7 @@ func (p *Peer) stalls(u *upload) bool {
 }
 
 func (p *Peer) hasChunks() bool {
-	return p.transfer.hasChunks() || p.desync.hasChunks() || slices.ContainsFunc(p.bulk, (*upload).hasChunks)
+	return p.transfer.hasChunks() || p.desync.hasChunks() || p.content.hasChunks() || slices.ContainsFunc(p.bulk, (*upload).hasChunks)
 }
 
 func (u *upload) hasChunks() bool { return u != nil && u.sent < len(u.data) }

@@ -13,9 +13,9 @@ const HeartbeatInterval = 500 * time.Millisecond
 // Peer is the other end of a link, through all attempts to make one.
 type Peer struct {
 	ID signal.MemberID
-	// Transfer is nil unless one is expected. All three end with the link.
-	Transfer     *Download
-	Desync, Bulk Download
+	// Transfer is nil unless one is expected. All four end with the link.
+	Transfer              *Download
+	Desync, Bulk, Content Download
 	// Urgent says that a run stands still for the first link, which then opens on the relay
 	// while WebRTC shakes hands.
 	Urgent bool
@@ -41,8 +41,8 @@ type Peer struct {
 	// path is the last that a link took.
 	path Path
 
-	transfer, desync *upload
-	bulk             []*upload
+	transfer, desync, content *upload
+	bulk                      []*upload
 }
 
 // Linked reports whether both ends have spoken on the present link.
@@ -104,8 +104,9 @@ func (p *Peer) Close() {
 	}
 	p.link, p.linked = nil, false
 	p.CancelTransfers()
-	p.desync = nil
+	p.desync, p.content = nil, nil
 	p.Desync, p.Bulk = Download{}, Download{}
+	p.Content = Download{}
 }
 
 // Poll returns the link's next event, or zero if none waits. A message's data is valid until the

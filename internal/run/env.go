@@ -33,8 +33,8 @@ type Env struct {
 
 // Owner is the seat that a run belongs to. Most of its methods stand for events of package coop.
 type Owner interface {
-	// AppendHeld adds the player's held input as it is now.
-	AppendHeld(dst []byte) []byte
+	// AppendHeld adds a local player's held input as it is now.
+	AppendHeld(dst []byte, player rules.LocalIndex) []byte
 	// Starved is as in [lockstep.CPU], and Viewed says that the game draws the run.
 	Starved() bool
 	Viewed() bool
@@ -46,6 +46,7 @@ type Owner interface {
 	GameEvent(e Event)
 	Predicted(e lockstep.PredictedEvent)
 	Waiting(w Waiting)
+	Paced(pace rules.Pace, step rules.Step)
 	Hashed(c lockstep.Checkpoint)
 	Agreed(c lockstep.Checkpoint)
 	Reconnecting(lost bool)

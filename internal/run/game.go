@@ -37,6 +37,7 @@ func (s *stepper) Starved() bool { return s.run.env.Owner.Starved() }
 func (s *stepper) Step(step lockstep.Confirmed) (ended bool) {
 	r, game := s.run, s.run.Game
 	s.steps++
+	r.tellPace(step.Step)
 	r.viewer.keepPrevious(r, step.Behind)
 	s.noteDepartures(step.Left)
 	if len(step.Joined) > 0 {
@@ -58,7 +59,7 @@ func (s *stepper) Step(step lockstep.Confirmed) (ended bool) {
 // tell shows a step's events. It holds back those from the one that ends the run.
 func (s *stepper) tell(step lockstep.Confirmed, events []rules.Event) {
 	r := s.run
-	rushed := time.Duration(step.Behind)*time.Second >= catchingUp*time.Duration(r.env.Spec.StepRate)
+	rushed := time.Duration(step.Behind)*r.Session.Status().Pace.StepTime(r.env.Spec.StepRate) >= catchingUp-time.Microsecond
 	if end := slices.IndexFunc(events, r.Game.Rules.RunEnded); end >= 0 {
 		r.Game.Over = true
 		for _, e := range events[end:] {
@@ -81,16 +82,20 @@ func (s *stepper) noteDepartures(left []rules.Departure) {
 		// Without rejoin a kept slot is of use only to a later run.
 		o := r.Session.Roster().At(d.Slot)
 		forGood := d.Final || o.Standing == lockstep.Away && !r.env.Spec.Netcode.Has(rules.Rejoin)
-		if forGood && r.host == r.env.Player.Self {
+		if forGood && o.LocalIndex == 0 && r.host == r.env.Player.Self {
 			r.departures = append(r.departures, Departure{o.Peer, d.Cause})
 		}
 	}
 }
 
-func (s *stepper) Settled(answer []byte) bool {
+func (s *stepper) Settled(answer []byte) bool { return s.SettledFor(s.run.Local.Slot, answer) }
+
+func (s *stepper) SettledFor(slot rules.Slot, answer []byte) bool {
 	game := s.run.Game
-	return game.Rules.Settled(game.Current, s.run.Local.Slot, answer)
+	return game.Rules.Settled(game.Current, slot, answer)
 }
+
+func (s *stepper) Pace() rules.Pace { return s.run.Game.Pace(s.run.Game.Current) }
 
 func (s *stepper) Hash() rules.Hash { return s.run.Game.Hash() }
 
@@ -144,8 +149,29 @@ func (r *Run) isOdd() bool { return r.Session.Checks().IsOdd(r.env.Player.Self) 
 func (r *Run) Visible() bool { return r.Started() && (r.Local.Slot != rules.NoSlot || r.env.Spectate) }
 
 func (r *Run) show(e Event) {
-	if event, shown := r.Game.Rules.LocalEvent(e.Event, r.Local); shown {
+	if event, shown := r.localEvent(e.Event); shown {
 		e.Event = event
 		r.env.Owner.GameEvent(e)
 	}
+}
+
+// localEvent words an event for the first local player who sees it.
+func (r *Run) localEvent(e rules.Event) (event rules.Event, shown bool) {
+	r.anyLocal(func(me rules.Local) bool {
+		event, shown = r.Game.Rules.LocalEvent(e, me)
+		return shown
+	})
+	return event, shown
+}
+
+// anyLocal asks of each local player in turn, or of a spectator.
+func (r *Run) anyLocal(holds func(me rules.Local) bool) bool {
+	me := r.Local
+	for i := 1; !holds(me); i++ {
+		if i >= len(me.Slots) {
+			return false
+		}
+		me.Slot = me.Slots[i]
+	}
+	return true
 }

@@ -65,6 +65,7 @@ type told struct {
 	waiting  Waiting
 	hostless bool
 	term     lockstep.Term
+	pace     rules.Pace
 }
 
 // Departure is a guest that has left the run for good.
@@ -91,15 +92,26 @@ func (r *Run) Tick() (stepped bool) {
 	r.takeHeld()
 	r.stepper.beginTick()
 	r.Session.Tick(r.env.Clock.Wall)
+	r.tellPace(r.Session.Status().Step)
 	r.Send()
 	r.checker.tick()
 	return r.stepper.steps > 0
 }
 
 func (r *Run) takeHeld() {
-	r.held = r.env.Owner.AppendHeld(r.held[:0])
-	if err := r.Session.Input().SetHeld(r.held); err != nil && r.phase == Running {
-		r.env.Owner.Fail(fault.BadInput.Wrap(err))
+	for player := range rules.LocalIndex(max(1, len(r.Local.Slots))) {
+		r.held = r.env.Owner.AppendHeld(r.held[:0], player)
+		if err := r.Session.Input().Player(player).SetHeld(r.held); err != nil && r.phase == Running {
+			r.env.Owner.Fail(fault.BadInput.Wrap(err))
+		}
+	}
+}
+
+// tellPace tells the app if a step comes at another pace than the one before.
+func (r *Run) tellPace(step rules.Step) {
+	if pace := r.Session.Status().Pace; pace != r.told.pace && r.Started() {
+		r.told.pace = pace
+		r.env.Owner.Paced(pace, step)
 	}
 }
 
@@ -156,7 +168,7 @@ func (r *Run) choosers() (choosing lockstep.Slots) {
 	roster := r.Session.Roster()
 	playing := roster.Playing() // ranging over its iterator would allocate on each step
 	for slot := range roster.Len() {
-		if playing.Has(slot) && slot != r.Local.Slot && r.Game.Rules.Choosing(r.Game.Current, slot) {
+		if playing.Has(slot) && !slices.Contains(r.Local.Slots, slot) && r.Game.Rules.Choosing(r.Game.Current, slot) {
 			choosing |= 1 << slot
 		}
 	}

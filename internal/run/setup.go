@@ -27,7 +27,7 @@ func newRun(env *Env, plan lobby.Plan) *Run {
 	player := env.Player
 	r := &Run{env: env, host: player.Roster.Host}
 	r.Origin = Origin{ID: plan.ID, Serial: plan.Run, Settings: plan.Settings, Resumed: plan.Resumed, Loaded: player.LoadedGame()}
-	r.told.term = plan.Term
+	r.told.term, r.told.pace = plan.Term, rules.NormalPace
 	for _, m := range player.Roster.Members {
 		r.Members = append(r.Members, m.ID)
 	}
@@ -91,7 +91,7 @@ func (r *Run) Plan() lobby.Plan {
 // notePlayers reads who has which slot, and starts the run for the app if this
 // player has just come into it.
 func (r *Run) notePlayers(step rules.Step) {
-	r.Local = rules.Local{Slot: r.SlotOf(r.env.Player.Self), Names: r.Names()}
+	r.Local = rules.Local{Slot: r.SlotOf(r.env.Player.Self), Slots: r.Session.Roster().SlotsOf(r.env.Player.Self), Names: r.Names()}
 	r.Keys = r.Session.Roster().Keys()
 	if !r.Started() && (r.env.Spectate || r.plays()) {
 		r.start(step)

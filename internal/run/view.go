@@ -25,10 +25,10 @@ func newViewer(r *Run) viewer {
 }
 
 func (r *Run) foresees(e rules.Event) bool {
-	if !r.env.PredictEvent(e, r.Local) {
+	if !r.anyLocal(func(me rules.Local) bool { return r.env.PredictEvent(e, me) }) {
 		return false
 	}
-	_, shown := r.Game.Rules.LocalEvent(e, r.Local)
+	_, shown := r.localEvent(e)
 	return shown
 }
 
@@ -60,7 +60,7 @@ func (r *Run) CancelPredictions() {
 func (r *Run) tellPredictions() {
 	for _, e := range r.viewer.predictor.News() {
 		if !e.Cancelled {
-			e.Event, _ = r.Game.Rules.LocalEvent(e.Event, r.Local)
+			e.Event, _ = r.localEvent(e.Event)
 		}
 		r.env.Owner.Predicted(e)
 	}

@@ -52,6 +52,9 @@ type Player struct {
 	Name, Pick      string
 	Password        string
 	Ready, Spectate bool
+	// Couch counts its further players, and Ties are nil without a key.
+	Couch uint8
+	Ties  *signal.Ties
 }
 
 // State is where a client stands with the server.
@@ -87,6 +90,8 @@ type Client struct {
 	state State
 	// closed says that the seat is released, and that nothing more is sent.
 	closed bool
+	// renamed says that the name is no longer the one that the seat was taken with.
+	renamed bool
 
 	dialer  dialer
 	entry   entry

@@ -68,6 +68,7 @@ func (c *Client) create() {
 		Version: signal.Version, Game: c.spec.Name, GameVersion: c.spec.Version, MaxPlayers: uint8(c.spec.MaxPlayers),
 		Name: c.Player.Name, Pick: c.Player.Pick, Password: c.Player.Password,
 		Migrate: c.has(rules.Migration), LateJoin: c.has(rules.LateJoin), Vouches: true, WantsNames: true, Secret: c.entry.secret,
+		Couch: c.Player.Couch, Ties: c.Player.Ties,
 	}
 	create.Waits = c.Dedicated() && c.awaitsGuests()
 	if listing := c.orders.listing; listing != nil {
@@ -113,7 +114,7 @@ func (c *Client) join() {
 	join := signal.Join{
 		Version: signal.Version, Game: c.spec.Name, Code: c.Seat.Code, Token: c.Seat.Token, Claim: c.Seat.Claim, Record: c.Room.Record,
 		Name: c.Player.Name, Pick: c.Player.Pick, Spectate: c.Player.Spectate, Password: c.Player.Password,
-		Vouches: true, WantsNames: true,
+		Vouches: true, WantsNames: true, Couch: c.Player.Couch, Ties: c.Player.Ties,
 	}
 	if c.Seat.Self == 0 {
 		join.Nonce, join.Attempt = c.entry.nonce, uint32(c.dialer.failures)+1

@@ -32,6 +32,34 @@ func (c *Client) SetReady(ready bool) bool {
 	return changed
 }
 
+// Rename changes the player's name, which is clean and not empty.
+func (c *Client) Rename(name string) {
+	c.Player.Name, c.renamed = name, true
+	c.Send(signal.Rename{Name: name})
+}
+
+// SetCouch changes the count of the further players.
+func (c *Client) SetCouch(couch uint8) {
+	if couch != c.Player.Couch {
+		c.Player.Couch = couch
+		c.Send(signal.SetCouch{Couch: couch})
+	}
+}
+
+// SetTies replaces them. Each later connection brings them along.
+func (c *Client) SetTies(ties *signal.Ties) {
+	c.Player.Ties = ties
+	c.Send(*ties)
+}
+
+// ShowChoices puts the player's latest into its line of the roster.
+func (c *Client) ShowChoices(self *signal.Member) {
+	self.Pick, self.Ready = c.Player.Pick, c.Player.Ready
+	if c.renamed {
+		self.Name = c.Player.Name
+	}
+}
+
 // ClearReady follows a run. The server does the same by itself.
 func (c *Client) ClearReady() { c.Player.Ready = false }
 
@@ -43,6 +71,12 @@ func (c *Client) repeatChoices() {
 	}
 	if self.Ready != c.Player.Ready {
 		c.Send(signal.SetReady{Ready: c.Player.Ready})
+	}
+	if self.Couch != c.Player.Couch {
+		c.Send(signal.SetCouch{Couch: c.Player.Couch})
+	}
+	if c.renamed && self.Name != c.Player.Name {
+		c.Send(signal.Rename{Name: c.Player.Name})
 	}
 }
 

@@ -117,6 +117,17 @@ func (s *Search) Cancel() {
 	}
 }
 
+// Skip leaves a guest out of its party's search, and reports whether there is one.
+func (s *Search) Skip() bool {
+	if !s.isOpen() || s.client.Hosting() {
+		return false
+	}
+	s.state = searchCancelling
+	s.client.Send(signal.Skip{Serial: s.serial})
+	s.end(SearchEnd{Outcome: signal.OutcomeCancelled})
+	return true
+}
+
 // Tick tells the seat of any progress, and the server of what it has yet to hear.
 func (s *Search) Tick() {
 	c := s.client
@@ -154,7 +165,11 @@ func (s *Search) ask() {
 
 func (s *Search) show() {
 	now := s.progress
-	now.Found = cmp.Or(now.Found, min(len(s.client.Room.Members), now.Players))
+	party := 0
+	for _, m := range s.client.Room.Members {
+		party += m.Players()
+	}
+	now.Found = cmp.Or(now.Found, min(party, now.Players))
 	now.Waited = max(s.shown.Waited, s.client.clock.Since(s.since).Truncate(time.Second))
 	if now != s.shown {
 		s.shown, s.ended = now, nil
@@ -183,11 +198,14 @@ func (s *Search) HearRoster(change Change) {
 		return
 	}
 	s.ticket = nil
-	if s.isOpen() {
+	switch unheard := s.state == searchCancelled && listed.Outcome == ""; {
+	case s.isOpen():
 		s.show()
 		s.hearOutcome(listed, change.Playing)
-	} else if s.state == searchCancelled && listed.Outcome == "" && s.client.Hosting() {
+	case unheard && s.client.Hosting():
 		s.client.Send(signal.Cancel{Serial: s.serial})
+	case unheard && change.Back:
+		s.client.Send(signal.Skip{Serial: s.serial})
 	}
 }
 

@@ -17,12 +17,16 @@ type Game struct {
 	Rules   rules.CoopRules[State]
 	Funcs   rules.State[State]
 	Content *content.Set
+	// Pace is as in [rules.Pacer], for any game.
+	Pace func(*State) rules.Pace
 
 	Current *State
 	// Over says that a step has ended the run.
 	Over    bool
 	History History
 
+	// roundPath is nil for a state with no round.
+	roundPath []int
 	// ownHash says that the game has a Hash in place of the default.
 	ownHash bool
 	// hash is the last that was made, and saved the state that the default made it of.

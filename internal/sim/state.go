@@ -1,6 +1,8 @@
 package sim
 
 import (
+	"reflect"
+
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/rules"
 )
@@ -39,13 +41,14 @@ type Factory func(*content.Set) *Game
 
 // FactoryOf takes a resolved spec, and a state that has been resolved once without an error.
 func FactoryOf[G any](r rules.CoopRules[G], spec rules.Spec, state rules.State[G]) Factory {
+	toRound := roundPath(reflect.TypeFor[G](), roundDepth)
 	return func(c *content.Set) *Game {
 		resolved, err := state.Resolve(c)
 		if err != nil {
 			panic(err)
 		}
 		boxed := &boxedRules[G]{r, spec, resolved}
-		return &Game{Rules: boxed, Funcs: boxed.State(), Content: c, ownHash: state.Hash != nil}
+		return &Game{Rules: boxed, Funcs: boxed.State(), Content: c, Pace: boxed.pace, roundPath: toRound, ownHash: state.Hash != nil}
 	}
 }
 
@@ -72,6 +75,13 @@ func (r *boxedRules[G]) Settled(b *State, slot rules.Slot, answer []byte) bool {
 
 func (r *boxedRules[G]) Choosing(b *State, slot rules.Slot) bool {
 	return r.CoopRules.Choosing(Unbox[G](b), slot)
+}
+
+func (r *boxedRules[G]) pace(b *State) rules.Pace {
+	if pacer, ok := r.CoopRules.(rules.Pacer[G]); ok {
+		return pacer.Pace(Unbox[G](b))
+	}
+	return 0
 }
 
 func (r *boxedRules[G]) State() rules.State[State] {

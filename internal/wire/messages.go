@@ -3,6 +3,7 @@ package wire
 import (
 	"errors"
 
+	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -26,10 +27,28 @@ type Chunk struct {
 	Total  uint32 `cbor:"1,keyasint"`
 	Offset uint32 `cbor:"2,keyasint"`
 	Data   []byte `cbor:"3,keyasint"`
-	// Desync marks a piece of a message about a desync, and Run one of a run's bulk message.
-	// Any other is of a transfer.
-	Desync bool `cbor:"4,keyasint,omitempty"`
-	Run    bool `cbor:"5,keyasint,omitempty"`
+	// Desync marks a piece of a message about a desync, Run one of a run's bulk message, and
+	// Content one of the reply to a [Fetch]. Any other is of a transfer.
+	Desync  bool `cbor:"4,keyasint,omitempty"`
+	Run     bool `cbor:"5,keyasint,omitempty"`
+	Content bool `cbor:"6,keyasint,omitempty"`
+}
+
+// Shared is a host's word on the content that a guest may fetch, sent again on each change.
+type Shared struct {
+	Content content.Hash `cbor:"1,keyasint,omitzero"`
+	// Matches says that it shares the layers of its matches too. Once it has Read those of Settings, Layers is their hash.
+	Matches  bool         `cbor:"2,keyasint,omitempty"`
+	Settings []byte       `cbor:"3,keyasint,omitempty"`
+	Layers   content.Hash `cbor:"4,keyasint,omitzero"`
+	Read     bool         `cbor:"5,keyasint,omitempty"`
+}
+
+// Fetch asks the host for the listing of a set, or for the files whose places in that are the bits of Files.
+type Fetch struct {
+	Number uint32       `cbor:"1,keyasint"`
+	Set    content.Hash `cbor:"2,keyasint"`
+	Files  []byte       `cbor:"3,keyasint,omitempty"`
 }
 
 // MaxNote is the size of the largest [Note], in bytes.
@@ -54,11 +73,15 @@ func (Chunk) kind() Kind     { return KindChunk }
 func (Note) kind() Kind      { return KindNote }
 func (Vouch) kind() Kind     { return KindVouch }
 func (Ending) kind() Kind    { return KindEnding }
+func (Shared) kind() Kind    { return KindShared }
+func (Fetch) kind() Kind     { return KindFetch }
 
 func (Heartbeat) check() error { return nil }
 func (Pull) check() error      { return nil }
 func (Chunk) check() error     { return nil }
 func (Vouch) check() error     { return nil }
+func (Shared) check() error    { return nil }
+func (Fetch) check() error     { return nil }
 
 func (n Note) check() error {
 	if len(n.Data) > MaxNote {
@@ -92,6 +115,10 @@ func Decode(data []byte) (Message, error) {
 		return Unpack(data, Vouch.check)
 	case KindEnding:
 		return Unpack(data, Ending.check)
+	case KindShared:
+		return Unpack(data, Shared.check)
+	case KindFetch:
+		return Unpack(data, Fetch.check)
 	}
 	return nil, nil
 }

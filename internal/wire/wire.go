@@ -11,7 +11,7 @@ import (
 // Kind is a message's first byte.
 type Kind byte
 
-// The kinds. Those without a type in this package have one in package lobby.
+// The kinds. Those without a type in this package have one in package lobby or messaging.
 const (
 	KindHello         Kind = 1
 	KindStatus        Kind = 2
@@ -28,9 +28,15 @@ const (
 	KindKeys          Kind = 14
 	KindVouch         Kind = 15
 	// KindLockstep stands for the kinds from 0x10 to 0x1f.
-	KindLockstep   Kind = 0x10
-	KindEnding     Kind = 0x20
-	KindSlotChoice Kind = 0x21
+	KindLockstep    Kind = 0x10
+	KindEnding      Kind = 0x20
+	KindSlotChoice  Kind = 0x21
+	KindCouchChange Kind = 0x22
+	KindSitOut      Kind = 0x23
+	KindPreview     Kind = 0x24
+	KindMessages    Kind = 0x25
+	KindShared      Kind = 0x26
+	KindFetch       Kind = 0x27
 )
 
 // KindOf returns zero for an empty message.

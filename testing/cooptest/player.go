@@ -19,6 +19,8 @@ type Player[G any] struct {
 
 	// Held is given as the held input on each frame.
 	Held any
+	// CouchHeld is that of the further local players, from the second on.
+	CouchHeld []any
 	// Hidden stops its frames while its client ticks on, as a hidden tab does.
 	Hidden bool
 	// Frozen stops its frames and its ticks, as a suspended process has them.
@@ -88,6 +90,9 @@ func (p *Player[G]) takeFrame() bool {
 }
 
 func (p *Player[G]) frame() {
+	for i, held := range p.CouchHeld {
+		p.Local(rules.LocalIndex(i + 1)).Control(coop.Controls{Held: held})
+	}
 	for _, buttons := range p.presses {
 		p.Update(coop.Controls{Held: p.Held, Pressed: buttons})
 	}

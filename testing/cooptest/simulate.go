@@ -31,24 +31,28 @@ type Move struct {
 	Pressed uint32
 	// Command, unless nil, is given as one.
 	Command any
+	// Message, unless nil, is sent to all, on the seeds of a simulation that have messages.
+	Message any
 }
 
 // Run plays one seed, which chooses the players and the faults: loss,
 // duplication, partitions one way and both, pulled cables, changes of address,
 // narrow paths, freezes, starved processors, kills, restarts, leavers, joiners, spectators, kicks, outages of up to the
 // grace, and a server that is away, dead for a while or restarted. Each player has a
-// flow and a profile. Some seeds end the run on a step of their choice, and play again.
+// flow and a profile. Some seeds end the run on a step of their choice, and play again. One in
+// eight has several players at a machine, content to fetch, messages, changes of pace, and guests who sit out.
 //
 // Throughout, it checks that peers of one term simulate the same input for each
 // step, that a term has one host, and that a run id has one result. Then it heals the
 // network, and demands that each seat plays on or has failed for a true reason, and
-// that a player who kept its seat has had each press, command and reward exactly once.
+// that a player who kept its seat has had each press, command, message and reward exactly once.
 // A failure prints the seed and a transcript.
 func (s Simulation[G]) Run(t TB, seed uint64) {
 	t.Helper()
 	w := &world[G]{
 		Simulation: s, TB: t, seed: seed, random: rand.New(rand.NewPCG(seed, 5)),
-		scenario: rand.New(rand.NewPCG(seed, 6)), results: map[coop.RunID]result{}, players: map[coop.RunID][]coop.PlayerKey{}, ends: map[coop.RunID]timeUp{},
+		scenario: rand.New(rand.NewPCG(seed, 6)), social: rand.New(rand.NewPCG(seed, 7)),
+		results: map[coop.RunID]result{}, players: map[coop.RunID][]coop.PlayerKey{}, ends: map[coop.RunID]timeUp{},
 		digests: map[lineage]map[rules.Step]uint64{}, hosts: map[coop.Term]rules.Slot{0: 0},
 	}
 	defer w.leave()
@@ -60,6 +64,7 @@ func (s Simulation[G]) Run(t TB, seed uint64) {
 		w.pass(w.upTo(4 * time.Second))
 		w.fault()
 		w.rareEvent()
+		w.socialEvent()
 		switch seed % 10 {
 		case 8:
 			w.narrow()
@@ -72,6 +77,7 @@ func (s Simulation[G]) Run(t TB, seed uint64) {
 	w.checkEndings()
 	w.checkActions()
 	w.checkRewards()
+	w.checkTalk()
 }
 
 func (w *world[G]) leave() {
@@ -92,9 +98,11 @@ type world[G any] struct {
 	random *rand.Rand
 	// scenario chooses the runs' length, the long outages and the rematches.
 	scenario *rand.Rand
-	endAt    rules.Step
-	table    *Table[G]
-	spec     rules.Spec
+	// social chooses what a sociable seed adds.
+	social *rand.Rand
+	endAt  rules.Step
+	table  *Table[G]
+	spec   rules.Spec
 
 	programs []*program[G]
 	// repairs undo the faults that last a while.
@@ -128,6 +136,12 @@ type program[G any] struct {
 	watching bool
 	flow     *flow.Flow
 	history  history
+	talk     talk
+	// couch counts its further players, and founder says that it was there before the first start.
+	couch   int
+	founder bool
+	// member is its id in the room, once it has one.
+	member coop.MemberID
 
 	asked                  coop.Stats
 	read                   int
@@ -162,10 +176,10 @@ func (w *world[G]) upTo(d time.Duration) time.Duration {
 // add returns a new player's first life, or with an earlier one its next.
 func (w *world[G]) add(earlier *program[G]) *program[G] {
 	p := &program[G]{earlier: earlier}
-	p.witness = &witness[G]{CoopRules: w.Rules(w.seed), endAt: w.endAt, traces: map[*G]*trace{}, given: map[uint64]*actions{}}
+	p.witness = &witness[G]{CoopRules: w.Rules(w.seed), endAt: w.endAt, traces: map[*G]*trace{}, given: map[giver]*actions{}}
 	p.history.profile = w.profileOf(p)
 	// Predicted steps would get into the trace.
-	p.Player = w.table.Add(p.witness, coop.Options{Content: w.Content, Identity: p.history.profile, PredictionBudget: -1})
+	p.Player = w.table.Add(p.witness, w.withContent(p, coop.Options{Content: w.Content, Identity: p.history.profile, PredictionBudget: -1}))
 	p.flow = flow.Install(p.Client, flow.Options{Services: w.careerOf(p).Services()})
 	p.flow.Request(flow.EventReady)
 	p.Endpoint.SetConditions(Conditions{Delay: w.upTo(40 * time.Millisecond), Jitter: w.upTo(10 * time.Millisecond), Loss: w.random.Float64() / 25})
@@ -184,13 +198,18 @@ func (w *world[G]) gather() {
 		w.endAt = rules.Step(1 + w.scenario.IntN(20*w.spec.StepRate))
 	}
 	host := w.add(nil)
-	host.Host(coop.HostOptions{Settings: w.Settings})
+	host.Host(coop.HostOptions{Settings: w.Settings, Couch: w.couchFor(host, w.spec.MaxPlayers-players)})
 	w.table.untilOrFailure("the room is open", func() bool { return host.Lobby().Code != "" })
 	w.table.Code = host.Lobby().Code
 	for range players - 1 {
-		w.add(nil).Join(string(w.table.Code), coop.JoinOptions{})
+		guest := w.add(nil)
+		spare := w.spec.MaxPlayers - players - (w.people() - len(w.programs))
+		guest.Join(string(w.table.Code), coop.JoinOptions{Couch: w.couchFor(guest, spare)})
 	}
-	w.table.untilOrFailure("all players are linked", func() bool { return host.linked() == players })
+	w.table.untilOrFailure("all players are linked", func() bool { return host.linked() == w.people() })
+	for _, p := range w.programs {
+		p.founder = true
+	}
 	w.log("%d players start, with a grace of %v", players, w.spec.Grace)
 	host.Start()
 }
@@ -200,18 +219,33 @@ func (w *world[G]) play(player *Player[G]) {
 	if !p.alive() || p.Phase() != coop.PhaseRunning || p.watching {
 		return
 	}
-	move, given := w.Play(player, w.random), p.witness.givenIn(p.witness.trace.Seed)
-	if move.Held != nil {
-		p.Held = move.Held
+	for i := range max(1, len(p.history.slots())) {
+		w.playAs(p, rules.LocalIndex(i))
 	}
-	if move.Pressed != 0 {
-		p.Press(move.Pressed)
-		given.press(move.Pressed)
+}
+
+func (w *world[G]) playAs(p *program[G], index rules.LocalIndex) {
+	move, given := w.Play(p.Player, w.random), p.witness.givenIn(p.witness.trace.Seed, index)
+	if index == 0 {
+		if move.Held != nil {
+			p.Held = move.Held
+		}
+		if move.Pressed != 0 {
+			p.Press(move.Pressed)
+		}
+	} else {
+		p.CouchHeld = append(p.CouchHeld, make([]any, max(0, int(index)-len(p.CouchHeld)))...)
+		if move.Held != nil {
+			p.CouchHeld[index-1] = move.Held
+		}
+		p.Local(index).Control(coop.Controls{Pressed: move.Pressed})
 	}
-	if move.Command != nil && p.Command(move.Command) == nil {
+	given.press(move.Pressed)
+	if move.Command != nil && p.Local(index).Command(move.Command) == nil {
 		data, _ := w.spec.Command.Append(nil, move.Command) // the client has just done so
 		given.Commands = append(given.Commands, string(data))
 	}
+	w.say(p, move.Message)
 }
 
 // pass lets time go by, and watches every frame.

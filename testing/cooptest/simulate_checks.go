@@ -12,7 +12,12 @@ import (
 // observe checks what a program has done in the last frame.
 func (w *world[G]) observe(p *program[G]) {
 	for _, e := range p.Events[p.read:] {
+		w.observeSocial(p, e)
 		switch e := e.(type) {
+		case coop.Lobby:
+			if e.Code == w.table.Code {
+				p.member = e.Self
+			}
 		case coop.Started:
 			p.history.runs = append(p.history.runs, e)
 			w.log("  %v starts run %v (from %v) on step %d, in slot %d", p, e.Run, e.From, e.Step, e.Slot)
@@ -98,11 +103,10 @@ func (p *program[G]) started() bool { return len(p.history.runs) > 0 }
 // canHost reports whether the program has, or had, a slot in a run.
 func (p *program[G]) canHost() bool { return p.started() && !p.watching }
 
-func (p *program[G]) slot() rules.Slot {
-	if i := slices.IndexFunc(p.Stats().Players, func(s coop.PlayerStats) bool { return s.ID == p.id() }); i >= 0 {
-		return rules.Slot(i)
-	}
-	return rules.NoSlot
+// slots returns those that the program's players have now.
+func (p *program[G]) slots() (slots []rules.Slot) {
+	p.View(func(f coop.Frame[G]) { slots = f.Local.Slots })
+	return slots
 }
 
 // playing reports whether, since it was last asked, the program's run has moved
@@ -157,7 +161,7 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		noSeat := p.earlier != nil && (kicked || outlasted)
 		return !p.started() && (noRoom || noSeat)
 	case coop.ReasonLeftOut:
-		full := len(w.programs) > w.spec.MaxPlayers
+		full := w.people() > w.spec.MaxPlayers
 		if p.started() {
 			// It came back for an ending, and meanwhile the rematch had filled.
 			return full && p.earlier != nil && len(p.history.ended) == len(p.history.runs)
@@ -192,28 +196,38 @@ func (w *world[G]) checkActions() {
 		if !p.alive() || p.watching || p.Phase() != coop.PhaseRunning {
 			continue
 		}
-		seed := p.witness.trace.Seed
-		given := p.witness.givenIn(seed)
-		var lives [][]string
-		var most [32]int
-		for _, life := range w.programs {
-			if life.first() == p.first() {
-				lives = append(lives, life.witness.givenIn(seed).Commands)
-				for bit, n := range life.witness.givenIn(seed).Presses {
-					most[bit] += n
-				}
+		slots := p.slots()
+		if len(slots) != 1+p.first().couch {
+			w.Fatalf("%v has %d further players, and the slots %v", p, p.first().couch, slots)
+		}
+		for i, slot := range slots {
+			w.checkActionsOf(p, rules.LocalIndex(i), slot)
+		}
+	}
+}
+
+func (w *world[G]) checkActionsOf(p *program[G], index rules.LocalIndex, slot rules.Slot) {
+	seed := p.witness.trace.Seed
+	given := p.witness.givenIn(seed, index)
+	var lives [][]string
+	var most [32]int
+	for _, life := range w.programs {
+		if life.first() == p.first() {
+			lives = append(lives, life.witness.givenIn(seed, index).Commands)
+			for bit, n := range life.witness.givenIn(seed, index).Presses {
+				most[bit] += n
 			}
 		}
-		landed := p.witness.trace.Slots[p.slot()]
-		for bit, n := range landed.Presses {
-			if n < given.Presses[bit] || n > most[bit] {
-				w.Fatalf("%v pressed button %d %d times, and all its lives %d, but %d landed", p, bit, given.Presses[bit], most[bit], n)
-			}
+	}
+	landed := p.witness.trace.Slots[slot]
+	for bit, n := range landed.Presses {
+		if n < given.Presses[bit] || n > most[bit] {
+			w.Fatalf("player %d of %v pressed button %d %d times, and all its lives %d, but %d landed", index, p, bit, given.Presses[bit], most[bit], n)
 		}
-		before := len(landed.Commands) - len(given.Commands)
-		if before < 0 || !slices.Equal(landed.Commands[before:], given.Commands) || !startsOf(lives, landed.Commands) {
-			w.Fatalf("%v gave the commands\n%x\nbut these landed:\n%x", p, lives, landed.Commands)
-		}
+	}
+	before := len(landed.Commands) - len(given.Commands)
+	if before < 0 || !slices.Equal(landed.Commands[before:], given.Commands) || !startsOf(lives, landed.Commands) {
+		w.Fatalf("player %d of %v gave the commands\n%x\nbut these landed:\n%x", index, p, lives, landed.Commands)
 	}
 }
 

@@ -97,7 +97,7 @@ func (w *world[G]) fault() {
 		newcomer := w.add(nil)
 		newcomer.watching = kind == 22
 		w.log("%v joins (watching: %v)", newcomer, newcomer.watching)
-		newcomer.Join(string(w.table.Code), coop.JoinOptions{Spectate: newcomer.watching})
+		newcomer.Join(string(w.table.Code), coop.JoinOptions{Spectate: newcomer.watching, Couch: w.couchFor(newcomer, 1)})
 	case kind < 25:
 		w.log("%v kicks %v, if it hosts", p, other)
 		other.kicked = true
@@ -226,7 +226,7 @@ func (w *world[G]) restart(p *program[G]) {
 	w.log("%v comes with the token of %v", next, p)
 	next.watching, next.trouble = p.watching, p.trouble+3*time.Second
 	p.replaced = true
-	next.Join("", coop.JoinOptions{Token: p.Token()})
+	next.Join("", coop.JoinOptions{Token: p.Token(), Couch: make([]coop.LocalPlayer, p.first().couch)})
 }
 
 // heal ends every fault, and waits for each seat to play or to fail.

@@ -32,9 +32,19 @@ type history struct {
 	// awarded and reported are the runs that its flow has paid and summed up.
 	awarded  []award
 	reported []coop.RunID
+	// abandoned are those that it has left for the lobby.
+	abandoned []coop.RunID
 }
 
 func (h *history) latest() coop.Started { return h.runs[len(h.runs)-1] }
+
+// slots are those of the latest run.
+func (h *history) slots() []rules.Slot {
+	if len(h.runs) == 0 {
+		return nil
+	}
+	return h.latest().Slots
+}
 
 // fork returns the id of a run that the program has gone on with alone, or zero.
 func (h *history) fork() coop.RunID {
@@ -205,10 +215,10 @@ func (w *world[G]) entryWasUndone(p *program[G], started coop.Started) bool {
 	return unseated && slices.Contains(p.history.ended, started.Run) && slices.Contains(p.history.reported, started.Run)
 }
 
-// wentOn reports whether a life of the program's seat has made another run of this one.
+// wentOn reports whether a life of the program's seat has made another run of this one, or has abandoned it.
 func (w *world[G]) wentOn(p *program[G], run coop.RunID) bool {
 	return slices.ContainsFunc(w.programs, func(life *program[G]) bool {
-		return life.first() == p.first() && life.history.forked(run)
+		return life.first() == p.first() && (life.history.forked(run) || slices.Contains(life.history.abandoned, run))
 	})
 }
 

@@ -36,8 +36,10 @@ func (s seeded) Spec() rules.Spec {
 
 var simulation = cooptest.Simulation[testgame.Game]{
 	Rules: func(seed uint64) rules.CoopRules[testgame.Game] { return seeded{seed: seed} },
-	Play: func(_ *cooptest.Player[testgame.Game], random *rand.Rand) (move cooptest.Move) {
+	Play: func(p *cooptest.Player[testgame.Game], random *rand.Rand) (move cooptest.Move) {
 		switch random.IntN(48) {
+		case 6:
+			move.Message = testgame.Chat{Text: fmt.Sprint(p.Index, " at ", p.Stats().Step)}
 		case 0, 1, 2:
 			move.Held = testgame.Held{Walk: int8(random.IntN(3) - 1)}
 		case 3, 4:
@@ -51,6 +53,16 @@ var simulation = cooptest.Simulation[testgame.Game]{
 
 func TestSimulator(t *testing.T) {
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			t.Parallel()
+			simulation.Run(t, seed)
+		})
+	}
+}
+
+func TestSimulatorWithAllThatARoomHas(t *testing.T) {
+	for i := range *seeds / 4 {
+		seed := (*firstSeed+i)*16 + []uint64{2, 15}[i%2]
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
 			simulation.Run(t, seed)

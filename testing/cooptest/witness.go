@@ -27,8 +27,14 @@ type witness[G any] struct {
 	// fresh holds the steps since the simulator last looked.
 	fresh   []stepDigest
 	scratch []byte
-	// given is what the player has pressed and commanded, by the seed of the run.
-	given map[uint64]*actions
+	// given is what the local players have pressed and commanded.
+	given map[giver]*actions
+}
+
+// giver is one local player in the run of a seed.
+type giver struct {
+	seed  uint64
+	index rules.LocalIndex
 }
 
 type trace struct {
@@ -53,11 +59,19 @@ func (a *actions) press(buttons uint32) {
 	}
 }
 
-func (w *witness[G]) givenIn(seed uint64) *actions {
-	if w.given[seed] == nil {
-		w.given[seed] = &actions{}
+func (w *witness[G]) givenIn(seed uint64, index rules.LocalIndex) *actions {
+	by := giver{seed, index}
+	if w.given[by] == nil {
+		w.given[by] = &actions{}
 	}
-	return w.given[seed]
+	return w.given[by]
+}
+
+func (w *witness[G]) Pace(g *G) rules.Pace {
+	if pacer, ok := w.CoopRules.(rules.Pacer[G]); ok {
+		return pacer.Pace(g)
+	}
+	return 0
 }
 
 func digest(data []byte) uint64 {

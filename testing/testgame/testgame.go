@@ -51,6 +51,18 @@ type Command struct {
 	Text string
 }
 
+// Chat is the game's reliable message.
+type Chat struct{ Text string }
+
+// Cursor is its lossy one.
+type Cursor struct{ X, Y int16 }
+
+// The codecs of the messages.
+var (
+	ChatCodec   = rules.CBOR[Chat](200)
+	CursorCodec = rules.Packed[Cursor]()
+)
+
 // The codecs of the inputs.
 var (
 	HeldCodec = rules.Packed[Held]().WithCheck(func(h Held) error {
@@ -117,7 +129,7 @@ type Joined struct {
 func (r Rules) Spec() rules.Spec {
 	return rules.Spec{
 		Name: "testgame", Version: "1", MaxPlayers: r.MaxPlayers, Netcode: r.Netcode,
-		Held: HeldCodec, Answer: AnswerCodec, Command: CommandCodec,
+		Held: HeldCodec, Answer: AnswerCodec, Command: CommandCodec, Message: ChatCodec, LossyMessage: CursorCodec,
 	}
 }
 

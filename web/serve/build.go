@@ -43,6 +43,7 @@ var coldPackages = []string{
 	module + "/rules", module + "/rules/round", module + "/internal/clock", module + "/internal/fault", module + "/internal/hook",
 	module + "/internal/demo/maps", module + "/internal/demo/scene", module + "/internal/demo/player", module + "/internal/demo/progress", module + "/internal/demo/quickplay", module + "/internal/demo/wasm",
 	module + "/internal/delta", module + "/internal/desync", module + "/internal/diff", module + "/internal/ending", module + "/internal/member",
+	module + "/internal/fetch", module + "/internal/messaging",
 	module + "/internal/pack", module + "/internal/peerlink", module + "/internal/run", module + "/internal/save", module + "/internal/servername",
 	module + "/internal/sigclient", module + "/internal/sim", module + "/internal/tape", module + "/internal/wire",
 }

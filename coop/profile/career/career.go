@@ -16,6 +16,8 @@ type Rules struct {
 	Reward func(flow.Result) Reward
 	// Rank returns the rank that so much experience gives.
 	Rank func(experience int64) int
+	// RankProgress returns how far so much experience has come toward the next rank, from 0 to 1.
+	RankProgress func(experience int64) float64
 	// Loadout returns what of the profile the next match needs.
 	Loadout func(*profile.Profile) []byte
 	// Posted is told of the ticket of a match's reward, or why it was not paid. It is not
@@ -64,6 +66,14 @@ func (c *Career) Rank() int {
 		return 0
 	}
 	return c.rules.Rank(c.profile.Experience())
+}
+
+// RankProgress is as in [flow.RankProgression].
+func (c *Career) RankProgress() float64 {
+	if c.rules.RankProgress == nil {
+		return 0
+	}
+	return c.rules.RankProgress(c.profile.Experience())
 }
 
 // Award pays a match's reward under the key of its run. One that has paid before earns
