@@ -57,7 +57,7 @@ func buildFlags() []string {
 }
 
 // shrinking numbers what is done to the linker's output, so that a change empties the cache.
-const shrinking = 3
+const shrinking = 4
 
 // Build returns the game as its source is now.
 func (b Builder) Build(ctx context.Context) (Game, error) {
@@ -114,7 +114,7 @@ func (b Builder) compile(ctx context.Context) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return gzipped(joinSegments(wasm)), nil
+	return gzipped(joinSegments(shortenBranches(wasm))), nil
 }
 
 // listedPackage is what go list says of a package.
