@@ -163,3 +163,52 @@ func TestBadContentIsRefusedByName(t *testing.T) {
 		assert.Contains(t, guest.Failed().Message, want)
 	}
 }
+
+func TestAnOfferEndsWithItsHost(t *testing.T) {
+	r := testgame.Rules{Netcode: rules.Resilient}
+	tb, host := sharingTable(t, r, coop.Options{Content: coop.ContentFS(folderOf("a.json", `1`))})
+	plain := coop.Options{Content: coop.ContentFS(folderOf("a.json", `2`)), Fetch: &coop.FetchOptions{}}
+	next, guest := join(tb, r, plain), join(tb, r, plain)
+	offerTo(tb, guest)
+	host.Leave()
+	tb.Advance(3 * time.Second)
+	next.Start()
+	tb.Advance(time.Second)
+	stillPlaying(t, tb, next, guest)
+}
+
+func TestGuestsWhoLackALostHostsMapGoBackToTheLobby(t *testing.T) {
+	r := testgame.Rules{Netcode: rules.Resilient}
+	for _, shares := range []bool{false, true} {
+		tb, host := sharingTable(t, r, withMaps(folderOf("common/rules.json", `{}`, "cave/tiles.bin", "tiles"), coop.Options{}))
+		for range 2 {
+			join(tb, r, withMaps(folderOf("common/rules.json", `{}`), coop.Options{ShareContent: shares, Fetch: &coop.FetchOptions{}}))
+		}
+		guests := tb.Players[len(tb.Players)-2:]
+		host.Start()
+		offerTo(tb, guests[1])
+		host.Kill()
+		tb.Advance(10 * time.Second)
+		for _, p := range guests {
+			assert.Equal(t, coop.PhaseLobby, p.Phase(), p.Failed().Message)
+		}
+	}
+}
+
+func TestAFetchThatWasBrokenOffCanBeMadeAgain(t *testing.T) {
+	r := testgame.Rules{Netcode: rules.Resilient}
+	tb, host := sharingTable(t, r, withMaps(folderOf("common/rules.json", `{}`, "cave/tiles.bin", noise(400<<10)), coop.Options{}))
+	guest := join(tb, r, withMaps(folderOf("common/rules.json", `{}`), coop.Options{Fetch: &coop.FetchOptions{}}))
+	host.Start()
+	offerTo(tb, guest)
+	guest.AcceptContent()
+	tb.Until("a part has come", func() bool { return latest[coop.Fetching](guest).Received > 0 })
+	guest.SitOut()
+	tb.Advance(time.Second)
+	guest.Events = nil
+	guest.JoinRun()
+	offerTo(tb, guest)
+	guest.AcceptContent()
+	tb.Until("the guest plays", func() bool { return guest.Phase() == coop.PhaseRunning })
+	stillPlaying(t, tb, host, guest)
+}

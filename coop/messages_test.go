@@ -172,3 +172,15 @@ func TestABlockedPlayersMessagesAreNotShown(t *testing.T) {
 	assert.Equal(t, []string{"Host: kind"}, chatOf(tb.Players[1]))
 	assert.Len(t, eventsOf[coop.Message](tb.Players[1]), 1)
 }
+
+func TestAWordJustBeforeLeavingIsHeard(t *testing.T) {
+	eachPreset(t, func(t *testing.T, r testgame.Rules) {
+		for leaver, name := range []string{"Host", "Guest 2"} {
+			tb := lobbyOf(t, 3, r)
+			say(t, tb.Players[leaver], coop.ToAll(), "bye")
+			tb.Players[leaver].Leave()
+			tb.Advance(time.Second)
+			assert.Equal(t, []string{name + ": bye"}, chatOf(tb.Players[2]))
+		}
+	})
+}

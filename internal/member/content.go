@@ -132,9 +132,20 @@ func (s *sharing) want(host *peerlink.Peer, hash content.Hash, have *content.Set
 }
 
 func (s *sharing) hear(shared wire.Shared) {
-	if s.fetcher != nil {
+	if shared.Withheld {
+		s.forget()
+	} else if s.fetcher != nil {
 		s.shared = &shared
 	}
+}
+
+// forget gives up on the last host's content, and lets go of a load that has waited for it.
+func (s *sharing) forget() {
+	if s.lack() != lacksNothing {
+		s.m.Player.ReturnToLobby()
+		s.fetcher.Cancel()
+	}
+	s.shared = nil
 }
 
 func (s *sharing) relink() {
@@ -162,11 +173,11 @@ func (s *sharing) receive(host *peerlink.Peer, chunk wire.Chunk) {
 // serve tells a guest that fetches what there is, and answers its request once the last reply has arrived.
 func (s *sharing) serve(g *remote) {
 	p := s.m.Player
-	if !p.Shares || !g.hello.Fetches || !g.peer.Linked() {
+	if !g.hello.Fetches || !g.peer.Linked() {
 		return
 	}
-	shared, layers := wire.Shared{Content: p.Game.Fingerprint.Content}, (*content.Set)(nil)
-	if match := s.match(); match != nil {
+	shared, layers := wire.Shared{Content: p.Game.Fingerprint.Content, Withheld: !p.Shares}, (*content.Set)(nil)
+	if match := s.match(); match != nil && p.Shares {
 		shared.Matches = true
 		shared.Settings, _ = match.Settings()
 		layers, shared.Read = match.Layers()
@@ -177,7 +188,7 @@ func (s *sharing) serve(g *remote) {
 		g.peer.Send(peerlink.Reliable, wire.Encode(shared))
 	}
 	request := g.request
-	if request == nil || g.peer.SendingContent() {
+	if request == nil || !p.Shares || g.peer.SendingContent() {
 		return
 	}
 	g.request = nil

@@ -284,7 +284,7 @@ func (m *Member) beginTerm(former signal.MemberID) {
 	m.Messages.Connect(m.clock.Now, nil)
 	if m.Server.Hosting() {
 		m.Player.SitsOut = m.Player.SitsOut && m.Server.Room.Started && m.has(rules.Migration)
-		m.sharing.shared = nil
+		m.sharing.forget()
 		h := newHost(m)
 		m.role = h
 		h.begin(former)
@@ -313,6 +313,9 @@ func (m *Member) TickRun() {
 // seat stays this player's for the game's grace.
 func (m *Member) Release(final bool) {
 	m.released = true
+	if h := m.Host(); h != nil {
+		h.relay.Tick(m.clock.Now) // what was said just before
+	}
 	if m.play != nil {
 		m.play.run.Leave(final)
 		m.play.run.Close()

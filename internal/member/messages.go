@@ -16,7 +16,9 @@ func sendMessages(to *peerlink.Peer, p messaging.Packet) {
 }
 
 func (m *Member) takeMessages(p messaging.Packet) {
-	m.Messages.Receive(m.clock.Now, p, m.Player.Self, m.Server.Seat.Claim)
+	if !m.released {
+		m.Messages.Receive(m.clock.Now, p, m.Player.Self, m.Server.Seat.Claim)
+	}
 }
 
 func (g *guest) hearMessages(_ *peerlink.Peer, p messaging.Packet) {

@@ -42,6 +42,8 @@ type Shared struct {
 	Settings []byte       `cbor:"3,keyasint,omitempty"`
 	Layers   content.Hash `cbor:"4,keyasint,omitzero"`
 	Read     bool         `cbor:"5,keyasint,omitempty"`
+	// Withheld says only that it shares nothing, whatever a host before it did.
+	Withheld bool `cbor:"6,keyasint,omitempty"`
 }
 
 // Fetch asks the host for the listing of a set, or for the files whose places in that are the bits of Files.

@@ -16,6 +16,10 @@ var messages = []Message{
 	Note{Data: make([]byte, MaxNote)},
 	Ending{Run: 1, ID: 2, Digest: 3, Term: 4},
 	Vouch{Nonce: [16]byte{1}, MAC: [16]byte{2}},
+	Chunk{Total: 2, Data: []byte{1}, Content: true},
+	Shared{Content: [32]byte{1}, Matches: true, Settings: []byte{2}, Layers: [32]byte{3}, Read: true},
+	Shared{Withheld: true},
+	Fetch{Number: 1, Set: [32]byte{2}, Files: []byte{5}},
 }
 
 func TestMessagesComeBack(t *testing.T) {
