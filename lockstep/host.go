@@ -48,7 +48,7 @@ func (h *Host) Hold(held bool) { h.holding = held }
 
 // Idle reports whether a dedicated host has nobody to simulate for.
 func (h *Host) Idle() bool {
-	if !h.self.watching || len(h.remotes) > 0 {
+	if !h.self.watching || len(h.remotes) > 0 || h.merger.disowned != 0 {
 		return false
 	}
 	return !slices.ContainsFunc(h.merger.leaving[:], func(d rules.Departure) bool { return d.Cause != 0 })

@@ -13,6 +13,8 @@ var (
 	ErrRunFull   = errors.New("the run has no free slot")
 	ErrRunClosed = errors.New("the run takes no newcomers")
 	ErrSeatGone  = errors.New("this player has left the run for good")
+	// ErrWithdrawing passes, once a step has taken the peer out after [Host.Withdraw].
+	ErrWithdrawing = errors.New("this player has yet to leave its slot")
 )
 
 // longestTransfer bounds how far behind a guest without a slot may be, and so
@@ -57,6 +59,8 @@ func (h *Host) mayAdmit(seat Seat, watch bool) error {
 		return ErrRunClosed
 	case slot == rules.NoSlot && !watch && h.needs(seat) > max(0, h.vacancies(seat.Peer)):
 		return ErrRunFull
+	case slot != rules.NoSlot && h.merger.disowned.Has(slot):
+		return ErrWithdrawing
 	case slot != rules.NoSlot && (h.decoder.occupants[slot].Standing == Gone || h.merger.leaving[slot].Final):
 		return ErrSeatGone
 	}

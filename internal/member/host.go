@@ -235,6 +235,11 @@ func (h *Host) openLobby(open func(now time.Duration)) {
 		h.m.owner.Fail(errSaveLost) // rather than start a new game in its place
 		return
 	}
+	for _, g := range h.guests {
+		if h.m.ended() && h.lobby.SitsOut(g.peer.ID) {
+			g.hello.Finished = h.m.Run().Ending() // it may have left too late to give up its slot, but is owed nothing
+		}
+	}
 	open(h.m.clock.Now)
 	h.drain()
 	h.catchUp.relinkLaggards()

@@ -41,7 +41,7 @@ const (
 	// checkingPlan has been sent the plan of a run under way.
 	checkingPlan
 	// awaitingSnapshot needs one that the host cannot give until it has been healed, or until it
-	// knows whether an earlier program with this guest's key is dead.
+	// knows whether an earlier program with this guest's key is dead, or until this guest has left the slot that it gave up.
 	awaitingSnapshot
 	// inRun has been given to the session.
 	inRun
@@ -170,7 +170,7 @@ func (c catchUp) serve(g *remote, r *run.Run) {
 	switch {
 	case err == nil:
 		c.tellEnding(g, r)
-	case errors.Is(err, run.ErrOdd):
+	case errors.Is(err, run.ErrOdd), errors.Is(err, lockstep.ErrWithdrawing):
 		g.stage = awaitingSnapshot
 	case errors.Is(err, lockstep.ErrSeatGone):
 		h.remove(id, removed("", err.Error()))

@@ -2,12 +2,14 @@ package member
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/coopkit/coopkit/internal/fault"
 	"github.com/coopkit/coopkit/internal/run"
 	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
 )
 
 var errSaveLost = fault.HostLost.Wrap(errors.New("the host has left, and only it had the save"))
@@ -56,7 +58,8 @@ func (h *Host) noteDownloads() {
 // reopenIfDeserted takes a dedicated host back to the lobby with its world, if no newcomer could get into its run.
 func (h *Host) reopenIfDeserted() {
 	m := h.m
-	if m.released || m.has(rules.LateJoin) || len(m.Server.Room.Members) > 1 {
+	takesPart := func(other signal.Member) bool { return other.ID != m.Player.Self && !h.lobby.SitsOut(other.ID) }
+	if m.released || m.has(rules.LateJoin) || slices.ContainsFunc(m.Server.Room.Members, takesPart) {
 		return
 	}
 	if r := m.Run(); r.Idle() && r.Session.Status().Phase == lockstep.Running {
