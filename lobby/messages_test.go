@@ -44,11 +44,17 @@ func messages() []lobby.Message {
 		lobby.Proof{Signature: make([]byte, 64)},
 		lobby.Keys{Members: map[lobby.MemberID]lobby.Key{1: {2}, 3: {4}}},
 		lobby.Hello{Finished: signal.Ending{Run: 1, ID: 2}, Odd: 4},
+		lobby.Hello{Couch: lobby.Couch{{Name: "n", Pick: "p"}}, SitsOut: true, Fetches: true},
+		lobby.Status{Linked: []lobby.Linked{{ID: 1, SitsOut: true}}, Couches: map[lobby.MemberID]lobby.Couch{1: {{Name: "n"}}}, Closed: true},
+		lobby.CouchChange{Couch: lobby.Couch{{Name: "n", Pick: "p"}}},
+		lobby.SitOut{Out: true},
+		lobby.Progress{Permille: 1, Stage: "s"},
+		lobby.Preview{Plan: lobby.Plan{Seed: 1, Seats: []lockstep.Seat{{Peer: 1}, {Peer: 1, LocalIndex: 1}}}},
 	}
 }
 
 func TestMessagesComeBackAndFitALink(t *testing.T) {
-	for _, m := range append(messages(), largestPlan()) {
+	for _, m := range append(messages(), largestPlan(), lobby.Preview{Plan: largestPlan()}) {
 		data := lobby.Encode(m)
 		assert.NotEqual(t, wire.KindLockstep, wire.KindOf(data))
 		assert.LessOrEqual(t, len(data), coop.MaxMessage)
@@ -68,6 +74,11 @@ func TestMessagesPastTheLimitsAreRefused(t *testing.T) {
 		lobby.Plan{Seats: []lockstep.Seat{{Peer: 1}}},
 		lobby.Plan{ID: 1, Seats: []lockstep.Seat{{Pick: strings.Repeat("x", 65)}}},
 		crowded,
+		lobby.Preview{Plan: crowded},
+		lobby.Plan{ID: 1, Seats: []lockstep.Seat{{Peer: 1, LocalIndex: rules.MaxLocalPlayers}}},
+		lobby.Hello{Couch: make(lobby.Couch, rules.MaxLocalPlayers)},
+		lobby.CouchChange{Couch: lobby.Couch{{Name: strings.Repeat("x", 65)}}},
+		lobby.Status{Couches: map[lobby.MemberID]lobby.Couch{1: make(lobby.Couch, rules.MaxLocalPlayers)}},
 	} {
 		_, err := lobby.Decode(lobby.Encode(m))
 		assert.ErrorContains(t, err, "unreadable message")

@@ -87,7 +87,23 @@ var standard = []struct {
 	{NodeCheck{Name: "n", Gone: true}, "1823 a2 01616e 02f5"},
 	{Probe{Nonce: Nonce{1}}, "12 a1 015001000000000000000000000000000000"},
 	{Vouch{Nonce: Nonce{1}, MAC: Token("t").Vouch(Nonce{1})}, "181e a2 015001000000000000000000000000000000 0250734d74661d4c581154575a81af782516"},
+	{SetCouch{Couch: 2}, "1824 a1 0102"},
+	{Skip{Serial: 1}, "1826 a1 0101"},
+	{Rename{Name: "n"}, "1827 a1 01616e"},
+	{Start{Over: true}, "04 a1 01f5"},
+	{Report{SitsOut: true}, "10 a1 04f5"},
+	{Roster{Members: []Member{{ID: 1, Couch: 2}}}, "09 a2 0100 0281a201010d02"},
+	{
+		Ties{Key: [32]byte{1}, Blocked: NewTags([]Tag{3, 2, 3}), Friends: NewTags([]Tag{4}), Server: "s", Proof: []byte{5}},
+		"1825 a5 01" + keyOne + "0250 0000000000000002 0000000000000003 0348 0000000000000004 046173 054105",
+	},
+	{Create{Version: 1, Couch: 2, Ties: &Ties{Key: [32]byte{1}}}, "01 01 a2 1002 11a101" + keyOne},
+	{Join{Version: 1, Couch: 2, Ties: &Ties{Key: [32]byte{1}}}, "02 01 a2 1002 11a101" + keyOne},
+	{List{Version: 1, Ties: &Ties{Key: [32]byte{1}}}, "16 01 a1 04a101" + keyOne},
+	{Page{Rooms: []PublicRoom{{Code: "ABC234", Friends: [][32]byte{{1}}}}}, "17 a1 0181a2 0166414243323334 0881" + keyOne},
 }
+
+const keyOne = "5820 0100000000000000000000000000000000000000000000000000000000000000"
 
 func unhex(spaced string) []byte {
 	return must(hex.DecodeString(strings.ReplaceAll(spaced, " ", "")))
@@ -143,6 +159,10 @@ func TestDecodeRefuses(t *testing.T) {
 		"a long credential":    Encode(ICE{URLs: []string{"turn:h"}, Credential: long(MaxText)}),
 		"a long node's name":   Encode(Node{Name: long(MaxText)}),
 		"that in a check":      Encode(NodeCheck{Name: long(MaxText)}),
+		"a crowded couch":      Encode(SetCouch{Couch: MaxCouch + 1}),
+		"that in a join":       Encode(Join{Version: Version, Couch: MaxCouch + 1}),
+		"half a tag":           Encode(Ties{Blocked: make(Tags, 4)}),
+		"a tag twice":          Encode(List{Version: Version, Ties: &Ties{Friends: make(Tags, 16)}}),
 		"JSON":                 []byte(`{"kind":1}`),
 		"kind zero":            unhex("00 a0"),
 		"no version":           unhex("01 a0"),

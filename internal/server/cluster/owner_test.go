@@ -108,6 +108,27 @@ func TestPartiesOnDifferentNodesMeet(t *testing.T) {
 	assert.True(t, all[signal.Found](late)[0].Running)
 }
 
+func TestBlocksHoldAcrossNodes(t *testing.T) {
+	w := newWorld(t, 1, 3)
+	blocked, blocker, other := w.enter(w.servers[0], resilient), w.enter(w.servers[1], resilient), w.enter(w.servers[2], resilient)
+	tags := []signal.Tag{signal.TagOf([32]byte{1})}
+	for len(tags) < signal.MaxTies {
+		tags = append(tags, signal.Tag(len(tags)))
+	}
+	blocked.say(signal.Ties{Key: [32]byte{1}})
+	blocker.say(signal.Ties{Key: [32]byte{2}, Blocked: signal.NewTags(tags)})
+	for _, c := range []*client{blocked, blocker} {
+		c.say(search(2))
+		w.run(5 * time.Second)
+	}
+	assert.Empty(t, all[signal.Found](blocked))
+
+	blocked.say(signal.Cancel{Serial: 1})
+	w.run(time.Second)
+	other.say(search(2))
+	w.awaitWhole(time.Second, w.goToMatch(time.Second, blocker, other)...)
+}
+
 func TestAPartyThatCancelsTooLateGivesItsSeatBack(t *testing.T) {
 	w := newWorld(t, 1, 2)
 	stays, cancels := w.enter(w.servers[0], resilient), w.enter(w.servers[1], resilient)

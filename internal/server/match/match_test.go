@@ -127,3 +127,43 @@ func TestASliceIsShortAndAnEmptyQueueRests(t *testing.T) {
 	assert.Equal(t, 500, matches)
 	assert.Empty(t, q.pools)
 }
+
+// blocking is a party of one, who has blocked some others.
+func blocking(self signal.Tag, blocked ...signal.Tag) []Member {
+	return []Member{{Tag: self, Blocked: signal.NewTags(blocked)}}
+}
+
+func TestBlocksKeepPartiesApart(t *testing.T) {
+	for name, test := range map[string]struct {
+		pool   Pool
+		blocks map[int][]signal.Tag
+		want   [][][]int
+	}{
+		"the older has blocked":   {poolOf(1, 2), map[int][]signal.Tag{1: {2}}, [][][]int{{{1, 3}}, {{2, 4}}}},
+		"the younger has":         {poolOf(1, 2), map[int][]signal.Tag{2: {1}}, [][][]int{{{1, 3}}, {{2, 4}}}},
+		"also as opponents":       {poolOf(2, 1), map[int][]signal.Tag{1: {2, 3}}, [][][]int{{{1}, {4}}, {{2}, {3}}}},
+		"two of the companions":   {poolOf(1, 3), map[int][]signal.Tag{3: {2}}, [][][]int{{{1, 2, 4}}}},
+		"the oldest blocks all":   {poolOf(1, 3), map[int][]signal.Tag{1: {2, 3, 4}}, [][][]int{{{2, 3, 4}}}},
+		"a match that needs both": {poolOf(1, 4), map[int][]signal.Tag{4: {2}}, nil},
+	} {
+		q := &Queue{}
+		for n := 1; n <= 4; n++ {
+			q.Put(0, idOf(n), Ticket{Pool: test.pool, Players: 1, Since: time.Duration(n), Members: blocking(signal.Tag(n), test.blocks[n]...)})
+		}
+		assert.Equal(t, test.want, teamsOf(wholePass(q, 0)), name)
+	}
+}
+
+func TestABlockHoldsForAnOpeningUntilItIsLifted(t *testing.T) {
+	q, pool := &Queue{}, poolOf(1, 4)
+	put := func(n int, blocked ...signal.Tag) {
+		q.Put(0, idOf(n), Ticket{Pool: pool, Players: 1, Since: time.Duration(n), Members: blocking(signal.Tag(n), blocked...)})
+	}
+	q.Offer(idOf(9), Opening{Pool: pool, Free: [signal.MaxMembers]uint8{3}, Members: blocking(9, 1)})
+	put(1)
+	put(2)
+	put(3, 2)
+	assert.Equal(t, [][][]int{{{2}}}, teamsOf(wholePass(q, 0)), "one who has just been sent there counts too")
+	put(3)
+	assert.Equal(t, [][][]int{{{3}}}, teamsOf(wholePass(q, 0)))
+}
