@@ -13,7 +13,7 @@ import (
 
 // File is one line of a set's listing. Size and Hash are those of its canonical form.
 type File struct {
-	// Name is one of [Set.Names] or of [Set.Files].
+	// Name is one of [Set.Names] or of [Set.Files], or a slash and the path of one of [Set.Media].
 	Name string
 	Size int
 	Hash Hash
@@ -22,6 +22,9 @@ type File struct {
 // Path returns the file's name as a folder would have it.
 func (f File) Path() string {
 	if path, isFile := strings.CutPrefix(f.Name, filePrefix); isFile {
+		return path
+	}
+	if path, ok := strings.CutPrefix(f.Name, mediaPrefix); ok {
 		return path
 	}
 	return f.Name + suffix
@@ -35,18 +38,24 @@ func (f File) Check(data []byte) error {
 	return nil
 }
 
-// Listing returns the documents and then the other files, each sorted by name.
+// Listing returns the documents, the other files and the media, each sorted by name.
 func (s *Set) Listing() (listing []File) {
-	for _, name := range slices.Concat(s.keys()) {
+	documents, files := s.keys()
+	for _, name := range slices.Concat(documents, files, s.mediaKeys()) {
 		e := s.entries[name]
 		listing = append(listing, File{name, len(e.canonical), e.hash})
 	}
 	return listing
 }
 
-// Has reports whether the set holds a file under that name, with that hash.
+// Has reports whether the set holds a file under that name, with that hash. Of media any will
+// do, since peers may differ in them.
 func (s *Set) Has(f File) bool {
-	return s != nil && f.Hash != Hash{} && s.entries[f.Name].hash == f.Hash
+	if s == nil {
+		return false
+	}
+	e, ok := s.entries[f.Name]
+	return ok && (e.hash == f.Hash || isMedia(f.Name))
 }
 
 // CheckListing refuses one that no set could have, as from a stranger, in an [*Error] that names the file.
@@ -94,7 +103,7 @@ func FromListing(listing []File, have *Set, read func(File) []byte) (*Set, error
 		if err := f.Check(data); err != nil {
 			return nil, err
 		}
-		if !isFile {
+		if !isFile && !isMedia(f.Name) {
 			if canonical, err := Canonical(f.Path(), data); err != nil || !bytes.Equal(canonical, data) {
 				return nil, &Error{File: f.Path(), Err: errors.New("it is not JSON in the canonical form")}
 			}

@@ -68,7 +68,7 @@ func (s *Set) keys() (documents, files []string) {
 	for _, key := range slices.Sorted(maps.Keys(s.entries)) {
 		if strings.HasPrefix(key, filePrefix) {
 			files = append(files, key)
-		} else {
+		} else if !isMedia(key) {
 			documents = append(documents, key)
 		}
 	}

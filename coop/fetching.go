@@ -47,6 +47,16 @@ func (Fetched) event()        {}
 // AcceptContent fetches what the last [ContentOffered] has listed.
 func (c *Client[G]) AcceptContent() { c.order(func(s *seat) { s.member.AcceptContent() }) }
 
+// Content returns the content of the seat's lobby, which is the host's after [Fetched], or nil with no seat.
+func (c *Client[G]) Content() *content.Set {
+	c.lockCore()
+	defer c.unlockCore()
+	if c.seat == nil {
+		return nil
+	}
+	return c.seat.member.Player.Game.Content()
+}
+
 func (o *FetchOptions) withDefaults() *FetchOptions {
 	if o == nil {
 		return nil

@@ -2,6 +2,7 @@ package coop_test
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"testing"
@@ -118,6 +119,42 @@ func TestAGuestFetchesAMapThatItLacksAndPassesItOn(t *testing.T) {
 	tb.Until("the late one plays", func() bool { return late.Phase() == coop.PhaseRunning || late.Phase() == coop.PhaseIdle })
 	require.Empty(t, late.Failed().Message)
 	stillPlaying(t, tb, guest, late)
+}
+
+func TestAMapComesWithThePicturesThatTheGuestLacks(t *testing.T) {
+	r := testgame.Rules{Netcode: rules.Resilient}
+	seen := func(files fstest.MapFS, pictures *string) coop.Options {
+		look := load.Stage{Name: "look", Run: func(job *load.Job) error {
+			walls, err := job.Bytes("walls.png")
+			floor, other := job.Bytes("floor.png")
+			*pictures = string(walls) + " " + string(floor)
+			return errors.Join(err, other)
+		}}
+		return coop.Options{ShareContent: true, Fetch: &coop.FetchOptions{}, Match: load.New(load.Options{
+			Go: func(work func()) { work() },
+			Plan: func(settings []byte) (load.Plan, error) {
+				layers := []load.Layer{load.Kept(load.Folder(files, "common")), load.Folder(files, string(settings))}
+				return load.Plan{Layers: layers, Stages: []load.Stage{look}}, nil
+			},
+		})}
+	}
+	var hosts, guests, lates string
+	tb, host := sharingTable(t, r, seen(folderOf("common/floor.png", "stone", "cave/map.json", `2`, "cave/walls.png", "rock"), &hosts))
+	guest := join(tb, r, seen(folderOf("common/floor.png", "moss"), &guests))
+	host.Start()
+	offer := offerTo(tb, guest)
+	require.Len(t, offer.Files, 2)
+	assert.Equal(t, "walls.png", offer.Files[1].Path())
+	guest.AcceptContent()
+	tb.Until("the guest plays", func() bool { return guest.Stats().Step > 60 })
+	assert.Equal(t, "rock moss", guests)
+
+	late := tb.Add(r, seen(folderOf("common/floor.png", "sand", "cave/map.json", `1`, "cave/walls.png", "ice"), &lates))
+	late.Join(string(tb.Code), coop.JoinOptions{})
+	require.Len(t, offerTo(tb, late).Files, 1)
+	late.AcceptContent()
+	tb.Until("the late one plays", func() bool { return late.Phase() == coop.PhaseRunning })
+	assert.Equal(t, "ice sand", lates, "it keeps its own art")
 }
 
 func TestContentIsSharedOnlyWhereBothAllowIt(t *testing.T) {

@@ -74,6 +74,7 @@ func (m *match) tick(r *run.Run) error {
 // layeredLoader is a [MatchLoader] whose matches can be shared, as a [*load.Match] is.
 type layeredLoader interface {
 	LoadFrom(settings []byte, layers *content.Set) load.RequestID
+	SetSharing(sharing bool)
 }
 
 // layeredMatch is a match on one, as a [member.Layered].

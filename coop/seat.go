@@ -311,6 +311,9 @@ func (s *seat) open(game lobby.Game) {
 	if match, ok := options.Match.(interface{ SetHeadless(bool) }); ok {
 		match.SetHeadless(s.entry.dedicated())
 	}
+	if match, ok := options.Match.(layeredLoader); ok {
+		match.SetSharing(options.ShareContent || options.Fetch != nil)
+	}
 	if rooms, ok := options.Rooms.(NamedRooms); ok {
 		player.Identity.Server = rooms.ServerName()
 	}

@@ -24,6 +24,7 @@ type Match struct {
 	keepsakes  keepsakes
 	off        map[string]bool // services that are switched off
 	headless   bool
+	sharing    bool
 	ticking    bool
 }
 
@@ -37,7 +38,7 @@ func New(options Options) *Match {
 func (m *Match) Load(settings []byte) RequestID { return m.LoadFrom(settings, nil) }
 
 // LoadFrom is Load with another player's [Status.Layers] in place of what the plan's layers give. Those
-// that can be read still supply the pictures, sounds and fonts.
+// that can be read still supply the pictures, sounds and fonts that it does not carry.
 func (m *Match) LoadFrom(settings []byte, layers *content.Set) RequestID {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -31,19 +31,23 @@ type pack struct {
 	// read keeps a second layer of one name from passing for the first.
 	read map[string]bool
 
-	overrides, duplicates int
+	layers, overrides, duplicates int
 }
 
 type file struct {
 	fsys        fs.FS
 	layer, path string
 	kept        bool
+	// order is its layer's place. given is all of a file that has no fsys.
+	order int
+	given []byte
 }
 
 func (p *pack) add(layer Layer) error {
 	if layer.open == nil {
 		return errors.New("the layer is the zero Layer")
 	}
+	p.layers++
 	src, err := layer.open(p)
 	if err != nil {
 		return err
@@ -78,7 +82,7 @@ func (p *pack) addFolder(layer Layer, fsys fs.FS) (_ *content.Set, err error) {
 		p.kept[layer.name], p.read[layer.name] = listed, true
 	}
 	for _, name := range listed.skipped {
-		if err := p.addFile(file{fsys, layer.name, name, layer.kept}); err != nil {
+		if err := p.addFile(file{fsys: fsys, layer: layer.name, path: name, kept: layer.kept, order: p.layers}); err != nil {
 			return nil, err
 		}
 	}
@@ -167,6 +171,9 @@ func (p *pack) close() {
 }
 
 func (f file) read() ([]byte, error) {
+	if f.fsys == nil {
+		return bytes.Clone(f.given), nil
+	}
 	data, err := bounded.ReadFile(f.fsys, f.path, maxFile, errTooLarge)
 	if err != nil {
 		return nil, &content.Error{File: f.path, Err: fmt.Errorf("in layer %q: %w", f.layer, err)}

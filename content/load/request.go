@@ -1,7 +1,6 @@
 package load
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -51,6 +50,7 @@ func (r *request) cancel() {
 func (r *request) read() {
 	where, err := "the plan", errExited
 	defer func() { r.finish(nil, where, err) }()
+	defer r.noteLayers()
 	err = guarded(func() (err error) {
 		if err := r.ctx.Err(); err != nil {
 			return err
@@ -77,7 +77,9 @@ func (r *request) read() {
 				return err
 			}
 		}
-		r.pack.documents = cmp.Or(r.given, r.pack.documents)
+		if r.given != nil {
+			r.pack.take(r.given)
+		}
 		r.match.locked(func() {
 			r.content, r.match.keepsakes.layers = r.pack.documents, r.pack.kept
 			r.counts.Overrides, r.counts.Duplicates = r.pack.overrides, r.pack.duplicates
@@ -102,8 +104,6 @@ func (r *request) finish(job *Job, where string, err error) {
 		}
 		if job != nil {
 			job.done = true
-		} else if r.pack != nil {
-			r.layers = r.pack.documents
 		}
 		if !r.stopped() {
 			runnable = r.unblocked()

@@ -57,7 +57,7 @@ func FuzzReplies(f *testing.F) {
 	f.Add(listing, files)
 	f.Fuzz(func(t *testing.T, listing, files []byte) {
 		if got, _ := fetchFrom(want.Hash(), load.MemoryCache(0), listing, files); got != nil {
-			assert.Equal(t, want.Listing(), got.Listing())
+			assert.Equal(t, want.Listing(), got.WithMedia(nil).Listing())
 		}
 	})
 }
