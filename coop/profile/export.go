@@ -86,23 +86,27 @@ func unsealExport(data []byte) (*wire.Reader, error) {
 
 // decodeExport returns the writes that make an export's profile, having checked that a
 // store will take them all.
-func decodeExport(data []byte) (secret Secret, writes []Write, err error) {
+func decodeExport(data []byte) (secret Secret, s Snapshot, err error) {
 	r, err := unsealExport(data)
 	if err != nil {
-		return secret, nil, err
+		return secret, s, err
 	}
 	r.Fill(secret[:])
-	var s Snapshot
 	if s.Entries, err = decodeEntries(r); err == nil {
 		s.Journal, err = decodeJournal(r, &s)
 	}
 	if err != nil {
-		return Secret{}, nil, fmt.Errorf("%w: %s", ErrDamaged, err.Error())
+		return Secret{}, s, fmt.Errorf("%w: %s", ErrDamaged, err.Error())
 	}
 	if secret == (Secret{}) || !bytes.Equal(encodeExport(secret, &s), data) {
-		return Secret{}, nil, fmt.Errorf("%w: the export is not laid out as format %d", ErrDamaged, wire.Format)
+		return Secret{}, s, fmt.Errorf("%w: the export is not laid out as format %d", ErrDamaged, wire.Format)
 	}
-	writes = make([]Write, 2, 2+len(s.Journal))
+	return secret, s, nil
+}
+
+// restoring returns the writes that make a profile of an export's snapshot.
+func restoring(s *Snapshot) []Write {
+	writes := make([]Write, 2, 2+len(s.Journal))
 	writes[0], writes[1] = Write{Ticket: 1, Wipe: true}, Write{Ticket: 2}
 	for _, e := range s.Entries {
 		writes[1].Edits = append(writes[1].Edits, e.put())
@@ -110,7 +114,7 @@ func decodeExport(data []byte) (secret Secret, writes []Write, err error) {
 	for _, row := range s.Journal {
 		writes = append(writes, Write{Ticket: Ticket(len(writes) + 1), Row: row})
 	}
-	return secret, writes, nil
+	return writes
 }
 
 func countOf(r *wire.Reader) int {

@@ -21,21 +21,36 @@ type ImportOptions struct {
 // CheckExport returns whose profile a file holds, or the [ErrDamaged] or [ErrNewer] that
 // [Import] would. Call it before an open profile is closed to make way.
 func CheckExport(export []byte) (coop.PlayerKey, error) {
-	secret, _, err := decodeExport(export)
+	d, err := DescribeExport(export)
+	return d.Key, err
+}
+
+// Description is what an export holds, to show before it replaces a profile.
+type Description struct {
+	Key              coop.PlayerKey
+	Experience, Runs int64
+	Balances         map[Item]int64
+}
+
+// DescribeExport is [CheckExport] with more of what the file holds.
+func DescribeExport(export []byte) (Description, error) {
+	secret, s, err := decodeExport(export)
 	if err != nil {
-		return coop.PlayerKey{}, fmt.Errorf("reading the export: %w", err)
+		return Description{}, fmt.Errorf("reading the export: %w", err)
 	}
-	return secret.Key(), nil
+	v, _ := newView(&s) // only its ties can be damaged, and they are not shown
+	progression := func(name string) int64 { return number(v.entries[place{progressionSection, name}]) }
+	return Description{secret.Key(), progression("experience"), progression("runs"), v.balances}, nil
 }
 
 // Import puts an export in a store, and returns its player's secret. A [Keeper] keeps the
 // secret, so that [Open] opens that profile. No profile that it touches may be open. If it
 // would overwrite anything the error is [ErrOccupied]. One that failed can be tried again.
 func Import(ctx context.Context, store Store, export []byte, options ImportOptions) (Secret, error) {
-	secret, writes, err := decodeExport(export)
+	secret, s, err := decodeExport(export)
 	if err == nil {
 		err = importInto(ctx, store, secret, options, func(lease Lease) error {
-			return restore(ctx, store, lease, secret, export, writes, options.Replace)
+			return restore(ctx, store, lease, secret, export, restoring(&s), options.Replace)
 		})
 	}
 	if err != nil {
