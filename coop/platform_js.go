@@ -15,8 +15,8 @@ import (
 type workerTicker struct {
 	systemClock
 	options WorkerOptions
-	// refused keeps later seats from asking for a worker again.
-	refused atomic.Bool
+	// told says that a seat has had no worker. Each asks anew, since the script's server may be back.
+	told atomic.Bool
 }
 
 func newSystemTicker(options WorkerOptions) Ticker {
@@ -35,9 +35,7 @@ func (t *workerTicker) Start(tick func()) (stop func()) {
 func (t *workerTicker) run(tick func(), stopped <-chan struct{}) {
 	w := &worker{posted: make(chan struct{}, 1), failed: make(chan error, 1)}
 	defer w.stop()
-	if !t.refused.Load() {
-		w.start(t.options.URL)
-	}
+	w.start(t.options.URL)
 	timer := newPageTimer()
 	defer timer.stop()
 	timer.reset(tickInterval)
@@ -60,7 +58,7 @@ func (t *workerTicker) run(tick func(), stopped <-chan struct{}) {
 }
 
 func (t *workerTicker) fallBack(cause error) {
-	if t.refused.Swap(true) {
+	if t.told.Swap(true) {
 		return
 	}
 	err := fmt.Errorf("coop: ticking without a Web Worker, so this tab holds up the run while hidden: %w", cause)

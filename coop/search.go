@@ -48,6 +48,8 @@ type Searching struct {
 	// Found counts the players who could play together so far, the party among
 	// them, and Players those of a full match.
 	Found, Players int
+	// Reconnecting says that the server is lost, and the search waits for it.
+	Reconnecting bool
 }
 
 // Matched ends a search with a match. The events that follow are those of a new

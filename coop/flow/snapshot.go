@@ -180,6 +180,8 @@ func statusLine(s Snapshot) string {
 		return "Reconnecting"
 	case s.Fault != nil && !s.State.InMatch():
 		return s.Fault.Headline + ": " + s.Fault.Detail
+	case s.Search.Reconnecting:
+		return "The server is lost. Reconnecting"
 	case s.Search.Players > 0:
 		return "Found " + count(s.Search.Found, s.Search.Players) + " players"
 	case s.State == StateLoading && len(s.Load.Players) > 0:

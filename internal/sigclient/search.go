@@ -22,6 +22,7 @@ type Progress struct {
 	Playlist       string
 	Waited         time.Duration
 	Found, Players int
+	Reconnecting   bool
 }
 
 // SearchEnd is why a search came to nothing. With no outcome it was dropped, for the cause if one is known.
@@ -171,6 +172,7 @@ func (s *Search) show() {
 	}
 	now.Found = cmp.Or(now.Found, min(party, now.Players))
 	now.Waited = max(s.shown.Waited, s.client.clock.Since(s.since).Truncate(time.Second))
+	now.Reconnecting = s.client.state == Reconnecting
 	if now != s.shown {
 		s.shown, s.ended = now, nil
 		s.seat.Searching(now)
