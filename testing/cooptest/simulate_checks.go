@@ -150,6 +150,7 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		}
 	}
 	outlasted := p.trouble+w.serverAway >= w.spec.Grace
+	full := w.people() > w.spec.MaxPlayers
 	switch f.Reason {
 	case coop.ReasonRemoved:
 		return kicked || replaced || outlasted
@@ -158,13 +159,12 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		return outlasted || noSuccessor
 	case coop.ReasonRoom:
 		noRoom := cutOff || p.early || p.othersLost || w.hostLostEarly()
-		noSeat := p.earlier != nil && (kicked || outlasted)
+		noSeat := p.earlier != nil && (kicked || outlasted || full && !p.earlier.started()) // that life was left out
 		return !p.started() && (noRoom || noSeat)
 	case coop.ReasonLeftOut:
-		full := w.people() > w.spec.MaxPlayers
 		if p.started() {
-			// It came back for an ending, and meanwhile the rematch had filled.
-			return full && p.earlier != nil && len(p.history.ended) == len(p.history.runs)
+			// It was away from an ending, and meanwhile the rematch had filled.
+			return full && (p.earlier != nil || cutOff) && len(p.history.ended) == len(p.history.runs)
 		}
 		return full || len(w.ends) > 0 || p.trouble+w.hostTrouble() > 0
 	}

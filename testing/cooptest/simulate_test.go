@@ -113,7 +113,7 @@ func TestSeedsThatLostASeatOrAReward(t *testing.T) {
 
 // In each of these a player is rightly left out of a run, or loses one.
 func TestSeedsWithARareButTrueFailure(t *testing.T) {
-	for _, seed := range []uint64{10493, 11678, 12423} {
+	for _, seed := range []uint64{10493, 11678, 12423, 26000858, 26002612} {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { simulation.Run(t, seed) })
 	}
 }
