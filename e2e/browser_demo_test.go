@@ -62,14 +62,14 @@ func TestBrowsersPlayTogether(t *testing.T) {
 	assert.Equal(t, "direct", eval[string](guest, "coopdemo.debug().path"))
 
 	host.click("#pause")
-	host.click("#quit")
+	host.quit()
 	host.awaitText("#outcome", "abandoned")
 	host.click("#end-menu")
 	host.awaitScreen("menu")
 	guest.await("coopdemo.debug().hosting")
 	guest.awaitSteps(30)
 	guest.click("#pause")
-	guest.click("#quit")
+	guest.quit()
 	guest.click("#end-menu")
 	guest.awaitScreen("menu")
 }

@@ -73,14 +73,17 @@ func TestBrowserTakesBackItsSlotAfterAReload(t *testing.T) {
 	// A seat that was given up is forgotten, and its token is of no use.
 	ticket := eval[string](guest, savedSeat)
 	guest.click("#pause")
-	guest.click("#quit")
+	guest.quit()
 	host.await(`spy.toasts.filter(text => text === "Grace is away").length === 2`) // the run is saved, so it keeps her slot
+	guest.click("#end-menu")
+	guest.awaitScreen("menu")
 	assert.True(t, eval[bool](guest, savedSeat+" === null"))
 	guest.do(`sessionStorage.setItem("coopdemo.seat", %q)`, ticket)
 	guest.reload()
 	guest.awaitCount(`#failed[data-cause="unknownSeat"]`, 1)
 	assert.True(t, eval[bool](guest, savedSeat+" === null"))
 	guest.click("#retry")
+	guest.click("#join-run")
 	host.await(`spy.toasts.filter(text => text === "Grace is back").length === 2`)
 	assert.Equal(t, 2, eval[int](host, "coopdemo.debug().players.length"))
 	guest.keepsStepWith(host)
@@ -122,6 +125,7 @@ func TestBrowserTakesOverFromAHostThatCloses(t *testing.T) {
 
 	// In the same browser he would have Ada's key, and so her slot.
 	late := startChromium(t).openPage(site.url + "/?name=Edsger&join=" + code)
+	late.click("#join-run")
 	guest.awaitToast("Edsger has joined")
 	guest.awaitText("#friends", "Edsger")
 	late.keepsStepWith(guest)

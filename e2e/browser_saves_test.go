@@ -27,7 +27,7 @@ func TestBrowserLoneHostReloadsAndContinues(t *testing.T) {
 
 	p.click("#pause")
 	recording := readFile(t, p.download("#run-save"))
-	p.click("#quit")
+	p.quit()
 	p.click("#end-menu")
 	p.chooseFile("#replay-file", recording)
 	p.awaitText("#replay-remark", "This recording begins at 0:0")

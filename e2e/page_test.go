@@ -64,6 +64,13 @@ func (p *tab) startWith(players int) {
 	p.awaitScreen("run")
 }
 
+// quit leaves the run from the pause panel.
+func (p *tab) quit() {
+	p.t.Helper()
+	p.click("#quit")
+	p.click("#quit-confirm")
+}
+
 func (p *tab) awaitSteps(more int) {
 	p.t.Helper()
 	p.await("coopdemo.debug().step >= %d", eval[int](p, "coopdemo.debug().step")+more)

@@ -31,7 +31,7 @@ func TestFourProcessesPlayARun(t *testing.T) {
 	assert.Equal(t, []any{"monk", "witch", "monk", "no such hero"}, column(host.members(), "pick"))
 	for slot, bot := range bots {
 		assert.Equal(t, code, bot.awaitLine("lobby")["code"])
-		assert.Equal(t, []line{{"event": "started", "slot": float64(slot), "step": 0.0}}, bot.lines("started"))
+		assert.Equal(t, []line{{"event": "started", "slot": float64(slot), "slots": []any{float64(slot)}, "step": 0.0}}, bot.lines("started"))
 		assert.Empty(t, bot.lines("left"))
 	}
 	for _, guest := range bots[1:] {

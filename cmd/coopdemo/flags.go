@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"unicode/utf8"
 
 	"github.com/coopkit/coopkit/content/load"
 	"github.com/coopkit/coopkit/coop/rtc"
@@ -65,6 +66,8 @@ type peerFlags struct {
 	STUN         []string    `placeholder:"stun:HOST:PORT" help:"A STUN server, for players behind different routers."`
 	LoopbackOnly bool        `help:"Link only to players on this machine."`
 	RelayedOnly  bool        `help:"Hide this machine's addresses from other players, by linking only through signald."`
+	Say          string      `placeholder:"TEXT" help:"Say this once in the lobby, when another player is linked, and once in the run."`
+	LocalPlayers int         `default:"1" placeholder:"N" help:"How many bots play on this one seat (default ${default})."`
 	Player       playerFlags `embed:""`
 }
 
@@ -78,7 +81,13 @@ func (f peerFlags) network() rtc.Options {
 
 func (f peerFlags) check() error {
 	_, err := rtc.New(f.network())
-	return errors.Join(f.Player.check(), err)
+	if f.LocalPlayers < 1 || f.LocalPlayers > rules.MaxLocalPlayers {
+		err = fmt.Errorf("--local-players must be from 1 to %d, not %d", rules.MaxLocalPlayers, f.LocalPlayers)
+	}
+	if !utf8.ValidString(f.Say) {
+		err = errors.New("--say must be UTF-8 text")
+	}
+	return errors.Join(f.Player.check(), checkLength("--say", f.Say, demo.MaxChat), err)
 }
 
 // play has a bot play one run, with the profile if there is one.
@@ -86,6 +95,7 @@ func (f peerFlags) play(ctx context.Context, env cli.Env, config bot.Config) err
 	if err := f.Player.fill(&config, env, f.network()); err != nil {
 		return err
 	}
+	config.Words, config.Couch = f.Say, f.LocalPlayers-1
 	if f.Profile == "" {
 		return reported(bot.Play(ctx, config))
 	}
@@ -112,11 +122,11 @@ type modeFlags struct {
 }
 
 func (f modeFlags) settings(steps rules.Step) demo.Settings {
-	s := demo.Settings{Steps: steps, Map: f.Map, Race: demo.Race{Rounds: f.Rounds, Seconds: f.Seconds, Goal: f.Goal}}
+	mode := demo.Survival
 	if f.Mode == "timed" {
-		s.Mode = demo.Timed
+		mode = demo.Timed
 	}
-	return s
+	return demo.NewSettings(steps, mode, demo.Race{Rounds: f.Rounds, Seconds: f.Seconds, Goal: f.Goal}, f.Map)
 }
 
 func (f modeFlags) check() error { return f.settings(0).Check() }

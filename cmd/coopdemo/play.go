@@ -16,7 +16,7 @@ import (
 )
 
 type hostCommand struct {
-	Players   int         `default:"2" placeholder:"N" help:"Start when this many are linked, the host included unless it is dedicated (default ${default})."`
+	Players   int         `default:"2" placeholder:"N" help:"Start when this many slots are taken, the host's included unless it is dedicated (default ${default})."`
 	Steps     rules.Step  `placeholder:"N" help:"Play exactly this many steps, 60 a second. Without it, play until the game is won or lost."`
 	SeatFile  string      `placeholder:"FILE" help:"Keep the seat's token there, for a later join to take the seat back."`
 	Password  string      `placeholder:"TEXT" help:"Ask every newcomer for this password."`
@@ -25,6 +25,7 @@ type hostCommand struct {
 	Resume    string      `placeholder:"FILE" help:"Open the room on a save, or on a replay's last step. --steps counts from the first run's start."`
 	ResumeAt  *rules.Step `placeholder:"STEP" help:"Open the room on that step of the replay."`
 	Dedicated bool        `help:"Host with no slot. With --save or --resume the code stays the same, by a secret in FILE.secret."`
+	Pace      rules.Pace  `placeholder:"PERCENT" help:"Play at this pace, from 25 to 400."`
 	Mode      modeFlags   `embed:""`
 	Peer      peerFlags   `embed:""`
 }
@@ -37,6 +38,10 @@ func (c *hostCommand) Validate() error {
 		return errors.New("--resume-at needs --resume")
 	case c.Resume != "" && c.Mode.settings(0) != demo.Settings{}:
 		return errors.New("--resume takes the mode and the map from its file")
+	case c.Pace != 0 && c.Pace.Check() != nil:
+		return fmt.Errorf("--pace must be from %d to %d, not %d", rules.MinPace, rules.MaxPace, c.Pace)
+	case c.Dedicated && c.Peer.LocalPlayers > 1:
+		return errors.New("a --dedicated host has no --local-players")
 	case c.Dedicated:
 		least = 0
 	}
@@ -47,21 +52,25 @@ func (c *hostCommand) Validate() error {
 func (c *hostCommand) Run(ctx context.Context, env cli.Env) error {
 	return c.Peer.play(ctx, env, bot.Config{
 		Players: c.Players, Settings: c.Mode.settings(c.Steps), SeatFile: c.SeatFile, Password: c.Password, Public: c.Public,
-		Save: c.Save, Resume: c.Resume, ResumeAt: c.ResumeAt, Dedicated: c.Dedicated,
+		Save: c.Save, Resume: c.Resume, ResumeAt: c.ResumeAt, Dedicated: c.Dedicated, Pace: c.Pace,
 	})
 }
 
 type joinCommand struct {
-	Code     string    `arg:"" help:"The room's code."`
-	SeatFile string    `placeholder:"FILE" help:"Keep the seat's token there. A restarted join takes its seat back."`
-	Password string    `placeholder:"TEXT" help:"The room's password, if it has one."`
-	Save     string    `placeholder:"FILE" help:"Save the run there every 5 s and on leaving."`
-	Spectate bool      `help:"Watch without a slot."`
-	Peer     peerFlags `embed:""`
+	Code         string    `arg:"" help:"The room's code."`
+	SeatFile     string    `placeholder:"FILE" help:"Keep the seat's token there. A restarted join takes its seat back."`
+	Password     string    `placeholder:"TEXT" help:"The room's password, if it has one."`
+	Save         string    `placeholder:"FILE" help:"Save the run there every 5 s and on leaving."`
+	Spectate     bool      `help:"Watch without a slot."`
+	FetchContent bool      `help:"Take what differs from the host's content, in place of failing."`
+	Peer         peerFlags `embed:""`
 }
 
 // Validate finds wrong usage.
 func (c *joinCommand) Validate() error {
+	if c.Spectate && c.Peer.LocalPlayers > 1 {
+		return errors.New("--spectate takes no slot, so it has no --local-players")
+	}
 	if c.Peer.Player.Classic && (c.Spectate || c.SeatFile != "") {
 		return errors.New("classic lockstep has neither --spectate nor --seat-file")
 	}
@@ -70,7 +79,9 @@ func (c *joinCommand) Validate() error {
 
 // Run plays one run as a guest.
 func (c *joinCommand) Run(ctx context.Context, env cli.Env) error {
-	return c.Peer.play(ctx, env, bot.Config{Code: c.Code, SeatFile: c.SeatFile, Spectate: c.Spectate, Password: c.Password, Save: c.Save})
+	return c.Peer.play(ctx, env, bot.Config{
+		Code: c.Code, SeatFile: c.SeatFile, Spectate: c.Spectate, Password: c.Password, Save: c.Save, Fetch: c.FetchContent,
+	})
 }
 
 type queueCommand struct {

@@ -71,6 +71,7 @@ func (g *Game) referee(out *rules.Events) referee { return referee{&g.Contest, g
 
 func (r referee) open() {
 	r.Race = r.game.Settings.Race.withDefaults()
+	r.Round.AwaitsAway = r.game.Settings.AwaitsAway
 	r.Round.SetDuration(rules.Step(r.Race.Seconds)*StepRate, r.out)
 	r.openLobby()
 }

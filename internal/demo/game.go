@@ -4,6 +4,7 @@ import (
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/rules/fixed"
+	"github.com/coopkit/coopkit/rules/round"
 )
 
 // Game is the state. Its fields are exported and plain, so the kit's default
@@ -15,6 +16,10 @@ type Game struct {
 	// Steps counts every step of the run, paused or not.
 	Steps  rules.Step
 	Paused bool
+	// Overruled are those who still hold a pause that the host has ended.
+	Overruled round.Set `cbor:",omitempty"`
+	// PausedBy is only for the screen: no step reads it.
+	PausedBy round.Set `coop:"-"`
 	// Outcome is empty until the run has ended.
 	Outcome string
 

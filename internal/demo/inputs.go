@@ -19,7 +19,7 @@ func (h Held) vec() Vec {
 	return Vec{X: fixed.Int(int32(h.X)) / StickMax, Y: fixed.Int(int32(h.Y)) / StickMax}.Limit(fixed.One)
 }
 
-// The buttons. All but the dash are for the timed mode.
+// The buttons. Ready, Leave and Stop are for the timed mode.
 const (
 	ButtonDash uint32 = 1 << iota
 	ButtonReady
@@ -27,6 +27,8 @@ const (
 	ButtonLeave
 	// ButtonStop stops the round for everyone.
 	ButtonStop
+	// ButtonResume is the host's, and ends the pauses that others hold.
+	ButtonResume
 )
 
 // Answer takes one option of an offer.

@@ -49,6 +49,7 @@ func (r Rules) Spec() rules.Spec {
 		StepRate: StepRate, Netcode: netcode,
 		AnyIntSize: true, // a whole game has the same hashes on 386, as the test of five machines shows
 		Held:       HeldCodec, Answer: AnswerCodec,
+		Message: ChatCodec, LossyMessage: PointerCodec,
 	}
 }
 

@@ -18,6 +18,13 @@ type Settings struct {
 	Race  Race
 	// Map names the map to load. Empty is the open arena.
 	Map string
+	// AwaitsAway is as in [round.Round]. Every new timed run has it, and a replay plays as it was recorded.
+	AwaitsAway bool `cbor:",omitempty"`
+}
+
+// NewSettings returns those of a new run.
+func NewSettings(steps rules.Step, mode GameMode, race Race, mapName string) Settings {
+	return Settings{Steps: steps, Mode: mode, Race: race, Map: mapName, AwaitsAway: mode == Timed}
 }
 
 var settingsCodec = rules.CBOR[Settings](256)

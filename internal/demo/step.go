@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/rules/round"
 )
 
 func (g *Game) step(in rules.PlayerInputs, out *rules.Events) {
@@ -16,6 +17,7 @@ func (g *Game) step(in rules.PlayerInputs, out *rules.Events) {
 	for _, player := range in.Joined {
 		g.enter(player, out)
 	}
+	in.Inputs = g.weighPauses(in)
 	if g.Settings.Mode == Timed {
 		g.referee(out).step(in)
 	}
@@ -36,6 +38,30 @@ func (g *Game) step(in rules.PlayerInputs, out *rules.Events) {
 	}
 	g.Steps++
 	g.judge(g.deserted(in), out)
+}
+
+// weighPauses returns the inputs without the pauses that the host has ended.
+func (g *Game) weighPauses(in rules.PlayerInputs) []rules.Input {
+	var held round.Set
+	resumed := false
+	for slot, input := range in.Inputs {
+		if input.Paused {
+			held |= 1 << slot
+		}
+		resumed = resumed || rules.Slot(slot) == in.Host && input.Pressed&ButtonResume != 0
+	}
+	if g.Overruled &= held; resumed {
+		g.Overruled = held
+	}
+	g.PausedBy = held &^ g.Overruled
+	if g.Overruled == 0 {
+		return in.Inputs
+	}
+	inputs := slices.Clone(in.Inputs)
+	for slot := range g.Overruled.All() {
+		inputs[slot].Paused = false
+	}
+	return inputs
 }
 
 // deserted reports whether only a dedicated host is left, which keeps the world as it is for the players.

@@ -32,6 +32,13 @@ type Config struct {
 	// Password is the room's, and Public lists a host's room.
 	Password string
 	Public   bool
+	// Couch is the number of further bots on this seat.
+	Couch int
+	// Words, unless empty, are said once in the lobby and once in the run.
+	Words string
+	// Fetch takes the host's content where it differs. Pace, unless zero, is that of a host's run.
+	Fetch bool
+	Pace  rules.Pace
 	// DesyncAt, unless nil, is the step whose state gets one bit flipped.
 	DesyncAt *rules.Step
 	// Record and Report, unless empty, are the files for a replay of the run, and for
@@ -77,11 +84,13 @@ const (
 type player struct {
 	Config
 	client *coop.Client[demo.Game]
-	mind   *demo.Bot
+	// minds are by local player.
+	minds []*demo.Bot
 	// journey is nil unless the bot searches.
 	journey  *flow.Flow
 	controls coop.Controls
 	run      run
+	greeted  bool
 	// unsaved is the error of the last save.
 	unsaved error
 }
@@ -99,7 +108,7 @@ func Play(ctx context.Context, config Config) error {
 func play(ctx context.Context, config Config, file *recordFile) (err error) {
 	own := cmp.Or(config.Progress, progress.New(time.Now))
 	room := coop.HostOptions{
-		Name: config.Name, Pick: config.Pick, Loadout: own.Loadout(), Admit: own.Admit,
+		Name: config.Name, Pick: config.Pick, Loadout: own.Loadout(), Admit: own.Admit, Couch: config.couch(nil),
 		Settings: config.Settings.Encode(), Password: config.Password, Public: config.Public,
 	}
 	if err := config.lasting(&room); err != nil {
@@ -114,15 +123,23 @@ func play(ctx context.Context, config Config, file *recordFile) (err error) {
 		return err
 	}
 	config.Game.ResumeTo = config.Settings.Steps
+	var fetch *coop.FetchOptions
+	if config.Fetch {
+		fetch = &coop.FetchOptions{Cache: config.Source.Cache}
+	}
 	client, err := coop.NewClient(withFault(config.Game, config.DesyncAt), coop.Options{
 		Rooms: config.Rooms, Content: checked(config.Source.Common), Match: load.New(config.Source.Options()),
 		HashEvents: true, Record: file.opener(), Identity: own, Autosave: autosave, AutosaveInterval: saveInterval,
+		ShareContent: true, Fetch: fetch,
 		PredictionBudget: -1, // it has no screen to hide the delay on
 	})
 	if err != nil {
 		return err
 	}
-	p := &player{Config: config, client: client, mind: demo.NewBot(rand.Uint64())}
+	p := &player{Config: config, client: client}
+	for range 1 + config.Couch {
+		p.minds = append(p.minds, demo.NewBot(rand.Uint64()))
+	}
 	defer func() {
 		p.leave(ctx.Err() != nil)
 		err = cmp.Or(p.unsaved, err)
@@ -134,7 +151,7 @@ func play(ctx context.Context, config Config, file *recordFile) (err error) {
 		client.Host(room)
 	default:
 		client.Join(config.Code, coop.JoinOptions{
-			Name: config.Name, Pick: config.Pick, Loadout: own.Loadout(), Admit: own.Admit,
+			Name: config.Name, Pick: config.Pick, Loadout: own.Loadout(), Admit: own.Admit, Couch: room.Couch,
 			Token: token, Spectate: config.Spectate, Password: config.Password,
 		})
 	}
@@ -159,6 +176,8 @@ func (p *player) observe(e coop.Event) {
 	}
 	p.run.observe(e)
 	switch e := e.(type) {
+	case coop.Message:
+		p.hear(e)
 	case coop.Saved:
 		p.unsaved = nil
 	case coop.SaveFailed:
@@ -212,16 +231,7 @@ func (p *player) frame() error {
 	}
 
 	p.run.watchWarmUp(p.client)
-	if p.run.Slot == rules.NoSlot {
-		return nil
-	}
-	var move demo.Move
-	p.client.View(func(f coop.Frame[demo.Game]) { move = p.mind.Play(f.Current, f.Local.Slot) })
-	p.controls = coop.Controls{Held: move.Held, Pressed: move.Pressed}
-	if move.Answer == nil {
-		return nil
-	}
-	return p.client.Answer(move.Answer)
+	return p.steer()
 }
 
 func (p *player) fail(e coop.Failed) (err error) {
@@ -236,7 +246,11 @@ func (p *player) fail(e coop.Failed) (err error) {
 func (p *player) handle(e coop.Event) error {
 	switch e := e.(type) {
 	case coop.Lobby:
-		p.inLobby(e)
+		return p.inLobby(e)
+	case coop.ContentOffered:
+		p.client.AcceptContent()
+	case coop.Started:
+		return p.onStart(e)
 	case coop.Seated:
 		return writeSeat(p.SeatFile, e.Token)
 	case coop.Desynced:
@@ -254,14 +268,27 @@ func (p *player) handle(e coop.Event) error {
 	return nil
 }
 
-func (p *player) inLobby(l coop.Lobby) {
+func (p *player) onStart(e coop.Started) (err error) {
+	if e.From != 0 {
+		return nil
+	}
+	if p.Pace != 0 {
+		err = p.client.SetPace(p.Pace)
+	}
+	return cmp.Or(err, p.speak(int64(e.Step)))
+}
+
+func (p *player) inLobby(l coop.Lobby) error {
+	if err := cmp.Or(p.pickForCouch(l), p.greet(l)); err != nil {
+		return err
+	}
 	ready := 0
 	for i, other := range l.Players {
 		picked := other.Pick != "" || !p.awaitPicks
 		if other.Linked && !other.Spectator && picked {
 			ready++
 		}
-		if other.ID == l.Self && p.Pick == "" && other.Pick == "" {
+		if other.ID == l.Self && other.LocalIndex == 0 && p.Pick == "" && other.Pick == "" {
 			p.Pick = l.Picks[i%len(l.Picks)]
 			p.client.Choose(p.Pick)
 		}
@@ -274,6 +301,7 @@ func (p *player) inLobby(l coop.Lobby) {
 	if p.Search == nil && l.CanStart && ready >= awaited {
 		p.client.Start()
 	}
+	return nil
 }
 
 // reward pays for the run that has ended, and returns once that is durable.

@@ -27,16 +27,27 @@ func lineOf(e coop.Event) (Line, bool) {
 		seconds := int(e.Waited / time.Second)
 		l = newLine(e, "searching", object{{"seconds", seconds}, {"found", e.Found}, {"players", e.Players}},
 			"searching for %d s: %d of %d players", seconds, e.Found, e.Players)
+		if e.Reconnecting {
+			l.Text += "; the server is lost"
+		}
 	case coop.Matched:
 		l = newLine(e, "matched", object{{"team", e.Team}, {"running", e.Running}}, "found a match")
 		if e.Running {
 			l.Text = "found an open slot in a run under way"
 		}
 	case coop.Started:
-		l = newLine(e, "started", object{{"slot", slotNumber(e.Slot)}, {"step", e.Step}}, "step %d: started in slot %d", e.Step, e.Slot)
+		l = newLine(e, "started", object{{"slot", slotNumber(e.Slot)}, {"slots", listed(e.Slots)}, {"step", e.Step}}, "step %d: started in slot %d", e.Step, e.Slot)
 		if e.Slot == rules.NoSlot {
 			l.Text = fmt.Sprintf("step %d: watching", e.Step)
 		}
+	case coop.ContentOffered:
+		l = offeredLine(e)
+	case coop.Fetching:
+		l = newLine(e, "fetching", object{{"received", e.Received}, {"total", e.Total}}, "fetching: %d of %d bytes", e.Received, e.Total)
+	case coop.Fetched:
+		l = newLine(e, "fetched", object{{"files", e.Files}, {"bytes", e.Bytes}}, "playing with the host's content; files fetched: %d, of %d bytes", e.Files, e.Bytes)
+	case coop.Paced:
+		l = newLine(e, "paced", object{{"pace", e.Pace}, {"step", e.Step}}, "step %d: the pace is %d%%", e.Step, e.Pace)
 	case coop.Hashed:
 		l = hashLine(e)
 	case coop.Saved:
@@ -114,10 +125,18 @@ func loadingLine(e coop.Loading) Line {
 	players := []object{}
 	var texts []string
 	for _, p := range e.Players {
-		players = append(players, object{{"name", p.Name}, {"progress", p.Progress}, {"ready", p.Ready}})
-		texts = append(texts, fmt.Sprintf("%s %.0f%%", p.Name, 100*p.Progress))
+		players = append(players, object{{"name", p.Name}, {"progress", p.Progress}, {"ready", p.Ready}, {"stage", p.Stage}})
+		texts = append(texts, strings.TrimSpace(fmt.Sprintf("%s %.0f%% %s", p.Name, 100*p.Progress, p.Stage)))
 	}
 	return newLine(e, "loading", object{{"players", players}}, "loading: %s", strings.Join(texts, ", "))
+}
+
+func offeredLine(e coop.ContentOffered) Line {
+	var paths []string
+	for _, file := range e.Files {
+		paths = append(paths, file.Path())
+	}
+	return newLine(e, "offered", object{{"paths", paths}, {"bytes", e.Bytes}}, "the host has %d bytes to fetch: %s", e.Bytes, strings.Join(paths, ", "))
 }
 
 func hashLine(e coop.Hashed) Line {

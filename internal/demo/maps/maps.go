@@ -71,7 +71,7 @@ func (s Source) plan(encoded []byte) (load.Plan, error) {
 	if s.Content != nil {
 		common = withoutMaps{s.Content}
 	}
-	layers := []load.Layer{load.Folder(common, ".")}
+	layers := []load.Layer{load.Kept(load.Folder(common, "."))}
 	if settings.Map != "" {
 		layers = append(layers, s.mapLayer(settings.Map))
 	}

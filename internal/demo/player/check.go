@@ -46,3 +46,12 @@ func excess(text string, limit int) string {
 	}
 	return fmt.Sprintf("%d characters", count+1) // with the one at the limit
 }
+
+// SetName changes the player's name in the lobby, or returns why it does not.
+func (p *Player) SetName(name string) *scene.Failure {
+	failure := Request{Name: name}.Check()
+	if failure == nil {
+		p.Client.SetName(name)
+	}
+	return failure
+}

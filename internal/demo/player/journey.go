@@ -16,11 +16,16 @@ import (
 type Request struct {
 	Name string `json:"name"`
 	Pick string `json:"pick"`
+	// Couch is the further players at this machine.
+	Couch         []coop.LocalPlayer `json:"couch"`
+	ShowToFriends bool               `json:"showToFriends"`
 	// Bot has the bot play this seat.
 	Bot bool `json:"bot"`
 
 	// Code is the room to join, as it was typed. Without one the player hosts.
 	Code string `json:"code"`
+	// Listed says that it was taken from the list of rooms.
+	Listed bool `json:"listed"`
 	// Token takes a seat back, and Watch asks for one without a hero.
 	Token coop.Token `json:"token"`
 	Watch bool       `json:"watch"`
@@ -46,27 +51,29 @@ type Request struct {
 // Sit leaves any seat and takes a new one.
 func (p *Player) Sit(r Request) {
 	p.Leave()
-	p.seat = seat{}
+	p.seat = seat{door: &door{progress: p.Progress}, listed: r.Listed}
 	p.recorder.latest.Store(nil)
 	if r.Bot {
 		p.seat.bot = demo.NewBot(rand.Uint64())
 	}
-	settings := demo.Settings{Steps: r.Steps, Mode: r.Mode, Race: r.Race, Map: r.Map}.Encode()
+	settings := demo.NewSettings(r.Steps, r.Mode, r.Race, r.Map).Encode()
 	p.seat.setup = flow.Setup{Bots: r.Bots, Room: coop.HostOptions{
-		Name: r.Name, Pick: r.Pick, Offline: r.Alone, Settings: settings, Admit: p.Progress.Admit,
+		Name: r.Name, Pick: r.Pick, Offline: r.Alone, Couch: r.Couch, ShowToFriends: r.ShowToFriends, Settings: settings, Admit: p.seat.door.admit,
 		Password: r.Password, Public: r.Public, Info: []byte(signal.CleanName(r.Title)),
 	}}
 	if r.Resume {
 		p.seat.setup.Room.Resume, p.seat.setup.Room.ResumeAt = p.offer.file, new(p.offer.step)
 	}
 	if r.Quick {
-		p.seat.setup.Search = searchFor(1, settings)
+		p.seat.setup.Search = searchFor(1+len(r.Couch), settings)
 	}
 	p.flow.Configure(p.seat.setup)
 	switch {
 	case r.Code != "":
 		p.flow.Join(r.Code, coop.JoinOptions{
-			Name: r.Name, Pick: r.Pick, Token: r.Token, Spectate: r.Watch, Password: r.Password, Admit: p.Progress.Admit,
+			Name: r.Name, Pick: r.Pick, Token: r.Token, Spectate: r.Watch, Password: r.Password, Admit: p.seat.door.admit,
+			Couch: r.Couch, ShowToFriends: r.ShowToFriends,
+			SitOut: !r.Bot && !r.Watch, // one who comes late picks a hero first
 		})
 	case r.Quick, r.StartAtOnce:
 		p.flow.Deploy()
@@ -102,6 +109,9 @@ func (p *Player) Ask(e flow.Event) (keepsSeat bool) {
 	hasParty := p.flow.Snapshot().Room.Matched
 	p.flow.Request(e)
 	now := p.flow.Snapshot()
+	if now.State == flow.StateMainMenu {
+		p.wardrobe.useOwn()
+	}
 	return now.State != flow.StateMainMenu && (hasParty || now.Connection != flow.ConnectionOffline)
 }
 
@@ -123,15 +133,20 @@ func (p *Player) Leave() {
 		continue
 	}
 	p.seat.snapshot, p.seat.stage = flow.Snapshot{}, Stage{}
+	p.wardrobe.useOwn()
 }
 
-// keepChoices carries the lobby's hero and bots over to a room that the flow opens
-// by itself, as it does for a player who has abandoned a run.
+// keepChoices carries the lobby's choices over to a room that the flow opens
+// by itself, as it does for a host who has abandoned a run.
 func (p *Player) keepChoices(l coop.Lobby) {
+	room := &p.seat.setup.Room
+	room.Couch, p.seat.setup.Bots = nil, l.Bots
 	for _, member := range l.Players {
-		if member.ID == l.Self {
-			p.seat.setup.Room.Pick, p.seat.setup.Bots = member.Pick, l.Bots
-			p.flow.Configure(p.seat.setup)
+		if member.ID == l.Self && member.LocalIndex == 0 {
+			room.Name, room.Pick = member.Name, member.Pick
+		} else if member.ID == l.Self {
+			room.Couch = append(room.Couch, coop.LocalPlayer{Name: member.Name, Pick: member.Pick})
 		}
 	}
+	p.flow.Configure(p.seat.setup)
 }

@@ -55,7 +55,7 @@ func TestASearchThatFindsNobodyLeavesTheLobbyOpen(t *testing.T) {
 	assert.True(t, p.stage.Online)
 }
 
-func TestAnAbandonedRunHasAReportAndARematchWithTheSameHero(t *testing.T) {
+func TestOneWhoAbandonsARunHasAReportAndCanJoinItAgain(t *testing.T) {
 	w := newWorld(t)
 	host, guest := w.pair(Request{}, demo.Rules{})
 	guest.Client.Choose("monk")
@@ -63,14 +63,16 @@ func TestAnAbandonedRunHasAReportAndARematchWithTheSameHero(t *testing.T) {
 	host.Start()
 	w.untilScreen("match", guest)
 
-	assert.False(t, guest.Ask(flow.EventAbandon), "the ticket is void")
+	assert.True(t, guest.Ask(flow.EventAbandon), "it is still of the party")
 	w.untilScreen("report", guest)
 	require.Len(t, guest.results, 1)
 	assert.Equal(t, "abandoned", guest.results[0].Outcome)
 
-	guest.Ask(flow.EventRematch)
-	w.until("a run alone", func() bool { return guest.stage.Screen == "match" && len(guest.hud.Heroes) == 1 })
-	assert.Equal(t, "monk", guest.Looks.Heroes[guest.hud.Heroes[0].Kind].ID)
+	guest.Ask(flow.EventToLobby)
+	w.until("the wait", func() bool { return guest.stage.Screen == "lobby" && guest.lobby.Waits })
+	guest.Client.JoinRun()
+	w.untilScreen("match", guest)
+	assert.Equal(t, "monk", guest.Looks.Heroes[guest.hud.Heroes[guest.company.Slot].Kind].ID)
 }
 
 func TestLeavingReachesTheMenuFromEveryScreen(t *testing.T) {

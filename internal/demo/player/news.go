@@ -1,11 +1,12 @@
 package player
 
 import (
+	"cmp"
+	"fmt"
 	"reflect"
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
-	"github.com/coopkit/coopkit/internal/demo/progress"
 	"github.com/coopkit/coopkit/internal/demo/scene"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
@@ -13,19 +14,27 @@ import (
 
 // News is what has changed, to be taken in the order of its fields.
 type News struct {
-	Standing *Standing `json:"standing,omitempty"`
+	// Looks come when the content in use changes.
+	Looks    *scene.Looks `json:"looks,omitempty"`
+	Standing *Standing    `json:"standing,omitempty"`
 	// Continue is how far the newest save has come, or empty for none.
-	Continue   *string        `json:"continue,omitempty"`
-	Rooms      *Rooms         `json:"rooms,omitempty"`
-	Ticket     *Ticket        `json:"ticket,omitempty"`
-	Connection *Connection    `json:"connection,omitempty"`
-	Lobby      *Lobby         `json:"lobby,omitempty"`
-	Loading    []Loader       `json:"loading,omitempty"`
-	Started    bool           `json:"started,omitempty"`
-	Company    *Company       `json:"company,omitempty"`
-	HUD        *scene.HUD     `json:"hud,omitempty"`
-	Waiting    *Waiting       `json:"waiting,omitempty"`
-	Notices    []scene.Notice `json:"notices,omitempty"`
+	Continue     *string     `json:"continue,omitempty"`
+	Rooms        *Rooms      `json:"rooms,omitempty"`
+	FriendsRooms *Rooms      `json:"friendsRooms,omitempty"`
+	Ticket       *Ticket     `json:"ticket,omitempty"`
+	Connection   *Connection `json:"connection,omitempty"`
+	Lobby        *Lobby      `json:"lobby,omitempty"`
+	Loading      []Loader    `json:"loading,omitempty"`
+	Fetch        *Fetch      `json:"fetch,omitempty"`
+	// Spawned are the names, by slot, of the world that waits for the countdown.
+	Spawned  []string       `json:"spawned,omitempty"`
+	Started  bool           `json:"started,omitempty"`
+	Company  *Company       `json:"company,omitempty"`
+	HUD      *scene.HUD     `json:"hud,omitempty"`
+	Waiting  *Waiting       `json:"waiting,omitempty"`
+	Notices  []scene.Notice `json:"notices,omitempty"`
+	Chat     []Line         `json:"chat,omitempty"`
+	Pointers []Pointer      `json:"pointers,omitempty"`
 	// FreshRound says that what lingers of the last round must go.
 	FreshRound bool   `json:"freshRound,omitempty"`
 	Stage      *Stage `json:"stage,omitempty"`
@@ -65,7 +74,11 @@ type Lobby struct {
 	BotRoom  int  `json:"botRoom"`
 	CanStart bool `json:"canStart"`
 	Locked   bool `json:"locked"`
-	Public   bool `json:"public"`
+	// Waits says that the room has a run in which this player has no part.
+	Waits bool `json:"waits"`
+	// Game names the mode and the map, once the player is linked.
+	Game   string `json:"game"`
+	Public bool   `json:"public"`
 	// Dedicated says that the host is not among the members.
 	Dedicated bool `json:"dedicated"`
 	// Continues is the time of the save that the run will go on from, or empty, and Saved are its heroes.
@@ -75,14 +88,16 @@ type Lobby struct {
 
 // Member is a person in a lobby. The host comes first.
 type Member struct {
-	ID         coop.MemberID `json:"id"`
-	Name       string        `json:"name"`
-	Pick       string        `json:"pick"`
-	Own        bool          `json:"own"`
-	Linked     bool          `json:"linked"`
-	Compatible bool          `json:"matches"`
-	Ready      bool          `json:"ready"`
-	Spectator  bool          `json:"spectator"`
+	ID         coop.MemberID    `json:"id"`
+	Index      rules.LocalIndex `json:"index"`
+	Name       string           `json:"name"`
+	Pick       string           `json:"pick"`
+	Own        bool             `json:"own"`
+	Linked     bool             `json:"linked"`
+	Compatible bool             `json:"matches"`
+	Ready      bool             `json:"ready"`
+	Spectator  bool             `json:"spectator"`
+	SitsOut    bool             `json:"sitsOut"`
 	// Key is empty unless the member can be blocked.
 	Key string `json:"key"`
 }
@@ -92,6 +107,7 @@ type Loader struct {
 	Name     string  `json:"name"`
 	Progress float64 `json:"progress"`
 	Ready    bool    `json:"ready"`
+	Stage    string  `json:"stage"`
 }
 
 // Waiting lists the slots that hold up the run, and those that are choosing.
@@ -111,13 +127,14 @@ func (p *Player) observe(news *News, e coop.Event) {
 		p.seat.run, news.Started = run{}, false
 		news.Waiting, news.Loading = nil, nil
 		if !e.Matched { // strangers go straight to the load
-			news.Lobby, p.seat.hasLobby = lobbyOf(e, p.Progress.Key()), true
+			news.Lobby, p.seat.hasLobby = lobbyOf(e), true
+			p.wardrobe.useLobby(p.Client.Content())
 			p.keepChoices(e)
 		}
 	case coop.Loading:
 		news.Loading = nil
 		for _, player := range e.Players {
-			news.Loading = append(news.Loading, Loader{player.Name, player.Progress, player.Ready})
+			news.Loading = append(news.Loading, Loader{player.Name, player.Progress, player.Ready, player.Stage})
 		}
 	case coop.Started:
 		if e.From != 0 {
@@ -126,7 +143,18 @@ func (p *Player) observe(news *News, e coop.Event) {
 		}
 		p.seat.run = run{started: true, company: Company{Slot: e.Slot, Names: e.Names}}
 		p.names, p.seat.setup.Room.Resume = e.Names, nil
+		news.Fetch = &Fetch{} // an offer may have gone with its host
 		news.Started, news.Company = true, new(p.seat.run.company)
+	case coop.Message:
+		news.hear(e)
+	case coop.ContentOffered:
+		news.Fetch = fetchOf(e)
+	case coop.Fetching:
+		news.Fetch = &Fetch{Received: e.Received, Bytes: e.Total}
+	case coop.Fetched:
+		news.Fetch = &Fetch{}
+	case coop.Paced:
+		news.Notices = append(news.Notices, scene.Notice{Kind: "pace", Text: fmt.Sprintf("The speed is now %d%%", e.Pace)})
 	case coop.Predicted:
 		p.seat.run.cues.Hear(e.Event)
 	case coop.Resynced:
@@ -151,13 +179,15 @@ func (p *Player) observe(news *News, e coop.Event) {
 	}
 }
 
-func lobbyOf(l coop.Lobby, own coop.PlayerKey) *Lobby {
-	shown := &Lobby{Hosting: l.Role == coop.RoleHost, Code: l.Code, BotRoom: l.MaxPlayers, CanStart: l.CanStart, Locked: l.Locked, Public: l.Public}
+var modeNames = [...]string{demo.Survival: "Survival", demo.Timed: "Timed"}
+
+func lobbyOf(l coop.Lobby) *Lobby {
+	shown := &Lobby{Hosting: l.Role == coop.RoleHost, Code: l.Code, BotRoom: l.MaxPlayers, CanStart: l.CanStart, Locked: l.Locked, Public: l.Public, Waits: l.Waits}
+	if settings, err := demo.DecodeSettings(l.Settings); err == nil && len(l.Settings) > 0 {
+		shown.Game = modeNames[settings.Mode] + " · " + cmp.Or(settings.Map, "hall")
+	}
 	for _, p := range l.Players {
-		member := Member{p.ID, p.Name, p.Pick, p.ID == l.Self, p.Linked, p.Compatible, p.Ready, p.Spectator, ""}
-		if p.Key != own {
-			member.Key = progress.KeyText(p.Key)
-		}
+		member := Member{p.ID, p.LocalIndex, p.Name, p.Pick, p.ID == l.Self, p.Linked, p.Compatible, p.Ready, p.Spectator, p.SitsOut, otherKey(p.Key, l)}
 		shown.Members = append(shown.Members, member)
 		if !p.Spectator && shown.BotRoom > 0 {
 			shown.BotRoom--

@@ -7,6 +7,8 @@ package player
 import (
 	"cmp"
 	"context"
+	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/coopkit/coopkit/content"
@@ -21,7 +23,7 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// Player is one person at a page. Use it from one goroutine.
+// Player is the people at one page. Use it from one goroutine.
 type Player struct {
 	// Client takes the commands that need no translation, such as Choose.
 	Client *coop.Client[demo.Game]
@@ -40,8 +42,11 @@ type Player struct {
 	seat      seat
 	list      scene.List
 	browser   browser
-	rounds    roundScope
-	reported  reported
+	ofFriends browser
+	wardrobe  wardrobe
+	// freshRound says that a round's resources have gone in, and the page has not heard.
+	freshRound atomic.Bool
+	reported   reported
 	// names are those of the last run, by slot. Its report may come after the next lobby.
 	names []string
 }
@@ -55,10 +60,15 @@ type seat struct {
 	pressed uint32
 
 	setup flow.Setup
+	door  *door
+	// listed says that the room was taken from the list.
+	listed bool
 	// snapshot is the flow's latest, and stage the last that was told.
 	snapshot flow.Snapshot
 	stage    Stage
 	hasLobby bool
+	// hadCompany says that another machine played in the latest run.
+	hadCompany bool
 
 	outage outage
 	// connection is the last one that was told.
@@ -72,9 +82,11 @@ type seat struct {
 
 // run is what a player forgets for a rematch.
 type run struct {
-	started  bool
-	smoother scene.Smoother
-	cues     scene.Cues
+	started bool
+	// previewed says that the page has the names of the world that waits.
+	previewed bool
+	smoother  scene.Smoother
+	cues      scene.Cues
 	// These are the last that were told.
 	company Company
 	hud     scene.HUD
@@ -98,6 +110,8 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 	recorder := &recorder{limit: maxTape}
 	options.Record = recorder.open
 	p := &Player{Looks: scene.LooksOf(catalog), Progress: progress.New(time.Now), game: game, recorder: recorder}
+	p.wardrobe = wardrobe{own: catalog, catalog: catalog, told: catalog}
+	options.ShareContent, options.Fetch = true, &coop.FetchOptions{}
 	options.Identity, options.PredictEvent = p.Progress, isOwnDash
 	if options.Autosave != nil {
 		p.keeper.store = options.Autosave
@@ -105,7 +119,7 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 	}
 	p.source.Cache = load.MemoryCache(0)
 	loading := p.source.Options()
-	loading.Announce = p.rounds.enter
+	loading.Round = p.roundResources
 	if options.Ticker != nil {
 		loading.Go = options.Ticker.Go
 	}
@@ -125,7 +139,7 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 
 func isOwnDash(e rules.Event, me rules.Local) bool {
 	dash, ok := e.(demo.Dashed)
-	return ok && dash.Slot == me.Slot
+	return ok && slices.Contains(me.Slots, dash.Slot)
 }
 
 // Input is a person's controls on one frame.
@@ -144,6 +158,13 @@ func (in Input) controls() coop.Controls {
 	return controls
 }
 
+// Control gives a further player's input, before the frame's Update.
+func (p *Player) Control(player rules.LocalIndex, in Input) {
+	controls := in.controls()
+	controls.Pressed |= p.seat.pressed
+	p.Client.Local(player).Control(controls)
+}
+
 // Update gives a frame's input, and returns what has changed since the last.
 func (p *Player) Update(in Input) News {
 	controls := in.controls()
@@ -151,7 +172,7 @@ func (p *Player) Update(in Input) News {
 		controls = coop.Controls{Held: p.seat.move.Held, Pressed: p.seat.move.Pressed}
 	}
 	controls.Pressed, p.seat.pressed = controls.Pressed|p.seat.pressed, 0
-	news := News{Rooms: p.browser.poll()}
+	news := News{Rooms: p.browser.poll(p.Progress), FriendsRooms: p.ofFriends.poll(p.Progress)}
 	var events []coop.Run
 	for e := range p.Client.Update(controls) {
 		if run, ok := e.(coop.Run); ok {
@@ -164,25 +185,35 @@ func (p *Player) Update(in Input) News {
 	news.Continue = changed(&p.continues, p.continuable())
 	news.Standing = p.changedStanding(news.Result != nil)
 	news.Connection = changed(&p.seat.connection, p.seat.outage.connection(p.Client.Phase()))
-	// The run may begin between the events and the view, and Started goes first.
-	if !p.seat.run.started {
-		return news
+	if p.seat.run.started { // it may begin between the events and the view, and Started goes first
+		p.followRun(&news, events)
+	} else if !p.seat.run.previewed && p.seat.snapshot.State == flow.StatePreMatch {
+		p.Client.View(func(f coop.Frame[demo.Game]) {
+			p.seat.run.previewed, p.wardrobe.catalog, news.Spawned = true, f.Confirmed.Catalog, f.Local.Names
+		})
 	}
+	news.Looks = p.changedLooks()
+	return news
+}
+
+func (p *Player) followRun(news *News, events []coop.Run) {
 	stats := p.Client.Stats()
+	if news.FreshRound = p.freshRound.Swap(false); news.FreshRound {
+		p.seat.run.cutPicture()
+	}
 	p.Client.View(func(f coop.Frame[demo.Game]) {
-		news.Company = cmp.Or(changed(&p.seat.run.company, companyOf(f, stats)), news.Company)
-		p.names = p.seat.run.company.Names
+		news.Company = cmp.Or(changed(&p.seat.run.company, companyOf(f, stats, p.seat.snapshot)), news.Company)
+		p.names, p.wardrobe.catalog = p.seat.run.company.Names, f.Confirmed.Catalog
 		news.Notices = append(news.Notices, notices(events, f)...)
 		for _, e := range events {
 			if e.Prediction == 0 && !stale(e, f.Step) {
 				p.seat.run.cues.Hear(e.Event)
 			}
 		}
-		news.FreshRound = p.followRound(f.Confirmed)
-		news.HUD = changed(&p.seat.run.hud, scene.HUDOf(f.Confirmed, f.Local.Slot))
+		couch := f.Local.Slots[min(1, len(f.Local.Slots)):]
+		news.HUD = changed(&p.seat.run.hud, scene.HUDOf(f.Confirmed, f.Local.Slot, couch...))
 		p.playBot(f)
 	})
-	return news
 }
 
 func (p *Player) playBot(f coop.Frame[demo.Game]) {
@@ -196,7 +227,7 @@ func (p *Player) playBot(f coop.Frame[demo.Game]) {
 }
 
 // Draw returns the frame's things and cues, which are valid until the next
-// call. Outside a run there are none. The time is the screen's.
+// call. Outside a run and its countdown there are none. The time is the screen's.
 func (p *Player) Draw(now time.Duration) scene.List {
 	p.list = p.list[:0]
 	p.Client.View(func(f coop.Frame[demo.Game]) {

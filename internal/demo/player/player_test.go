@@ -42,6 +42,8 @@ type page struct {
 	failure     *scene.Failure
 	freshRounds int
 	standing    Standing
+	chat        []Line
+	spawned     []string
 }
 
 func newWorld(t *testing.T) *world {
@@ -101,6 +103,10 @@ func (p *page) take(news News) {
 	if news.Failure != nil {
 		p.failure, p.keepsSeat = news.Failure, news.KeepsSeat
 	}
+	if news.Spawned != nil {
+		p.spawned = news.Spawned
+	}
+	p.chat = append(p.chat, news.Chat...)
 	p.notices = append(p.notices, news.Notices...)
 }
 
@@ -163,7 +169,7 @@ func TestAHiddenPageComesBackToNoOldNotices(t *testing.T) {
 
 	assert.NotContains(t, news.Notices, scene.Notice{Kind: "level", Text: "Level 2"})
 	require.NotNil(t, news.HUD)
-	assert.NotNil(t, news.HUD.Offer, "the open offer still shows")
+	assert.NotNil(t, news.HUD.Offers[0], "the open offer still shows")
 }
 
 func TestTheCrowdIsFourHeroesAndThreeHundredEnemies(t *testing.T) {

@@ -2,7 +2,6 @@ package player
 
 import (
 	"github.com/coopkit/coopkit/coop"
-	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/internal/demo/progress"
 )
 
@@ -30,19 +29,4 @@ func (p *Player) changedStanding(newReport bool) *Standing {
 		standing.Payout = &payout
 	}
 	return standing
-}
-
-// Block keeps a player out of this one's rooms from now on, and puts it out of the present lobby.
-func (p *Player) Block(key coop.PlayerKey, name string) error {
-	if err := p.Progress.Block(key, name); err != nil {
-		return err
-	}
-	if now := p.flow.Snapshot(); now.State == flow.StateLobby {
-		for _, member := range now.Room.Players {
-			if member.Key == key {
-				p.Client.Kick(member.ID) // which a guest's client ignores
-			}
-		}
-	}
-	return nil
 }

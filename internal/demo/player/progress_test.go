@@ -1,7 +1,9 @@
 package player
 
 import (
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -98,13 +100,47 @@ func TestANewHostsBlocksHoldAndItIsPaidOnce(t *testing.T) {
 	assert.Equal(t, []int64{0, 1}, []int64{host.Progress.Summary().Runs, heir.standing.Runs})
 }
 
-func TestAMatchThatABlockEmptiesIsCalledOff(t *testing.T) {
+func TestQuickPlayKeepsABlockedPlayerApart(t *testing.T) {
 	w := newWorld(t)
 	host, stranger := w.visitor(), w.visitor()
 	require.NoError(t, host.Block(stranger.Progress.Key(), ""))
 	host.Sit(Request{Quick: true})
 	w.until("the search", func() bool { return host.stage.Found == 1 })
 	stranger.Sit(Request{Quick: true})
-	w.untilFailure(stranger, "The host does not let you in")
-	w.untilFailure(host, "Too few players showed up")
+	w.until("far past the patience", func() bool { return stranger.stage.Seconds == 40 })
+	for _, p := range []*page{host, stranger} {
+		assert.Equal(t, 1, p.stage.Found)
+		assert.Nil(t, p.failure)
+	}
+}
+
+func TestAKickedGuestStaysOutOfThatRoomAlone(t *testing.T) {
+	w := newWorld(t)
+	host, guest := w.visitor(), w.visitor()
+	code := w.gather(Request{}, host, guest)
+	host.Kick(host.lobby.Members[1].ID)
+	w.untilFailure(guest, "The host removed you")
+	guest.Sit(Request{Code: code})
+	w.untilFailure(guest, "The host does not let you in")
+	host.lobby = Lobby{}
+	w.gather(Request{}, host, guest)
+}
+
+func TestAFriendsRoomIsListedByConsent(t *testing.T) {
+	w := newWorld(t)
+	ada, grace := w.visitor(), w.visitor()
+	require.NoError(t, ada.Progress.Befriend(grace.Progress.Key(), "Grace"))
+	require.NoError(t, grace.Progress.Befriend(ada.Progress.Key(), "Countess"))
+	for _, consents := range []bool{false, true} {
+		ada.lobby = Lobby{}
+		w.gather(Request{Public: true, ShowToFriends: consents}, ada)
+		w.clock.Advance(2 * time.Second)
+		grace.Browse(false)
+		w.clock.Advance(time.Second)
+		var friends []string
+		for _, room := range grace.Update(Input{}).FriendsRooms.Rooms {
+			friends = append(friends, room.Friends...)
+		}
+		assert.Equal(t, consents, slices.Equal(friends, []string{"Countess"}), friends)
+	}
 }

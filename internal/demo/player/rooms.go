@@ -2,6 +2,7 @@ package player
 
 import (
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/demo/progress"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -22,6 +23,8 @@ type Room struct {
 	MaxPlayers  uint8       `json:"maxPlayers"`
 	HasPassword bool        `json:"hasPassword"`
 	Started     bool        `json:"started"`
+	// Friends are the names that this player knows them by.
+	Friends []string `json:"friends"`
 }
 
 // browser is a player's way through the list of rooms.
@@ -30,21 +33,25 @@ type browser struct {
 	next   signal.Cursor
 }
 
-// Browse asks for the first page of public rooms, or for the one after the last
-// that came. It comes as news.
+// Browse asks for the first page of public rooms and for those with friends, or for the page after
+// the last that came. They come as news.
 func (p *Player) Browse(more bool) {
-	b := &p.browser
+	if !more {
+		p.browser.next = 0
+		p.ofFriends.await(p.Client.BrowseFriends(0))
+	}
+	p.browser.await(p.Client.Browse(p.browser.next))
+}
+
+func (b *browser) await(search *coop.PageRequest) {
 	if b.search != nil {
 		b.search.Close()
 	}
-	if !more {
-		b.next = 0
-	}
-	b.search = p.Client.Browse(b.next)
+	b.search = search
 }
 
 // poll returns a search's outcome, once.
-func (b *browser) poll() *Rooms {
+func (b *browser) poll(own *progress.Progress) *Rooms {
 	if b.search == nil {
 		return nil
 	}
@@ -60,7 +67,7 @@ func (b *browser) poll() *Rooms {
 	shown := &Rooms{Rooms: make([]Room, len(page.Rooms)), More: page.Next != 0}
 	for i, r := range page.Rooms {
 		// The demo's info is a title, but another program may have put anything there.
-		shown.Rooms[i] = Room{r.Code, signal.CleanName(string(r.Info)), r.Host, r.Players, r.MaxPlayers, r.HasPassword, r.Started}
+		shown.Rooms[i] = Room{r.Code, signal.CleanName(string(r.Info)), r.Host, r.Players, r.MaxPlayers, r.HasPassword, r.Started, own.NamesOf(r.Friends)}
 	}
 	return shown
 }

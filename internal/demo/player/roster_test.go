@@ -29,7 +29,7 @@ func TestATicketBringsAPlayerBackWhoThenTakesOver(t *testing.T) {
 	back := w.open(demo.Rules{}, Request{Code: string(guest.ticket.Code), Token: guest.ticket.Token})
 	w.untilTold(host, "Grace is back")
 	w.until("the way to be clear", func() bool { return back.hud != nil && back.connections[len(back.connections)-1] == "" })
-	assert.Equal(t, Company{Slot: 1, Names: []string{"Ada", "Grace"}}, back.company)
+	assert.Equal(t, Company{Slot: 1, Names: []string{"Ada", "Grace"}, Pace: 100, Couch: []rules.Slot{}, Guests: []Guest{{ID: 1, Name: "Ada"}}}, back.company)
 
 	host.Client.Leave()
 	w.untilTold(back, "You are the host now")
@@ -62,7 +62,7 @@ func TestALonePlayersRematchSkipsTheLobby(t *testing.T) {
 	assert.Len(t, p.results[1].Scores, 2, "the bot stays")
 }
 
-func TestAGuestWhoseHostLeavesAtTheEndIsNotLeftWaiting(t *testing.T) {
+func TestAGuestWhoseHostLeavesAtTheEndKeepsItsReportAndTheRoom(t *testing.T) {
 	w := newWorld(t)
 	host, guest := w.pair(Request{Steps: 30}, demo.Rules{})
 	host.Start()
@@ -70,6 +70,9 @@ func TestAGuestWhoseHostLeavesAtTheEndIsNotLeftWaiting(t *testing.T) {
 
 	host.Client.Leave()
 
-	w.until("the room to pass on", func() bool { return guest.lobby.Hosting && guest.stage.Screen == "lobby" })
+	w.until("the room to pass on", func() bool { return guest.stage.Hosting })
+	assert.Equal(t, "report", guest.stage.Screen)
+	guest.Ask(flow.EventToLobby)
+	w.until("its lobby", func() bool { return guest.lobby.Hosting && guest.stage.Screen == "lobby" })
 	assert.Nil(t, guest.failure)
 }

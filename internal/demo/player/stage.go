@@ -1,8 +1,10 @@
 package player
 
 import (
+	"slices"
 	"time"
 
+	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/internal/demo/scene"
@@ -21,6 +23,9 @@ type Stage struct {
 	Online  bool         `json:"online"`
 	// Matched says that the room is one of strangers.
 	Matched bool `json:"matched"`
+	// Locked is the room's, and Deserted says that all the others of the last run have left it.
+	Locked   bool `json:"locked"`
+	Deserted bool `json:"deserted"`
 	// Seconds are those that a search has taken, or that a countdown has left.
 	Seconds int `json:"seconds"`
 	// Found of Players have been found by a search.
@@ -34,6 +39,7 @@ func (p *Player) followFlow(news *News) {
 		switch n := n.(type) {
 		case flow.Snapshot:
 			p.seat.snapshot = n
+			p.seat.hadCompany = n.State != flow.StateLoading && p.seat.hadCompany || n.State.InMatch() && hasCompany(n.Room)
 		case flow.Report:
 			news.Result = new(resultOf(n))
 			p.reported = reported{n.Run, p.Progress.Others(n.Keys, p.names)}
@@ -53,7 +59,8 @@ func (s *seat) presentStage() Stage {
 	stage := Stage{
 		Screen: now.Screen, State: now.State, Label: now.Label, Status: now.Status, Events: append([]flow.Event{}, now.Events...),
 		Hosting: now.Hosting, Online: now.Connection != flow.ConnectionOffline, Matched: now.Room.Matched,
-		Found: now.Search.Found, Players: now.Search.Players,
+		Locked: now.Room.Locked,
+		Found:  now.Search.Found, Players: now.Search.Players,
 	}
 	switch now.State {
 	case flow.StateLobby:
@@ -64,12 +71,18 @@ func (s *seat) presentStage() Stage {
 		stage.Seconds = int(now.Elapsed / time.Second)
 	case flow.StatePreMatch, flow.StatePostMatch:
 		stage.Seconds = int((now.Left + time.Second - 1) / time.Second)
+	case flow.StateAfterAction:
+		stage.Deserted = s.hadCompany && !hasCompany(now.Room)
 	case flow.StateLive:
 		if !s.run.started { // the run is made just after the countdown
 			stage.Screen = flow.StatePreMatch.Screen()
 		}
 	}
 	return stage
+}
+
+func hasCompany(room coop.Lobby) bool {
+	return slices.ContainsFunc(room.Players, func(p coop.LobbyPlayer) bool { return p.ID != room.Self && !p.Spectator })
 }
 
 func resultOf(report flow.Report) scene.Result {

@@ -15,10 +15,12 @@ type Status struct {
 	Step  rules.Step `json:"step"`
 	Slot  rules.Slot `json:"slot"`
 	// Hashes are the run's latest, oldest first.
-	Hashes  []Hash      `json:"hashes"`
-	Hero    scene.Point `json:"hero"`
-	Paused  bool        `json:"paused"`
-	Enemies int         `json:"enemies"`
+	Hashes []Hash      `json:"hashes"`
+	Hero   scene.Point `json:"hero"`
+	// Couch are the further players' heroes.
+	Couch   []scene.Point `json:"couch"`
+	Paused  bool          `json:"paused"`
+	Enemies int           `json:"enemies"`
 	// Path and RTTMs are those of the slowest link.
 	// Path is empty if there is none.
 	Path    coop.Path `json:"path"`
@@ -64,7 +66,7 @@ type Hash struct {
 func (p *Player) Status() Status {
 	debug, stats := p.Client.Debug(), p.Client.Stats()
 	status := Status{
-		Phase: p.Client.Phase(), Step: debug.Step, Slot: debug.Slot, Hashes: []Hash{},
+		Phase: p.Client.Phase(), Step: debug.Step, Slot: debug.Slot, Hashes: []Hash{}, Couch: []scene.Point{},
 		DelayMs: milliseconds(stats.InputDelay),
 		Ahead:   stats.Ahead, LateSteps: stats.LateSteps, Players: []SlotStatus{}, Links: []LinkStatus{},
 	}
@@ -75,6 +77,11 @@ func (p *Player) Status() Status {
 		status.Paused, status.Enemies = g.Paused, len(g.Enemies)
 		if int(debug.Slot) < len(g.Heroes) {
 			status.Hero, status.Hosting = scene.PointOf(g.Heroes[debug.Slot].Pos), stats.Host == debug.Slot
+		}
+		for _, slot := range p.seat.run.company.Couch {
+			if h := g.Hero(slot); h != nil {
+				status.Couch = append(status.Couch, scene.PointOf(h.Pos))
+			}
 		}
 		status.addNetwork(stats, g, &p.seat.run.company)
 	}

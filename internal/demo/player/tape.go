@@ -66,6 +66,9 @@ func (p *Player) DesyncFile() []byte { return p.seat.desyncFile }
 // explain adds to a failure what can be saved of its run.
 func (p *Player) explain(failed coop.Failed) *scene.Failure {
 	failure := scene.Explain(failed)
+	if p.seat.listed {
+		failure = scene.ExplainListed(failed)
+	}
 	failure.Recorded = len(p.Recording()) > 0
 	if d := failed.Desync; d != nil {
 		failure.Report, p.seat.desyncFile = d.String(), d.File

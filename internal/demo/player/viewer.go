@@ -158,7 +158,7 @@ func (v *Viewer) seek(deadline time.Time) {
 }
 
 func (v *Viewer) play(elapsed time.Duration, deadline time.Time) (notices []scene.Notice) {
-	v.alpha += elapsed.Seconds() * v.speed * demo.StepRate
+	v.alpha += elapsed.Seconds() * v.speed * demo.StepRate * float64(v.player.Pace()) / float64(rules.NormalPace)
 	for v.alpha > 1 {
 		from := v.player.Step()
 		v.copyState()

@@ -40,6 +40,7 @@ type keeping struct {
 
 var (
 	_ coop.Identity    = (*Progress)(nil)
+	_ coop.Ties        = (*Progress)(nil)
 	_ flow.Progression = (*Progress)(nil)
 	_ flow.Loadout     = (*Progress)(nil)
 )

@@ -15,6 +15,7 @@ type Summary struct {
 	Vigor      Upgrade   `json:"vigor"`
 	Challenge  Challenge `json:"challenge"`
 	Blocked    []Other   `json:"blocked"`
+	Friends    []Other   `json:"friends"`
 	// Kept says that a profile is open, and Saved that none of its writes waits.
 	Kept  bool `json:"kept"`
 	Saved bool `json:"saved"`
@@ -29,14 +30,16 @@ func (p *Progress) Summary() Summary {
 	defer p.mu.Unlock()
 	p.followStore()
 	open := p.profile
-	s := Summary{Key: key, Vigor: upgradeOf(open), Challenge: challengeOf(open, p.now()), Blocked: []Other{}, Problem: p.problem}
+	s := Summary{Key: key, Vigor: upgradeOf(open), Challenge: challengeOf(open, p.now()), Blocked: []Other{}, Friends: []Other{}, Problem: p.problem}
 	if open != nil {
 		s.XP, s.Coins = open.Experience(), open.Balance(coins)
 		s.Runs = open.Runs()
 		s.Kept, s.Saved = true, open.Stats().Waiting == 0
 		for _, tie := range open.Ties() {
-			if tie.Kind == profile.Blocked {
-				s.Blocked = append(s.Blocked, Other{tie.Player.String(), tie.Name})
+			if other := (Other{tie.Player.String(), tie.Name}); tie.Kind == profile.Blocked {
+				s.Blocked = append(s.Blocked, other)
+			} else {
+				s.Friends = append(s.Friends, other)
 			}
 		}
 	}
@@ -49,4 +52,10 @@ func (p *Progress) Summary() Summary {
 		s.NextRankXP = xpFor(s.Rank + 1)
 	}
 	return s
+}
+
+// Describe returns the key, rank, coins and runs of an export.
+func Describe(export []byte) (Summary, error) {
+	d, err := profile.DescribeExport(export)
+	return Summary{Key: KeyText(d.Key), XP: d.Experience, Rank: rankOf(d.Experience), Coins: d.Balances[coins], Runs: d.Runs}, err
 }

@@ -86,6 +86,14 @@ var causeWords = map[signal.Cause]words{
 	signal.WrongOrigin:    {title: "The server does not serve this page", advice: "Open the game at the address that its owner gives."},
 }
 
+// ExplainListed is [Explain] for a room that the player took from the list, and so has typed no code for.
+func ExplainListed(failed coop.Failed) Failure {
+	if failed.Cause != signal.UnknownCode {
+		return Explain(failed)
+	}
+	return Failure{Reason: failed.Reason, Cause: failed.Cause, Title: "That room has closed", Advice: "Its players have left since the list came. Choose another, or host one."}
+}
+
 // Explain puts a failure into plain words, also one that it does not know.
 func Explain(failed coop.Failed) Failure {
 	w, known := causeWords[failed.Cause]

@@ -3,6 +3,7 @@ package scene
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/rules"
@@ -16,6 +17,8 @@ type HUD struct {
 	Level  int32   `json:"level"`
 	XP     float64 `json:"xp"`
 	Paused bool    `json:"paused"`
+	// PausedBy are the slots that hold the pause.
+	PausedBy []rules.Slot `json:"pausedBy"`
 	// Boss is its share of health, or zero while there is none.
 	Boss float64 `json:"boss"`
 	// Heroes are by slot.
@@ -26,7 +29,10 @@ type HUD struct {
 	// The rest is the local player's. Dash is 1 when it is ready.
 	Dash    float64  `json:"dash"`
 	Weapons []Weapon `json:"weapons"`
-	Offer   *Offer   `json:"offer"`
+	// Offers are by local player, and nil for one with none.
+	Offers []*Offer `json:"offers"`
+	// Overruled says that the host has ended its pause.
+	Overruled bool `json:"overruled"`
 }
 
 // Vitals say how one hero is doing.
@@ -61,13 +67,17 @@ type Card struct {
 	Tag string `json:"tag"`
 }
 
-// HUDOf returns the HUD of the player in a slot.
-func HUDOf(g *demo.Game, slot rules.Slot) HUD {
+// HUDOf returns the HUD of the player in a slot, and the offers of those on its couch.
+func HUDOf(g *demo.Game, slot rules.Slot, couch ...rules.Slot) HUD {
 	a := &g.Attempt
 	hud := HUD{
 		Time: Clock(a.Time), Wave: g.Catalog.Waves[a.Wave].Name,
 		Level: a.Level, XP: coarse(share(a.XP, g.XPNeeded()), 200), Paused: g.Paused,
-		Weapons: []Weapon{},
+		Weapons: []Weapon{}, PausedBy: slices.AppendSeq([]rules.Slot{}, g.PausedBy.All()), Overruled: g.Overruled.Has(slot),
+		Offers: []*Offer{offerOf(g, g.Hero(slot))},
+	}
+	for _, further := range couch {
+		hud.Offers = append(hud.Offers, offerOf(g, g.Hero(further)))
 	}
 	enemies := enemiesOf(g)
 	if boss := enemies.find(a.Boss); boss != nil {
@@ -79,7 +89,6 @@ func HUDOf(g *demo.Game, slot rules.Slot) HUD {
 	}
 	if h := g.Hero(slot); h != nil {
 		hud.Dash = 1 - coarse(share(h.DashIn, h.DashWait()), 16)
-		hud.Offer = offerOf(g, h)
 		for _, w := range h.Weapons {
 			if w.Level > 0 {
 				hud.Weapons = append(hud.Weapons, Weapon{w.Kind, w.Level})
@@ -93,7 +102,7 @@ func HUDOf(g *demo.Game, slot rules.Slot) HUD {
 }
 
 func offerOf(g *demo.Game, h *demo.Hero) *Offer {
-	if !h.Offer.Open() {
+	if h == nil || !h.Offer.Open() {
 		return nil
 	}
 	offer := &Offer{Number: h.Offer.Number, Left: coarse(share(h.Offer.Left, demo.OfferSteps), 48), Queued: h.Offer.Queued}

@@ -69,7 +69,7 @@ var shapeNames = [...]string{
 // Flags are what is true of an item.
 type Flags uint8
 
-// The flags. Own marks the local player's hero, and its cues.
+// The flags. Own marks the heroes of this machine, and the cues of its first.
 const (
 	Own Flags = 1 << iota
 	Moving

@@ -63,9 +63,12 @@ func (hud *HUD) addRound(g *demo.Game, slot rules.Slot) {
 		r.Own = stateOf(&c.Round, slot)
 	}
 	r.Remark = remarkFor(c, slot, r.Own)
-	if running {
+	switch {
+	case running:
 		r.Rows = standings(g, g.Contest.RoundRanking())
-	} else {
+	case g.Outcome != "": // the last round stays as it ended, until the report
+		r.Rows, r.Remark, left = standings(g, g.Contest.RoundRanking()), "", c.Round.Timer.Next-min(g.Attempt.Time, c.Round.Timer.Next)
+	default:
 		r.Rows, left = standings(g, g.RunRanking()), c.Round.Timer.Next
 	}
 	hud.Round = r

@@ -171,15 +171,15 @@ func TestHUD(t *testing.T) {
 
 	assert.Equal(t, "1:05", hud.Time)
 	assert.Positive(t, hud.Boss, "a boss that lives keeps its bar")
-	require.NotNil(t, hud.Offer)
-	assert.InDelta(t, 0.5, hud.Offer.Left, 1e-9)
+	require.NotNil(t, hud.Offers[0])
+	assert.InDelta(t, 0.5, hud.Offers[0].Left, 1e-9)
 	var cards []string
-	for _, card := range hud.Offer.Cards {
+	for _, card := range hud.Offers[0].Cards {
 		cards = append(cards, card.ID+": "+card.Tag)
 	}
 	assert.Equal(t, []string{"bow: Level 2", "blades: New weapon", "whetstone: Rank 1"}, cards)
 
 	friend := HUDOf(g, 1)
-	assert.Nil(t, friend.Offer)
+	assert.Nil(t, friend.Offers[0])
 	assert.True(t, friend.Heroes[0].Choosing)
 }

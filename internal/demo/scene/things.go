@@ -167,7 +167,7 @@ func (s *stage) hero(h *demo.Hero) Item {
 	item := Item{
 		Shape: Hero, Kind: h.Kind, ID: demo.ID(h.Slot), At: s.heroAt(h), Size: pixels(demo.HeroRadius),
 		Angle: PointOf(h.Facing).angle(), Amount: share(h.Health, h.MaxHealth),
-		Flags: when(h.Slot == s.Local.Slot, Own) | when(h.Pos != s.before(h).Pos, Moving) |
+		Flags: when(h.Slot == s.Local.Slot || slices.Contains(s.Local.Slots, h.Slot), Own) | when(h.Pos != s.before(h).Pos, Moving) |
 			when(h.Dashing > 0, Rushing) | when(h.Shield > 0, Shielded),
 	}
 	if h.Down() {

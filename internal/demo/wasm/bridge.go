@@ -26,14 +26,18 @@ type bridge struct {
 func (b *bridge) exports() map[string]any {
 	client := b.player.Client
 	return map[string]any{
-		"looks":  toJSON(b.player.Looks),
-		"update": query(b.update),
-		"draw":   query(b.draw),
-		"sit":    query(b.sit),
-		"offer":  query(b.offer),
-		"answer": query(b.answer),
-		"ask":    query(func(args []js.Value) any { return b.player.Ask(flow.Event(args[0].String())) }),
-		"status": query(func([]js.Value) any { return toJSON(b.player.Status()) }),
+		"looks":    toJSON(b.player.Looks),
+		"update":   query(b.update),
+		"draw":     query(b.draw),
+		"sit":      query(b.sit),
+		"offer":    query(b.offer),
+		"answer":   query(b.answer),
+		"ask":      query(func(args []js.Value) any { return b.player.Ask(flow.Event(args[0].String())) }),
+		"say":      query(func(args []js.Value) any { return problemOf(b.player.Say(args[0].String())) }),
+		"setName":  query(func(args []js.Value) any { return toJSON(b.player.SetName(args[0].String())) }),
+		"setPace":  query(func(args []js.Value) any { return problemOf(client.SetPace(rules.Pace(args[0].Int()))) }),
+		"setCouch": query(b.setCouch),
+		"status":   query(func([]js.Value) any { return toJSON(b.player.Status()) }),
 
 		"replays": (&replays{player: b.player}).exports(),
 		"profile": b.profiles.exports(),
@@ -45,17 +49,35 @@ func (b *bridge) exports() map[string]any {
 		"setReady":   command(func(args []js.Value) { client.SetReady(args[0].Bool()) }),
 		"setLocked":  command(func(args []js.Value) { client.SetLocked(args[0].Bool()) }),
 		"browse":     command(func(args []js.Value) { b.player.Browse(args[0].Bool()) }),
-		"pressRound": command(func(args []js.Value) { b.player.PressRound(args[0].String()) }),
-		"kick":       command(func(args []js.Value) { client.Kick(coop.MemberID(args[0].Float())) }),
+		"press":      command(func(args []js.Value) { b.player.Press(args[0].String()) }),
+		"control":    command(func(args []js.Value) { b.player.Control(rules.LocalIndex(args[0].Int()), inputOf(args[1:])) }),
+		"point":      command(func(args []js.Value) { b.player.Point(int16(args[0].Int()), int16(args[1].Int())) }),
+		"fetch":      command(func([]js.Value) { client.AcceptContent() }),
+		"joinRun":    command(func([]js.Value) { client.JoinRun() }),
+		"kick":       command(func(args []js.Value) { b.player.Kick(coop.MemberID(args[0].Float())) }),
 		"start":      command(func([]js.Value) { b.player.Start() }),
 		"quickPlay":  command(func([]js.Value) { b.player.QuickPlay() }),
 		"leave":      command(func([]js.Value) { b.player.Leave() }),
 	}
 }
 
-// update takes the stick's two axes and the dash. It returns news, or null.
+// inputOf takes the stick's two axes and the dash.
+func inputOf(args []js.Value) player.Input {
+	return player.Input{X: args[0].Float(), Y: args[1].Float(), Dash: args[2].Bool()}
+}
+
+// setCouch takes the further players as JSON. It returns what is wrong with them, or null.
+func (b *bridge) setCouch(args []js.Value) any {
+	var couch []coop.LocalPlayer
+	if err := json.Unmarshal([]byte(args[0].String()), &couch); err != nil {
+		return problemOf(err)
+	}
+	return problemOf(b.player.Client.SetCouch(couch...))
+}
+
+// update takes an input. It returns news, or null.
 func (b *bridge) update(args []js.Value) any {
-	news := b.player.Update(player.Input{X: args[0].Float(), Y: args[1].Float(), Dash: args[2].Bool()})
+	news := b.player.Update(inputOf(args))
 	if news.Empty() {
 		return nil
 	}
@@ -101,10 +123,10 @@ func (b *bridge) offer(args []js.Value) any {
 	return b.player.Offer(fromBytes(args[0]))
 }
 
-// answer takes an offer's number and an option. It returns what is wrong with
+// answer takes a local player, an offer's number and an option. It returns what is wrong with
 // them, or null.
 func (b *bridge) answer(args []js.Value) any {
-	return problemOf(b.player.Client.Answer(demo.Answer{Offer: uint32(args[0].Int()), Option: uint8(args[1].Int())}))
+	return problemOf(b.player.Client.Local(rules.LocalIndex(args[0].Int())).Answer(demo.Answer{Offer: uint32(args[1].Int()), Option: uint8(args[2].Int())}))
 }
 
 func query(f func(args []js.Value) any) js.Func {

@@ -36,10 +36,15 @@ func (p *profiles) exports() map[string]any {
 		"block": withKey(func(key coop.PlayerKey, args []js.Value) error {
 			return p.player.Block(key, args[1].String())
 		}),
-		"unblock": withKey(func(key coop.PlayerKey, _ []js.Value) error { return own.Unblock(key) }),
-		"check": query(func(args []js.Value) any {
-			_, err := profile.CheckExport(fromBytes(args[0]))
-			return problemOf(err)
+		"unblock":  withKey(func(key coop.PlayerKey, _ []js.Value) error { return own.Unblock(key) }),
+		"befriend": withKey(func(key coop.PlayerKey, args []js.Value) error { return own.Befriend(key, args[1].String()) }),
+		"unfriend": withKey(func(key coop.PlayerKey, _ []js.Value) error { return own.Unfriend(key) }),
+		"describe": query(func(args []js.Value) any {
+			summary, err := progress.Describe(fromBytes(args[0]))
+			if err != nil {
+				summary.Problem = err.Error()
+			}
+			return toJSON(summary)
 		}),
 
 		"reopen": p.waiting(func(ctx context.Context, _ []js.Value) ([]byte, error) { return nil, p.open(ctx) }),

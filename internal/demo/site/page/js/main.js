@@ -20,23 +20,25 @@ function play(game) {
   const replays = new Replays(game, arena, seat);
   const network = new NetworkPanel(game);
   const controls = new Controls({
-    pause: () => (replays.showing ? replays.transport : seat).togglePause(),
-    card: (index) => seat.offer.take(index),
+    pause: () => (replays.showing ? replays.transport.togglePause() : seat.pause.toggle()),
+    card: (player, index) => seat.offers.take(player, index),
+    join: (device) => seat.lobby.join(device),
+    chat: () => seat.chat.toggle(),
     network: () => network.toggle(),
     mute: toggleMute,
+  }, seat.couch);
+  $('run').addEventListener('pointermove', ({ pointerType, clientX, clientY }) => {
+    if (pointerType === 'mouse' && currentScreen() === 'run') game.point(...arena.stage.view.placeOf(clientX, clientY));
   });
 
-  window.coopdemo = Object.freeze({ debug: () => ({ ...game.status(), frameMs: meter.mean(), replay: replays.transport.playback }) });
+  window.coopdemo = Object.freeze({ debug: () => ({ ...game.status(), frameMs: meter.mean(), replay: replays.transport.playback, pointers: arena.pointers.list() }) });
 
   const update = () => replays.pass(game.update(controls.read()));
   const draw = (now) => {
-    if (replays.showing) {
-      replays.frame(now);
-    } else if (currentScreen() === 'run' || currentScreen() === 'end') {
-      arena.drawRun(game.draw(now), now, seat.hud.paused);
-    } else {
-      arena.drawBackdrop(now);
-    }
+    const items = ['countdown', 'run', 'end'].includes(currentScreen()) ? game.draw(now) : [];
+    if (replays.showing) replays.frame(now);
+    else if (items.length) arena.drawRun(items, now, seat.hud.paused);
+    else arena.drawBackdrop(now);
     network.refresh(now);
   };
   startFrames(update, draw, () => arena.rasterise());
@@ -54,6 +56,7 @@ function giveUp(title, error) {
 
 loadGame({
   onProgress: (share) => { $('progress').value = share; },
-  onFallback: () => { $('notice').hidden = false; },
+  // The timer's script fails to load from a server that is down too, which has words of its own.
+  onFallback: () => fetch('tick.js', { cache: 'no-store' }).then(({ ok }) => { $('notice').hidden = !ok; }, () => {}),
   onExit: (error) => giveUp('The game has crashed', error),
 }).then(play).catch((error) => giveUp('The game did not load', error));

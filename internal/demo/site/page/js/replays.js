@@ -65,16 +65,17 @@ export class Replays {
     if (cut) {
       arena.reset();
       seat.hud.clearNotices();
-      seat.offer.reset();
+      seat.offers.reset();
     }
     if (company) {
       seat.hud.setCompany(company);
+      seat.offers.setCompany(company);
       arena.setNames(company.names);
       transport.showFollowed(company.names[company.slot]);
     }
     if (hud) {
       seat.hud.show({ ...hud, paused: false }); // The transport says that.
-      seat.offer.show(hud.offer);
+      seat.offers.show(hud.offers);
     }
     for (const notice of notices) {
       seat.hud.announce(notice);
@@ -105,15 +106,16 @@ export class Replays {
     hideAlert();
     if (!this.showing) this.#cameFrom = currentScreen();
     this.seat.hud.reset();
+    this.seat.pause.reset();
     this.transport.reset();
-    $('offer').inert = true;
+    $('offers').inert = true;
     showScreen('replay');
   }
 
   #close() {
     if (!this.showing) return;
     this.viewer.close();
-    $('offer').inert = false;
+    $('offers').inert = false;
     this.arena.reset();
     showScreen(this.#cameFrom);
     for (const news of this.#held.splice(0)) this.seat.take(news);

@@ -1,32 +1,34 @@
 // Follows the flow from the menu through a room and a run, and back.
 
+import { Couch } from './couch.js';
 import { forgetInvitation, misfits, options } from './options.js';
 import { play } from './sound.js';
 import { keepLoneRun, keepSave, loneRun, savedTicket, saveTicket } from './ticket.js';
 import { showAlert } from './ui/alert.js';
-import { Blocks } from './ui/blocks.js';
-import { showGuests } from './ui/company.js';
-import { $, onTap, setShare, setText } from './ui/dom.js';
+import { Chat } from './ui/chat.js';
+import { $, setShare, setText } from './ui/dom.js';
 import { showFailure, showRematch, showResult } from './ui/ending.js';
+import { showFetch } from './ui/fetch.js';
 import { Hud } from './ui/hud.js';
 import { Invite } from './ui/invite.js';
 import { Lobby } from './ui/lobby.js';
 import { showLoading } from './ui/map.js';
 import { Menu } from './ui/menu.js';
-import { Offer } from './ui/offer.js';
+import { Offers } from './ui/offer.js';
 import { askPassword } from './ui/password.js';
-import { ProfileScreen } from './ui/profile.js';
+import { PausePanel } from './ui/pause.js';
+import { ProfileScreen, showsToFriends } from './ui/profile.js';
 import { showReward } from './ui/progress.js';
 import { RoomBrowser } from './ui/rooms.js';
 import { wireRoundButtons } from './ui/round.js';
 import { currentScreen, showScreen } from './ui/screens.js';
 import { screenOf, showStage, wireEventButtons } from './ui/stage.js';
+import { Ties } from './ui/ties.js';
 
 export class Seat {
   // The latest request for a seat, kept up to date so that it can be made again.
   #request = {};
   #company = { names: [], hosting: false };
-  #holdsPause = false;
   // The screen that the flow is on. A failure covers it until the player has answered that.
   #screen = 'menu';
   #covered = false;
@@ -37,26 +39,28 @@ export class Seat {
     this.game = game;
     this.arena = arena;
     this.menu = new Menu((request) => (!request.resume || game.offer(null)) && this.#sit(request));
-    this.blocks = new Blocks(game);
-    this.profile = new ProfileScreen(game, this.blocks);
-    this.lobby = new Lobby(game, this.blocks, (change) => Object.assign(this.#request, change));
-    this.rooms = new RoomBrowser(game, ({ code, hasPassword }) => (hasPassword ? this.#askPassword({ code }) : this.#sit({ code })));
-    this.invite = new Invite(game.config);
+    this.couch = new Couch(game);
+    this.ties = new Ties(game);
+    this.profile = new ProfileScreen(game, this.ties);
+    this.lobby = new Lobby(game, this.ties, this.couch, ({ name, ...change }) => (name ? this.menu.setName(name) : Object.assign(this.#request, change)));
+    this.rooms = new RoomBrowser(game, ({ code, hasPassword }) => (hasPassword ? this.#askPassword({ code, listed: true }) : this.#sit({ code, listed: true })));
+    this.invite = new Invite(game);
+    this.chat = new Chat(game);
     this.hud = new Hud(game.looks);
-    this.offer = new Offer(game);
+    this.offers = new Offers(game, this.couch);
+    this.pause = new PausePanel(game, this.ties);
 
-    for (const id of ['cancel', 'back', 'password-back', 'migrating-leave']) $(id).onclick = () => this.#leave();
+    for (const id of ['cancel', 'back', 'password-back', 'migrating-leave', 'fetch-leave']) $(id).onclick = () => this.#leave();
+    $('fetch-accept').onclick = () => game.fetch();
     $('retry').onclick = () => this.#sit(this.#request);
     $('carry-on').onclick = () => this.#uncover();
     wireEventButtons((event) => this.#ask(event));
-    $('resume').onclick = () => this.#pause(false);
-    wireRoundButtons(game, () => this.#pause(false));
-    onTap($('pause'), () => this.togglePause());
+    wireRoundButtons(game, () => this.pause.hold(false));
 
     // The kit stepped away when the page went into the back/forward cache.
     addEventListener('pageshow', (event) => event.persisted && this.begin());
     document.addEventListener('visibilitychange', () => {
-      if (document.hidden && this.#request.alone && !options.bot) this.#pause(true);
+      if (document.hidden && this.#request.alone && !options.bot) this.pause.hold(true);
     });
   }
 
@@ -72,6 +76,7 @@ export class Seat {
   }
 
   #showMenu() {
+    this.couch.clear();
     showScreen('menu');
     if (misfits.length) showAlert({ title: 'The address asks for what the game does not have', advice: misfits.join(' ') });
   }
@@ -81,20 +86,18 @@ export class Seat {
     this.#sit({ resume: true });
   }
 
-  togglePause() {
-    this.#pause(!this.#holdsPause);
-  }
-
   // Takes a frame's news: see player.News.
   take(news) {
     if (!news) return;
+    if (news.looks) this.#dress(news.looks);
     if (news.standing) {
-      this.blocks.show(news.standing);
+      this.ties.show(news.standing);
       this.profile.show(news.standing);
-      showReward(news.standing, this.blocks);
+      showReward(news.standing, this.ties);
     }
     if (news.continue !== undefined) this.menu.showContinue(news.continue);
     if (news.rooms) this.rooms.show(news.rooms);
+    if (news.friendsRooms) this.rooms.showFriends(news.friendsRooms);
     if (news.ticket) this.#keep(news.ticket);
     if (news.connection) showConnection(news.connection);
     if (news.lobby) {
@@ -102,11 +105,14 @@ export class Seat {
       this.lobby.show(news.lobby);
     }
     if (news.loading) showLoading(news.loading);
+    if (news.fetch) showFetch(news.fetch);
+    if (news.spawned) this.arena.setNames(news.spawned);
     if (news.started) this.#startRun();
     if (news.company) this.#meet(news.company);
     if (news.hud) {
       this.hud.show(news.hud);
-      this.offer.show(news.hud.offer);
+      this.offers.show(news.hud.offers);
+      this.pause.follow(news.hud);
     }
     if (news.waiting) this.hud.showWaiting(news.waiting);
     for (const notice of news.notices ?? []) {
@@ -114,6 +120,8 @@ export class Seat {
       this.arena.celebrate(notice.kind);
       play(notice.kind);
     }
+    for (const line of news.chat ?? []) this.chat.show(line);
+    for (const pointer of news.pointers ?? []) this.arena.pointers.move(pointer);
     if (news.freshRound) this.arena.reset();
     if (news.result) {
       keepLoneRun(null);
@@ -124,13 +132,24 @@ export class Seat {
     if (news.failure) this.#fail(news.failure, news.keepsSeat);
   }
 
+  // Every part holds the one object, so it changes in place.
+  #dress(looks) {
+    Object.assign(this.game.looks, looks);
+    this.arena.stage.view.forgetSprites();
+    this.lobby.offerHeroes();
+  }
+
   #follow(stage) {
     showStage(stage);
+    this.invite.showLock(stage);
+    this.chat.offer(stage.online && !['menu', 'opening', 'fault'].includes(stage.screen));
     this.#matched = stage.matched;
     showRematch(stage, this.#request.alone);
     if (stage.matched) this.invite.show(''); // Nobody can join strangers by a link.
     if (screenOf(stage) === this.#screen) return;
     this.#screen = screenOf(stage);
+    if (this.#screen === 'menu') this.couch.clear();
+    if (['menu', 'failed'].includes(this.#screen)) showFetch({});
     // A party that moves on takes the player with it.
     if (!this.#covered || (stage.online && ['search', 'match', 'countdown'].includes(this.#screen))) this.#uncover();
   }
@@ -146,7 +165,7 @@ export class Seat {
   }
 
   #sit(request) {
-    const whole = { ...request, name: this.menu.name(), bot: options.bot, steps: options.steps };
+    const whole = { ...request, name: this.menu.name(), couch: this.couch.players, showToFriends: showsToFriends(), bot: options.bot, steps: options.steps };
     const refusal = this.game.sit(whole);
     if (refusal) return this.#refuse(request, refusal);
     this.#request = whole;
@@ -154,6 +173,8 @@ export class Seat {
     // Until it has started, a reload is to try the same again.
     if (!request.resume || !request.startAtOnce) keepLoneRun(null);
     this.lobby.reset();
+    this.chat.reset();
+    showFetch({});
     this.invite.show('');
     showConnection({});
     $('opening-text').textContent = request.token ? 'Returning to your seat'
@@ -184,7 +205,8 @@ export class Seat {
     this.#company = company;
     this.hud.setCompany(company);
     this.arena.setNames(company.names);
-    showGuests(this.game, company.guests ?? []);
+    this.offers.setCompany(company);
+    this.pause.setCompany(company);
     const { alone, password, title } = this.#request;
     const lone = company.hosting && !company.guests?.length && !this.#matched;
     keepLoneRun(lone ? { alone, password, title, public: this.#request.public } : null);
@@ -197,6 +219,9 @@ export class Seat {
       saveTicket(null);
       delete this.#request.token;
     }
+    // A reload must not knock again.
+    if (failure.cause === 'kicked') forgetInvitation();
+    showFetch({});
     // A result stands when the room closes behind it.
     if (this.#screen === 'end' && this.#finished && failure.reason !== 'desync') return;
     this.#covered = true;
@@ -205,19 +230,12 @@ export class Seat {
   }
 
   #startRun() {
-    this.#holdsPause = false;
     if (!this.#request.resume || !this.#request.startAtOnce) keepSave(null);
     delete this.#request.resume; // To try again must not undo what is played from here.
     this.hud.reset();
-    this.offer.reset();
+    this.offers.reset();
+    this.pause.reset();
     this.arena.reset();
-  }
-
-  #pause(held) {
-    if (currentScreen() !== 'run') return;
-    this.#holdsPause = held;
-    this.game.setPaused(held);
-    this.hud.showPause(held);
   }
 
   #leave() {

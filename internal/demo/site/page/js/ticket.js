@@ -1,6 +1,6 @@
-// What a reload needs: the ticket that takes a seat back, and the run of a host who is alone. Each tab has its own.
+// What a reload needs: the ticket that takes a seat back, the couch, and the run of a host who is alone. Each tab has its own.
 
-const [TICKET, LONE_RUN, SAVE] = ['coopdemo.seat', 'coopdemo.lone', 'coopdemo.save'];
+const [TICKET, COUCH, LONE_RUN, SAVE] = ['coopdemo.seat', 'coopdemo.couch', 'coopdemo.lone', 'coopdemo.save'];
 
 function recall(key) {
   try {
@@ -26,6 +26,9 @@ export function savedTicket() {
 
 // Saves a player.Ticket, or with null forgets it.
 export const saveTicket = (ticket) => keep(TICKET, ticket);
+
+export const savedCouch = () => recall(COUCH) ?? [];
+export const keepCouch = (players) => keep(COUCH, players);
 
 // Keeps the request that would open this room again while nobody else is in its run, or with null forgets it.
 export const keepLoneRun = (request) => keep(LONE_RUN, request);

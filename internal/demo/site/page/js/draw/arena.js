@@ -8,6 +8,7 @@ import { Effects } from './effects.js';
 import { drawLight, figurePainters } from './figures.js';
 import { drawFloor } from './floor.js';
 import { obstacle } from './obstacles.js';
+import { Pointers } from './pointers.js';
 import { thingPainters } from './things.js';
 import { View } from './view.js';
 
@@ -23,6 +24,7 @@ const EARSHOT = 60;
 const BACKDROP_MS = 30;
 
 export class Arena {
+  pointers = new Pointers();
   #camera = { x: 0, y: 0 };
   #hero = { x: 0, y: 0 };
   #lastFrame = 0;
@@ -45,8 +47,10 @@ export class Arena {
     const { view, looks, effects } = stage;
     const seconds = this.#advance(now, paused ? 0 : speed);
     const heroes = items.filter(({ shape }) => shape === 'hero' || shape === 'fallen');
-    // A spectator has no hero, and follows the first.
-    this.#follow(heroes.find(({ flags }) => flags & looks.flags.own) ?? heroes[0] ?? this.#hero, seconds);
+    // A couch shares one camera. A spectator has no hero, and follows the first.
+    const own = heroes.filter(({ flags }) => flags & looks.flags.own);
+    const middle = (axis) => own.reduce((sum, hero) => sum + hero[axis], 0) / own.length;
+    this.#follow(own.length ? { x: middle('x'), y: middle('y') } : heroes[0] ?? this.#hero, seconds);
     view.lookAt(this.#camera.x + effects.jolt(), this.#camera.y + effects.jolt());
 
     drawFloor(view, reducedMotion.matches ? 0 : stage.time);
@@ -57,6 +61,7 @@ export class Arena {
       else if (view.sees(item.x, item.y, EARSHOT)) cueHandlers[item.shape](stage, item);
     }
     effects.draw(view);
+    this.pointers.draw(view);
     const boss = items.filter(({ shape, flags }) => shape === 'enemy' && flags & looks.flags.boss);
     for (const item of [...heroes, ...boss]) drawArrow(stage, item);
   }

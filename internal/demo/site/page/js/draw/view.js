@@ -54,6 +54,15 @@ export class View {
     return arenaY * this.scale - this.#top;
   }
 
+  // Returns the point of the arena under one of the window.
+  placeOf(clientX, clientY) {
+    return [(clientX * this.ratio + this.#left) / this.scale, (clientY * this.ratio + this.#top) / this.scale];
+  }
+
+  forgetSprites() {
+    this.#sprites.clear();
+  }
+
   sees(x, y, radius) {
     const margin = radius * this.scale;
     const across = this.x(x);

@@ -13,7 +13,7 @@ export class Touch {
 
   constructor(actions) {
     addEventListener('pointerdown', ({ pointerType }) => actions.useDevice(pointerType === 'mouse' ? 'keys' : 'touch'));
-    $('dash').addEventListener('pointerdown', actions.dash);
+    $('dash').addEventListener('pointerdown', () => actions.dash(0));
     $('run').addEventListener('contextmenu', (event) => event.preventDefault());
 
     $('touch-area').addEventListener('pointerdown', (event) => {
@@ -29,7 +29,7 @@ export class Touch {
   }
 
   read() {
-    return this.#stick;
+    return { ...this.#stick, player: 0 };
   }
 
   release() {

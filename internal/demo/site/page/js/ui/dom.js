@@ -65,3 +65,11 @@ export function onTap(target, act) {
 export function botCount(count) {
   return count === 0 ? 'No bots' : count === 1 ? '1 bot' : `${count} bots`;
 }
+
+const MAX_NAMED = 3;
+
+// Names the players of some slots.
+export function listOf(slots, names) {
+  if (slots.length > MAX_NAMED) return `${slots.length} friends`;
+  return new Intl.ListFormat('en-GB').format(slots.map((slot) => names[slot] ?? 'a friend'));
+}

@@ -23,8 +23,9 @@ export function showResult(result, { names, slot: own }, looks) {
 }
 
 // Says what the report's buttons lead to, for a player.Stage.
-export function showRematch({ hosting, online, matched }, alone) {
-  setLine($('again-hint'), alone ? '' : !online ? 'You are no longer in the room. You can play on alone.'
+export function showRematch({ hosting, online, matched, deserted }, alone) {
+  $('again').hidden ||= deserted;
+  setLine($('again-hint'), alone ? '' : deserted && online ? 'Everyone else has left. Find company in the lobby.' : !online ? 'You are no longer in the room. You can play alone from the lobby.'
     : matched ? 'The lobby is your own party’s.'
       : hosting ? 'Everyone follows you to the lobby, or into the next run.' : 'Stay for a rematch, if the host calls one.');
 }

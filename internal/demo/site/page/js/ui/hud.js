@@ -1,16 +1,13 @@
-// All that surrounds the arena in a run, but for the upgrade cards.
+// All that surrounds the arena in a run, but for the upgrade cards and the pause panel.
 
 import { icon } from '../art/icons.js';
-import { $, element, setLine, setShare, setText, tinted } from './dom.js';
+import { $, element, listOf, setLine, setShare, setText, tinted } from './dom.js';
 import { RoundView } from './round.js';
-import { focusFirst } from './screens.js';
 
 const MAX_TOASTS = 3;
-const MAX_NAMED = 3;
 
 export class Hud {
   paused = false;
-  #holdsPause = false;
   #slot = 0;
   #names = [];
   #friends = [];
@@ -38,7 +35,6 @@ export class Hud {
     this.clearNotices();
     this.showWaiting({ for: [], choosing: [] });
     this.paused = false;
-    this.showPause(false);
   }
 
   clearNotices() {
@@ -61,27 +57,13 @@ export class Hud {
     $('boss').hidden = hud.boss === 0;
     this.#friends.forEach((row, slot) => this.#showFriend(row, hud.heroes[slot]));
     this.#showWeapons(hud.weapons);
-    if (this.paused !== hud.paused) {
-      this.paused = hud.paused;
-      this.showPause(this.#holdsPause);
-    }
+    this.paused = hud.paused;
   }
 
   showWaiting(waiting) {
     const { length } = waiting.choosing;
-    setLine($('waiting'), waiting.for.length ? `Waiting for ${this.#list(waiting.for)}…` : '');
-    setLine($('choosing'), length ? `${this.#list(waiting.choosing)} ${length > 1 ? 'are' : 'is'} choosing` : '');
-  }
-
-  // The player's own pause shows at once, so that a stalled run can be left.
-  showPause(held) {
-    const opened = $('paused').hidden || held !== this.#holdsPause;
-    this.#holdsPause = held;
-    $('paused').hidden = !held && !this.paused;
-    $('resume').hidden = !held;
-    const watching = this.#slot >= this.#names.length; // and so pauses nobody
-    setText($('paused-text'), held ? (watching ? 'Watching' : 'Paused') : this.#names.length > 1 ? 'Paused by a friend' : 'Paused');
-    if (opened || $('paused').hidden) focusFirst();
+    setLine($('waiting'), waiting.for.length ? `Waiting for ${listOf(waiting.for, this.#names)}…` : '');
+    setLine($('choosing'), length ? `${listOf(waiting.choosing, this.#names)} ${length > 1 ? 'are' : 'is'} choosing` : '');
   }
 
   // Shows a scene.Notice.
@@ -122,10 +104,5 @@ export class Hud {
       row.title = `${name}, level ${level}`;
       return tinted(row, color);
     }));
-  }
-
-  #list(slots) {
-    if (slots.length > MAX_NAMED) return `${slots.length} friends`;
-    return new Intl.ListFormat('en-GB').format(slots.map((slot) => this.#names[slot] ?? 'a friend'));
   }
 }

@@ -1,19 +1,35 @@
-// The link that brings friends, in the lobby and on the pause screen.
+// The link that brings friends and the lock that keeps them out, in the lobby and on the pause screen.
 
 import { options } from '../options.js';
-import { $ } from './dom.js';
+import { $, setText } from './dom.js';
 
+const LOCKS = ['lock', 'run-lock'];
 const LOCAL_HOSTS = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 
 export class Invite {
   #places = [[$('invite'), $('copy')], [$('run-invite'), $('run-copy')]];
+  #locked = false;
 
-  constructor(config) {
+  constructor(game) {
+    const { config } = game;
+    for (const id of LOCKS) $(id).onclick = () => game.setLocked(!this.#locked);
     // Friends cannot reach this machine by the name that it calls itself.
     this.origin = (LOCAL_HOSTS.test(location.hostname) && config.origin) || location.origin;
     for (const [field, button] of this.#places) {
       field.onfocus = () => field.select();
       button.onclick = () => copy(field, button);
+    }
+  }
+
+  // Follows a player.Stage. A locked room offers no link, since it would not work.
+  showLock({ locked, hosting }) {
+    this.#locked = locked;
+    for (const part of this.#places.flat()) part.hidden = locked;
+    setText($('invite-label'), locked ? 'Nobody else can come in' : 'Send this link to your friends');
+    for (const button of LOCKS.map($)) {
+      button.hidden = !hosting;
+      button.setAttribute('aria-pressed', locked);
+      setText(button, locked ? 'Unlock' : 'Lock');
     }
   }
 

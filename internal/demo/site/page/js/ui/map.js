@@ -23,9 +23,9 @@ export function mapChoice() {
 
 // Shows a list of player.Loader.
 export function showLoading(players) {
-  $('loaders').replaceChildren(...players.map(({ name, progress, ready }) => {
+  $('loaders').replaceChildren(...players.map(({ name, progress, ready, stage }) => {
     const bar = element('div', 'bar', element('i'));
     setShare(bar, progress);
-    return element('li', ready ? 'ready' : '', element('span', '', name), element('b', '', ready ? 'ready' : `${Math.floor(progress * 100)}%`), bar);
+    return element('li', ready ? 'ready' : '', element('span', '', name), element('b', '', ready ? 'ready' : `${stage} ${Math.floor(progress * 100)}%`.trim()), bar);
   }));
 }

@@ -44,6 +44,10 @@ export class Menu {
     $('continue').textContent = `Continue from ${time}`;
   }
 
+  setName(name) {
+    remember('name', $('name').value = name);
+  }
+
   name() {
     return $('name').value.trim();
   }

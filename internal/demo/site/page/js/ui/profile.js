@@ -1,6 +1,7 @@
-// The profile screen: rank, coins, the shop, the day's challenge, blocks, and the profile as a file.
+// The profile screen: rank, coins, the shop, the day's challenge, friends, blocks, and the profile as a file.
 
 import { icon } from '../art/icons.js';
+import { recall, remember } from '../options.js';
 import { play } from '../sound.js';
 import { $, element, setLine, setRows, setText } from './dom.js';
 import { saveFile } from './files.js';
@@ -11,6 +12,8 @@ const MAX_MIB = 64;
 // A second press sooner than this, on any device, was not meant for the next level.
 const BUY_AGAIN_MS = 500;
 
+export const showsToFriends = () => $('show-to-friends').ariaPressed === 'true';
+
 export class ProfileScreen {
   #cameFrom = 'menu';
   #standing = null;
@@ -18,9 +21,9 @@ export class ProfileScreen {
   #chosen = null;
   #boughtAt = -Infinity;
 
-  constructor(game, blocks) {
+  constructor(game, ties) {
     this.profile = game.profile;
-    this.blocks = blocks;
+    this.ties = ties;
     $('vigor-name').prepend(icon('heart'));
     for (const id of ['menu-profile', 'end-profile']) $(id).onclick = () => this.#open();
     $('profile-back').onclick = () => showScreen(this.#cameFrom);
@@ -32,13 +35,15 @@ export class ProfileScreen {
       if (target.files.length) this.#read(target.files[0]);
       target.value = ''; // or the same file could not be chosen twice
     };
+    $('show-to-friends').ariaPressed = recall('showToFriends') === 'true';
+    $('show-to-friends').onclick = () => remember('showToFriends', $('show-to-friends').ariaPressed = !showsToFriends());
     $('import-cancel').onclick = () => this.#offer(null);
     $('import-confirm').onclick = () => this.#import();
   }
 
   // Shows a player.Standing.
   show(standing) {
-    const { kept, rank, coins, runs, vigor, challenge, blocked, key } = this.#standing = standing;
+    const { kept, rank, coins, runs, vigor, challenge, blocked, friends, key } = this.#standing = standing;
     setText($('menu-standing'), kept ? `Rank ${rank} · ${count(coins, 'coin')}` : 'not kept');
     $('menu-standing').className = kept ? '' : 'bad';
     setLine($('lobby-keeping'), kept ? '' : `Nothing that you earn is kept. ${standing.problem}`);
@@ -64,8 +69,10 @@ export class ProfileScreen {
     showState($('daily-state'), challengeLine(challenge));
 
     $('blocked').hidden = blocked.length === 0;
-    setRows($('blocked-list'), blocked, (other) => [
-      element('bdi', 'name', other.name || 'A player'), element('code', '', other.key.slice(0, 8)), this.blocks.button(other)]);
+    $('befriended').hidden = friends.length === 0;
+    const rowOf = (kind) => (other) => [element('bdi', 'name', other.name || 'A player'), element('code', '', other.key.slice(0, 8)), this.ties.button(kind, other)];
+    setRows($('blocked-list'), blocked, rowOf('block'));
+    setRows($('friend-list'), friends, rowOf('friend'));
     setLine($('profile-key'), key && `Your key: ${key}`);
   }
 
@@ -100,8 +107,10 @@ export class ProfileScreen {
     try {
       if (file.size > MAX_MIB << 20) throw new Error(`it is larger than ${MAX_MIB} MiB`);
       const bytes = new Uint8Array(await file.arrayBuffer());
-      const problem = this.profile.check(bytes);
+      const { problem, key, rank, coins, runs } = JSON.parse(this.profile.describe(bytes));
       if (problem) throw new Error(problem);
+      const whose = key === this.#standing.key ? 'your own key' : `another key, ${key.slice(0, 8)}`;
+      setText($('import-theirs'), `That file has rank ${rank}, ${count(coins, 'coin')}, ${count(runs, 'run')} and ${whose}.`);
       this.#say('');
       this.#offer(bytes);
     } catch (error) {

@@ -28,7 +28,7 @@ export function showRank(target, { xp, rank, rankXp, nextRankXp }) {
   setShare(bar, nextRankXp ? (xp - rankXp) / (nextRankXp - rankXp) : 1);
 }
 
-export function showReward(standing, blocks) {
+export function showReward(standing, ties) {
   const { payout, kept, coins, challenge, others } = standing;
   const paid = kept && (payout?.status === 'saving' || payout?.status === 'saved');
   $('gains').replaceChildren(...(paid ? gainsOf(payout, standing) : [element('span', 'hint', whyUnpaid(payout))]));
@@ -42,7 +42,7 @@ export function showReward(standing, blocks) {
   setText($('end-profile'), kept ? `Profile · ${count(coins, 'coin')}` : 'Profile');
 
   $('others').hidden = !kept || !others?.length;
-  setRows($('others'), others ?? [], (other) => [element('bdi', 'name', other.name), blocks.button(other)]);
+  setRows($('others'), others ?? [], (other) => [element('bdi', 'name', other.name), ...ties.buttons(other)]);
 }
 
 function gainsOf({ xp, coins, challenge, ranksGained }, { rank }) {

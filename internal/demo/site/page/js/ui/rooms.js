@@ -13,6 +13,7 @@ export class RoomBrowser {
     this.onPick = onPick;
     $('browse').onclick = () => {
       $('room-list').replaceChildren();
+      $('friends-rooms').replaceChildren();
       showScreen('rooms');
       this.#ask(false);
     };
@@ -33,6 +34,10 @@ export class RoomBrowser {
       : list.firstChild ? '' : 'No public room is open. You could host the first.');
   }
 
+  showFriends({ rooms }) {
+    $('friends-rooms').replaceChildren(...rooms.map((room) => this.#row(room)));
+  }
+
   #ask(more) {
     this.#adding = more;
     $('rooms-more').hidden = true;
@@ -46,7 +51,7 @@ export class RoomBrowser {
     const button = element('button', 'room',
       element('bdi', 'name title', room.title || room.host),
       element('span', 'count', `${room.players} / ${room.maxPlayers}`),
-      element('span', 'name hint', 'Hosted by ', element('bdi', '', room.host)),
+      element('span', 'name hint', room.friends ? 'With ' : 'Hosted by ', element('bdi', '', room.friends?.join(', ') ?? room.host)),
       element('span', 'badges', ...badges.map((badge) => element('span', 'badge', badge))));
     button.dataset.code = room.code;
     button.disabled = full;

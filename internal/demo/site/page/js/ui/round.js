@@ -59,11 +59,11 @@ export class RoundView {
 // resume() lets go of the player's pause, whose menu holds two of the buttons.
 export function wireRoundButtons(game, resume) {
   for (const [id, button] of [['check-ready', 'ready'], ['check-out', 'leave']]) {
-    onTap($(id), () => settling() || game.pressRound(button));
+    onTap($(id), () => settling() || game.press(button));
   }
   for (const [id, button] of [['round-leave', 'leave'], ['round-stop', 'stop']]) {
     $(id).onclick = () => {
-      game.pressRound(button);
+      game.press(button);
       resume();
     };
   }
@@ -78,7 +78,7 @@ export function rankingRows(rows, names, looks, ownSlot, withMarks) {
       portrait(looks.heroes[kind]),
       element('span', 'who',
         element('bdi', 'name', names[slot] ?? ''),
-        element('small', '', points ? `${roundPlace} · ${feat} · +${points}` : '')),
+        element('small', '', points ? `Last round: ${roundPlace} · ${feat} · +${points}` : '')),
       element('span', `mark ${state}`, withMarks ? MARKS[state] ?? '' : ''),
       element('b', 'total', ranked ? `${total} pt` : ''));
     row.dataset.slot = slot;

@@ -18,6 +18,7 @@ export function settle() {
 
 // The menu that keys and pads steer, or null while they steer the hero.
 export function activeMenu() {
+  if (!$('fetch').hidden) return $('fetch');
   if (currentScreen() !== 'run') return $(currentScreen() ?? 'loading');
   return [$('paused'), $('check')].find((menu) => !menu.hidden) ?? null;
 }
@@ -34,6 +35,7 @@ export function showScreen(name) {
 }
 
 export function focusFirst() {
+  if (document.activeElement === $('chat-text')) return; // A line is not cut off by what the room does.
   document.activeElement?.blur();
   activeMenu()?.querySelector('[data-first]:not([hidden])')?.focus({ preventScroll: true });
 }
