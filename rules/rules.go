@@ -81,8 +81,8 @@ type Player struct {
 	Slot Slot
 	// Key is the one that the player proved as it took the slot. The players at one machine
 	// share it, and LocalIndex tells them apart.
-	Key        Key
-	LocalIndex LocalIndex
+	Key        Key        `cbor:",omitzero" coop:"added"`
+	LocalIndex LocalIndex `cbor:",omitzero" coop:"added"`
 	// Team is 0 unless the match's playlist has several.
 	Team Team
 	// Pick is one of the game's Picks.

@@ -17,7 +17,7 @@ type Game struct {
 	Steps  rules.Step
 	Paused bool
 	// Overruled are those who still hold a pause that the host has ended.
-	Overruled round.Set `cbor:",omitempty"`
+	Overruled round.Set `cbor:",omitzero" coop:"added"`
 	// PausedBy is only for the screen: no step reads it.
 	PausedBy round.Set `coop:"-"`
 	// Outcome is empty until the run has ended.

@@ -19,7 +19,7 @@ type Settings struct {
 	// Map names the map to load. Empty is the open arena.
 	Map string
 	// AwaitsAway is as in [round.Round]. Every new timed run has it, and a replay plays as it was recorded.
-	AwaitsAway bool `cbor:",omitempty"`
+	AwaitsAway bool `cbor:",omitzero" coop:"added"`
 }
 
 // NewSettings returns those of a new run.

@@ -15,6 +15,7 @@ import (
 
 	"github.com/coopkit/coopkit/internal/save"
 	_ "github.com/coopkit/coopkit/internal/seeded"
+	"github.com/coopkit/coopkit/rules"
 )
 
 type Point struct {
@@ -90,6 +91,32 @@ func TestOddTagsLoseNothing(t *testing.T) {
 	}
 	assert.Equal(t, Unnumbered{1}, roundTrip(t, Unnumbered{1}))
 	assert.Equal(t, Padded{1, 2}, roundTrip(t, Padded{1, 2}))
+}
+
+func saved[T any](t *testing.T, v T) string {
+	saver, err := save.For[T]()
+	require.NoError(t, err)
+	data, err := saver.Save(&v)
+	require.NoError(t, err)
+	return hex.EncodeToString(data)
+}
+
+func TestTheKitsNewFieldsLeaveAStatesBytesAlone(t *testing.T) {
+	type oldPlayer struct {
+		Slot, Team     int
+		Pick           string
+		Loadout        []byte
+		Bot, Returning bool
+	}
+	type before struct {
+		Player oldPlayer `json:"p"`
+	}
+	type now struct {
+		Player rules.Player `json:"p"`
+	}
+	assert.Equal(t, saved(t, before{}), saved(t, now{}))
+	newer := now{rules.Player{Key: rules.Key{1}, LocalIndex: 2}}
+	assert.Equal(t, newer, roundTrip(t, newer))
 }
 
 func TestSizeHasNoLimit(t *testing.T) {

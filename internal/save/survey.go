@@ -24,6 +24,9 @@ type plan struct {
 type savedField struct {
 	name  string
 	index int
+	// added is for a field with the tag `cbor:",omitzero" coop:"added"`. It is left out while
+	// it is zero, so that a state from before it was added keeps its bytes and its hash.
+	added bool
 }
 
 // surveyor checks every type that a root type contains.
@@ -129,11 +132,12 @@ func (s *surveyor) visitStruct(t reflect.Type, path string) error {
 		name := cmp.Or(parts[0], field.Name)
 		omitted := slices.Contains(parts[1:], "omitempty") || slices.Contains(parts[1:], "omitzero")
 		badKey := names[name] || slices.Contains(parts[1:], "keyasint") && !isInteger(name)
-		if field.Anonymous || omitted || badKey {
+		added := field.Tag.Get("coop") == "added"
+		if field.Anonymous || omitted && !added || badKey {
 			s.awkward = append(s.awkward, t)
 		}
 		names[name] = true
-		s.fields[t] = append(s.fields[t], savedField{field.Name, field.Index[0]})
+		s.fields[t] = append(s.fields[t], savedField{field.Name, field.Index[0], added})
 		if err := s.visit(field.Type, t, at); err != nil {
 			return err
 		}

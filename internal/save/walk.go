@@ -38,7 +38,9 @@ func (p *plan) toTree(v reflect.Value) any {
 	case reflect.Struct:
 		fields := make(map[string]any, t.NumField())
 		for _, field := range p.fields[t] {
-			fields[field.name] = p.toTree(v.Field(field.index))
+			if value := v.Field(field.index); !field.added || !value.IsZero() {
+				fields[field.name] = p.toTree(value)
+			}
 		}
 		return fields
 	case reflect.Map:

@@ -36,7 +36,7 @@ type Round struct {
 	// StopCalled cannot be.
 	Off Reason
 	// AwaitsAway keeps a player who may be back in a ready check, as not ready, so that a reload does not cost it the round.
-	AwaitsAway bool `cbor:",omitempty"`
+	AwaitsAway bool `cbor:",omitzero" coop:"added"`
 
 	Phase Phase
 	// Number counts the rounds that have begun.

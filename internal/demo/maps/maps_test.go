@@ -1,8 +1,11 @@
 package maps_test
 
 import (
+	"bytes"
 	"context"
 	"fmt"
+	"io"
+	"os"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -14,6 +17,7 @@ import (
 	"github.com/coopkit/coopkit/content/load"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/internal/demo/maps"
+	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/testing/cooptest"
 )
 
@@ -68,4 +72,20 @@ func BenchmarkLoad(b *testing.B) {
 			}
 		})
 	}
+}
+
+// The first release has recorded it, so a new field or rule must leave its hashes alone.
+func TestATimedRunOfFormat1StillPlays(t *testing.T) {
+	data, err := os.ReadFile("testdata/format1.replay")
+	require.NoError(t, err)
+	file, err := replay.Read(bytes.NewReader(data))
+	require.NoError(t, err)
+	set, err := maps.Source{}.Recorded(t.Context(), file.Header.Settings)
+	require.NoError(t, err)
+	player, err := replay.NewPlayer(file, demo.Rules{}, set)
+	for err == nil {
+		err = player.Next()
+	}
+	require.ErrorIs(t, err, io.EOF)
+	assert.Equal(t, "10d293b0d4e568cf", player.Hash().String())
 }
