@@ -159,6 +159,17 @@ func seal(body []byte) []byte {
 	return append(slices.Clip(body), sum[:]...)
 }
 
+func TestAnExportIsDescribedAsItsProfileReads(t *testing.T) {
+	simulate(t, func(w world) {
+		p := w.open(ann)
+		live(p, false)
+		described, err := profile.DescribeExport(p.export())
+		require.NoError(w, err)
+		require.NotEmpty(w, p.Balances())
+		assert.Equal(w, profile.Description{Key: p.Key(), Experience: p.Experience(), Runs: p.Runs(), Balances: p.Balances()}, described)
+	})
+}
+
 func TestABadExportTouchesNoStore(t *testing.T) {
 	store, whole := profiletest.NewStore(), golden(t)
 	refused := func(data []byte, want error) {

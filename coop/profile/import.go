@@ -38,7 +38,10 @@ func DescribeExport(export []byte) (Description, error) {
 	if err != nil {
 		return Description{}, fmt.Errorf("reading the export: %w", err)
 	}
-	v, _ := newView(&s) // only its ties can be damaged, and they are not shown
+	v, _ := newView(&s) // the decoding has made one too
+	for _, row := range s.Journal {
+		v.post(row, row.Key.Digest())
+	}
 	progression := func(name string) int64 { return number(v.entries[place{progressionSection, name}]) }
 	return Description{secret.Key(), progression("experience"), progression("runs"), v.balances}, nil
 }
