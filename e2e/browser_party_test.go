@@ -113,8 +113,15 @@ func TestBrowserFetchesTheHostsHeroes(t *testing.T) {
 	p.awaitText("#fetch-files", "heroes")
 	p.click("#fetch-accept")
 	p.click("#hero-friar")
+	p.click("#leave")
+	p.close()
+
+	p = browser.openPage(site.url + "/?bot=1&join=" + code)
+	p.click("#hero-friar") // nothing is asked, since it has kept the file
 	site.join(code, "--fetch-content")
 	p.finishesWith(host, 60)
+	p.click("#end-watch")
+	p.awaitScreen("replay")
 }
 
 func TestBrowserShowsAFriendsRoom(t *testing.T) {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/chromedp/cdproto/input"
@@ -119,6 +120,33 @@ func TestBrowserTakesADoubleClickAsOne(t *testing.T) {
 	assert.Equal(t, "lobby", eval[string](p, "document.body.dataset.screen"))
 }
 
+func TestBrowserTakesADoubleTapAcrossScreensAsOne(t *testing.T) {
+	p := startChromium(t).openPage(serveDemo(t).url)
+	p.awaitScreen("menu")
+	// The second comes a little aside, and on a page too busy to cancel it.
+	p.do(`["#menu-profile", "#profile-back"].forEach((button, tap) => {
+		const target = document.querySelector(button), changedTouches = [new Touch({identifier: tap, target, clientX: 40 * tap})];
+		target.dispatchEvent(new TouchEvent("touchend", {changedTouches, bubbles: true}));
+		target.dispatchEvent(new PointerEvent("click", {pointerType: "touch", detail: 1, bubbles: true}));
+	})`)
+	assert.Equal(t, "profile", eval[string](p, "document.body.dataset.screen"))
+}
+
+func TestBrowserBlamesADeadServerAndNotItsTimer(t *testing.T) {
+	site := serveDemo(t)
+	p := startChromium(t).openPage(site.url)
+	p.excused = []string{"ERR_CONNECTION_REFUSED", "WebSocket"}
+	p.click("#quick")
+	p.awaitText("#search-status", "Found 1")
+	site.signal(syscall.SIGKILL)
+	p.awaitText("#search-status", "server is lost")
+	p.click("#search-cancel")
+	p.click("#leave")
+	p.click("#alone")
+	p.startWith(1)
+	assert.False(t, p.shows("#notice"))
+}
+
 func TestBrowserLosesNothingToAWrongFile(t *testing.T) {
 	browser, site := startChromium(t), serveDemo(t)
 	p := browser.openPage(site.url + "/?steps=60")
@@ -168,6 +196,7 @@ func richExport(t *testing.T) []byte {
 func (p *tab) importProfile(export []byte) {
 	p.t.Helper()
 	p.chooseFile("#profile-file", export)
+	p.awaitText("#import-theirs", "That file has rank")
 	p.click("#import-confirm")
 	p.awaitText("#profile-status", "is imported")
 }

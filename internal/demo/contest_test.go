@@ -125,3 +125,15 @@ func TestAModeThatMakesNoSenseIsRefused(t *testing.T) {
 		assert.ErrorContains(t, err, text)
 	}
 }
+
+func TestAReloadInTheReadyCheckKeepsItsTime(t *testing.T) {
+	s := setup(t, 1, 2)
+	s.Settings = NewSettings(0, Timed, Race{}, "").Encode()
+	tb := newTable(t, s)
+	tb.press(ButtonReady, 0)
+	tb.apply(rules.PlayerInputs{Left: []rules.Departure{{Slot: 1}}})
+	tb.play(checkPatience - StepRate)
+	require.Equal(t, round.Loading, tb.Contest.Round.Phase)
+	tb.play(2 * StepRate)
+	assert.Equal(t, round.InGame, tb.Contest.Round.Phase)
+}

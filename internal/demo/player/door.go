@@ -21,7 +21,7 @@ type door struct {
 func (d *door) admit(guest coop.Applicant) error {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if slices.Contains(d.kicked, guest.Key) {
+	if !guest.Matched && slices.Contains(d.kicked, guest.Key) {
 		return errKicked
 	}
 	return d.progress.Admit(guest)

@@ -126,6 +126,9 @@ func (p *Player) observe(news *News, e coop.Event) {
 	case coop.Lobby:
 		p.seat.run, news.Started = run{}, false
 		news.Waiting, news.Loading = nil, nil
+		if e.Role == coop.RoleHost {
+			news.Fetch = &Fetch{} // any offer has gone with the last host
+		}
 		if !e.Matched { // strangers go straight to the load
 			news.Lobby, p.seat.hasLobby = lobbyOf(e), true
 			p.wardrobe.useLobby(p.Client.Content())

@@ -80,8 +80,10 @@ func TestNoRematchIsOfferedOnceTheOthersHaveLeft(t *testing.T) {
 	host.Start()
 	w.untilScreen("report", host, guest)
 	require.False(t, host.stage.Deserted)
-	guest.Leave()
+	guest.Client.StepAway() // as a tab that closes
+	leftAt := w.clock.Now()
 	w.until("the host is alone", func() bool { return host.stage.Deserted })
+	assert.Less(t, w.clock.Now()-leftAt, 2*time.Second)
 }
 
 func TestAListedRoomThatHasClosedIsNoWrongCode(t *testing.T) {

@@ -44,6 +44,8 @@ type Player struct {
 	browser   browser
 	ofFriends browser
 	wardrobe  wardrobe
+	// played is the content of the latest match.
+	played atomic.Pointer[content.Set]
 	// freshRound says that a round's resources have gone in, and the page has not heard.
 	freshRound atomic.Bool
 	reported   reported
@@ -111,7 +113,7 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 	options.Record = recorder.open
 	p := &Player{Looks: scene.LooksOf(catalog), Progress: progress.New(time.Now), game: game, recorder: recorder}
 	p.wardrobe = wardrobe{own: catalog, catalog: catalog, told: catalog}
-	options.ShareContent, options.Fetch = true, &coop.FetchOptions{}
+	options.ShareContent, options.Fetch = true, cmp.Or(options.Fetch, &coop.FetchOptions{})
 	options.Identity, options.PredictEvent = p.Progress, isOwnDash
 	if options.Autosave != nil {
 		p.keeper.store = options.Autosave
@@ -119,6 +121,7 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 	}
 	p.source.Cache = load.MemoryCache(0)
 	loading := p.source.Options()
+	loading.Announce = func(w load.World) { p.played.Store(w.Content) }
 	loading.Round = p.roundResources
 	if options.Ticker != nil {
 		loading.Go = options.Ticker.Go

@@ -39,7 +39,7 @@ func (p *Player) followFlow(news *News) {
 		switch n := n.(type) {
 		case flow.Snapshot:
 			p.seat.snapshot = n
-			p.seat.hadCompany = n.State != flow.StateLoading && p.seat.hadCompany || n.State.InMatch() && hasCompany(n.Room)
+			p.seat.hadCompany = n.State != flow.StateLoading && p.seat.hadCompany || n.State.InMatch() && hasCompany(n.Room, false)
 		case flow.Report:
 			news.Result = new(resultOf(n))
 			p.reported = reported{n.Run, p.Progress.Others(n.Keys, p.names)}
@@ -72,7 +72,7 @@ func (s *seat) presentStage() Stage {
 	case flow.StatePreMatch, flow.StatePostMatch:
 		stage.Seconds = int((now.Left + time.Second - 1) / time.Second)
 	case flow.StateAfterAction:
-		stage.Deserted = s.hadCompany && !hasCompany(now.Room)
+		stage.Deserted = s.hadCompany && !hasCompany(now.Room, now.Hosting)
 	case flow.StateLive:
 		if !s.run.started { // the run is made just after the countdown
 			stage.Screen = flow.StatePreMatch.Screen()
@@ -81,8 +81,9 @@ func (s *seat) presentStage() Stage {
 	return stage
 }
 
-func hasCompany(room coop.Lobby) bool {
-	return slices.ContainsFunc(room.Players, func(p coop.LobbyPlayer) bool { return p.ID != room.Self && !p.Spectator })
+// hasCompany counts one who is away, unless it must be linked, which only a host knows after a start.
+func hasCompany(room coop.Lobby, linked bool) bool {
+	return slices.ContainsFunc(room.Players, func(p coop.LobbyPlayer) bool { return p.ID != room.Self && !p.Spectator && (p.Linked || !linked) })
 }
 
 func resultOf(report flow.Report) scene.Result {

@@ -68,9 +68,12 @@ func (p *Player) View(r io.Reader) (*Viewer, error) {
 	if err != nil {
 		return nil, err
 	}
-	set, err := p.source.Recorded(context.Background(), file.Header.Settings)
-	if err != nil {
-		return nil, err
+	// The page has the looks of fetched content only while it is seated.
+	set := p.played.Load()
+	if p.wardrobe.catalog == p.wardrobe.own || set.Hash() != file.Header.Content {
+		if set, err = p.source.Recorded(context.Background(), file.Header.Settings); err != nil {
+			return nil, err
+		}
 	}
 	player, err := replay.NewPlayer(file, p.game, set)
 	if err != nil {

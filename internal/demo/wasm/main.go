@@ -45,7 +45,7 @@ func newPlayer(page js.Value, saves coop.SaveStore) (*player.Player, error) {
 		game, saves = player.CrowdRules{}, nil
 	}
 	return player.New(game, coop.Options{
-		Rooms: rooms, Autosave: saves,
+		Rooms: rooms, Autosave: saves, Fetch: &coop.FetchOptions{Cache: fetchedFiles{page}},
 		Worker: coop.WorkerOptions{URL: "tick.js", OnFallback: func(error) { page.Call("onFallback") }},
 	})
 }

@@ -47,6 +47,7 @@ export class Couch {
   turn(player, by) {
     const { heroes } = this.game.looks;
     const turning = this.#players[player - 1];
+    if (!turning) return;
     turning.pick = heroes.at((heroes.findIndex(({ id }) => id === turning.pick) + by) % heroes.length).id;
     this.#tell();
   }

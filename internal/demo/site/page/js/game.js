@@ -1,5 +1,6 @@
 // Loads the Go program and wraps its bridge: see internal/demo/wasm/bridge.go.
 
+import { keepFile, recallFile } from './fetched.js';
 import { meter } from './meter.js';
 import { options } from './options.js';
 import { keepSave } from './ticket.js';
@@ -27,7 +28,7 @@ export async function loadGame({ onProgress, onFallback, onExit }) {
       stun: config.stunPort ? `stun:${location.hostname}:${config.stunPort}` : '',
       classic: options.classic,
       crowded: options.bench,
-      onReady, onError, onFallback, onSave: keepSave,
+      onReady, onError, onFallback, onSave: keepSave, keepFile, recallFile,
     };
     go.run(instance).then(() => onExit('The program has exited.'), onExit);
   });

@@ -148,7 +148,6 @@ export class Seat {
     if (stage.matched) this.invite.show(''); // Nobody can join strangers by a link.
     if (screenOf(stage) === this.#screen) return;
     this.#screen = screenOf(stage);
-    if (this.#screen === 'menu') this.couch.clear();
     if (['menu', 'failed'].includes(this.#screen)) showFetch({});
     // A party that moves on takes the player with it.
     if (!this.#covered || (stage.online && ['search', 'match', 'countdown'].includes(this.#screen))) this.#uncover();
@@ -246,6 +245,7 @@ export class Seat {
   }
 
   #forgetSeat() {
+    this.couch.clear();
     saveTicket(null);
     keepLoneRun(null);
     forgetInvitation();

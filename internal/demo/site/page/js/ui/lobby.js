@@ -74,7 +74,10 @@ export class Lobby {
     setText($('lobby-title'), own.spectator ? 'You are watching' : lobby.continues ? `Continuing from ${lobby.continues}` : 'Choose your hero');
     $('ready').hidden = lobby.hosting || own.spectator || lobby.waits;
     $('join-run').hidden = !lobby.waits || !own.sitsOut || options.classic;
-    $('couch-add').hidden = own.spectator;
+    // A classic run that has yet to end holds everyone's choices.
+    const fixed = lobby.waits && options.classic;
+    $('couch-add').hidden = own.spectator || fixed;
+    $('lobby-name').disabled = $('heroes').inert = fixed;
     setText($('couch-add'), this.couch.playerOf(ARROWS) ? 'Stop sharing the keyboard' : 'Share the keyboard');
     setLine($('lobby-game'), lobby.game);
     if (document.activeElement !== $('lobby-name')) $('lobby-name').value = own.name;

@@ -27,8 +27,8 @@ export class PausePanel {
     };
     $('pace-slower').onclick = () => this.#setPace(PACES.findLast((pace) => pace < this.#company.pace));
     $('pace-faster').onclick = () => this.#setPace(PACES.find((pace) => pace > this.#company.pace));
-    $('quit').onclick = () => this.#askToQuit(true);
-    $('quit-cancel').onclick = () => this.#askToQuit(false);
+    $('quit').onclick = () => this.#askToQuit(true).focus();
+    $('quit-cancel').onclick = () => this.#askToQuit(false).focus();
   }
 
   reset() {
@@ -92,9 +92,10 @@ export class PausePanel {
     this.game.setPace(pace);
   }
 
+  // Returns the button that takes the other's place.
   #askToQuit(asking) {
     $('quit').hidden = asking;
     $('quit-question').hidden = !asking;
-    $(asking ? 'quit-cancel' : 'quit').focus();
+    return $(asking ? 'quit-cancel' : 'quit');
   }
 }

@@ -52,6 +52,7 @@ export class ProfileScreen {
       : `${standing.problem} You can play, but nothing is kept, and your upgrade and blocks do not apply.`);
     $('profile-retry').hidden = kept || this.#cameFrom !== 'menu';
     $('profile-figures').hidden = $('vigor').hidden = $('profile-export').hidden = !kept;
+    $('show-to-friends').disabled = this.#cameFrom !== 'menu'; // A seat keeps the word that it was taken with.
     // A seat is bound to the key that it was taken with.
     $('profile-import').hidden = !kept || this.#cameFrom !== 'menu';
 
