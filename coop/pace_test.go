@@ -44,6 +44,28 @@ func TestTheHostSetsThePaceOnOneStepForAll(t *testing.T) {
 	})
 }
 
+type twentyHertz struct{ testgame.Rules }
+
+func (r twentyHertz) Spec() rules.Spec {
+	spec := r.Rules.Spec()
+	spec.StepRate = 20
+	return spec
+}
+
+func TestNoInputIsLostWhereAStepOutlastsAHeartbeat(t *testing.T) {
+	for _, delay := range []time.Duration{2 * ms, 10 * ms, 20 * ms, 35 * ms} {
+		r := twentyHertz{testgame.Rules{Netcode: rules.Resilient}}
+		tb := cooptest.NewTable(t, r, cooptest.TableOptions{Conditions: cooptest.Conditions{Delay: delay}})
+		tb.Start()
+		require.NoError(t, tb.Players[0].SetPace(25))
+		tb.Advance(5 * time.Second)
+		before := tb.Players[1].Stats()
+		tb.Advance(time.Minute)
+		after := tb.Players[1].Stats()
+		assert.InDelta(t, 300, after.UsedInputs-before.UsedInputs, 6, "with a delay of %v", delay)
+	}
+}
+
 // slowMotion asks for half the pace while the first player stands right of the middle.
 type slowMotion struct{ testgame.Rules }
 

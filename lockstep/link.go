@@ -47,7 +47,9 @@ func (l *link) due(now time.Duration, t *timing, batch int, news, unacknowledged
 	since := now - l.sentAt
 	silent := l.stamped && now-l.heardAt >= backOff
 	congested := l.lastTrip >= congestedTrip
-	heldBack := since < t.step/2 || silent || congested
+	// At a slow rate a heartbeat may go just before each step, and must not keep that waiting.
+	tooSoon := since < t.step/2 && t.step < heartbeat
+	heldBack := tooSoon || silent || congested
 	repeat := time.Duration(batch)*t.step + t.step/2
 	heartbeatDue := since >= heartbeat && (batch == 1 || since >= repeat)
 	switch {
