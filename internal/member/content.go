@@ -2,7 +2,6 @@ package member
 
 import (
 	"bytes"
-	"reflect"
 
 	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/internal/fault"
@@ -183,7 +182,7 @@ func (s *sharing) serve(g *remote) {
 		layers, shared.Read = match.Layers()
 		shared.Layers = layers.Hash()
 	}
-	if g.shared == nil || !reflect.DeepEqual(*g.shared, shared) {
+	if g.shared == nil || !g.shared.Equal(shared) {
 		g.shared = new(shared)
 		g.peer.Send(peerlink.Reliable, wire.Encode(shared))
 	}

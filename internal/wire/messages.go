@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"errors"
 
 	"github.com/coopkit/coopkit/content"
@@ -44,6 +45,12 @@ type Shared struct {
 	Read     bool         `cbor:"5,keyasint,omitempty"`
 	// Withheld says only that it shares nothing, whatever a host before it did.
 	Withheld bool `cbor:"6,keyasint,omitempty"`
+}
+
+// Equal reports whether two say the same.
+func (s *Shared) Equal(o Shared) bool {
+	return s.Content == o.Content && s.Matches == o.Matches && bytes.Equal(s.Settings, o.Settings) &&
+		s.Layers == o.Layers && s.Read == o.Read && s.Withheld == o.Withheld
 }
 
 // Fetch asks the host for the listing of a set, or for the files whose places in that are the bits of Files.

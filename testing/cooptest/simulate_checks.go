@@ -197,7 +197,8 @@ func (w *world[G]) checkActions() {
 			continue
 		}
 		slots := p.slots()
-		if len(slots) != 1+p.first().couch {
+		cutShort := w.people() > w.spec.MaxPlayers && len(slots) > 0 // a full start leaves out the last of the lobby
+		if want := 1 + p.first().couch; len(slots) > want || len(slots) < want && !cutShort {
 			w.Fatalf("%v has %d further players, and the slots %v", p, p.first().couch, slots)
 		}
 		for i, slot := range slots {
