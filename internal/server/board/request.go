@@ -154,8 +154,8 @@ func (t *Ticket) Players() (players int) {
 }
 
 func (t *Ticket) sound() bool {
-	fits := t.Players() <= int(t.Criteria.teamSize()) && !slices.ContainsFunc(t.Members, func(m signal.Member) bool { return m.Couch > signal.MaxCouch })
-	return frames.Sound(t.Criteria.Search) && len(t.Members) > 0 && fits
+	crowded := slices.ContainsFunc(t.Members, func(m signal.Member) bool { return m.Couch > signal.MaxCouch })
+	return frames.Sound(t.Criteria.Search) && len(t.Members) > 0 && !crowded && t.Players() <= int(t.Criteria.teamSize())
 }
 
 // Opening is a match under way that asks for backfill. Free counts each team's open slots.
