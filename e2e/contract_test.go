@@ -79,7 +79,7 @@ func wholeRun(w *world) {
 
 	w.start(players...)
 	for i, p := range players {
-		assert.Equal(w, coop.Started{Run: last[coop.Started](players[0]).Run, Slot: rules.Slot(i), Names: []string{"Host", "Ada", "Guest 3"}, Keys: make([]coop.PlayerKey, 3)}, last[coop.Started](p))
+		assert.Equal(w, coop.Started{Run: last[coop.Started](players[0]).Run, Slot: rules.Slot(i), Slots: []rules.Slot{rules.Slot(i)}, Names: []string{"Host", "Ada", "Guest 3"}, Keys: make([]coop.PlayerKey, 3)}, last[coop.Started](p))
 	}
 	ada.controls = coop.Controls{Held: testgame.Held{Walk: 1}, Pressed: testgame.ButtonCount}
 	require.NoError(w, ada.Command(testgame.Command{Text: "hello"}))
@@ -221,7 +221,7 @@ func guestLeavesLobby(w *world) {
 	stayers := []*player{players[0], players[2]}
 	w.awaitLinked(stayers...)
 	w.start(stayers...)
-	assert.Equal(w, coop.Started{Run: last[coop.Started](players[0]).Run, Slot: 1, Names: []string{"Host", "Guest 3"}, Keys: make([]coop.PlayerKey, 2)}, last[coop.Started](players[2]))
+	assert.Equal(w, coop.Started{Run: last[coop.Started](players[0]).Run, Slot: 1, Slots: []rules.Slot{1}, Names: []string{"Host", "Guest 3"}, Keys: make([]coop.PlayerKey, 2)}, last[coop.Started](players[2]))
 	assert.Len(w, w.finish(stayers...).Players, 2)
 	assert.Empty(w, all[coop.Failed](players[1]))
 }
