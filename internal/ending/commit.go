@@ -87,6 +87,9 @@ func (c *Commit) Doubt() {
 // Doubtful reports whether any such doubt is left.
 func (c *Commit) Doubtful() bool { return len(c.unheard) > 0 }
 
+// DoubtedAt is when the last doubt began.
+func (c *Commit) DoubtedAt() time.Duration { return c.doubtedAt }
+
 // Trust ends the doubt about whoever is known to be in this run still.
 func (c *Commit) Trust(heard func(signal.MemberID) bool) {
 	c.unheard = slices.DeleteFunc(c.unheard, heard)

@@ -119,7 +119,8 @@ func (p *play) heardSinceOutage(id signal.MemberID) bool {
 	if g, ok := p.m.role.(*guest); ok {
 		peer, following = g.host, p.run.Session.Status().Following
 	}
-	heard := peer != nil && peer.Linked() && peer.HeardAt() > p.m.Server.Outage.BackAt
+	// The doubt begins with the server's welcome, and the outage ends only with its roster.
+	heard := peer != nil && peer.Linked() && peer.HeardAt() > max(p.m.Server.Outage.BackAt, p.commit.DoubtedAt())
 	return heard && following
 }
 
