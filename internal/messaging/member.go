@@ -58,8 +58,11 @@ func (n *numbers) advance(m *Message, lossy bool) bool {
 
 // Connect follows a host's admission of this member. With nil it says that the link has closed.
 func (m *Member) Connect(now time.Duration, send func(Packet)) {
+	// Nothing expires while there is no link, since the wait for a host may itself last that long.
+	if m.send != nil {
+		m.outbox = slices.DeleteFunc(m.outbox, func(o outgoing) bool { return o.relayed() && now-o.relayedAt > m.Keep })
+	}
 	m.send = send
-	m.outbox = slices.DeleteFunc(m.outbox, func(o outgoing) bool { return o.relayed() && now-o.relayedAt > m.Keep })
 	for _, o := range m.outbox {
 		m.transmit(o.Message)
 	}
