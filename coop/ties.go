@@ -69,8 +69,11 @@ func (c *client) prove(ties *signal.Ties) *signal.Ties {
 func (s *seat) shareTies() {
 	s.tiesDue = s.clock.Now + tiesInterval
 	now, told := s.client.ties(s.member.Player.Identity.Key, s.entry.showToFriends), s.server.Player.Ties
-	if now == nil || told != nil && bytes.Equal(now.Blocked, told.Blocked) && bytes.Equal(now.Friends, told.Friends) {
+	if now == nil {
 		return
 	}
-	s.server.SetTies(s.client.prove(now))
+	same := told != nil && bytes.Equal(now.Blocked, told.Blocked) && bytes.Equal(now.Friends, told.Friends)
+	if !same {
+		s.server.SetTies(s.client.prove(now))
+	}
 }

@@ -54,7 +54,8 @@ func (p *pack) parcel() *content.Set {
 		if err != nil {
 			continue // a stage that needs it says so
 		}
-		if room -= len(data); room < 0 {
+		room -= len(data)
+		if room < 0 {
 			break
 		}
 		media[path] = data

@@ -124,7 +124,8 @@ func (a *authority) request(e Event) bool {
 func (a *authority) walkAway(e Event) {
 	s := a.seat
 	party, keepsGuests := a.Services.Lobby.(PartyLobby)
-	if !keepsGuests || !s.guest() || s.Matched || s.Failure != nil {
+	guestOfParty := s.guest() && !s.Matched && s.Failure == nil
+	if !keepsGuests || !guestOfParty {
 		s.giveUp()
 		return
 	}

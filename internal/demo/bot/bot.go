@@ -288,7 +288,8 @@ func (p *player) inLobby(l coop.Lobby) error {
 		if other.Linked && !other.Spectator && picked {
 			ready++
 		}
-		if other.ID == l.Self && other.LocalIndex == 0 && p.Pick == "" && other.Pick == "" {
+		own := other.ID == l.Self && other.LocalIndex == 0
+		if own && p.Pick == "" && other.Pick == "" {
 			p.Pick = l.Picks[i%len(l.Picks)]
 			p.client.Choose(p.Pick)
 		}

@@ -12,7 +12,8 @@ func (p *player) greet(l coop.Lobby) error {
 	linked := func(own bool) bool {
 		return slices.ContainsFunc(l.Players, func(other coop.LobbyPlayer) bool { return other.Linked && (other.ID == l.Self) == own })
 	}
-	if p.greeted || !linked(false) || !linked(true) && l.Role != coop.RoleHost {
+	inTouch := linked(false) && (linked(true) || l.Role == coop.RoleHost)
+	if p.greeted || !inTouch {
 		return nil
 	}
 	p.greeted = true

@@ -26,10 +26,12 @@ type Pointer struct {
 
 // Say sends a line to the room. The error is for the player to read.
 func (p *Player) Say(text string) error {
-	if text = strings.TrimSpace(text); len(text) > demo.MaxChat {
-		return fmt.Errorf("that is %s too long", excess(text, demo.MaxChat))
-	} else if text == "" {
+	text = strings.TrimSpace(text)
+	switch {
+	case text == "":
 		return nil
+	case len(text) > demo.MaxChat:
+		return fmt.Errorf("that is %s too long", excess(text, demo.MaxChat))
 	}
 	said := demo.Chat{Text: text, Step: -1}
 	if p.seat.run.started {

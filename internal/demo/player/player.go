@@ -192,7 +192,9 @@ func (p *Player) Update(in Input) News {
 		p.followRun(&news, events)
 	} else if !p.seat.run.previewed && p.seat.snapshot.State == flow.StatePreMatch {
 		p.Client.View(func(f coop.Frame[demo.Game]) {
-			p.seat.run.previewed, p.wardrobe.catalog, news.Spawned = true, f.Confirmed.Catalog, f.Local.Names
+			p.seat.run.previewed = true
+			p.wardrobe.catalog = f.Confirmed.Catalog
+			news.Spawned = f.Local.Names
 		})
 	}
 	news.Looks = p.changedLooks()
@@ -201,7 +203,8 @@ func (p *Player) Update(in Input) News {
 
 func (p *Player) followRun(news *News, events []coop.Run) {
 	stats := p.Client.Stats()
-	if news.FreshRound = p.freshRound.Swap(false); news.FreshRound {
+	news.FreshRound = p.freshRound.Swap(false)
+	if news.FreshRound {
 		p.seat.run.cutPicture()
 	}
 	p.Client.View(func(f coop.Frame[demo.Game]) {
@@ -213,8 +216,7 @@ func (p *Player) followRun(news *News, events []coop.Run) {
 				p.seat.run.cues.Hear(e.Event)
 			}
 		}
-		couch := f.Local.Slots[min(1, len(f.Local.Slots)):]
-		news.HUD = changed(&p.seat.run.hud, scene.HUDOf(f.Confirmed, f.Local.Slot, couch...))
+		news.HUD = changed(&p.seat.run.hud, scene.HUDOf(f.Confirmed, f.Local.Slot, p.seat.run.company.Couch...))
 		p.playBot(f)
 	})
 }

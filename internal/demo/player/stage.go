@@ -39,7 +39,7 @@ func (p *Player) followFlow(news *News) {
 		switch n := n.(type) {
 		case flow.Snapshot:
 			p.seat.snapshot = n
-			p.seat.hadCompany = n.State != flow.StateLoading && p.seat.hadCompany || n.State.InMatch() && hasCompany(n.Room, false)
+			p.seat.noteCompany()
 		case flow.Report:
 			news.Result = new(resultOf(n))
 			p.reported = reported{n.Run, p.Progress.Others(n.Keys, p.names)}
@@ -81,9 +81,21 @@ func (s *seat) presentStage() Stage {
 	return stage
 }
 
+func (s *seat) noteCompany() {
+	if s.snapshot.State == flow.StateLoading {
+		s.hadCompany = false
+	}
+	if s.snapshot.State.InMatch() && hasCompany(s.snapshot.Room, false) {
+		s.hadCompany = true
+	}
+}
+
 // hasCompany counts one who is away, unless it must be linked, which only a host knows after a start.
 func hasCompany(room coop.Lobby, linked bool) bool {
-	return slices.ContainsFunc(room.Players, func(p coop.LobbyPlayer) bool { return p.ID != room.Self && !p.Spectator && (p.Linked || !linked) })
+	return slices.ContainsFunc(room.Players, func(p coop.LobbyPlayer) bool {
+		otherPlayer := p.ID != room.Self && !p.Spectator
+		return otherPlayer && (p.Linked || !linked)
+	})
 }
 
 func resultOf(report flow.Report) scene.Result {
