@@ -28,8 +28,8 @@ type Host struct {
 	keepsSlots               bool
 	// succeeds says that the run has had another host.
 	succeeds bool
-	// deposed has that one's slot, until it is back.
-	deposed Slots
+	// stranded are the slots that played under that one, and have yet to under this.
+	stranded Slots
 	// deserted are the kept slots whose peers have left for good.
 	deserted Slots
 	// heldAt is the last time at which the host could not begin.

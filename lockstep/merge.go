@@ -81,8 +81,9 @@ func (m *merger) mergeSample(dst []byte, g *remote, entered bool) []byte {
 	}
 	for i, slot := range g.slots {
 		before := &sample{}
+		h.stranded = h.stranded.without(slot)
 		if entered {
-			h.deserted, h.deposed = h.deserted.without(slot), h.deposed.without(slot)
+			h.deserted = h.deserted.without(slot)
 		} else {
 			before = &h.decoder.occupants[slot].sample
 		}

@@ -47,7 +47,7 @@ func (s *Session) Lead(term Term, seat Seat) *Host {
 	h := newHost(&s.core, false)
 	h.self.seat, h.heldAt = seat, s.clock.now
 	if s.opening == nil {
-		h.succeeds, h.deposed = true, h.deposed.with(s.decoder.host).without(h.self.slot)
+		h.succeeds, h.stranded = true, s.Roster().Playing().with(s.decoder.host).without(h.self.slot)
 	}
 	h.vote.awaitEnd()
 	s.role = h

@@ -68,10 +68,11 @@ func (h *Host) mayAdmit(seat Seat, watch bool) error {
 }
 
 // graceOf returns how long a slot may be away. A lost guest is away only after the
-// drop rule's time, in which it can find its way back. A lost host is away at once, and gets that time after.
+// drop rule's time, in which it can find its way back. Whoever is missing when the host changes
+// is away at once, and gets that time after.
 func (h *Host) graceOf(slot rules.Slot) time.Duration {
 	grace := h.config.Spec.Grace
-	if h.deposed.Has(h.slotOf(h.decoder.occupants[slot].Peer)) {
+	if h.stranded.Has(h.slotOf(h.decoder.occupants[slot].Peer)) {
 		grace += stallRemoves
 	}
 	return grace.Truncate(h.timing.step)
