@@ -1,9 +1,11 @@
 package ending
 
 import (
+	"cmp"
 	"fmt"
 	"time"
 
+	"github.com/coopkit/coopkit/internal/clock"
 	"github.com/coopkit/coopkit/internal/pack"
 	"github.com/coopkit/coopkit/internal/peerlink"
 	"github.com/coopkit/coopkit/internal/run"
@@ -28,6 +30,8 @@ type Finale struct {
 	// Yielded says that this peer has once given up being host for want of it.
 	Yielded bool
 
+	// recordedAt is when the host first saw that the server has the ending, or zero.
+	recordedAt time.Duration
 	// leftOn is the connection on which the host has left it, and askedOn that of the last query.
 	leftOn, askedOn peerlink.Conn
 }
@@ -49,6 +53,13 @@ func (c *Copy) HasPlayer(id signal.MemberID) bool {
 // MayLeave reports whether the server has recorded a run's ending, and lacks its steps.
 func (f *Finale) MayLeave(server *sigclient.Client, r *run.Run) bool {
 	return server.Connected() && f.leftOn != server.Conn() && r.Has(server.Room.Ending)
+}
+
+// Overdue reports whether a guest that hears its host would have the ending by now. The
+// first call starts that time.
+func (f *Finale) Overdue(now time.Duration) bool {
+	f.recordedAt = cmp.Or(f.recordedAt, now)
+	return now-f.recordedAt >= clock.DeafAfter
 }
 
 // Leave gives the server a run's last steps, if they fit.

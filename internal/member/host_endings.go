@@ -127,5 +127,6 @@ func (c catchUp) missesEnd(other signal.Member) bool {
 	g := c.h.guest(other.ID)
 	playing := r.Session.Roster().Playing().Has(r.SlotOf(other.ID))
 	following := g != nil && g.stage == inRun && g.peer.Silence() < clock.HoldAfter
-	return !playing || !following
+	// A path may be cut one way, so a guest that is heard may not hear.
+	return m.finale.Overdue(m.clock.Now) || !playing || !following
 }

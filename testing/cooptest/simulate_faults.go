@@ -152,6 +152,9 @@ func (w *world[G]) rareEvent() {
 		w.cutOff(outage, victim)
 	case 1:
 		w.serverAway += outage
+		if w.table.Now() < w.roomBackBy { // nobody can bring the room back meanwhile
+			w.roomBackBy += outage
+		}
 		w.cutOff(outage, alive...)
 	case 2:
 		if victim.reconnecting {
