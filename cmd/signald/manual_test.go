@@ -16,17 +16,20 @@ import (
 	"github.com/coopkit/coopkit/signal/server/metrics"
 )
 
-func manual(t *testing.T) string {
-	text, err := os.ReadFile("../../docs/operating.md")
+// manual is the guide and then the reference.
+func manual(t *testing.T) string { return docsPage(t, "operating.md") + docsPage(t, "signald.md") }
+
+func docsPage(t *testing.T, name string) string {
+	text, err := os.ReadFile("../../docs/" + name)
 	require.NoError(t, err)
 	return string(text)
 }
 
-// listed returns the names that the manual's tables have in their first column, each
+// listed returns the names that the reference's tables have in their first column, each
 // with its row's second.
 func listed(t *testing.T, name string) map[string]string {
 	found := map[string]string{}
-	for row := range strings.Lines(manual(t)) {
+	for row := range strings.Lines(docsPage(t, "signald.md")) {
 		if cells := strings.Split(row, "|"); strings.HasPrefix(row, "| `") {
 			for _, name := range regexp.MustCompile(name).FindAllString(cells[1], -1) {
 				found[name] = strings.Trim(cells[2], " `")
@@ -69,6 +72,6 @@ func TestTheManualHasEveryGuardAndReason(t *testing.T) {
 	_, page := get(t, "http://"+s.addr(t, "serving metrics")+"/metrics")
 	values := regexp.MustCompile(`\{(?:guard|reason)="(\w+)"`).FindAllStringSubmatch(page, -1)
 	require.NotEmpty(t, values)
-	text := manual(t)
+	text := docsPage(t, "signald.md")
 	assert.Empty(t, slices.DeleteFunc(values, func(value []string) bool { return strings.Contains(text, "`"+value[1]+"`") }))
 }

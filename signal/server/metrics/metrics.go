@@ -1,5 +1,5 @@
 // Package metrics shows a signalling server's figures to Prometheus.
-// docs/operating.md lists them.
+// docs/signald.md lists them.
 package metrics
 
 import (
