@@ -21,7 +21,9 @@ const (
 type Applicant struct {
 	ID MemberID
 	// Key is proven. It is zero for a guest without an identity.
-	Key     Key
+	Key Key
+	// Subject is its account, on the signalling server's word. It is empty unless that asks for sign-in.
+	Subject signal.Subject
 	Name    string
 	Loadout []byte
 	// Compatible says that it has the host's game, version and content.
@@ -104,7 +106,7 @@ func (h *Host) approves(g *guest) bool {
 		return true
 	}
 	err := p.Admit(Applicant{
-		ID: m.ID, Key: g.hello.Key, Name: m.Name, Loadout: bytes.Clone(g.hello.Loadout),
+		ID: m.ID, Key: g.hello.Key, Subject: m.Subject, Name: m.Name, Loadout: bytes.Clone(g.hello.Loadout),
 		Compatible: h.compatible(g), Matched: p.Roster.Match != nil, Players: 1 + len(h.couchOf(*m)),
 	})
 	if err != nil {

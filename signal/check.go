@@ -92,7 +92,8 @@ func (m *Roster) check() error {
 		if member.ID == 0 || twin {
 			return malformed("each member needs an id of its own")
 		}
-		if err := cmp.Or(checkString("pick", member.Pick, MaxPick), checkCouch(member.Couch)); err != nil {
+		err := cmp.Or(checkString("pick", member.Pick, MaxPick), checkString("subject", string(member.Subject), MaxSubject), checkCouch(member.Couch))
+		if err != nil {
 			return err
 		}
 		m.Members[i].Name = CleanName(member.Name)

@@ -37,6 +37,20 @@ const (
 	WrongOrigin    Cause = "wrongOrigin"    // the server does not serve the client's web page
 )
 
+// The causes of a server that asks for a [SignIn].
+const (
+	SignInRequired    Cause = "signInRequired"    // the client gave no credential
+	SignInExpired     Cause = "signInExpired"     // its credential is past its time
+	SignInInvalid     Cause = "signInInvalid"     // it is malformed, forged, or of another issuer or audience
+	SignInUnavailable Cause = "signInUnavailable" // the server cannot check it just now
+)
+
+// The causes that a server's operator gives.
+const (
+	Banned Cause = "banned" // the player or its address is shut out for a time
+	Closed Cause = "closed" // the room has been closed
+)
+
 // The causes that the server sends to a Join that may be tried again.
 const (
 	WrongPassword Cause = "wrongPassword" // the room has another password
@@ -89,6 +103,14 @@ var defaultTexts = map[Cause]string{
 	TooManyGuesses: "too many wrong codes or passwords came from your network; try again in a moment",
 	TooFast:        "this game sent the server too much for too long",
 	WrongOrigin:    "the server does not take players from this web page",
+
+	SignInRequired:    "this server takes only players who have signed in",
+	SignInExpired:     "your sign-in has expired",
+	SignInInvalid:     "the server does not accept your sign-in",
+	SignInUnavailable: "the server cannot check your sign-in just now; try again in a moment",
+
+	Banned: "you are banned from this server",
+	Closed: "the server's operator has closed the room",
 
 	WrongPassword: "the room's password is missing or wrong",
 	Restoring:     "the server has restarted, and the room has not come back",

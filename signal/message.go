@@ -67,6 +67,8 @@ type Member struct {
 	Dedicated bool `cbor:"12,keyasint,omitempty"`
 	// Couch is the member's last [SetCouch].
 	Couch uint8 `cbor:"13,keyasint,omitempty"`
+	// Subject is the one that signed in to take the seat. It is empty at a server that asks for no [SignIn].
+	Subject Subject `cbor:"14,keyasint,omitempty"`
 }
 
 // Players counts those at the member's machine.
@@ -78,7 +80,8 @@ func (m Member) Players() int { return 1 + int(m.Couch) }
 // [Error] from the server; and [Relay] and [Packet] from either. [Listing], [List] and [Page]
 // are those of public rooms, and [Search], [Cancel], [Skip], [Progress], [Found] and [Return]
 // those of matchmaking. [Setup], [Ending] and [Finale] outlast a host, and [Node]
-// and [NodeCheck] show a node of a cluster to be gone.
+// and [NodeCheck] show a node of a cluster to be gone. [SignIn] and [SignedIn] tell who
+// a player is, and a [Notice] comes from the operator.
 type Message interface {
 	kind() kind
 }

@@ -54,6 +54,9 @@ func (SetCouch) kind() kind  { return 36 }
 func (Ties) kind() kind      { return 37 }
 func (Skip) kind() kind      { return 38 }
 func (Rename) kind() kind    { return 39 }
+func (SignIn) kind() kind    { return 40 }
+func (SignedIn) kind() kind  { return 41 }
+func (Notice) kind() kind    { return 42 }
 
 // decoders has every message, by its kind.
 var decoders = byKind(
@@ -66,6 +69,7 @@ var decoders = byKind(
 	decoderOf[Setup], decoderOf[Ending], decoderOf[Finale],
 	decoderOf[Names], decoderOf[Node], decoderOf[NodeCheck],
 	decoderOf[SetCouch], decoderOf[Ties], decoderOf[Skip], decoderOf[Rename],
+	decoderOf[SignIn], decoderOf[SignedIn], decoderOf[Notice],
 )
 
 // A connection's first message has a version.

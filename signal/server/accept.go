@@ -75,7 +75,7 @@ func (s *Server) release(c *conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.conns, c.id)
-	s.gate.leave(c.entry)
+	s.gate.leave(c)
 	s.active--
 	if s.active == 0 && s.stopping {
 		close(s.drained)

@@ -144,13 +144,14 @@ func (m *membership) leave(ctx context.Context) {
 	})
 }
 
-// addressOf also knows the connections of other nodes. The caller holds mu.
-func (s *Server) addressOf(id room.ConnID) netip.Prefix {
+// callerOf also knows the connections of other nodes. The caller holds mu.
+func (s *Server) callerOf(id room.ConnID) Caller {
 	if c := s.conns[id]; c != nil {
-		return c.address
+		return Caller{c.address, c.account.Subject}
 	}
-	address, _ := netip.ParsePrefix(s.membership.node.Origin(id)) // any that is unreadable counts as one
-	return address
+	node := s.membership.node
+	address, _ := netip.ParsePrefix(node.Origin(id)) // any that is unreadable counts as one
+	return Caller{address, node.Subject(id)}
 }
 
 // Bus joins servers into a cluster, as their [Options.Cluster]. Only package natsbus

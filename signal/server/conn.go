@@ -32,12 +32,18 @@ type conn struct {
 	budget  budget
 	packets *rate.Limiter    // the reader's, and nil until it has read one
 	message io.LimitedReader // the reader's, kept here to spare an allocation
+	check   *signInCheck     // the reader's, and nil until it has read a SignIn
 	closing chan struct{}    // closed, under mu, once nothing more may be queued
 	closed  chan struct{}    // closed by the last writer, after the socket
 
 	// The server's mu guards these.
 	wantsNames bool
 	charged    bool // its Join has cost a guess, and has yet to be answered
+	// unsigned is why its last SignIn was refused, or nil.
+	unsigned *signal.Error
+
+	// account is written under both locks, and read under either.
+	account Account
 
 	mu       sync.Mutex
 	queue    queue
@@ -46,7 +52,7 @@ type conn struct {
 	probed   bool // a ping has gone with a Probe, and has had no answer
 	heard    time.Duration
 	wrote    time.Duration // when the writer began its present batch
-	renewAt  time.Duration // of its TURN credentials, or zero if it has none
+	renewAt  time.Duration // when it is due TURN credentials, or zero if it is no member
 	timer    *time.Timer
 }
 
@@ -70,6 +76,12 @@ func (c *conn) isClosing() bool {
 	default:
 		return false
 	}
+}
+
+func (c *conn) isAnswered() bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.answered
 }
 
 // hear notes a sign of life, and reports whether the client still has a say.
@@ -130,7 +142,7 @@ func (c *conn) ping() (claimed bool, overdue Guard) {
 		return false, GuardUnread
 	case now-c.heard >= limit:
 		return false, GuardSilent
-	case c.renewAt != 0 && now >= c.renewAt:
+	case c.turnIsDue():
 		c.lendTURN()
 	}
 	c.queue.push(item{frame: pingFrame})

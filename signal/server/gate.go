@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"net"
 	"net/http"
 	"net/netip"
@@ -53,7 +54,7 @@ func (g *gate) enter(address netip.Prefix, originAllowed bool) (e entry, ok bool
 	}
 	switch {
 	case !e.shut:
-		g.conns.add(address, 1)
+		g.conns.add(Caller{Address: address}, 1)
 	case g.turningAway < maxTurningAway:
 		g.turningAway++
 	default:
@@ -62,12 +63,31 @@ func (g *gate) enter(address netip.Prefix, originAllowed bool) (e entry, ok bool
 	return e, true
 }
 
-func (g *gate) leave(e entry) {
-	if e.shut {
+func (g *gate) leave(c *conn) {
+	if c.shut {
 		g.turningAway--
 	} else {
-		g.conns.add(e.address, -1)
+		g.conns.add(Caller{c.address, c.account.Subject}, -1)
 	}
+}
+
+// signIn gives a connection the account that it has proven, or returns why not.
+func (g *gate) signIn(c *conn, account Account) *signal.Error {
+	switch was := c.account.Subject; {
+	case c.shut: // it is in no count, and is being turned away
+		return new(refusals[c.barrier])
+	case was == "":
+		if g.conns.bySubject[account.Subject] >= g.server.options.Limits.ConnectionsPerSubject {
+			c.barrier = cmp.Or(c.barrier, GuardSubjectConnections)
+		}
+		g.conns.bySubject.add(account.Subject, 1)
+	case was != account.Subject:
+		return &signal.Error{Cause: signal.SignInInvalid, Text: "a connection keeps the account that it began with"}
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.account = account
+	return nil
 }
 
 // Admit lets a seat's token through whatever its address has done: it cannot be guessed,
@@ -76,7 +96,11 @@ func (g *gate) Admit(id room.ConnID, m signal.Message, validToken bool) error {
 	c := g.server.conns[id]
 	c.wantsNames = wantsNames(m)
 	_, joins := m.(signal.Join)
+	_, checksNode := m.(signal.NodeCheck)
+	seated := checksNode || validToken && returnsToSeat(m)
 	switch {
+	case !seated && g.server.options.SignIn != nil && !c.account.current():
+		return g.refuseUnsigned(c)
 	case validToken:
 	case c.barrier != "":
 		return g.server.trip(c.barrier, c.address)
@@ -86,32 +110,47 @@ func (g *gate) Admit(id room.ConnID, m signal.Message, validToken bool) error {
 	return nil
 }
 
+func (g *gate) refuseUnsigned(c *conn) error {
+	required := g.server.trip(GuardSignIn, c.address)
+	if c.account.Subject != "" {
+		return &signal.Error{Cause: signal.SignInExpired}
+	}
+	return cmp.Or(c.unsigned, required)
+}
+
+func (g *gate) Subject(id room.ConnID) signal.Subject { return g.server.callerOf(id).Subject }
+
 func (g *gate) Open(id room.ConnID, restored bool) (ended func(), err error) {
-	address, limits := g.server.addressOf(id), g.server.options.Limits
+	caller, limits := g.server.callerOf(id), g.server.options.Limits
 	if restored {
 		// It falls to whichever member is back first, who may not have opened it.
 		limits.RoomsPerAddress += limits.ConnectionsPerAddress
+		limits.RoomsPerSubject += limits.ConnectionsPerSubject
 	}
 	switch {
-	case g.rooms.by[address] >= limits.RoomsPerAddress:
-		return nil, g.server.trip(GuardAddressRooms, address)
+	case g.rooms.by[caller.Address] >= limits.RoomsPerAddress:
+		return nil, g.server.trip(GuardAddressRooms, caller.Address)
+	case g.rooms.bySubject[caller.Subject] >= limits.RoomsPerSubject:
+		return nil, g.server.trip(GuardSubjectRooms, caller.Address)
 	case g.rooms.total >= limits.Rooms:
-		return nil, g.server.trip(GuardRooms, address)
+		return nil, g.server.trip(GuardRooms, caller.Address)
 	}
-	g.rooms.add(address, 1)
-	return func() { g.rooms.add(address, -1) }, nil
+	g.rooms.add(caller, 1)
+	return func() { g.rooms.add(caller, -1) }, nil
 }
 
 func (g *gate) Search(id room.ConnID) (ended func(), err error) {
-	address, limits := g.server.addressOf(id), g.server.options.Limits
+	caller, limits := g.server.callerOf(id), g.server.options.Limits
 	switch {
-	case g.tickets.by[address] >= limits.TicketsPerAddress:
-		return nil, g.server.trip(GuardAddressTickets, address)
+	case g.tickets.by[caller.Address] >= limits.TicketsPerAddress:
+		return nil, g.server.trip(GuardAddressTickets, caller.Address)
+	case g.tickets.bySubject[caller.Subject] >= limits.TicketsPerSubject:
+		return nil, g.server.trip(GuardSubjectTickets, caller.Address)
 	case g.tickets.total >= limits.Tickets:
-		return nil, g.server.trip(GuardTickets, address)
+		return nil, g.server.trip(GuardTickets, caller.Address)
 	}
-	g.tickets.add(address, 1)
-	return func() { g.tickets.add(address, -1) }, nil
+	g.tickets.add(caller, 1)
+	return func() { g.tickets.add(caller, -1) }, nil
 }
 
 func (g *gate) Searched(outcome signal.Outcome, waited time.Duration) {
@@ -122,21 +161,31 @@ func (g *gate) Searched(outcome signal.Outcome, waited time.Duration) {
 	}
 }
 
-// tally counts something in all and by address. It holds only the addresses that
-// have some, so the limit on the total bounds it.
+// tally counts something in all, by address and by subject.
 type tally struct {
-	total int
-	by    map[netip.Prefix]int
+	total     int
+	by        counts[netip.Prefix]
+	bySubject counts[signal.Subject]
 }
 
-func (t *tally) add(address netip.Prefix, n int) {
-	if t.by == nil {
-		t.by = map[netip.Prefix]int{}
-	}
+func (t *tally) add(caller Caller, n int) {
 	t.total += n
-	t.by[address] += n
-	if t.by[address] == 0 {
-		delete(t.by, address)
+	t.by.add(caller.Address, n)
+	if caller.Subject != "" {
+		t.bySubject.add(caller.Subject, n)
+	}
+}
+
+// counts hold only the keys that have some, so the limit on the total bounds them.
+type counts[K comparable] map[K]int
+
+func (c *counts[K]) add(key K, n int) {
+	if *c == nil {
+		*c = counts[K]{}
+	}
+	(*c)[key] += n
+	if (*c)[key] == 0 {
+		delete(*c, key)
 	}
 }
 
@@ -165,7 +214,7 @@ func (g *gate) addSocket(socket net.Conn) bool {
 		_ = g.server.trip(GuardSockets, address) // there is no way to tell it
 		return false
 	}
-	g.sockets.add(address, 1)
+	g.sockets.add(Caller{Address: address}, 1)
 	g.socketsFrom[socket] = address
 	return true
 }
@@ -174,7 +223,7 @@ func (g *gate) removeSocket(socket net.Conn) {
 	g.server.mu.Lock()
 	defer g.server.mu.Unlock()
 	if address, counted := g.socketsFrom[socket]; counted {
-		g.sockets.add(address, -1)
+		g.sockets.add(Caller{Address: address}, -1)
 		delete(g.socketsFrom, socket)
 	}
 }

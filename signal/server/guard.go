@@ -26,6 +26,10 @@ const (
 	GuardSilent             Guard = "silent"              // one that sends nothing for Options.SilenceTimeout
 	GuardUnread             Guard = "unread"              // one that reads nothing for as long
 	GuardOrigin             Guard = "origin"              // a page that is not of Options.Origins
+	GuardSignIn             Guard = "sign_in"             // a client that Options.SignIn has not let in
+	GuardSubjectConnections Guard = "subject_connections" // a connection past Limits.ConnectionsPerSubject
+	GuardSubjectRooms       Guard = "subject_rooms"       // a room past Limits.RoomsPerSubject
+	GuardSubjectTickets     Guard = "subject_tickets"     // a search past Limits.TicketsPerSubject
 )
 
 var refusals = map[Guard]signal.Error{
@@ -43,6 +47,10 @@ var refusals = map[Guard]signal.Error{
 	GuardSilent:             {Cause: signal.TooSlow},
 	GuardUnread:             {Cause: signal.TooSlow, Text: "the connection stopped reading what the server sends"},
 	GuardOrigin:             {Cause: signal.WrongOrigin},
+	GuardSignIn:             {Cause: signal.SignInRequired},
+	GuardSubjectConnections: {Cause: signal.AddressFull, Text: "your account is playing in too many places"},
+	GuardSubjectRooms:       {Cause: signal.AddressFull, Text: "your account has opened too many rooms"},
+	GuardSubjectTickets:     {Cause: signal.AddressFull, Text: "your account is in too many searches"},
 }
 
 // warnEvery keeps a flood out of the log: a guard warns once in this time.

@@ -2,7 +2,6 @@ package server
 
 import (
 	"container/list"
-	"net/netip"
 	"slices"
 	"time"
 
@@ -14,31 +13,43 @@ import (
 // at one room never uses them up, and a typing error at another costs no wait.
 const roomShare = 4
 
-// guesses is what each address may still get wrong. Nothing else could tell guessers apart:
-// connections, keys and nonces cost them nothing.
+// guesses is what each address and each subject may still get wrong. Nothing else could tell
+// guessers apart: connections, keys and nonces cost them nothing.
 type guesses struct {
-	codes, passwords allowances[netip.Prefix]
-	atRoom           allowances[addressAtRoom]
+	codes, passwords allowances[Caller]
+	atRoom           allowances[guesserAtRoom]
 }
 
-type addressAtRoom struct {
-	address netip.Prefix
+type guesserAtRoom struct {
+	guesser Caller
 	code    signal.Code
 }
 
 func newGuesses(perMinute int) guesses {
 	return guesses{
-		codes:     newAllowances[netip.Prefix](perMinute),
-		passwords: newAllowances[netip.Prefix](perMinute),
-		atRoom:    newAllowances[addressAtRoom](max(1, perMinute/roomShare)),
+		codes:     newAllowances[Caller](perMinute),
+		passwords: newAllowances[Caller](perMinute),
+		atRoom:    newAllowances[guesserAtRoom](max(1, perMinute/roomShare)),
 	}
+}
+
+// guessers returns the address and any subject apart, since each has an allowance of its own.
+func (c Caller) guessers() []Caller {
+	if c.Subject == "" {
+		return []Caller{c}
+	}
+	return []Caller{{Address: c.Address}, {Subject: c.Subject}}
 }
 
 // tryCode charges a Join before it is answered. In a cluster an answer takes time, in which
 // any number of Joins could pass on one guess. A right code is refused too, or that would tell.
 func (g *gate) tryCode(c *conn) error {
-	if !g.guesses.codes.take(c.address, g.server.now()) {
+	guessers, now := g.server.callerOf(c.id).guessers(), g.server.now()
+	if slices.ContainsFunc(guessers, func(guesser Caller) bool { return !g.guesses.codes.has(guesser, now) }) {
 		return g.server.trip(GuardGuesses, c.address)
+	}
+	for _, guesser := range guessers {
+		g.guesses.codes.take(guesser, now)
 	}
 	c.charged = true
 	return nil
@@ -49,29 +60,35 @@ var wrongCodes = []signal.Cause{signal.BadCode, signal.UnknownCode, signal.Unkno
 // answered gives back what tryCode took, unless the rooms refused the Join as a wrong guess.
 func (g *gate) answered(c *conn, refusal signal.Cause) {
 	if c.charged && !slices.Contains(wrongCodes, refusal) {
-		g.guesses.codes.giveBack(c.address, g.server.now())
+		for _, guesser := range g.server.callerOf(c.id).guessers() {
+			g.guesses.codes.giveBack(guesser, g.server.now())
+		}
 	}
 	c.charged = false
 }
 
-// TryPassword shuts an address out of only the rooms at which it has guessed wrong. It runs
+// TryPassword shuts a guesser out of only the rooms at which it has guessed wrong. It runs
 // on the room's owner, so other nodes give a guesser no more tries.
 func (g *gate) TryPassword(id room.ConnID, code signal.Code, right bool) error {
-	address, now := g.server.addressOf(id), g.server.now()
-	guesser := addressAtRoom{address, code}
-	switch {
-	case !g.guesses.atRoom.has(guesser, now):
-		return g.server.trip(GuardGuesses, address)
-	case right:
-	case g.guesses.passwords.take(address, now):
-		g.guesses.atRoom.take(guesser, now)
-	default: // it guesses at many rooms
-		g.guesses.atRoom.suspend(guesser, now)
+	caller, now := g.server.callerOf(id), g.server.now()
+	spent := func(guesser Caller) bool { return !g.guesses.atRoom.has(guesserAtRoom{guesser, code}, now) }
+	if slices.ContainsFunc(caller.guessers(), spent) {
+		return g.server.trip(GuardGuesses, caller.Address)
+	}
+	if right {
+		return nil
+	}
+	for _, guesser := range caller.guessers() {
+		if g.guesses.passwords.take(guesser, now) {
+			g.guesses.atRoom.take(guesserAtRoom{guesser, code}, now)
+		} else { // it guesses at many rooms
+			g.guesses.atRoom.suspend(guesserAtRoom{guesser, code}, now)
+		}
 	}
 	return nil
 }
 
-// maxAllowances bounds a table of allowances, at about 12 MiB. To have one of its own
+// maxAllowances bounds a table of allowances, at about 16 MiB. To have one of its own
 // forgotten, a guesser must first guess this many times.
 const maxAllowances = 1 << 16
 

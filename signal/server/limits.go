@@ -20,9 +20,12 @@ type Limits struct {
 	// Tickets is the most parties that search for a match, by default 10,000, and
 	// TicketsPerAddress the most whose hosts share an address, by default 500.
 	Tickets, TicketsPerAddress int
+	// These three count by the subject that has signed in, under [Options.SignIn]. The
+	// defaults are 64, 16 and 4.
+	ConnectionsPerSubject, RoomsPerSubject, TicketsPerSubject int
 	// GuessesPerMinute is how many wrong codes and tokens an address may try in a
 	// minute, or at once. It may try as many wrong passwords, a quarter of them at
-	// one room. The default is 120.
+	// one room. The default is 120. A subject has as many, whatever its address.
 	GuessesPerMinute int
 	// MessageBytes is the size of the largest message, from 1,024 to the
 	// default, [signal.MaxFrame]. A Join may be larger by a room's record, and a
@@ -52,6 +55,9 @@ func (l Limits) withDefaults() (Limits, error) {
 		{"RoomsPerAddress", &l.RoomsPerAddress, 1_000, 1, most},
 		{"Tickets", &l.Tickets, 10_000, 1, most},
 		{"TicketsPerAddress", &l.TicketsPerAddress, 500, 1, most},
+		{"ConnectionsPerSubject", &l.ConnectionsPerSubject, 64, 1, most},
+		{"RoomsPerSubject", &l.RoomsPerSubject, 16, 1, most},
+		{"TicketsPerSubject", &l.TicketsPerSubject, 4, 1, most},
 		{"GuessesPerMinute", &l.GuessesPerMinute, 120, 1, most},
 		{"MessageBytes", &l.MessageBytes, signal.MaxFrame, 1 << 10, signal.MaxFrame},
 		{"BytesPerSecond", &l.BytesPerSecond, bytesPerSecond, 8 << 10, most},

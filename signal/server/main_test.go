@@ -47,7 +47,7 @@ func newRig(t *testing.T, options Options) *rig {
 		require.NoError(t, web.Close())
 		rooms, members := server.rooms.Counts()
 		require.Zero(t, rooms+members+len(server.conns))
-		require.Zero(t, len(server.gate.conns.by)+server.gate.turningAway)
+		require.Zero(t, len(server.gate.conns.by)+len(server.gate.conns.bySubject)+server.gate.turningAway)
 		require.Nil(t, server.alarm.timer)
 	})
 	return r

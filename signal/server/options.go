@@ -66,6 +66,11 @@ type Options struct {
 	NoRelay bool
 	// TURN, if set, is lent to every member, and package rtc uses it unasked.
 	TURN TURN
+	// SignIn, if set, lets in only players whose credential it takes. A program that
+	// reconnects to its seat needs none, so that no outage of the login ends a run.
+	SignIn SignIn
+	// Profiles, if set, serves the paths that end in /profiles.
+	Profiles http.Handler
 	// Cluster, if set, makes the server one of several that share their rooms. They need
 	// the same Secret.
 	Cluster *Bus

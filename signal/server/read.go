@@ -51,7 +51,12 @@ func (c *conn) readFrame(message io.Reader) (kind frames.Kind, err error) {
 	kind = frames.KindOf(frame.Bytes())
 	switch {
 	case err != nil:
+	case frames.IsSignIn(frame.Bytes()):
+		if c.server.options.SignIn != nil {
+			cost += c.beginSignIn(frame.Bytes())
+		}
 	case kind != frames.Packet:
+		c.awaitSignIn(frame.Bytes())
 		cost += c.server.receive(c, frame.Bytes())
 	case c.carry(frame.Bytes(), cost-messageCost):
 		cost = 0 // one that is dropped counts toward a flood
@@ -64,6 +69,7 @@ func (c *conn) readFrame(message io.Reader) (kind frames.Kind, err error) {
 func (c *conn) finish(cause error) {
 	c.close()
 	c.server.unseat(c)
+	c.check.end()
 	<-c.closed
 	// Not the error's text, which may quote the client.
 	c.server.options.Logger.Debug("disconnected", "conn", c.id, "broken", cause != nil && websocket.CloseStatus(cause) < 0)

@@ -48,7 +48,7 @@ type Server struct {
 	warned   map[Guard]time.Time
 	warnings []warning
 
-	sharedWarnedAt time.Time
+	sharedWarnedAt, signInWarnedAt time.Time
 }
 
 // New returns a server with no rooms.
@@ -90,7 +90,7 @@ func New(options Options) (*Server, error) {
 }
 
 // ServeHTTP answers a path that ends in /healthz or /readyz with the server's
-// state, and takes a WebSocket on any other path.
+// state, leaves one in /profiles to [Options.Profiles], and takes a WebSocket on any other path.
 func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch r.URL.Path[strings.LastIndexByte(r.URL.Path, '/')+1:] {
 	case "healthz":
@@ -104,6 +104,12 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		} else {
 			report(w, http.StatusOK, "ready")
 		}
+	case "profiles":
+		if s.options.Profiles != nil {
+			s.options.Profiles.ServeHTTP(w, r)
+			return
+		}
+		fallthrough
 	default:
 		s.accept(w, r)
 	}

@@ -32,15 +32,22 @@ type TURNStats struct {
 // moment has nearly all of it.
 const renewEvery = time.Hour
 
-// lendTURN queues fresh credentials for a member. The caller holds mu, and wakes
-// the writer.
+// turnIsDue is for a caller that holds mu.
+func (c *conn) turnIsDue() bool { return c.renewAt != 0 && c.server.now() >= c.renewAt }
+
+// lendTURN queues fresh credentials for a member, or leaves them due until it has signed in.
+// The caller holds mu, and wakes the writer.
 func (c *conn) lendTURN() {
-	turn := c.server.options.TURN
-	if turn == nil {
+	options, now := &c.server.options, c.server.now()
+	if options.TURN == nil {
 		return
 	}
-	c.renewAt = c.server.now() + renewEvery
-	if ice := turn.Credentials(c.address); len(ice.URLs) > 0 { // a client could not read it otherwise
+	if options.SignIn != nil && !c.account.current() {
+		c.renewAt = max(1, now)
+		return
+	}
+	c.renewAt = now + renewEvery
+	if ice := options.TURN.Credentials(c.address); len(ice.URLs) > 0 { // a client could not read it otherwise
 		c.queue.push(item{frame: signal.Encode(ice)})
 	}
 }

@@ -84,6 +84,13 @@ var causeWords = map[signal.Cause]words{
 	signal.TooManyGuesses: {title: "Too many wrong tries", advice: "Wait a minute, and check the code and the password with your friend.", retry: true},
 	signal.TooFast:        {title: "This page sent the server too much", advice: "Reload the page.", retry: true},
 	signal.WrongOrigin:    {title: "The server does not serve this page", advice: "Open the game at the address that its owner gives."},
+
+	signal.SignInRequired:    {title: "This server needs you to sign in", advice: "Open the game from the page of its owner's login."},
+	signal.SignInExpired:     {title: "Your sign-in has expired", advice: "Sign in again."},
+	signal.SignInInvalid:     {title: "The server does not know your sign-in", advice: "The line below says why. Sign in again."},
+	signal.SignInUnavailable: {title: "The server cannot check your sign-in", advice: "Try again in a moment. Playing alone needs no server.", retry: true},
+	signal.Banned:            {title: "You are banned from this server", advice: "The line below says for how long. Playing alone needs no server."},
+	signal.Closed:            {title: "The room was closed", advice: "The server's operator has ended it. The line below may say why."},
 }
 
 // ExplainListed is [Explain] for a room that the player took from the list, and so has typed no code for.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/coopkit/coopkit/internal/server/frames"
 	"github.com/coopkit/coopkit/internal/server/room"
+	"github.com/coopkit/coopkit/signal"
 )
 
 // Mail is one message between nodes. A node skips the fields and the kinds of item that it
@@ -59,6 +60,8 @@ type item struct {
 	// earliest, by the receiver's clock.
 	Origin string        `cbor:"5,keyasint,omitempty"`
 	At     time.Duration `cbor:"6,keyasint,omitempty"`
+	// Subject is who has signed in on it.
+	Subject signal.Subject `cbor:"7,keyasint,omitempty"`
 }
 
 func (it item) size() int { return len(it.Data) + 96 }

@@ -176,6 +176,9 @@ func (n *Node) Forwards(conn room.ConnID) bool { return n.tunnels.forwarded[conn
 // Origin returns the address of a connection that is another node's.
 func (n *Node) Origin(conn room.ConnID) string { return n.tunnels.visitors[conn].origin }
 
+// Subject returns who has signed in on such a connection.
+func (n *Node) Subject(conn room.ConnID) signal.Subject { return n.tunnels.visitors[conn].subject }
+
 // Trouble returns why the node is cut off or can open no room, or nil.
 func (n *Node) Trouble() error { return cmp.Or(n.lease.trouble, n.claims.starved) }
 

@@ -26,10 +26,11 @@ type tunnels struct {
 
 // visitor is another node's connection to this node's hub.
 type visitor struct {
-	link   *link
-	conn   room.ConnID // its id at that node
-	origin string
-	closed bool
+	link    *link
+	conn    room.ConnID // its id at that node
+	origin  string
+	subject signal.Subject
+	closed  bool
 }
 
 // Receive acts on a frame of one of this node's connections, and keeps no reference to it.
@@ -77,7 +78,10 @@ func (t *tunnels) Close(conn room.ConnID) {
 func (t *tunnels) open(l *link, e *entrant) {
 	n := t.node
 	t.forwarded[e.conn] = l
-	n.links.push(l, item{Kind: openItem, Conn: e.conn, Data: e.frames[0], Origin: n.config.Origin(e.conn), At: e.since + l.peerAhead})
+	n.links.push(l, item{
+		Kind: openItem, Conn: e.conn, Data: e.frames[0], At: e.since + l.peerAhead,
+		Origin: n.config.Origin(e.conn), Subject: n.config.Hub.Gate.Subject(e.conn),
+	})
 	for _, frame := range e.frames[1:] {
 		n.links.push(l, item{Kind: upItem, Conn: e.conn, Data: frame})
 	}
@@ -90,7 +94,7 @@ func (t *tunnels) take(l *link, it item) {
 	case it.Kind == openItem && v == nil:
 		t.lastVisitor++
 		l.visitors[it.Conn] = t.lastVisitor
-		t.visitors[t.lastVisitor] = &visitor{link: l, conn: it.Conn, origin: it.Origin}
+		t.visitors[t.lastVisitor] = &visitor{link: l, conn: it.Conn, origin: it.Origin, subject: it.Subject}
 		n.router.receive(t.lastVisitor, it.Data, it.At)
 	case it.Kind == upItem && v != nil && !v.closed:
 		n.router.receive(id, it.Data, n.now)

@@ -266,6 +266,7 @@ func (s *server) address(conn room.ConnID) string {
 	return s.Origin(conn)
 }
 
+func (s *server) Subject(room.ConnID) signal.Subject               { return "" }
 func (s *server) TryPassword(room.ConnID, signal.Code, bool) error { return nil }
 
 func (s *server) Admit(conn room.ConnID, _ signal.Message, _ bool) error {

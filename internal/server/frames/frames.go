@@ -42,11 +42,13 @@ func (k Kind) Routine() bool { return k.Sheddable() || k == pong }
 var (
 	pongFrame = signal.Encode(signal.Pong{})
 	// inputStart is the kind, and the head of a map that lacks Lasting.
-	inputStart = signal.Encode(signal.Packet{})[:2]
+	inputStart  = signal.Encode(signal.Packet{})[:2]
+	signInStart = signal.Encode(signal.SignIn{})[:2]
 	// superseded are the kinds, as they open a frame, of which a reader needs only the latest.
 	superseded = [][]byte{
 		signal.Encode(signal.Roster{})[:1], signal.Encode(signal.Ping{})[:1], signal.Encode(signal.Probe{})[:1],
 		signal.Encode(signal.Progress{})[:2], signal.Encode(signal.Found{})[:2],
+		signal.Encode(signal.SignedIn{})[:2], signal.Encode(signal.Notice{})[:2],
 	}
 )
 
@@ -56,6 +58,9 @@ var Reached = []byte{0}
 
 // IsPong reports whether a frame is a Pong as [signal.Encode] spells it.
 func IsPong(frame []byte) bool { return bytes.Equal(frame, pongFrame) }
+
+// IsSignIn reports whether a frame is of that kind, as [signal.Encode] spells it.
+func IsSignIn(frame []byte) bool { return bytes.HasPrefix(frame, signInStart) }
 
 // IsInput reports whether a frame of [signal.Encode]'s is a Packet that is not Lasting.
 func IsInput(frame []byte) bool { return bytes.HasPrefix(frame, inputStart) }

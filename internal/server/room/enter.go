@@ -247,6 +247,8 @@ func (r *room) reclaim(id signal.MemberID, from ConnID, m signal.Join) error {
 		return ErrCutOff
 	case s == nil:
 		return r.kicks.Refusal(id)
+	case !s.mayBelongTo(r.hub.config.Gate.Subject(from)):
+		return &signal.Error{Cause: signal.UnknownSeat, Text: "that seat belongs to another account"}
 	case s == r.seats.byJoin(attempt.digest):
 		return r.retry(s, from, m)
 	case m.Claim == 0 && s.Expected: // the first program to hold it

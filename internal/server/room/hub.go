@@ -67,6 +67,8 @@ type Gate interface {
 	// Admit sees each message from a connection with no seat, before the rooms do.
 	// validToken is as [Hub.HasValidToken] says.
 	Admit(conn ConnID, m signal.Message, validToken bool) error
+	// Subject returns who has signed in on a connection, or "".
+	Subject(conn ConnID) signal.Subject
 	// TryPassword sees each password that a newcomer gives for a room that has one. An error
 	// takes the place of the answer, whether it was right or not.
 	TryPassword(conn ConnID, code signal.Code, right bool) error
@@ -84,6 +86,7 @@ type Gate interface {
 type openGate struct{}
 
 func (openGate) Admit(ConnID, signal.Message, bool) error    { return nil }
+func (openGate) Subject(ConnID) signal.Subject               { return "" }
 func (openGate) TryPassword(ConnID, signal.Code, bool) error { return nil }
 func (openGate) Open(ConnID, bool) (func(), error)           { return func() {}, nil }
 func (openGate) Search(ConnID) (func(), error)               { return func() {}, nil }

@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,6 +73,11 @@ func (s *seat) expected() bool  { return s.Expected }
 func (s *seat) plays() bool     { return !s.Spectator }
 func (s *seat) deaf() bool      { return s.reported && !s.hears }
 
+// mayBelongTo keeps a seat's token from carrying another account past the host's admission check.
+func (s *seat) mayBelongTo(subject signal.Subject) bool {
+	return s.Subject == "" || subject == "" || s.Subject == subject
+}
+
 // present reports whether the member could be told to host now.
 func (s *seat) present() bool { return s.plays() && s.connected() && !s.silent }
 
@@ -131,6 +137,7 @@ func (r *room) attach(s *seat, conn ConnID) {
 	s.session = session{conn: conn, since: r.hub.now}
 	s.Away, s.Expected = false, false
 	s.awaited = false
+	s.Subject = cmp.Or(s.Subject, r.hub.config.Gate.Subject(conn))
 	r.hub.conns[conn], r.changed = r, true
 	if s == r.host() {
 		r.detector.probes = probes{}
