@@ -265,6 +265,7 @@ linters:
             - {pkg: github.com/pion, desc: TURN belongs in signal/server/turn}
             - {pkg: github.com/prometheus, desc: metrics belong in signal/server/metrics}
             - {pkg: github.com/nats-io, desc: NATS belongs in signal/server/natsbus}
+            - {pkg: github.com/go-jose, desc: JWTs belong in signal/server/signin}
           allow:
             - github.com/coopkit/coopkit/internal/server/
             - github.com/coopkit/coopkit/internal/servername
@@ -278,6 +279,25 @@ linters:
             - {pkg: github.com/nats-io/nats-server, desc: only tests embed the NATS server}
           allow:
             - github.com/coopkit/coopkit/internal/server/
+            - github.com/coopkit/coopkit/signal/server$
+        signin:
+          list-mode: lax
+          files: ["${base-path}/signal/server/signin/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/internal/servername$
+            - github.com/coopkit/coopkit/signal$
+            - github.com/coopkit/coopkit/signal/server$
+        admin:
+          list-mode: lax
+          files: ["${base-path}/signal/server/admin/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/internal/durable$
+            - github.com/coopkit/coopkit/internal/server/cluster$
+            - github.com/coopkit/coopkit/internal/server/record$
+            - github.com/coopkit/coopkit/internal/servername$
+            - github.com/coopkit/coopkit/signal$
             - github.com/coopkit/coopkit/signal/server$
         match:
           list-mode: lax

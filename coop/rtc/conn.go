@@ -27,7 +27,7 @@ const (
 var pongFrame = signal.Encode(signal.Pong{})
 
 // conn implements [coop.Conn]. Its goroutines are run, which writes, the reader
-// and the probe that run starts, the watch of a cluster's node, and one for each link.
+// and the probe that run starts, the watch of a cluster's node, the sign-in, and one for each link.
 type conn struct {
 	rooms *rooms
 	// lent is rooms with the latest ICE servers that the server has lent, for new links.
@@ -43,6 +43,8 @@ type conn struct {
 	pinged chan struct{}
 	// watch is nil unless the server is a cluster. The reader sets it, once.
 	watch *nodeWatch
+	// signIn is nil without Options.SignIn.
+	signIn *signIn
 
 	// closing ends with Close, after which queued messages still go out.
 	closing      context.Context
@@ -62,6 +64,10 @@ func (r *rooms) Dial() coop.Conn {
 	c.life, c.end = context.WithCancelCause(context.Background())
 	c.closing, c.beginClosing = context.WithCancel(context.Background())
 	c.lent.Store(r)
+	if r.SignIn != nil {
+		c.signIn = newSignIn(r.SignIn)
+		c.running.Go(func() { c.signIn.run(c.life) })
+	}
 	c.running.Go(c.run)
 	return c
 }
@@ -76,6 +82,7 @@ func (c *conn) Send(m signal.Message) {
 	if (relay || carried) && len(c.outbox) >= relayLength {
 		return
 	}
+	c.signIn.sending(m)
 	select {
 	case c.outbox <- signal.Encode(m):
 	default:
@@ -172,9 +179,13 @@ func (c *conn) dial() (s *socket, err error) {
 // write sends until the connection ends, or is closed and has nothing queued.
 // After an error the reader finds the cause, which may be a last message.
 func (c *conn) write(s *socket) {
+	if frame := c.signIn.first(c.life); frame != nil {
+		_ = s.write(frame) // the next write fails as well
+	}
 	for {
 		var frame []byte
 		select {
+		case frame = <-c.signIn.later():
 		case frame = <-c.outbox:
 		case frame = <-c.input:
 		case <-c.pinged:
@@ -229,8 +240,10 @@ func (c *conn) receive(m signal.Message) {
 		c.watchNode(m)
 	case signal.ICE:
 		c.lent.Store(c.rooms.lending(m))
+	case signal.SignedIn:
+		c.signIn.hear(m)
 	case signal.Error:
-		c.end(&m)
+		c.end(c.signIn.explain(&m))
 	default:
 		// Waiting for room pushes back on the server, which knows what it can
 		// leave out. Failing would let a guest's flood unseat its host.

@@ -8,6 +8,7 @@ package rtc
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -27,6 +28,11 @@ type Options struct {
 	// "host:port", which means ws. Natively it is reached through the proxy that
 	// HTTPS_PROXY names for wss, or HTTP_PROXY for ws, unless it is on the LAN or in NO_PROXY.
 	Server string
+	// SignIn returns a token from the game's own login, for a server that asks for one. It is
+	// called for each connection and again before the token expires, so keep the last one while it
+	// is good. Calls may overlap, and each must return soon after ctx ends. A failure keeps a
+	// player out of new rooms, and ends no run. It needs wss, unless the server is on the LAN.
+	SignIn func(ctx context.Context) (credential string, err error)
 	// ICEServers help players behind different routers to link, together with any
 	// that the signalling server lends. With none, links reach only as far as the
 	// players' own addresses do.
@@ -93,6 +99,10 @@ func New(options Options) (coop.Rooms, error) {
 	if err != nil {
 		return nil, fmt.Errorf("signalling server %q: %w; write it as ws://host:port", options.Server, err)
 	}
+	name := servername.OfURL(address)
+	if options.SignIn != nil && address.Scheme != "wss" && !name.IsLocal() {
+		return nil, fmt.Errorf("signalling server %q: a sign-in would cross the internet in the clear; use wss", options.Server)
+	}
 	for _, server := range options.ICEServers {
 		if err := server.check(); err != nil {
 			return nil, err
@@ -102,7 +112,7 @@ func New(options Options) (coop.Rooms, error) {
 	for i, server := range options.ICEServers {
 		options.ICEServers[i].URLs = slices.Clone(server.URLs)
 	}
-	return &rooms{Options: options, url: address.String(), name: servername.OfURL(address), pacer: newDialPacer(address.String())}, nil
+	return &rooms{Options: options, url: address.String(), name: name, pacer: newDialPacer(address.String())}, nil
 }
 
 var schemes = map[string]string{"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}

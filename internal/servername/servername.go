@@ -53,8 +53,8 @@ func (n Name) host() string { return (&url.URL{Host: string(n)}).Hostname() }
 // LocalDomains are those that only a local network resolves.
 var LocalDomains = []string{".local", ".lan", ".home.arpa", ".internal"}
 
-// isLocal reports whether a name leads nowhere from the internet.
-func (n Name) isLocal() bool {
+// IsLocal reports whether a name leads nowhere from the internet.
+func (n Name) IsLocal() bool {
 	host := n.host()
 	if ip, err := netip.ParseAddr(host); err == nil {
 		return ip.IsPrivate() || ip.IsLinkLocalUnicast()
@@ -75,14 +75,14 @@ func Same(own, guests Name, known []string, named bool) bool {
 		return true // a transport with no name has nothing to compare
 	case guests == own || guests.among(known):
 		return true
-	case own.isLocal() && !guests.isLocal():
+	case own.IsLocal() && !guests.IsLocal():
 		// A home router or a tunnel gives a server a public name that nobody here knows.
 		return !named
 	case own.among(known):
 		return false
-	case own.isLocal():
+	case own.IsLocal():
 		// The server does not know what it is called here, as in a container.
-		return guests.isLocal()
+		return guests.IsLocal()
 	}
 	// Nor does one behind a router or a proxy, whose owner may play on its machine.
 	return guests.host() == localhost

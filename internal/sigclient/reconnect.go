@@ -34,8 +34,11 @@ const (
 // passing lists the causes after which the seat may still be there.
 var passing = []signal.Cause{
 	signal.Lost, signal.Unreachable, signal.TooSlow, signal.ShuttingDown, signal.Unavailable, signal.Restoring,
-	signal.ServerFull, signal.AddressFull, signal.TooManyGuesses,
+	signal.ServerFull, signal.AddressFull, signal.TooManyGuesses, signal.SignInUnavailable,
 }
+
+// final lists the causes that end a run too, though its links could go on.
+var final = []signal.Cause{signal.Replaced, signal.Closed, signal.Banned}
 
 // dialer holds a client's connections.
 type dialer struct {
@@ -168,7 +171,7 @@ func (c *Client) drop(err error) {
 	switch {
 	case c.state == Entering && c.retriesEntry(cause):
 		c.redialIn(c.backOff(needs))
-	case c.state == Entering || cause == signal.Replaced || reopened(err):
+	case c.state == Entering || slices.Contains(final, cause) || reopened(err):
 		c.emit(Event{Kind: Refused, Err: err})
 	case !slices.Contains(passing, cause) || c.lobbyGivesUp(needs):
 		c.lose(cause, err)

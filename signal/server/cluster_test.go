@@ -96,10 +96,12 @@ func (b *memoryBus) Do(_ context.Context, r *cluster.Request) (cluster.Entry, er
 	return b.entries[r.Key], nil
 }
 
-func onThreeNodes(t *testing.T, test func(*testing.T, []*rig)) {
+func onThreeNodes(t *testing.T, test func(*testing.T, []*rig)) { onThreeNodesWith(t, Options{}, test) }
+
+func onThreeNodesWith(t *testing.T, options Options, test func(*testing.T, []*rig)) {
 	synctest.Test(t, func(t *testing.T) {
 		bus := &memoryBus{nodes: map[cluster.NodeID]func([]byte){}, entries: map[string]cluster.Entry{}}
-		options := Options{Secret: make([]byte, record.MinSecret), TrustedProxies: proxy, Cluster: (*Bus)(cluster.Seal(bus))}
+		options.Secret, options.TrustedProxies, options.Cluster = make([]byte, record.MinSecret), proxy, (*Bus)(cluster.Seal(bus))
 		nodes := []*rig{newRig(t, options), newRig(t, options), newRig(t, options)}
 		time.Sleep(time.Second)
 		test(t, nodes)

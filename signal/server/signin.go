@@ -143,14 +143,14 @@ func (c *conn) awaitSignIn(frame []byte) {
 		return
 	}
 	c.check.awaited = true
-	patience := signInLimit
+	var patience <-chan time.Time // any other waits for the check's own limit
 	if m, _ := signal.Decode(frame); returnsToSeat(m) {
-		patience = returnPatience
+		patience = time.After(returnPatience)
 	}
 	select {
 	case <-c.check.done:
 	case <-c.closing:
-	case <-time.After(patience):
+	case <-patience:
 	}
 }
 
