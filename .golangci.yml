@@ -294,8 +294,7 @@ linters:
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/internal/durable$
-            - github.com/coopkit/coopkit/internal/server/cluster$
-            - github.com/coopkit/coopkit/internal/server/record$
+            - github.com/coopkit/coopkit/internal/server/
             - github.com/coopkit/coopkit/internal/servername$
             - github.com/coopkit/coopkit/signal$
             - github.com/coopkit/coopkit/signal/server$

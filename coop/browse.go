@@ -1,6 +1,7 @@
 package coop
 
 import (
+	"maps"
 	"slices"
 	"sync"
 
@@ -8,20 +9,33 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
+// maxEmptyPages is how many pages with no match a request passes over.
+const maxEmptyPages = 16
+
 // PageRequest asks for one page of public rooms. It is safe for concurrent use.
 type PageRequest struct {
-	mu   sync.Mutex
-	conn Conn // nil once there is an outcome
-	page *signal.Page
-	err  error
-	// ofFriends drops the rooms with none, which an older server lists all the same.
-	ofFriends bool
+	mu    sync.Mutex
+	rooms Rooms
+	list  signal.List
+	conn  Conn // nil once there is an outcome
+	empty int  // the pages that it has passed over
+	page  *signal.Page
+	err   error
 }
 
 // Browse asks for a page of the rooms that hosts of this game and version have
 // made public. From is zero, or the Next of the page before. It never blocks,
 // and needs no seat and no Update.
-func (c *Client[G]) Browse(from signal.Cursor) *PageRequest { return c.browse(from, nil) }
+func (c *Client[G]) Browse(from signal.Cursor) *PageRequest { return c.browse(signal.List{From: from}) }
+
+// BrowseWhere is Browse for only the rooms that pass a filter.
+func (c *Client[G]) BrowseWhere(filter signal.Filter, from signal.Cursor) *PageRequest {
+	if err := filter.Attributes.Check(); err != nil {
+		return &PageRequest{err: &signal.Error{Cause: signal.BadMessage, Text: err.Error()}}
+	}
+	filter.Attributes = maps.Clone(filter.Attributes)
+	return c.browse(signal.List{From: from, Filter: &filter})
+}
 
 // BrowseFriends is Browse for only the rooms with a friend, whose keys each room lists. A friend is
 // seen if it has this player as a friend too, and took its seat with ShowToFriends. The friends are those of
@@ -35,18 +49,37 @@ func (c *Client[G]) BrowseFriends(from signal.Cursor) *PageRequest {
 		return &PageRequest{page: &signal.Page{}}
 	}
 	ties.Blocked = nil
-	request := c.browse(from, ties)
-	request.ofFriends = true
-	return request
+	return c.browse(signal.List{From: from, Ties: ties})
 }
 
-func (c *client) browse(from signal.Cursor, ties *signal.Ties) *PageRequest {
+func (c *client) browse(list signal.List) *PageRequest {
 	if c.options.Rooms == nil {
 		return &PageRequest{err: errNoRooms("browse")}
 	}
-	conn := c.options.Rooms.Dial()
-	conn.Send(signal.List{Version: signal.Version, Game: c.spec.Name, GameVersion: c.spec.Version, From: from, Ties: ties})
-	return &PageRequest{conn: conn}
+	list.Version, list.Game, list.GameVersion = signal.Version, c.spec.Name, c.spec.Version
+	s := &PageRequest{rooms: c.options.Rooms, list: list}
+	s.ask()
+	return s
+}
+
+func (s *PageRequest) ask() {
+	s.conn = s.rooms.Dial()
+	s.conn.Send(s.list)
+}
+
+func (s *PageRequest) take(page signal.Page) {
+	// An older server knows neither friends nor filters, and lists every room.
+	page.Rooms = slices.DeleteFunc(page.Rooms, func(r signal.PublicRoom) bool {
+		return s.list.Ties != nil && r.Friends == nil || !s.list.Filter.Matches(&r)
+	})
+	if len(page.Rooms) > 0 || page.Next == 0 || s.empty == maxEmptyPages {
+		s.finish(&page, nil)
+		return
+	}
+	s.conn.Close(func() {})
+	s.empty++
+	s.list.From = page.Next
+	s.ask()
 }
 
 // Poll returns the page, or a [*signal.Error], or neither while the request goes
@@ -57,8 +90,7 @@ func (s *PageRequest) Poll() (*signal.Page, error) {
 	for n := 0; n < peerlink.PollLimit && s.conn != nil; n++ {
 		m, err := s.conn.Poll()
 		if page, ok := m.(signal.Page); ok {
-			page.Rooms = slices.DeleteFunc(page.Rooms, func(r signal.PublicRoom) bool { return s.ofFriends && r.Friends == nil })
-			s.finish(&page, nil)
+			s.take(page)
 		} else if err != nil {
 			s.finish(nil, err)
 		} else if m == nil {

@@ -3,6 +3,7 @@ package coop
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"unicode/utf8"
 
 	"github.com/coopkit/coopkit/lobby"
@@ -25,7 +26,7 @@ func (c *Client[G]) Host(options HostOptions) {
 	if options.Resume != nil {
 		s.resuming = c.newResuming(options.Resume, options.ResumeAt)
 	}
-	s.server.SetListing(signal.Listing{Public: options.Public, Info: options.Info})
+	s.server.SetListing(signal.Listing{Public: options.Public, Info: options.Info, Attributes: maps.Clone(options.Attributes)})
 	c.replaceSeat(s, false)
 }
 

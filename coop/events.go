@@ -45,9 +45,10 @@ type Lobby struct {
 	Settings []byte
 	// Locked says that the room takes no newcomers.
 	Locked bool
-	// Public and Info are what the room shows to [Client.Browse].
-	Public bool
-	Info   []byte
+	// Public, Info and Attributes are what the room shows to [Client.Browse].
+	Public     bool
+	Info       []byte
+	Attributes signal.Attributes
 	// Matched says that this is the room of a match that a search found, and not
 	// the party's.
 	Matched bool
@@ -230,6 +231,12 @@ type NoRematch struct {
 	Message string
 }
 
+// Notice is a line from the signalling server's operator, such as word of a restart. It can come
+// at any time. Show it as plain text.
+type Notice struct {
+	Text string
+}
+
 // RecordingFailed says that the replay ends here, under [Options.Record]. The run
 // goes on. An error in closing the file may come after [Client.Leave], or in the next seat.
 type RecordingFailed struct {
@@ -237,6 +244,7 @@ type RecordingFailed struct {
 }
 
 func (NoRematch) event()       {}
+func (Notice) event()          {}
 func (Loading) event()         {}
 func (Desynced) event()        {}
 func (RecordingFailed) event() {}

@@ -3,6 +3,7 @@ package coop
 import (
 	"bytes"
 	"fmt"
+	"maps"
 
 	"github.com/coopkit/coopkit/internal/member"
 	"github.com/coopkit/coopkit/lobby"
@@ -59,13 +60,30 @@ func (c *Client[G]) SetListing(public bool, info []byte) error {
 	if err := checkSize("info", info, signal.MaxInfo); err != nil {
 		return fmt.Errorf("coop: %w", err)
 	}
-	listing := signal.Listing{Public: public, Info: bytes.Clone(info)}
+	info = bytes.Clone(info)
+	c.changeListing(func(l *signal.Listing) { l.Public, l.Info = public, info })
+	return nil
+}
+
+// SetAttributes replaces [HostOptions.Attributes]. It is ignored unless the player
+// hosts; the error is for attributes past their limits.
+func (c *Client[G]) SetAttributes(attributes signal.Attributes) error {
+	if err := attributes.Check(); err != nil {
+		return fmt.Errorf("coop: %w", err)
+	}
+	attributes = maps.Clone(attributes)
+	c.changeListing(func(l *signal.Listing) { l.Attributes = attributes })
+	return nil
+}
+
+func (c *client) changeListing(change func(*signal.Listing)) {
 	c.order(func(s *seat) {
 		if s.server.Hosting() || s.aboutToHost() {
+			listing := s.server.Listing()
+			change(&listing)
 			s.server.SetListing(listing)
 		}
 	})
-	return nil
 }
 
 // SetPace changes the run's pace on one step for all, from [rules.MinPace] to [rules.MaxPace]. It is

@@ -2,6 +2,7 @@ package coop
 
 import (
 	"bytes"
+	"maps"
 	"slices"
 
 	"github.com/coopkit/coopkit/lobby"
@@ -49,7 +50,7 @@ func (s *seat) lobby(status lobby.Status) Lobby {
 		Picks: slices.Clone(player.Game.Picks), Locked: room.Locked, Public: room.Listing.Public, Info: bytes.Clone(room.Listing.Info),
 	}
 	l.Resumed, l.Saved = status.Resumed, slices.Clone(status.Saved)
-	l.Waits = s.member.Waits()
+	l.Waits, l.Attributes = s.member.Waits(), maps.Clone(room.Listing.Attributes)
 	if s.server.Hosting() {
 		l.Role = RoleHost
 	}

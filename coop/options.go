@@ -11,6 +11,7 @@ import (
 	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
 )
 
 // Options set up a client. The zero value plays offline, with no content.
@@ -85,6 +86,8 @@ type HostOptions struct {
 	// describes it there, in at most [signal.MaxInfo] bytes that anyone can read.
 	Public bool
 	Info   []byte
+	// Attributes are what [Client.BrowseWhere] finds the room by, such as its mode and its map.
+	Attributes signal.Attributes
 	// Settings are shown in every player's [Lobby], and reach [rules.Setup]. At
 	// most [MaxSettings] bytes.
 	Settings []byte

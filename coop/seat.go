@@ -201,6 +201,10 @@ func (s *seat) hear(e sigclient.Event) {
 		s.search.HearProgress(m)
 	case signal.Found:
 		s.hearFound(m)
+	case signal.Notice:
+		if m.Text != "" && !s.parked() { // the match's seat hears it too
+			s.emit(Notice{m.Text})
+		}
 	}
 }
 
@@ -257,16 +261,13 @@ func (s *seat) prepare() {
 }
 
 func (s *seat) optionsFit() bool {
-	var info []byte
-	if s.entry.host != nil {
-		info = s.entry.host.Info
-	}
-	player := s.member.Player
+	player, listing := s.member.Player, s.server.Listing()
 	err := cmp.Or(
 		checkSize("loadout", player.Loadout, MaxLoadout),
 		checkSize("settings", player.Setup.Settings, MaxSettings),
 		checkSize("password", []byte(s.server.Player.Password), signal.MaxPassword),
-		checkSize("info", info, signal.MaxInfo),
+		checkSize("info", listing.Info, signal.MaxInfo),
+		listing.Attributes.Check(),
 		checkCouch(player.Couch),
 		s.checkDedicated(),
 	)

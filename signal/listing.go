@@ -18,6 +18,8 @@ type Listing struct {
 	// Info is the game's own description of the room, such as its title and its
 	// map. The server never reads it.
 	Info []byte `cbor:"2,keyasint,omitempty"`
+	// Attributes are what a [Filter] can ask for.
+	Attributes Attributes `cbor:"3,keyasint,omitzero"`
 }
 
 // Cursor is a place in the list of public rooms. Zero is its start.
@@ -32,17 +34,20 @@ type List struct {
 	From        Cursor `cbor:"3,keyasint,omitempty"`
 	// Ties, unless nil, ask for only the rooms in which the sender may see a friend.
 	Ties *Ties `cbor:"4,keyasint,omitempty"`
+	// Filter, unless nil, asks for only the rooms that pass it.
+	Filter *Filter `cbor:"5,keyasint,omitempty"`
 }
 
 // Page is some of a game's public rooms, the most lately listed first. The
 // server closes the connection after it.
 type Page struct {
 	Rooms []PublicRoom `cbor:"1,keyasint,omitempty"`
-	// Next is where the next page starts, or zero after the last.
+	// Next is where the next page starts, or zero after the last. Under a filter a page
+	// before the last may be short, or empty.
 	Next Cursor `cbor:"2,keyasint,omitempty"`
 }
 
-// PublicRoom is one line of a [Page]. Host and Info are a stranger's words.
+// PublicRoom is one line of a [Page]. Host, Info and Attributes are a stranger's words.
 type PublicRoom struct {
 	Code Code `cbor:"1,keyasint"`
 	// Host is the host's name. Show it as plain text.
@@ -55,14 +60,17 @@ type PublicRoom struct {
 	// Started says that a newcomer would join a run under way.
 	Started bool `cbor:"7,keyasint,omitempty"`
 	// Friends are the keys of those who are there, for a [List] with Ties.
-	Friends [][32]byte `cbor:"8,keyasint,omitempty"`
+	Friends    [][32]byte `cbor:"8,keyasint,omitempty"`
+	Attributes Attributes `cbor:"9,keyasint,omitzero"`
 }
 
-func (m *Listing) check() error { return checkBytes("room's info", &m.Info, MaxInfo) }
+func (m *Listing) check() error {
+	return cmp.Or(checkBytes("room's info", &m.Info, MaxInfo), checkAttributes(&m.Attributes))
+}
 
 func (m *List) check() error {
 	m.Version = Version
-	return cmp.Or(checkString("game name", m.Game, MaxGame), checkString("game version", m.GameVersion, MaxGame), m.Ties.check())
+	return cmp.Or(checkString("game name", m.Game, MaxGame), checkString("game version", m.GameVersion, MaxGame), m.Ties.check(), m.Filter.check())
 }
 
 func (m *Page) check() error {
@@ -81,7 +89,7 @@ func (m *Page) check() error {
 		if len(room.Friends) == 0 {
 			room.Friends = nil
 		}
-		if err := checkBytes("room's info", &room.Info, MaxInfo); err != nil {
+		if err := cmp.Or(checkBytes("room's info", &room.Info, MaxInfo), checkAttributes(&room.Attributes)); err != nil {
 			return err
 		}
 	}

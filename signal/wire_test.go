@@ -90,6 +90,8 @@ var standard = []struct {
 	{SetCouch{Couch: 2}, "1824 a1 0102"},
 	{Skip{Serial: 1}, "1826 a1 0101"},
 	{Rename{Name: "n"}, "1827 a1 01616e"},
+	{Listing{Attributes: Attributes{"m": "x", "a": "y"}}, "15 a1 03a2 61616179 616d6178"},
+	{List{Version: 1, Filter: &Filter{Attributes: Attributes{"a": "y"}, FreeSlots: 2, NoPassword: true, NotStarted: true}}, "16 01 a1 05a4 01a161616179 0202 03f5 04f5"},
 	{SignIn{Credential: "c"}, "1828 a1 016163"},
 	{SignedIn{Refusal: Full, LeftSeconds: 2}, "1829 a2 016466756c6c 0202"},
 	{Notice{Text: "t"}, "182a a1 016174"},

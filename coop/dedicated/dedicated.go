@@ -144,6 +144,8 @@ func (s *server[G]) hear(e coop.Event) {
 	case coop.Agreed:
 		s.Logger.Info("the run has ended", "step", e.Step)
 		s.rematch = time.AfterFunc(rematchAfter, s.client.Rematch)
+	case coop.Notice:
+		s.Logger.Info("a notice from the signalling server", "text", e.Text)
 	case coop.Saved:
 		s.unsaved = nil
 		s.Logger.Info("saved", "step", e.Step)

@@ -2,6 +2,7 @@ package sigclient
 
 import (
 	"bytes"
+	"maps"
 
 	"github.com/coopkit/coopkit/signal"
 )
@@ -10,6 +11,8 @@ import (
 type orders struct {
 	locked  *bool
 	listing *signal.Listing
+	// repeated says that the listing's attributes have been said again on this connection.
+	repeated bool
 }
 
 // Choose changes the player's pick, and reports whether it is another.
@@ -92,6 +95,14 @@ func (c *Client) SetListing(listing signal.Listing) {
 	c.Send(listing)
 }
 
+// Listing returns what this host has last asked for, or else what the room has.
+func (c *Client) Listing() signal.Listing {
+	if c.orders.listing != nil {
+		return *c.orders.listing
+	}
+	return c.Room.Listing
+}
+
 // ShareSetup gives the server a host's setup, unless it has that one.
 func (c *Client) ShareSetup(data []byte) {
 	if !bytes.Equal(data, c.Room.Setup.Data) {
@@ -106,8 +117,14 @@ func (c *Client) RepeatOrders() {
 	if want := c.orders.locked; want != nil && *want != c.Room.Locked {
 		c.Send(signal.Lock{Locked: *want})
 	}
-	listed := c.Room.Listing
-	if want := c.orders.listing; want != nil && (want.Public != listed.Public || !bytes.Equal(want.Info, listed.Info)) {
+	want, listed := c.orders.listing, c.Room.Listing
+	if want == nil {
+		return
+	}
+	// A server that knows no attributes never agrees, so those are repeated once a connection.
+	lacksAttributes := !c.orders.repeated && !maps.Equal(want.Attributes, listed.Attributes)
+	if want.Public != listed.Public || !bytes.Equal(want.Info, listed.Info) || lacksAttributes {
+		c.orders.repeated = c.orders.repeated || lacksAttributes
 		c.Send(*want)
 	}
 }

@@ -152,6 +152,7 @@ func (c *Client) reconnected() {
 	if c.clock.Since(c.Outage.DownAt) >= clock.SuspectAfter && c.owner.Needs().Playing {
 		c.Outage.returnedAt = c.clock.Now
 	}
+	c.orders.repeated = false
 	c.repeatChoices()
 }
 

@@ -19,6 +19,7 @@ type gate struct {
 	rooms   tally
 	tickets tally
 	guesses guesses
+	bans    bans
 	// sockets are those that have yet to be upgraded.
 	sockets     tally
 	socketsFrom map[net.Conn]netip.Prefix
@@ -98,7 +99,11 @@ func (g *gate) Admit(id room.ConnID, m signal.Message, validToken bool) error {
 	_, joins := m.(signal.Join)
 	_, checksNode := m.(signal.NodeCheck)
 	seated := checksNode || validToken && returnsToSeat(m)
+	ban := g.bans.on(g.server.callerOf(id))
 	switch {
+	case ban != nil:
+		_ = g.server.trip(GuardBan, c.address)
+		return ban
 	case !seated && g.server.options.SignIn != nil && !c.account.current():
 		return g.refuseUnsigned(c)
 	case validToken:
@@ -128,6 +133,8 @@ func (g *gate) Open(id room.ConnID, restored bool) (ended func(), err error) {
 		limits.RoomsPerSubject += limits.ConnectionsPerSubject
 	}
 	switch {
+	case g.server.cordoned && !restored:
+		return nil, errCordoned
 	case g.rooms.by[caller.Address] >= limits.RoomsPerAddress:
 		return nil, g.server.trip(GuardAddressRooms, caller.Address)
 	case g.rooms.bySubject[caller.Subject] >= limits.RoomsPerSubject:

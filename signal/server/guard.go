@@ -27,6 +27,7 @@ const (
 	GuardUnread             Guard = "unread"              // one that reads nothing for as long
 	GuardOrigin             Guard = "origin"              // a page that is not of Options.Origins
 	GuardSignIn             Guard = "sign_in"             // a client that Options.SignIn has not let in
+	GuardBan                Guard = "ban"                 // a client that an [Order] has banned
 	GuardSubjectConnections Guard = "subject_connections" // a connection past Limits.ConnectionsPerSubject
 	GuardSubjectRooms       Guard = "subject_rooms"       // a room past Limits.RoomsPerSubject
 	GuardSubjectTickets     Guard = "subject_tickets"     // a search past Limits.TicketsPerSubject
@@ -48,6 +49,7 @@ var refusals = map[Guard]signal.Error{
 	GuardUnread:             {Cause: signal.TooSlow, Text: "the connection stopped reading what the server sends"},
 	GuardOrigin:             {Cause: signal.WrongOrigin},
 	GuardSignIn:             {Cause: signal.SignInRequired},
+	GuardBan:                {Cause: signal.Banned},
 	GuardSubjectConnections: {Cause: signal.AddressFull, Text: "your account is playing in too many places"},
 	GuardSubjectRooms:       {Cause: signal.AddressFull, Text: "your account has opened too many rooms"},
 	GuardSubjectTickets:     {Cause: signal.AddressFull, Text: "your account is in too many searches"},

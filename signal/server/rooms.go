@@ -15,6 +15,7 @@ type rooms interface {
 	Disconnect(now time.Duration, conn room.ConnID, out room.Outbox)
 	Tick(now time.Duration, out room.Outbox)
 	Stop(now time.Duration, out room.Outbox)
+	Operate(now time.Duration, out room.Outbox, act func(*room.Hub, room.Outbox))
 	Next() (at time.Duration, waits bool)
 	Counts() (rooms, members int)
 	HasGuests(conn room.ConnID) bool
@@ -27,6 +28,10 @@ type alone struct{ *room.Hub }
 func (a alone) Stop(time.Duration, room.Outbox) { a.Reset() }
 func (alone) Forwards(room.ConnID) bool         { return false }
 func (alone) Trouble() error                    { return nil }
+
+func (a alone) Operate(_ time.Duration, out room.Outbox, act func(*room.Hub, room.Outbox)) {
+	act(a.Hub, out)
+}
 
 // outbox queues what the rooms say in one call, and writes it once they are free
 // for the next.

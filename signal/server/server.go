@@ -1,8 +1,8 @@
 // Package server is the signalling server, as an [http.Handler] that a program
 // can embed. It carries the frames of package signal over WebSockets, and adds
 // what needs a clock or a socket: keep-alive, the rooms' timer, limits and
-// bounded queues. Packages turn and metrics below it add a TURN server and
-// Prometheus, and natsbus a cluster. docs/operating.md is the manual.
+// bounded queues. Packages turn and metrics below it add a TURN server and Prometheus,
+// natsbus a cluster, signin JWTs, and admin the operator's API. docs/operating.md is the manual.
 package server
 
 import (
@@ -41,6 +41,7 @@ type Server struct {
 	conns    map[room.ConnID]*conn
 	lastID   room.ConnID
 	active   int // connections, with those still upgrading
+	cordoned bool
 	draining bool
 	stopping bool
 	gate     gate
@@ -128,6 +129,8 @@ func (s *Server) unready() string {
 	switch {
 	case s.draining:
 		return "shutting down"
+	case s.cordoned:
+		return "drained by the operator"
 	case s.rooms.Trouble() != nil:
 		return "cut off from the cluster"
 	}

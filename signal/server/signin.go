@@ -56,7 +56,10 @@ func (s *Server) Screen(r *http.Request, credential string) (Caller, error) {
 	}
 	s.mu.Lock()
 	defer s.unlock()
-	switch {
+	switch ban := s.gate.bans.on(caller); {
+	case ban != nil:
+		_ = s.trip(GuardBan, caller.Address)
+		return caller, ban
 	case !s.options.allowsOrigin(r):
 		return caller, s.trip(GuardOrigin, caller.Address)
 	case refusal != nil:

@@ -43,7 +43,7 @@ func (c *conn) lendTURN() {
 		return
 	}
 	if options.SignIn != nil && !c.account.current() {
-		c.renewAt = max(1, now)
+		c.renewAt = -1 // due whatever the time
 		return
 	}
 	c.renewAt = now + renewEvery

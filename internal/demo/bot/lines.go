@@ -48,6 +48,8 @@ func lineOf(e coop.Event) (Line, bool) {
 		l = newLine(e, "fetched", object{{"files", e.Files}, {"bytes", e.Bytes}}, "playing with the host's content; files fetched: %d, of %d bytes", e.Files, e.Bytes)
 	case coop.Paced:
 		l = newLine(e, "paced", object{{"pace", e.Pace}, {"step", e.Step}}, "step %d: the pace is %d%%", e.Step, e.Pace)
+	case coop.Notice:
+		l = newLine(e, "notice", object{{"text", e.Text}}, "the server says: %s", e.Text)
 	case coop.Hashed:
 		l = hashLine(e)
 	case coop.Saved:

@@ -158,6 +158,8 @@ func (p *Player) observe(news *News, e coop.Event) {
 		news.Fetch = &Fetch{}
 	case coop.Paced:
 		news.Notices = append(news.Notices, scene.Notice{Kind: "pace", Text: fmt.Sprintf("The speed is now %d%%", e.Pace)})
+	case coop.Notice:
+		news.Notices = append(news.Notices, scene.Notice{Kind: "server", Text: "The server says: " + e.Text})
 	case coop.Predicted:
 		p.seat.run.cues.Hear(e.Event)
 	case coop.Resynced:

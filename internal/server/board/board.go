@@ -24,6 +24,8 @@ const (
 	// ignoreFor is how long the repeats of a matched ticket are ignored, since its party
 	// has yet to hear of the match.
 	ignoreFor = 2 * time.Second
+	// maxScan is the most listings that one page looks at, since every room waits meanwhile.
+	maxScan = 2048
 )
 
 // Board holds the notices of the shards that one node owns.
@@ -150,16 +152,20 @@ func (b *Board) Page(m signal.List) (page signal.Page) {
 	if m.From != 0 {
 		listed = listed[:seek(listed, m.From)]
 	}
-	first := max(0, len(listed)-size)
-	for _, n := range slices.Backward(listed[first:]) {
-		line := n.Listing.Line
+	rest, last := len(listed), max(0, len(listed)-maxScan)
+	for ; rest > last && len(page.Rooms) < size; rest-- {
+		listing := listed[rest-1].Listing
+		if !m.Filter.Matches(&listing.Line) {
+			continue
+		}
+		line := listing.Line
 		if m.Ties != nil {
-			line.Friends = n.Listing.friendsOf(m.Ties)
+			line.Friends = listing.friendsOf(m.Ties)
 		}
 		page.Rooms = append(page.Rooms, line)
 	}
-	if first > 0 {
-		page.Next = listed[first].cursor
+	if rest > 0 {
+		page.Next = listed[rest].cursor
 	}
 	return page
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // friendsPageSize leaves a frame the room for the keys of all their members.
-const friendsPageSize = 16
+const friendsPageSize = 14
 
 // Presence is a member of a public room who lets its friends see it there. Its key is proven.
 type Presence struct {

@@ -9,7 +9,8 @@ import (
 
 // Bus is all that nodes share: mail that may be lost, and a store with compare-and-set.
 type Bus interface {
-	// Listen has a node's mail handed to receive, one at a time, until stop returns.
+	// Listen has a node's mail handed to receive, one at a time, until stop returns. All
+	// who listen under one name get its mail.
 	Listen(node NodeID, receive func(data []byte)) (stop func(), err error)
 	// Send may drop the mail.
 	Send(to NodeID, data []byte)
@@ -36,6 +37,8 @@ type Bucket string
 const (
 	Leases Bucket = "leases"
 	Claims Bucket = "claims"
+	// Orders are the operator's. The bucket is made by its first write, and its entries never expire.
+	Orders Bucket = "orders"
 )
 
 const (
@@ -44,12 +47,15 @@ const (
 	claimLife = 40 * time.Minute
 )
 
-// Life returns how long the bucket keeps an entry.
+// Life returns how long the bucket keeps an entry, or zero for ever.
 func (b Bucket) Life() time.Duration {
-	if b == Leases {
+	switch b {
+	case Leases:
 		return leaseLife
+	case Claims:
+		return claimLife
 	}
-	return claimLife
+	return 0
 }
 
 // Revision tells the writes of a key apart. Zero is that of a key with no entry.

@@ -164,6 +164,16 @@ func (n *Node) Stop(now time.Duration, out room.Outbox) {
 	n.lease.resign()
 }
 
+// Operate lends the hub to the operator, with the outbox that reaches all of its connections.
+func (n *Node) Operate(now time.Duration, out room.Outbox, act func(*room.Hub, room.Outbox)) {
+	n.begin(now, out)
+	defer n.end()
+	act(n.hub, &n.tunnels)
+}
+
+// ID returns the node's own.
+func (n *Node) ID() NodeID { return n.config.ID }
+
 // Counts returns how many rooms this node owns, and how many connected members they have.
 func (n *Node) Counts() (rooms, members int) { return n.hub.Counts() }
 

@@ -50,14 +50,14 @@ func (n *notice) deadline() time.Duration { return cmp.Or(n.due, never) }
 // restored room that host has brought its own record, so a stale one cannot list a private room.
 func (r *room) settleListing() {
 	public := r.orders.Listing.Public && r.Match == nil && r.hub.codes[r.key] == r
-	if !public || !r.admits() || !r.hostConnected() {
+	if !public || r.hub.policy.Unlisted[r.key.Code] || !r.admits() || !r.hostConnected() {
 		r.listing.unpin(r)
 		return
 	}
 	size := uint8(r.hub.config.RoomSize)
 	listing := &board.Listing{Game: r.key.Game, Version: r.GameVersion, Present: r.seats.present(), Line: signal.PublicRoom{
 		Code: r.key.Code, Host: r.host().Name, Info: r.orders.Listing.Info, MaxPlayers: min(size, cmp.Or(r.MaxPlayers, size)),
-		HasPassword: r.Password != nil, Started: r.orders.Started,
+		HasPassword: r.Password != nil, Started: r.orders.Started, Attributes: r.orders.Listing.Attributes,
 	}}
 	for _, s := range r.seats {
 		if s.plays() {

@@ -74,6 +74,10 @@ func (h *Hub) Restores(now time.Duration, code signal.Code, join signal.Join) bo
 
 // Refusal answers a Join whose code has no room anywhere.
 func (h *Hub) Refusal(join signal.Join) *signal.Error {
+	code, _ := signal.ParseCode(string(join.Code))
+	if why := h.policy.Closed[code]; why != nil {
+		return why
+	}
 	if h.HasValidToken(join) {
 		return roomEnded(signal.UnknownCode)
 	}

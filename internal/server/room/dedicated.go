@@ -2,6 +2,7 @@ package room
 
 import (
 	"bytes"
+	"cmp"
 
 	"github.com/coopkit/coopkit/internal/server/record"
 	"github.com/coopkit/coopkit/signal"
@@ -15,13 +16,21 @@ var (
 
 // DedicatedCode returns the code that a Create with a secret is for.
 func (h *Hub) DedicatedCode(m signal.Create) signal.Code {
-	_, code := h.signer.Owner(m.Game, m.Secret)
+	_, code := h.ownerOf(m)
 	return code
+}
+
+func (h *Hub) ownerOf(m signal.Create) (signal.MAC, signal.Code) {
+	owner, code := h.signer.Owner(m.Game, m.Secret)
+	return owner, cmp.Or(h.policy.Reserved[hostKeyOf(owner)], code)
 }
 
 // createDedicated gives a dedicated host the room that it has left open, or else a new one under the same code.
 func (h *Hub) createDedicated(from ConnID, m signal.Create) error {
-	owner, code := h.signer.Owner(m.Game, m.Secret)
+	owner, code := h.ownerOf(m)
+	if why := h.policy.Closed[code]; why != nil {
+		return why
+	}
 	key := record.Key{Game: m.Game, Code: code}
 	h.codes[key].catchUp()
 	codeIsFree := h.claimed[code] == nil && (!h.clustered() || h.config.Cluster.Owns(code))

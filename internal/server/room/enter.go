@@ -101,16 +101,27 @@ func (h *Hub) drawRoom(key record.Key) *room {
 }
 
 func (h *Hub) freeCode(game string) signal.Code {
-	if h.clustered() {
-		return h.config.Cluster.Code()
-	}
 	for range codeTries {
-		code, err := signal.NewCode(h.config.Rand)
-		if err == nil && h.codes[record.Key{Game: game, Code: code}] == nil {
+		code := h.drawCode()
+		switch withheld := h.policy.withholds(code); {
+		case h.clustered() && withheld:
+			h.config.Cluster.Ended(code)
+		case h.clustered():
+			return code
+		case code != "" && !withheld && h.codes[record.Key{Game: game, Code: code}] == nil:
 			return code
 		}
 	}
 	return ""
+}
+
+// drawCode returns "" if there is none just now.
+func (h *Hub) drawCode() signal.Code {
+	if h.clustered() {
+		return h.config.Cluster.Code()
+	}
+	code, _ := signal.NewCode(h.config.Rand)
+	return code
 }
 
 // keep puts a room in the hub, which then owes the gate a call of ended.
@@ -125,6 +136,9 @@ func (h *Hub) join(from ConnID, m signal.Join) error {
 	code, err := signal.ParseCode(string(m.Code))
 	if err != nil {
 		return err
+	}
+	if why := h.policy.Closed[code]; why != nil {
+		return why
 	}
 	key := record.Key{Game: m.Game, Code: code}
 	h.codes[key].catchUp()

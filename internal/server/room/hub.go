@@ -98,6 +98,7 @@ type Hub struct {
 	epoch  record.Stamp
 	signer *record.Signer
 	board  *board.Board
+	policy Policy
 
 	// now and out are those of the present call.
 	now time.Duration

@@ -55,6 +55,20 @@ func TestTheLargestRecordHasRoomToSpare(t *testing.T) {
 	require.Less(t, len(fill(t, hubAt(1), signal.MaxMembers).record), signal.MaxRecord/2)
 }
 
+func TestARecordHasRoomForSubjectsAndAttributes(t *testing.T) {
+	hub := hubAt(1)
+	full := len(fill(t, hub, signal.MaxMembers).record)
+	r := hub.conns[0]
+	r.orders.Listing.Attributes = signal.Attributes{}
+	for i := range signal.MaxAttributes {
+		r.orders.Listing.Attributes[strings.Repeat(string(rune('a'+i)), signal.MaxAttributeName)] = strings.Repeat("x", signal.MaxAttributeValue)
+	}
+	for _, s := range r.seats {
+		s.Subject = signal.Subject(strings.Repeat("x", signal.MaxSubject))
+	}
+	require.Less(t, len(hub.signer.Sign(r.record(), hub.stamp()))-full, signal.MaxRecord*3/16)
+}
+
 func TestARecordHasRoomForItsKicks(t *testing.T) {
 	hub := hubAt(1)
 	out := fill(t, hub, signal.MaxMembers)

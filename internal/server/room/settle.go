@@ -14,6 +14,10 @@ const renewAfter = 10 * time.Minute
 // time included, so that its members get one roster for all of them.
 func (r *room) settle() {
 	h := r.hub
+	if why := r.obey(); why != nil {
+		h.endFor(r, why)
+		return
+	}
 	r.detector.listen()
 	r.expireSeats()
 	r.ending.expire()
@@ -119,7 +123,7 @@ func (h *Hub) end(r *room) { h.endFor(r, &signal.Error{Cause: signal.HostLeft}) 
 func (h *Hub) endFor(r *room, why *signal.Error) {
 	r.party.endSearch(signal.OutcomeCancelled, "")
 	for _, s := range r.seats {
-		if s.connected() && !s.welcomed { // its token has only just come, and may be the host's own
+		if s.connected() && !s.welcomed && why.Cause == signal.HostLeft { // its token has only just come, and may be the host's own
 			h.close(s.conn, roomEnded(signal.HostLeft))
 			s.Away = true
 		}

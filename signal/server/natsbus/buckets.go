@@ -37,6 +37,9 @@ func (w *wire) checkBuckets(ctx context.Context) error {
 }
 
 func (w *wire) bucket(ctx context.Context, name cluster.Bucket) (jetstream.KeyValue, error) {
+	if name == cluster.Orders { // seldom written, and never by a cluster that has no operator
+		return w.open(ctx, w.configOf(name))
+	}
 	if known := w.buckets.Load(); known != nil {
 		return (*known)[name], nil
 	}
@@ -51,7 +54,7 @@ func (w *wire) bucket(ctx context.Context, name cluster.Bucket) (jetstream.KeyVa
 	}
 	buckets := map[cluster.Bucket]jetstream.KeyValue{}
 	for _, b := range []cluster.Bucket{cluster.Claims, cluster.Leases} {
-		config := jetstream.KeyValueConfig{Bucket: w.options.Prefix + "_" + string(b), TTL: b.Life(), Replicas: w.options.Replicas}
+		config := w.configOf(b)
 		var err error
 		if buckets[b], err = w.open(ctx, config); err != nil {
 			return nil, fmt.Errorf("opening the NATS bucket %s: %w", config.Bucket, err)
@@ -59,6 +62,10 @@ func (w *wire) bucket(ctx context.Context, name cluster.Bucket) (jetstream.KeyVa
 	}
 	w.buckets.Store(&buckets)
 	return buckets[name], nil
+}
+
+func (w *wire) configOf(b cluster.Bucket) jetstream.KeyValueConfig {
+	return jetstream.KeyValueConfig{Bucket: w.options.Prefix + "_" + string(b), TTL: b.Life(), Replicas: w.options.Replicas}
 }
 
 func (w *wire) open(ctx context.Context, config jetstream.KeyValueConfig) (jetstream.KeyValue, error) {
@@ -84,6 +91,9 @@ func (w *wire) Do(ctx context.Context, r *cluster.Request) (e cluster.Entry, err
 	if !w.conn.IsConnected() {
 		return e, errAway
 	}
+	if r.Bucket == cluster.Orders && r.Value == nil {
+		return w.readOrders(ctx, r.Key)
+	}
 	kv, err := w.bucket(ctx, r.Bucket)
 	if err != nil {
 		return e, err
@@ -108,6 +118,15 @@ func (w *wire) Do(ctx context.Context, r *cluster.Request) (e cluster.Entry, err
 	}
 	w.buckets.Store(nil)
 	return e, fmt.Errorf("the NATS bucket %s: %w", kv.Bucket(), err)
+}
+
+// readOrders finds no entry where there is no bucket yet.
+func (w *wire) readOrders(ctx context.Context, key string) (cluster.Entry, error) {
+	value, revision, err := w.readAtLeader(ctx, w.configOf(cluster.Orders).Bucket, key)
+	if errors.Is(err, nats.ErrStreamNotFound) {
+		err = nil
+	}
+	return cluster.Entry{Value: value, Revision: cluster.Revision(revision)}, err
 }
 
 // readAtLeader returns revision zero for a missing key. A bucket's own Get lets any replica

@@ -213,3 +213,23 @@ func TestWhatWaitingWillNotMendIsAnError(t *testing.T) {
 	assert.ErrorIs(t, err, nats.ErrAuthorization)
 	comparesAndSets(t, connect(t, Options{URL: "nats://user:hunter2@" + guarded.Host}))
 }
+
+func TestTheBucketOfOrdersIsMadeByItsFirstWriteAndNeverExpires(t *testing.T) {
+	t.Parallel()
+	b := connect(t, Options{URL: natstest.Start(t).URL})
+	request := &cluster.Request{Bucket: cluster.Orders, Key: "k"}
+	none, err := b.Do(t.Context(), request)
+	require.NoError(t, err)
+	assert.Zero(t, none)
+	_, err = b.streams.Stream(t.Context(), "KV_signald_orders")
+	require.ErrorIs(t, err, jetstream.ErrStreamNotFound)
+
+	_, err = b.Do(t.Context(), &cluster.Request{Bucket: cluster.Orders, Key: "k", Entry: cluster.Entry{Value: []byte("v")}})
+	require.NoError(t, err)
+	stored, err := b.Do(t.Context(), request)
+	require.NoError(t, err)
+	assert.Equal(t, "v", string(stored.Value))
+	stream, err := b.streams.Stream(t.Context(), "KV_signald_orders")
+	require.NoError(t, err)
+	assert.Zero(t, stream.CachedInfo().Config.MaxAge)
+}
