@@ -71,7 +71,7 @@ func (l *listener) ReadFrom(packet []byte) (int, net.Addr, error) {
 // admits gives a live allocation a budget of its own, so no flood from its address can
 // keep it from being refreshed.
 func (l *listener) admits(client netip.AddrPort) bool {
-	if r := l.server.relayOf(client); r != nil {
+	if r := l.server.relayOf(clientID{addr: client}); r != nil {
 		return r.requests.Allow()
 	}
 	return l.requests.allow(client, time.Now())

@@ -12,7 +12,7 @@ type Options struct {
 	// PublicIP turns TURN on. It is the address at which players reach this
 	// machine, which behind a cloud's NAT is none of its interfaces'.
 	PublicIP netip.Addr
-	// URLs are what members are told, if not PublicIP with the socket's port.
+	// URLs are what members are told, if not PublicIP with the UDP socket's port.
 	URLs []string
 	// MinPort and MaxPort bound the relay ports, and so the number of allocations.
 	// The default is 49152 to 65535.

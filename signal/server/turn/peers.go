@@ -36,13 +36,19 @@ func (s *Server) relaysTo(ip netip.Addr) bool {
 // permit is the answer to a request for a permission or a channel. It grants any address,
 // and the relay drops the packets of those that it does not serve: a client that is
 // refused asks again for each ICE check, and pion's checks all wait for the answer.
-func (s *Server) permit(client net.Addr, _ net.IP) bool {
-	r := s.relayOf(addrPortOf(client))
+func (s *Server) permit(client clientID) bool {
+	r := s.relayOf(client)
 	return r != nil && r.hasRoom() || s.refuse(refusedPeerQuota)
 }
 
+// clientID tells clients apart, since a TCP port and a UDP port can have one number.
+type clientID struct {
+	addr   netip.AddrPort
+	stream *stream // nil over UDP
+}
+
 // relayOf returns nil for a client that has no allocation.
-func (s *Server) relayOf(client netip.AddrPort) *relay {
+func (s *Server) relayOf(client clientID) *relay {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
 	return s.byClient[client]
@@ -63,7 +69,11 @@ func addrOf(ip net.IP) netip.Addr {
 	return addr.Unmap()
 }
 
+// addrPortOf takes a UDP or TCP address, and leaves out its zone.
 func addrPortOf(addr net.Addr) netip.AddrPort {
+	if tcp, ok := addr.(*net.TCPAddr); ok {
+		return netip.AddrPortFrom(addrOf(tcp.IP), uint16(tcp.Port))
+	}
 	udp := addr.(*net.UDPAddr)
 	return netip.AddrPortFrom(addrOf(udp.IP), uint16(udp.Port))
 }

@@ -15,9 +15,13 @@ import (
 // bindTries bounds the ports tried that some other program turns out to hold.
 const bindTries = 32
 
-var errNoPort = errors.New("no relay port is free")
+var (
+	errNoPort  = errors.New("no relay port is free")
+	errNoQuota = errors.New("the quota of allocations is used up")
+)
 
-// ports implements [pion.RelayAddressGenerator], for plain UDP alone.
+// ports implements [pion.RelayAddressGenerator], for plain UDP alone: it refuses the TCP
+// allocations and connections of RFC 6062.
 type ports struct{ *Server }
 
 func (ports) Validate() error { return nil }
@@ -37,6 +41,9 @@ func (s ports) AllocatePacketConn(request pion.AllocateListenerConfig) (net.Pack
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if !s.hasQuota(request.UserID) { // a request on another connection may have taken the last
+		return nil, nil, errNoQuota
+	}
 	udp, port := s.bind()
 	if udp == nil {
 		s.refuse(refusedNoPort)
@@ -87,6 +94,9 @@ func (s *Server) release(r *relay) error {
 	if s.byClient[r.client] == r {
 		delete(s.byClient, r.client)
 	}
+	if r.client.stream != nil {
+		r.client.stream.released()
+	}
 	s.hold(r.user, -1)
 	return r.udp.Close()
 }
@@ -106,6 +116,11 @@ func (s *Server) hold(user string, n int) {
 func (s *Server) withinQuota(user, _ string, _ net.Addr) bool {
 	s.mu.RLock()
 	defer s.mu.RUnlock()
+	return s.hasQuota(user)
+}
+
+// hasQuota counts a refusal if not. The caller holds mu.
+func (s *Server) hasQuota(user string) bool {
 	switch {
 	case s.held[user] >= s.options.PerMember:
 		return s.refuse(refusedMemberQuota)
@@ -128,12 +143,12 @@ func (s *Server) wasRelay(port uint16) bool {
 	return s.byPort[port] != nil || time.Since(s.closedAt[port]) < time.Second
 }
 
-// events tell each relay what pion knows of it.
-func (s *Server) events() pion.EventHandler {
+// events tell each relay what pion knows of it. Over UDP, via is nil.
+func (s *Server) events(via *stream) pion.EventHandler {
 	change := func(client net.Addr, apply func(*relay)) {
 		s.mu.RLock()
 		defer s.mu.RUnlock()
-		if r := s.byClient[addrPortOf(client)]; r != nil {
+		if r := s.byClient[clientID{addrPortOf(client), via}]; r != nil {
 			r.mu.Lock()
 			defer r.mu.Unlock()
 			apply(r)
@@ -149,8 +164,11 @@ func (s *Server) events() pion.EventHandler {
 			s.mu.Lock()
 			defer s.mu.Unlock()
 			if r := s.byPort[addrPortOf(relayed).Port()]; r != nil {
-				r.client = addrPortOf(client)
+				r.client = clientID{addrPortOf(client), via}
 				s.byClient[r.client] = r
+				if via != nil {
+					via.allocated()
+				}
 			}
 		},
 		OnPermissionCreated: func(client, _ net.Addr, _, _, _ string, _ net.Addr, peer net.IP) {

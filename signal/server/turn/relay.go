@@ -22,7 +22,7 @@ type relay struct {
 	server  *Server
 	user    string
 	port    uint16
-	client  netip.AddrPort // the server's mu guards it
+	client  clientID // the server's mu guards it
 	in, out *rate.Limiter
 	release func() error
 	// requests is the budget of the client's own requests.

@@ -42,14 +42,19 @@ func newRequestLimiter(now time.Time) *requestLimiter {
 }
 
 func (l *requestLimiter) allow(client netip.AddrPort, now time.Time) bool {
-	address := client.Addr()
-	if address.Is6() {
-		address = netip.PrefixFrom(address, 64).Masked().Addr() // one subscriber has all of these
-	}
+	address := subscriberOf(client.Addr())
 	ofPort := &l.byPort[uint16(maphash.Comparable(l.seed, client))]
 	ofAddress := &l.byAddress[uint16(maphash.Comparable(l.seed, address))]
 	elapsed := now.Sub(l.start)
 	return ofPort.add(elapsed, portRate, portBurst) && ofAddress.add(elapsed, addressRate, addressBurst)
+}
+
+// subscriberOf gives one address for an IPv6 /64, since one subscriber has all of it.
+func subscriberOf(ip netip.Addr) netip.Addr {
+	if ip.Is6() {
+		return netip.PrefixFrom(ip, 64).Masked().Addr()
+	}
+	return ip
 }
 
 // leakyBucket is the time at which it will be empty.

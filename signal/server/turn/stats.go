@@ -13,9 +13,15 @@ const (
 	refusedPeerQuota
 	refusedRate
 	refusedRequestRate
+	refusedWaiting
+	refusedTimeout
+	refusedFrame
 )
 
-var refusalNames = [...]string{"credentials", "member_quota", "address_quota", "no_port", "peer", "peer_quota", "rate", "request_rate"}
+var refusalNames = [...]string{
+	"credentials", "member_quota", "address_quota", "no_port", "peer", "peer_quota", "rate", "request_rate",
+	"tcp_waiting", "tcp_timeout", "tcp_frame",
+}
 
 // refuse counts a refusal, and returns false.
 func (s *Server) refuse(why refusal) bool {
@@ -32,6 +38,9 @@ func (s *Server) refuse(why refusal) bool {
 //   - "peer_quota": a permission or a channel past an allocation's 256
 //   - "rate": a packet past [Options.BytesPerSecond]
 //   - "request_rate": a STUN or TURN request from a client that sends too many
+//   - "tcp_waiting": a connection past the limits on those that have no allocation
+//   - "tcp_timeout": one that got no allocation, or read nothing, for 10 s
+//   - "tcp_frame": one that sent something other than TURN, or a message larger than a packet
 func (s *Server) Stats() server.TURNStats {
 	s.mu.RLock()
 	defer s.mu.RUnlock()

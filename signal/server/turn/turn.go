@@ -21,12 +21,13 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
-// Server is STUN and TURN over UDP. It relays only for its own credentials, and only
-// to public addresses and its own relay ports.
+// Server is STUN and TURN over UDP, and over TCP and TLS if it is given listeners. It relays
+// only for its own credentials, and only to public addresses and its own relay ports.
 type Server struct {
 	options Options
 	issuer  issuer
 	socket  *listener
+	streams *streams
 	// Relay ports are bound to boundIP, and reach each other at innerIP.
 	boundIP, innerIP netip.Addr
 	ownIPs           []netip.Addr
@@ -38,7 +39,7 @@ type Server struct {
 	mu       sync.RWMutex // taken after pion's locks, and before a relay's
 	byPort   map[uint16]*relay
 	closedAt map[uint16]time.Time // when each port was last a relay's
-	byClient map[netip.AddrPort]*relay
+	byClient map[clientID]*relay
 	held     map[string]int // allocations, by user and by address mark
 	draining bool
 }
@@ -53,27 +54,32 @@ func New(socket *net.UDPConn, options Options) (*Server, error) {
 	}
 	local := addrPortOf(socket.LocalAddr())
 	s := &Server{
-		options: options, ownIPs: interfaceIPs(),
+		options: options, ownIPs: interfaceIPs(), streams: newStreams(),
 		issuer: issuer{slices.Clone(options.URLs), []byte(rand.Text())},
-		byPort: map[uint16]*relay{}, byClient: map[netip.AddrPort]*relay{}, held: map[string]int{},
+		byPort: map[uint16]*relay{}, byClient: map[clientID]*relay{}, held: map[string]int{},
 		closedAt: map[uint16]time.Time{},
 	}
 	s.socket = newListener(s, socket)
-	config := pion.ServerConfig{
-		Realm: "coopkit", AuthHandler: s.authenticate, QuotaHandler: s.withinQuota, EventHandler: s.events(),
-		// pion's logs quote usernames, and anyone can cause one with a packet.
-		LoggerFactory:     &logging.DefaultLoggerFactory{Writer: io.Discard},
-		PacketConnConfigs: []pion.PacketConnConfig{{PacketConn: s.socket, RelayAddressGenerator: ports{s}, PermissionHandler: s.permit}},
-	}
 	if options.PublicIP.IsValid() {
 		if err := s.locate(local); err != nil {
 			return nil, err
 		}
 	}
-	if _, err := pion.NewServer(config); err != nil { // it ends with the socket
+	if _, err := pion.NewServer(s.pionConfig(s.socket, nil)); err != nil { // it ends with the socket
 		return nil, err
 	}
 	return s, nil
+}
+
+// pionConfig serves the clients of one socket under the server's rules. Over UDP, via is nil.
+func (s *Server) pionConfig(socket net.PacketConn, via *stream) pion.ServerConfig {
+	permit := func(client net.Addr, _ net.IP) bool { return s.permit(clientID{addrPortOf(client), via}) }
+	return pion.ServerConfig{
+		Realm: "coopkit", AuthHandler: s.authenticate, QuotaHandler: s.withinQuota, EventHandler: s.events(via),
+		// pion's logs quote usernames, and anyone can cause one with a packet.
+		LoggerFactory:     &logging.DefaultLoggerFactory{Writer: io.Discard},
+		PacketConnConfigs: []pion.PacketConnConfig{{PacketConn: socket, RelayAddressGenerator: ports{s}, PermissionHandler: permit}},
+	}
 }
 
 // locate works out the server's addresses from its socket's.
@@ -115,9 +121,15 @@ func (s *Server) Shutdown(ctx context.Context) {
 	s.mu.Lock()
 	s.draining = true
 	s.mu.Unlock()
-	stop := context.AfterFunc(ctx, func() { _ = s.socket.Close() }) // pion then closes each relay
+	stop := context.AfterFunc(ctx, s.closeSockets) // pion then closes each relay
 	defer stop()
 	s.open.Wait()
-	_ = s.socket.Close() // it fails only if closed already
+	s.closeSockets()
 	<-s.socket.done
+	s.streams.owned.Wait()
+}
+
+func (s *Server) closeSockets() {
+	_ = s.socket.Close() // it fails only if closed already
+	s.streams.stop()
 }

@@ -123,7 +123,7 @@ func TestARefusedPeerIsGrantedAndNothingPasses(t *testing.T) {
 		require.NoError(t, a.client.CreatePermission(refused.LocalAddr()))
 
 		// The first packet goes as an indication, and has the client bind a channel.
-		r, sent := s.relayOf(addrPortOf(a.socket.LocalAddr())), 0
+		r, sent := s.relayOf(clientID{addr: addrPortOf(a.socket.LocalAddr())}), 0
 		for _, channels := range []int{0, 1} {
 			until(t, func() bool {
 				r.mu.Lock()
