@@ -266,6 +266,7 @@ linters:
             - {pkg: github.com/prometheus, desc: metrics belong in signal/server/metrics}
             - {pkg: github.com/nats-io, desc: NATS belongs in signal/server/natsbus}
             - {pkg: github.com/go-jose, desc: JWTs belong in signal/server/signin}
+            - {pkg: github.com/caddyserver, desc: ACME belongs in cmd/signald/internal/certs}
           allow:
             - github.com/coopkit/coopkit/internal/server/
             - github.com/coopkit/coopkit/internal/servername
@@ -332,6 +333,10 @@ linters:
             - github.com/coopkit/coopkit/internal/server/frames
             - github.com/coopkit/coopkit/signal$
             - github.com/coopkit/coopkit/signal/server$
+        certs:
+          list-mode: lax
+          files: ["${base-path}/cmd/signald/internal/certs/**", "${base-path}/internal/acmetest/**", "!$test"]
+          deny: *ours
         load:
           list-mode: lax
           files: ["${base-path}/cmd/signalload/internal/load/**", "!$test"]

@@ -33,6 +33,7 @@ func TestAnEmbeddedServerLinksOnlyThePartsItUses(t *testing.T) {
 		out, err := exec.Command("go", "list", "-deps", module+"/signal/server"+part).Output()
 		require.NoError(t, err)
 		assert.NotRegexp(t, unwanted, string(out), part)
+		assert.NotRegexp(t, "certmagic|acme", string(out), part)
 	}
 }
 
@@ -46,12 +47,13 @@ func TestTheKitAsksForNoPatchOfGo(t *testing.T) {
 	}
 }
 
-func TestSignaldLinksNoNATSServer(t *testing.T) {
+func TestSignaldLinksNoServerThatIsForTests(t *testing.T) {
 	t.Parallel()
 	out, err := exec.Command("go", "list", "-deps", module+"/cmd/signald").Output()
 	require.NoError(t, err)
 	assert.Contains(t, string(out), "nats-io/nats.go")
 	assert.NotContains(t, string(out), "nats-server")
+	assert.NotContains(t, string(out), "pebble")
 }
 
 // The browser has these already, and each would add much to the download.

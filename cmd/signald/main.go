@@ -36,8 +36,10 @@ type command struct {
 	LogFormat    string        `default:"text" enum:"text,json" placeholder:"FORMAT" help:"How to write logs: text or json (default ${default})."`
 	DrainDelay   time.Duration `default:"0s" placeholder:"TIME" help:"How long after SIGTERM to go on serving while not ready, for a load balancer to notice (default ${default})."`
 	DrainTimeout time.Duration `default:"5s" placeholder:"TIME" help:"How long clients then have to take their notice and hang up (default ${default})."`
+	StateDir     string        `placeholder:"DIR" help:"Keep what must outlive a restart there: certificates, and a secret if none is given. With --domain the default is signald in the user's configuration folder."`
 
 	Signing secretFlags `embed:""`
+	ACME    domainFlags `embed:""`
 	TLS     tlsFlags    `embed:""`
 	Guards  guardFlags  `embed:"" group:"Guards:"`
 	TURN    turnFlags   `embed:"" group:"STUN and TURN:"`
@@ -62,6 +64,7 @@ func (c *command) Validate() error {
 	if c.MetricsAddr != "" {
 		err = errors.Join(err, checkAddr("--metrics-addr", c.MetricsAddr))
 	}
+	err = errors.Join(err, c.ACME.check(c.TLS), c.defaultStateDir(), c.checkTURNOverTCP())
 	return errors.Join(err, checkAddr("--addr", c.Addr), c.TLS.check(), c.Guards.check(), c.TURN.check())
 }
 

@@ -2,11 +2,9 @@ package main
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"log"
 	"log/slog"
-	"net"
 	"net/http"
 	"strings"
 	"time"
@@ -25,15 +23,24 @@ const httpTimeout = 10 * time.Second
 // Run serves until ctx ends, and then drains.
 func (c *command) Run(ctx context.Context, env cli.Env) error {
 	logger := c.logger(env.Stderr)
-	secure, err := c.TLS.config(logger)
+	if err := c.openState(logger); err != nil {
+		return err
+	}
+	cert, err := c.certificate(logger)
 	if err != nil {
 		return err
 	}
+	defer cert.close()
+	ports, err := c.listen()
+	if err != nil {
+		return err
+	}
+	defer ports.close()
 	options := c.Guards.options()
 	options.RoomSize, options.DrainTimeout = c.RoomSize, c.DrainTimeout
 	options.Secret, options.Logger = c.secret, logger
 	var stopTURN func()
-	if options.TURN, stopTURN, err = c.TURN.start(logger); err != nil {
+	if options.TURN, stopTURN, err = c.TURN.start(ports, cert, logger); err != nil {
 		return err
 	}
 	defer stopTURN()
@@ -50,7 +57,7 @@ func (c *command) Run(ctx context.Context, env cli.Env) error {
 	failed := make(chan error, 2)
 	if c.MetricsAddr != "" {
 		scraped := newHTTPServer(metricsHandler(rooms), logger)
-		addr, err := serve(scraped, c.MetricsAddr, nil, failed)
+		addr, err := serve(scraped, c.MetricsAddr, failed)
 		if err != nil {
 			return err
 		}
@@ -59,11 +66,12 @@ func (c *command) Run(ctx context.Context, env cli.Env) error {
 	}
 	web := newHTTPServer(rooms, logger)
 	web.ConnState = rooms.ConnState
-	addr, err := serve(web, c.Addr, secure, failed)
-	if err != nil {
+	listener := ports.serveTURN(options.TURN, cert.config, logger)
+	if err := cert.keepValid(ctx, listener.Addr()); err != nil {
 		return err
 	}
-	logger.Info("listening", "addr", addr)
+	go func() { failed <- web.Serve(listener) }()
+	logger.Info("listening", "addr", listener.Addr().String())
 
 	select {
 	case err = <-failed:
@@ -96,14 +104,10 @@ func newHTTPServer(handler http.Handler, logger *slog.Logger) *http.Server {
 }
 
 // serve listens, and sends failed the error with which web then stops.
-func serve(web *http.Server, addr string, secure *tls.Config, failed chan<- error) (bound string, err error) {
-	// signald's own pings find a dead peer.
-	listener, err := (&net.ListenConfig{KeepAlive: -1}).Listen(context.Background(), "tcp", addr)
+func serve(web *http.Server, addr string, failed chan<- error) (bound string, err error) {
+	listener, err := listenTCP(addr)
 	if err != nil {
 		return "", err
-	}
-	if secure != nil {
-		listener = tls.NewListener(listener, secure)
 	}
 	go func() { failed <- web.Serve(listener) }()
 	return listener.Addr().String(), nil

@@ -13,7 +13,7 @@ import (
 const maxSecretFile = 4 << 10
 
 type secretFlags struct {
-	Secret     string `env:"SIGNALD_SECRET" placeholder:"TEXT" help:"Signs seat tokens and room records, so that rooms outlive a restart. At least 16 random bytes. Without one, rooms end with the process."`
+	Secret     string `env:"SIGNALD_SECRET" placeholder:"TEXT" help:"Signs seat tokens and room records, so that rooms outlive a restart. At least 16 random bytes. Without one or --state-dir, rooms end with the process."`
 	SecretFile string `env:"SIGNALD_SECRET_FILE" placeholder:"FILE" help:"Read the secret from this file, which keeps it out of the process list."`
 }
 
@@ -35,10 +35,15 @@ func readSecret(flag, text, file string) ([]byte, error) {
 			return nil, fmt.Errorf("%s: %w", flag, err)
 		}
 	}
+	return trimSecret(flag, secret)
+}
+
+// trimSecret names source in its error.
+func trimSecret(source string, secret []byte) ([]byte, error) {
 	// Editors and shells add a line end, which must not make it another secret.
 	secret = bytes.TrimSpace(secret)
 	if len(secret) < record.MinSecret {
-		return nil, fmt.Errorf("%s gives %d bytes, and a secret needs at least %d: make one with `openssl rand -hex 32`", flag, len(secret), record.MinSecret)
+		return nil, fmt.Errorf("%s gives %d bytes, and a secret needs at least %d: make one with `openssl rand -hex 32`", source, len(secret), record.MinSecret)
 	}
 	return secret, nil
 }

@@ -15,6 +15,8 @@ import (
 
 type turnFlags struct {
 	Addr           string        `name:"turn-addr" placeholder:"HOST:PORT" help:"Serve STUN and TURN on this UDP address, such as :3478."`
+	TCPAddr        string        `name:"turn-tcp-addr" placeholder:"HOST:PORT" help:"Also serve TURN on this TCP address, for networks that let no UDP out."`
+	TLSAddr        string        `name:"turn-tls-addr" placeholder:"HOST:PORT" help:"Also serve TURN over TLS there, such as :443, with the server's certificate. Give the same as --addr to share its port."`
 	PublicIP       netip.Addr    `name:"public-ip" placeholder:"IP" help:"The address at which players reach this machine. --turn-addr needs it, unless it names one."`
 	Ports          portRange     `name:"turn-ports" default:"49152-65535" placeholder:"MIN-MAX" help:"The UDP ports to relay on (default ${default})."`
 	Allow          []addresses   `name:"turn-allow" placeholder:"CIDR" help:"Private or loopback ranges to relay to, for a LAN or a test."`
@@ -71,7 +73,7 @@ func (f *turnFlags) checkEmbedded() error {
 }
 
 // start returns what to lend members, if anything. The caller owes a stop.
-func (f *turnFlags) start(logger *slog.Logger) (lent server.TURN, stop func(), err error) {
+func (f *turnFlags) start(l listeners, cert certificate, logger *slog.Logger) (lent server.TURN, stop func(), err error) {
 	if f.Addr == "" {
 		return f.outside, func() {}, nil
 	}
@@ -79,8 +81,12 @@ func (f *turnFlags) start(logger *slog.Logger) (lent server.TURN, stop func(), e
 	if err != nil {
 		return nil, nil, err
 	}
+	urls, err := f.urls(socket.LocalAddr(), l, cert)
+	if err != nil {
+		return nil, nil, errors.Join(err, socket.Close())
+	}
 	relay, err := turn.New(socket.(*net.UDPConn), turn.Options{
-		PublicIP: f.PublicIP, URLs: f.URLs, MinPort: f.Ports.first, MaxPort: f.Ports.last, Allow: prefixes(f.Allow),
+		PublicIP: f.PublicIP, URLs: urls, MinPort: f.Ports.first, MaxPort: f.Ports.last, Allow: prefixes(f.Allow),
 		PerMember: int(f.PerMember), PerAddress: int(f.PerAddress), BytesPerSecond: int(f.BytesPerSecond),
 	})
 	if err != nil {
