@@ -56,7 +56,7 @@ type chromium struct {
 	ctx context.Context
 }
 
-func startChromium(t *testing.T) chromium {
+func startChromium(t *testing.T, more ...chromedp.ExecAllocatorOption) chromium {
 	t.Helper()
 	// Not chromedp's defaults, which turn off the throttling of hidden tabs.
 	options := []chromedp.ExecAllocatorOption{
@@ -82,7 +82,7 @@ func startChromium(t *testing.T) chromium {
 		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("disable-sync", true),
 	}
-	ctx, release := chromedp.NewExecAllocator(context.Background(), options...)
+	ctx, release := chromedp.NewExecAllocator(context.Background(), append(options, more...)...)
 	t.Cleanup(release)
 	ctx, stop := chromedp.NewContext(ctx)
 	t.Cleanup(stop)

@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
+
+	"github.com/coopkit/coopkit/internal/acmetest"
 )
 
 const module = "github.com/coopkit/coopkit"
@@ -22,11 +24,18 @@ const patience = 90 * time.Second
 // binDir holds the built programs.
 var binDir string
 
+// binDirVariable hands binDir to a test that runs again in a namespace.
+const binDirVariable = "COOPKIT_E2E_PROGRAMS"
+
 func TestMain(m *testing.M) {
 	// Runs go by the clock and leave the processor idle, so more can overlap
 	// than there are cores. The command line still wins.
 	if err := flag.Set("test.parallel", "12"); err != nil {
 		panic(err)
+	}
+	if binDir = os.Getenv(binDirVariable); binDir != "" {
+		goleak.VerifyTestMain(m, acmetest.IgnoreValidator)
+		return
 	}
 	goleak.VerifyTestMain(withPrograms{m})
 }

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"testing"
 
@@ -41,6 +42,9 @@ func start(t *testing.T, program string, args ...string) *process {
 func startIn(t *testing.T, env []string, program string, args ...string) *process {
 	t.Helper()
 	watchSources()
+	if slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "--domain") }) {
+		require.NotEmpty(t, os.Getenv(binDirVariable), "--domain needs a namespace, from which no public CA can be reached")
+	}
 	p := &process{t: t, cmd: exec.Command(filepath.Join(binDir, program), args...), exited: make(chan struct{})}
 	p.cmd.Stdout, p.cmd.Stderr = &p.stdout, &p.stderr
 	p.cmd.Env = env

@@ -56,7 +56,11 @@ func realWorld(t *testing.T, roomSize int) *world {
 
 // worldAt is a real world around a server that the test runs itself.
 func worldAt(t *testing.T, url string) *world {
-	rooms, err := rtc.New(rtc.Options{Server: url, LoopbackOnly: true})
+	return worldWith(t, rtc.Options{Server: url, LoopbackOnly: true})
+}
+
+func worldWith(t *testing.T, network rtc.Options) *world {
+	rooms, err := rtc.New(network)
 	require.NoError(t, err)
 	w := &world{T: t, sleep: time.Sleep, newRooms: func() coop.Rooms { return rooms }}
 	t.Cleanup(func() { w.leave(w.players...) })
