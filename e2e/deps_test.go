@@ -29,11 +29,14 @@ func TestAnEmbeddedServerLinksOnlyThePartsItUses(t *testing.T) {
 	t.Parallel()
 	for part, unwanted := range map[string]string{
 		"": "/pion/|prometheus|nats-io", "/turn": "prometheus|nats-io", "/metrics": "/pion/|nats-io", "/natsbus": "/pion/|prometheus|nats-server",
+		"/signin": "/pion/|prometheus|nats-io", "/admin": "/pion/|prometheus|nats-io",
 	} {
 		out, err := exec.Command("go", "list", "-deps", module+"/signal/server"+part).Output()
 		require.NoError(t, err)
 		assert.NotRegexp(t, unwanted, string(out), part)
-		assert.NotRegexp(t, "certmagic|acme", string(out), part)
+		assert.NotRegexp(t, "certmagic|acme|bbolt", string(out), part)
+		assert.Equal(t, part == "/signin", strings.Contains(string(out), "go-jose"), part)
+		assert.Equal(t, part == "/admin", strings.Contains(string(out), "server/admin"), part)
 	}
 }
 

@@ -4,10 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"os"
 	"path/filepath"
+	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"github.com/coopkit/coopkit/content/load"
 	"github.com/coopkit/coopkit/coop/rtc"
@@ -63,6 +68,7 @@ func (f playerFlags) fill(c *bot.Config, env cli.Env, network rtc.Options) (err 
 type peerFlags struct {
 	Profile      string      `placeholder:"DIR" help:"Keep this player's key and progress in that folder, which is made if need be."`
 	Signal       string      `default:"ws://127.0.0.1:8080" placeholder:"ws://HOST:PORT" help:"The signald to use (default ${default})."`
+	SignIn       string      `placeholder:"FILE" help:"Sign in with the token in this file, which is read again for each connection and renewal."`
 	STUN         []string    `placeholder:"stun:HOST:PORT" help:"A STUN server, for players behind different routers."`
 	LoopbackOnly bool        `help:"Link only to players on this machine."`
 	RelayedOnly  bool        `help:"Hide this machine's addresses from other players, by linking only through signald."`
@@ -73,10 +79,18 @@ type peerFlags struct {
 
 func (f peerFlags) network() rtc.Options {
 	options := rtc.Options{Server: f.Signal, LoopbackOnly: f.LoopbackOnly, RelayedOnly: f.RelayedOnly}
+	if f.SignIn != "" {
+		options.SignIn = func(context.Context) (string, error) { return cli.ReadFile(f.SignIn, readCredential) }
+	}
 	if len(f.STUN) > 0 {
 		options.ICEServers = []rtc.ICEServer{{URLs: f.STUN}}
 	}
 	return options
+}
+
+func readCredential(r io.Reader) (string, error) {
+	text, err := io.ReadAll(io.LimitReader(transform.NewReader(r, unicode.BOMOverride(transform.Nop)), 2*signal.MaxCredential))
+	return strings.TrimSpace(string(text)), err
 }
 
 func (f peerFlags) check() error {

@@ -14,6 +14,9 @@ type guardFlags struct {
 	MaxRoomsPerAddress       positive      `default:"1000" placeholder:"N" help:"Rooms opened from one address (default ${default})."`
 	MaxTickets               positive      `default:"10000" placeholder:"N" help:"Parties that search for a match (default ${default})."`
 	MaxTicketsPerAddress     positive      `default:"500" placeholder:"N" help:"Such parties whose hosts share an address (default ${default})."`
+	MaxConnectionsPerSubject positive      `default:"64" placeholder:"N" help:"WebSockets of one signed-in subject (default ${default})."`
+	MaxRoomsPerSubject       positive      `default:"16" placeholder:"N" help:"Rooms that it has opened (default ${default})."`
+	MaxTicketsPerSubject     positive      `default:"4" placeholder:"N" help:"Parties that it hosts in a search (default ${default})."`
 	MaxGuessesPerMinute      positive      `default:"120" placeholder:"N" help:"Wrong codes and tokens from one address, and as many wrong passwords, a quarter of them at one room (default ${default})."`
 	MaxMessageBytes          positive      `default:"21504" placeholder:"N" help:"The largest message (default and most ${default})."`
 	MaxBytesPerSecond        positive      `default:"262144" placeholder:"N" help:"A connection's rate, with what it makes the server send (default ${default})."`
@@ -60,6 +63,7 @@ func (f guardFlags) options() server.Options {
 			Connections: int(f.MaxConnections), ConnectionsPerAddress: int(f.MaxConnectionsPerAddress),
 			Rooms: int(f.MaxRooms), RoomsPerAddress: int(f.MaxRoomsPerAddress),
 			Tickets: int(f.MaxTickets), TicketsPerAddress: int(f.MaxTicketsPerAddress),
+			ConnectionsPerSubject: int(f.MaxConnectionsPerSubject), RoomsPerSubject: int(f.MaxRoomsPerSubject), TicketsPerSubject: int(f.MaxTicketsPerSubject),
 			GuessesPerMinute: int(f.MaxGuessesPerMinute), IPv6Prefix: int(f.IPv6Prefix),
 			MessageBytes: int(f.MaxMessageBytes), BytesPerSecond: int(f.MaxBytesPerSecond), RelayBytesPerSecond: int(f.MaxRelayBytesPerSecond),
 		},

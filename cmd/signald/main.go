@@ -8,6 +8,8 @@ import (
 	"io"
 	"log/slog"
 	"net"
+	"os"
+	"strings"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -16,16 +18,17 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
-const (
-	name        = "signald"
-	description = "The signalling server: it holds rooms and helps their members link to each other."
-)
+const name = "signald"
+
+var serverDescription = "The signalling server: it holds rooms and helps their members link to each other.\n\n" +
+	"The operator's commands each have a --help of their own: " + strings.Join(operatorCommandNames, ", ") + "."
 
 // variables lets SIGNALD_ROOM_SIZE stand for --room-size, and so for every flag.
 var variables = kong.DefaultEnvars("SIGNALD")
 
 func main() {
-	cli.Main(name, description, &command{}, variables)
+	description, grammar := grammarFor(os.Args[1:])
+	cli.Main(name, description, grammar, variables)
 }
 
 type command struct {
@@ -36,12 +39,14 @@ type command struct {
 	LogFormat    string        `default:"text" enum:"text,json" placeholder:"FORMAT" help:"How to write logs: text or json (default ${default})."`
 	DrainDelay   time.Duration `default:"0s" placeholder:"TIME" help:"How long after SIGTERM to go on serving while not ready, for a load balancer to notice (default ${default})."`
 	DrainTimeout time.Duration `default:"5s" placeholder:"TIME" help:"How long clients then have to take their notice and hang up (default ${default})."`
-	StateDir     string        `placeholder:"DIR" help:"Keep what must outlive a restart there: certificates, and a secret if none is given. With --domain the default is signald in the user's configuration folder."`
+	StateDir     string        `placeholder:"DIR" help:"Keep what must outlive a restart there: certificates, bans, and a secret if none is given. With --domain the default is signald in the user's configuration folder."`
 
 	Signing secretFlags `embed:""`
 	ACME    domainFlags `embed:""`
 	TLS     tlsFlags    `embed:""`
 	Guards  guardFlags  `embed:"" group:"Guards:"`
+	Auth    authFlags   `embed:"" group:"Sign-in:"`
+	Admin   adminFlags  `embed:"" group:"The operator's API:"`
 	TURN    turnFlags   `embed:"" group:"STUN and TURN:"`
 	NATS    natsFlags   `embed:"" group:"Cluster:"`
 
@@ -64,7 +69,7 @@ func (c *command) Validate() error {
 	if c.MetricsAddr != "" {
 		err = errors.Join(err, checkAddr("--metrics-addr", c.MetricsAddr))
 	}
-	err = errors.Join(err, c.ACME.check(c.TLS), c.defaultStateDir(), c.checkTURNOverTCP())
+	err = errors.Join(err, c.ACME.check(c.TLS), c.defaultStateDir(), c.checkTURNOverTCP(), c.Auth.check(), c.checkAdmin())
 	return errors.Join(err, checkAddr("--addr", c.Addr), c.TLS.check(), c.Guards.check(), c.TURN.check())
 }
 

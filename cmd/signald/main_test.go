@@ -18,7 +18,12 @@ import (
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func run(ctx context.Context, stderr io.Writer, args ...string) int {
-	return cli.Run(ctx, cli.Env{Stdout: io.Discard, Stderr: stderr}, args, name, description, &command{}, variables)
+	return runIn(ctx, cli.Env{Stdout: io.Discard, Stderr: stderr}, args)
+}
+
+func runIn(ctx context.Context, env cli.Env, args []string) int {
+	description, grammar := grammarFor(args)
+	return cli.Run(ctx, env, args, name, description, grammar, variables)
 }
 
 func TestServesUntilStopped(t *testing.T) {
@@ -40,6 +45,7 @@ func TestWrongUsage(t *testing.T) {
 		"--addr": "8080", "--room-size": "17", "--log-level": "loud", "--log-format": "xml", "--metrics-addr": "9090",
 		"--max-rooms": "0", "--max-message-bytes": "100000", "--hello-timeout": "0s", "--silence-timeout": "1s",
 		"--origin": "game.example", "--trusted-proxy": "proxy", "--tls-cert": "alone.pem", "--drain-timeout": "0s",
+		"--auth-jwks": "keys.json", "--auth-issuer": "alone", "--admin-addr": "127.0.0.1:0", "--admin-token": "sixteen or more bytes, and no address",
 		"--proxy-header": "Fly-Client-IP", "--proxy-hops": "2",
 		"--turn-addr": ":3478", "--public-ip": "192.0.2.1", "--turn-ports": "9-1", "--turn-allow": "10.0.0.0/33",
 		"--turn-url": "turn:no.secret.example", "--turn-secret": "sixteen or more bytes, and no URL",

@@ -15,6 +15,7 @@ import (
 
 	"github.com/coopkit/coopkit/internal/cli"
 	"github.com/coopkit/coopkit/signal/server"
+	"github.com/coopkit/coopkit/signal/server/admin"
 	"github.com/coopkit/coopkit/signal/server/metrics"
 )
 
@@ -44,6 +45,11 @@ func (c *command) Run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	defer stopTURN()
+	var stopAuth func()
+	if options.SignIn, stopAuth, err = c.Auth.start(logger); err != nil {
+		return err
+	}
+	defer stopAuth()
 	if options.Cluster, err = c.NATS.connect(ctx, logger); err != nil {
 		return err
 	}
@@ -54,7 +60,12 @@ func (c *command) Run(ctx context.Context, env cli.Env) error {
 	}
 	defer rooms.Shutdown(context.WithoutCancel(ctx)) //nolint:errcheck // for the early returns
 
-	failed := make(chan error, 2)
+	failed := make(chan error, 3) // one for each HTTP server
+	stopOperator, err := c.operate(rooms, options, admin.HandlerOptions{}, failed)
+	if err != nil {
+		return err
+	}
+	defer stopOperator()
 	if c.MetricsAddr != "" {
 		scraped := newHTTPServer(metricsHandler(rooms), logger)
 		addr, err := serve(scraped, c.MetricsAddr, failed)

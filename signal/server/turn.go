@@ -47,7 +47,15 @@ func (c *conn) lendTURN() {
 		return
 	}
 	c.renewAt = now + renewEvery
-	if ice := options.TURN.Credentials(c.address); len(ice.URLs) > 0 { // a client could not read it otherwise
+	if ice := credentialsFor(options.TURN, Caller{c.address, c.account.Subject}); len(ice.URLs) > 0 { // a client could not read it otherwise
 		c.queue.push(item{frame: signal.Encode(ice)})
 	}
+}
+
+// credentialsFor tells the subject to a TURN server that counts by it.
+func credentialsFor(turn TURN, caller Caller) signal.ICE {
+	if counts, ok := turn.(interface{ CredentialsFor(Caller) signal.ICE }); ok {
+		return counts.CredentialsFor(caller)
+	}
+	return turn.Credentials(caller.Address)
 }

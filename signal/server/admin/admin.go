@@ -184,7 +184,7 @@ func (o *Operator) checkRoom(ctx context.Context, order server.Order) error {
 	return nil
 }
 
-// Lift ends the orders on a subject, an address or a code: those of its Kind, or with none all.
+// Lift ends the order on a subject, an address or a code. It needs a Kind only for a code that has several.
 func (o *Operator) Lift(ctx context.Context, target server.Order) (Report, error) {
 	if err := checkTarget(&target); err != nil {
 		return Report{}, err

@@ -92,6 +92,9 @@ func (b *book) lift(target server.Order) (lifted []server.Order, err error) {
 	if lifted == nil {
 		return nil, fmt.Errorf("%w: no such order is in force", ErrNotFound)
 	}
+	if len(lifted) > 1 { // to open a room again must not cost it its reserved code
+		return nil, invalid("the code has several orders, so give the kind of the one to lift")
+	}
 	return lifted, nil
 }
 

@@ -33,7 +33,7 @@ const (
 
 // issuer makes credentials by the TURN REST scheme (draft-uberti-behave-turn-rest):
 // the username is "EXPIRY:USER", and the credential its HMAC. Here USER is a mark
-// of the member's address, a dot, and random text.
+// of the member's address, a dot and random text, and then a dot and a mark of any subject.
 type issuer struct {
 	urls   []string
 	secret []byte
@@ -66,11 +66,22 @@ func checkURLs(urls []string) error {
 }
 
 func (i issuer) Credentials(address netip.Prefix) signal.ICE {
-	// A username travels in the clear, so the mark does not show the address.
-	mark := hmac.New(sha256.New, i.secret)
-	mark.Write([]byte(address.String()))
-	username := fmt.Sprintf("%d:%x.%s", time.Now().Add(credentialLife).Unix(), mark.Sum(nil)[:8], rand.Text()[:12])
+	return i.lend(server.Caller{Address: address})
+}
+
+func (i issuer) lend(to server.Caller) signal.ICE {
+	username := fmt.Sprintf("%d:%x.%s", time.Now().Add(credentialLife).Unix(), i.mark(to.Address.String()), rand.Text()[:12])
+	if to.Subject != "" {
+		username += fmt.Sprintf(".%x", i.mark("subject "+string(to.Subject)))
+	}
 	return signal.ICE{URLs: i.urls, Username: username, Credential: i.credential(username)}
+}
+
+// mark stands for a text in a username, which travels in the clear.
+func (i issuer) mark(text string) []byte {
+	mac := hmac.New(sha256.New, i.secret)
+	mac.Write([]byte(text))
+	return mac.Sum(nil)[:8]
 }
 
 func (issuer) Stats() server.TURNStats { return server.TURNStats{} }
@@ -96,5 +107,12 @@ func (i issuer) key(request *pion.RequestAttributes) (user string, key []byte, o
 
 func addressMark(user string) string {
 	mark, _, _ := strings.Cut(user, ".")
+	return mark
+}
+
+// subjectMark returns "" for a user that has not signed in.
+func subjectMark(user string) string {
+	_, rest, _ := strings.Cut(user, ".")
+	_, mark, _ := strings.Cut(rest, ".")
 	return mark
 }

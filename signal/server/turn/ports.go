@@ -15,6 +15,9 @@ import (
 // bindTries bounds the ports tried that some other program turns out to hold.
 const bindTries = 32
 
+// subjectShare is how many members' allocations one subject may hold, from all its addresses.
+const subjectShare = 4
+
 var (
 	errNoPort  = errors.New("no relay port is free")
 	errNoQuota = errors.New("the quota of allocations is used up")
@@ -101,9 +104,9 @@ func (s *Server) release(r *relay) error {
 	return r.udp.Close()
 }
 
-// hold counts allocations against a user and its address. The caller holds mu.
+// hold counts allocations against a user, its address and its subject. The caller holds mu.
 func (s *Server) hold(user string, n int) {
-	for _, holder := range []string{user, addressMark(user)} {
+	for _, holder := range []string{user, addressMark(user), subjectMark(user)} {
 		s.held[holder] += n
 		if s.held[holder] == 0 {
 			delete(s.held, holder)
@@ -126,6 +129,8 @@ func (s *Server) hasQuota(user string) bool {
 		return s.refuse(refusedMemberQuota)
 	case s.held[addressMark(user)] >= s.options.PerAddress:
 		return s.refuse(refusedAddressQuota)
+	case subjectMark(user) != "" && s.held[subjectMark(user)] >= subjectShare*s.options.PerMember:
+		return s.refuse(refusedSubjectQuota)
 	}
 	return true
 }

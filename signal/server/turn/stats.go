@@ -16,11 +16,12 @@ const (
 	refusedWaiting
 	refusedTimeout
 	refusedFrame
+	refusedSubjectQuota
 )
 
 var refusalNames = [...]string{
 	"credentials", "member_quota", "address_quota", "no_port", "peer", "peer_quota", "rate", "request_rate",
-	"tcp_waiting", "tcp_timeout", "tcp_frame",
+	"tcp_waiting", "tcp_timeout", "tcp_frame", "subject_quota",
 }
 
 // refuse counts a refusal, and returns false.
@@ -35,6 +36,7 @@ func (s *Server) refuse(why refusal) bool {
 //   - "member_quota", "address_quota": an allocation past [Options.PerMember] or [Options.PerAddress]
 //   - "no_port": one for which no relay port was free
 //   - "peer": a packet to or from an address that it does not relay for
+//   - "subject_quota": an allocation past four times [Options.PerMember], for one subject
 //   - "peer_quota": a permission or a channel past an allocation's 256
 //   - "rate": a packet past [Options.BytesPerSecond]
 //   - "request_rate": a STUN or TURN request from a client that sends too many

@@ -19,6 +19,7 @@ import (
 	pion "github.com/pion/turn/v5"
 
 	"github.com/coopkit/coopkit/signal"
+	"github.com/coopkit/coopkit/signal/server"
 )
 
 // Server is STUN and TURN over UDP, and over TCP and TLS if it is given listeners. It relays
@@ -114,6 +115,9 @@ func (s *Server) authenticate(request *pion.RequestAttributes) (user string, key
 // Credentials implements [server.TURN]. They make new allocations for 24 hours, and keep a
 // live one going for 7 days. A server with neither PublicIP nor URLs has none to lend.
 func (s *Server) Credentials(address netip.Prefix) signal.ICE { return s.issuer.Credentials(address) }
+
+// CredentialsFor is Credentials for a member who has signed in, whose subject has a quota too.
+func (s *Server) CredentialsFor(caller server.Caller) signal.ICE { return s.issuer.lend(caller) }
 
 // Shutdown makes no more allocations, and relays for the live ones until they end
 // or ctx does. It returns once every port is closed.

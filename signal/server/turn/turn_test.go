@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/signal"
+	"github.com/coopkit/coopkit/signal/server"
 )
 
 var allowLoopback = []netip.Prefix{netip.PrefixFrom(loopback, 32)}
@@ -250,4 +251,17 @@ func TestShutdownServesLiveAllocationsUntilTheyEnd(t *testing.T) {
 	link(t, a, listen(t))
 	require.NoError(t, a.Close())
 	<-done
+}
+
+func TestASubjectHasOneQuotaAtAllItsAddresses(t *testing.T) {
+	s := start(t, Options{PublicIP: loopback, PerMember: 1})
+	for range subjectShare {
+		allocate(t, s, s.CredentialsFor(server.Caller{Address: campus, Subject: "ann"}))
+	}
+	ice := s.CredentialsFor(server.Caller{Address: home, Subject: "ann"})
+	assert.NotContains(t, ice.Username, "ann")
+	_, err := tryAllocate(t, s, ice)
+	assert.ErrorContains(t, err, "486")
+	allocate(t, s, s.CredentialsFor(server.Caller{Address: home, Subject: "bob"}))
+	assert.EqualValues(t, 1, s.Stats().Refusals["subject_quota"])
 }
