@@ -15,6 +15,7 @@ var promised = map[string]line{
 	"matched":      {"team": 0.0, "running": false},
 	"started":      {"slot": 0.0, "slots": []any{}, "step": 0.0},
 	"message":      {"from": "", "text": "", "step": 0.0},
+	"notice":       {"text": ""},
 	"offered":      {"paths": []any{}, "bytes": 0.0},
 	"fetching":     {"received": 0.0, "total": 0.0},
 	"fetched":      {"files": 0.0, "bytes": 0.0},

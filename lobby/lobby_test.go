@@ -256,3 +256,19 @@ func TestStepZeroWaitsForEachGuestsFirstVerdict(t *testing.T) {
 	r.Tick(10*time.Second, false)
 	assert.Equal(t, []lobby.Begin{{Late: []lobby.MemberID{4}}}, outputs[lobby.Begin](r))
 }
+
+func TestAdmitSeesTheSubjectThatTheServerGives(t *testing.T) {
+	r := newRoom(newGame(t, rules.Spec{}, nil, "a"), "", "")
+	r.player.Roster.Members[1].Subject = "bob"
+	var asked []signal.Subject
+	r.player.Admit = func(a lobby.Applicant) error {
+		asked = append(asked, a.Subject)
+		return nil
+	}
+	r.plan(t)
+	r.Reopen(0)
+	r.Welcome(2)
+	r.Start(0)
+	r.Tick(0, true)
+	assert.Equal(t, []signal.Subject{"bob"}, asked)
+}
