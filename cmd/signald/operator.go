@@ -76,10 +76,21 @@ func call[A any](ctx context.Context, env cli.Env, c *operatorCommands, do func(
 	} else {
 		err = printTable(env.Stdout, show(report))
 	}
-	if len(report.Silent) > 0 {
-		err = fmt.Errorf("these nodes did not answer: %s. An order is stored, and reaches them when they are back", strings.Join(report.Silent, ", "))
+	return errors.Join(err, incomplete(report))
+}
+
+func incomplete(report admin.Report) error {
+	if report.Whole() {
+		return nil
 	}
-	return err
+	text := "these nodes did not answer: " + strings.Join(report.Silent, ", ")
+	if report.CutOff {
+		text = "this node is cut off from its cluster, so no other has answered"
+	}
+	if len(report.Orders) > 0 {
+		text += ". The change is stored, and reaches them when they are back"
+	}
+	return errors.New(text)
 }
 
 // code is a room's code as people type it.
@@ -130,7 +141,7 @@ type roomsCommand struct {
 }
 
 func (r *roomsCommand) Run(ctx context.Context, env cli.Env, c *operatorCommands) error {
-	query := admin.Query{Code: signal.Code(r.Code), Game: r.Game, Subject: signal.Subject(r.Subject), Limit: r.Limit}
+	query := server.Query{Code: signal.Code(r.Code), Game: r.Game, Subject: signal.Subject(r.Subject), Limit: r.Limit}
 	return call(ctx, env, c, c.client.Rooms, query, roomsView)
 }
 

@@ -97,6 +97,7 @@ func (g *gate) Admit(id room.ConnID, m signal.Message, validToken bool) error {
 	c := g.server.conns[id]
 	c.wantsNames = wantsNames(m)
 	_, joins := m.(signal.Join)
+	_, creates := m.(signal.Create)
 	_, checksNode := m.(signal.NodeCheck)
 	seated := checksNode || validToken && returnsToSeat(m)
 	ban := g.bans.on(g.server.callerOf(id))
@@ -107,6 +108,8 @@ func (g *gate) Admit(id room.ConnID, m signal.Message, validToken bool) error {
 	case !seated && g.server.options.SignIn != nil && !c.account.current():
 		return g.refuseUnsigned(c)
 	case validToken:
+	case creates && g.server.cordoned:
+		return errCordoned
 	case c.barrier != "":
 		return g.server.trip(c.barrier, c.address)
 	case joins:
@@ -133,8 +136,6 @@ func (g *gate) Open(id room.ConnID, restored bool) (ended func(), err error) {
 		limits.RoomsPerSubject += limits.ConnectionsPerSubject
 	}
 	switch {
-	case g.server.cordoned && !restored:
-		return nil, errCordoned
 	case g.rooms.by[caller.Address] >= limits.RoomsPerAddress:
 		return nil, g.server.trip(GuardAddressRooms, caller.Address)
 	case g.rooms.bySubject[caller.Subject] >= limits.RoomsPerSubject:

@@ -56,14 +56,26 @@ func (s *Server) Node() string {
 	return string(s.membership.node.ID())
 }
 
-// Rooms returns those that this server holds, in no order.
-func (s *Server) Rooms() (rooms []Room) {
+// Query picks rooms. Each field that is set must match.
+type Query struct {
+	Code signal.Code `json:"code,omitempty"`
+	Game string      `json:"game,omitempty"`
+	// Subject is that of any member.
+	Subject signal.Subject `json:"subject,omitempty"`
+	// Limit is the most rooms to return.
+	Limit int `json:"limit,omitempty"`
+}
+
+// Rooms returns the newest of this server's rooms that match, and how many match in all.
+func (s *Server) Rooms(q Query) (rooms []Room, matched int) {
 	s.operate(func(hub *room.Hub, _ room.Outbox) {
-		for survey := range hub.Surveys {
+		var surveys []room.Survey
+		surveys, matched = hub.Survey(room.Query(q))
+		for _, survey := range surveys {
 			rooms = append(rooms, s.describe(survey))
 		}
 	})
-	return rooms
+	return rooms, matched
 }
 
 func (s *Server) describe(survey room.Survey) Room {
@@ -91,7 +103,8 @@ func (s *Server) Notify(code signal.Code, text string) (told int) {
 	return told
 }
 
-// Cordon turns the server not ready and has it open no new rooms, or undoes that. Its rooms go on, and take newcomers.
+// Cordon turns the server not ready and has it open no new rooms, or undoes that. Its rooms go on,
+// take newcomers and find matches.
 func (s *Server) Cordon(on bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()

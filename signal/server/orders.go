@@ -49,7 +49,8 @@ func (s *Server) Enforce(orders []Order) {
 	for _, o := range orders {
 		switch o.Kind {
 		case OrderBan:
-			banned.add(o, s.options.Limits.IPv6Prefix)
+			o.Address = s.Widen(o.Address)
+			banned.add(o)
 		case OrderClose:
 			policy.Closed[o.Code] = o.refusal(signal.Closed, "")
 		case OrderUnlist:
@@ -60,8 +61,21 @@ func (s *Server) Enforce(orders []Order) {
 	}
 	s.operate(func(hub *room.Hub, out room.Outbox) {
 		s.gate.bans = banned
-		hub.Enforce(s.now(), policy, func(id room.ConnID) *signal.Error { return banned.on(s.callerOf(id)) }, out)
+		hub.Enforce(s.now(), policy, func(id room.ConnID) *signal.Error {
+			if len(banned.addresses) == 0 {
+				return nil // the rooms know the subjects
+			}
+			return banned.on(s.callerOf(id))
+		}, out)
 	})
+}
+
+// Widen returns a range as the server counts it: for IPv6, no smaller than [Limits.IPv6Prefix].
+func (s *Server) Widen(addresses netip.Prefix) netip.Prefix {
+	if addresses.Addr().Is6() {
+		addresses = netip.PrefixFrom(addresses.Addr(), min(addresses.Bits(), s.options.Limits.IPv6Prefix))
+	}
+	return addresses.Masked()
 }
 
 func (o Order) refusal(cause signal.Cause, detail string) *signal.Error {
@@ -80,7 +94,7 @@ type bans struct {
 	lengths   []int
 }
 
-func (b *bans) add(o Order, ipv6Bits int) {
+func (b *bans) add(o Order) {
 	var until string
 	if !o.Until.IsZero() {
 		until = o.Until.UTC().Format(" until 2006-01-02 15:04 UTC")
@@ -92,12 +106,8 @@ func (b *bans) add(o Order, ipv6Bits int) {
 	if !o.Address.IsValid() {
 		return
 	}
-	bits := o.Address.Bits()
-	if o.Address.Addr().Is6() {
-		bits = min(bits, ipv6Bits) // the server tells no smaller ranges apart
-	}
-	b.addresses[netip.PrefixFrom(o.Address.Addr(), bits).Masked()] = why
-	if !slices.Contains(b.lengths, bits) {
+	b.addresses[o.Address] = why
+	if bits := o.Address.Bits(); !slices.Contains(b.lengths, bits) {
 		b.lengths = append(b.lengths, bits)
 	}
 }

@@ -136,7 +136,7 @@ func (c Criteria) pool() match.Pool {
 // Ticket is a party that looks for a match.
 type Ticket struct {
 	Criteria Criteria `cbor:"1,keyasint"`
-	// Members have an id, a name, a pick and a couch.
+	// Members have an id, a name, a pick, a couch and a subject.
 	Members []signal.Member `cbor:"2,keyasint"`
 	Since   record.Stamp    `cbor:"3,keyasint"`
 	// Last is the room of its last match, which it must not backfill.

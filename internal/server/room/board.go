@@ -54,7 +54,7 @@ func (r *room) settleListing() {
 		r.listing.unpin(r)
 		return
 	}
-	size := uint8(r.hub.config.RoomSize)
+	size := uint8(max(0, r.hub.config.RoomSize-r.spectators()))
 	listing := &board.Listing{Game: r.key.Game, Version: r.GameVersion, Present: r.seats.present(), Line: signal.PublicRoom{
 		Code: r.key.Code, Host: r.host().Name, Info: r.orders.Listing.Info, MaxPlayers: min(size, cmp.Or(r.MaxPlayers, size)),
 		HasPassword: r.Password != nil, Started: r.orders.Started, Attributes: r.orders.Listing.Attributes,
@@ -65,6 +65,16 @@ func (r *room) settleListing() {
 		}
 	}
 	r.listing.pin(r, board.ListShard(listing.Game, listing.Version), board.Request{Listing: listing})
+}
+
+// spectators counts those whose seats no player can have.
+func (r *room) spectators() (n int) {
+	for _, s := range r.seats {
+		if s.Spectator && !s.Dedicated {
+			n++
+		}
+	}
+	return n
 }
 
 // settleOpening offers a match's free slots for backfill.
@@ -228,7 +238,7 @@ func (r *room) reserve(party board.Party) (reservations []record.Reservation) {
 		if isDefaultName(m.Name) { // or every party would bring a "Host"
 			m.Name = ""
 		}
-		s := r.add(next+uint32(i), signal.Member{Name: m.Name, Pick: m.Pick, Couch: m.Couch, Team: party.Team, Away: true, Expected: true})
+		s := r.add(next+uint32(i), signal.Member{Name: m.Name, Pick: m.Pick, Couch: m.Couch, Subject: m.Subject, Team: party.Team, Away: true, Expected: true})
 		if i < len(party.Ticket.Blocks) {
 			s.ties.blocks = party.Ticket.Blocks[i]
 		}

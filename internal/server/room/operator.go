@@ -1,6 +1,7 @@
 package room
 
 import (
+	"cmp"
 	"encoding/hex"
 	"slices"
 	"time"
@@ -58,17 +59,23 @@ func (p *Policy) closes(r *room) *signal.Error {
 // connection for which banned returns a refusal.
 func (h *Hub) Enforce(now time.Duration, policy Policy, banned func(ConnID) *signal.Error, out Outbox) {
 	h.now, h.out = now, out
+	former := h.policy
 	h.policy = policy
-	for _, r := range slices.Clone(h.waiting) { // every room has a deadline
+	isBanned := func(s *seat) bool { return policy.Banned[s.Subject] != nil || s.connected() && banned(s.conn) != nil }
+	var touched []*room
+	for _, r := range h.waiting { // every room has a deadline
+		relisted := policy.Unlisted[r.key.Code] != former.Unlisted[r.key.Code]
+		if relisted || policy.closes(r) != nil || r.seats.has(isBanned) {
+			touched = append(touched, r)
+		}
+	}
+	for _, r := range touched {
 		if h.rooms[r.id] != r {
 			continue
 		}
 		for _, s := range slices.Backward(r.seats) {
-			if s.Away {
-				continue
-			}
-			if why := banned(s.conn); why != nil {
-				r.expel(s, why)
+			if s.connected() && banned(s.conn) != nil {
+				r.ban(s, banned(s.conn))
 			}
 		}
 		r.settle()
@@ -82,11 +89,17 @@ func (r *room) obey() *signal.Error {
 	if len(policy.Banned) > 0 {
 		for _, s := range slices.Backward(r.seats) {
 			if why := policy.Banned[s.Subject]; why != nil {
-				r.expel(s, why)
+				r.ban(s, why)
 			}
 		}
 	}
 	return policy.closes(r)
+}
+
+// ban keeps the reason for a member who is away.
+func (r *room) ban(s *seat, why *signal.Error) {
+	r.kicks = r.kicks.With(record.Kick{Member: s.ID, At: r.revise(), Cause: signal.Removed, Detail: signal.Banned, Text: why.Text})
+	r.expel(s, why)
 }
 
 // Notify sends a notice to the members of a code's room, or with "" of every room. It returns how many they are.
@@ -117,15 +130,35 @@ type Survey struct {
 	Conns []ConnID
 }
 
-// Surveys yields every room, in no order. The caller must not call the hub meanwhile.
-func (h *Hub) Surveys(yield func(Survey) bool) {
+// Query picks rooms. Each field that is set must match.
+type Query struct {
+	Code    signal.Code
+	Game    string
+	Subject signal.Subject
+	Limit   int
+}
+
+func (q *Query) matches(r *room) bool {
+	seated := func(s *seat) bool { return s.Subject == q.Subject }
+	named := (q.Code == "" || q.Code == r.key.Code) && (q.Game == "" || q.Game == r.key.Game)
+	return named && (q.Subject == "" || r.seats.has(seated))
+}
+
+// Survey returns the newest rooms that match, up to the limit, and how many match in all.
+func (h *Hub) Survey(q Query) (surveys []Survey, matched int) {
+	var found []*room
 	for _, r := range h.waiting {
+		if q.matches(r) {
+			found = append(found, r)
+		}
+	}
+	slices.SortFunc(found, func(a, b *room) int { return cmp.Compare(b.id.Born(), a.id.Born()) })
+	for _, r := range found[:min(len(found), max(0, q.Limit))] {
 		survey := Survey{Key: r.key, Record: r.record(), HostKey: hostKeyOf(r.Owner), Listed: r.listing.kind != 0}
 		for _, s := range r.seats {
 			survey.Conns = append(survey.Conns, s.conn)
 		}
-		if !yield(survey) {
-			return
-		}
+		surveys = append(surveys, survey)
 	}
+	return surveys, len(found)
 }

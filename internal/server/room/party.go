@@ -125,7 +125,7 @@ func (p *party) newTicket() *board.Ticket {
 	members := p.members()
 	ticket := &board.Ticket{Criteria: p.room.criteria(p.Search), Since: p.Since, Last: p.Last, Blocks: members.blocks()}
 	for _, s := range members {
-		ticket.Members = append(ticket.Members, signal.Member{ID: s.ID, Name: s.Name, Pick: s.Pick, Couch: s.Couch})
+		ticket.Members = append(ticket.Members, signal.Member{ID: s.ID, Name: s.Name, Pick: s.Pick, Couch: s.Couch, Subject: s.Subject})
 	}
 	return ticket
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/coopkit/coopkit/internal/server/cluster"
 	"github.com/coopkit/coopkit/internal/server/record"
 	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/signal/server"
@@ -30,15 +31,15 @@ func TestRoomsAreListedWithTheirMembers(t *testing.T) {
 		for i := range roomsPerMail + 1 {
 			newest = b.connect("host"+strconv.Itoa(i), home, create).code()
 		}
-		all := c.rooms(Query{})
+		all := c.rooms(server.Query{})
 		require.Len(t, all, roomsPerMail+2)
 		assert.Equal(t, newest, all[0].Code)
-		assert.Equal(t, all[:2], c.rooms(Query{Limit: 2}))
-		assert.Empty(t, c.rooms(Query{Game: "another"}))
+		assert.Equal(t, all[:2], c.rooms(server.Query{Limit: 2}))
+		assert.Empty(t, c.rooms(server.Query{Game: "another"}))
 
-		found := c.rooms(Query{Subject: "bob"})
+		found := c.rooms(server.Query{Subject: "bob"})
 		require.Len(t, found, 1)
-		assert.Equal(t, found, c.rooms(Query{Code: signal.Code(strings.ToLower(string(code)))}))
+		assert.Equal(t, found, c.rooms(server.Query{Code: signal.Code(strings.ToLower(string(code)))}))
 		assert.Equal(t, []any{code, a.server.Node(), true}, []any{found[0].Code, found[0].Node, found[0].Listed})
 		assert.Equal(t, []server.Member{
 			{ID: 1, Name: "Ann", Subject: "ann", Address: netip.MustParsePrefix(home + "/32"), Host: true},
@@ -57,7 +58,7 @@ func TestAClosedRoomEndsAndStaysClosed(t *testing.T) {
 		want := signal.Error{Cause: signal.Closed, Text: "the server's operator has closed the room: spam"}
 		assert.Equal(t, []signal.Error{want, want, {}}, []signal.Error{host.seen().end, guest.seen().end, bystander.seen().end})
 		assert.Equal(t, signal.Closed, b.connect("ann", home, host.returning()).cause())
-		assert.Len(t, c.rooms(Query{}), 1)
+		assert.Len(t, c.rooms(server.Query{}), 1)
 
 		_, err := c.Give(t.Context(), server.Order{Kind: server.OrderClose, Code: "ABC234"})
 		assert.ErrorIs(t, err, ErrNotFound)
@@ -113,6 +114,9 @@ func TestAnIPv6BanCoversWhatCountsAsOneAddress(t *testing.T) {
 		assert.Equal(t, signal.Banned, n.connect("bob", "2001:db8:1:7::9", create).cause())
 		assert.Empty(t, n.connect("bob", "2001:db8:2::5", create).cause())
 		assert.Empty(t, n.connect("bob", home, create).cause())
+		lifted, err := n.Lift(t.Context(), server.Order{Address: netip.MustParsePrefix("2001:db8:1::5/128")})
+		require.NoError(t, err)
+		assert.Equal(t, "2001:db8:1::/48", lifted.Orders[0].Address.String())
 	})
 }
 
@@ -128,13 +132,15 @@ func TestANoticeReachesOneRoomOrAll(t *testing.T) {
 		}
 		assert.Equal(t, []string{"you", "you", ""}, heard(Notice{Text: "you", Code: host.code()}, 2))
 		assert.Equal(t, []string{"all", "all", "all"}, heard(Notice{Text: "all"}, 3))
+		_, err := c.Notify(t.Context(), Notice{Text: "nobody", Code: "ABC234"})
+		assert.ErrorIs(t, err, ErrNotFound)
 	})
 }
 
 func TestADedicatedHostGetsItsReservedCode(t *testing.T) {
 	aloneAndInACluster(t, func(t *testing.T, a, b, c *node) {
 		world, stranger := a.connect("world", home, dedicated), b.connect("ann", home, create)
-		key := c.rooms(Query{Code: world.code()})[0].HostKey
+		key := c.rooms(server.Query{Code: world.code()})[0].HostKey
 		_, err := c.Give(t.Context(), server.Order{Kind: server.OrderReserve, Code: stranger.code(), HostKey: key})
 		assert.ErrorContains(t, err, "another host's room")
 
@@ -186,12 +192,12 @@ func TestOrdersOutliveARestart(t *testing.T) {
 			stale, unsigned := host.returning(), guest.returning()
 			n.give(banOf("bob"))
 			n.give(server.Order{Kind: server.OrderClose, Code: closed.code()})
-			n.give(server.Order{Kind: server.OrderReserve, Code: "CAVES2", HostKey: n.rooms(Query{Code: world.code()})[0].HostKey})
+			n.give(server.Order{Kind: server.OrderReserve, Code: "CAVES2", HostKey: n.rooms(server.Query{Code: world.code()})[0].HostKey})
 			n.stop()
 
 			n = boot()
 			assert.Len(t, n.connect("ann", home, stale).seen().roster.Members, 1, "an old record brings no banned seat back")
-			assert.NotEmpty(t, n.connect("", campus, unsigned).cause())
+			assert.Equal(t, signal.Banned, n.connect("", campus, unsigned).seen().end.Detail)
 			assert.Equal(t, signal.Banned, n.connect("bob", campus, create).cause())
 			assert.Equal(t, signal.Closed, n.connect("cy", home, closed.returning()).cause())
 			assert.EqualValues(t, "CAVES2", n.connect("world", home, dedicated).code())
@@ -220,11 +226,11 @@ func TestAnUnreadableFileKeepsTheServerFromStarting(t *testing.T) {
 }
 
 func TestFormatOneOpens(t *testing.T) {
-	b, err := decodeBook([]byte(`{"format":1,"edition":7,"orders":[` +
+	b, err := decodeBook([]byte(`{"format":1,"first":5,"edition":7,"orders":[` +
 		`{"kind":"ban","subject":"bob","until":"2030-01-02T03:04:05Z","reason":"why"},{"kind":"ban","address":"192.0.2.0/24"},` +
 		`{"kind":"reserve","code":"CAVES2","hostKey":"0123456789abcdef"}]}`))
 	require.NoError(t, err)
-	assert.Equal(t, book{Format: 1, Edition: 7, Orders: []server.Order{
+	assert.Equal(t, book{Format: 1, First: 5, Edition: 7, Orders: []server.Order{
 		{Kind: server.OrderBan, Subject: "bob", Until: time.Date(2030, 1, 2, 3, 4, 5, 0, time.UTC), Reason: "why"},
 		{Kind: server.OrderBan, Address: netip.MustParsePrefix("192.0.2.0/24")},
 		{Kind: server.OrderReserve, Code: "CAVES2", HostKey: "0123456789abcdef"},
@@ -258,6 +264,71 @@ func TestAClusterKeepsItsOrdersThroughFaults(t *testing.T) {
 		bus.change(func() { bus.away = false })
 		time.Sleep(heartbeatEvery)
 		assert.True(t, banned(late, "bob") && banned(late, "cy"), "the nodes wrote a lost store again")
+	})
+}
+
+func TestAServerThatJoinsAClusterAddsItsOrders(t *testing.T) {
+	file := filepath.Join(t.TempDir(), "orders.json")
+	synctest.Test(t, func(t *testing.T) {
+		bus := newBus()
+		first := bus.start(t)
+		first.give(banOf("before"))
+		alone := start(t, Options{File: file})
+		alone.give(banOf("own"))
+		alone.stop()
+		first.give(banOf("after"))
+
+		joining := Options{File: file, Cluster: (*server.Bus)(cluster.Seal(bus))}
+		start(t, joining).stop()
+		assert.Equal(t, []server.Order{banOf("before"), banOf("after"), banOf("own")}, first.ledger.inForce())
+
+		_, err := first.Lift(t.Context(), banOf("own"))
+		require.NoError(t, err)
+		assert.Len(t, start(t, joining).ledger.inForce(), 2, "a stale copy brings nothing back")
+	})
+}
+
+func TestANodeThatIsCutOffSaysSo(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		bus := newBus()
+		n := bus.start(t)
+		bus.change(func() { bus.away = true })
+		time.Sleep(10 * time.Second)
+		report, err := n.Rooms(t.Context(), server.Query{})
+		require.NoError(t, err)
+		assert.False(t, report.Whole())
+		bus.change(func() { bus.away = false })
+	})
+}
+
+func TestASeatInAMatchHasItsPartysSubject(t *testing.T) {
+	search := signal.Search{Serial: 1, Playlist: signal.Playlist{Name: "duel", Players: 2, MinPlayers: 2, Teams: 1, PatienceMs: 10_000, TimeoutMs: 60_000}}
+	aloneAndInACluster(t, func(t *testing.T, a, b, c *node) {
+		a.connect("ann", home, create, search)
+		_, err := c.Drain(t.Context(), Drain{Node: a.server.Node()})
+		require.NoError(t, err)
+		if a == b {
+			a.server.Cordon(false)
+		}
+		found := b.connect("bob", campus, create, search).seen().found
+		require.NotEmpty(t, found.Code, "a drain ends no search")
+		unsigned := b.connect("", campus, signal.Join{Version: signal.Version, Code: found.Code, Token: found.Token, Record: found.Record, Claim: 1})
+		assert.Equal(t, signal.Subject("bob"), unsigned.seen().roster.Members[1].Subject)
+		c.give(banOf("bob"))
+		assert.Equal(t, signal.Banned, unsigned.cause())
+	})
+}
+
+func TestSpectatorsSeatsAreNoFreeSlots(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		n, open := start(t, Options{}), create
+		open.LateJoin = true
+		watching := joining(n.connect("ann", home, open).code())
+		watching.Spectate = true
+		for range signal.MaxMembers - 2 {
+			n.connect("fan", home, watching)
+		}
+		assert.EqualValues(t, 2, n.connect("bob", campus, list).seen().page.Rooms[0].MaxPlayers)
 	})
 }
 

@@ -31,7 +31,9 @@ type edition int64
 
 // book is all the orders, as they are stored.
 type book struct {
-	Format  int            `json:"format"`
+	Format int `json:"format"`
+	// First is the edition that it began with. Books that differ in it were kept apart, and neither replaces the other.
+	First   edition        `json:"first"`
 	Edition edition        `json:"edition"`
 	Orders  []server.Order `json:"orders"`
 }
@@ -64,18 +66,38 @@ func (b book) at(now time.Time) book {
 	return b
 }
 
+// revised returns a copy to change, with a later edition.
+func (b book) revised(now time.Time) book {
+	b = b.at(now)
+	b.Edition = max(b.Edition+1, edition(now.UnixMicro()))
+	b.First = cmp.Or(b.First, b.Edition)
+	return b
+}
+
+// adopt adds another book's orders, but for those that clash with its own.
+func (b *book) adopt(other *book) {
+	own := b.Orders
+	for _, order := range other.Orders {
+		if !slices.ContainsFunc(own, func(old server.Order) bool { return replaces(order, old) }) {
+			b.Orders = append(b.Orders, order)
+		}
+	}
+}
+
+// replaces holds for an order on the same target, and for a dedicated host's next reservation.
+func replaces(order, old server.Order) bool {
+	return sameTarget(old, order) || order.HostKey != "" && old.HostKey == order.HostKey
+}
+
 func sameTarget(a, b server.Order) bool {
 	return a.Kind == b.Kind && a.Subject == b.Subject && a.Address == b.Address && a.Code == b.Code
 }
 
-// put replaces an order on the same target, and a dedicated host's earlier reservation.
 func (b *book) put(order server.Order) error {
 	if slices.ContainsFunc(b.Orders, func(old server.Order) bool { return sameTarget(old, order) && old.HostKey != order.HostKey }) {
 		return invalid("the code %s is reserved for another host; lift that first", order.Code)
 	}
-	b.Orders = slices.DeleteFunc(b.Orders, func(old server.Order) bool {
-		return sameTarget(old, order) || order.HostKey != "" && old.HostKey == order.HostKey
-	})
+	b.Orders = slices.DeleteFunc(b.Orders, func(old server.Order) bool { return replaces(order, old) })
 	b.Orders = append(b.Orders, order)
 	return nil
 }

@@ -44,7 +44,9 @@ func NewClient(address, token string) (*Client, error) {
 }
 
 // Rooms is [Operator.Rooms].
-func (c *Client) Rooms(ctx context.Context, q Query) (Report, error) { return call(ctx, c, "rooms", q) }
+func (c *Client) Rooms(ctx context.Context, q server.Query) (Report, error) {
+	return call(ctx, c, "rooms", q)
+}
 
 // Orders is [Operator.Orders].
 func (c *Client) Orders(ctx context.Context) (Report, error) {

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"log/slog"
 	"net/http"
 	"strings"
 	"time"
@@ -37,12 +38,12 @@ func (o *Operator) Handler(options HandlerOptions) (http.Handler, error) {
 		return nil, fmt.Errorf("the operator's token needs at least %d bytes", MinToken)
 	}
 	routes := http.NewServeMux()
-	route(o, routes, "rooms", o.Rooms)
-	route(o, routes, "orders", func(ctx context.Context, _ struct{}) (Report, error) { return o.Orders(ctx) })
-	route(o, routes, "give", o.Give)
-	route(o, routes, "lift", o.Lift)
-	route(o, routes, "notify", o.Notify)
-	route(o, routes, "drain", o.Drain)
+	route(routes, "rooms", o.Rooms)
+	route(routes, "orders", func(ctx context.Context, _ struct{}) (Report, error) { return o.Orders(ctx) })
+	route(routes, "give", o.Give)
+	route(routes, "lift", o.Lift)
+	route(routes, "notify", o.Notify)
+	route(routes, "drain", o.Drain)
 	routes.HandleFunc("POST /backup", func(w http.ResponseWriter, r *http.Request) { o.backup(w, r, options.Backup) })
 
 	want, warnings := sha256.Sum256([]byte(options.Token)), &rate.Sometimes{Interval: 10 * time.Second}
@@ -54,19 +55,17 @@ func (o *Operator) Handler(options HandlerOptions) (http.Handler, error) {
 			http.Error(w, "the operator's token is missing or wrong", http.StatusUnauthorized)
 			return
 		}
-		routes.ServeHTTP(w, r)
+		routes.ServeHTTP(w, r.WithContext(context.WithValue(r.Context(), callerKey{}, r.RemoteAddr)))
 	}), nil
 }
 
-func route[A any](o *Operator, routes *http.ServeMux, action string, do func(context.Context, A) (Report, error)) {
+func route[A any](routes *http.ServeMux, action string, do func(context.Context, A) (Report, error)) {
 	routes.HandleFunc("POST /"+action, func(w http.ResponseWriter, r *http.Request) {
 		var report Report
 		argument, err := decodeArgument[A](http.MaxBytesReader(w, r.Body, maxRequestBytes))
 		if err == nil {
 			report, err = do(r.Context(), argument)
 		}
-		text, _ := json.Marshal(argument) // it has just been read as JSON
-		o.log(r, action, err, "with", string(text))
 		if err != nil {
 			http.Error(w, err.Error(), statusOf(err))
 			return
@@ -96,14 +95,6 @@ func statusOf(err error) int {
 	return http.StatusServiceUnavailable
 }
 
-func (o *Operator) log(r *http.Request, action string, err error, attrs ...any) {
-	attrs = append([]any{"action", action, "from", r.RemoteAddr}, attrs...)
-	if err != nil {
-		attrs = append(attrs, "error", err)
-	}
-	o.logger.Info("the operator acts", attrs...)
-}
-
 func (o *Operator) backup(w http.ResponseWriter, r *http.Request, write func(context.Context, io.Writer) error) {
 	if write == nil {
 		http.Error(w, "this server keeps no profiles", http.StatusNotFound)
@@ -114,7 +105,7 @@ func (o *Operator) backup(w http.ResponseWriter, r *http.Request, write func(con
 	_, _ = control.SetWriteDeadline(time.Time{}), control.SetReadDeadline(time.Time{})
 	w.Header().Set("Content-Type", "application/octet-stream")
 	err := write(r.Context(), w)
-	o.log(r, "backup", err)
+	o.log(r.Context(), slog.LevelWarn, "backup", nil, err)
 	if err != nil {
 		panic(http.ErrAbortHandler) // or a part would pass for the whole
 	}

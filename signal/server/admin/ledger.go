@@ -120,11 +120,32 @@ func (l *ledger) fetch(ctx context.Context) (edition, cluster.Revision, error) {
 	if err != nil {
 		return 0, 0, fmt.Errorf("reading the cluster's orders: %w", err)
 	}
+	if own := l.book.Load(); own.First != 0 && own.First != stored.First {
+		return l.merge(ctx, stored, entry.Revision)
+	}
 	if stored.Edition > l.edition() {
 		l.enforce(stored)
 		l.saveCopy(entry.Value)
 	}
 	return stored.Edition, entry.Revision, nil
+}
+
+// merge adds this node's orders to the cluster's, as when a server that was alone joins one.
+func (l *ledger) merge(ctx context.Context, stored book, at cluster.Revision) (edition, cluster.Revision, error) {
+	merged := stored.revised(time.Now())
+	merged.adopt(l.book.Load())
+	data, err := merged.encode()
+	if err != nil {
+		return 0, 0, err
+	}
+	written, err := l.do(ctx, cluster.Entry{Value: data, Revision: at})
+	if err != nil {
+		return 0, 0, err
+	}
+	l.logger.Warn("this node's orders have been added to the cluster's")
+	l.enforce(merged)
+	l.saveCopy(data)
+	return merged.Edition, written.Revision, nil
 }
 
 func (l *ledger) do(ctx context.Context, e cluster.Entry) (cluster.Entry, error) {
@@ -152,8 +173,7 @@ func (l *ledger) tryAmend(ctx context.Context, change func(*book) ([]server.Orde
 			return nil, err
 		}
 	}
-	b := l.book.Load().at(time.Now())
-	b.Edition = max(b.Edition+1, edition(time.Now().UnixMicro()))
+	b := l.book.Load().revised(time.Now())
 	if changed, err = change(&b); err != nil {
 		return nil, err
 	}

@@ -31,7 +31,7 @@ type memoryBus struct {
 	listeners map[*func([]byte)]cluster.NodeID
 	entries   map[string]cluster.Entry
 	revision  cluster.Revision
-	// lost names whose mail is dropped, and away fails each request for the orders.
+	// lost names whose mail is dropped, and away fails each request.
 	lost cluster.NodeID
 	away bool
 }
@@ -71,7 +71,7 @@ func (b *memoryBus) Do(_ context.Context, r *cluster.Request) (cluster.Entry, er
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	switch {
-	case b.away && r.Bucket == cluster.Orders:
+	case b.away:
 		return cluster.Entry{}, errors.New("the store is away")
 	case r.Value == nil:
 	case r.Revision != cluster.AnyRevision && r.Revision != b.entries[r.Key].Revision:
@@ -140,7 +140,7 @@ func (n *node) give(order server.Order) Report {
 	return report
 }
 
-func (n *node) rooms(q Query) []server.Room {
+func (n *node) rooms(q server.Query) []server.Room {
 	report, err := n.Rooms(n.t.Context(), q)
 	require.NoError(n.t, err)
 	require.Empty(n.t, report.Silent)
@@ -160,10 +160,11 @@ type player struct {
 	roster  signal.Roster
 	page    signal.Page
 	notice  signal.Notice
+	found   signal.Found
 	end     signal.Error
 }
 
-func (n *node) connect(subject, address string, first signal.Message) *player {
+func (n *node) connect(subject, address string, messages ...signal.Message) *player {
 	ctx := n.t.Context()
 	options := &websocket.DialOptions{HTTPClient: n.web, HTTPHeader: http.Header{"X-Forwarded-For": {address}}}
 	ws, _, err := websocket.Dial(ctx, "ws://pipe", options) //nolint:bodyclose // Dial owns the body
@@ -177,12 +178,13 @@ func (n *node) connect(subject, address string, first signal.Message) *player {
 				return
 			}
 			m, _ := signal.Decode(frame)
-			if p.hear(m); m == (signal.Ping{}) {
+			p.hear(m)
+			if _, pinged := m.(signal.Ping); pinged {
 				_ = ws.Write(ctx, websocket.MessageBinary, signal.Encode(signal.Pong{}))
 			}
 		}
 	}()
-	for _, m := range []signal.Message{signal.SignIn{Credential: subject}, first} {
+	for _, m := range append([]signal.Message{signal.SignIn{Credential: subject}}, messages...) {
 		require.NoError(n.t, ws.Write(ctx, websocket.MessageBinary, signal.Encode(m)))
 	}
 	time.Sleep(time.Second)
@@ -199,6 +201,8 @@ func (p *player) hear(m signal.Message) {
 		p.roster = m
 	case signal.Page:
 		p.page = m
+	case signal.Found:
+		p.found = m
 	case signal.Notice:
 		p.notice = m
 	case signal.Error:
@@ -211,7 +215,7 @@ func (p *player) seen() *player {
 	time.Sleep(time.Second)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	return &player{welcome: p.welcome, roster: p.roster, page: p.page, notice: p.notice, end: p.end}
+	return &player{welcome: p.welcome, roster: p.roster, page: p.page, notice: p.notice, found: p.found, end: p.end}
 }
 
 func (p *player) code() signal.Code { return p.seen().welcome.Code }

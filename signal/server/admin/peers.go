@@ -64,7 +64,7 @@ type peers struct {
 
 // poll is a request that waits for answers.
 type poll struct {
-	query *Query
+	query *server.Query
 	// awaited has the rooms so far of each node that has yet to finish.
 	awaited map[string][]server.Room
 	report  Report
@@ -172,7 +172,7 @@ func (p *peers) act(ctx context.Context, m mail) {
 	if m.Edition != ledger.edition() {
 		_ = ledger.sync(ctx) // the next heartbeat brings another try
 	}
-	if m.Request != nil && m.Request.Edition <= ledger.edition() {
+	if m.Request != nil && m.Request.Edition <= ledger.edition() && time.Now().Before(m.Request.Until) {
 		node, rooms := p.operator.answer(*m.Request)
 		for some := range slices.Chunk(rooms, roomsPerMail) {
 			p.send(mailbox(m.From), mail{Serial: m.Serial, Rooms: some})
@@ -194,6 +194,7 @@ func (p *peers) ask(ctx context.Context, r request) Report {
 	alone := len(asked.awaited) == 0
 	p.mu.Unlock()
 
+	r.Until = time.Now().Add(answerLimit)
 	p.send(everyone, mail{Serial: serial, Request: &r})
 	own, rooms := p.operator.answer(r)
 	if !alone {
