@@ -36,6 +36,13 @@ func (g *guest) hearHash(k kind, c Checkpoint) {
 	}
 }
 
+// forgetAfter drops the host's hashes of steps that never came from it. Another host may have confirmed others.
+func (h *comparison) forgetAfter(step rules.Step) {
+	for h.theirs.len() > 0 && h.theirs.at(h.theirs.next-1).Step > step {
+		h.theirs.next--
+	}
+}
+
 // compare checks the host's hashes, and answers its request, as far as the
 // steps simulated allow.
 func (g *guest) compare() {

@@ -123,6 +123,7 @@ func (s *Session) Apply(t Transfer) error {
 	s.lineage = lineage{t.Term, t.TermStart}
 	if g, ok := s.role.(*guest); ok {
 		g.finished = t.Done
+		g.hashes.forgetAfter(t.From)
 	}
 	return nil
 }

@@ -1,0 +1,44 @@
+package lockstep
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
+// pull detaches a peer, and has it simulate the steps that only another has.
+func (s *star) pull(to, from *peer) {
+	to.Detach()
+	steps, err := from.Transfer(to.Position())
+	require.NoError(s.t, err)
+	require.NoError(s.t, to.Apply(steps))
+	s.until(func() bool { return to.Status().Step == to.Position().Step })
+}
+
+func TestALostHostsHashDoesNotJudgeAnotherHostsSteps(t *testing.T) {
+	s := newStar(t, withNetcode(rules.Resilient), 3, 1)
+	lost, second, third := s.peers[0], s.peers[1], s.peers[2]
+	s.advance(time.Second)
+	lost.frozen = true
+	s.advance(time.Second)
+	// A hash is reliable, so it can arrive without the steps that lead to it.
+	third.hashFrom(0, Checkpoint{third.Position().Step + 5, 1})
+
+	third.Detach()
+	second.Detach()
+	second.Lead(1, Seat{Peer: 1}).Begin()
+	s.advance(time.Second)
+	second.frozen = true
+	s.pull(third, second)
+	assert.False(t, third.Checks().Disputed())
+}
+
+func (p *peer) hashFrom(host Peer, c Checkpoint) {
+	out := outbox{run: p.config.Run}
+	out.hash(p.config.Self, kindHash, c)
+	p.Receive(p.clock.wall, host, out.take()[0].Data)
+}
