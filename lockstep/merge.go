@@ -135,12 +135,13 @@ func (m *merger) spend(g *remote, q, landed *actions) {
 	}
 }
 
-// expireSlots frees those that have been away for longer than the grace.
+// expireSlots frees those that have been away for longer than the grace. A successor's own are
+// spared: it is back, though it cannot enter on the step that names it.
 func (m *merger) expireSlots() {
 	h := m.host
 	for i := range h.decoder.occupants {
 		slot, o := rules.Slot(i), &h.decoder.occupants[i]
-		away := m.leaving[i].Cause == 0 && o.Standing == Away && h.seated[i] == nil
+		away := m.leaving[i].Cause == 0 && o.Standing == Away && h.seated[i] == nil && o.Peer != h.config.Self
 		if !away || h.absences.of(slot) < h.graceOf(slot) || h.keeps(slot, rules.Expired) {
 			continue
 		}

@@ -42,3 +42,21 @@ func (p *peer) hashFrom(host Peer, c Checkpoint) {
 	out.hash(p.config.Self, kindHash, c)
 	p.Receive(p.clock.wall, host, out.take()[0].Data)
 }
+
+func TestASuccessorsOwnSlotDoesNotExpire(t *testing.T) {
+	spec := withNetcode(rules.Resilient)
+	spec.Grace = 20 * time.Second
+	s := newStar(t, spec, 2, 1)
+	lost, successor := s.peers[0], s.peers[1]
+	s.advance(time.Second)
+	successor.Detach()
+	lost.Host().StepAway(1)
+	s.until(func() bool { return lost.absences.of(1) >= lost.Host().graceOf(1) })
+	lost.frozen = true
+	s.pull(successor, lost)
+	require.Equal(t, Away, successor.Roster().At(1).Standing)
+
+	successor.Lead(1, Seat{Peer: 1}).Begin()
+	s.advance(time.Second)
+	assert.Equal(t, Playing, successor.Roster().At(1).Standing)
+}

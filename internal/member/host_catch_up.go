@@ -230,7 +230,8 @@ func (c catchUp) tick() {
 	h, p := c.h, c.h.m.play
 	p.run.Send() // its last words, before any link closes
 	for _, d := range p.run.TakeDepartures() {
-		if d.Peer == lockstep.NoPeer || h.lobby.SitsOut(d.Peer) {
+		// Fetched steps may have put the host itself out, and the server ends the seat of one that dismisses itself.
+		if d.Peer == lockstep.NoPeer || d.Peer == h.m.Player.Self || h.lobby.SitsOut(d.Peer) {
 			continue
 		}
 		if !h.lobby.IsRemoved(d.Peer) && d.Cause == rules.Quit {

@@ -106,7 +106,7 @@ func TestSeedsThatLoseAnAnswer(t *testing.T) {
 
 // In each of these an outage meets a run's start or its end.
 func TestSeedsThatLostASeatOrAReward(t *testing.T) {
-	for _, seed := range []uint64{185, 1267, 1450, 1453, 2321, 2905, 2918, 2985, 2996, 5864, 7072, 7498, 7665, 8117, 12212, 12771, 16198, 16577, 16685, 19335, 24001292, 24006507, 27001538, 29005274, 29008076, 29032681} {
+	for _, seed := range []uint64{185, 1267, 1450, 1453, 2321, 2905, 2918, 2985, 2996, 5864, 7072, 7498, 7665, 8117, 12212, 12771, 16198, 16577, 16685, 19335, 24001292, 24006507, 27001538, 29005274, 29008076, 29032681, 30006472} {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { simulation.Run(t, seed) })
 	}
 }
