@@ -9,6 +9,7 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/testing/cooptest"
 	"github.com/coopkit/coopkit/testing/testgame"
 )
 
@@ -61,4 +62,19 @@ func TestADedicatedHostReopensOnceAllSitOutOfAClosedRun(t *testing.T) {
 	w.server.Start()
 	w.Advance(time.Second)
 	assert.Equal(t, []string{"ada", "bo"}, []string{whose(w.guests[0]), whose(w.guests[1])})
+}
+
+func TestASurvivorMaySitOutWhileTheSuccessorFetchesItsSteps(t *testing.T) {
+	for wait := time.Duration(0); wait < 1500*ms; wait += 64 * ms {
+		tb := runOf(t, 3, resilient)
+		host, successor, ahead := tb.Players[0], tb.Players[1], tb.Players[2]
+		ahead.Endpoint.SetConditions(cooptest.Conditions{Delay: 50 * ms})
+		tb.Network.SetPartitioned(host.Endpoint, successor.Endpoint, true)
+		tb.Advance(time.Second)
+		host.Kill()
+		tb.Advance(wait)
+		ahead.SitOut()
+		tb.Advance(4 * time.Second)
+		stillPlaying(t, tb, successor)
+	}
 }

@@ -351,7 +351,7 @@ func (h *Host) linkClosed(p *peerlink.Peer) {
 	h.lobby.Disconnect(p.ID)
 	h.relay.Disconnect(p.ID)
 	if h.recovery != nil {
-		h.recovery.linkClosed(p.ID)
+		h.recovery.giveUpOn(p.ID)
 	}
 }
 

@@ -117,6 +117,9 @@ func (c catchUp) satOut(g *remote, out bool) {
 	if out {
 		g.hello.Position = lockstep.Position{}
 		g.peer.CancelTransfers()
+		if c.h.recovery != nil {
+			c.h.recovery.giveUpOn(g.peer.ID)
+		}
 	}
 	if c.h.m.play != nil && c.h.recovery == nil {
 		c.welcome(g)

@@ -162,8 +162,9 @@ func (r *recovery) endPull(peer *peerlink.Peer) {
 	r.search.Done()
 }
 
-// linkClosed gives up on a survivor, or a new link would start its time afresh.
-func (r *recovery) linkClosed(id signal.MemberID) {
+// giveUpOn ends any wait for a survivor whose transfer has been cancelled. It is not asked again,
+// or a new link would start its time afresh.
+func (r *recovery) giveUpOn(id signal.MemberID) {
 	if asked, asking := r.search.Asked(); asking && asked == id {
 		r.search.Done()
 	}
