@@ -139,3 +139,22 @@ func TestTheGraceIsATimeAtAnyPace(t *testing.T) {
 		})
 	}
 }
+
+func TestASuccessorThatTookASnapshotKnowsHowLongAPlayerHasBeenAway(t *testing.T) {
+	r := variant{Rules: resilient, spec: func(s *rules.Spec) { s.Grace = 20 * time.Second }}
+	for _, pace := range []rules.Pace{25, 400} {
+		t.Run(fmt.Sprint(pace), func(t *testing.T) {
+			tb := runOf(t, 2, r)
+			host := tb.Players[0]
+			require.NoError(t, host.SetPace(pace))
+			tb.Players[1].StepAway()
+			tb.Advance(10 * time.Second)
+			require.NoError(t, host.SetPace(rules.NormalPace))
+			successor := enter(tb, r, coop.JoinOptions{})
+			tb.Advance(2 * time.Second)
+			host.Leave()
+			took := tb.Until("the slot is free", func() bool { return !successor.State().Players[1].Away })
+			assert.InDelta(t, 8, took.Seconds(), 1)
+		})
+	}
+}

@@ -56,11 +56,39 @@ func (a *absences) addStep(left []rules.Departure, step time.Duration) {
 	a.played += step
 }
 
-// restore guesses from a snapshot, which counts only steps.
-func (a *absences) restore(s *Snapshot, step time.Duration) {
-	for i := range s.occupants {
-		a.since[i] = a.played - time.Duration(s.Step-min(s.Step, s.occupants[i].LeftAt))*step
+// restore takes a transfer's times, or else guesses from its snapshot, which counts only steps.
+func (a *absences) restore(t Transfer, step time.Duration) {
+	for i := range t.Snapshot.occupants {
+		away := t.Snapshot.guessAbsence(i, step)
+		if i < len(t.absences) {
+			away = t.absences[i]
+		}
+		a.since[i] = a.played - away
 	}
+}
+
+// beside returns the times to send with a snapshot of the present step, or nil if a guess will do.
+func (a *absences) beside(s *Snapshot, step time.Duration) []time.Duration {
+	times, guessable := make([]time.Duration, len(s.occupants)), true
+	for i := range s.occupants {
+		if s.occupants[i].Standing == Away {
+			times[i] = a.of(rules.Slot(i))
+			guessable = guessable && times[i] == s.guessAbsence(i, step)
+		}
+	}
+	if guessable {
+		return nil
+	}
+	return times
+}
+
+func (s *Snapshot) guessAbsence(slot int, step time.Duration) time.Duration {
+	return time.Duration(s.Step-min(s.Step, s.occupants[slot].LeftAt)) * step
+}
+
+// guessedStep is the time that each step before a snapshot is taken to have had.
+func (s *core) guessedStep() time.Duration {
+	return min(s.timing.step, rules.NormalPace.StepTime(s.config.Spec.StepRate))
 }
 
 func (a *absences) of(slot rules.Slot) time.Duration { return a.played - a.since[slot] }

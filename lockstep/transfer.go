@@ -49,6 +49,9 @@ type Transfer struct {
 	Records  [][]byte
 	// Done says that the run is over, and no host will say so again.
 	Done bool
+
+	// absences say how long each of the snapshot's slots has been away. They are nil if its steps tell.
+	absences []time.Duration
 }
 
 // ErrRunOver says that a peer would need a snapshot of a run that has ended.
@@ -74,6 +77,7 @@ func (s *core) transfer(from Position) (Transfer, error) {
 		t.Snapshot = s.snapshot()
 		t.From, t.Digest = t.Snapshot.Step, t.Snapshot.Digest
 		t.Snapshot.State, t.Snapshot.StateHash = state, s.game.Hash()
+		t.absences = s.absences.beside(t.Snapshot, s.guessedStep())
 	}
 	for step := t.From; step < s.log.next; step++ {
 		t.Records = append(t.Records, owned(s.log.at(step).record))
@@ -175,7 +179,7 @@ func (s *core) restore(t Transfer) {
 	s.meter.steppedAt = 0
 	s.role = newGuest(s, false)
 	s.followPace()
-	s.absences.restore(t.Snapshot, min(s.timing.step, rules.NormalPace.StepTime(s.config.Spec.StepRate)))
+	s.absences.restore(t, s.guessedStep())
 	var own occupant
 	if o := s.own(); o != nil {
 		own = *o

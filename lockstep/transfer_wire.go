@@ -1,10 +1,15 @@
 package lockstep
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"math"
+	"time"
+)
 
 const (
 	transferDone = 1 << iota
 	transferSnapshot
+	transferAbsences
 )
 
 // AppendBinary appends the transfer's wire form. It never fails.
@@ -16,10 +21,16 @@ func (t Transfer) AppendBinary(dst []byte) ([]byte, error) {
 	if t.Snapshot != nil {
 		flags |= transferSnapshot
 	}
+	if t.absences != nil {
+		flags |= transferAbsences
+	}
 	dst = appendNumber(appendNumber(appendNumber(appendNumber(append(dst, flags), t.Run), t.Term), t.TermStart), t.From)
 	dst = binary.LittleEndian.AppendUint64(dst, t.Digest)
 	if t.Snapshot != nil {
 		dst = t.Snapshot.appendBody(dst)
+	}
+	for _, away := range t.absences {
+		dst = appendNumber(dst, uint32(min(away.Milliseconds(), math.MaxUint32)))
 	}
 	for _, record := range t.Records {
 		dst = appendBytes(dst, record)
@@ -41,6 +52,11 @@ func (t *Transfer) UnmarshalBinary(data []byte) error {
 	}
 	if flags&transferSnapshot != 0 {
 		t.Snapshot = r.snapshot(t.From)
+	}
+	if flags&transferAbsences != 0 && t.Snapshot != nil {
+		for range t.Snapshot.occupants {
+			t.absences = append(t.absences, time.Duration(r.number())*time.Millisecond)
+		}
 	}
 	for r.more() {
 		record := r.bytes()
