@@ -78,3 +78,24 @@ func TestASurvivorMaySitOutWhileTheSuccessorFetchesItsSteps(t *testing.T) {
 		stillPlaying(t, tb, successor)
 	}
 }
+
+func TestANewcomerWhoseRunEndsAsItCatchesUpWaitsForTheRematch(t *testing.T) {
+	for _, netcode := range []rules.Netcode{rules.Resilient, rules.AdaptiveDelay | rules.CarryOn | rules.LateJoin} {
+		r := testgame.Rules{Netcode: netcode}
+		for wait := time.Duration(0); wait < 1500*ms; wait += 96 * ms {
+			tb := runOf(t, 2, r)
+			host, newcomer := tb.Players[0], tb.Add(r, coop.Options{})
+			newcomer.Endpoint.SetConditions(cooptest.Conditions{Delay: 50 * ms})
+			newcomer.Join(string(tb.Code), coop.JoinOptions{})
+			tb.Advance(wait)
+			host.Press(testgame.ButtonFinish)
+			tb.Advance(15 * time.Second)
+			require.Empty(t, newcomer.Failed().Message, "after %v", wait)
+			host.Rematch()
+			tb.Advance(time.Second)
+			tb.Start()
+			tb.Advance(time.Second)
+			stillPlaying(t, tb, host, newcomer)
+		}
+	}
+}

@@ -43,6 +43,10 @@ func (p *play) tick() {
 	if m.released {
 		return
 	}
+	if p.cameTooLate() {
+		m.awaitRematch()
+		return
+	}
 	p.tickEnding()
 	var awaited []signal.MemberID
 	if h := m.Host(); h != nil {
@@ -54,6 +58,25 @@ func (p *play) tick() {
 	} else if !m.released {
 		r.UpdatePhase()
 	}
+}
+
+// cameTooLate reports whether the run has ended before it let this newcomer in, in a room that may have another.
+func (p *play) cameTooLate() bool {
+	m, r := p.m, p.run
+	g, isGuest := m.role.(*guest)
+	if !isGuest || r.Started() || m.hasSlot(m.Player.Self) || m.Server.Room.Match != nil {
+		return false
+	}
+	status := r.Session.Status()
+	// Without rejoin, a host that finishes before it has sent this guest the last steps counts as lost.
+	hostFinished := errors.Is(status.Err, lockstep.ErrHostLost) && g.hears()
+	return status.Phase == lockstep.Over && !r.Checking() && (status.Err == nil || hostFinished)
+}
+
+// awaitRematch has a guest let go of its run, and ask the host for a place anew.
+func (m *Member) awaitRematch() {
+	m.SitOut(true)
+	m.SitOut(false)
 }
 
 // hostless reports whether the run stands still, or its ending does.
