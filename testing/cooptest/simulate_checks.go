@@ -7,7 +7,11 @@ import (
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/flow"
 	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
 )
+
+// successorWait is how long a restored room names no successor. Without a host it takes no newcomer.
+const successorWait = 10 * time.Second
 
 // observe checks what a program has done in the last frame.
 func (w *world[G]) observe(p *program[G]) {
@@ -73,7 +77,11 @@ func (w *world[G]) observe(p *program[G]) {
 func (w *world[G]) observeFailure(p *program[G], f coop.Failed) {
 	p.failed = f
 	w.log("  %v fails with %s %s: %v", p, f.Reason, f.Cause, f.Err)
-	p.early = p.earlier == nil && p.token == "" && w.table.Now() < w.roomBackBy+w.hostTrouble()
+	backBy := w.roomBackBy + w.hostTrouble()
+	if f.Cause == signal.Restoring && !slices.ContainsFunc(w.alive(), (*program[G]).hosts) {
+		backBy += successorWait
+	}
+	p.early = p.earlier == nil && p.token == "" && w.table.Now() < backBy
 }
 
 // observeNoRematch holds the loss of a room after its run to the same reasons as that of a host.
@@ -160,7 +168,7 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 	case coop.ReasonRoom:
 		noRoom := cutOff || p.early || p.othersLost || w.hostLostEarly()
 		noSeat := p.earlier != nil && (kicked || outlasted || full && !p.earlier.started()) // that life was left out
-		return !p.started() && (noRoom || noSeat)
+		return !p.started() && (noRoom || noSeat) || p.missedBeingReplaced(f, kicked)
 	case coop.ReasonLeftOut:
 		if p.started() {
 			// It was away from an ending, and meanwhile the rematch had filled.
@@ -169,6 +177,14 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		return full || len(w.ends) > 0 || p.trouble+w.hostTrouble() > 0
 	}
 	return false
+}
+
+// missedBeingReplaced reports whether a program in the lobby after a run never heard that a later life
+// had taken its seat, and came back only once the seat was given up or the room had ended.
+func (p *program[G]) missedBeingReplaced(f coop.Failed, seatGivenUp bool) bool {
+	betweenRuns := len(p.history.ended) == len(p.history.runs)
+	gone := f.Cause == signal.UnknownSeat && seatGivenUp || f.Cause == signal.RoomEnded && p.othersLost
+	return p.started() && p.replaced && betweenRuns && gone
 }
 
 // first returns the life with which the program's seat began.

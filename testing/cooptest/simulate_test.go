@@ -106,7 +106,7 @@ func TestSeedsThatLoseAnAnswer(t *testing.T) {
 
 // In each of these an outage meets a run's start or its end.
 func TestSeedsThatLostASeatOrAReward(t *testing.T) {
-	for _, seed := range []uint64{185, 1267, 1450, 1453, 2321, 2905, 2918, 2985, 2996, 5864, 7072, 7498, 7665, 8117, 12212, 12771, 16198, 16577, 16685, 19335, 24001292, 24006507, 27001538, 29005274, 29008076, 29032681, 30006472} {
+	for _, seed := range []uint64{185, 1267, 1450, 1453, 2321, 2905, 2918, 2985, 2996, 5864, 7072, 7498, 7665, 8117, 12212, 12771, 16198, 16577, 16685, 19335, 24001292, 24006507, 27001538, 29005274, 29008076, 29032681, 30006472, 30038448, 30040066} {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { simulation.Run(t, seed) })
 	}
 }
@@ -115,7 +115,7 @@ func TestChatOutlastsAWaitForAHostAsLongAsTheGrace(t *testing.T) { simulation.Ru
 
 // In each of these a player is rightly left out of a run, or loses one.
 func TestSeedsWithARareButTrueFailure(t *testing.T) {
-	for _, seed := range []uint64{10493, 11678, 12423, 26000858, 26002612, 28000050, 29013426} {
+	for _, seed := range []uint64{10493, 11678, 12423, 26000858, 26002612, 28000050, 29013426, 30003555, 30012750, 30030403} {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { simulation.Run(t, seed) })
 	}
 }
