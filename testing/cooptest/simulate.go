@@ -226,6 +226,9 @@ func (w *world[G]) play(player *Player[G]) {
 
 func (w *world[G]) playAs(p *program[G], index rules.LocalIndex) {
 	move, given := w.Play(p.Player, w.random), p.witness.givenIn(p.witness.trace.Seed, index)
+	if move.Pressed != 0 && w.waitingPresses(p) >= coop.MaxBacklog {
+		move.Pressed = 0 // a full queue merges presses, which could then not be counted
+	}
 	if index == 0 {
 		if move.Held != nil {
 			p.Held = move.Held
@@ -246,6 +249,20 @@ func (w *world[G]) playAs(p *program[G], index rules.LocalIndex) {
 		given.Commands = append(given.Commands, string(data))
 	}
 	w.say(p, move.Message)
+}
+
+// waitingPresses returns the most that can wait for a step, of all the players at a program.
+func (w *world[G]) waitingPresses(p *program[G]) (n int) {
+	trace := p.witness.trace
+	for i, slot := range p.history.slots() {
+		n -= trace.Slots[slot].pressCount()
+		for _, life := range w.programs {
+			if life.first() == p.first() {
+				n += life.witness.givenIn(trace.Seed, rules.LocalIndex(i)).pressCount()
+			}
+		}
+	}
+	return n
 }
 
 // pass lets time go by, and watches every frame.

@@ -271,10 +271,7 @@ func (w *world[G]) landed() (n int) {
 			continue
 		}
 		for _, slot := range &p.witness.trace.Slots {
-			n += len(slot.Commands)
-			for _, presses := range slot.Presses {
-				n += presses
-			}
+			n += len(slot.Commands) + slot.pressCount()
 		}
 	}
 	return n

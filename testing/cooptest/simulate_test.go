@@ -113,6 +113,8 @@ func TestSeedsThatLostASeatOrAReward(t *testing.T) {
 
 func TestChatOutlastsAWaitForAHostAsLongAsTheGrace(t *testing.T) { simulation.Run(t, 29031490) }
 
+func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
+
 // In each of these a player is rightly left out of a run, or loses one.
 func TestSeedsWithARareButTrueFailure(t *testing.T) {
 	for _, seed := range []uint64{10493, 11678, 12423, 26000858, 26002612, 28000050, 29013426, 30003555, 30012750, 30030403} {

@@ -59,6 +59,13 @@ func (a *actions) press(buttons uint32) {
 	}
 }
 
+func (a *actions) pressCount() (n int) {
+	for _, presses := range a.Presses {
+		n += presses
+	}
+	return n
+}
+
 func (w *witness[G]) givenIn(seed uint64, index rules.LocalIndex) *actions {
 	by := giver{seed, index}
 	if w.given[by] == nil {
