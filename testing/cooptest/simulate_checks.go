@@ -89,7 +89,8 @@ func (w *world[G]) observeNoRematch(p *program[G], why string) {
 	w.log("  %v has no room: %s", p, why)
 	p.roomless = true
 	w.watchSuccessors(p)
-	if !p.kicked && p.history.fork() == 0 && !w.explains(p, coop.Failed{Reason: coop.ReasonHostLost}) {
+	kicked, _ := w.seatLost(p)
+	if !kicked && p.history.fork() == 0 && !w.explains(p, coop.Failed{Reason: coop.ReasonHostLost}) {
 		w.Fatalf("%v has lost its room, and nothing that happened explains it: %s", p, why)
 	}
 }
@@ -149,14 +150,7 @@ func (w *world[G]) checkEndings() {
 func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 	const timeOut = 6 * time.Second // the shortest outage that can end a seat
 	cutOff := p.trouble+w.serverAway >= timeOut
-	kicked, replaced := false, p.replaced
-	for _, other := range w.programs {
-		sameSeat := other.token != "" && p.token != "" && other.first() == p.first()
-		sameToken := p.earlier != nil && other.earlier == p.earlier
-		if other == p || other == p.earlier || sameSeat || sameToken {
-			kicked, replaced = kicked || other.kicked, replaced || other != p && other.earlier != nil
-		}
-	}
+	kicked, replaced := w.seatLost(p)
 	outlasted := p.trouble+w.serverAway >= w.spec.Grace
 	full := w.people() > w.spec.MaxPlayers
 	switch f.Reason {
@@ -177,6 +171,19 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		return full || len(w.ends) > 0 || p.trouble+w.hostTrouble() > 0
 	}
 	return false
+}
+
+// seatLost reports whether any life of a program's seat was kicked or gave it up, and whether another may have taken it.
+func (w *world[G]) seatLost(p *program[G]) (kicked, replaced bool) {
+	replaced = p.replaced
+	for _, other := range w.programs {
+		sameSeat := other.token != "" && p.token != "" && other.first() == p.first()
+		sameToken := p.earlier != nil && other.earlier == p.earlier
+		if other == p || other == p.earlier || sameSeat || sameToken {
+			kicked, replaced = kicked || other.kicked, replaced || other != p && other.earlier != nil
+		}
+	}
+	return kicked, replaced
 }
 
 // missedBeingReplaced reports whether a program in the lobby after a run never heard that a later life
