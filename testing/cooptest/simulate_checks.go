@@ -162,7 +162,7 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 	case coop.ReasonRoom:
 		noRoom := cutOff || p.early || p.othersLost || w.hostLostEarly()
 		noSeat := p.earlier != nil && (kicked || outlasted || full && !p.earlier.started()) // that life was left out
-		return !p.started() && (noRoom || noSeat) || p.missedBeingReplaced(f, kicked)
+		return !p.started() && (noRoom || noSeat) || p.missedBeingReplaced(f, kicked) || w.satOutAlone(p, f)
 	case coop.ReasonLeftOut:
 		if p.started() {
 			// It was away from an ending, and meanwhile the rematch had filled.
@@ -192,6 +192,12 @@ func (p *program[G]) missedBeingReplaced(f coop.Failed, seatGivenUp bool) bool {
 	betweenRuns := len(p.history.ended) == len(p.history.runs)
 	gone := f.Cause == signal.UnknownSeat && seatGivenUp || f.Cause == signal.RoomEnded && p.othersLost
 	return p.started() && p.replaced && betweenRuns && gone
+}
+
+// satOutAlone reports whether a program that had left its run found no link, since all who could host were gone.
+func (w *world[G]) satOutAlone(p *program[G], f coop.Failed) bool {
+	sitsOut := p.started() && slices.Contains(p.history.abandoned, p.history.latest().Run)
+	return f.Cause == signal.NoLink && sitsOut && !slices.ContainsFunc(w.alive(), (*program[G]).canHost)
 }
 
 // first returns the life with which the program's seat began.
