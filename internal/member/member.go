@@ -269,7 +269,7 @@ func (m *Member) enter() {
 	m.Player.Self, m.Player.Identity.Code = seat.Self, seat.Code
 	m.env.Claim, m.env.Spectate = lockstep.Claim(seat.Claim), m.Server.Player.Spectate
 	m.env.Offline = m.Server.State() == sigclient.Offline
-	m.links.SetClaim(seat.Claim)
+	m.links.SetSeat(seat.Self, seat.Claim)
 }
 
 // beginTerm is the one place where the role changes. Every link of the last term is closed,

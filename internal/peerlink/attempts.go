@@ -48,8 +48,7 @@ func (p *Peer) Dial() (timedOut bool) {
 	unanswered := d.unanswered > 0
 	switch {
 	case p.link == nil && age >= attemptGap:
-		e.attempts++
-		p.begin(e.attempts)
+		p.begin(e.nextAttempt(p.ID))
 		*d = dialing{unanswered: d.unanswered + 1}
 	case p.link == nil:
 	case p.conn != e.server.Conn():

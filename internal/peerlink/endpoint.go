@@ -17,6 +17,7 @@ type Endpoint struct {
 	// peers are in the order of their ids.
 	peers []*Peer
 
+	self signal.MemberID
 	// attempts numbers the links that this end has offered.
 	attempts uint8
 	// needsRelay says that the last link to a host ran through the server.
@@ -28,9 +29,21 @@ func NewEndpoint(c *clock.Clock, server Server, background func(work func())) *E
 	return &Endpoint{clock: c, server: server, background: background}
 }
 
-// SetClaim numbers the attempts apart from those of the seat's last program, whose packets
-// may still be on their way.
-func (e *Endpoint) SetClaim(claim uint32) { e.attempts = uint8(claim * 67) }
+// SetSeat says which member this is. The claim numbers the attempts apart from those of the
+// seat's last program, whose packets may still be on their way.
+func (e *Endpoint) SetSeat(self signal.MemberID, claim uint32) {
+	e.self, e.attempts = self, uint8(claim*67)
+}
+
+// nextAttempt numbers an offer: odd to a member with a higher id, and else even. Two members may
+// swap roles in a migration, and the packets of their last link must not pass for the new one's.
+func (e *Endpoint) nextAttempt(to signal.MemberID) uint8 {
+	e.attempts++
+	if odd := e.attempts%2 == 1; odd != (to > e.self) {
+		e.attempts++
+	}
+	return e.attempts
+}
 
 // AddHost returns a peer that this end makes offers to, by [Peer.Dial].
 func (e *Endpoint) AddHost(id signal.MemberID) *Peer {

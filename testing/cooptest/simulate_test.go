@@ -113,6 +113,8 @@ func TestSeedsThatLostASeatOrAReward(t *testing.T) {
 
 func TestChatOutlastsAWaitForAHostAsLongAsTheGrace(t *testing.T) { simulation.Run(t, 29031490) }
 
+func TestTwoWhoSwapRolesHearNothingOfTheirLastLink(t *testing.T) { simulation.Run(t, 30075599) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
