@@ -115,6 +115,8 @@ func TestChatOutlastsAWaitForAHostAsLongAsTheGrace(t *testing.T) { simulation.Ru
 
 func TestTwoWhoSwapRolesHearNothingOfTheirLastLink(t *testing.T) { simulation.Run(t, 30075599) }
 
+func TestAHostThatOnlyPassesAnEndingOnIsNotNamedAsItsHost(t *testing.T) { simulation.Run(t, 30070928) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
