@@ -171,13 +171,18 @@ func (u *unsaved) checkpoint(o *outbox) {
 	if len(u.edits) == 0 {
 		return
 	}
-	w := &waiting{Write: Write{Edits: make([]Edit, 0, len(u.edits))}, saves: u.first}
-	for _, e := range u.edits {
-		w.Edits = e.appendEdits(w.Edits)
-	}
+	w := &waiting{Write: Write{Edits: u.folded()}, saves: u.first}
 	u.edits, u.due = nil, time.Time{}
 	u.ticket = o.push(w)
 	u.checkpoints++
+}
+
+func (u *unsaved) folded() []Edit {
+	edits := make([]Edit, 0, len(u.edits))
+	for _, e := range u.edits {
+		edits = e.appendEdits(edits)
+	}
+	return edits
 }
 
 // savedThrough reports whether the store has judged the first so many changes of Save.

@@ -18,17 +18,24 @@ const (
 type drainer struct {
 	store   Store
 	replica *replica
+	spooler *spooler
 	// lease has no fence while it is not held.
 	lease Lease
+	// passed is the fence of the last lease that was given up for the next writer's, or zero.
+	passed Fence
 	// takeOver is for the first lease alone. A writer that was superseded waits its turn, or
 	// two would take over from each other for ever.
 	takeOver     bool
 	longestRetry time.Duration
 }
 
-func newDrainer(store Store, r *replica, player coop.PlayerKey, options Options) *drainer {
+func newDrainer(store Store, r *replica, s *spooler, player coop.PlayerKey, options Options) *drainer {
+	writer, _ := r.sender()
+	if s != nil && s.holder != (WriterID{}) {
+		writer = s.holder
+	}
 	return &drainer{
-		store: store, replica: r, lease: Lease{Player: player, Writer: r.writer}, takeOver: options.TakeOver,
+		store: store, replica: r, spooler: s, lease: Lease{Player: player, Writer: writer}, takeOver: options.TakeOver,
 		longestRetry: min(lastRetry, max(options.Checkpoint/2, time.Millisecond)),
 	}
 }
@@ -78,9 +85,12 @@ func (d *drainer) round(ctx context.Context) error {
 	if err := d.prepare(ctx); err != nil {
 		return err
 	}
-	batch := d.replica.nextBatch(time.Now())
+	batch := d.replica.nextBatch(d.lease.Writer, time.Now())
 	if len(batch) == 0 {
 		return nil
+	}
+	if err := d.spooler.sync(ctx); err != nil {
+		return err
 	}
 	verdicts, err := d.store.Apply(ctx, d.lease, batch)
 	switch {
@@ -96,15 +106,64 @@ func (d *drainer) round(ctx context.Context) error {
 
 // prepare takes the lease and warms the replica, where either is needed.
 func (d *drainer) prepare(ctx context.Context) error {
+	if err := d.passOn(ctx); err != nil {
+		return err
+	}
 	if d.lease.Fence == 0 {
+		if err := d.spooler.noteHolder(ctx, d.lease.Writer); err != nil {
+			return err
+		}
 		lease, err := d.store.Acquire(ctx, d.lease.Player, d.lease.Writer, d.takeOver)
 		if err != nil {
 			return err
 		}
 		d.lease.Fence, d.takeOver = lease.Fence, false
+		if d.passed != 0 && lease.Fence != d.passed+1 {
+			d.replica.refresh() // another writer has come between
+		}
+		d.passed = 0
 	}
 	if _, stale := d.replica.stale(); stale {
 		return d.load(ctx, nil)
+	}
+	return nil
+}
+
+// passOn releases the writer of an earlier opening, once its writes are settled.
+func (d *drainer) passOn(ctx context.Context) error {
+	next, _ := d.replica.sender()
+	if next == d.lease.Writer {
+		return nil
+	}
+	// The store forgets a writer that is released, so its writes must never be sent again.
+	if err := d.spooler.sync(ctx); err != nil {
+		return err
+	}
+	if err := d.store.Release(ctx, d.lease); err != nil {
+		return err
+	}
+	d.passed = d.lease.Fence
+	d.lease.Writer, d.lease.Fence = next, 0
+	return nil
+}
+
+// leave releases the lease of a drainer that has stopped. With a spool, whatever cannot be
+// done now is left to the next opening.
+func (d *drainer) leave(ctx context.Context) error {
+	if d.spooler == nil {
+		return release(ctx, d.store, d.lease.Player, d.lease.Writer)
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), closeTimeout)
+	defer cancel()
+	if err := d.spooler.sync(ctx); err != nil {
+		return fmt.Errorf("%w: %w", ErrUnsaved, err)
+	}
+	_, hasWrites := d.replica.sender()
+	if hasWrites || d.lease.Fence == 0 {
+		return nil
+	}
+	if d.store.Release(ctx, d.lease) == nil {
+		_ = d.spooler.noteHolder(ctx, WriterID{}) // to release it again does no harm
 	}
 	return nil
 }
@@ -115,5 +174,5 @@ func (d *drainer) load(ctx context.Context, verdicts []Verdict) error {
 	if err != nil {
 		return err
 	}
-	return d.replica.reload(&snapshot, asked, verdicts)
+	return d.replica.reload(&snapshot, d.lease.Writer, asked, verdicts)
 }

@@ -49,6 +49,8 @@ type Stats struct {
 	// last checkpoint. Overdue says that a checkpoint is due and not yet durable.
 	Waiting, Unsaved int
 	Overdue          bool
+	// Spooled counts those of the waiting writes that are safe in [Options.Spool].
+	Spooled int
 
 	Settled, Checkpoints, Refused, CrewRefused uint64
 	// Overflows counts the writes that a full outbox turned away, and Failures the calls
@@ -104,6 +106,7 @@ func (p *Profile) Stats() Stats {
 	s := r.counts
 	s.Warm, s.Superseded = r.warmLocked(), r.standing == superseded
 	s.Waiting, s.Overflows = len(r.outbox.writes), r.outbox.overflows
+	s.Spooled = int(max(r.outbox.spooled, r.outbox.settled) - r.outbox.settled)
 	s.Unsaved, s.Checkpoints = len(r.unsaved.edits), r.unsaved.checkpoints
 	s.Overdue = r.unsaved.ticket > r.outbox.settled || r.unsaved.isDue(time.Now())
 	s.ColdReads, s.EventsDropped = r.events.coldReads, r.events.dropped

@@ -117,20 +117,11 @@ func restoring(s *Snapshot) []Write {
 	return writes
 }
 
-func countOf(r *wire.Reader) int {
-	n := r.Count()
-	if n > maxExported {
-		r.Fail()
-		return 0
-	}
-	return n
-}
-
 func (e Entry) put() Edit { return Edit{Section: e.Section, Name: e.Name, Op: OpPut, Value: e.Value} }
 
 func decodeEntries(r *wire.Reader) (entries []Entry, err error) {
 	var last Entry
-	for range countOf(r) {
+	for range r.CountTo(maxExported) {
 		e := Entry{SectionID(r.Text()), r.Text(), r.Bytes()}
 		if err := new(e.put()).check(); err != nil {
 			return nil, err
@@ -149,7 +140,7 @@ func decodeJournal(r *wire.Reader, s *Snapshot) (journal []Row, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for range countOf(r) {
+	for range r.CountTo(maxExported) {
 		row := readRow(r)
 		if err := row.check(); err != nil {
 			return nil, err

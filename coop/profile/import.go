@@ -25,6 +25,15 @@ func CheckExport(export []byte) (coop.PlayerKey, error) {
 	return d.Key, err
 }
 
+// ExportedSecret returns the secret in an export, for a store that must prove the player's key.
+func ExportedSecret(export []byte) (Secret, error) {
+	secret, _, err := decodeExport(export)
+	if err != nil {
+		return Secret{}, fmt.Errorf("reading the export: %w", err)
+	}
+	return secret, nil
+}
+
 // Description is what an export holds, to show before it replaces a profile.
 type Description struct {
 	Key              coop.PlayerKey

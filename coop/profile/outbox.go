@@ -3,17 +3,20 @@ package profile
 import (
 	"context"
 	"fmt"
-	"math"
 )
 
 const (
-	maxBatch   = 256
-	maxRefused = 1024
+	maxBatch = 256
+	// maxBatchBytes keeps a batch within what a server takes. A larger write goes alone.
+	maxBatchBytes = 1 << 20
+	maxRefused    = 1024
 )
 
 // waiting is a write in the outbox. Its slices are never changed, so a batch may share them.
 type waiting struct {
 	Write
+	// writer made the write. It is an earlier opening's if the write came from the spool.
+	writer WriterID
 	// tie is the change that the edit of the whole of the ties was made for.
 	tie *Tie
 	// saves is, for a checkpoint, the count of changes at its oldest edit.
@@ -24,16 +27,19 @@ type waiting struct {
 
 // outbox holds writes until the store has judged them, which it does in order.
 type outbox struct {
-	limit int
-	// wake is notified of anything that the drainer should act on.
-	wake chan struct{}
+	writer WriterID
+	limit  int
+	// wake is notified of anything that the drainer should act on, and changed likewise for the spooler.
+	wake, changed chan struct{}
 
 	closed        bool
 	overflows     uint64
 	writes        []*waiting
 	last, settled Ticket
-	lastTie       Ticket
-	lastUpkeep    Ticket
+	// spooled is the last ticket that the spool has had, if there is one.
+	spooled    Ticket
+	lastTie    Ticket
+	lastUpkeep Ticket
 	// refused has the newest refusals, in the order of their tickets.
 	refused []Refusal
 	// forgotten is the newest ticket that refused has had no more room for.
@@ -48,9 +54,21 @@ func (o *outbox) noteRefused(r Refusal) {
 	o.refused = append(o.refused, r)
 }
 
-// oldest returns up to so many writes, and leaves them where they are.
-func (o *outbox) oldest(most int) []Write {
-	writes := make([]Write, min(len(o.writes), most))
+// batch returns the oldest writes, if they are a writer's, and leaves them where they are.
+func (o *outbox) batch(writer WriterID) []Write {
+	count, size := 0, 0
+	for _, w := range o.writes[:min(len(o.writes), maxBatch)] {
+		size += w.size()
+		if w.writer != writer || count > 0 && size > maxBatchBytes {
+			break
+		}
+		count++
+	}
+	return o.oldest(count)
+}
+
+func (o *outbox) oldest(count int) []Write {
+	writes := make([]Write, count)
 	for i := range writes {
 		writes[i] = o.writes[i].Write
 	}
@@ -71,7 +89,7 @@ func (o *outbox) writable() error {
 
 func (o *outbox) push(w *waiting) Ticket {
 	o.last++
-	w.Ticket = o.last
+	w.Ticket, w.writer = o.last, o.writer
 	o.writes = append(o.writes, w)
 	o.wakeDrainer()
 	return w.Ticket
@@ -89,12 +107,18 @@ func (o *outbox) pop() *waiting {
 	w := o.writes[0]
 	o.writes[0] = nil
 	o.writes, o.settled = o.writes[1:], w.Ticket
+	notify(o.changed)
 	return w
 }
 
 func (o *outbox) wakeDrainer() {
+	notify(o.wake)
+	notify(o.changed)
+}
+
+func notify(c chan<- struct{}) {
 	select {
-	case o.wake <- struct{}{}:
+	case c <- struct{}{}:
 	default:
 	}
 }
@@ -132,5 +156,5 @@ func (p *Profile) Wait(ctx context.Context, ticket Ticket) error {
 func (p *Profile) Waiting() []Write {
 	p.replica.mu.Lock()
 	defer p.replica.mu.Unlock()
-	return p.replica.outbox.oldest(math.MaxInt)
+	return p.replica.outbox.oldest(len(p.replica.outbox.writes))
 }

@@ -33,6 +33,10 @@ type Options struct {
 	// CloseStore has the store, if it is an [io.Closer], closed with the profile, or when
 	// Open fails.
 	CloseStore bool
+	// Spool keeps the outbox from one opening to the next, for a store that may be away.
+	// Writes that wait in it at Close are no error. Their lease is then not released, so
+	// closing the store must free it.
+	Spool Spool
 	// Now replaces the clock that lockouts are read against.
 	Now func() time.Time
 }
@@ -57,39 +61,49 @@ func Open(ctx context.Context, store Store, options Options) (*Profile, error) {
 	if closer, ok := store.(io.Closer); ok && options.CloseStore {
 		closeStore = closer.Close
 	}
-	p, d, err := open(ctx, store, options)
+	p, d, err := open(ctx, store, &options)
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("opening the profile: %w", err), closeStore())
 	}
 	draining, stop := context.WithCancel(context.WithoutCancel(ctx))
-	go d.run(draining)
+	var workers sync.WaitGroup
+	workers.Go(func() { d.run(draining) })
+	flush := p.Flush
+	if d.spooler != nil {
+		workers.Go(func() { d.spooler.run(draining, options.Checkpoint) })
+		flush = p.flushOrLeave
+	}
 	p.close = sync.OnceValue(func() error {
 		p.replica.close()
 		ctx, cancel := context.WithTimeout(context.Background(), closeTimeout)
 		defer cancel()
-		err := p.Flush(ctx)
+		err := flush(ctx)
 		stop()
-		<-p.replica.stopped
-		return errors.Join(err, release(ctx, store, p.key, p.replica.writer), closeStore())
+		workers.Wait()
+		return errors.Join(err, d.leave(ctx), closeStore())
 	})
 	return p, nil
 }
 
-func open(ctx context.Context, store Store, options Options) (*Profile, *drainer, error) {
+func open(ctx context.Context, store Store, options *Options) (*Profile, *drainer, error) {
 	if err := options.resolve(ctx, store); err != nil {
 		return nil, nil, err
 	}
 	private := ed25519.NewKeyFromSeed(options.Secret[:])
 	p := &Profile{
 		private: func() ed25519.PrivateKey { return private }, key: coop.PlayerKey(private[ed25519.SeedSize:]),
-		now: options.Now, store: store, replica: newReplica(options),
+		now: options.Now, store: store, replica: newReplica(*options),
 	}
-	d := newDrainer(store, p.replica, p.key, options)
+	spooler, err := newSpooler(ctx, options.Spool, p.replica)
+	if err != nil {
+		return nil, nil, err
+	}
+	d := newDrainer(store, p.replica, spooler, p.key, *options)
 	if options.Background {
 		return p, d, nil
 	}
 	if err := d.prepare(ctx); err != nil {
-		_ = release(ctx, store, p.key, p.replica.writer) // even a failed Acquire may have taken the lease
+		_ = d.leave(ctx) // even a failed Acquire may have taken the lease
 		return nil, nil, err
 	}
 	return p, d, nil
@@ -152,7 +166,15 @@ func (p *Profile) Flush(ctx context.Context) error {
 	return errors.Join(p.replica.flush(ctx), refusedError(p.SetAside()))
 }
 
+// flushOrLeave is the last flush of a profile with a spool, which does not wait for a store that fails.
+func (p *Profile) flushOrLeave(ctx context.Context) error {
+	r := p.replica
+	_ = r.await(ctx, func() bool { return len(r.outbox.writes) == 0 || r.failure != nil }) // the spool takes the rest
+	return refusedError(p.SetAside())
+}
+
 // Close refuses further writes, flushes for up to 5 s, and frees the lease. It returns the
 // errors of [Profile.Flush]. After an [ErrUnsaved], [Profile.Waiting] has what the store may
-// lack. To wait longer, Flush first.
+// lack. To wait longer, Flush first. With [Options.Spool] the error is an ErrUnsaved only if
+// the spool fails.
 func (p *Profile) Close() error { return p.close() }

@@ -48,10 +48,11 @@ type replica struct {
 
 func newReplica(options Options) *replica {
 	empty, _ := newView(&Snapshot{}) // it has nothing that could be damaged
+	writer := newWriter()
 	return &replica{
-		writer: newWriter(), view: empty, asked: 1,
+		writer: writer, view: empty, asked: 1,
 		stopped: make(chan struct{}), moved: make(chan struct{}),
-		outbox:  outbox{limit: options.Outbox, wake: make(chan struct{}, 1)},
+		outbox:  outbox{writer: writer, limit: options.Outbox, wake: make(chan struct{}, 1), changed: make(chan struct{}, 1)},
 		unsaved: unsaved{interval: options.Checkpoint},
 	}
 }
@@ -151,15 +152,25 @@ func (r *replica) stale() (asked uint64, stale bool) {
 	return r.asked, r.asked > r.warmed
 }
 
+// sender returns the writer that needs the lease: that of the oldest write, or else this opening's.
+func (r *replica) sender() (writer WriterID, hasWrites bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.outbox.writes) == 0 {
+		return r.writer, false
+	}
+	return r.outbox.writes[0].writer, true
+}
+
 // nextBatch takes a checkpoint if one is due, and returns the writes to send.
-func (r *replica) nextBatch(now time.Time) []Write {
+func (r *replica) nextBatch(writer WriterID, now time.Time) []Write {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	// While the last checkpoint waits no other is taken, or a failing store would fill the outbox.
 	if r.unsaved.isDue(now) && r.unsaved.ticket <= r.outbox.settled {
 		r.unsaved.checkpoint(&r.outbox)
 	}
-	return r.outbox.oldest(maxBatch)
+	return r.outbox.batch(writer)
 }
 
 // accept settles a batch, unless the verdicts contradict the view. Then the caller owes a
@@ -178,8 +189,8 @@ func (r *replica) accept(batch []Write, verdicts []Verdict) bool {
 }
 
 // reload replaces the view with the store's and what still waits, and in the same instant
-// settles the verdicts.
-func (r *replica) reload(snapshot *Snapshot, asked uint64, verdicts []Verdict) error {
+// settles the verdicts. The snapshot was loaded under the writer's lease.
+func (r *replica) reload(snapshot *Snapshot, writer WriterID, asked uint64, verdicts []Verdict) error {
 	v, err := newView(snapshot)
 	if err != nil {
 		return err
@@ -188,7 +199,7 @@ func (r *replica) reload(snapshot *Snapshot, asked uint64, verdicts []Verdict) e
 	defer r.mu.Unlock()
 	r.settleLocked(verdicts)
 	for _, w := range r.outbox.writes {
-		if w.Ticket > snapshot.Judged {
+		if w.writer != writer || w.Ticket > snapshot.Judged {
 			v.replay(w)
 		}
 	}
@@ -259,6 +270,9 @@ func (r *replica) report(err error, now time.Time) time.Time {
 		}
 	}
 	r.failure = err
+	if err != nil {
+		r.wakeWaitersLocked()
+	}
 	if len(r.outbox.writes) > 0 {
 		return now
 	}

@@ -94,16 +94,7 @@ func (r *asideRecord) encode() []byte {
 	b := wire.Text(nil, string(r.Key))
 	b = binary.AppendUvarint(b, r.serial)
 	b = wire.Text(b, string(r.Verdict))
-	b = appendRow(b, r.Write.Row)
-	b = binary.AppendUvarint(b, uint64(len(r.Write.Edits)))
-	for _, e := range r.Write.Edits {
-		b = wire.Text(b, string(e.Section))
-		b = wire.Text(b, e.Name)
-		b = binary.AppendUvarint(b, uint64(e.Op))
-		b = binary.AppendVarint(b, e.Number)
-		b = wire.Bytes(b, e.Value)
-	}
-	return b
+	return appendEdits(appendRow(b, r.Write.Row), r.Write.Edits)
 }
 
 // readAsideRecord reads the record whose first chunk has a name. One that this build cannot

@@ -59,7 +59,13 @@ type trial struct {
 	writers byte
 }
 
-var ann, bob, cat, dan = coop.PlayerKey{1}, coop.PlayerKey{2}, coop.PlayerKey{3}, coop.PlayerKey{0xFF, 0xFF}
+// players are the contract's. The last one's key begins with ff ff, at the far end of a database.
+var players = [...]profile.Secret{{1}, {2}, {3}, {0, 19, 247}}
+
+var ann, bob, cat, dan = players[0].Key(), players[1].Key(), players[2].Key(), players[3].Key()
+
+// Secrets returns those of the players that [CheckStore] acts as, for a store that has to prove their keys.
+func Secrets() []profile.Secret { return slices.Clone(players[:]) }
 
 func same(t *testing.T, what string, got, want any) {
 	t.Helper()

@@ -54,6 +54,16 @@ func OpenStore(dir string) (*kv.Store, error) {
 	return store, nil
 }
 
+// OpenDB opens a folder as a database of plain rows, as package service takes one. It is
+// locked and checked as by [OpenStore].
+func OpenDB(dir string) (kv.DB, error) {
+	d, err := openDB(dir)
+	if err != nil {
+		return nil, fmt.Errorf("opening the profiles in %q: %w", dir, err)
+	}
+	return d, nil
+}
+
 func openDB(dir string) (*db, error) {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, err

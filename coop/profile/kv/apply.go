@@ -46,12 +46,13 @@ func (s *Store) Apply(ctx context.Context, lease profile.Lease, writes []profile
 			return profile.ErrSuperseded
 		}
 		past := r.judged(lease)
-		a := account{r, lease.Player, r.head(lease.Player)}
+		a := account{rows: r, player: lease.Player, counts: r.head(lease.Player)}
+		apply := s.quota.within(&a, writes)
 		var others []byte
 		for i := range writes {
 			w := &writes[i]
 			if w.Ticket > past.last {
-				verdicts[i] = a.apply(w)
+				verdicts[i] = apply(w)
 			} else {
 				verdicts[i] = cmp.Or(past.others[w.Ticket], profile.Applied)
 			}
@@ -63,7 +64,7 @@ func (s *Store) Apply(ctx context.Context, lease profile.Lease, writes []profile
 			r.put(writerKey(lease), append(binary.AppendUvarint(nil, uint64(writes[n-1].Ticket)), others...))
 			r.put(a.key(headRow, ""), a.counts.encode())
 		}
-		return nil
+		return a.tooLarge
 	})
 	if err != nil {
 		return nil, err
@@ -76,6 +77,8 @@ type account struct {
 	*rows
 	player coop.PlayerKey
 	counts head
+	// tooLarge fails a batch that must fit its quota as a whole.
+	tooLarge error
 }
 
 func (a *account) key(kind, rest string) string { return keyOf(a.player, kind, rest) }

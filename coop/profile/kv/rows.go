@@ -21,6 +21,7 @@ const (
 	formatKey  = "format"
 	secretKey  = "secret"
 	ownedKey   = "owned"
+	usageKey   = "usage"
 	crewPrefix = "c"
 )
 
@@ -34,6 +35,8 @@ const (
 	invitationRow = "i"
 	journalRow    = "j"
 	leaseRow      = "l"
+	sizeRow       = "s"
+	unsentRow     = "u"
 	writerRow     = "w"
 )
 
@@ -46,7 +49,9 @@ func keyOf(player coop.PlayerKey, kind, rest string) string {
 type rows struct {
 	tx      Tx
 	written map[string][]byte
-	err     error
+	// undo, unless nil, is told what each row was before it is first written.
+	undo map[string]earlier
+	err  error
 }
 
 var errNotEmpty = errors.New("there is a row")
@@ -63,6 +68,9 @@ func (s *Store) transact(ctx context.Context, writable bool, fn func(*rows) erro
 			return r.err
 		}
 		if err := fn(r); r.err == nil && err != nil {
+			return err
+		}
+		if err := s.quota.meter(ctx, r); r.err == nil && err != nil {
 			return err
 		}
 		if fresh && len(r.written) > 0 {
@@ -155,6 +163,10 @@ func (r *rows) scan(prefix string, each func(rest string, value []byte)) {
 func (r *rows) put(key string, value []byte) {
 	if len(value) == 0 {
 		value = nil
+	}
+	if _, noted := r.undo[key]; r.undo != nil && !noted {
+		_, written := r.written[key]
+		r.undo[key] = earlier{r.get(key), written}
 	}
 	r.written[key] = value
 }

@@ -18,6 +18,8 @@ import (
 // A server therefore calls Disconnect for a player whose connection is gone.
 type Store struct {
 	db DB
+	// quota is nil for a store that has none.
+	quota *Quota
 
 	mu sync.Mutex
 	// held has the lock of each lease that was given and not released.
@@ -196,4 +198,19 @@ func (s *Store) Release(ctx context.Context, lease profile.Lease) error {
 // Release it keeps what the writer needs to come back and send its waiting writes again.
 func (s *Store) Disconnect(lease profile.Lease) {
 	s.swapLock(holder{lease.Player, lease.Writer}, heldLock{})
+}
+
+// Reconnect undoes Disconnect, or the death of the store that gave the lease. The error is
+// [profile.ErrSuperseded] if the lease has ended meanwhile.
+func (s *Store) Reconnect(ctx context.Context, lease profile.Lease) error {
+	err := s.transact(ctx, false, func(r *rows) error {
+		if !r.holds(lease) {
+			return profile.ErrSuperseded
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return s.hold(ctx, lease)
 }

@@ -56,6 +56,23 @@ func (r *Reader) Count() int {
 	return int(n)
 }
 
+// CountTo is [Reader.Count] for things of which there may be only so many.
+func (r *Reader) CountTo(most int) int {
+	n := r.Count()
+	if n > most {
+		r.Fail()
+		return 0
+	}
+	return n
+}
+
+// Byte reads one.
+func (r *Reader) Byte() byte {
+	var b [1]byte
+	r.Fill(b[:])
+	return b[0]
+}
+
 // Bytes reads what [Bytes] wrote. The result shares the reader's memory.
 func (r *Reader) Bytes() []byte {
 	n := r.Count()

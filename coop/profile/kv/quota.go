@@ -1,0 +1,203 @@
+package kv
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/profile"
+	"github.com/coopkit/coopkit/coop/profile/internal/wire"
+)
+
+// ErrNoRoom fails a call that would take a store past its [Quota]. The call changes nothing.
+var ErrNoRoom = errors.New("the server has no more room for profiles")
+
+// Quota bounds a store that strangers use. A row's size is that of its key and its value.
+// A change that frees as much as it takes is never refused.
+type Quota struct {
+	// Profile is the most bytes of one player. A write that would pass it is judged
+	// [profile.OverLimit], and a quarter as much again is kept for setting such writes aside.
+	Profile int64
+	// Total is the most bytes of all players and crews. New players are taken only below
+	// nine tenths of it, which leaves the rest to those who are there.
+	Total int64
+	// Admit, if set, may refuse a call that makes the store grow, with the error for it.
+	// It gets the call's context, must not wait, and may be asked again about the same call.
+	Admit func(ctx context.Context, bytes int64, newPlayer bool) error
+}
+
+// usageFormat is the version of the rows that a store with a quota adds.
+const usageFormat = 1
+
+// setAsideSection is where a client keeps the writes that were refused.
+const setAsideSection profile.SectionID = "coop.set-aside"
+
+// NewWithQuota returns a store over db, which it owns. Its calls fail on a database that
+// a store without a quota has begun, such as a player's own folder.
+func NewWithQuota(db DB, quota Quota) *Store {
+	s := New(db)
+	s.quota = &quota
+	return s
+}
+
+// Usage returns the bytes that count against [Quota.Total].
+func (s *Store) Usage(ctx context.Context) (total int64, err error) {
+	err = s.transact(ctx, false, func(r *rows) error { total = r.usage(); return nil })
+	return total, err
+}
+
+func (r *rows) usage() (total int64) {
+	v := wire.Reader{Rest: r.get(usageKey)}
+	found := len(v.Rest) > 0
+	format, total := v.Uint(), v.Int()
+	switch {
+	case r.err != nil:
+	case !found && r.get(formatKey) != nil:
+		r.err = fmt.Errorf("%w: it is a player's own, and not a server's", profile.ErrOccupied)
+	case format > usageFormat:
+		r.err = fmt.Errorf("%w: the server's rows have format %d, and this build reads %d", profile.ErrNewer, format, usageFormat)
+	case found && !v.Whole():
+		r.damaged(usageKey)
+	}
+	return total
+}
+
+func (r *rows) size(player coop.PlayerKey) (size int64) {
+	r.read(keyOf(player, sizeRow, ""), func(v *wire.Reader) { size = v.Int() })
+	return size
+}
+
+func rowSize(key string, value []byte) int64 {
+	if value == nil {
+		return 0
+	}
+	return int64(len(key) + len(value))
+}
+
+// payer returns whose quota a row counts against. Those of crews count against nobody's,
+// since others write them.
+func payer(key string) (player coop.PlayerKey, pays bool) {
+	kindAt := len("p") + len(player)
+	if len(key) <= kindAt || key[0] != 'p' {
+		return player, false
+	}
+	copy(player[:], key[1:])
+	kind := key[kindAt : kindAt+1]
+	return player, kind != crewRow && kind != invitationRow
+}
+
+// earlier is what a row was before a write.
+type earlier struct {
+	value []byte
+	// written says that the transaction had written it.
+	written bool
+}
+
+// within returns what judges each write of a batch, and takes back one that does not fit.
+func (q *Quota) within(a *account, batch []profile.Write) func(*profile.Write) profile.Verdict {
+	if q == nil {
+		return a.apply
+	}
+	size := a.size(a.player)
+	// An import that was cut short would have replaced a profile with part of one.
+	whole := slices.ContainsFunc(batch, func(w profile.Write) bool { return w.Wipe })
+	return func(w *profile.Write) profile.Verdict {
+		counts := a.counts
+		undo := map[string]earlier{}
+		a.undo = undo
+		verdict := a.apply(w)
+		a.undo = nil
+		growth := a.growthSince(undo)
+		if growth <= 0 || size+growth <= q.limitFor(w) {
+			size += growth
+			return verdict
+		}
+		a.takeBack(undo)
+		a.counts = counts
+		if whole {
+			a.tooLarge = fmt.Errorf("%w: a profile holds at most %d bytes", profile.ErrFull, q.Profile)
+		}
+		return profile.OverLimit
+	}
+}
+
+func (q *Quota) limitFor(w *profile.Write) int64 {
+	ordinary := slices.ContainsFunc(w.Edits, func(e profile.Edit) bool { return e.Section != setAsideSection })
+	if ordinary || w.Row.Key != "" {
+		return q.Profile
+	}
+	return q.Profile + q.Profile/4
+}
+
+func (r *rows) growthSince(undo map[string]earlier) (growth int64) {
+	for key, was := range undo {
+		if _, pays := payer(key); pays {
+			growth += rowSize(key, r.written[key]) - rowSize(key, was.value)
+		}
+	}
+	return growth
+}
+
+func (r *rows) takeBack(undo map[string]earlier) {
+	for key, was := range undo {
+		if was.written {
+			r.written[key] = was.value
+		} else {
+			delete(r.written, key)
+		}
+	}
+}
+
+// meter counts what a transaction is about to write, which is the rows of one player and of
+// crews, and says why it may not.
+func (q *Quota) meter(ctx context.Context, r *rows) error {
+	if q == nil || len(r.written) == 0 {
+		return nil
+	}
+	stored := &rows{tx: r.tx}
+	var player coop.PlayerKey
+	var growth, own int64
+	for key, value := range r.written {
+		change := rowSize(key, value) - rowSize(key, stored.get(key))
+		growth += change
+		if owner, pays := payer(key); pays {
+			player, own = owner, own+change
+		}
+	}
+	if stored.err != nil {
+		return stored.err
+	}
+	total, size := r.usage()+growth, r.size(player)
+	newPlayer := size == 0 && own > 0
+	if own != 0 {
+		r.put(keyOf(player, sizeRow, ""), binary.AppendVarint(nil, size+own))
+	}
+	r.put(usageKey, binary.AppendVarint(binary.AppendUvarint(nil, usageFormat), total))
+	switch {
+	case r.err != nil:
+		return r.err
+	case growth <= 0 || !newPlayer && r.writesOnlyLease(player):
+		return nil
+	case total > q.Total, newPlayer && total > q.Total-q.Total/10:
+		return ErrNoRoom
+	case own > 0 && size+own > q.Profile+q.Profile/2:
+		// Only what is remembered of writers can grow so far, since no verdict refuses it.
+		return fmt.Errorf("%w: a profile holds at most %d bytes", profile.ErrFull, q.Profile)
+	case q.Admit != nil:
+		return q.Admit(ctx, growth, newPlayer)
+	}
+	return nil
+}
+
+// writesOnlyLease lets a player open a profile on a full store, though a fence may gain a byte.
+func (r *rows) writesOnlyLease(player coop.PlayerKey) bool {
+	for key := range r.written {
+		if key != usageKey && key != keyOf(player, sizeRow, "") && key != keyOf(player, leaseRow, "") {
+			return false
+		}
+	}
+	return true
+}
