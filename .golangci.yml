@@ -395,8 +395,16 @@ linters:
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/internal/browser$
             - github.com/coopkit/coopkit/internal/servername
+            - github.com/coopkit/coopkit/internal/socket$
             - github.com/coopkit/coopkit/signal$
+        socket:
+          list-mode: lax
+          files: ["${base-path}/internal/socket/*.go", "${base-path}/internal/browser/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/internal/browser$
         flow:
           list-mode: lax
           files: ["${base-path}/coop/flow/**", "!$test"]

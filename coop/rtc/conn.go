@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/socket"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -156,13 +157,13 @@ func (c *conn) run() {
 		helpers.Go(func() { c.read(s) })
 		helpers.Go(func() { c.rooms.pacer.calibrate(c.life) })
 		c.write(s)
-		s.hangUp()
+		s.HangUp()
 		helpers.Wait()
 	}
 	c.rooms.Logger.Debug("signalling ended", "cause", context.Cause(c.life))
 }
 
-func (c *conn) dial() (s *socket, err error) {
+func (c *conn) dial() (s *socket.Conn, err error) {
 	timeout := time.AfterFunc(c.rooms.DialTimeout, func() {
 		c.fail(signal.Unreachable, errors.New("no answer in "+c.rooms.DialTimeout.String()))
 	})
@@ -170,7 +171,7 @@ func (c *conn) dial() (s *socket, err error) {
 	stop := context.AfterFunc(c.closing, func() { c.fail(signal.Lost, nil) })
 	defer stop()
 	err = c.rooms.pacer.pace(c.life, func() (err error) {
-		s, err = dial(c.life, c.rooms.url)
+		s, err = socket.Dial(c.life, c.rooms.url, signal.MaxFrame)
 		return err
 	})
 	return s, err
@@ -178,9 +179,9 @@ func (c *conn) dial() (s *socket, err error) {
 
 // write sends until the connection ends, or is closed and has nothing queued.
 // After an error the reader finds the cause, which may be a last message.
-func (c *conn) write(s *socket) {
+func (c *conn) write(s *socket.Conn) {
 	if frame := c.signIn.first(c.life); frame != nil {
-		_ = s.write(frame) // the next write fails as well
+		_ = s.Write(frame) // the next write fails as well
 	}
 	for {
 		var frame []byte
@@ -198,7 +199,7 @@ func (c *conn) write(s *socket) {
 		case <-c.life.Done():
 			return
 		}
-		if s.write(frame) != nil {
+		if s.Write(frame) != nil {
 			<-c.life.Done()
 			return
 		}
@@ -206,13 +207,13 @@ func (c *conn) write(s *socket) {
 }
 
 // read queues the server's messages, and ends the connection when it returns.
-func (c *conn) read(s *socket) {
+func (c *conn) read(s *socket.Conn) {
 	silence := time.AfterFunc(c.rooms.SilenceTimeout, func() {
 		c.fail(signal.Lost, errors.New("it was silent for "+c.rooms.SilenceTimeout.String()))
 	})
 	defer silence.Stop()
 	for c.life.Err() == nil {
-		frame, err := s.read()
+		frame, err := s.Read()
 		if err != nil {
 			c.rooms.Logger.Debug("reading from the signalling server", "error", err)
 			c.fail(signal.Lost, nil)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/coopkit/coopkit/internal/socket"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -74,15 +75,15 @@ func (c *conn) watchNode(node signal.Node) {
 // checkNode asks on a connection of its own.
 func (r *rooms) checkNode(ctx context.Context, name string) (gone bool, err error) {
 	r.Logger.Debug("a ping is late, so asking the cluster about its node")
-	s, err := dial(ctx, r.url)
+	s, err := socket.Dial(ctx, r.url, signal.MaxFrame)
 	if err != nil {
 		return false, err
 	}
-	defer s.hangUp()
-	if err := s.write(signal.Encode(signal.NodeCheck{Name: name})); err != nil {
+	defer s.HangUp()
+	if err := s.Write(signal.Encode(signal.NodeCheck{Name: name})); err != nil {
 		return false, err
 	}
-	frame, err := s.read()
+	frame, err := s.Read()
 	if err != nil {
 		return false, err
 	}

@@ -2,9 +2,10 @@ package rtc
 
 import (
 	"context"
-	"errors"
 	"sync"
 	"time"
+
+	"github.com/coopkit/coopkit/internal/socket"
 )
 
 const (
@@ -14,8 +15,6 @@ const (
 	// For each failed dial, a probe that has worked is believed for this long.
 	probeTrust, longestProbeTrust = 15 * time.Second, time.Minute
 )
-
-var errNoConnection = errors.New("the browser could not connect")
 
 // probeResult is what became of an HTTP request to the server's URL.
 type probeResult int
@@ -100,7 +99,7 @@ func (p *dialPacer) plan(result probeResult, now time.Time) (time.Duration, erro
 	case cameBack:
 		return 0, nil
 	case p.down && trusted:
-		return 0, errNoConnection
+		return 0, socket.ErrNoConnection
 	}
 	pause := min(longestPause, time.Second/2<<min(p.failures, 4))
 	return pause - sinceFailure, nil

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"syscall/js"
 	"time"
+
+	"github.com/coopkit/coopkit/internal/browser"
 )
 
 const probeTimeout = 2 * time.Second
@@ -29,7 +31,7 @@ func probe(ctx context.Context, url string) probeResult {
 	defer stop()
 
 	// With no-cors a server of another origin need not agree, and its status reads 0.
-	response, err := await(js.Global().Call("fetch", url, map[string]any{
+	response, err := browser.Await(js.Global().Call("fetch", url, map[string]any{
 		"method": "HEAD", "mode": "no-cors", "cache": "no-store", "credentials": "omit", "signal": controller.Get("signal"),
 	}))
 	const firstServerError = 500

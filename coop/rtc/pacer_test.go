@@ -10,6 +10,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/internal/socket"
 )
 
 // firefox dials a server that is down until backAt, with that browser's back-off at its worst.
@@ -26,7 +28,7 @@ func (f *firefox) dial() error {
 		return nil
 	}
 	f.failedAt, f.delay = time.Now(), min(time.Minute, max(400*time.Millisecond, f.delay*3/2))
-	return errNoConnection
+	return socket.ErrNoConnection
 }
 
 // lateness is how long after an outage a client is back that tries twice a second.

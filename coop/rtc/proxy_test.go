@@ -17,6 +17,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/coopkit/coopkit/internal/socket"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -63,7 +64,7 @@ func TestTheEnvironmentNamesTheProxy(t *testing.T) {
 
 	life, end := context.WithCancel(t.Context())
 	defer end()
-	_, err := dial(life, "wss://far.invalid")
+	_, err := socket.Dial(life, "wss://far.invalid", signal.MaxFrame)
 	require.Error(t, err)
 	assert.Regexp(t, `^through the proxy 127.0.0.1:\d+: it answered 407 Proxy Authentication Required$`, err.Error())
 
@@ -71,7 +72,7 @@ func TestTheEnvironmentNamesTheProxy(t *testing.T) {
 		"near.invalid": true, "127.0.0.1": true, "192.168.1.5": true, "[fd00::1]": true, "[fe80::1]": true, "den.local": true, "den": true,
 		"203.0.113.1": false, "[2001:db8::1]": false, "game.example": false,
 	} {
-		proxy, err := proxyFor("wss://" + host + ":8080")
+		proxy, err := socket.ProxyFor("wss://" + host + ":8080")
 		require.NoError(t, err)
 		assert.Equal(t, direct, proxy == nil, host)
 	}

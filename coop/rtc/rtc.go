@@ -11,15 +11,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/url"
 	"reflect"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/servername"
+	"github.com/coopkit/coopkit/internal/socket"
 )
 
 // Options say where the servers are. Only Server is required.
@@ -95,7 +93,7 @@ func New(options Options) (coop.Rooms, error) {
 		options.Logger = noLogs{}
 	}
 
-	address, err := serverURL(options.Server)
+	address, err := socket.ParseURL(options.Server)
 	if err != nil {
 		return nil, fmt.Errorf("signalling server %q: %w; write it as ws://host:port", options.Server, err)
 	}
@@ -113,31 +111,4 @@ func New(options Options) (coop.Rooms, error) {
 		options.ICEServers[i].URLs = slices.Clone(server.URLs)
 	}
 	return &rooms{Options: options, url: address.String(), name: name, pacer: newDialPacer(address.String())}, nil
-}
-
-var schemes = map[string]string{"ws": "ws", "wss": "wss", "http": "ws", "https": "wss"}
-
-func serverURL(server string) (*url.URL, error) {
-	server = strings.TrimSpace(server)
-	bare := !strings.Contains(server, "://")
-	if bare {
-		server = "ws://" + server
-	}
-	u, err := url.Parse(server)
-	if err != nil {
-		return nil, errors.Unwrap(err) // the cause, without the URL once more
-	}
-	port, err := strconv.ParseUint(cmp.Or(u.Port(), "80"), 10, 16)
-	switch {
-	case schemes[u.Scheme] == "":
-		return nil, errors.New("its scheme is not ws, wss, http or https")
-	case u.Hostname() == "":
-		return nil, errors.New("it names no host")
-	case bare && u.Port() == "":
-		return nil, errors.New("it has neither a scheme nor a port")
-	case err != nil || port == 0:
-		return nil, errors.New("its port is not from 1 to 65535")
-	}
-	u.Scheme, u.Fragment = schemes[u.Scheme], "" // browsers refuse a fragment
-	return u, nil
 }

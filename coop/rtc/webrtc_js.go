@@ -7,6 +7,7 @@ import (
 	"syscall/js"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/browser"
 )
 
 func newICEConfig(r *rooms) map[string]any {
@@ -29,19 +30,19 @@ func newICEConfig(r *rooms) map[string]any {
 // choice of addresses are the browser's.
 type browserConnection struct {
 	pc        js.Value
-	listeners listeners
+	listeners browser.Listeners
 }
 
 func newConnection(r *rooms, on connectionHandlers) (connection, error) {
 	if !js.Global().Get("RTCPeerConnection").Truthy() {
 		return nil, fmt.Errorf("this browser has it turned off: %w", errors.ErrUnsupported)
 	}
-	pc, err := try(func() js.Value { return js.Global().Get("RTCPeerConnection").New(newICEConfig(r)) })
+	pc, err := browser.Try(func() js.Value { return js.Global().Get("RTCPeerConnection").New(newICEConfig(r)) })
 	if err != nil {
 		return nil, err
 	}
 	c := &browserConnection{pc: pc}
-	c.listeners.add(pc, "connectionstatechange", func(js.Value) {
+	c.listeners.Add(pc, "connectionstatechange", func(js.Value) {
 		switch c.state() { // "disconnected" often heals
 		case "connected":
 			on.path(c.relayed())
@@ -51,8 +52,8 @@ func newConnection(r *rooms, on connectionHandlers) (connection, error) {
 			on.ended(errPeerClosed)
 		}
 	})
-	c.listeners.add(pc, "datachannel", func(js.Value) { on.ended(errOwnChannel) })
-	c.listeners.add(pc, "icecandidate", func(event js.Value) {
+	c.listeners.Add(pc, "datachannel", func(js.Value) { on.ended(errOwnChannel) })
+	c.listeners.Add(pc, "icecandidate", func(event js.Value) {
 		if line := candidateLine(event.Get("candidate")); line != "" {
 			on.candidate(line, strings.Contains(line, " typ host"))
 		}
@@ -91,14 +92,14 @@ func (c *browserConnection) addChannel(ch coop.Channel, on channelHandlers) (dat
 	if ch == coop.Unreliable {
 		init["ordered"], init["maxRetransmits"] = false, unreliableRetransmits
 	}
-	dc, err := try(func() js.Value { return c.pc.Call("createDataChannel", channelLabels[ch], init) })
+	dc, err := browser.Try(func() js.Value { return c.pc.Call("createDataChannel", channelLabels[ch], init) })
 	if err != nil {
 		return nil, err
 	}
 	dc.Set("binaryType", "arraybuffer") // not every browser's default
-	c.listeners.add(dc, "open", func(js.Value) { on.opened() })
-	c.listeners.add(dc, "message", func(event js.Value) { on.message(messageBytes(event)) })
-	c.listeners.add(dc, "close", func(js.Value) { on.closed() })
+	c.listeners.Add(dc, "open", func(js.Value) { on.opened() })
+	c.listeners.Add(dc, "message", func(event js.Value) { on.message(browser.MessageBytes(event)) })
+	c.listeners.Add(dc, "close", func(js.Value) { on.closed() })
 	return browserChannel{dc}, nil
 }
 
@@ -107,7 +108,7 @@ func (c *browserConnection) describe(kind signalKind) (string, error) {
 	if kind == signalOffer {
 		method = "createOffer"
 	}
-	made, err := await(c.pc.Call(method))
+	made, err := browser.Await(c.pc.Call(method))
 	if err != nil {
 		return "", err
 	}
@@ -122,17 +123,17 @@ func description(kind signalKind, sdp string) map[string]any {
 }
 
 func (c *browserConnection) setLocal(kind signalKind, sdp string) error {
-	_, err := await(c.pc.Call("setLocalDescription", description(kind, sdp)))
+	_, err := browser.Await(c.pc.Call("setLocalDescription", description(kind, sdp)))
 	return err
 }
 
 func (c *browserConnection) setRemote(kind signalKind, sdp string) error {
-	_, err := await(c.pc.Call("setRemoteDescription", description(kind, sdp)))
+	_, err := browser.Await(c.pc.Call("setRemoteDescription", description(kind, sdp)))
 	return err
 }
 
 func (c *browserConnection) addCandidate(line string) error {
-	_, err := await(c.pc.Call("addIceCandidate", map[string]any{"candidate": line, "sdpMLineIndex": 0}))
+	_, err := browser.Await(c.pc.Call("addIceCandidate", map[string]any{"candidate": line, "sdpMLineIndex": 0}))
 	return err
 }
 
@@ -140,7 +141,7 @@ func (c *browserConnection) disconnected() bool { return c.state() == "disconnec
 
 // close has nothing to wait for: the browser owns the sockets.
 func (c *browserConnection) close() {
-	c.listeners.release()
+	c.listeners.Release()
 	c.pc.Call("close")
 }
 
@@ -148,7 +149,7 @@ func (c *browserConnection) close() {
 type browserChannel struct{ dc js.Value }
 
 func (c browserChannel) Send(data []byte) error {
-	_, err := try(func() js.Value { return c.dc.Call("send", newUint8Array(data)) })
+	_, err := browser.Try(func() js.Value { return c.dc.Call("send", browser.NewUint8Array(data)) })
 	return err
 }
 

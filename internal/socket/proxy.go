@@ -1,6 +1,6 @@
 //go:build !js
 
-package rtc
+package socket
 
 import (
 	"bufio"
@@ -21,8 +21,8 @@ import (
 // maxProxyResponse bounds the answer to a CONNECT.
 const maxProxyResponse = 64 << 10
 
-// proxyFor returns the proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY name for a ws or wss URL, or nil.
-func proxyFor(server string) (*url.URL, error) {
+// ProxyFor returns the proxy that HTTPS_PROXY, HTTP_PROXY and NO_PROXY name for a ws or wss URL, or nil.
+func ProxyFor(server string) (*url.URL, error) {
 	u, err := url.Parse("http" + strings.TrimPrefix(server, "ws"))
 	if err != nil || onLAN(u.Hostname()) {
 		return nil, err

@@ -1,4 +1,4 @@
-package rtc
+package socket
 
 import (
 	"context"
@@ -6,19 +6,20 @@ import (
 	"sync"
 	"syscall/js"
 
-	"github.com/coopkit/coopkit/signal"
+	"github.com/coopkit/coopkit/internal/browser"
 )
 
-// socket is the browser's WebSocket, used directly: coder/websocket's wrapper
+// Conn is the browser's WebSocket, used directly: coder/websocket's wrapper
 // waits for a close that a stalled server never answers, and brings net/http
 // into the wasm.
 //
 // Unlike a native one it cannot be cut off, only left for the browser to close.
 // It cannot push back on the server either, nor say why a dial failed.
-type socket struct {
+type Conn struct {
 	ws        js.Value
 	life      context.Context
-	listeners listeners
+	maxFrame  int
+	listeners browser.Listeners
 
 	opened, closed chan struct{}
 	arrived        chan struct{} // notified when frames grows
@@ -32,20 +33,21 @@ var (
 	errLargeFrame   = errors.New("a frame is too large")
 )
 
-func dial(life context.Context, url string) (*socket, error) {
+// Dial connects to a ws or wss URL. A frame above maxFrame ends the connection.
+func Dial(life context.Context, url string, maxFrame int) (*Conn, error) {
 	// It throws for such things as ws:// on a page that came by HTTPS.
-	ws, err := try(func() js.Value { return js.Global().Get("WebSocket").New(url) })
+	ws, err := browser.Try(func() js.Value { return js.Global().Get("WebSocket").New(url) })
 	if err != nil {
 		return nil, err
 	}
 	ws.Set("binaryType", "arraybuffer")
-	s := &socket{
-		ws: ws, life: life,
+	s := &Conn{
+		ws: ws, life: life, maxFrame: maxFrame,
 		opened: make(chan struct{}), closed: make(chan struct{}), arrived: make(chan struct{}, 1),
 	}
-	s.listeners.add(ws, "open", func(js.Value) { close(s.opened) })
-	s.listeners.add(ws, "message", func(event js.Value) { s.queue(messageBytes(event)) })
-	s.listeners.add(ws, "close", func(js.Value) { close(s.closed) }) // it follows every "error"
+	s.listeners.Add(ws, "open", func(js.Value) { close(s.opened) })
+	s.listeners.Add(ws, "message", func(event js.Value) { s.queue(browser.MessageBytes(event)) })
+	s.listeners.Add(ws, "close", func(js.Value) { close(s.closed) }) // it follows every "error"
 	select {
 	case <-s.opened:
 	case <-s.closed:
@@ -54,18 +56,21 @@ func dial(life context.Context, url string) (*socket, error) {
 	if isClosed(s.opened) {
 		return s, nil
 	}
-	s.hangUp()
-	return nil, errNoConnection
+	s.HangUp()
+	return nil, ErrNoConnection
 }
 
-func (s *socket) queue(frame []byte) {
+func (s *Conn) queue(frame []byte) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.frames = append(s.frames, frame)
-	notify(s.arrived)
+	select {
+	case s.arrived <- struct{}{}:
+	default:
+	}
 }
 
-func (s *socket) next() (frame []byte, ok bool) {
+func (s *Conn) next() (frame []byte, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if len(s.frames) == 0 {
@@ -76,13 +81,13 @@ func (s *socket) next() (frame []byte, ok bool) {
 	return frame, true
 }
 
-// read hands over every frame before the news of the close, since the last may
+// Read hands over every frame before the news of the close, since the last may
 // say why.
-func (s *socket) read() ([]byte, error) {
+func (s *Conn) Read() ([]byte, error) {
 	for {
 		closed := isClosed(s.closed)
 		switch frame, ok := s.next(); {
-		case len(frame) > signal.MaxFrame:
+		case len(frame) > s.maxFrame:
 			return nil, errLargeFrame
 		case ok:
 			return frame, nil
@@ -98,22 +103,32 @@ func (s *socket) read() ([]byte, error) {
 	}
 }
 
-func (s *socket) write(frame []byte) error {
+// Write sends a binary frame.
+func (s *Conn) Write(frame []byte) error {
 	// A browser would only complain to its console.
 	if !s.ws.Get("readyState").Equal(s.ws.Get("OPEN")) {
 		return errSocketClosed
 	}
-	s.ws.Call("send", newUint8Array(frame))
+	s.ws.Call("send", browser.NewUint8Array(frame))
 	return nil
 }
 
-// hangUp closes the socket, and waits for that as long as life allows.
-func (s *socket) hangUp() {
+// HangUp closes the socket, and waits for that as long as life allows.
+func (s *Conn) HangUp() {
 	const normalClosure = 1000
 	s.ws.Call("close", normalClosure)
 	select {
 	case <-s.closed:
 	case <-s.life.Done():
 	}
-	s.listeners.release()
+	s.listeners.Release()
+}
+
+func isClosed(ch <-chan struct{}) bool {
+	select {
+	case <-ch:
+		return true
+	default:
+		return false
+	}
 }

@@ -1,15 +1,16 @@
-package rtc
+package browser
 
 import (
 	"errors"
 	"syscall/js"
 )
 
-// listeners are event handlers that go together. A handler that waits freezes
+// Listeners are event handlers that go together. A handler that waits freezes
 // the page.
-type listeners []func()
+type Listeners []func()
 
-func (l *listeners) add(target js.Value, name string, handle func(event js.Value)) {
+// Add handles an event of a target until Release.
+func (l *Listeners) Add(target js.Value, name string, handle func(event js.Value)) {
 	callback := js.FuncOf(func(_ js.Value, args []js.Value) any {
 		handle(args[0])
 		return nil
@@ -21,15 +22,16 @@ func (l *listeners) add(target js.Value, name string, handle func(event js.Value
 	})
 }
 
-func (l *listeners) release() {
+// Release removes every handler.
+func (l *Listeners) Release() {
 	for _, remove := range *l {
 		remove()
 	}
 	*l = nil
 }
 
-// try turns what JavaScript throws into an error.
-func try(call func() js.Value) (result js.Value, err error) {
+// Try turns what JavaScript throws into an error.
+func Try(call func() js.Value) (result js.Value, err error) {
 	defer func() {
 		switch thrown := recover().(type) {
 		case nil:
@@ -46,8 +48,8 @@ func exception(thrown js.Value) error {
 	return errors.New(js.Global().Call("String", thrown).String())
 }
 
-// await waits for a promise, so no handler may call it.
-func await(promise js.Value) (result js.Value, err error) {
+// Await waits for a promise, so no handler may call it.
+func Await(promise js.Value) (result js.Value, err error) {
 	settled := make(chan struct{})
 	fulfilled := js.FuncOf(func(_ js.Value, args []js.Value) any {
 		result = args[0]
@@ -68,15 +70,16 @@ func await(promise js.Value) (result js.Value, err error) {
 
 var uint8Array = js.Global().Get("Uint8Array")
 
-func newUint8Array(data []byte) js.Value {
+// NewUint8Array copies data.
+func NewUint8Array(data []byte) js.Value {
 	array := uint8Array.New(len(data))
 	js.CopyBytesToJS(array, data)
 	return array
 }
 
-// messageBytes reads a message event of a socket or channel whose binaryType is
+// MessageBytes reads a message event of a socket or channel whose binaryType is
 // "arraybuffer".
-func messageBytes(event js.Value) []byte {
+func MessageBytes(event js.Value) []byte {
 	data := event.Get("data")
 	if data.Type() == js.TypeString {
 		return []byte(data.String())

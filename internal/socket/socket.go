@@ -1,6 +1,6 @@
 //go:build !js
 
-package rtc
+package socket
 
 import (
 	"context"
@@ -12,21 +12,17 @@ import (
 	"strings"
 
 	"github.com/coder/websocket"
-
-	"github.com/coopkit/coopkit/signal"
 )
 
-// socket is a WebSocket that is cut off when its context ends.
-type socket struct {
+// Conn is a WebSocket that is cut off when its context ends.
+type Conn struct {
 	ws   *websocket.Conn
 	life context.Context
 }
 
-// newDialPacer returns nil, since nothing holds a native dial back.
-func newDialPacer(string) *dialPacer { return nil }
-
-func dial(life context.Context, server string) (*socket, error) {
-	proxy, err := proxyFor(server)
+// Dial connects to a ws or wss URL, through the environment's proxy. A frame above maxFrame ends the connection.
+func Dial(life context.Context, server string, maxFrame int) (*Conn, error) {
+	proxy, err := ProxyFor(server)
 	if err != nil {
 		return nil, err
 	}
@@ -34,7 +30,11 @@ func dial(life context.Context, server string) (*socket, error) {
 	if err != nil && proxy != nil {
 		return nil, fmt.Errorf("through the proxy %s: %w", proxy.Host, err)
 	}
-	return s, err
+	if err != nil {
+		return nil, err
+	}
+	s.ws.SetReadLimit(int64(maxFrame))
+	return s, nil
 }
 
 // dialTCP ties a socket to life: net/http lets a dial outlive its request, and nothing
@@ -48,7 +48,7 @@ func dialTCP(life context.Context, address string) (net.Conn, error) {
 }
 
 // dialByProxy dials directly if proxy is nil.
-func dialByProxy(life context.Context, server string, proxy *url.URL) (*socket, error) {
+func dialByProxy(life context.Context, server string, proxy *url.URL) (*Conn, error) {
 	// A transport of its own leaves no idle connection behind.
 	transport := &http.Transport{
 		DisableKeepAlives: true,
@@ -69,20 +69,21 @@ func dialByProxy(life context.Context, server string, proxy *url.URL) (*socket, 
 	if err != nil {
 		return nil, err
 	}
-	ws.SetReadLimit(signal.MaxFrame)
-	return &socket{ws: ws, life: life}, nil
+	return &Conn{ws: ws, life: life}, nil
 }
 
-func (s *socket) read() ([]byte, error) {
+// Read waits for a frame.
+func (s *Conn) Read() ([]byte, error) {
 	_, frame, err := s.ws.Read(s.life)
 	return frame, err
 }
 
-func (s *socket) write(frame []byte) error {
+// Write sends a binary frame.
+func (s *Conn) Write(frame []byte) error {
 	return s.ws.Write(s.life, websocket.MessageBinary, frame)
 }
 
-// hangUp closes the socket, with a handshake for as long as life allows.
-func (s *socket) hangUp() {
+// HangUp closes the socket, with a handshake for as long as life allows.
+func (s *Conn) HangUp() {
 	_ = s.ws.Close(websocket.StatusNormalClosure, "") // closed either way
 }

@@ -1,0 +1,2 @@
+// Package browser has what the transports need to call JavaScript: handlers, exceptions, promises and bytes.
+package browser
