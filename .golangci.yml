@@ -417,7 +417,7 @@ linters:
             - github.com/coopkit/coopkit/signal$
         profile:
           list-mode: lax
-          files: ["${base-path}/coop/profile/*.go", "${base-path}/coop/profile/internal/**", "!$test"]
+          files: ["${base-path}/coop/profile/*.go", "${base-path}/coop/profile/internal/wire/**", "!$test"]
           deny:
             - pkg: github.com/coopkit/coopkit
               desc: this folder may not stand on that one
@@ -428,7 +428,7 @@ linters:
             - github.com/coopkit/coopkit/internal/save
         profile-stores:
           list-mode: lax
-          files: ["${base-path}/coop/profile/kv/**", "${base-path}/coop/profile/bolt/**", "${base-path}/coop/profile/indexeddb/**", "${base-path}/testing/profiletest/**", "!$test"]
+          files: ["${base-path}/coop/profile/kv/**", "${base-path}/coop/profile/bolt/**", "${base-path}/coop/profile/indexeddb/**", "${base-path}/coop/profile/natsdb/**", "${base-path}/testing/profiletest/**", "!$test"]
           deny: *ours
           allow:
             - github.com/coopkit/coopkit/coop/profile$
@@ -436,6 +436,37 @@ linters:
             - github.com/coopkit/coopkit/coop/profile/kv$
             - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/internal/durable$
+        profile-remote:
+          list-mode: lax
+          files: ["${base-path}/coop/profile/remote/**", "${base-path}/coop/profile/internal/protocol/**", "!$test"]
+          deny:
+            - pkg: github.com/coopkit/coopkit
+              desc: this folder may not stand on that one
+            - {pkg: net/http, desc: a browser build must not link it}
+          allow:
+            - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/coop/profile$
+            - github.com/coopkit/coopkit/coop/profile/internal
+            - github.com/coopkit/coopkit/coop/profile/kv$
+            - github.com/coopkit/coopkit/internal/servername$
+            - github.com/coopkit/coopkit/internal/socket$
+            - github.com/coopkit/coopkit/signal$
+        profile-service:
+          list-mode: lax
+          files: ["${base-path}/coop/profile/service/**", "!$test"]
+          deny:
+            - pkg: github.com/coopkit/coopkit
+              desc: this folder may not stand on that one
+            - {pkg: github.com/nats-io, desc: a database is linked only if it is used}
+            - {pkg: go.etcd.io, desc: a database is linked only if it is used}
+          allow:
+            - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/coop/profile$
+            - github.com/coopkit/coopkit/coop/profile/internal/protocol$
+            - github.com/coopkit/coopkit/coop/profile/kv$
+            - github.com/coopkit/coopkit/internal/servername$
+            - github.com/coopkit/coopkit/signal$
+            - github.com/coopkit/coopkit/signal/server$
         career:
           list-mode: lax
           files: ["${base-path}/coop/profile/career/**", "!$test"]

@@ -6,6 +6,7 @@ package servername
 
 import (
 	"cmp"
+	"fmt"
 	"net/netip"
 	"net/url"
 	"slices"
@@ -48,6 +49,18 @@ func OfURL(u *url.URL) Name {
 	return New(u.Hostname(), cmp.Or(u.Port(), "80"))
 }
 
+// ParseAll spells the names that an operator has given, as a host with or without a port.
+func ParseAll(given []string) (names []string, err error) {
+	for _, text := range given {
+		u, err := url.Parse("//" + text)
+		if err != nil || u.Host != text || u.Hostname() == "" {
+			return nil, fmt.Errorf("a server's name is such as game.example, 203.0.113.7:8080 or [2001:db8::7], not %q", text)
+		}
+		names = append(names, string(New(u.Hostname(), u.Port())))
+	}
+	return names, nil
+}
+
 func (n Name) host() string { return (&url.URL{Host: string(n)}).Hostname() }
 
 // LocalDomains are those that only a local network resolves.
@@ -64,6 +77,13 @@ func (n Name) IsLocal() bool {
 
 func (n Name) among(names []string) bool {
 	return slices.Contains(names, string(n)) || slices.Contains(names, string(New(n.host(), "")))
+}
+
+// IsOwn reports whether a server takes the name that a caller has dialled for its own. A server
+// has many local names that it does not know, but none of those leads to it from afar.
+func (n Name) IsOwn(known []string, caller netip.Addr) bool {
+	nearby := caller.IsLoopback() || caller.IsPrivate() || caller.IsLinkLocalUnicast()
+	return n.among(known) || nearby && n != "" && n.isLocal()
 }
 
 // Same reports whether a host that dialled own takes a guest's name for one of the same

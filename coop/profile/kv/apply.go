@@ -50,6 +50,9 @@ func (s *Store) Apply(ctx context.Context, lease profile.Lease, writes []profile
 		apply := s.quota.within(&a, writes)
 		var others []byte
 		for i := range writes {
+			if r.err != nil {
+				return r.err
+			}
 			w := &writes[i]
 			if w.Ticket > past.last {
 				verdicts[i] = apply(w)
@@ -90,10 +93,7 @@ func (a *account) apply(w *profile.Write) profile.Verdict {
 	case w.Crew != nil:
 		return a.operate(w.Crew)
 	case w.Wipe:
-		for _, kind := range []string{balanceRow, digestsRow, entryRow, journalRow} {
-			a.clear(a.key(kind, ""))
-		}
-		a.counts = head{}
+		a.wipe()
 	case w.Row.Key != "":
 		if verdict := a.post(w.Row); verdict != profile.Applied {
 			return verdict
@@ -106,6 +106,14 @@ func (a *account) apply(w *profile.Write) profile.Verdict {
 		a.replace(key, old != nil, e.Apply(old), &a.counts.entries)
 	}
 	return profile.Applied
+}
+
+// wipe also forgets that the profile began empty, since an import follows.
+func (a *account) wipe() {
+	for _, kind := range []string{balanceRow, digestsRow, entryRow, journalRow, movedRow} {
+		a.clear(a.key(kind, ""))
+	}
+	a.counts = head{}
 }
 
 // replace writes a row of a kind that is counted.

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/coopkit/coopkit/coop"
@@ -14,6 +15,8 @@ import (
 
 // ErrNoRoom fails a call that would take a store past its [Quota]. The call changes nothing.
 var ErrNoRoom = errors.New("the server has no more room for profiles")
+
+var errPlayersOwn = fmt.Errorf("%w: it is a player's own, and not a server's", profile.ErrOccupied)
 
 // Quota bounds a store that strangers use. A row's size is that of its key and its value.
 // A change that frees as much as it takes is never refused.
@@ -49,6 +52,34 @@ func (s *Store) Usage(ctx context.Context) (total int64, err error) {
 	return total, err
 }
 
+// Room returns the bytes that a player may still add, in a store with a quota.
+func (s *Store) Room(ctx context.Context, player coop.PlayerKey) (room int64, err error) {
+	if s.quota == nil {
+		return math.MaxInt64, nil
+	}
+	err = s.transact(ctx, false, func(r *rows) error { room = max(0, s.quota.Profile-r.size(player)); return nil })
+	return room, err
+}
+
+// rowWork is what the put of an empty row costs, in bytes copied.
+const rowWork = 256
+
+// mostWork bounds how long one call holds the database. A small batch can ask for much, as
+// by editing a large entry again and again.
+func (q *Quota) mostWork() int64 {
+	if q == nil {
+		return 0
+	}
+	return 128<<20 + 32*q.Profile
+}
+
+func (r *rows) spend(work int) {
+	r.work += int64(work)
+	if r.mostWork != 0 && r.work > r.mostWork && r.err == nil {
+		r.err = fmt.Errorf("%w: the batch asks for too much work", profile.ErrFull)
+	}
+}
+
 func (r *rows) usage() (total int64) {
 	v := wire.Reader{Rest: r.get(usageKey)}
 	found := len(v.Rest) > 0
@@ -56,7 +87,7 @@ func (r *rows) usage() (total int64) {
 	switch {
 	case r.err != nil:
 	case !found && r.get(formatKey) != nil:
-		r.err = fmt.Errorf("%w: it is a player's own, and not a server's", profile.ErrOccupied)
+		r.err = errPlayersOwn
 	case format > usageFormat:
 		r.err = fmt.Errorf("%w: the server's rows have format %d, and this build reads %d", profile.ErrNewer, format, usageFormat)
 	case found && !v.Whole():

@@ -35,6 +35,7 @@ const (
 	invitationRow = "i"
 	journalRow    = "j"
 	leaseRow      = "l"
+	movedRow      = "m"
 	sizeRow       = "s"
 	unsentRow     = "u"
 	writerRow     = "w"
@@ -51,7 +52,9 @@ type rows struct {
 	written map[string][]byte
 	// undo, unless nil, is told what each row was before it is first written.
 	undo map[string]earlier
-	err  error
+	// work counts the bytes that were put, and fails the transaction above a mostWork that is not zero.
+	work, mostWork int64
+	err            error
 }
 
 var errNotEmpty = errors.New("there is a row")
@@ -62,7 +65,7 @@ func (s *Store) transact(ctx context.Context, writable bool, fn func(*rows) erro
 		return err
 	}
 	return s.db.Transact(ctx, writable, func(tx Tx) error {
-		r := &rows{tx: tx, written: map[string][]byte{}}
+		r := &rows{tx: tx, written: map[string][]byte{}, mostWork: s.quota.mostWork()}
 		fresh := r.checkFormat()
 		if r.err != nil {
 			return r.err
@@ -169,10 +172,12 @@ func (r *rows) put(key string, value []byte) {
 		r.undo[key] = earlier{r.get(key), written}
 	}
 	r.written[key] = value
+	r.spend(rowWork + len(value))
 }
 
 // clear deletes the rows under a prefix.
 func (r *rows) clear(prefix string) {
+	r.spend(len(r.written) * rowWork / 8)
 	for key := range r.written {
 		if strings.HasPrefix(key, prefix) {
 			r.written[key] = nil

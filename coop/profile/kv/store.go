@@ -111,7 +111,7 @@ func (s *Store) Acquire(ctx context.Context, player coop.PlayerKey, writer profi
 		return profile.Lease{}, err
 	}
 	if last.Writer == writer {
-		return last, s.hold(ctx, last)
+		return last, s.Reconnect(ctx, last)
 	}
 	if last.Writer != (profile.WriterID{}) && !takeOver {
 		unlock, err := s.db.TryLock(ctx, lockName(last))
@@ -200,17 +200,12 @@ func (s *Store) Disconnect(lease profile.Lease) {
 	s.swapLock(holder{lease.Player, lease.Writer}, heldLock{})
 }
 
-// Reconnect undoes Disconnect, or the death of the store that gave the lease. The error is
-// [profile.ErrSuperseded] if the lease has ended meanwhile.
+// Reconnect undoes Disconnect, or the death of the store that gave the lease. The lease may
+// have ended meanwhile, which only its writer's next call finds.
 func (s *Store) Reconnect(ctx context.Context, lease profile.Lease) error {
-	err := s.transact(ctx, false, func(r *rows) error {
-		if !r.holds(lease) {
-			return profile.ErrSuperseded
-		}
-		return nil
-	})
-	if err != nil {
-		return err
+	err := s.hold(ctx, lease)
+	if errors.Is(err, profile.ErrInUse) {
+		return nil // the writer's last connection, to another server, has yet to time out
 	}
-	return s.hold(ctx, lease)
+	return err
 }

@@ -60,12 +60,19 @@ func Connect(ctx context.Context, options Options) (*server.Bus, error) {
 	return (*server.Bus)(cluster.Seal(w)), nil
 }
 
-func dial(ctx context.Context, options Options) (*wire, error) {
+func (o Options) withDefaults() Options {
+	o.Prefix, o.Replicas = cmp.Or(o.Prefix, "signald"), cmp.Or(o.Replicas, 1)
+	o.Logger = cmp.Or(o.Logger, slog.New(slog.DiscardHandler))
+	return o
+}
+
+// Dial returns a bare connection that mends itself as a bus's does, for what else the nodes
+// keep in NATS. The caller owes a Close.
+func Dial(options Options) (*nats.Conn, error) {
 	if err := options.Check(); err != nil {
 		return nil, err
 	}
-	options.Prefix, options.Replicas = cmp.Or(options.Prefix, "signald"), cmp.Or(options.Replicas, 1)
-	options.Logger = cmp.Or(options.Logger, slog.New(slog.DiscardHandler))
+	options = options.withDefaults()
 	conn, err := nats.Connect(options.URL, options.connection()...)
 	if isAway(err) {
 		options.Logger.Warn("NATS is away", "error", err)
@@ -74,6 +81,15 @@ func dial(ctx context.Context, options Options) (*wire, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connecting to NATS: %w", withoutURL(err))
 	}
+	return conn, nil
+}
+
+func dial(ctx context.Context, options Options) (*wire, error) {
+	conn, err := Dial(options)
+	if err != nil {
+		return nil, err
+	}
+	options = options.withDefaults()
 	streams, err := jetstream.New(conn)
 	w := &wire{conn: conn, streams: streams, options: options, opening: make(chan struct{}, 1)}
 	if err == nil {
