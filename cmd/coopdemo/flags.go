@@ -66,15 +66,16 @@ func (f playerFlags) fill(c *bot.Config, env cli.Env, network rtc.Options) (err 
 
 // peerFlags are those of a command whose one bot plays with other processes.
 type peerFlags struct {
-	Profile      string      `placeholder:"DIR" help:"Keep this player's key and progress in that folder, which is made if need be."`
-	Signal       string      `default:"ws://127.0.0.1:8080" placeholder:"ws://HOST:PORT" help:"The signald to use (default ${default})."`
-	SignIn       string      `placeholder:"FILE" help:"Sign in with the token in this file, which is read again for each connection and renewal."`
-	STUN         []string    `placeholder:"stun:HOST:PORT" help:"A STUN server, for players behind different routers."`
-	LoopbackOnly bool        `help:"Link only to players on this machine."`
-	RelayedOnly  bool        `help:"Hide this machine's addresses from other players, by linking only through signald."`
-	Say          string      `placeholder:"TEXT" help:"Say this once in the lobby, when another player is linked, and once in the run."`
-	LocalPlayers int         `default:"1" placeholder:"N" help:"How many bots play on this one seat (default ${default})."`
-	Player       playerFlags `embed:""`
+	Profile       string      `placeholder:"DIR" help:"Keep this player's key and progress in that folder, which is made if need be."`
+	ProfileServer bool        `help:"Keep the progress on the signald, which needs --profiles. The folder then holds only the key and what is unsent."`
+	Signal        string      `default:"ws://127.0.0.1:8080" placeholder:"ws://HOST:PORT" help:"The signald to use (default ${default})."`
+	SignIn        string      `placeholder:"FILE" help:"Sign in with the token in this file, which is read again for each connection and renewal."`
+	STUN          []string    `placeholder:"stun:HOST:PORT" help:"A STUN server, for players behind different routers."`
+	LoopbackOnly  bool        `help:"Link only to players on this machine."`
+	RelayedOnly   bool        `help:"Hide this machine's addresses from other players, by linking only through signald."`
+	Say           string      `placeholder:"TEXT" help:"Say this once in the lobby, when another player is linked, and once in the run."`
+	LocalPlayers  int         `default:"1" placeholder:"N" help:"How many bots play on this one seat (default ${default})."`
+	Player        playerFlags `embed:""`
 }
 
 func (f peerFlags) network() rtc.Options {
@@ -98,6 +99,9 @@ func (f peerFlags) check() error {
 	if f.LocalPlayers < 1 || f.LocalPlayers > rules.MaxLocalPlayers {
 		err = fmt.Errorf("--local-players must be from 1 to %d, not %d", rules.MaxLocalPlayers, f.LocalPlayers)
 	}
+	if f.ProfileServer && f.Profile == "" {
+		err = errors.New("--profile-server needs --profile DIR, for the player's key")
+	}
 	if !utf8.ValidString(f.Say) {
 		err = errors.New("--say must be UTF-8 text")
 	}
@@ -113,7 +117,7 @@ func (f peerFlags) play(ctx context.Context, env cli.Env, config bot.Config) err
 	if f.Profile == "" {
 		return reported(bot.Play(ctx, config))
 	}
-	return withProfile(ctx, f.Profile, func(own *progress.Progress) error {
+	return withProfile(ctx, f.Profile, serverIf(f.ProfileServer, f.Signal), func(own *progress.Progress) error {
 		config.Progress = own
 		return reported(bot.Play(ctx, config))
 	})

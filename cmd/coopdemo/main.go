@@ -15,7 +15,7 @@ type commands struct {
 	Host    hostCommand    `cmd:"" help:"Have one bot host a room, and start when enough players are linked."`
 	Join    joinCommand    `cmd:"" help:"Have one bot join a room."`
 	Queue   queueCommand   `cmd:"" help:"Have one bot find a match, and play it. Those with the same flags meet."`
-	Profile profileCommand `cmd:"" help:"Print the progress that --profile has kept in a folder, as JSON. Flags buy, block, export and import."`
+	Profile profileCommand `cmd:"" help:"Print the progress that --profile has kept in a folder, as JSON. Flags buy, block, export, import and change the crew."`
 	Replay  replayCommand  `cmd:"" help:"Simulate a recording again, and check every hash."`
 	Bench   benchCommand   `cmd:"" help:"Measure classic and resilient lockstep on simulated bad links, over real WebRTC."`
 	Content contentCommand `cmd:"" help:"Write the built-in content to a folder, to edit and use with --content."`

@@ -13,6 +13,7 @@ import (
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
+	"github.com/coopkit/coopkit/coop/profile/remote"
 	"github.com/coopkit/coopkit/internal/cli"
 	"github.com/coopkit/coopkit/internal/demo/bot"
 	"github.com/coopkit/coopkit/internal/demo/progress"
@@ -21,12 +22,28 @@ import (
 // profileFile is what makes a folder a profile's.
 const profileFile = "profile.db"
 
-func withProfile(ctx context.Context, dir string, use func(*progress.Progress) error) error {
+// serverTimeout is how long coopdemo profile waits for a server in all.
+const serverTimeout = time.Minute
+
+// serverIf returns nil for a profile that stays in its folder.
+func serverIf(wanted bool, signal string) *remote.Options {
+	if !wanted {
+		return nil
+	}
+	return &remote.Options{Server: signal}
+}
+
+func withProfile(ctx context.Context, dir string, server *remote.Options, use func(*progress.Progress) error) error {
 	store, err := openStore(dir)
 	if err != nil {
 		return advised(err)
 	}
-	open, err := profile.Open(ctx, store, profile.Options{CloseStore: true})
+	var open *profile.Profile
+	if server != nil {
+		open, err = remote.Open(ctx, store, *server, profile.Options{})
+	} else {
+		open, err = profile.Open(ctx, store, profile.Options{CloseStore: true})
+	}
 	if err != nil {
 		return advised(fmt.Errorf("%s: %w", dir, err))
 	}
@@ -61,6 +78,10 @@ type profileCommand struct {
 	Unblock []string `placeholder:"KEY" help:"Lift a block."`
 	Export  string   `placeholder:"FILE" help:"Write the profile to a new file. It holds the player's secret key."`
 
+	ProfileServer bool      `help:"Use the profile that the signald keeps. One in the folder is merged into it."`
+	Signal        string    `default:"ws://127.0.0.1:8080" placeholder:"ws://HOST:PORT" help:"The signald of --profile-server (default ${default})."`
+	Crew          crewFlags `embed:""`
+
 	block, unblock []coop.PlayerKey
 }
 
@@ -68,6 +89,12 @@ type profileCommand struct {
 func (c *profileCommand) Validate() (err error) {
 	if c.Replace && c.Import == "" {
 		return errors.New("--replace is for --import")
+	}
+	if _, err := remote.NewStore(profile.NewSecret(), remote.Options{Server: c.Signal}); err != nil {
+		return err
+	}
+	if err := c.Crew.check(c.ProfileServer); err != nil {
+		return err
 	}
 	if c.block, err = parseKeys("--block", c.Block); err == nil {
 		c.unblock, err = parseKeys("--unblock", c.Unblock)
@@ -96,8 +123,22 @@ func (c *profileCommand) Run(ctx context.Context, env cli.Env) error {
 	if _, err := os.Stat(filepath.Join(c.Dir, profileFile)); errors.Is(err, fs.ErrNotExist) && !c.Create {
 		return fmt.Errorf("%s holds no profile: play with --profile, or give --create or --import", c.Dir)
 	}
-	return withProfile(ctx, c.Dir, func(own *progress.Progress) error {
+	server := serverIf(c.ProfileServer, c.Signal)
+	if server != nil {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, serverTimeout)
+		defer cancel()
+	}
+	return withProfile(ctx, c.Dir, server, func(own *progress.Progress) error {
+		stats := own.Profile().Stats()
+		reached := stats.Warm && stats.HasSpool
+		if server != nil && !reached {
+			return fmt.Errorf("%s cannot give the profile just now; what %s holds is left as it is", c.Signal, c.Dir)
+		}
 		if err := c.change(own); err != nil {
+			return err
+		}
+		if err := c.Crew.change(ctx, own); err != nil {
 			return err
 		}
 		if err := own.Await(ctx); err != nil {

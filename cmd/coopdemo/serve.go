@@ -3,10 +3,12 @@ package main
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"net"
 	"strconv"
 
+	"github.com/coopkit/coopkit/coop/profile/service"
 	"github.com/coopkit/coopkit/internal/cli"
 	"github.com/coopkit/coopkit/internal/demo/site"
 	"github.com/coopkit/coopkit/web/serve"
@@ -15,6 +17,8 @@ import (
 type serveCommand struct {
 	Addr string `default:"127.0.0.1:8080" placeholder:"HOST:PORT" help:"Where to serve (default ${default}). :8080 lets in friends on your network, and port 0 takes a free one."`
 	JSON bool   `help:"Print the addresses as one line of JSON."`
+
+	Profiles string `placeholder:"DIR" help:"Keep players' profiles and crews there, in place of in each browser."`
 }
 
 // Validate finds wrong usage.
@@ -33,6 +37,13 @@ func (c *serveCommand) Run(ctx context.Context, env cli.Env) error {
 		return fmt.Errorf("%w\nChoose another address with --addr; port 0 takes a free one", err)
 	}
 	defer server.Close()
+	if c.Profiles != "" {
+		kept, err := keepProfiles(ctx, c.Profiles, server)
+		if err != nil {
+			return fmt.Errorf("--profiles: %w", err)
+		}
+		defer kept.Close() //nolint:errcheck // every write that was acknowledged is durable already
+	}
 	game, err := site.Game(ctx, func(message string) { fmt.Fprintf(env.Stderr, "%s: %s\n", name, message) })
 	if err != nil {
 		return err
@@ -41,6 +52,22 @@ func (c *serveCommand) Run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	return server.Serve(ctx, site.Page(), game)
+}
+
+func keepProfiles(ctx context.Context, dir string, server *serve.Server) (*service.Service, error) {
+	db, err := openDB(dir)
+	if err != nil {
+		return nil, err
+	}
+	kept, err := service.New(db, service.Options{Screen: server.Screen})
+	if err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	if _, err := kept.Usage(ctx); err != nil {
+		return nil, errors.Join(err, kept.Close())
+	}
+	server.Profiles = kept
+	return kept, nil
 }
 
 func (c *serveCommand) announce(env cli.Env, server *serve.Server) error {

@@ -4,4 +4,4 @@ package main
 
 import "github.com/coopkit/coopkit/coop/profile/bolt"
 
-var openStore = bolt.OpenStore
+var openStore, openDB = bolt.OpenStore, bolt.OpenDB

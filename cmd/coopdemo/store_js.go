@@ -6,6 +6,8 @@ import (
 	"github.com/coopkit/coopkit/coop/profile/kv"
 )
 
-func openStore(string) (*kv.Store, error) {
-	return nil, errors.New("a wasm build cannot keep a profile in a folder")
-}
+var errNoFolder = errors.New("a wasm build cannot keep a profile in a folder")
+
+func openStore(string) (*kv.Store, error) { return nil, errNoFolder }
+
+func openDB(string) (kv.DB, error) { return nil, errNoFolder }

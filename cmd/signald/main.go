@@ -50,6 +50,8 @@ type command struct {
 	TURN    turnFlags   `embed:"" group:"STUN and TURN:"`
 	NATS    natsFlags   `embed:"" group:"Cluster:"`
 
+	Profiles profileFlags `embed:"" group:"Profiles:"`
+
 	secret []byte // read once, since its file may be a pipe
 }
 
@@ -66,6 +68,7 @@ func (c *command) Validate() error {
 	if err == nil {
 		err = c.NATS.check(c.secret)
 	}
+	err = errors.Join(err, c.Profiles.check(c.NATS))
 	if c.MetricsAddr != "" {
 		err = errors.Join(err, checkAddr("--metrics-addr", c.MetricsAddr))
 	}

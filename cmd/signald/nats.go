@@ -48,6 +48,14 @@ func (f natsFlags) connect(ctx context.Context, logger *slog.Logger) (*server.Bu
 	if f.URL == "" {
 		return nil, nil
 	}
+	options, err := f.options(logger)
+	if err != nil {
+		return nil, err
+	}
+	return natsbus.Connect(ctx, options)
+}
+
+func (f natsFlags) options(logger *slog.Logger) (natsbus.Options, error) {
 	options := natsbus.Options{URL: f.URL, Prefix: f.Prefix, Replicas: f.Replicas, Logger: logger}
 	if f.Credentials != "" {
 		options.NATS = append(options.NATS, nats.UserCredentials(f.Credentials))
@@ -55,7 +63,7 @@ func (f natsFlags) connect(ctx context.Context, logger *slog.Logger) (*server.Bu
 	if f.NKey != "" {
 		signIn, err := nats.NkeyOptionFromSeed(f.NKey)
 		if err != nil {
-			return nil, fmt.Errorf("--nats-nkey: %w", err)
+			return options, fmt.Errorf("--nats-nkey: %w", err)
 		}
 		options.NATS = append(options.NATS, signIn)
 	}
@@ -65,5 +73,5 @@ func (f natsFlags) connect(ctx context.Context, logger *slog.Logger) (*server.Bu
 	if f.Cert != "" {
 		options.NATS = append(options.NATS, nats.ClientCert(f.Cert, f.Key))
 	}
-	return natsbus.Connect(ctx, options)
+	return options, nil
 }

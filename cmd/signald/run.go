@@ -54,10 +54,16 @@ func (c *command) Run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	defer options.Cluster.Close()
+	kept, err := c.Profiles.open(ctx, &options, c.NATS)
+	if err != nil {
+		return err
+	}
+	defer kept.close()
 	rooms, err := server.New(options)
 	if err != nil {
 		return err
 	}
+	kept.rooms = rooms
 	defer rooms.Shutdown(context.WithoutCancel(ctx)) //nolint:errcheck // for the early returns
 
 	failed := make(chan error, 3) // one for each HTTP server

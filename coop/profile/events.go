@@ -49,8 +49,9 @@ type Stats struct {
 	// last checkpoint. Overdue says that a checkpoint is due and not yet durable.
 	Waiting, Unsaved int
 	Overdue          bool
-	// Spooled counts those of the waiting writes that are safe in [Options.Spool].
-	Spooled int
+	// HasSpool says that there is an [Options.Spool], and Spooled counts the waiting writes that are safe in it.
+	HasSpool bool
+	Spooled  int
 
 	Settled, Checkpoints, Refused, CrewRefused uint64
 	// Overflows counts the writes that a full outbox turned away, and Failures the calls

@@ -70,7 +70,7 @@ func Open(ctx context.Context, store Store, options Options) (*Profile, error) {
 	workers.Go(func() { d.run(draining) })
 	flush := p.Flush
 	if d.spooler != nil {
-		workers.Go(func() { d.spooler.run(draining, options.Checkpoint) })
+		workers.Go(func() { d.spooler.run(draining, min(options.Checkpoint, spoolInterval)) })
 		flush = p.flushOrLeave
 	}
 	p.close = sync.OnceValue(func() error {

@@ -19,7 +19,11 @@ type Spool interface {
 	Update(ctx context.Context, records map[Ticket][]byte) error
 }
 
-const spoolFormat = 1
+const (
+	spoolFormat = 1
+	// spoolInterval is the longest that a change of Save waits for the spool.
+	spoolInterval = time.Second
+)
 
 // The kinds of a spool's record.
 const (
@@ -98,6 +102,7 @@ func newSpooler(ctx context.Context, spool Spool, r *replica) (*spooler, error) 
 		return nil, err
 	}
 	s := &spooler{spool: spool, replica: r}
+	r.counts.HasSpool = true
 	o := &r.outbox
 	for _, record := range records {
 		w, err := parseRecord(record)
@@ -143,8 +148,8 @@ func (s *spooler) noteHolder(ctx context.Context, writer WriterID) error {
 }
 
 // run spools until ctx ends. It is apart from the drainer, which a dead network holds up.
-func (s *spooler) run(ctx context.Context, checkpoint time.Duration) {
-	ticker := time.NewTicker(checkpoint)
+func (s *spooler) run(ctx context.Context, interval time.Duration) {
+	ticker := time.NewTicker(interval)
 	defer ticker.Stop()
 	failing := false
 	for {

@@ -28,8 +28,18 @@ const (
 
 // Server holds one port, for TCP and for UDP.
 type Server struct {
-	tcp net.Listener
-	udp *net.UDPConn
+	// Profiles, if it is set before Serve, is the signalling server's [server.Options.Profiles].
+	// config.json then says "profiles": true.
+	Profiles http.Handler
+
+	tcp   net.Listener
+	udp   *net.UDPConn
+	rooms *server.Server
+}
+
+// Screen is the signalling server's [server.Server.Screen], for a request that Profiles is given.
+func (s *Server) Screen(r *http.Request, credential string) (server.Caller, error) {
+	return s.rooms.Screen(r, credential)
 }
 
 // Listen takes the port, so that a program learns it is taken before it spends
@@ -67,11 +77,12 @@ func (s *Server) Close() {
 // the server, and leaves no goroutine behind.
 func (s *Server) Serve(ctx context.Context, page fs.FS, game Game) error {
 	defer s.Close()
-	rooms, err := server.New(server.Options{})
+	rooms, err := server.New(server.Options{Profiles: s.Profiles})
 	if err != nil {
 		return err
 	}
-	config := pageConfig{STUNPort: s.Port()}
+	s.rooms = rooms
+	config := pageConfig{STUNPort: s.Port(), Profiles: s.Profiles != nil}
 	if lan := s.LAN(); len(lan) > 0 {
 		config.Origin = lan[0]
 	}

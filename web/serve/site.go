@@ -23,6 +23,8 @@ type pageConfig struct {
 	STUNPort int `json:"stunPort"`
 	// Origin is for invite links, which must not name the loopback address.
 	Origin string `json:"origin"`
+	// Profiles says that the signalling server keeps them.
+	Profiles bool `json:"profiles,omitempty"`
 }
 
 // site serves files from memory, and passes the rest to the signalling server.

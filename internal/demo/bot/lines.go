@@ -216,6 +216,8 @@ func earnedLine(pay progress.Payout, profile progress.Summary, others []progress
 		text += " (saved)"
 	case progress.PaidBefore:
 		text = "this run has paid before"
+	case progress.Saving:
+		text += " (not saved yet)"
 	default:
 		text += " (not saved)"
 	}

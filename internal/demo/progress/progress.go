@@ -33,7 +33,9 @@ type keeping struct {
 	problem string
 	// failure is why writes wait.
 	failure error
-	latest  payment
+	// crewRefusal is the verdict on the last operation on a crew, if the store refused it.
+	crewRefusal error
+	latest      payment
 	// told is the minute of the last [Progress.Changed], or zero if there is news since.
 	told time.Time
 }
@@ -114,6 +116,9 @@ func (p *Progress) followStore() {
 		switch e.Kind {
 		case profile.StoreFailing:
 			p.failure = e.Err
+		case profile.CrewRefused:
+			p.crewRefusal = e.Err
+			p.profile.Refresh() // the view still shows it as done
 		case profile.LeaseLost:
 			p.failure = profile.ErrSuperseded
 		case profile.StoreRecovered, profile.LeaseRegained:

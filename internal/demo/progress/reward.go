@@ -3,6 +3,7 @@ package progress
 import (
 	"cmp"
 	"context"
+	"errors"
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
@@ -15,6 +16,9 @@ import (
 const coins profile.Item = "coins"
 
 const maxRank = 50
+
+// awaitPoll is how often Await looks whether the store is away.
+const awaitPoll = 100 * time.Millisecond
 
 // Status says what has become of a run's reward.
 type Status string
@@ -150,10 +154,27 @@ func (p *Progress) Payout(run coop.RunID) (Payout, bool) {
 	return paid.Payout, true
 }
 
-// Await returns once the store has judged every write.
+// Await returns once the store has judged every write. If that is on a server which is away, it
+// is enough that they wait on this machine's disk.
 func (p *Progress) Await(ctx context.Context) error {
-	if open := p.Profile(); open != nil {
-		return open.Flush(ctx)
+	open := p.Profile()
+	if open == nil {
+		return ErrNotKept
 	}
-	return ErrNotKept
+	for {
+		moment, cancel := context.WithTimeout(ctx, awaitPoll)
+		err := open.Flush(moment)
+		cancel()
+		stats := open.Stats()
+		onDisk := stats.Spooled > 0 && stats.Spooled == stats.Waiting
+		givenUp := stats.Failing || stats.Superseded || ctx.Err() != nil
+		switch {
+		case !errors.Is(err, profile.ErrUnsaved):
+			return err
+		case onDisk && givenUp:
+			return nil
+		case ctx.Err() != nil || errors.Is(err, profile.ErrClosed):
+			return err
+		}
+	}
 }

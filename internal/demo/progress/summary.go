@@ -16,6 +16,10 @@ type Summary struct {
 	Challenge  Challenge `json:"challenge"`
 	Blocked    []Other   `json:"blocked"`
 	Friends    []Other   `json:"friends"`
+	// Crew is nil for a player who is in none. CrewProblem is why the last operation was refused.
+	Crew        *Crew  `json:"crew,omitempty"`
+	Invitations []Crew `json:"invitations,omitempty"`
+	CrewProblem string `json:"crewProblem,omitempty"`
 	// Kept says that a profile is open, and Saved that none of its writes waits.
 	Kept  bool `json:"kept"`
 	Saved bool `json:"saved"`
@@ -34,6 +38,7 @@ func (p *Progress) Summary() Summary {
 	if open != nil {
 		s.XP, s.Coins = open.Experience(), open.Balance(coins)
 		s.Runs = open.Runs()
+		s.Crew, s.Invitations = crewsOf(open)
 		s.Kept, s.Saved = true, open.Stats().Waiting == 0
 		for _, tie := range open.Ties() {
 			if other := (Other{tie.Player.String(), tie.Name}); tie.Kind == profile.Blocked {
@@ -43,8 +48,14 @@ func (p *Progress) Summary() Summary {
 			}
 		}
 	}
+	if p.crewRefusal != nil {
+		s.CrewProblem = p.crewRefusal.Error()
+	}
 	if p.failure != nil {
 		s.Problem = p.failure.Error()
+		if !open.Stats().Warm {
+			s.Problem = "Your progress is not loaded, and what you earn waits here until it is (" + s.Problem + ")."
+		}
 	}
 	s.Rank = rankOf(s.XP)
 	s.RankXP = xpFor(s.Rank)

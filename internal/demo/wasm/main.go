@@ -8,6 +8,7 @@ import (
 	"syscall/js"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/profile/remote"
 	"github.com/coopkit/coopkit/coop/rtc"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/internal/demo/player"
@@ -25,6 +26,9 @@ func main() {
 	}
 	// An invite link takes a seat at once, and that needs the player's key.
 	store := &profiles{player: p}
+	if page.Get("profiles").Truthy() {
+		store.server = &remote.Options{Server: page.Get("server").String()}
+	}
 	_ = store.openInTime() // the summary tells of a failure
 	go saves.recall(p)
 	page.Call("onReady", (&bridge{player: p, profiles: store}).exports())

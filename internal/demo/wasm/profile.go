@@ -12,6 +12,8 @@ import (
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/coop/profile/indexeddb"
+	"github.com/coopkit/coopkit/coop/profile/kv"
+	"github.com/coopkit/coopkit/coop/profile/remote"
 	"github.com/coopkit/coopkit/internal/demo/player"
 	"github.com/coopkit/coopkit/internal/demo/progress"
 )
@@ -19,12 +21,16 @@ import (
 const (
 	databaseName = "coopdemo"
 	storeTimeout = 10 * time.Second
+	// serverTimeout outlasts remote.Open's own patience with a server that is away.
+	serverTimeout = time.Minute
 )
 
 // profiles keeps a player's progress in the browser, and carries its commands to JavaScript.
 // Each returns what went wrong or null, or if it waits for the browser calls back with that.
 type profiles struct {
 	player *player.Player
+	// server is nil where the profile stays in the browser.
+	server *remote.Options
 	// busy is held by whatever waits.
 	busy sync.Mutex
 }
@@ -36,9 +42,14 @@ func (p *profiles) exports() map[string]any {
 		"block": withKey(func(key coop.PlayerKey, args []js.Value) error {
 			return p.player.Block(key, args[1].String())
 		}),
-		"unblock":  withKey(func(key coop.PlayerKey, _ []js.Value) error { return own.Unblock(key) }),
-		"befriend": withKey(func(key coop.PlayerKey, args []js.Value) error { return own.Befriend(key, args[1].String()) }),
-		"unfriend": withKey(func(key coop.PlayerKey, _ []js.Value) error { return own.Unfriend(key) }),
+		"unblock":   withKey(func(key coop.PlayerKey, _ []js.Value) error { return own.Unblock(key) }),
+		"befriend":  withKey(func(key coop.PlayerKey, args []js.Value) error { return own.Befriend(key, args[1].String()) }),
+		"unfriend":  withKey(func(key coop.PlayerKey, _ []js.Value) error { return own.Unfriend(key) }),
+		"invite":    withKey(func(key coop.PlayerKey, _ []js.Value) error { return own.Invite(key) }),
+		"foundCrew": query(func(args []js.Value) any { return problemOf(own.FoundCrew(args[0].String())) }),
+		"joinCrew":  query(func(args []js.Value) any { return problemOf(own.JoinCrew(args[0].String())) }),
+		"leaveCrew": query(func(args []js.Value) any { return problemOf(own.LeaveCrew(args[0].String())) }),
+		"refresh":   command(func([]js.Value) { own.Refresh() }),
 		"describe": query(func(args []js.Value) any {
 			summary, err := progress.Describe(fromBytes(args[0]))
 			if err != nil {
@@ -74,7 +85,7 @@ func (p *profiles) waiting(work func(context.Context, []js.Value) ([]byte, error
 			return
 		}
 		go func() {
-			ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+			ctx, cancel := context.WithTimeout(context.Background(), p.timeout())
 			defer cancel()
 			data, err := work(ctx, args[1:])
 			p.busy.Unlock()
@@ -95,19 +106,35 @@ func (p *profiles) open(ctx context.Context) error {
 		// A second tab is still the same player: to those who block it, and to a seat that it takes over.
 		secret, _ = store.SwapSecret(ctx, secret, secret) // Open fails likewise
 		var open *profile.Profile
-		if open, err = profile.Open(ctx, store, profile.Options{CloseStore: true}); err == nil {
+		if open, err = p.openOn(ctx, store); err == nil {
 			own.Use(open)
 			return nil
 		}
 	}
-	own.GoWithout(secret, whyNotKept(err))
+	own.GoWithout(secret, p.whyNotKept(err))
 	return err
 }
 
-func whyNotKept(err error) string {
+func (p *profiles) openOn(ctx context.Context, store *kv.Store) (*profile.Profile, error) {
+	if p.server != nil {
+		return remote.Open(ctx, store, *p.server, profile.Options{})
+	}
+	return profile.Open(ctx, store, profile.Options{CloseStore: true})
+}
+
+func (p *profiles) timeout() time.Duration {
+	if p.server != nil {
+		return serverTimeout
+	}
+	return storeTimeout
+}
+
+func (p *profiles) whyNotKept(err error) string {
 	switch {
-	case errors.Is(err, profile.ErrInUse):
+	case errors.Is(err, profile.ErrInUse) && p.server == nil:
 		return "Your profile is open in another tab."
+	case errors.Is(err, profile.ErrInUse):
+		return "Your profile is open in another tab, or on another device."
 	case errors.Is(err, indexeddb.ErrRefused):
 		return "This browser does not let the page store anything."
 	case errors.Is(err, profile.ErrNewer):
@@ -144,7 +171,7 @@ func (p *profiles) replace(ctx context.Context, export []byte) error {
 }
 
 func (p *profiles) openInTime() error {
-	ctx, cancel := context.WithTimeout(context.Background(), storeTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), p.timeout())
 	defer cancel()
 	return p.open(ctx)
 }

@@ -26,6 +26,7 @@ export async function loadGame({ onProgress, onFallback, onExit }) {
     window.coopdemoPage = {
       server: server.href,
       stun: config.stunPort ? `stun:${location.hostname}:${config.stunPort}` : '',
+      profiles: Boolean(config.profiles),
       classic: options.classic,
       crowded: options.bench,
       onReady, onError, onFallback, onSave: keepSave, keepFile, recallFile,

@@ -1,8 +1,9 @@
-// The profile screen: rank, coins, the shop, the day's challenge, friends, blocks, and the profile as a file.
+// The profile screen: rank, coins, the shop, the day's challenge, the crew, friends, blocks, and the profile as a file.
 
 import { icon } from '../art/icons.js';
 import { recall, remember } from '../options.js';
 import { play } from '../sound.js';
+import { CrewTile } from './crew.js';
 import { $, element, setLine, setRows, setText } from './dom.js';
 import { saveFile } from './files.js';
 import { challengeLine, count, keepingOf, showRank, showState } from './progress.js';
@@ -24,6 +25,7 @@ export class ProfileScreen {
   constructor(game, ties) {
     this.profile = game.profile;
     this.ties = ties;
+    this.crew = new CrewTile(game);
     $('vigor-name').prepend(icon('heart'));
     for (const id of ['menu-profile', 'end-profile']) $(id).onclick = () => this.#open();
     $('profile-back').onclick = () => showScreen(this.#cameFrom);
@@ -74,6 +76,7 @@ export class ProfileScreen {
     const rowOf = (kind) => (other) => [element('bdi', 'name', other.name || 'A player'), element('code', '', other.key.slice(0, 8)), this.ties.button(kind, other)];
     setRows($('blocked-list'), blocked, rowOf('block'));
     setRows($('friend-list'), friends, rowOf('friend'));
+    this.crew.show(standing);
     setLine($('profile-key'), key && `Your key: ${key}`);
   }
 
@@ -81,6 +84,7 @@ export class ProfileScreen {
     this.#cameFrom = currentScreen();
     this.#offer(null);
     this.#say('');
+    this.crew.refresh();
     if (this.#standing) this.show(this.#standing);
     showScreen('profile');
   }

@@ -1,0 +1,7 @@
+//go:build !js
+
+package main
+
+import "github.com/coopkit/coopkit/coop/profile/bolt"
+
+var openFolder = bolt.OpenDB
