@@ -3,7 +3,10 @@
 package e2e
 
 import (
+	"fmt"
 	"path/filepath"
+	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,4 +46,42 @@ func TestBrowserKeepsProgressAcrossAReloadAndFromASecondTab(t *testing.T) {
 	second.await(`navigator.locks.query().then(l => !l.held.length)`)
 	second.click("#profile-retry")
 	second.awaitCount("#vigor-levels .bought", 1)
+}
+
+func TestBrowserMovesItsProfileToTheServerAndJoinsACrew(t *testing.T) {
+	root := t.TempDir()
+	browser, site, eve := startChromium(t), serveDemo(t), filepath.Join(root, "eve")
+	p := browser.openPage(site.url + "/?steps=10")
+	site.join(p.hostRoom())
+	p.startWith(2)
+	p.awaitScreen("end")
+	p.awaitText("#end-keeping", "Saved")
+	p.click("#end-menu")
+	p.awaitScreen("menu")
+
+	site.signal(syscall.SIGINT)
+	site.exits(0)
+	serveAgain := func() {
+		site = siteOf(t, startServing(t, "--addr", site.addr, "--json", "--profiles", filepath.Join(root, "server")))
+	}
+	serveAgain()
+	p.reload()
+	p.awaitText("#menu-standing", "10 coins")
+	p.click("#menu-profile")
+	site.profile(t, eve, "--create", "--found-crew", "<b>Owls</b>", "--invite", strings.TrimPrefix(p.text("#profile-key"), "Your key: "))
+	p.awaitText("#crew-invitations .name", "<b>Owls</b>")
+	p.click("#crew-invitations .join")
+	p.awaitCount("#crew-roster li", 2)
+	assert.Contains(t, fmt.Sprint(site.profile(t, eve)["crew"]), "member")
+
+	site.signal(syscall.SIGKILL)
+	site.exits(-1)
+	p.click("#buy")
+	p.awaitText("#profile-keeping", "Not saved yet")
+	serveAgain()
+	p.reload()
+	p.click("#menu-profile")
+	p.awaitText("#profile-keeping", "Saved")
+	p.awaitCount("#vigor-levels .bought", 1)
+	assert.Equal(t, []string{"0", "1", "<b>Owls</b>"}, []string{p.text("#profile-coins"), p.text("#profile-runs"), p.text("#crew-name")})
 }

@@ -70,6 +70,6 @@ func TestABrowserBuildLinksNoNetworkStack(t *testing.T) {
 	require.Contains(t, packages, module+"/coop/rtc")
 
 	for _, path := range packages {
-		assert.NotRegexp(t, `/pion/|/websocket|^(net|net/http|crypto/tls)$`, path)
+		assert.NotRegexp(t, `/pion/|/websocket|bbolt|nats-io|^(net|net/http|crypto/tls)$`, path)
 	}
 }

@@ -93,6 +93,12 @@ func (v *view) replay(w *waiting) {
 		v.post(w.Row, digest)
 	}
 	v.edit(w.Edits...)
+	// A merge writes the ties whole.
+	if w.tie == nil && slices.ContainsFunc(w.Edits, func(e Edit) bool { return e.place() == tiesPlace }) {
+		if merged, err := decodeTies(v.entries[tiesPlace]); err == nil {
+			v.ties = merged
+		}
+	}
 }
 
 // operate shows an operation as done. Ranks are the store's to check: those here may be old.

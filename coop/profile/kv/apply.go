@@ -99,7 +99,7 @@ func (a *account) apply(w *profile.Write) profile.Verdict {
 			return verdict
 		}
 	}
-	for i := range w.Edits {
+	for i := 0; i < len(w.Edits) && a.err == nil; i++ {
 		e := &w.Edits[i]
 		key := a.key(entryRow, string(e.Section)+"\x00"+e.Name)
 		old := a.get(key)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
@@ -35,8 +36,8 @@ type Quota struct {
 // usageFormat is the version of the rows that a store with a quota adds.
 const usageFormat = 1
 
-// setAsideSection is where a client keeps the writes that were refused.
-const setAsideSection profile.SectionID = "coop.set-aside"
+// setAsidePrefix begins the rows, after the player, in which a client keeps the writes that were refused.
+const setAsidePrefix = entryRow + "coop.set-aside\x00"
 
 // NewWithQuota returns a store over db, which it owns. Its calls fail on a database that
 // a store without a quota has begun, such as a player's own folder.
@@ -57,7 +58,7 @@ func (s *Store) Room(ctx context.Context, player coop.PlayerKey) (room int64, er
 	if s.quota == nil {
 		return math.MaxInt64, nil
 	}
-	err = s.transact(ctx, false, func(r *rows) error { room = max(0, s.quota.Profile-r.size(player)); return nil })
+	err = s.transact(ctx, false, func(r *rows) error { room = max(0, s.quota.Profile-r.size(player).kept); return nil })
 	return room, err
 }
 
@@ -96,9 +97,26 @@ func (r *rows) usage() (total int64) {
 	return total
 }
 
-func (r *rows) size(player coop.PlayerKey) (size int64) {
-	r.read(keyOf(player, sizeRow, ""), func(v *wire.Reader) { size = v.Int() })
-	return size
+// size is a player's bytes. What is set aside counts apart, or one refusal would fill a profile.
+type size struct{ kept, setAside int64 }
+
+func (s size) plus(more size) size { return size{s.kept + more.kept, s.setAside + more.setAside} }
+
+func (r *rows) size(player coop.PlayerKey) (s size) {
+	r.read(keyOf(player, sizeRow, ""), func(v *wire.Reader) { s = size{v.Int(), v.Int()} })
+	return s
+}
+
+// charge returns what a change of so many bytes in a row costs the player whose row it is.
+func charge(key string, bytes int64) size {
+	player, pays := payer(key)
+	switch {
+	case !pays:
+		return size{}
+	case strings.HasPrefix(key, keyOf(player, setAsidePrefix, "")):
+		return size{setAside: bytes}
+	}
+	return size{kept: bytes}
 }
 
 func rowSize(key string, value []byte) int64 {
@@ -132,7 +150,7 @@ func (q *Quota) within(a *account, batch []profile.Write) func(*profile.Write) p
 	if q == nil {
 		return a.apply
 	}
-	size := a.size(a.player)
+	used := a.size(a.player)
 	// An import that was cut short would have replaced a profile with part of one.
 	whole := slices.ContainsFunc(batch, func(w profile.Write) bool { return w.Wipe })
 	return func(w *profile.Write) profile.Verdict {
@@ -142,8 +160,8 @@ func (q *Quota) within(a *account, batch []profile.Write) func(*profile.Write) p
 		verdict := a.apply(w)
 		a.undo = nil
 		growth := a.growthSince(undo)
-		if growth <= 0 || size+growth <= q.limitFor(w) {
-			size += growth
+		if q.allows(used, growth) {
+			used = used.plus(growth)
 			return verdict
 		}
 		a.takeBack(undo)
@@ -155,19 +173,16 @@ func (q *Quota) within(a *account, batch []profile.Write) func(*profile.Write) p
 	}
 }
 
-func (q *Quota) limitFor(w *profile.Write) int64 {
-	ordinary := slices.ContainsFunc(w.Edits, func(e profile.Edit) bool { return e.Section != setAsideSection })
-	if ordinary || w.Row.Key != "" {
-		return q.Profile
-	}
-	return q.Profile + q.Profile/4
+func (q *Quota) allows(used, growth size) bool {
+	after := used.plus(growth)
+	keptFits := growth.kept <= 0 || after.kept <= q.Profile
+	setAsideFits := growth.setAside <= 0 || after.setAside <= q.Profile/4
+	return keptFits && setAsideFits
 }
 
-func (r *rows) growthSince(undo map[string]earlier) (growth int64) {
+func (r *rows) growthSince(undo map[string]earlier) (growth size) {
 	for key, was := range undo {
-		if _, pays := payer(key); pays {
-			growth += rowSize(key, r.written[key]) - rowSize(key, was.value)
-		}
+		growth = growth.plus(charge(key, rowSize(key, r.written[key])-rowSize(key, was.value)))
 	}
 	return growth
 }
@@ -190,21 +205,23 @@ func (q *Quota) meter(ctx context.Context, r *rows) error {
 	}
 	stored := &rows{tx: r.tx}
 	var player coop.PlayerKey
-	var growth, own int64
+	var growth int64
+	var own size
 	for key, value := range r.written {
 		change := rowSize(key, value) - rowSize(key, stored.get(key))
 		growth += change
 		if owner, pays := payer(key); pays {
-			player, own = owner, own+change
+			player, own = owner, own.plus(charge(key, change))
 		}
 	}
 	if stored.err != nil {
 		return stored.err
 	}
-	total, size := r.usage()+growth, r.size(player)
-	newPlayer := size == 0 && own > 0
-	if own != 0 {
-		r.put(keyOf(player, sizeRow, ""), binary.AppendVarint(nil, size+own))
+	total, before := r.usage()+growth, r.size(player)
+	after := before.plus(own)
+	newPlayer := before == size{} && own.kept > 0
+	if after != before {
+		r.put(keyOf(player, sizeRow, ""), binary.AppendVarint(binary.AppendVarint(nil, after.kept), after.setAside))
 	}
 	r.put(usageKey, binary.AppendVarint(binary.AppendUvarint(nil, usageFormat), total))
 	switch {
@@ -214,7 +231,7 @@ func (q *Quota) meter(ctx context.Context, r *rows) error {
 		return nil
 	case total > q.Total, newPlayer && total > q.Total-q.Total/10:
 		return ErrNoRoom
-	case own > 0 && size+own > q.Profile+q.Profile/2:
+	case own.kept > 0 && after.kept > q.Profile+q.Profile/4:
 		// Only what is remembered of writers can grow so far, since no verdict refuses it.
 		return fmt.Errorf("%w: a profile holds at most %d bytes", profile.ErrFull, q.Profile)
 	case q.Admit != nil:
