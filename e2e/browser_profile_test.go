@@ -52,6 +52,7 @@ func TestBrowserMovesItsProfileToTheServerAndJoinsACrew(t *testing.T) {
 	root := t.TempDir()
 	browser, site, eve := startChromium(t), serveDemo(t), filepath.Join(root, "eve")
 	p := browser.openPage(site.url + "/?steps=10")
+	p.excused = []string{"ERR_CONNECTION_REFUSED"} // the server is stopped twice
 	site.join(p.hostRoom())
 	p.startWith(2)
 	p.awaitScreen("end")

@@ -6,11 +6,11 @@
 // Step: what a run needs of it enters as loadout bytes.
 //
 // A game needs [Profile], [Options], the functions that return a [Change], [Section], and
-// [Import]. [Store], [Keeper], [Spool], [Lease], [Snapshot] and [Write], with the types inside them,
-// are for the author of a store.
+// [Import]. [Store], [Keeper], [Spool], [Lease], [Snapshot], [Write] and [Merge], with the types
+// inside them, are for the author of a store.
 //
-// This package links no storage. Package bolt keeps a profile in a folder, and package kv
-// makes a store of any transactional key-value database, and package remote keeps it on a
-// signalling server. A player can edit a profile that
-// is kept on their own machine; a game that minds implements [Store] on its own server.
+// This package links no storage. Package bolt keeps a profile in a folder, and package remote
+// on a signalling server. Package kv makes a store of any transactional key-value database.
+// With any of them the player says what was earned; a game that minds implements [Store] on
+// its own server.
 package profile

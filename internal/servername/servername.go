@@ -83,7 +83,7 @@ func (n Name) among(names []string) bool {
 // has many local names that it does not know, but none of those leads to it from afar.
 func (n Name) IsOwn(known []string, caller netip.Addr) bool {
 	nearby := caller.IsLoopback() || caller.IsPrivate() || caller.IsLinkLocalUnicast()
-	return n.among(known) || nearby && n != "" && n.isLocal()
+	return n.among(known) || nearby && n != "" && n.IsLocal()
 }
 
 // Same reports whether a host that dialled own takes a guest's name for one of the same

@@ -30,7 +30,8 @@ var (
 type Options struct {
 	// Server is the signalling server, as in rtc.Options.
 	Server string
-	// SignIn gives the credential for a server that asks for one. It is called for each connection.
+	// SignIn gives the credential for a server that asks for one. It is called for each connection,
+	// and needs wss unless the server is on the LAN.
 	SignIn func(context.Context) (string, error)
 	// DialTimeout is how long the server has to accept a connection and the player's key. The
 	// default is 5 s.
@@ -61,6 +62,8 @@ func NewStore(secret profile.Secret, options Options) (*Store, error) {
 		return nil, fmt.Errorf("the profile's server %q: %w; write it as ws://host:port", options.Server, err)
 	case secret == profile.Secret{}:
 		return nil, errors.New("a store on a server needs the player's secret")
+	case options.SignIn != nil && address.Scheme != "wss" && !servername.OfURL(address).IsLocal():
+		return nil, fmt.Errorf("the profile's server %q: a sign-in would cross the internet in the clear; use wss", options.Server)
 	case options.DialTimeout < 0:
 		return nil, errors.New("the option DialTimeout may not be negative")
 	}

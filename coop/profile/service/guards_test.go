@@ -30,7 +30,7 @@ var behindProxy = []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}
 
 // bare speaks the protocol by hand.
 type bare struct {
-	t  *testing.T
+	t  testing.TB
 	ws *websocket.Conn
 }
 
@@ -150,6 +150,9 @@ func TestOriginsAndSignInApply(t *testing.T) {
 	assert.ErrorIs(t, room("outage"), remote.ErrAway)
 	_, err := n.tryOn(&profiletest.DB{}, profile.Options{})
 	assert.Equal(t, signal.SignInRequired, causeOf(err))
+
+	_, err = remote.NewStore(ann, remote.Options{Server: "ws://game.example", SignIn: func(context.Context) (string, error) { return "ann", nil }})
+	assert.ErrorContains(t, err, "in the clear")
 }
 
 func TestFreshKeysAreBoundedByAddressAndBySubject(t *testing.T) {

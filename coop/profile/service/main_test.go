@@ -35,14 +35,14 @@ var ann, bob = profile.Secret{1}, profile.Secret{2}
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 // A backend returns the way to open a new database, again and again.
-type backend func(t *testing.T) (open func() kv.DB)
+type backend func(t testing.TB) (open func() kv.DB)
 
-func inMemory(*testing.T) func() kv.DB {
+func inMemory(testing.TB) func() kv.DB {
 	db := &profiletest.DB{}
 	return func() kv.DB { return db }
 }
 
-func inFolder(t *testing.T) func() kv.DB {
+func inFolder(t testing.TB) func() kv.DB {
 	dir := t.TempDir()
 	return func() kv.DB {
 		db, err := bolt.OpenDB(dir)
@@ -51,7 +51,7 @@ func inFolder(t *testing.T) func() kv.DB {
 	}
 }
 
-func inNATS(t *testing.T) func() kv.DB {
+func inNATS(t testing.TB) func() kv.DB {
 	url := natstest.Start(t).URL
 	return func() kv.DB {
 		conn, err := nats.Connect(url, nats.Timeout(patience))
@@ -65,7 +65,7 @@ func inNATS(t *testing.T) func() kv.DB {
 
 // node is a signalling server with profiles, whose service can stop and start at one address.
 type node struct {
-	t       *testing.T
+	t       testing.TB
 	url     string
 	addr    net.Addr
 	open    func() kv.DB
@@ -73,7 +73,7 @@ type node struct {
 	current atomic.Pointer[service.Service]
 }
 
-func startNode(t *testing.T, open func() kv.DB, limits service.Limits, options server.Options) *node {
+func startNode(t testing.TB, open func() kv.DB, limits service.Limits, options server.Options) *node {
 	n := &node{t: t, open: open}
 	options.Profiles = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { n.current.Load().ServeHTTP(w, r) })
 	rooms, err := server.New(options)
@@ -90,7 +90,7 @@ func startNode(t *testing.T, open func() kv.DB, limits service.Limits, options s
 	return n
 }
 
-func plainNode(t *testing.T) *node {
+func plainNode(t testing.TB) *node {
 	return startNode(t, inMemory(t), service.Limits{}, server.Options{})
 }
 
@@ -104,7 +104,7 @@ func (n *node) resume() {
 
 func (n *node) remote() remote.Options { return remote.Options{Server: n.url, DialTimeout: patience} }
 
-func newStore(t *testing.T, secret profile.Secret, options remote.Options) *remote.Store {
+func newStore(t testing.TB, secret profile.Secret, options remote.Options) *remote.Store {
 	store, err := remote.NewStore(secret, options)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, store.Close()) })
@@ -133,7 +133,7 @@ func (n *node) play(secret profile.Secret) *profile.Profile {
 }
 
 // durably returns what waits for a write of p's.
-func durably(t *testing.T, p *profile.Profile) func(profile.Ticket, error) {
+func durably(t testing.TB, p *profile.Profile) func(profile.Ticket, error) {
 	return func(ticket profile.Ticket, err error) {
 		t.Helper()
 		require.NoError(t, err)
@@ -143,7 +143,7 @@ func durably(t *testing.T, p *profile.Profile) func(profile.Ticket, error) {
 	}
 }
 
-func post(t *testing.T, p *profile.Profile, key profile.RowKey, changes ...profile.Change) {
+func post(t testing.TB, p *profile.Profile, key profile.RowKey, changes ...profile.Change) {
 	t.Helper()
 	_, err := p.Post(key, changes...)
 	require.NoError(t, err)
