@@ -22,13 +22,16 @@ func (d *DB) catchUp(ctx context.Context) error {
 	if err != nil || last.sequence == d.replica.end && last.id == d.replica.id {
 		return err
 	}
+	start, err := d.startOf(ctx, last)
+	if err != nil {
+		return err
+	}
 	// The log has been compacted past this node, or NATS has lost or replaced its end.
-	if d.replica.end+1 < last.start() || last.sequence <= d.replica.end {
+	if d.replica.end+1 < start || last.sequence <= d.replica.end {
 		d.replica = &replica{}
 	}
 	fromStart := d.replica.end == 0
-	next := max(d.replica.end+1, last.start())
-	err = d.replay(ctx, next, last)
+	err = d.replay(ctx, max(d.replica.end+1, start), last)
 	switch {
 	case errors.Is(err, errForked) && !fromStart:
 		d.replica = &replica{}
@@ -37,6 +40,18 @@ func (d *DB) catchUp(ctx context.Context) error {
 		return d.explainGap(ctx, last)
 	}
 	return err
+}
+
+// startOf returns where the log begins, by the newest record that counts.
+func (d *DB) startOf(ctx context.Context, last record) (start sequence, err error) {
+	r := last
+	for err == nil && r.isVoid() {
+		r, err = d.log.read(ctx, r.sequence-1)
+	}
+	if errors.Is(err, errNoRecord) {
+		return 0, d.explainGap(ctx, last)
+	}
+	return r.start(), err
 }
 
 // replay applies the records from next to last.
@@ -62,13 +77,13 @@ func (d *DB) replay(ctx context.Context, next sequence, last record) error {
 	return d.replica.apply(last)
 }
 
-// explainGap tells a record that another node has just compacted from one that is lost.
+// explainGap tells a record that is lost from one that another node may just have compacted.
 func (d *DB) explainGap(ctx context.Context, before record) error {
 	now, err := d.log.last(ctx)
 	switch {
 	case err != nil:
 		return err
-	case now.start() != before.start():
+	case now.sequence != before.sequence:
 		return errLogMoved
 	}
 	return fmt.Errorf("%w: the NATS stream %s lacks a message before %d", profile.ErrDamaged, d.log.stream, before.sequence)

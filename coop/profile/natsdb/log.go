@@ -114,16 +114,19 @@ func (l *log) get(ctx context.Context, get func(nats.ContextOpt) (*nats.RawStrea
 	return parseRecord(sequence(message.Sequence), message.Data)
 }
 
-// append fails with errLogMoved unless the log ends at end.
-func (l *log) append(ctx context.Context, r record, end sequence) (at sequence, err error) {
-	err = l.request(ctx, func(within nats.ContextOpt) error {
-		ack, err := l.streams.Publish(l.subject, r.encode(), nats.ExpectLastSequencePerSubject(uint64(end)), within)
+// append fails with errLogMoved unless the record has come next. Otherwise it sets its sequence.
+func (l *log) append(ctx context.Context, r *record) error {
+	err := l.request(ctx, func(within nats.ContextOpt) error {
+		ack, err := l.streams.Publish(l.subject, r.encode(), nats.ExpectLastSequencePerSubject(uint64(r.after)), within)
 		if err == nil {
-			at = sequence(ack.Sequence)
+			r.sequence = sequence(ack.Sequence)
 		}
 		return err
 	})
-	return at, err
+	if err == nil && r.isVoid() {
+		return errLogMoved
+	}
+	return err
 }
 
 // purge drops the records before floor.

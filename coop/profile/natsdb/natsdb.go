@@ -123,12 +123,11 @@ func (d *DB) atEnd(ctx context.Context, use func() error) error {
 func (d *DB) commit(ctx context.Context, changes []byte, floor sequence) error {
 	for _, r := range split(changes, d.log.partSize()) {
 		r.id, r.previous = recordID(rand.Uint64()), d.replica.id
-		r.floor = d.replica.floor()
+		r.after, r.floor = d.replica.end, d.replica.floor()
 		if r.last {
 			r.floor = max(r.floor, floor)
 		}
-		var err error
-		r.sequence, err = d.log.append(ctx, r, d.replica.end)
+		err := d.log.append(ctx, &r)
 		if err == nil {
 			err = d.replica.apply(r)
 		}

@@ -8,6 +8,7 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -26,7 +27,7 @@ import (
 
 const patience, poll = time.Minute, 10 * time.Millisecond
 
-var otherNATS = flag.String("nats", "", "the URL of a NATS server on loopback, such as an older release, in place of the embedded one")
+var otherNATS = flag.String("nats", "", "the URLs of NATS servers on loopback, such as of an older release, in place of the embedded one")
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
@@ -39,7 +40,7 @@ type cluster struct {
 
 func newCluster(t *testing.T) cluster {
 	if *otherNATS != "" {
-		return cluster{t, *otherNATS, Options{Prefix: fmt.Sprint("test", time.Now().UnixNano())}}
+		return cluster{t, *otherNATS, Options{Prefix: fmt.Sprint("test", time.Now().UnixNano()), Replicas: 1 + strings.Count(*otherNATS, ",")}}
 	}
 	return cluster{t: t, url: natstest.Start(t).URL}
 }
@@ -92,6 +93,7 @@ func TestTheContract(t *testing.T) { profiletest.CheckDB(t, newCluster(t).node()
 
 func TestNodesTakeTurns(t *testing.T) {
 	c := newCluster(t)
+	holds(t, c.node(), nil) // a cluster of NATS 2.9 leaves one of those who make a stream at once unanswered
 	var nodes sync.WaitGroup
 	for range 3 {
 		d := c.node()
@@ -144,12 +146,25 @@ func TestHalfATransactionCountsForNothing(t *testing.T) {
 	c := newCluster(t)
 	dying := c.idleNode()
 	require.NoError(t, put(t.Context(), dying, "a", []byte("1")))
-	half := record{id: 7, previous: dying.replica.id, floor: 1, first: true, changes: appendChange(nil, "a", []byte("2"))}
-	_, err := dying.log.append(t.Context(), half, dying.replica.end)
-	require.NoError(t, err)
+	half := record{id: 7, previous: dying.replica.id, after: 1, floor: 1, first: true, changes: appendChange(nil, "a", []byte("2"))}
+	require.NoError(t, dying.log.append(t.Context(), &half))
 
 	require.NoError(t, put(t.Context(), c.node(), "b", []byte("3")))
 	holds(t, c.node(), map[string][]byte{"a": []byte("1"), "b": []byte("3")})
+}
+
+func TestTheLoserOfARaceCountsForNothingIfNATSTakesIt(t *testing.T) {
+	c := newCluster(t)
+	winner := c.idleNode()
+	require.NoError(t, put(t.Context(), winner, "a", []byte("1")))
+	loser := record{id: 7, previous: winner.replica.id, after: 1, floor: 1, first: true, last: true, changes: appendChange(nil, "a", []byte("lost"))}
+	require.NoError(t, put(t.Context(), winner, "a", []byte("2")))
+	_, err := winner.log.streams.Publish(winner.log.subject, loser.encode())
+	require.NoError(t, err)
+
+	holds(t, c.node(), map[string][]byte{"a": []byte("2")})
+	require.NoError(t, put(t.Context(), winner, "b", []byte("3")))
+	holds(t, c.node(), map[string][]byte{"a": []byte("2"), "b": []byte("3")})
 }
 
 func TestALogWithAHoleIsDamaged(t *testing.T) {
@@ -220,7 +235,8 @@ func sampleLog() (log [][]byte) {
 	parts := split(appendChange(appendChange(nil, "a", []byte("1")), "b", []byte("2")), 5)
 	parts = append(parts, split(appendChange(nil, "a", nil), 5)...)
 	for i, r := range parts {
-		r.id, r.previous, r.floor = recordID(i+1), recordID(i), sequence(min(i, 1))
+		r.id, r.previous = recordID(i+1), recordID(i)
+		r.after, r.floor = sequence(i), sequence(min(i, 1))
 		log = append(log, r.encode())
 	}
 	return log

@@ -22,6 +22,8 @@ type recordID uint64
 type record struct {
 	sequence     sequence
 	id, previous recordID
+	// after is where the log ended for the record's writer.
+	after sequence
 	// floor is the oldest record that the rows still need, or zero for this one.
 	floor       sequence
 	first, last bool
@@ -34,6 +36,10 @@ const (
 	lastPart
 )
 
+// isVoid reports whether a record lost a race, and so counts for nothing. NATS should have refused
+// it, but a cluster of NATS 2.9 checks the expected sequence only before it replicates a message.
+func (r record) isVoid() bool { return r.after+1 != r.sequence }
+
 func (r record) start() sequence { return cmp.Or(r.floor, r.sequence) }
 
 func (r record) encode() []byte {
@@ -45,7 +51,7 @@ func (r record) encode() []byte {
 		parts |= lastPart
 	}
 	b := binary.AppendUvarint(nil, logFormat)
-	for _, n := range []uint64{uint64(r.id), uint64(r.previous), uint64(r.floor)} {
+	for _, n := range []uint64{uint64(r.id), uint64(r.previous), uint64(r.after), uint64(r.floor)} {
 		b = binary.AppendUvarint(b, n)
 	}
 	return wire.Bytes(append(b, parts), r.changes)
@@ -57,7 +63,8 @@ func parseRecord(at sequence, data []byte) (record, error) {
 	if format > logFormat {
 		return record{}, fmt.Errorf("%w: the log in NATS has format %d, and this build reads %d", profile.ErrNewer, format, logFormat)
 	}
-	r := record{sequence: at, id: recordID(in.Uint()), previous: recordID(in.Uint()), floor: sequence(in.Uint())}
+	r := record{sequence: at, id: recordID(in.Uint()), previous: recordID(in.Uint())}
+	r.after, r.floor = sequence(in.Uint()), sequence(in.Uint())
 	parts := in.Byte()
 	r.first, r.last = parts&firstPart != 0, parts&lastPart != 0
 	r.changes = in.Bytes()

@@ -62,6 +62,10 @@ func (r *replica) floor() sequence {
 
 // apply takes the next record, or changes nothing and fails.
 func (r *replica) apply(rec record) error {
+	if rec.isVoid() {
+		r.end, r.id = rec.sequence, rec.id
+		return nil
+	}
 	if r.end != 0 && rec.previous != r.id || !rec.first && len(r.spans) == 0 {
 		return errForked
 	}

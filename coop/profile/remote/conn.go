@@ -98,7 +98,7 @@ func (c *conn) close() {
 	defer timeout.Stop()
 	c.socket.HangUp()
 	c.cut()
-	for range c.frames { //nolint:revive // it waits for the reader
+	for range c.frames { // it waits for the reader
 	}
 }
 

@@ -4,6 +4,7 @@ package service_test
 
 import (
 	"context"
+	"io"
 	"net"
 	"net/http"
 	"net/netip"
@@ -62,9 +63,18 @@ func simulate(t *testing.T, limits service.Limits, test func(*testing.T, *piped)
 	})
 }
 
+func carry(to, from net.Conn) {
+	_, _ = io.Copy(to, from)
+	_ = to.Close()
+}
+
 func (p *piped) bare() bare {
 	transport := &http.Transport{DialContext: func(context.Context, string, string) (net.Conn, error) {
-		near, far := net.Pipe()
+		// The copying between two pipes buffers a frame each way, as a socket would.
+		near, nearEnd := net.Pipe()
+		far, farEnd := net.Pipe()
+		go carry(nearEnd, farEnd)
+		go carry(farEnd, nearEnd)
 		p.conns <- far
 		return near, nil
 	}}
