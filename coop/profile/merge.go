@@ -44,7 +44,10 @@ func Merge(local, stored *Snapshot, options MergeOptions) (map[Ticket][]byte, er
 		v.replay(w)
 		last, all = w.Ticket, append(all, w.Write)
 	}
-	m := merger{view: v, writer: newWriter(), disjoint: options.Disjoint}
+	// A journal that the store has all of was merged before, from a copy of the same folder.
+	isNew := func(row Row) bool { return !v.digests.has(row.Key.Digest()) }
+	mergedBefore := len(local.Journal) > 0 && !slices.ContainsFunc(local.Journal, isNew)
+	m := merger{view: v, writer: newWriter(), disjoint: options.Disjoint && !mergedBefore}
 	writes, err := m.merge(local)
 	if err != nil {
 		return nil, err

@@ -150,6 +150,16 @@ func TestPlayWithoutTheServerIsAddedToIt(t *testing.T) {
 	assert.Equal(t, []any{int64(8), "local"}, contested())
 }
 
+func TestNewPlayInACopiedFolderIsAddedOnce(t *testing.T) {
+	n, machine, twin := plainNode(t), &profiletest.DB{}, &profiletest.DB{}
+	for _, m := range []*profiletest.DB{machine, twin} {
+		require.NoError(t, n.playOn(m, ann).Close())
+		alone(t, m, run(t, "alone"))
+	}
+	require.NoError(t, n.playOn(machine, ann).Close())
+	assert.Equal(t, []int64{10, 20, 1}, totals(n.playOn(twin, ann)))
+}
+
 func TestTwoCopiesOfOneProfileCountOnce(t *testing.T) {
 	n, first, second := plainNode(t), &profiletest.DB{}, &profiletest.DB{}
 	for _, machine := range []*profiletest.DB{first, second} {

@@ -25,9 +25,11 @@ import (
 
 // Options set up a [Service]. Only Screen is required.
 type Options struct {
-	// Screen is [server.Server.Screen]. It is also called with no credential, to learn the address
-	// of a caller who has yet to send one.
+	// Screen is [server.Server.Screen].
 	Screen func(r *http.Request, credential string) (server.Caller, error)
+	// Address says whom a connection counts against before it has sent its credential. Without it
+	// Screen is asked with none, which a server with a sign-in counts as a refusal.
+	Address func(r *http.Request) netip.Prefix
 	// Names are those of [server.Options.Names]. A key's proof is taken only if it was made for one
 	// of them, for the address that it came to, or for a local name by a local caller.
 	Names []string
@@ -174,6 +176,14 @@ func (s *Service) Restore(ctx context.Context, backup io.Reader, options Restore
 		return fmt.Errorf("restoring the profiles: %w", err)
 	}
 	return nil
+}
+
+func (s *Service) addressOf(r *http.Request) netip.Prefix {
+	if s.options.Address != nil {
+		return s.options.Address(r)
+	}
+	caller, _ := s.options.Screen(r, "") // the login hears any refusal
+	return caller.Address
 }
 
 // warn logs now and then, since one cause meets every player.

@@ -48,8 +48,7 @@ func (s *Service) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, "This server keeps coopkit profiles. Games connect to it by WebSocket.", http.StatusUpgradeRequired)
 		return
 	}
-	caller, _ := s.options.Screen(r, "") // the login brings the credential, and hears any refusal
-	from, refusal := s.gate.enter(caller.Address)
+	from, refusal := s.gate.enter(s.addressOf(r))
 	if refusal != nil {
 		http.Error(w, refusal.Text, http.StatusServiceUnavailable)
 		return

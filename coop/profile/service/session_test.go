@@ -45,8 +45,9 @@ func (p *piped) Addr() net.Addr { return &net.TCPAddr{} }
 func simulate(t *testing.T, limits service.Limits, test func(*testing.T, *piped)) {
 	synctest.Test(t, func(t *testing.T) {
 		p := &piped{t: t, conns: make(chan net.Conn)}
-		s, err := service.New(&profiletest.DB{}, service.Options{Limits: limits, Screen: func(*http.Request, string) (server.Caller, error) {
-			caller := server.Caller{Address: netip.MustParsePrefix("127.0.0.1/32")}
+		caller := server.Caller{Address: netip.MustParsePrefix("127.0.0.1/32")}
+		address := func(*http.Request) netip.Prefix { return caller.Address }
+		s, err := service.New(&profiletest.DB{}, service.Options{Limits: limits, Address: address, Screen: func(*http.Request, string) (server.Caller, error) {
 			if p.banned.Load() {
 				return caller, &signal.Error{Cause: signal.NotAdmitted}
 			}
