@@ -79,14 +79,19 @@ type peerFlags struct {
 }
 
 func (f peerFlags) network() rtc.Options {
-	options := rtc.Options{Server: f.Signal, LoopbackOnly: f.LoopbackOnly, RelayedOnly: f.RelayedOnly}
-	if f.SignIn != "" {
-		options.SignIn = func(context.Context) (string, error) { return cli.ReadFile(f.SignIn, readCredential) }
-	}
+	options := rtc.Options{Server: f.Signal, LoopbackOnly: f.LoopbackOnly, RelayedOnly: f.RelayedOnly, SignIn: signInFrom(f.SignIn)}
 	if len(f.STUN) > 0 {
 		options.ICEServers = []rtc.ICEServer{{URLs: f.STUN}}
 	}
 	return options
+}
+
+// signInFrom returns nil for no file.
+func signInFrom(file string) func(context.Context) (string, error) {
+	if file == "" {
+		return nil
+	}
+	return func(context.Context) (string, error) { return cli.ReadFile(file, readCredential) }
 }
 
 func readCredential(r io.Reader) (string, error) {
@@ -117,7 +122,7 @@ func (f peerFlags) play(ctx context.Context, env cli.Env, config bot.Config) err
 	if f.Profile == "" {
 		return reported(bot.Play(ctx, config))
 	}
-	return withProfile(ctx, f.Profile, serverIf(f.ProfileServer, f.Signal), func(own *progress.Progress) error {
+	return withProfile(ctx, f.Profile, serverIf(f.ProfileServer, f.Signal, f.SignIn), func(own *progress.Progress) error {
 		config.Progress = own
 		return reported(bot.Play(ctx, config))
 	})

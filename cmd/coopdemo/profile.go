@@ -26,11 +26,11 @@ const profileFile = "profile.db"
 const serverTimeout = time.Minute
 
 // serverIf returns nil for a profile that stays in its folder.
-func serverIf(wanted bool, signal string) *remote.Options {
+func serverIf(wanted bool, signal, signIn string) *remote.Options {
 	if !wanted {
 		return nil
 	}
-	return &remote.Options{Server: signal}
+	return &remote.Options{Server: signal, SignIn: signInFrom(signIn)}
 }
 
 func withProfile(ctx context.Context, dir string, server *remote.Options, use func(*progress.Progress) error) error {
@@ -80,6 +80,7 @@ type profileCommand struct {
 
 	ProfileServer bool      `help:"Use the profile that the signald keeps. One in the folder is merged into it."`
 	Signal        string    `default:"ws://127.0.0.1:8080" placeholder:"ws://HOST:PORT" help:"The signald of --profile-server (default ${default})."`
+	SignIn        string    `placeholder:"FILE" help:"Sign in to it with the token in this file."`
 	Crew          crewFlags `embed:""`
 
 	block, unblock []coop.PlayerKey
@@ -90,7 +91,7 @@ func (c *profileCommand) Validate() (err error) {
 	if c.Replace && c.Import == "" {
 		return errors.New("--replace is for --import")
 	}
-	if _, err := remote.NewStore(profile.NewSecret(), remote.Options{Server: c.Signal}); err != nil {
+	if _, err := remote.NewStore(profile.NewSecret(), *serverIf(true, c.Signal, c.SignIn)); err != nil {
 		return err
 	}
 	if err := c.Crew.check(c.ProfileServer); err != nil {
@@ -123,7 +124,7 @@ func (c *profileCommand) Run(ctx context.Context, env cli.Env) error {
 	if _, err := os.Stat(filepath.Join(c.Dir, profileFile)); errors.Is(err, fs.ErrNotExist) && !c.Create {
 		return fmt.Errorf("%s holds no profile: play with --profile, or give --create or --import", c.Dir)
 	}
-	server := serverIf(c.ProfileServer, c.Signal)
+	server := serverIf(c.ProfileServer, c.Signal, c.SignIn)
 	if server != nil {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, serverTimeout)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"slices"
+	"strings"
 
 	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/coop/profile/kv"
@@ -46,7 +48,7 @@ type profiles struct {
 }
 
 // open starts the service, if it is asked for, and adds it to the server's options.
-func (f profileFlags) open(ctx context.Context, options *server.Options, cluster natsFlags) (*profiles, error) {
+func (f profileFlags) open(ctx context.Context, options *server.Options, cluster natsFlags, cert certificate) (*profiles, error) {
 	p := &profiles{}
 	if f.Place == "" {
 		return p, nil
@@ -58,7 +60,7 @@ func (f profileFlags) open(ctx context.Context, options *server.Options, cluster
 	}
 	p.service, err = service.New(db, service.Options{
 		Screen: func(r *http.Request, credential string) (server.Caller, error) { return p.rooms.Screen(r, credential) },
-		Names:  options.Names, Logger: options.Logger,
+		Names:  slices.Concat(options.Names, namesOf(cert)), Logger: options.Logger,
 		Limits: service.Limits{
 			ProfileBytes: int64(f.EachKiB) << 10, TotalBytes: int64(f.TotalMiB) << 20, DailyBytes: int64(f.DailyMiB) << 20,
 			Connections: options.Limits.Connections, ConnectionsPerAddress: options.Limits.ConnectionsPerAddress,
@@ -76,6 +78,17 @@ func (f profileFlags) open(ctx context.Context, options *server.Options, cluster
 	}
 	options.Profiles = p.service
 	return p, nil
+}
+
+// namesOf returns a certificate's hosts as a URL has them.
+func namesOf(cert certificate) (names []string) {
+	for _, host := range cert.hosts {
+		if strings.Contains(host, ":") {
+			host = "[" + host + "]"
+		}
+		names = append(names, host)
+	}
+	return names
 }
 
 func (p *profiles) openDB(place string, cluster natsFlags, logger *slog.Logger) (kv.DB, error) {

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"net/netip"
 	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/coopkit/coopkit/internal/servername"
 )
 
 func TestWrongUsageOfProfiles(t *testing.T) {
@@ -16,6 +19,14 @@ func TestWrongUsageOfProfiles(t *testing.T) {
 		var stderr strings.Builder
 		assert.Equal(t, 2, run(t.Context(), &stderr, args...), want)
 		assert.Contains(t, stderr.String(), want)
+	}
+}
+
+func TestACertificateNamesTheServerForProofs(t *testing.T) {
+	names, err := servername.ParseAll(namesOf(certificate{hosts: []string{"game.example", "*.example.com", "2001:db8::7"}}))
+	assert.NoError(t, err)
+	for name, own := range map[servername.Name]bool{"game.example:443": true, "[2001:db8::7]:443": true, "other.example:443": false} {
+		assert.Equal(t, own, name.IsOwn(names, netip.MustParseAddr("203.0.113.1")), name)
 	}
 }
 

@@ -54,7 +54,7 @@ func (c *command) Run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	defer options.Cluster.Close()
-	kept, err := c.Profiles.open(ctx, &options, c.NATS)
+	kept, err := c.Profiles.open(ctx, &options, c.NATS, cert)
 	if err != nil {
 		return err
 	}
