@@ -20,6 +20,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/natstest"
 	"github.com/coopkit/coopkit/signal"
 )
 
@@ -46,10 +47,13 @@ func signingIn(t *testing.T, token string) string {
 	return "--sign-in=" + path
 }
 
-func (s signald) operate(args ...string) string {
+// call starts one of the operator's commands.
+func (s signald) call(args ...string) *process {
 	addr := adminAddr.FindStringSubmatch(s.stderr.String())[1]
-	return start(s.t, "signald", append(args, "--admin-addr", addr, "--admin-token", adminToken)...).exits(0).stdout.String()
+	return start(s.t, "signald", append(args, "--admin-addr", addr, "--admin-token", adminToken)...)
 }
+
+func (s signald) operate(args ...string) string { return s.call(args...).exits(0).stdout.String() }
 
 func TestARunOutlastsTheLoginAndNotTheOperator(t *testing.T) {
 	t.Parallel()
@@ -106,4 +110,22 @@ func TestAWorldMovesToItsReservedCode(t *testing.T) {
 	back := w.visit(server, "ann")
 	w.until("the run goes on", func() bool { return len(all[coop.Started](back)) > 0 })
 	assert.GreaterOrEqual(t, int(last[coop.Started](back).Step), 10, "it is the same world")
+}
+
+func TestABackupOfAFolderRestoresToACluster(t *testing.T) {
+	t.Parallel()
+	root, api := t.TempDir(), []string{"--admin-addr", "127.0.0.1:0", "--admin-token", adminToken}
+	ada, backup := filepath.Join(root, "ada"), filepath.Join(root, "backup")
+	alone := startSignald(t, append(api, "--state-dir", root, "--profiles", filepath.Join(root, "profiles"))...)
+	alone.playAlone(ada, "--profile-server")
+	want := totals(alone.profile(t, ada))
+	alone.operate("backup", backup)
+	assert.Contains(t, alone.call("backup", backup).exits(1).stderr.String(), "exists already")
+
+	node := startNode(t, natstest.Start(t).URL, append(api, "--profiles", "nats")...)
+	assert.NotEqual(t, want, totals(node.profile(t, ada)))
+	assert.Contains(t, node.call("restore", backup).exits(1).stderr.String(), "replaces every profile")
+	assert.Contains(t, node.call("restore", filepath.Join(root, "secret"), "--replace").exits(1).stderr.String(), "backup")
+	node.operate("restore", backup, "--replace")
+	assert.Equal(t, want, totals(node.profile(t, ada)))
 }

@@ -32,11 +32,13 @@ type operatorCommands struct {
 	Lift    liftCommand    `cmd:"" help:"End the order on a subject, an address or a code."`
 	Notice  noticeCommand  `cmd:"" help:"Send the players a line of text."`
 	Drain   drainCommand   `cmd:"" help:"Have a node turn not ready and open no new rooms. Its rooms go on."`
+	Backup  backupCommand  `cmd:"" help:"Write all profiles and crews to a new file, while players go on."`
+	Restore restoreCommand `cmd:"" help:"Put a backup's profiles and crews on the server: all of them or none."`
 
 	client *admin.Client
 }
 
-var operatorCommandNames = []string{"rooms", "close", "unlist", "ban", "reserve", "orders", "lift", "notice", "drain"}
+var operatorCommandNames = []string{"rooms", "close", "unlist", "ban", "reserve", "orders", "lift", "notice", "drain", "backup", "restore"}
 
 // grammarFor returns the operator's if an argument names one of its commands, and else the server's.
 func grammarFor(args []string) (description string, grammar any) {

@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
 	"net/http"
+	"net/netip"
 	"slices"
 	"strings"
 
@@ -14,6 +16,7 @@ import (
 	"github.com/coopkit/coopkit/coop/profile/natsdb"
 	"github.com/coopkit/coopkit/coop/profile/service"
 	"github.com/coopkit/coopkit/signal/server"
+	"github.com/coopkit/coopkit/signal/server/admin"
 	"github.com/coopkit/coopkit/signal/server/natsbus"
 )
 
@@ -59,8 +62,9 @@ func (f profileFlags) open(ctx context.Context, options *server.Options, cluster
 		return nil, fmt.Errorf("--profiles: %w", err)
 	}
 	p.service, err = service.New(db, service.Options{
-		Screen: func(r *http.Request, credential string) (server.Caller, error) { return p.rooms.Screen(r, credential) },
-		Names:  slices.Concat(options.Names, namesOf(cert)), Logger: options.Logger,
+		Screen:  func(r *http.Request, credential string) (server.Caller, error) { return p.rooms.Screen(r, credential) },
+		Address: func(r *http.Request) netip.Prefix { return p.rooms.Address(r) },
+		Names:   slices.Concat(options.Names, namesOf(cert)), Logger: options.Logger,
 		Limits: service.Limits{
 			ProfileBytes: int64(f.EachKiB) << 10, TotalBytes: int64(f.TotalMiB) << 20, DailyBytes: int64(f.DailyMiB) << 20,
 			Connections: options.Limits.Connections, ConnectionsPerAddress: options.Limits.ConnectionsPerAddress,
@@ -106,6 +110,16 @@ func (p *profiles) openDB(place string, cluster natsFlags, logger *slog.Logger) 
 	}
 	p.closeNATS = conn.Close
 	return natsdb.Open(conn, natsdb.Options{Prefix: cluster.Prefix, Replicas: cluster.Replicas, Logger: logger})
+}
+
+// api is what the operator can do with them.
+func (p *profiles) api() admin.HandlerOptions {
+	if p.service == nil {
+		return admin.HandlerOptions{}
+	}
+	return admin.HandlerOptions{Backup: p.service.Backup, Restore: func(ctx context.Context, backup io.Reader, replace bool) error {
+		return p.service.Restore(ctx, backup, service.RestoreOptions{Replace: replace})
+	}}
 }
 
 func (p *profiles) close() {

@@ -15,7 +15,6 @@ import (
 
 	"github.com/coopkit/coopkit/internal/cli"
 	"github.com/coopkit/coopkit/signal/server"
-	"github.com/coopkit/coopkit/signal/server/admin"
 	"github.com/coopkit/coopkit/signal/server/metrics"
 )
 
@@ -67,7 +66,7 @@ func (c *command) Run(ctx context.Context, env cli.Env) error {
 	defer rooms.Shutdown(context.WithoutCancel(ctx)) //nolint:errcheck // for the early returns
 
 	failed := make(chan error, 3) // one for each HTTP server
-	stopOperator, err := c.operate(rooms, options, admin.HandlerOptions{}, failed)
+	stopOperator, err := c.operate(rooms, options, kept.api(), failed)
 	if err != nil {
 		return err
 	}

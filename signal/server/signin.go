@@ -44,10 +44,13 @@ type Caller struct {
 	Subject signal.Subject
 }
 
+// Address returns what a request counts against, as [Caller.Address].
+func (s *Server) Address(r *http.Request) netip.Prefix { return s.options.clientAddress(r) }
+
 // Screen holds a request for a service beside the rooms to the server's origins, sign-in
 // and bans. It may wait for [Options.SignIn]. The error is a [*signal.Error] to send back.
 func (s *Server) Screen(r *http.Request, credential string) (Caller, error) {
-	caller := Caller{Address: s.options.clientAddress(r)}
+	caller := Caller{Address: s.Address(r)}
 	var refusal *signal.Error
 	if s.options.SignIn != nil {
 		var account Account

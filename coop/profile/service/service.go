@@ -27,8 +27,8 @@ import (
 type Options struct {
 	// Screen is [server.Server.Screen].
 	Screen func(r *http.Request, credential string) (server.Caller, error)
-	// Address says whom a connection counts against before it has sent its credential. Without it
-	// Screen is asked with none, which a server with a sign-in counts as a refusal.
+	// Address is [server.Server.Address]. Without it Screen is asked with no credential, which a
+	// server with a sign-in counts as a refusal.
 	Address func(r *http.Request) netip.Prefix
 	// Names are those of [server.Options.Names]. A key's proof is taken only if it was made for one
 	// of them, for the address that it came to, or for a local name by a local caller.

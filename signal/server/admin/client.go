@@ -73,10 +73,19 @@ func (c *Client) Drain(ctx context.Context, d Drain) (Report, error) { return ca
 
 // Backup copies what [HandlerOptions.Backup] writes. After an error, what w has got is no backup.
 func (c *Client) Backup(ctx context.Context, w io.Writer) error {
-	return c.post(ctx, "backup", nil, func(body io.Reader) error {
+	return c.post(ctx, c.url.JoinPath("backup"), nil, func(body io.Reader) error {
 		_, err := io.Copy(w, body)
 		return err
 	})
+}
+
+// Restore sends a backup to [HandlerOptions.Restore].
+func (c *Client) Restore(ctx context.Context, backup io.Reader, replace bool) error {
+	to := c.url.JoinPath("restore")
+	if replace {
+		to.RawQuery = "replace"
+	}
+	return c.post(ctx, to, backup, func(io.Reader) error { return nil })
 }
 
 func call[A any](ctx context.Context, c *Client, action string, argument A) (report Report, err error) {
@@ -84,14 +93,14 @@ func call[A any](ctx context.Context, c *Client, action string, argument A) (rep
 	if err != nil {
 		return report, err
 	}
-	err = c.post(ctx, action, data, func(body io.Reader) error {
+	err = c.post(ctx, c.url.JoinPath(action), bytes.NewReader(data), func(body io.Reader) error {
 		return json.NewDecoder(io.LimitReader(body, maxReportBytes)).Decode(&report)
 	})
 	return report, err
 }
 
-func (c *Client) post(ctx context.Context, action string, data []byte, read func(io.Reader) error) error {
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.url.JoinPath(action).String(), bytes.NewReader(data))
+func (c *Client) post(ctx context.Context, to *url.URL, body io.Reader, read func(io.Reader) error) error {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, to.String(), body)
 	if err != nil {
 		return err
 	}

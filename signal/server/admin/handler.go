@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"net/http"
 	"strings"
 	"time"
@@ -27,8 +26,10 @@ const (
 type HandlerOptions struct {
 	// Token is what each request must have as "Authorization: Bearer TOKEN".
 	Token string
-	// Backup, if set, writes the answer to /backup.
-	Backup func(context.Context, io.Writer) error
+	// Backup and Restore, if set, are those of the server's profiles. The first writes the answer to
+	// /backup. The second reads the body of /restore, and is told whether that has "?replace".
+	Backup  func(context.Context, io.Writer) error
+	Restore func(ctx context.Context, backup io.Reader, replace bool) error
 }
 
 // Handler serves the API. Each action is a POST of its argument as JSON, to /rooms, /orders, /give,
@@ -45,6 +46,7 @@ func (o *Operator) Handler(options HandlerOptions) (http.Handler, error) {
 	route(routes, "notify", o.Notify)
 	route(routes, "drain", o.Drain)
 	routes.HandleFunc("POST /backup", func(w http.ResponseWriter, r *http.Request) { o.backup(w, r, options.Backup) })
+	routes.HandleFunc("POST /restore", func(w http.ResponseWriter, r *http.Request) { o.restore(w, r, options.Restore) })
 
 	want, warnings := sha256.Sum256([]byte(options.Token)), &rate.Sometimes{Interval: 10 * time.Second}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -93,20 +95,4 @@ func statusOf(err error) int {
 		return http.StatusNotFound
 	}
 	return http.StatusServiceUnavailable
-}
-
-func (o *Operator) backup(w http.ResponseWriter, r *http.Request, write func(context.Context, io.Writer) error) {
-	if write == nil {
-		http.Error(w, "this server keeps no profiles", http.StatusNotFound)
-		return
-	}
-	// It takes as long as it takes, and ends with the caller's connection.
-	control := http.NewResponseController(w)
-	_, _ = control.SetWriteDeadline(time.Time{}), control.SetReadDeadline(time.Time{})
-	w.Header().Set("Content-Type", "application/octet-stream")
-	err := write(r.Context(), w)
-	o.log(r.Context(), slog.LevelWarn, "backup", nil, err)
-	if err != nil {
-		panic(http.ErrAbortHandler) // or a part would pass for the whole
-	}
 }
