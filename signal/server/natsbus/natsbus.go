@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/nats-io/nats.go"
@@ -97,6 +98,9 @@ func dial(ctx context.Context, options Options) (*wire, error) {
 	}
 	if err == nil && conn.IsConnected() {
 		err = w.checkBuckets(ctx)
+	}
+	if options.Replicas > 1 && strings.HasPrefix(conn.ConnectedServerVersion(), "2.9.") {
+		options.Logger.Warn("with replicas, NATS 2.9 can give two nodes the same room or lose an order; upgrade it to 2.10 or later")
 	}
 	if err != nil {
 		conn.Close()
