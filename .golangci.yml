@@ -506,9 +506,21 @@ linters:
             - github.com/coopkit/coopkit/content
             - github.com/coopkit/coopkit/coop$
             - github.com/coopkit/coopkit/signal/server
+        page:
+          list-mode: lax
+          files: ["${base-path}/web/page/**", "${base-path}/internal/workbench/**", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/coop$
+            - github.com/coopkit/coopkit/coop/rtc$
+            - github.com/coopkit/coopkit/internal/browser$
+            - github.com/coopkit/coopkit/internal/workbench$
+            - github.com/coopkit/coopkit/rules
+            - github.com/coopkit/coopkit/signal$
+            - github.com/coopkit/coopkit/testing/cooptest$
         examples:
           list-mode: lax
-          files: ["**/examples/**"]
+          files: ["**/examples/**", "${base-path}/internal/starter/game/**"]
           deny:
             - {pkg: github.com/coopkit/coopkit/internal, desc: an example uses only what any game can}
         pure:

@@ -28,6 +28,8 @@ type Stats struct {
 	Term Term
 	// Ahead is that of the last view's [Frame]: the steps that it predicted.
 	Ahead int
+	// Rollbacks counts the times that a wrong guess has had predicted steps resimulated.
+	Rollbacks int
 	// Players[i] is slot i.
 	Players []PlayerStats
 	// Links holds the host's link to each guest, or a guest's to the host. Once
@@ -85,7 +87,8 @@ func (c *Client[G]) Stats() Stats {
 	stats := Stats{
 		Step: r.Session.Status().Step, Pace: r.Session.Status().Pace,
 		LateSteps: own.LateSteps, InputDelay: own.InputDelay, UsedInputs: own.UsedInputs, TotalInputDelay: own.TotalInputDelay,
-		Host: r.SlotOf(c.seat.server.Room.Host), Term: r.Session.Position().Term, Ahead: r.Ahead(), Players: make([]PlayerStats, roster.Len()),
+		Host: r.SlotOf(c.seat.server.Room.Host), Term: r.Session.Position().Term, Ahead: r.Ahead(), Rollbacks: r.Rollbacks(),
+		Players: make([]PlayerStats, roster.Len()),
 	}
 	for slot := range roster.Len() {
 		o := roster.At(slot)

@@ -44,6 +44,8 @@ type Predictor[G any] struct {
 	// target is the step that the latest view is to reach, and ahead how far past the confirmed state it came.
 	target rules.Step
 	ahead  int
+	// rollbacks counts those that a wrong guess has caused.
+	rollbacks int
 	// hurried says that the next view is to have its rollback whole.
 	hurried bool
 
@@ -120,6 +122,9 @@ func (p *Predictor[G]) stop() {
 // Ahead returns the number of steps that the last view predicted.
 func (p *Predictor[G]) Ahead() int { return p.ahead }
 
+// Rollbacks counts the times that a wrong guess has had steps resimulated.
+func (p *Predictor[G]) Rollbacks() int { return p.rollbacks }
+
 // View moves the prediction on to the present.
 func (p *Predictor[G]) View(confirmed *G) View[G] {
 	p.followPace()
@@ -154,6 +159,9 @@ func (p *Predictor[G]) update(confirmed *G, moved int) {
 		p.copy(p.rollback.state, confirmed)
 		p.rollback.start(p.session.simulated)
 		p.budget.beginRollback()
+		if p.shown.live {
+			p.rollbacks++
+		}
 	}
 	if p.hurried {
 		moved = p.deepest

@@ -66,7 +66,7 @@ func Run(ctx context.Context, env Env, args []string, name, description string, 
 		kong.Bind(env),
 	}, opts...))...)
 	if err != nil {
-		report(env, name, err.Error())
+		Report(env, name, err.Error())
 		return statusFailure
 	}
 
@@ -75,7 +75,7 @@ func Run(ctx context.Context, env Env, args []string, name, description string, 
 		return statusSuccess
 	}
 	if err != nil {
-		report(env, name, fmt.Sprintf("%v\nRun \"%s --help\" for usage.", err, commandPath(name, err)))
+		Report(env, name, fmt.Sprintf("%v\nRun \"%s --help\" for usage.", err, commandPath(name, err)))
 		return statusUsage
 	}
 
@@ -84,9 +84,9 @@ func Run(ctx context.Context, env Env, args []string, name, description string, 
 		return statusSuccess
 	case errors.Is(err, ErrReported):
 	case errors.Is(err, context.Canceled) && ctx.Err() != nil:
-		report(env, name, "interrupted")
+		Report(env, name, "interrupted")
 	default:
-		report(env, name, err.Error())
+		Report(env, name, err.Error())
 	}
 	return statusFailure
 }
@@ -106,8 +106,8 @@ func commandPath(name string, err error) string {
 	return strings.Join(words, " ")
 }
 
-// report keeps a message's lines and indentation, since it may hold a stack trace.
-func report(env Env, name, message string) {
+// Report writes to standard error. It keeps a message's lines and indentation, since it may hold a stack trace.
+func Report(env Env, name, message string) {
 	lines := strings.Split(strings.ReplaceAll(message, "\t", "    "), "\n")
 	for i, line := range lines {
 		lines[i] = Printable(line)

@@ -68,3 +68,6 @@ func (r *Run) tellPredictions() {
 
 // Ahead returns the number of steps that the last view predicted.
 func (r *Run) Ahead() int { return r.viewer.predictor.Ahead() }
+
+// Rollbacks counts those of the views so far.
+func (r *Run) Rollbacks() int { return r.viewer.predictor.Rollbacks() }

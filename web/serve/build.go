@@ -2,6 +2,7 @@ package serve
 
 import (
 	"bytes"
+	"compress/gzip"
 	"context"
 	"crypto/sha256"
 	"encoding/json"
@@ -24,6 +25,10 @@ type Builder struct {
 	// CacheDir keeps the builds that were used last, up to 32 MiB. Without it
 	// every call builds.
 	CacheDir string
+	// Tags are build tags.
+	Tags []string
+	// Quick leaves the wasm as the linker made it, and keeps none: for a build that only its developer loads.
+	Quick bool
 	// Say, if set, hears of a build as it starts and ends, and of a cache that
 	// cannot be written.
 	Say func(message string)
@@ -71,6 +76,10 @@ func (b Builder) Build(ctx context.Context) (Game, error) {
 	if game.WasmExec, err = os.ReadFile(filepath.Join(root, "lib", "wasm", "wasm_exec.js")); err != nil {
 		return Game{}, fmt.Errorf("this Go toolchain cannot build for browsers: %w", err)
 	}
+	if b.Quick {
+		game.GzippedWasm, err = b.compile(ctx)
+		return game, err
+	}
 	key, err := b.key(ctx, toolchain)
 	if err != nil {
 		return Game{}, err
@@ -107,15 +116,20 @@ func (b Builder) compile(ctx context.Context) ([]byte, error) {
 	}
 	defer os.RemoveAll(dir) //nolint:errcheck // only temporary files
 	out := filepath.Join(dir, "game.wasm")
-	if _, err := runGo(ctx, b.Dir, slices.Concat([]string{"build", "-o", out}, buildFlags(), []string{b.Package})...); err != nil {
+	if _, err := runGo(ctx, b.Dir, slices.Concat([]string{"build", "-o", out, b.tagsFlag()}, buildFlags(), []string{b.Package})...); err != nil {
 		return nil, err
 	}
 	wasm, err := os.ReadFile(out)
 	if err != nil {
 		return nil, err
 	}
+	if b.Quick {
+		return gzippedAt(gzip.NoCompression, wasm), nil
+	}
 	return gzipped(joinSegments(shortenBranches(wasm))), nil
 }
+
+func (b Builder) tagsFlag() string { return "-tags=" + strings.Join(b.Tags, ",") }
 
 // listedPackage is what go list says of a package.
 type listedPackage struct {
@@ -129,7 +143,7 @@ type listedPackage struct {
 // key hashes all that goes into the build. It reads the files, since an edit
 // can keep a file's size and time.
 func (b Builder) key(ctx context.Context, toolchain []byte) (content.Hash, error) {
-	listing, err := runGo(ctx, b.Dir, "list", "-deps",
+	listing, err := runGo(ctx, b.Dir, "list", "-deps", b.tagsFlag(),
 		"-json=ImportPath,Dir,GoFiles,SFiles,HFiles,EmbedFiles,DefaultGODEBUG,Module", b.Package)
 	if err != nil {
 		return content.Hash{}, err

@@ -16,10 +16,12 @@ type Game struct {
 // compression is lowered by tests, which would spend most of their time on it.
 var compression = gzip.BestCompression
 
-func gzipped(data []byte) []byte {
+func gzipped(data []byte) []byte { return gzippedAt(compression, data) }
+
+func gzippedAt(level int, data []byte) []byte {
 	var out bytes.Buffer
-	w, _ := gzip.NewWriterLevel(&out, compression) // the level is valid
-	_, _ = w.Write(data)                           // a buffer cannot fail
+	w, _ := gzip.NewWriterLevel(&out, level) // the level is valid
+	_, _ = w.Write(data)                     // a buffer cannot fail
 	_ = w.Close()
 	return out.Bytes()
 }

@@ -14,8 +14,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-
-	"github.com/coopkit/coopkit/coop"
 )
 
 // pageConfig is config.json.
@@ -71,24 +69,19 @@ func newFile(name string, data []byte) file {
 func newSite(page fs.FS, game Game, config pageConfig, rooms http.Handler) (*site, error) {
 	s := &site{files: map[string]file{}, rooms: rooms}
 	add := func(name string, data []byte) { s.files["/"+name] = newFile(name, data) }
-	err := fs.WalkDir(page, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		data, err := fs.ReadFile(page, name)
-		add(name, data)
-		return err
-	})
+	files, err := filesOf(page, game)
 	if err != nil {
-		return nil, fmt.Errorf("reading the page: %w", err)
+		return nil, err
 	}
+	for name, data := range files {
+		add(name, data)
+	}
+
 	configJSON, err := json.Marshal(config)
 	if err != nil {
 		return nil, err
 	}
 	add("config.json", configJSON)
-	add("tick.js", []byte(coop.WorkerScript()))
-	add("wasm_exec.js", game.WasmExec)
 
 	unzipped, err := gunzip(game.GzippedWasm)
 	if err != nil {
