@@ -22,7 +22,8 @@ type MergeOptions struct {
 	// Disjoint says that the local profile began empty, so that its counts add to the store's.
 	// Otherwise it may be a copy, and the higher count stands.
 	Disjoint bool
-	// Room is the bytes that the store still takes of this player.
+	// Room is the bytes that the store still takes of this player. What is set aside must also
+	// fit in a quarter of the player's whole quota.
 	Room int64
 }
 
@@ -55,6 +56,9 @@ func Merge(local, stored *Snapshot, options MergeOptions) (map[Ticket][]byte, er
 	needed := storedSize(append(all, writes...))
 	if len(writes) > 0 && needed > options.Room {
 		return nil, fmt.Errorf("%w: the local profile needs about %d bytes, and the store has %d left for it", ErrFull, needed, options.Room)
+	}
+	if err := m.checkSetAside(stored, options.Room); err != nil {
+		return nil, err
 	}
 	records := map[Ticket][]byte{}
 	for _, w := range writes {
@@ -107,6 +111,33 @@ func (m *merger) merge(local *Snapshot) (writes []Write, err error) {
 		}
 	}
 	return writes, nil
+}
+
+// checkSetAside fails if the store might have no room for what the edits set aside. It would
+// then refuse all of them, after the local profile is gone.
+func (m *merger) checkSetAside(stored *Snapshot, room int64) error {
+	var added, used, kept int64
+	for _, e := range m.edits {
+		if e.Section == setAsideSection {
+			added += int64(rowOverhead + len(e.Name) + len(e.Value))
+		}
+	}
+	for at, value := range m.view.entries {
+		if at.section == setAsideSection {
+			used += int64(rowOverhead + len(at.name) + len(value))
+		}
+	}
+	for _, e := range stored.Entries {
+		if e.Section != setAsideSection {
+			kept += int64(len(e.Name) + len(e.Value))
+		}
+	}
+	// The store does not tell its quota, which is at least the room and what is kept.
+	left := max(0, room/4+kept/4-used)
+	if added > left {
+		return fmt.Errorf("%w: the merge would set aside about %d bytes, and the store has %d left for that", ErrFull, added, left)
+	}
+	return nil
 }
 
 var (

@@ -3,7 +3,9 @@
 package service_test
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"net/http/httptest"
 	"os"
 	"testing"
@@ -184,4 +186,35 @@ func TestTwoCopiesOfOneProfileCountOnce(t *testing.T) {
 	_, err = profile.Import(t.Context(), newStore(t, secret, other.remote()), export, profile.ImportOptions{})
 	require.NoError(t, err)
 	assert.Equal(t, []int64{20, 40, 2}, totals(other.play(ann)))
+}
+
+// fill puts 200 KiB in each of so many entries.
+func fill(entries int, with byte) (changes []profile.Change) {
+	for i := range entries {
+		changes = append(changes, chest.Put(fmt.Sprint(i), bytes.Repeat([]byte{with}, 200<<10)))
+	}
+	return changes
+}
+
+func TestALocalProfileStaysIfItsConflictsCannotBeSetAside(t *testing.T) {
+	n, first, second := plainNode(t), &profiletest.DB{}, &profiletest.DB{}
+	require.NoError(t, n.playOn(second, ann).Close())
+	p := n.playOn(first, ann)
+	run(t, "online", fill(3, 1)...)(p)
+	require.NoError(t, p.Close())
+
+	alone(t, first, run(t, "fits", fill(3, 2)...))
+	p = n.playOn(first, ann)
+	assert.Equal(t, []int64{20, 40, 2}, totals(p))
+	assert.Len(t, p.SetAside(), 1)
+	require.NoError(t, p.Close())
+
+	alone(t, second, run(t, "too much", fill(3, 3)...))
+	_, err := n.tryOn(second, profile.Options{Secret: ann})
+	require.ErrorIs(t, err, profile.ErrFull)
+
+	p = n.playOn(first, ann)
+	durably(t, p)(p.Discard(p.SetAside()[0].Key))
+	require.NoError(t, p.Close())
+	assert.Equal(t, []int64{30, 60, 3}, totals(n.playOn(second, ann)))
 }
