@@ -45,10 +45,11 @@ func Merge(local, stored *Snapshot, options MergeOptions) (map[Ticket][]byte, er
 		v.replay(w)
 		last, all = w.Ticket, append(all, w.Write)
 	}
-	// A journal that the store has all of was merged before, from a copy of the same folder.
+	// A journal that the store has all of may have been merged before, from a copy of the same
+	// folder. It may also be new play with only rows that every profile gets, such as a gift.
 	isNew := func(row Row) bool { return !v.digests.has(row.Key.Digest()) }
-	mergedBefore := len(local.Journal) > 0 && !slices.ContainsFunc(local.Journal, isNew)
-	m := merger{view: v, writer: newWriter(), disjoint: options.Disjoint && !mergedBefore}
+	maybeMerged := len(local.Journal) > 0 && !slices.ContainsFunc(local.Journal, isNew)
+	m := merger{view: v, writer: newWriter(), disjoint: options.Disjoint, maybeMerged: maybeMerged}
 	writes, err := m.merge(local)
 	if err != nil {
 		return nil, err
@@ -89,6 +90,7 @@ type merger struct {
 	view             *view
 	writer           WriterID
 	disjoint         bool
+	maybeMerged      bool
 	edits, conflicts []Edit
 }
 
@@ -156,14 +158,16 @@ func (m *merger) entry(e Entry) error {
 		m.edits = append(m.edits, e.put())
 	case at == tiesPlace:
 		return m.ties(e.Value)
-	case summed && m.disjoint:
+	case summed && m.disjoint && !m.maybeMerged:
 		m.edits = append(m.edits, numeric(OpAdd, number(e.Value)))
 	case summed || slices.Contains(rankedSections, e.Section):
 		if number(e.Value) > number(stored) {
 			m.edits = append(m.edits, numeric(OpRaise, number(e.Value)))
 		}
-		// Only the game knows whether a counter is a sum or a best. A retry makes it the sum.
-		if e.Section == counterSection && m.disjoint {
+		// Only the game knows whether a counter is a sum or a best, and only the player whether
+		// the folder was merged before. A retry makes it the sum.
+		maybeSum := summed || e.Section == counterSection
+		if maybeSum && m.disjoint {
 			m.conflicts = append(m.conflicts, numeric(OpAdd, min(number(e.Value), number(stored))))
 		}
 	case !bytes.Equal(stored, e.Value):

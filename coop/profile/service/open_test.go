@@ -218,3 +218,22 @@ func TestALocalProfileStaysIfItsConflictsCannotBeSetAside(t *testing.T) {
 	require.NoError(t, p.Close())
 	assert.Equal(t, []int64{30, 60, 3}, totals(n.playOn(second, ann)))
 }
+
+func TestNewPlayWithOnlyKnownRowsIsNotDropped(t *testing.T) {
+	n, machine := plainNode(t), &profiletest.DB{}
+	play := func(p *profile.Profile, experience int64) {
+		post(t, p, "welcome", coins(5))
+		require.NoError(t, p.Save(profile.GainExperience(experience), profile.Count("slain", 3)))
+	}
+	p := n.playOn(machine, ann)
+	play(p, 100)
+	require.NoError(t, p.Close())
+	alone(t, machine, func(p *profile.Profile) { play(p, 70) })
+
+	p = n.playOn(machine, ann)
+	assert.Equal(t, []int64{5, 100, 0}, totals(p), "it may be a copy")
+	require.Len(t, p.SetAside(), 1)
+	durably(t, p)(p.Retry(p.SetAside()[0].Key))
+	assert.Equal(t, []int64{5, 170, 0}, totals(p))
+	assert.EqualValues(t, 6, p.Counter("slain"))
+}
