@@ -197,6 +197,9 @@ func (r *rows) takeBack(undo map[string]earlier) {
 	}
 }
 
+// verdictBytes holds what is remembered of a client's largest batch, if all of it is refused.
+const verdictBytes = 8 << 10
+
 // meter counts what a transaction is about to write, which is the rows of one player and of
 // crews, and says why it may not.
 func (q *Quota) meter(ctx context.Context, r *rows) error {
@@ -231,7 +234,7 @@ func (q *Quota) meter(ctx context.Context, r *rows) error {
 		return nil
 	case total > q.Total, newPlayer && total > q.Total-q.Total/10:
 		return ErrNoRoom
-	case own.kept > 0 && after.kept > q.Profile+q.Profile/4:
+	case own.kept > 0 && after.kept > q.Profile+max(q.Profile/4, verdictBytes):
 		// Only what is remembered of writers can grow so far, since no verdict refuses it.
 		return fmt.Errorf("%w: a profile holds at most %d bytes", profile.ErrFull, q.Profile)
 	case q.Admit != nil:

@@ -104,6 +104,13 @@ func TestAFullStoreKeepsItsLastTenthForThoseWhoAreThere(t *testing.T) {
 	moveIn(t, store, 2)
 }
 
+func TestASmallQuotaCanRefuseAWholeBatch(t *testing.T) {
+	w := moveIn(t, kv.NewWithQuota(&profiletest.DB{}, kv.Quota{Profile: 8 << 10, Total: 1 << 20}), 1)
+	w.apply(blob("a", 7900))
+	verdicts := w.apply(slices.Repeat([]profile.Write{blob("b", 1000)}, 256)...)
+	assert.Equal(t, slices.Repeat([]profile.Verdict{profile.OverLimit}, 256), verdicts)
+}
+
 func TestASmallBatchCannotAskForEndlessWork(t *testing.T) {
 	w := moveIn(t, kv.NewWithQuota(&profiletest.DB{}, roomy), 1)
 	w.apply(blob("a", profile.MaxValue))
