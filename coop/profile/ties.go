@@ -3,6 +3,7 @@ package profile
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -164,7 +165,8 @@ func (p *Profile) Ties() (list []Tie) {
 
 // Admit is a check for [coop.HostOptions] and [coop.JoinOptions]. It turns away a guest
 // whose key is blocked, and everybody while the profile is cold. Once anybody is blocked it
-// also turns away a guest without a key, who could be that player.
+// also turns away a guest without a key, who could be that player. A profile that is cold only
+// because a full server takes no new players has no blocks, and admits everybody.
 func (p *Profile) Admit(guest coop.Applicant) (err error) {
 	warm := p.replica.read("the ties", func(v *view) {
 		switch {
@@ -174,10 +176,18 @@ func (p *Profile) Admit(guest coop.Applicant) (err error) {
 			err = ErrNoKey
 		}
 	})
-	if !warm {
+	if !warm && !p.replica.isUnknownToStore() {
 		return fmt.Errorf("the host is not ready: %w", ErrCold)
 	}
 	return err
+}
+
+// isUnknownToStore reports whether a full server has refused to begin the profile, which
+// therefore has no blocks. Such a server still loads every profile that it has.
+func (r *replica) isUnknownToStore() bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return !r.warmLocked() && errors.Is(r.failure, wire.ErrNoRoom)
 }
 
 // Blocks reports whether a player is blocked. With the next two it makes a profile [coop.Ties].

@@ -3,7 +3,6 @@ package kv
 import (
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -15,7 +14,7 @@ import (
 )
 
 // ErrNoRoom fails a call that would take a store past its [Quota]. The call changes nothing.
-var ErrNoRoom = errors.New("the server has no more room for profiles")
+var ErrNoRoom = wire.ErrNoRoom
 
 var errPlayersOwn = fmt.Errorf("%w: it is a player's own, and not a server's", profile.ErrOccupied)
 

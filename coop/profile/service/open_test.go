@@ -237,3 +237,18 @@ func TestNewPlayWithOnlyKnownRowsIsNotDropped(t *testing.T) {
 	assert.Equal(t, []int64{5, 170, 0}, totals(p))
 	assert.EqualValues(t, 6, p.Counter("slain"))
 }
+
+func TestANewcomerToAFullServerAdmitsGuests(t *testing.T) {
+	guest := coop.Applicant{Key: bob.Key()}
+	full := startNode(t, inMemory(t), service.Limits{TotalBytes: 10}, server.Options{})
+	p := full.play(ann)
+	require.Eventually(t, func() bool { return p.Stats().Failing }, patience, poll)
+	assert.False(t, p.Stats().Warm)
+	assert.NoError(t, p.Admit(guest), "the server has no profile of this key, and so no blocks")
+
+	away := plainNode(t)
+	away.stop()
+	p = away.play(ann)
+	require.Eventually(t, func() bool { return p.Stats().Failing }, patience, poll)
+	assert.ErrorIs(t, p.Admit(guest), profile.ErrCold)
+}
