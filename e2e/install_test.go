@@ -25,7 +25,12 @@ func TestProgramsFromAnArchive(t *testing.T) {
 	shell(t, "..", nil, "go", "run", "./internal/release", "--out", out, "--target", runtime.GOOS+"/"+runtime.GOARCH)
 	shell(t, out, nil, "tar", "xzf", name+".tar.gz")
 	assert.FileExists(t, filepath.Join(out, name, "docs", "operating.md"))
+	checkout, err := filepath.Abs("..")
+	require.NoError(t, err)
 	useInstalled(t, filepath.Join(out, name), []string{}) // no PATH, and so no Go
+	env, err := servingEnv()
+	require.NoError(t, err)
+	makeAndShip(t, append(env[:len(env):len(env)], "GOPROXY=off", "GONOSUMDB=*"), "--kit", checkout)
 }
 
 func TestProgramsFromGoInstall(t *testing.T) {
@@ -57,6 +62,15 @@ func TestProgramsFromGoInstall(t *testing.T) {
 	shell(t, bin, env, "go", "install", module+"/cmd/signald@latest", module+"/cmd/coopdemo@latest", module+"/cmd/coopkit@latest")
 	assert.Contains(t, shell(t, bin, nil, "./signald", "--version"), "v0.0.0-")
 	useInstalled(t, bin, env)
+	makeAndShip(t, append(env, "GONOSUMDB=*"))
+}
+
+// makeAndShip takes a new game through the installed coopkit's commands.
+func makeAndShip(t *testing.T, env []string, newArgs ...string) {
+	browser, g := startChromium(t), makeGame(t, env, newArgs...)
+	g.shipsAndPlays(browser)
+	bench, _ := g.openWorkbench(browser)
+	bench.close()
 }
 
 func shell(t *testing.T, dir string, env []string, program string, args ...string) string {

@@ -24,12 +24,12 @@ var (
 	imports = []string{
 		"context", "errors", "fmt", "io", "io/fs", "log", "os", "time", "math/rand/v2",
 		kit + "content", kit + "content/load", kit + "rules", kit + "rules/fixed", kit + "rules/round", kit + "replay", kit + "signal",
-		kit + "coop", kit + "coop/rtc", kit + "coop/flow", kit + "coop/smooth", kit + "coop/saves", kit + "coop/profile", kit + "coop/profile/career",
+		kit + "coop", kit + "coop/rtc", kit + "coop/flow", kit + "coop/smooth", kit + "coop/saves", kit + "coop/profile", kit + "coop/profile/career", kit + "web/page",
 	}
 	nativeImports  = []string{"testing", kit + "testing/cooptest", kit + "coop/profile/bolt", kit + "web/serve", kit + "coop/dedicated"}
 	browserImports = []string{"syscall/js", kit + "coop/profile/indexeddb"}
 
-	inBrowser   = regexp.MustCompile(`\b(js|indexeddb)\.[A-Z]\w+\(`)
+	inBrowser   = regexp.MustCompile(`\b(js|indexeddb|page)\.[A-Z]\w+\(`)
 	elision     = regexp.MustCompile(`(?m)^\s*\.\.\.$| \.\.\. `)
 	declaration = regexp.MustCompile(`(?ms)^(?:type|func|var) [^\n]*[^{\n]$|^(?:type|func) [^\n]*\{$.*?^\}$`)
 	declared    = regexp.MustCompile(`(?m)^(?:type|var|const|func(?: \(.*?\))?) (\w+)`)

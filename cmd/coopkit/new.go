@@ -54,6 +54,12 @@ func (c *newCommand) Run(ctx context.Context, env cli.Env) error {
 		return err
 	}
 	files["go.mod"] = goMod(cmp.Or(c.Module, "example.com/"+name), checkout)
+	if checkout != "" {
+		// With the checkout's own checksums, what it has downloaded needs no network.
+		if files["go.sum"], err = os.ReadFile(filepath.Join(checkout, "go.sum")); err != nil {
+			return err
+		}
+	}
 	undo, err := claimFolder(dir)
 	if err != nil {
 		return err

@@ -1,23 +1,14 @@
 package main
 
 import (
-	"strings"
-	"syscall/js"
-
 	"github.com/coopkit/coopkit/coop/rtc"
+	"github.com/coopkit/coopkit/web/page"
 )
 
-// network names the page's own server, which has the rooms and STUN on one port.
-func network() rtc.Options {
-	page := js.Global().Get("location")
-	return rtc.Options{
-		Server:     page.Get("origin").String(),
-		ICEServers: []rtc.ICEServer{{URLs: []string{"stun:" + page.Get("host").String()}}},
-	}
-}
+func network() rtc.Options { return page.Network() }
 
-// invitation is the code of a link that ends in ?join=CODE.
+// invitation is the code of the page's link, if it has one.
 func invitation() string {
-	_, code, _ := strings.Cut(js.Global().Get("location").Get("search").String(), "?join=")
+	code, _ := page.Invitation()
 	return code
 }

@@ -46,15 +46,18 @@ export async function load({ onProgress = () => {} } = {}) {
 
 // Loads the program and runs it. Progress and any failure go to the element with data-coop="status", or else to a new one.
 export async function start() {
-  const status = document.querySelector('[data-coop=status]') ?? document.body.appendChild(document.createElement('p'));
+  const given = document.querySelector('[data-coop=status]');
+  const status = given ?? document.body.appendChild(document.createElement('p'));
   try {
     const { run } = await load({ onProgress: (share) => { status.textContent = `Loading\u2026 ${Math.round(100 * share)}%`; } });
     status.textContent = '';
+    if (status !== given) status.remove(); // It would push an engine's canvas down.
     await run();
     status.textContent = 'The game has stopped. Reload the page.';
   } catch (error) {
     status.textContent = `The game did not load: ${error.message}`;
   }
+  if (!status.isConnected) document.body.prepend(status);
 }
 
 // Returns the URLs of the signalling server and of STUN. Either is '' if the site has none.

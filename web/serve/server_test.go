@@ -7,9 +7,11 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/netip"
+	"slices"
 	"strings"
 	"testing"
 	"testing/fstest"
@@ -180,4 +182,13 @@ func TestFriendsGetTheLikeliestAddressFirst(t *testing.T) {
 		}
 		assert.Equal(t, want, fmt.Sprint(likeliestFirst(ips)))
 	}
+}
+
+func TestAStaticSiteHasNoHiddenFiles(t *testing.T) {
+	page := fstest.MapFS{"index.html": {}, ".env": {}, ".git/config": {}, ".well-known/a": {}, "play.js": {Data: []byte("mine")}}
+	files, err := Static(page, Game{GzippedWasm: gzipped([]byte(testWasm))}, "wss://game.example")
+	require.NoError(t, err)
+	assert.ElementsMatch(t, []string{"index.html", ".well-known/a", "play.js", "coopkit.js", "tick.js", "wasm_exec.js", "config.json", "game.wasm.gz"}, slices.Collect(maps.Keys(files)))
+	assert.Equal(t, "mine", string(files["play.js"]))
+	assert.JSONEq(t, fmt.Sprintf(`{"server": "wss://game.example", "wasm": "game.wasm.gz", "size": %d}`, len(testWasm)), string(files["config.json"]))
 }

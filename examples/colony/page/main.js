@@ -1,5 +1,7 @@
 // The colony's page: keys in, pixels out. wasm/main.go calls what `colony` holds.
 
+import { start } from './coopkit.js';
+
 const SIZE = 256, SCALE = 3;
 const BASES = ['#ff6b5e', '#5ec8ff', '#ffd75e', '#d58cff'];
 // Grass, ore, a site; nothing, road, wall, mine, rubble, hall; the workers of each base.
@@ -22,24 +24,11 @@ addEventListener('keyup', (e) => held.delete(e.code));
 addEventListener('blur', () => held.clear());
 
 globalThis.colony = {
-  code: new URLSearchParams(location.search).get('join') ?? '',
-  token: sessionStorage.getItem('token') ?? '',
   pixels: new Uint8Array(SIZE * SIZE),
 
-  start(frame) {
-    const axis = (less, more) => held.has(more) - held.has(less);
-    requestAnimationFrame(function next(now) {
-      requestAnimationFrame(next);
-      frame(now, axis('KeyA', 'KeyD'), axis('KeyW', 'KeyS'), pressed.shift() ?? '');
-    });
-  },
-
-  // A reload then takes the same seat.
-  seated(code, token) {
-    sessionStorage.setItem('token', token);
-    history.replaceState(null, '', `?join=${code}`);
-    document.getElementById('invite').href = location.href;
-  },
+  axis: (less, more) => held.has(more) - held.has(less),
+  nextKey: () => pressed.shift() ?? '',
+  invite(link) { document.getElementById('invite').href = link; },
 
   drawMap() {
     const colors = new Uint32Array(image.data.buffer), { pixels } = colony;
@@ -74,7 +63,4 @@ globalThis.colony = {
   },
 };
 
-const go = new Go();
-WebAssembly.instantiateStreaming(fetch('game.wasm'), go.importObject)
-  .then(({ instance }) => go.run(instance))
-  .catch((error) => colony.say(`The game did not load: ${error.message}`));
+start();

@@ -14,9 +14,9 @@ import (
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/coop/profile/indexeddb"
-	"github.com/coopkit/coopkit/coop/rtc"
 	"github.com/coopkit/coopkit/examples/colony/world"
 	"github.com/coopkit/coopkit/rules"
+	kit "github.com/coopkit/coopkit/web/page"
 )
 
 // page is what page/main.js offers.
@@ -28,30 +28,23 @@ func main() {
 		page.Call("say", err.Error())
 		log.Fatal(err)
 	}
-	if code := page.Get("code").String(); code != "" {
-		client.Join(code, coop.JoinOptions{Token: coop.Token(page.Get("token").String())})
+	if code, token := kit.Invitation(); code != "" {
+		client.Join(code, coop.JoinOptions{Token: token})
 	} else {
 		client.Host(coop.HostOptions{})
 	}
 	a := &app{client: client, clipboard: tools["Digit1"]}
-	page.Call("start", js.FuncOf(func(_ js.Value, args []js.Value) any {
-		now := time.Duration(args[0].Float() * float64(time.Millisecond))
-		a.frame(now, world.Stick{X: int8(args[1].Int()), Y: int8(args[2].Int())}, args[3].String())
-		return nil
-	}))
-	select {}
+	axis := func(less, more string) int8 { return int8(page.Call("axis", less, more).Int()) }
+	kit.Frames(func(now time.Duration, _ bool) {
+		a.frame(now, world.Stick{X: axis("KeyA", "KeyD"), Y: axis("KeyW", "KeyS")}, page.Call("nextKey").String())
+	})
 }
 
 func newClient() (*coop.Client[world.World], error) {
-	location := js.Global().Get("location")
-	rooms, err := rtc.New(rtc.Options{
-		Server:     location.Get("origin").String(),
-		ICEServers: []rtc.ICEServer{{URLs: []string{"stun:" + location.Get("host").String()}}},
-	})
+	options, err := kit.Connect(coop.Options{PredictEvent: isOwnPaste})
 	if err != nil {
 		return nil, err
 	}
-	options := coop.Options{Rooms: rooms, Worker: coop.WorkerOptions{URL: "tick.js"}, PredictEvent: isOwnPaste}
 	// The profile's key gets a player its own base back. A second tab plays without one.
 	if player, err := indexeddb.Open(context.Background(), "colony", profile.Options{}); err == nil {
 		options.Identity = player
@@ -100,7 +93,8 @@ func (a *app) frame(now time.Duration, stick world.Stick, key string) {
 func (a *app) hear(e coop.Event) {
 	switch e := e.(type) {
 	case coop.Seated:
-		page.Call("seated", string(e.Token.Code()), string(e.Token))
+		kit.Remember(e.Token.Code(), e.Token)
+		page.Call("invite", kit.InviteLink(e.Token.Code()))
 	case coop.Lobby:
 		a.client.Start() // friends come in later
 	case coop.Predicted:

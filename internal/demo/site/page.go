@@ -15,7 +15,7 @@ import (
 var files embed.FS
 
 // Page returns the page's files, with index.html at the root. A server adds
-// game.wasm, wasm_exec.js, tick.js, config.json and the socket at signal.
+// game.wasm, coopkit.js, wasm_exec.js, tick.js, config.json and the socket at signal.
 func Page() fs.FS {
 	page, _ := fs.Sub(files, "page") // fails only on a malformed name
 	return page

@@ -37,7 +37,7 @@ func TestEveryFileAndElementThatIsNamedExists(t *testing.T) {
 			assert.Contains(t, texts["index.html"], `id="`+match[1]+`"`, name)
 		}
 	}
-	delete(used, "wasm_exec.js") // the server's
+	delete(used, "coopkit.js") // the server's
 	present := map[string]bool{}
 	for name := range texts {
 		present[name] = true

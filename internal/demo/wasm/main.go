@@ -13,6 +13,7 @@ import (
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/internal/demo/player"
 	"github.com/coopkit/coopkit/rules"
+	webpage "github.com/coopkit/coopkit/web/page"
 )
 
 func main() {
@@ -27,7 +28,7 @@ func main() {
 	// An invite link takes a seat at once, and that needs the player's key.
 	store := &profiles{player: p}
 	if page.Get("profiles").Truthy() {
-		store.server = &remote.Options{Server: page.Get("server").String()}
+		store.server = &remote.Options{Server: webpage.Network().Server}
 	}
 	_ = store.openInTime() // the summary tells of a failure
 	go saves.recall(p)
@@ -36,11 +37,7 @@ func main() {
 }
 
 func newPlayer(page js.Value, saves coop.SaveStore) (*player.Player, error) {
-	network := rtc.Options{Server: page.Get("server").String()}
-	if stun := page.Get("stun"); stun.Truthy() {
-		network.ICEServers = []rtc.ICEServer{{URLs: []string{stun.String()}}}
-	}
-	rooms, err := rtc.New(network)
+	rooms, err := rtc.New(webpage.Network())
 	if err != nil {
 		return nil, err
 	}

@@ -48,12 +48,12 @@ func (Rules) Spec() rules.Spec {
 // New makes the state of step 0.
 func (Rules) New(setup rules.Setup, _ *rules.Events) (*Game, error) {
 	g := &Game{Dice: fixed.Rand(setup.Seed), StepsLeft: seconds * 60}
-	g.Pen = g.somewhere()
+	g.Pen = vec(g.Dice.Between(200, width-200), height/2)
 	for i := range g.Sheep {
-		g.Sheep[i].At = g.somewhere()
+		g.Sheep[i] = g.newSheep()
 	}
 	for _, p := range setup.Players {
-		g.Dogs[p.Slot] = Dog{At: g.somewhere(), Here: true}
+		g.Dogs[p.Slot] = Dog{At: g.Pen.Add(g.anyWay(fixed.Int(30))), Here: true}
 	}
 	return g, nil
 }
@@ -84,25 +84,25 @@ func (Rules) Step(g *Game, in rules.PlayerInputs, out *rules.Events) {
 }
 
 func (g *Game) moveSheep(s *Sheep) {
-	s.Speed = s.Speed.Scale(fixed.One * 94 / 100).Add(fixed.Polar(fixed.One/8, fixed.Int(g.Dice.Between(0, 359))))
+	s.Speed = s.Speed.Scale(fixed.One * 94 / 100).Add(g.anyWay(fixed.One / 8))
 	for _, dog := range g.Dogs {
 		if dog.Here && s.At.Within(fixed.Int(70+4*dog.Barking), dog.At) {
 			s.Speed = s.Speed.Add(s.At.Sub(dog.At).Resize(fixed.One / 4))
 		}
 	}
 	s.At = onField(s.At.Add(s.Speed), 30) // a dog can always get behind it
-	if !s.At.Within(fixed.Int(penRadius), g.Pen) {
-		return
-	}
-	*s = Sheep{At: g.somewhere()}
-	g.Score++
-	if g.Score%5 == 0 {
-		g.Pen = g.somewhere()
+	if s.At.Within(fixed.Int(penRadius), g.Pen) {
+		*s = g.newSheep()
+		g.Score++
 	}
 }
 
-func (g *Game) somewhere() fixed.Vec {
-	return vec(g.Dice.Between(90, width-90), g.Dice.Between(90, height-90))
+func (g *Game) newSheep() Sheep {
+	return Sheep{At: onField(g.Pen.Add(g.anyWay(fixed.Int(g.Dice.Between(150, 400)))), 30)}
+}
+
+func (g *Game) anyWay(n fixed.Num) fixed.Vec {
+	return fixed.Polar(n, fixed.Int(g.Dice.Between(0, 359)))
 }
 
 func onField(v fixed.Vec, margin int32) fixed.Vec {

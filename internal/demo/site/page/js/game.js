@@ -1,5 +1,6 @@
 // Loads the Go program and wraps its bridge: see internal/demo/wasm/bridge.go.
 
+import { load } from '../coopkit.js';
 import { keepFile, recallFile } from './fetched.js';
 import { meter } from './meter.js';
 import { options } from './options.js';
@@ -10,52 +11,23 @@ const FIELDS = 10;
 const MAX_ITEMS = 8192;
 
 export async function loadGame({ onProgress, onFallback, onExit }) {
-  const go = new Go();
-  const [config, { instance }] = await Promise.all([
-    get('config.json').then((response) => response.json()),
-    download('game.wasm', onProgress).then((bytes) => WebAssembly.instantiate(bytes, go.importObject)),
-  ]);
+  const { go, config, run } = await load({ onProgress });
 
   // Most steps run in the kit's ticks, between frames. Every one enters Go here.
   const resume = go._resume.bind(go);
   go._resume = () => meter.time(resume);
 
-  const server = new URL('signal', location.href);
-  server.protocol = server.protocol.replace('http', 'ws');
   const bridge = await new Promise((onReady, onError) => {
     window.coopdemoPage = {
-      server: server.href,
-      stun: config.stunPort ? `stun:${location.hostname}:${config.stunPort}` : '',
       profiles: Boolean(config.profiles),
       classic: options.classic,
       crowded: options.bench,
       onReady, onError, onFallback, onSave: keepSave, keepFile, recallFile,
     };
-    go.run(instance).then(() => onExit('The program has exited.'), onExit);
+    run().then(() => onExit('The program has exited.'), onExit);
   });
   delete window.coopdemoPage;
   return wrap(bridge, config);
-}
-
-async function get(url) {
-  const response = await fetch(url);
-  if (!response.ok) throw new Error(`${url}: ${response.status} ${(await response.text()).slice(0, 300)}`);
-  return response;
-}
-
-async function download(url, onProgress) {
-  const response = await get(url);
-  // Content-Length counts gzipped bytes, and the stream gives unzipped ones.
-  const size = Number(response.headers.get('X-Wasm-Size'));
-  let received = 0;
-  const counted = response.body.pipeThrough(new TransformStream({
-    transform(chunk, output) {
-      received += chunk.length;
-      if (size) onProgress(received / size);
-      output.enqueue(chunk);
-    },
-  }));
-  return new Response(counted).arrayBuffer();
 }
 
 function wrap(bridge, config) {

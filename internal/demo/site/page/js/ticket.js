@@ -1,23 +1,8 @@
 // What a reload needs: the ticket that takes a seat back, the couch, and the run of a host who is alone. Each tab has its own.
 
+import { keep, recall } from '../coopkit.js';
+
 const [TICKET, COUCH, LONE_RUN, SAVE] = ['coopdemo.seat', 'coopdemo.couch', 'coopdemo.lone', 'coopdemo.save'];
-
-function recall(key) {
-  try {
-    return JSON.parse(sessionStorage.getItem(key));
-  } catch {
-    return null; // The browser forbids storage.
-  }
-}
-
-function keep(key, value) {
-  try {
-    sessionStorage.removeItem(key); // Should the new one not fit, the old one must not pass for it.
-    if (value) sessionStorage.setItem(key, JSON.stringify(value));
-  } catch {
-    // Then it lasts only as long as the page.
-  }
-}
 
 export function savedTicket() {
   const { code, token } = recall(TICKET) ?? {};

@@ -1,20 +1,17 @@
 // The link that brings friends and the lock that keeps them out, in the lobby and on the pause screen.
 
+import { copy, inviteLink } from '../../coopkit.js';
 import { options } from '../options.js';
 import { $, setText } from './dom.js';
 
 const LOCKS = ['lock', 'run-lock'];
-const LOCAL_HOSTS = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 
 export class Invite {
   #places = [[$('invite'), $('copy')], [$('run-invite'), $('run-copy')]];
   #locked = false;
 
   constructor(game) {
-    const { config } = game;
     for (const id of LOCKS) $(id).onclick = () => game.setLocked(!this.#locked);
-    // Friends cannot reach this machine by the name that it calls itself.
-    this.origin = (LOCAL_HOSTS.test(location.hostname) && config.origin) || location.origin;
     for (const [field, button] of this.#places) {
       field.onfocus = () => field.select();
       button.onclick = () => copy(field, button);
@@ -35,7 +32,7 @@ export class Invite {
 
   // Shows the link to a room, or to none.
   show(code) {
-    const link = `${this.origin}${location.pathname}?join=${code}${options.classic ? '&classic=1' : ''}`;
+    const link = `${inviteLink(code)}${options.classic ? '&classic=1' : ''}`;
     $('run-invitation').hidden = !code || options.classic;
     for (const [field, button] of this.#places) {
       if (field.value === link) continue;
@@ -43,17 +40,4 @@ export class Invite {
       button.textContent = 'Copy';
     }
   }
-}
-
-// Plain HTTP has no clipboard API. If all else fails the link stays selected.
-async function copy(field, button) {
-  let copied = true;
-  try {
-    await navigator.clipboard.writeText(field.value);
-  } catch {
-    field.focus();
-    copied = document.execCommand('copy');
-    if (copied) button.focus();
-  }
-  button.textContent = copied ? 'Copied' : 'Selected';
 }

@@ -1,0 +1,119 @@
+package page
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/rules"
+	"github.com/coopkit/coopkit/signal"
+	"github.com/coopkit/coopkit/testing/cooptest"
+	"github.com/coopkit/coopkit/testing/testgame"
+)
+
+func TestInput(t *testing.T) {
+	in := parseInput("KeyA,ArrowRight,KeyS,Pointer|Space|12|-3|a|b")
+	x, y := in.Stick()
+	assert.Equal(t, []any{int8(0), int8(1), 12.0, -3.0, "a|b"}, []any{x, y, in.X, in.Y, in.Typed})
+	assert.Equal(t, []bool{true, false, true, false}, []bool{in.Held("KeyQ", Pointer), in.Held("Space"), in.Pressed("Space"), in.Pressed("")})
+	assert.Zero(t, parseInput(""))
+}
+
+func FuzzInput(f *testing.F) {
+	f.Add("KeyA||NaN|0|")
+	f.Fuzz(func(t *testing.T, line string) { require.False(t, parseInput(line).Held("")) })
+}
+
+// tabs are pages on one network.
+type tabs struct {
+	t       *testing.T
+	ticker  cooptest.Ticker
+	network *cooptest.Network
+	open    []*tab
+}
+
+type tab struct {
+	*lobby[testgame.Game]
+
+	endpoint *cooptest.Endpoint
+	pressed  uint32
+	// storedCode and storedToken are what a reload would find.
+	storedCode  signal.Code
+	storedToken coop.Token
+}
+
+func newTabs(t *testing.T) *tabs {
+	ts := &tabs{t: t}
+	ts.network = cooptest.NewNetwork(&ts.ticker, cooptest.NetworkOptions{Seed: 1})
+	return ts
+}
+
+func (ts *tabs) visit(code signal.Code, token coop.Token) *tab {
+	p, game := &tab{endpoint: ts.network.NewEndpoint()}, &Game[testgame.Game]{Rules: testgame.Rules{Netcode: rules.Resilient}}
+	client, err := coop.NewClient(game.Rules, coop.Options{Rooms: p.endpoint, Ticker: &ts.ticker})
+	require.NoError(ts.t, err)
+	p.lobby = &lobby[testgame.Game]{client: client, game: game, online: true, remember: func(code signal.Code, token coop.Token) {
+		p.storedCode, p.storedToken = code, token
+	}}
+	p.enter(string(code), token)
+	ts.open = append(ts.open, p)
+	ts.pass(time.Second)
+	return p
+}
+
+func (ts *tabs) pass(d time.Duration) {
+	for ; d > 0; d -= cooptest.FrameInterval {
+		ts.ticker.Advance(cooptest.FrameInterval)
+		for _, p := range ts.open {
+			for e := range p.client.Update(coop.Controls{Pressed: p.pressed}) {
+				p.hear(e)
+			}
+			p.pressed = 0
+			p.follow()
+		}
+	}
+}
+
+func TestFromTheLinkToARematchUnderANewHost(t *testing.T) {
+	ts := newTabs(t)
+	host := ts.visit("", "")
+	assert.Equal(t, panel{stage: stageLobby, status: "Waiting for more players.", code: host.storedCode, players: []string{"Host"}}, host.panel)
+	heir, third := ts.visit(host.code, ""), ts.visit(host.code, "")
+	heir.rename("Bo")
+	ts.pass(time.Second)
+	assert.Equal(t, []string{"Host", "Bo", "Guest 3"}, host.players)
+	assert.Equal(t, []bool{true, false}, []bool{host.canStart, heir.canStart})
+
+	host.client.Start()
+	ts.pass(time.Second)
+	require.Equal(t, stagePlaying, third.stage)
+	host.client.Leave()
+	ts.pass(3 * time.Second)
+	third.pressed = testgame.ButtonFinish
+	ts.pass(2 * time.Second)
+	require.Equal(t, []stage{stageEnded, stageEnded}, []stage{heir.stage, third.stage})
+	require.Equal(t, []bool{true, false}, []bool{heir.canRepeat, third.canRepeat})
+
+	heir.client.Rematch()
+	ts.pass(time.Second)
+	assert.Equal(t, stageLobby, third.stage)
+}
+
+func TestAReloadWhoseRoomIsGoneOpensAnother(t *testing.T) {
+	ts := newTabs(t)
+	first := ts.visit("", "")
+	first.client.Leave()
+	ts.pass(time.Second)
+	again := ts.visit(first.storedCode, first.storedToken)
+	assert.Equal(t, stageLobby, again.stage)
+	assert.NotEqual(t, first.storedCode, again.code)
+
+	stranger := ts.visit(first.storedCode, "")
+	assert.Equal(t, stageFailed, stranger.stage, "a friend's dead link is no new room")
+	stranger.open(true)
+	ts.pass(time.Second)
+	assert.Equal(t, panel{stage: stageLobby, players: []string{"Host"}, canStart: true}, stranger.panel)
+}
