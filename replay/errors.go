@@ -20,6 +20,9 @@ var (
 
 var errUnreadable = errors.New("a chunk is unreadable")
 
+// isOutdated reports whether an error says that a replay is of this game, as it once was.
+func isOutdated(err error) bool { return errors.Is(err, ErrVersion) || errors.Is(err, ErrContent) }
+
 // MismatchError says that the state here is not the one that was recorded.
 type MismatchError struct {
 	Step rules.Step

@@ -49,8 +49,7 @@ func (o *Opening[G]) checkSlots(slots int) error {
 }
 
 func (o *Opening[G]) upgrades(mismatch error) bool {
-	outdated := errors.Is(mismatch, ErrVersion) || errors.Is(mismatch, ErrContent)
-	return outdated && o.state.Upgrade != nil && o.replay.format > 1
+	return isOutdated(mismatch) && o.state.Upgrade != nil && o.replay.format > 1
 }
 
 // Next does one step's work, on the content of the header's settings. It returns nil until it is done.

@@ -21,6 +21,8 @@ type Player[G any] struct {
 	spec    rules.Spec
 	state   rules.State[G]
 	content *content.Set
+	// inputsOnly is nil unless [NewInputPlayer] made the player.
+	inputsOnly *inputsOnly[G]
 
 	current  *G
 	playback *lockstep.Playback
@@ -61,29 +63,37 @@ func (c *cursor) read() (record []byte, hash rules.Hash, err error) {
 // as that of [Player.Next].
 func NewPlayer[G any](r *Replay, game rules.CoopRules[G], c *content.Set) (*Player[G], error) {
 	p := &Player[G]{replay: r, rules: game, content: c}
-	err := p.guard(func() (err error) {
-		if p.spec, err = game.Spec().Resolve(); err != nil {
-			return err
-		}
-		if err = r.Header.check(p.spec, c); err != nil {
-			return err
-		}
-		p.spec.HashInterval = r.Header.HashInterval
-		p.state = game.State()
-		if r.format == 1 {
-			if p.state, err = asInFormat1(p.state); err != nil {
-				return err
-			}
-		}
-		if p.state, err = p.state.Resolve(c); err != nil {
-			return err
-		}
-		return p.load(r.start)
-	})
-	if err != nil {
+	if err := p.guard(p.start); err != nil {
 		return nil, err
 	}
 	return p, nil
+}
+
+func (p *Player[G]) start() (err error) {
+	if p.spec, err = p.rules.Spec().Resolve(); err != nil {
+		return err
+	}
+	p.state = p.rules.State()
+	err = p.replay.Header.check(p.spec, p.content)
+	if p.inputsOnly != nil && isOutdated(err) {
+		err = nil
+		if p.inputsOnly.upgrade == nil && p.replay.format > 1 {
+			p.inputsOnly.upgrade = p.state.Upgrade
+		}
+	}
+	if err != nil {
+		return err
+	}
+	p.spec.HashInterval = p.replay.Header.HashInterval
+	if p.replay.format == 1 {
+		if p.state, err = asInFormat1(p.state); err != nil {
+			return err
+		}
+	}
+	if p.state, err = p.state.Resolve(p.content); err != nil {
+		return err
+	}
+	return p.load(p.replay.start)
 }
 
 // State returns the present state, which the caller must not change or keep.
@@ -173,6 +183,9 @@ func damaged(step rules.Step, err error) error {
 }
 
 func (p *Player[G]) advance() error {
+	if p.inputsOnly != nil && p.inputsOnly.ended {
+		return io.EOF
+	}
 	for len(p.at.entries) == 0 {
 		if p.at.next == len(p.replay.chunks) {
 			if p.replay.CutOff {
@@ -219,6 +232,10 @@ func (p *Player[G]) simulate() error {
 	ended := slices.ContainsFunc(p.events, p.rules.RunEnded)
 	if checkpoint, made := p.playback.Stepped(ended, p.hash); made {
 		simulated = checkpoint.Hash
+	}
+	if p.inputsOnly != nil {
+		p.inputsOnly.ended = ended
+		return nil
 	}
 	if recorded != simulated {
 		return &MismatchError{p.Step(), recorded, simulated}

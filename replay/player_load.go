@@ -25,7 +25,7 @@ func (p *Player[G]) load(offset int) error {
 	if c.kind == tape.KindSetup {
 		state, err = p.setUp(start, snapshot)
 	} else {
-		state, err = p.state.Load(snapshot.State)
+		state, err = p.restore(snapshot.State)
 	}
 	if err != nil {
 		return fmt.Errorf("the game could not make the replay's state of step %d: %w", c.number, err)
@@ -34,6 +34,9 @@ func (p *Player[G]) load(offset int) error {
 	p.current, p.playback = state, playback
 	p.diverged = false
 	switch {
+	case p.inputsOnly != nil:
+		p.inputsOnly.ended = false
+		return nil
 	case hash == snapshot.StateHash:
 		return nil
 	case c.kind == tape.KindSetup:
