@@ -133,7 +133,7 @@ func (c *checker[G]) onlyHashDiffers(s *script, m *mismatch) bool {
 
 // describe lists the fields in which a mismatch differs from the recorded run.
 func (c *checker[G]) describe(s *script, m *mismatch) *fault {
-	f := &fault{cause: m.cause, seed: s.Seed, done: m.done}
+	f := &fault{cause: m.cause, script: s, done: m.done}
 	if m.cause == shallowCopy {
 		f.done++ // the copy was a step ahead
 	}

@@ -1,6 +1,7 @@
 package synccheck
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 )
@@ -8,7 +9,8 @@ import (
 // fault is a finding, as the game's developer reads it.
 type fault struct {
 	cause cause
-	seed  uint64
+	// script is the run that it was found in.
+	script *script
 	// done counts the steps that had begun.
 	done    int
 	details []string
@@ -18,19 +20,32 @@ type fault struct {
 
 func (f *fault) Error() string {
 	var b strings.Builder
-	when := "in New"
-	if f.done > 0 {
-		when = fmt.Sprintf("step %d", f.done-1)
+	seeded := f.script.Excerpt == nil
+	if seeded {
+		fmt.Fprintf(&b, "seed %d, ", f.script.Seed)
 	}
-	fmt.Fprintf(&b, "seed %d, %s: %s\n", f.seed, when, f.cause.what)
+	fmt.Fprintf(&b, "%s: %s\n", f.when(), f.cause.what)
 	for _, detail := range f.details {
 		fmt.Fprintf(&b, "    %s\n", detail)
 	}
 	if f.cause.likely != "" {
 		fmt.Fprintf(&b, "Likely cause: %s.\n%s\n", f.cause.likely, f.cause.fix)
 	}
-	fmt.Fprintf(&b, "To play this run alone, set Seed: %d, Seeds: 1.", f.seed)
-	return b.String()
+	if seeded {
+		fmt.Fprintf(&b, "To play this run alone, set Seed: %d, Seeds: 1.", f.script.Seed)
+	}
+	return strings.TrimSuffix(b.String(), "\n")
+}
+
+func (f *fault) when() string {
+	from := cmp.Or(f.script.Excerpt, &excerpt{})
+	switch {
+	case f.done > 0:
+		return fmt.Sprintf("step %d", int(from.First)+f.done-1)
+	case from.State != nil:
+		return fmt.Sprintf("on loading the state of step %d", from.First)
+	}
+	return "in New"
 }
 
 // cause is what was seen, what probably lies behind it, and what to do.

@@ -36,7 +36,7 @@ func (c *checker[G]) pass(r *run[G], play func(*run[G]) *fault) (f *fault) {
 		}
 	})
 	if f != nil {
-		f.seed, f.done = r.script.Seed, r.done
+		f.script, f.done = r.script, r.done
 	}
 	return f
 }

@@ -15,6 +15,8 @@ type script struct {
 	Settings []byte
 	Players  []rules.Player
 	Steps    []rules.PlayerInputs
+	// Excerpt is nil unless the script is a part of a replay.
+	Excerpt *excerpt
 	// Digests[i] is of the state after i steps.
 	Digests []digest
 
@@ -39,6 +41,12 @@ type run[G any] struct {
 func (r *run[G]) thorough() bool { return r.suspect == r.done+1 }
 
 func (r *run[G]) begin() {
+	if e := r.script.Excerpt; e != nil && e.State != nil {
+		g, err := r.state.Load(bytes.Clone(e.State))
+		must("Load", err)
+		r.g = g
+		return
+	}
 	var out rules.Events
 	setup := rules.Setup{Content: r.Content, Seed: r.script.Seed, Settings: cloneBytes(r.script.Settings), Players: clonePlayers(r.script.Players)}
 	g, err := r.rules.New(setup, &out)
