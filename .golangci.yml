@@ -252,6 +252,14 @@ linters:
           list-mode: lax
           files: ["${base-path}/cmd/coopkit/internal/vet/*.go"]
           deny: *ours
+        testfrom:
+          list-mode: lax
+          files: ["${base-path}/cmd/coopkit/internal/testfrom/*.go", "!$test"]
+          deny: *ours
+          allow:
+            - github.com/coopkit/coopkit/cmd/coopkit/internal/vet$
+            - github.com/coopkit/coopkit/content$
+            - github.com/coopkit/coopkit/replay$
         signal:
           list-mode: lax
           files: ["${base-path}/signal/*.go", "!$test"]
@@ -483,6 +491,7 @@ linters:
             - github.com/coopkit/coopkit/content$
             - github.com/coopkit/coopkit/internal/diff
             - github.com/coopkit/coopkit/internal/state$
+            - github.com/coopkit/coopkit/replay$
             - github.com/coopkit/coopkit/rules$
         cooptest:
           list-mode: lax
@@ -495,6 +504,8 @@ linters:
             - github.com/coopkit/coopkit/coop/flow$
             - github.com/coopkit/coopkit/coop/profile
             - github.com/coopkit/coopkit/internal/synccheck
+            - github.com/coopkit/coopkit/lockstep$
+            - github.com/coopkit/coopkit/replay$
             - github.com/coopkit/coopkit/rules$
             - github.com/coopkit/coopkit/signal$
             - github.com/coopkit/coopkit/testing/profiletest$

@@ -5,6 +5,7 @@
 //	coopkit build           write a game as a static site
 //	coopkit hash PATH       print the hash of a JSON file, or of a folder of content
 //	coopkit inspect FILE    describe a replay or a desync report
+//	coopkit test-from FILE  write a Go test that plays one
 //	coopkit vet PACKAGES report code that can break a game's determinism
 package main
 
@@ -19,6 +20,8 @@ type commands struct {
 	Hash    hashCommand    `cmd:"" help:"Print the hash of a JSON file, or of a folder of content."`
 	Inspect inspectCommand `cmd:"" help:"Describe a replay or a desync report."`
 	Vet     vetCommand     `cmd:"" help:"Report code that can break a game's determinism."`
+
+	TestFrom testFromCommand `cmd:"" help:"Write a Go test that plays a recording or a desync report."`
 }
 
 func main() {

@@ -2,6 +2,7 @@ package vet
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"go/token"
 	"maps"
@@ -24,6 +25,9 @@ var (
 	trustedModules = []string{"github.com/fxamacker/cbor/v2", "github.com/go-json-experiment/json"}
 )
 
+// ErrNoPackages says that the patterns name no Go code.
+var ErrNoPackages = errors.New("no packages match")
+
 // program is the code under test.
 type program struct {
 	fset *token.FileSet
@@ -40,7 +44,7 @@ func load(ctx context.Context, patterns []string) (*program, error) {
 		return nil, err
 	}
 	if len(listed) == 0 {
-		return nil, fmt.Errorf("no packages match %s", strings.Join(patterns, " "))
+		return nil, fmt.Errorf("%w %s", ErrNoPackages, strings.Join(patterns, " "))
 	}
 	named, worthReading := map[string]bool{}, map[string]bool{}
 	for _, pkg := range listed {
@@ -56,7 +60,7 @@ func load(ctx context.Context, patterns []string) (*program, error) {
 		return worthReading[pkg.PkgPath]
 	}, nil)
 	if len(worthReading) == 0 {
-		return nil, errNoGame
+		return nil, ErrNoGame
 	}
 
 	p := &program{fset: token.NewFileSet()}

@@ -24,7 +24,8 @@ type Finding struct {
 	Path []string
 }
 
-var errNoGame = errors.New("found no game: no type in these packages implements rules.CoopRules")
+// ErrNoGame says that the packages compile, and hold no rules.
+var ErrNoGame = errors.New("found no game: no type in these packages implements rules.CoopRules")
 
 // Check returns, in order of position, the findings for the games in the
 // packages that the patterns name. It runs the go command in the current folder.
@@ -35,7 +36,7 @@ func Check(ctx context.Context, patterns ...string) ([]Finding, error) {
 	}
 	games := findGames(p.named)
 	if len(games) == 0 {
-		return nil, errNoGame
+		return nil, ErrNoGame
 	}
 	waived, findings := readWaivers(p)
 	reached := reach(p, games, waived)
