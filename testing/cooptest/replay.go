@@ -21,6 +21,9 @@ import (
 type ReplayOptions[G any] struct {
 	// Content loads what the run was played with.
 	Content coop.ContentLoader
+	// Match takes the place of Content in a game that loads its matches. It gets the
+	// host's settings, as load.Once does.
+	Match func(ctx context.Context, settings []byte) (*content.Set, error)
 	// InputsOnly plays the inputs and checks no hash, for a game or content that has changed
 	// since. Another Spec.Version has the same effect.
 	InputsOnly bool
@@ -124,13 +127,17 @@ func (r *replayRun[G]) load(path string) error {
 	if r.recorded, err = replay.Read(file); err != nil {
 		return err
 	}
-	if r.Content != nil {
-		if r.content, err = r.Content(context.Background()); err != nil {
-			return fmt.Errorf("loading the content: %w", err)
-		}
+	switch {
+	case r.Match != nil:
+		r.content, err = r.Match(context.Background(), r.recorded.Header.Settings)
+	case r.Content != nil:
+		r.content, err = r.Content(context.Background())
+	}
+	if err != nil {
+		return fmt.Errorf("loading the content: %w", err)
 	}
 	if r.content == nil && r.recorded.Header.Content != (content.Hash{}) {
-		return errors.New("the run was played with content: load it in ReplayOptions.Content")
+		return errors.New("the run was played with content: load it in ReplayOptions.Content or Match")
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package cooptest_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"io"
 	"maps"
@@ -15,6 +16,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/coopkit/coopkit/content"
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/cooptest"
@@ -74,7 +76,7 @@ func recordRaid(t *testing.T, host, guest raidRules, load coop.ContentLoader) (r
 	table := cooptest.NewTable(t, host, cooptest.TableOptions{Players: 1})
 	table.Players[0].Leave()
 	first := table.Add(host, coop.Options{Content: load, Record: func() (io.WriteCloser, error) { return file, nil }})
-	first.Host(coop.HostOptions{})
+	first.Host(coop.HostOptions{Settings: []byte("1")})
 	table.Advance(time.Second)
 	table.Add(guest, coop.Options{Content: load}).Join(string(first.Lobby().Code), coop.JoinOptions{})
 	table.Advance(time.Second)
@@ -211,4 +213,7 @@ func TestReplayAsksForTheContent(t *testing.T) {
 	assert.Contains(t, replayFailure(raidRules{}, path, raidOptions{Content: bats("2")}), "made with other content")
 	assert.EqualValues(t, 200, cooptest.Replay(t, raidRules{}, path, raidOptions{Content: bats("1")}).Steps)
 	assert.EqualValues(t, 200, cooptest.Replay(t, raidRules{}, path, raidOptions{Content: bats("2"), InputsOnly: true}).Steps)
+
+	match := func(ctx context.Context, settings []byte) (*content.Set, error) { return bats(string(settings))(ctx) }
+	assert.EqualValues(t, 200, cooptest.Replay(t, raidRules{}, path, raidOptions{Match: match}).Steps)
 }

@@ -37,7 +37,7 @@ func {{.Function}}(t *testing.T) {
 {{- end}}
 	last := cooptest.Replay(t, {{.Rules}}, {{printf "%q" .DataFile}}, cooptest.ReplayOptions[{{.State}}]{
 {{- if .NeedsContent}}
-		Content: nil, // Load the run's content here, as in coop.Options.
+		Content: nil, // Load the run's content here, as in coop.Options, or set Match.
 	{{end -}}
 	})
 
