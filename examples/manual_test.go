@@ -26,7 +26,7 @@ var (
 		kit + "content", kit + "content/load", kit + "rules", kit + "rules/fixed", kit + "rules/round", kit + "replay", kit + "signal",
 		kit + "coop", kit + "coop/rtc", kit + "coop/flow", kit + "coop/smooth", kit + "coop/saves", kit + "coop/profile", kit + "coop/profile/career", kit + "web/page",
 	}
-	nativeImports  = []string{"testing", kit + "testing/cooptest", kit + "coop/profile/bolt", kit + "web/serve", kit + "coop/dedicated"}
+	nativeImports  = []string{"testing", kit + "testing/cooptest", kit + "coop/profile/bolt", kit + "web/serve", kit + "coop/dedicated", kit + "coop/profile/remote"}
 	browserImports = []string{"syscall/js", kit + "coop/profile/indexeddb"}
 
 	inBrowser   = regexp.MustCompile(`\b(js|indexeddb|page)\.[A-Z]\w+\(`)
