@@ -1,4 +1,4 @@
-// Package examples holds programs to read and to copy. docs/tutorial.md walks through them.
+// Package examples holds programs to read and to copy. examples/smallest/README.md walks through them.
 // They are no part of the kit's API, and may change in any release.
 //
 //   - smallest is a whole online game in one file.

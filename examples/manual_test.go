@@ -39,11 +39,9 @@ var (
 // TestTheManualsCodeCompiles checks the types of every block, with the names that
 // testdata/given.go.txt declares. A block may leave things unused, and elide with "...".
 func TestTheManualsCodeCompiles(t *testing.T) {
-	pages, err := filepath.Glob("../docs/*.md")
-	require.NoError(t, err)
 	native, browser := load(t, nil, nativeImports), load(t, []string{"GOOS=js", "GOARCH=wasm"}, browserImports)
 	blocks := 0
-	for _, page := range append(pages, "../README.md") {
+	for _, page := range pages(t) {
 		text, err := os.ReadFile(page)
 		require.NoError(t, err)
 		for _, block := range goBlock.FindAllStringSubmatch(strings.ReplaceAll(string(text), "\r", ""), -1) {
@@ -51,10 +49,8 @@ func TestTheManualsCodeCompiles(t *testing.T) {
 			if inBrowser.MatchString(block[1]) {
 				platform = browser
 			}
-			if page := filepath.Base(page); page != "tutorial.md" { // whose code is the examples'
-				assert.Empty(t, platform.faults(given(t, page, block[1])+program(block[1])), "%s:\n%s", page, block[1])
-				blocks++
-			}
+			assert.Empty(t, platform.faults(given(t, filepath.Base(page), block[1])+program(block[1])), "%s:\n%s", page, block[1])
+			blocks++
 		}
 	}
 	assert.Greater(t, blocks, 20)

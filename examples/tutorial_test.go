@@ -31,7 +31,7 @@ func TestTheTutorialsCodeIsTheExamples(t *testing.T) {
 		sources = append(sources, read(t, path))
 	}
 	var all string
-	for _, block := range goBlock.FindAllStringSubmatch(read(t, "../docs/tutorial.md"), -1) {
+	for _, block := range goBlock.FindAllStringSubmatch(read(t, "../examples/smallest/README.md"), -1) {
 		found := slices.ContainsFunc(sources, func(source string) bool { return strings.Contains(source, block[1]) })
 		assert.True(t, found, "no example has:\n%s", block[1])
 		all += block[1] + "\n"

@@ -175,7 +175,7 @@ func TestAConfirmedInputThatFailsItsCodecNeverReachesTheGame(t *testing.T) {
 	assert.Zero(t, s.peers[1].game.steps)
 }
 
-// The bytes are those that docs/protocol.md explains.
+// The bytes are those that docs/reference/protocol.md explains.
 func TestTheWireFormat(t *testing.T) {
 	s := newStar(t, testSpec, 2, 1)
 	s.delay = tick

@@ -3,7 +3,7 @@
 //
 // A connection holds one seat. It starts with [Create] or [Join], and closing it
 // leaves the room, unless the room has a grace: then the seat waits for its
-// [Token]. docs/signalling.md is the wire standard.
+// [Token]. docs/reference/signalling.md is the wire standard.
 package signal
 
 // Version is the protocol's version. New fields and new kinds of message do

@@ -1,5 +1,5 @@
 // Coopdemo serves coopkit's demo game to browsers, and plays it with bots.
-// docs/coopdemo.md is its manual.
+// docs/reference/coopdemo.md is its manual.
 package main
 
 import "github.com/coopkit/coopkit/internal/cli"

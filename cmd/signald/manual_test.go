@@ -17,7 +17,7 @@ import (
 )
 
 // manual is the guide and then the reference.
-func manual(t *testing.T) string { return docsPage(t, "operating.md") + docsPage(t, "signald.md") }
+func manual(t *testing.T) string { return docsPage(t, "operating.md") + docsPage(t, "reference/signald.md") }
 
 func docsPage(t *testing.T, name string) string {
 	text, err := os.ReadFile("../../docs/" + name)
@@ -29,7 +29,7 @@ func docsPage(t *testing.T, name string) string {
 // with its row's second.
 func listed(t *testing.T, name string) map[string]string {
 	found := map[string]string{}
-	for row := range strings.Lines(docsPage(t, "signald.md")) {
+	for row := range strings.Lines(docsPage(t, "reference/signald.md")) {
 		if cells := strings.Split(row, "|"); strings.HasPrefix(row, "| `") {
 			for _, name := range regexp.MustCompile(name).FindAllString(cells[1], -1) {
 				found[name] = strings.Trim(cells[2], " `")
@@ -72,6 +72,6 @@ func TestTheManualHasEveryGuardAndReason(t *testing.T) {
 	_, page := get(t, "http://"+s.addr(t, "serving metrics")+"/metrics")
 	values := regexp.MustCompile(`\{(?:guard|reason)="(\w+)"`).FindAllStringSubmatch(page, -1)
 	require.NotEmpty(t, values)
-	text := docsPage(t, "signald.md")
+	text := docsPage(t, "reference/signald.md")
 	assert.Empty(t, slices.DeleteFunc(values, func(value []string) bool { return strings.Contains(text, "`"+value[1]+"`") }))
 }

@@ -148,7 +148,7 @@ func TestEachOfTheOperatorsCommandsIsFoundAndInTheManual(t *testing.T) {
 	var names []string
 	for _, command := range parser.Model.Children {
 		names = append(names, command.Name)
-		assert.Contains(t, docsPage(t, "signald.md"), "`signald "+command.Name)
+		assert.Contains(t, docsPage(t, "reference/signald.md"), "`signald "+command.Name)
 	}
 	assert.Equal(t, operatorCommandNames, names)
 

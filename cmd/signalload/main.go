@@ -1,7 +1,7 @@
 //go:build !js
 
 // Signalload puts a signalling server of your own under load, and measures what
-// that costs it. docs/performance.md has the method and the figures.
+// that costs it. docs/reference/performance.md has the method and the figures.
 package main
 
 import (

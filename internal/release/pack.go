@@ -13,7 +13,7 @@ import (
 
 // companions match what goes beside the programs at its own path, so that the manual's links hold.
 var companions = []string{
-	"README.md", "CHANGELOG.md", "CONTRIBUTING.md", "LICENSE", "docs/*.md", "docs/img/*",
+	"README.md", "CHANGELOG.md", "CONTRIBUTING.md", "LICENSE", "docs/*.md", "docs/reference/*.md", "docs/img/*",
 	"cmd/signald/signald.service", "cmd/signald/Dockerfile", "cmd/signald/compose.yaml",
 	"examples/*/*.go", "examples/*/*/*.go", "examples/*/page/*",
 }

@@ -2,7 +2,7 @@
 //
 // [For] compiles a type once into nodes that say where its numbers and references lie.
 // The work then goes by offsets, and memory without references moves in one piece.
-// docs/formats.md has the saved form.
+// docs/reference/formats.md has the saved form.
 package state
 
 import (

@@ -10,7 +10,7 @@ import (
 	"github.com/coopkit/coopkit/internal/browser"
 )
 
-// Run plays the game in the page, and never returns. It fills the elements that docs/browser.md lists.
+// Run plays the game in the page, and never returns. It fills the elements that docs/reference/browser.md lists.
 func Run[G any](game Game[G]) {
 	options, err := Connect(game.options())
 	var client *coop.Client[G]

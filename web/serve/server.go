@@ -1,6 +1,6 @@
 // Package serve puts a browser game on one address: its page, its wasm, a
 // signalling server and STUN. It also builds that wasm, so that none has to be
-// committed. docs/browser.md tells how to do the same for another game.
+// committed. docs/reference/browser.md tells how to do the same for another game.
 package serve
 
 import (

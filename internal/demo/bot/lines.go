@@ -15,7 +15,7 @@ import (
 )
 
 // lineOf returns the line for an event of the client, if it has one. Scripts rely on the
-// names of the fields, which docs/coopdemo.md lists.
+// names of the fields, which docs/reference/coopdemo.md lists.
 func lineOf(e coop.Event) (Line, bool) {
 	var l Line
 	switch e := e.(type) {

@@ -1,6 +1,6 @@
 // Package cluster is one node of many that share their rooms, as a pure state machine
 // around a [room.Hub]. Frames, other nodes' mail, the store's answers and the time go
-// in; frames, mail and requests of the store come out. docs/cluster.md has the design.
+// in; frames, mail and requests of the store come out. docs/reference/cluster.md has the design.
 //
 // The caller makes one call at a time, and gives each a time that never goes back. After
 // each it starts the [Node.Requests], and sees to it that [Node.Mail] is sent in order.

@@ -1,5 +1,5 @@
 // Package metrics shows a signalling server's figures to Prometheus.
-// docs/signald.md lists them.
+// docs/reference/signald.md lists them.
 package metrics
 
 import (

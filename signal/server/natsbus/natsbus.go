@@ -1,5 +1,5 @@
 // Package natsbus joins signalling servers into a cluster over NATS 2.9 or later, with
-// JetStream. docs/cluster.md is the manual.
+// JetStream. docs/reference/cluster.md is the manual.
 package natsbus
 
 import (

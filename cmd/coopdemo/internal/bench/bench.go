@@ -1,6 +1,6 @@
 // Package bench measures the netcode: the demo's bots play over real WebRTC on
 // loopback, while their packets are delayed and dropped as on a bad link.
-// docs/performance.md has the method and the figures.
+// docs/reference/performance.md has the method and the figures.
 package bench
 
 import (

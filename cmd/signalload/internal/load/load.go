@@ -1,7 +1,7 @@
 //go:build !js
 
 // Package load puts a signalling server or a cluster under load, and measures what
-// that costs and how rooms fare through faults. docs/performance.md has the method and the figures.
+// that costs and how rooms fare through faults. docs/reference/performance.md has the method and the figures.
 package load
 
 import (
