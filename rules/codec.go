@@ -9,6 +9,9 @@ import (
 // Codec turns one kind of input into bytes and back. Every peer, the sender
 // too, reads the bytes, so all see the same value. Make one with [Packed] or
 // [CBOR], name it in the [Spec], and read inputs with it in Step.
+//
+// A value that fails its codec is an error at the sender, and the host removes a guest
+// that sends one anyway. So Step has no error to handle.
 type Codec[T any] struct {
 	format  format[T]
 	maxSize int

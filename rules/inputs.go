@@ -18,8 +18,9 @@ type Step uint32
 // PlayerInputs is one step. Apply Left first, then Joined, then Inputs.
 type PlayerInputs struct {
 	Step Step
-	// Host is the slot of the player who confirmed the step. It is [NoSlot] for a dedicated
-	// host, and while a successor has yet to enter the run.
+	// Host is the slot of the player who confirmed the step: 0 until a migration. It is
+	// [NoSlot] for a dedicated host, and while a successor has yet to enter the run. Every
+	// peer sees the same value, so the rules may depend on it.
 	Host Slot
 	// Left lists who leaves the run on this step.
 	Left []Departure
@@ -59,7 +60,8 @@ type Input struct {
 	Missing bool
 	// Held is the state of sticks and held keys, or empty if nothing is held.
 	Held []byte
-	// Pressed has one bit for each button. A press lands on exactly one step.
+	// Pressed has one bit for each button. A press lands on exactly one step, so a button
+	// that is pressed twice takes two steps.
 	Pressed uint32
 	// Answer rides every step until it is settled, and a few steps beyond.
 	Answer []byte

@@ -29,9 +29,28 @@ const (
 	LateJoin
 	// Migration lets a guest take over from a host that is lost. It needs Rejoin.
 	Migration
-	// Healing gives a peer whose state has diverged the state that most have, and
-	// lets the run go on. It goes with either preset, and is part of neither,
-	// since a desync is a fault of the game that is best seen.
+	// Healing lets a run go on after a desync. Each odd peer, be it a guest, the host or a
+	// spectator, takes the state that most have. It goes with either preset, and is part of
+	// neither, since it hides a bug in the game.
+	//
+	// A desync check calls Step on a few seconds' worth of other states. A game whose Step
+	// takes half of its time or more runs slow meanwhile, and on the host that slows
+	// everybody.
+	//
+	// Healing has these limits:
+	//
+	//   - A guest that is odd a fourth time, each within a minute of the last (or 60 hash
+	//     intervals, if that is longer), fails with the reason desync. It leaves the run with
+	//     the cause [Desynced].
+	//   - A host fails likewise. Under [Migration] a guest takes over, and otherwise all fail
+	//     with the report.
+	//   - A peer fails likewise, and at once, if its state ended the run on another step than
+	//     the majority's. An end cannot be taken back.
+	//   - If the host is lost before an odd peer is healed, the verdict stands for 30 s. That
+	//     peer has no vote and gives nobody its state, even as the new host.
+	//   - If the run ends and an outage parts the players before the verdict, those who saw
+	//     the difference fail with the reason desync.
+	//   - A state over 64 MiB is not sent, so the peer stays odd and is removed.
 	Healing
 
 	everyPart = 1<<iota - 1

@@ -6,6 +6,44 @@
 // depend on the order of a map.
 //
 // Embedding [Defaults] leaves Spec, New and Step to write.
+//
+// docs/rules.md is the guide, and lists all the rules of determinism.
+//
+// # Commands
+//
+// A command suits an order or a move. It lands once, on the same step everywhere and in
+// its sender's order, also through a rejoin or a migration.
+//
+// It lands some steps after it is given. Until then the state looks the same, so a double
+// click, or a bot that looks on each frame, gives it again. Where that would do harm, put
+// the turn's number in the command, and have Step ignore one for any other turn. Any
+// player can send any value that passes the codec, so Step must also check whose turn it
+// is and whose units they are.
+//
+// A command may have 256 KiB, and its size decides how it travels. [Codec.Encode] shows
+// the size.
+//
+//   - Up to about 900 bytes, it travels with the inputs, and as quickly. All players
+//     together can send about 4 kB a second this way. Past that, commands of 128 bytes or
+//     more travel as large ones do.
+//   - A larger one travels beside the inputs, and lands once every player has it. It
+//     holds up its sender's later commands, and everybody's later large ones. All players
+//     together can send 256 KiB a second, if the links carry that.
+//
+// Up to 1,024 of a player's commands may wait for a step, of 4 MiB together. Past that,
+// the client's Command returns coop.ErrBacklog.
+//
+// # Answers
+//
+// An answer suits a choice that the game offers, such as an upgrade. Unlike a command, it
+// is replaced by a newer one, and the other players are told whom they wait for.
+// Implement both Choosing and Settled of [CoopRules]: with the defaults, an answer
+// settles as soon as it is sent and nobody is awaited.
+//
+// Copies of an answer are still in flight when it settles, and reach Step for a few more
+// steps. If the next offer opens at once, a bare "option 2" would answer that too. So
+// number the offers from 1, since no answer reads as 0. Put the number in the answer, and
+// have Step ignore an answer to any other offer.
 package rules
 
 import (
@@ -54,17 +92,19 @@ type Setup struct {
 	Content *content.Set
 	// Seed is for the game's own generator, which belongs in the state.
 	Seed uint64
-	// Settings are the host's, in a form that the game chooses.
+	// Settings are the host's, in a form that the game chooses. At most 1,024 bytes.
 	Settings []byte
-	// Players[i] has slot i.
+	// Players[i] has slot i. Online there are at least Spec.MinPlayers, but some may leave on
+	// step 0.
 	Players []Player
 }
 
 // Team numbers a side in a match that a search found, from 0.
 type Team uint8
 
-// Key names a player for good: it is the public half of an Ed25519 key. The zero
-// value is a bot, or a player who has proven none.
+// Key identifies a player from one run to the next, so a campaign can keep each base
+// under its owner's key. It is the public half of an Ed25519 key. It is zero for a bot,
+// and for a player who has proven none.
 type Key [32]byte
 
 // String returns the key in hexadecimal.
@@ -87,9 +127,11 @@ type Player struct {
 	Team Team
 	// Pick is one of the game's Picks.
 	Pick string
-	// Loadout comes from the player as it is: New must expect any bytes. Only a machine's first player has one.
+	// Loadout is whatever the player sent, up to 768 bytes, so New must expect any bytes.
+	// coop.HostOptions.Admit can turn a player away first. Only a machine's first player has
+	// one.
 	Loadout []byte
-	// Bot marks a slot with nobody behind it. Its input is always Missing, and
+	// Bot marks a slot that the client's SetBots filled. Its input is always Missing, and
 	// Step plays it.
 	Bot bool
 	// Returning marks a player who takes its own slot back, or takes over one of a save, with another Key.

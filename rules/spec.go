@@ -10,6 +10,10 @@ import (
 
 // Spec describes a game to the kit. Only Name is required: the zero value of
 // each other field is its default, and together they are classic lockstep.
+//
+// InputDelay and HashInterval count steps, so they last longer as StepRate falls. A
+// turn-based game does well with [AdaptiveDelay], a StepRate of 10 and a HashInterval of
+// 10.
 type Spec struct {
 	// Name keeps this game's room codes apart from those of others. At most
 	// 64 bytes.
@@ -30,23 +34,29 @@ type Spec struct {
 	// Grace is how long a lost player can take its slot back, under [Rejoin]. It
 	// is from a second to an hour, and by default 2 minutes.
 	Grace time.Duration
-	// StepRate is in steps a second, at most 240. The default is 60.
+	// StepRate is in steps a second at the normal pace, at most 240. The default is 60.
 	StepRate int
 	// InputDelay is the number of steps between sampling an input and using
 	// it, at most 120. Left at zero it is 4, and rises for a guest whose link
 	// needs more. A classic run that states one keeps to it, and slows down
-	// when a round trip does not fit in it.
+	// when a round trip does not fit in it. A run with no guest has no delay,
+	// and [AdaptiveDelay] only starts from this one.
 	InputDelay int
 	// HashInterval is the number of steps between comparisons of the state.
 	// The default is 60.
 	HashInterval int
 	// AnyIntSize lets players whose int has 32 bits (386, arm) into a run with
 	// those whose int has 64 (amd64, arm64, wasm). Set it once the simulation is
-	// known not to depend on the size of int, uint or uintptr.
+	// known not to depend on the size of int, uint or uintptr, as when a replay
+	// has the same hashes on both.
 	AnyIntSize bool
 
 	// Held, Answer and Command are the codecs of the game's inputs. Nil means
 	// that the game has no input of that kind.
+	//
+	// Every player's held input and answer must fit one packet, or coop.NewClient refuses the
+	// spec: MaxPlayers × (held + answer + 12) is at most 1,050 bytes. Count one byte more for
+	// each size over 127, and 51 more with [Rejoin] or [LateJoin].
 	Held, Answer, Command AnyCodec
 	// Message and LossyMessage are the codecs of what players send each other beside the steps,
 	// such as chat and cursors, within [MaxMessage] and [MaxLossyMessage]. Nil means none.

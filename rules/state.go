@@ -15,33 +15,54 @@ type Hash uint64
 // String returns the hash as 16 hexadecimal digits.
 func (h Hash) String() string { return fmt.Sprintf("%016x", uint64(h)) }
 
-// State says how a game's state is hashed, saved and copied. A nil function
-// means the default.
+// State says how a game's state is hashed, saved and copied. A nil function means the
+// default.
+//
+// The default Save keeps every field, exported or not, through slices, maps and pointers,
+// in a state of any size. docs/reference/formats.md has its format.
+//
+//   - It leaves out a field that is tagged `coop:"-"`, and a sync.Mutex.
+//   - Pointers of one type that are shared or cyclic stay so. Nothing else does: after a
+//     copy or a load, a map in two fields is two maps, and slices no longer overlap. The
+//     sync test finds a game that relies on either.
+//   - A type with its own CBOR, binary or text marshaler is saved by that, unless it also
+//     embeds such a type. That is slower, so give none to a type that each tile has.
+//   - coop.NewClient refuses a func, a channel, a complex number, the other types of
+//     package sync, and a map with a pointer, an interface or a time in its key. The
+//     error names the field.
+//   - A pointer into another value of the state, such as &w.units[3] of a []Unit, fails
+//     the run or the sync test as soon as a default meets it. The error names the field.
+//     Keep an index, or use []*Unit.
+//   - A time.Time is saved with its zone, so keep times in UTC.
 type State[G any] struct {
-	// Save and Load come as a pair. The default keeps every field that is not
-	// tagged `coop:"-"`, exported or not, through slices, maps and pointers.
-	// Pointers that are shared or cyclic stay so. A type with its own CBOR,
-	// binary or text marshaler is kept by that. A func, a channel, a pointer as
-	// a map's key, and a pointer into another value are refused by name.
+	// Save and Load come as a pair, and must keep all that affects later steps. They are
+	// called for snapshots, and Save also by the default Hash.
 	//
-	// The default Load matches fields by name, so it takes the state of a build
-	// with more or fewer. One whose type has changed is an error.
+	// The default Load matches fields by name, so it takes the state of a build with fields
+	// added, removed or reordered. It fails with the name of a field whose type has changed.
 	Save func(g *G) ([]byte, error)
 	Load func(data []byte) (*G, error)
-	// Hash must cover all that affects later steps. The default hashes what
-	// Save returns.
+	// Hash must cover all that affects later steps. It is called at the start, at each hash
+	// interval and at the end. The default is the XXH64 of what Save returns.
 	Hash func(g *G) Hash
-	// Copy makes dst equal to src while sharing nothing that Step changes. dst
-	// is a zero G or an earlier copy, whose memory may be reused. A game that
-	// is drawn is copied on nearly every step. The default Save tells a nil
-	// slice from an empty one, so a copy must too. The default copies what is
-	// saved, and binds.
+	// Copy makes dst equal to src while sharing nothing that Step changes. dst is a zero G or
+	// an earlier copy, whose memory may be reused. The default Save tells a nil slice from an
+	// empty one, so a copy must too.
+	//
+	// It is called before nearly every step once the game has been drawn, or with
+	// [Prediction] once or twice a frame. With a Hash of the game's own it is also called
+	// after each hash, to keep a state for desync reports.
+	//
+	// The default makes a deep copy of what is saved, or goes through the game's own Save and
+	// Load. It then calls Bind, so write a Copy if Bind is slow.
 	Copy func(dst, src *G)
 	// Bind fills the fields that are not saved, such as content and caches. It
-	// runs after New and after Load.
+	// runs after New, Load and the default Copy.
 	Bind func(g *G, c *content.Set) error
 	// Types has a value of each type that an interface in the state may hold,
 	// such as []any{&Farm{}, Road{}}. The default Save knows them by name.
+	// Pointers are the quickest: each Copy allocates for any other value that has a
+	// slice or a map in it.
 	Types []any
 
 	// Upgrade lets a room open on a save that another Spec.Version or other content made. It

@@ -6,7 +6,9 @@
 //
 // Results are rounded to the nearest billionth, and halves away from zero. One
 // that does not fit becomes [Max] or [Min]. Only addition and subtraction wrap
-// around, as Go's do. Nothing here panics, and no arithmetic allocates.
+// around, as Go's do. Values along the way have 128 bits, and never overflow.
+// Nothing here panics, and no arithmetic allocates. The tests check each bound on
+// an error against math/big.
 package fixed
 
 import "math"
@@ -15,7 +17,10 @@ import "math"
 //
 // Use Go's operators to add, subtract, negate and compare Nums, and to multiply
 // or divide one by a plain integer: 3*One/2 is the constant 1.5. The product or
-// quotient of two Nums needs [Num.Mul] or [Num.Div].
+// quotient of two Nums needs [Num.Mul] or [Num.Div]: a * b compiles, but is a
+// billion times too large. Likewise 5 is five billionths, so write 5*One or [Int].
+//
+// The default Save and rules.Packed give a Num 8 bytes.
 type Num int64
 
 const (

@@ -6,10 +6,11 @@ import "math/bits"
 // field of a game's state it is saved, hashed and copied like any other. Seed it
 // by conversion: Rand(setup.Seed). Any seed is good, and the period is 2⁶⁴.
 //
-// Every player can foresee it, so it keeps no secrets.
+// Its draws are unbiased. Every player can foresee them, so it keeps no secrets.
 type Rand uint64
 
-// Uint64 returns 64 random bits. It makes *Rand a source for math/rand/v2.
+// Uint64 returns 64 random bits. It makes *Rand a source for math/rand/v2, as in
+// rand.New(&g.Rand).Shuffle.
 func (r *Rand) Uint64() uint64 {
 	*r += 0x9e3779b97f4a7c15
 	z := uint64(*r)

@@ -107,8 +107,7 @@ func (n Num) appendText(text []byte) []byte {
 	return bytes.TrimRight(text, "0")
 }
 
-// MarshalText writes [Num.String]. The default save uses it, so a desync report
-// shows 1.5 and not a count of billionths.
+// MarshalText writes [Num.String].
 func (n Num) MarshalText() ([]byte, error) { return n.appendText(make([]byte, 0, longestText)), nil }
 
 // UnmarshalText reads as [Parse] does.
@@ -132,6 +131,10 @@ func (n Num) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads a number, or a string that holds one, as [Parse] does. It
 // leaves n alone for null.
+//
+// In content, a number that Parse refuses is an error that names the file and the field.
+// Canonical JSON may round a fraction of more than 15 digits before the game sees it, so
+// write such a number as a string: "1234567.123456789".
 func (n *Num) UnmarshalJSON(data []byte) error {
 	if string(data) == "null" {
 		return nil

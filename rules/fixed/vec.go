@@ -7,6 +7,8 @@ import "math/bits"
 type Vec struct{ X, Y Num }
 
 // Polar returns the vector of a length at an angle from the X axis toward the Y axis.
+//
+// It is as accurate as [Vec.Rotate].
 func Polar(length, degrees Num) Vec { return Vec{X: length}.Rotate(degrees) }
 
 // Add returns v + w.
@@ -52,6 +54,8 @@ func (v Vec) Resize(length Num) Vec {
 
 // Limit returns v, resized if it is longer than a length. A negative length
 // counts as 0.
+//
+// It is as accurate as [Vec.Resize].
 func (v Vec) Limit(length Num) Vec {
 	if v.Within(length, Vec{}) {
 		return v

@@ -30,6 +30,7 @@ type Result struct {
 type LobbyPlayerAdded struct{ Slot rules.Slot }
 
 // LobbyPlayerRemoved says that a player in the lobby has left it, or the run.
+// [Round.Start] empties the lobby without it.
 type LobbyPlayerRemoved struct{ Slot rules.Slot }
 
 // GamePlayerRemoved says that an active player has left the round, or the run.

@@ -5,6 +5,38 @@
 // [Round.Ready] and [Round.Complete]. Only Round.Step begins or ends a round,
 // so the order of those calls never decides how one ends, and every peer sees
 // each change on the same step.
+//
+// Call the methods that change a round only from the game's New or Step. A player asks
+// for a change with a press or a command. The last Ready, the last Complete and a Stop
+// take effect on the next step.
+//
+// # Phases
+//
+//   - [Idle]: players gather with [Round.JoinLobby], and [Round.Start] opens the ready
+//     check. After a round the lobby has only those who called [Round.Queue].
+//   - [Loading]: the round begins when all in the check are ready. An empty check never
+//     begins one, and a Stop wins over a beginning.
+//   - [InGame]: players call [Round.Complete] or [Round.Leave], until the round ends for
+//     a [Reason] that is not in Round.Off.
+//
+// The check has no time limit. To go on without slow players, call Leave for each of
+// Round.Awaited. Bots have no input, so the game calls Ready for them. A round cannot
+// tell an empty slot from a taken one, so name only real players.
+//
+// # Players who come and go
+//
+// A player who leaves the run, even for a while, is taken out of the lobby, the check and
+// the active set. Start and JoinCheck pass it over, and it keeps its place in
+// Round.Completed. With Round.AwaitsAway, one who may be back stays in the check.
+//
+// A player who returns or joins late is not in the round until the game calls JoinLobby
+// or JoinCheck. A new player in a reused slot has no place: the last occupant's place
+// becomes [rules.NoSlot], and the others keep theirs.
+//
+// # Events
+//
+// The methods emit this package's events, such as [Started] and [Ended]. None of them
+// ends the run. A late joiner sees none from before its entry, so draw from the state.
 package round
 
 import (
@@ -27,7 +59,8 @@ var (
 )
 
 // Round is one round after another. The zero value is idle, with an empty
-// lobby, no timer and every end on. Assignment copies it.
+// lobby, no timer and every end on. Assignment copies it, the default Save
+// keeps it, and a step without events allocates nothing.
 //
 // Its fields are exported to be saved and read. Set the first two, and leave the rest to
 // the methods.

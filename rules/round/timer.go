@@ -14,6 +14,10 @@ type Timer struct {
 
 // SetDuration sets the steps that a round lasts, from the next beginning on.
 // Zero is no timer.
+//
+// A round that begins on step 100 with a duration of 60 ends on step 160, plus the steps
+// on which anyone held the pause. A pause holds nothing but the timer. With [TimeUp] in
+// Round.Off, the timer stays at zero.
 func (r *Round) SetDuration(steps rules.Step, out *rules.Events) {
 	if r.Timer.Next != steps {
 		r.Timer.Next = steps
