@@ -6,7 +6,11 @@
 //	coopkit hash PATH       print the hash of a JSON file, or of a folder of content
 //	coopkit inspect FILE    describe a replay or a desync report
 //	coopkit test-from FILE  write a Go test that plays one
-//	coopkit vet PACKAGES report code that can break a game's determinism
+//	coopkit vet PACKAGES    report code that can break a game's determinism
+//
+// test-from overwrites nothing: a second crash.replay becomes crash_2. If the folder has
+// several games, name one with --rules game.Rules. The test uses the zero value of the
+// rules and no content, and the command says when there is something to fill in.
 package main
 
 import "github.com/coopkit/coopkit/internal/cli"

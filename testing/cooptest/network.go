@@ -4,6 +4,22 @@
 // a [Network], whose rooms run the real server's rules and whose links delay,
 // queue, lose, double and reorder as told, and a [Ticker] that moves by hand. Nothing
 // here starts a goroutine, so one seed gives one outcome, down to the tick.
+//
+// [SyncTest] finds desyncs, [Replay] plays a recording, and [Simulation] puts a game
+// through random faults. docs/testing.md is the guide.
+//
+// # At a table
+//
+//   - To restart a program, call [Player.Kill], then [Table.Add] another and Join with
+//     the first one's [Player.Token].
+//   - To record a replay or bring a loadout, Add a player with coop.Options.Record, then
+//     Join with the table's Code and a Loadout.
+//   - To give players keys, set TableOptions.Identities, each from [NewIdentity].
+//   - To play through a flow with profiles, call flow.Install on each player's Client,
+//     and profile.Open on a profiletest.NewStore. The host's Deploy then takes the place
+//     of [Table.Start].
+//
+// Without a table, give coop.Options a [Ticker] and an endpoint of [NewNetwork].
 package cooptest
 
 import (

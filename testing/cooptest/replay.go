@@ -25,9 +25,12 @@ type ReplayOptions[G any] struct {
 	// host's settings, as load.Once does.
 	Match func(ctx context.Context, settings []byte) (*content.Set, error)
 	// InputsOnly plays the inputs and checks no hash, for a game or content that has changed
-	// since. Another Spec.Version has the same effect.
+	// since. Another Spec.Version has the same effect. A changed game may take the old inputs
+	// elsewhere, so check that the run still reaches the case under test.
 	InputsOnly bool
-	// Upgrade reads the file's stored states if the game's Load no longer can. It implies InputsOnly.
+	// Upgrade reads the file's stored states if the game's Load no longer can, as after a map
+	// became a slice. [rules.ReadAs] helps. It implies InputsOnly. For a file of another
+	// version, the default is the game's own State.Upgrade.
 	Upgrade func(old rules.Outdated) (*G, error)
 	// OnStep sees the first state and each later one, with the number of steps that led to it
 	// and the events of the last. It must not change or keep them.
@@ -38,7 +41,8 @@ type ReplayOptions[G any] struct {
 // `coopkit test-from` writes a test that calls it.
 //
 // It fails the test if the game panics or a hash differs, and names the step. A file that is cut
-// off plays as far as it goes.
+// off plays as far as it goes, but a program that was killed may not have written the step that
+// went wrong.
 //
 // The hashes of a run that desynced prove nothing. Its steps up to each desync go through the trials
 // of [SyncTest] instead, so the test fails until the game is deterministic on this machine.

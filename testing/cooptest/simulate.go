@@ -20,7 +20,8 @@ type Simulation[G any] struct {
 	// Settings are the host's.
 	Settings []byte
 	// Play returns a player's input for a frame. It should draw from random only,
-	// and may look at the player and answer for it.
+	// and may look at the player and answer for it. Players come and go, so take the
+	// state and the slot from p.Debug(). The state is nil while a player has no run.
 	Play func(p *Player[G], random *rand.Rand) Move
 }
 
@@ -35,17 +36,29 @@ type Move struct {
 	Message any
 }
 
-// Run plays one seed, which chooses the players and the faults: loss,
-// duplication, partitions one way and both, pulled cables, changes of address,
-// narrow paths, freezes, starved processors, kills, restarts, leavers, joiners, spectators, kicks, outages of up to the
-// grace, and a server that is away, dead for a while or restarted. Each player has a
-// flow and a profile. Some seeds end the run on a step of their choice, and play again. One in
-// eight has several players at a machine, content to fetch, messages, changes of pace, and guests who sit out.
+// Run plays one seed, which chooses the players and the faults:
 //
-// Throughout, it checks that peers of one term simulate the same input for each
-// step, that a term has one host, and that a run id has one result. Then it heals the
-// network, and demands that each seat plays on or has failed for a true reason, and
-// that a player who kept its seat has had each press, command, message and reward exactly once.
+//   - In the network: loss, duplication, partitions one way and both, pulled cables,
+//     changes of address, narrow paths, and outages of up to the grace.
+//   - Among the players: freezes, starved processors, kills, restarts, leavers, joiners,
+//     spectators and kicks.
+//   - A server that is unreachable, dead for a while or restarted.
+//
+// Each player has a flow and a profile. Half of the seeds end the run on a step of their
+// choice, and some then play a rematch. One in eight has several players at a machine,
+// content to fetch, messages, changes of pace, and guests who sit out.
+//
+// Throughout, it checks that peers of one term simulate the same input for each step,
+// that a term has one host, and that a run id has one result. Then it repairs the
+// network, and checks the following:
+//
+//   - Each seat plays on, or has failed for a reason that the faults explain. A desync, a
+//     panic or an outage within the grace is never such a reason.
+//   - A player who kept its seat has had each press, command and reward exactly once. The
+//     simulator holds back a press while 1,024 wait.
+//   - Messages arrived in order and never twice, and all of them unless an outage was
+//     long.
+//
 // A failure prints the seed and a transcript.
 func (s Simulation[G]) Run(t TB, seed uint64) {
 	t.Helper()

@@ -44,7 +44,7 @@ type TableOptions struct {
 // one goroutine.
 //
 // Start, Play and Finish fail the test if a player has failed, then or earlier,
-// unless the test has seen that through [Player.Failed].
+// unless the test has seen that through [Player.Failed]. Advance and Until do not.
 type Table[G any] struct {
 	// Players are in lobby order, which at the start becomes slot order. The
 	// first is the host.
