@@ -1,5 +1,5 @@
 // Package tape is the chunks of a replay, and their writer. Package replay reads them, and
-// docs/replays.md has the format.
+// docs/reference/formats.md has the format.
 package tape
 
 import (

@@ -1,5 +1,5 @@
 // Package protocol is the messages between package remote and package service, one to a
-// WebSocket frame. docs/profiles.md describes them.
+// WebSocket frame. docs/reference/formats.md describes them.
 package protocol
 
 import (
