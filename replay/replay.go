@@ -1,13 +1,3 @@
-// Package replay stores runs, and plays them again.
-//
-// A replay is a stream: a header, the setup or the snapshot that the recording
-// began on, the confirmed steps with their hashes, snapshots to seek by, and any
-// desync reports. A client writes one when its options ask. [Read] needs none of
-// the game's code, and a [Player] simulates the run and checks every hash.
-//
-// A save is a replay of one snapshot, and any step of a replay is a save.
-//
-// Files may come from anyone. docs/replays.md has the format and its limits.
 package replay
 
 import (

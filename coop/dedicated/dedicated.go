@@ -1,7 +1,3 @@
-// Package dedicated keeps a game's world up, with a host that has no slot and no screen.
-//
-// The host resumes its newest save, saves as it goes and as it stops, and has the same room code
-// each time. Players who have an identity keep their slots, however long they are away.
 package dedicated
 
 import (

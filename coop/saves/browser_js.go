@@ -14,6 +14,8 @@ import (
 
 // Browser returns a shelf that keeps so many saves in the page's IndexedDB, under a name such as
 // the game's. It and the shelf's methods wait for the browser, so never call them in a js.Func.
+//
+// A page that is closing has no time to write, so give the client a short AutosaveInterval.
 func Browser(ctx context.Context, name string, keep int) (*Shelf, error) {
 	db, err := indexeddb.OpenDB(ctx, "coopkit-saves/"+name)
 	if err != nil {

@@ -1,7 +1,3 @@
-// Package saves keeps a game's saves: in one file, or the last few in a folder or in the
-// browser's storage. Each is a coop.SaveStore, and gives what HostOptions.Resume takes.
-//
-// A save is written whole or not at all, so a kill or a full disk leaves the last one good.
 package saves
 
 import (
