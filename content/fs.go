@@ -23,6 +23,10 @@ var (
 //
 // Names are relative to the root of fsys, so use [fs.Sub] to give an embedded folder the
 // same hash as that folder on disk.
+//
+// Embed it with the prefix "all:", or Go leaves out names that start with "_". For a folder on
+// disk, give [os.DirFS] the whole path: [fs.Sub] can tell what a link leads to only by opening it,
+// so there a link to a pipe blocks.
 func FromFS(fsys fs.FS) (*Set, error) {
 	w, err := list(fsys)
 	if err != nil {

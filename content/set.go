@@ -1,19 +1,3 @@
-// Package content reads a game's data (heroes, enemies, levels) and hashes it, so that
-// peers can tell before a run whether they hold the same.
-//
-// A [Set] is a collection of named documents, read by [FromFS], [FromBytes] or [FromValues].
-// Each document is reduced to its canonical form (RFC 8785) and hashed with SHA-256. The game
-// sees only that form, so equal hashes mean equal data, and how a file was typed or saved makes
-// no difference: key order, white space, line ends, number spelling, a byte-order mark, UTF-16
-// with one, comments and trailing commas. What has no single meaning, such as a duplicate key, is
-// refused with an [*Error] that gives the file, the line and the cause.
-//
-// A document's name is its slash-separated path in Unicode NFC, without ".json". Methods that
-// take a name also accept it with the suffix, or in another normal form.
-//
-// [FromFS] also reads the files beside the documents, such as maps and tables, in the form that
-// [CanonicalFile] gives. It skips pictures, sounds and fonts. A file is named by its whole path,
-// as in "maps/cave.tmj". Where a document has that name too, "./maps/cave.tmj" means the file.
 package content
 
 import (

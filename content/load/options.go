@@ -1,9 +1,3 @@
-// Package load loads a match whole or not at all.
-//
-// The game turns the host's settings into a [Plan]: layers of files (common content, the map's,
-// mods) and stages that decode and bake them. A [Match] runs the plan in the background and, once
-// nothing can fail any more, installs the result on its next [Match.Tick]. What a stage derives is
-// kept in a [Cache]. [Once] is the blocking way, for replays, tools and tests.
 package load
 
 import "runtime"

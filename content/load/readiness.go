@@ -3,6 +3,9 @@ package load
 import "fmt"
 
 // A Policy names the services that must report before an installed world is ready.
+//
+// A service that has not reported, or does not exist, is named in [Status.Waiting]. One that has
+// reported an error is named in [Status.Err].
 type Policy struct {
 	Required     []string // on every peer, such as navigation
 	Presentation []string // unless Headless, such as pictures and sound

@@ -47,6 +47,20 @@ func Path(name string) Layer {
 }
 
 // Zip is the layer in a zip file's bytes, which must not change afterwards.
+//
+// A zip reads as its folder does, here and in [Path]. Backslashes, __MACOSX, Thumbs.db, desktop.ini
+// and hidden files make no difference. When all its files are in one top folder, the first rule
+// that fits decides whether that folder's name stays in their paths:
+//
+//  1. It stays if an earlier layer has that folder, as with enemies/imp.json.
+//  2. It is dropped if the zip is the first layer, or is named after it, as with
+//     hard/bosses/dragon.json in "hard.zip" or "hard (1).zip".
+//  3. It is dropped if it holds a file or a folder that an earlier layer has at its root, other
+//     than a README, as with hard/enemies/imp.json.
+//  4. Otherwise it stays, as with bosses/dragon.json in "hard.zip".
+//
+// A zip is refused if it expands past 256 MiB or has over 100,000 entries, or if an entry leads out
+// of its root, comes twice, is a link, is encrypted or has a name that is not UTF-8.
 func Zip(name string, data []byte) Layer {
 	return Layer{name: name, open: func(below *pack) (source, error) {
 		files, err := openZip(name, bytes.NewReader(data), int64(len(data)), below)
