@@ -38,6 +38,9 @@ func (p *Profile) LeaveCrew(crew CrewID) (Ticket, error) {
 }
 
 // Invite invites a player to the crew.
+//
+// A block does not stop an invitation. At most 32 wait for one player, and the store refuses more
+// until that player declines some.
 func (p *Profile) Invite(player coop.PlayerKey) (Ticket, error) {
 	return p.replica.operate(p.key, CrewOp{Kind: CrewInvite, Target: player})
 }

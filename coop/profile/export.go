@@ -23,6 +23,8 @@ const (
 // Export flushes, and returns the profile's entries and journal as one file for [Import].
 // Equal profiles give equal bytes. The file holds the player's secret in the clear:
 // whoever reads it can pass for the player. The crew stays with the store.
+//
+// It fails while the store cannot be reached or written.
 func (p *Profile) Export(ctx context.Context) ([]byte, error) {
 	snapshot, err := p.stored(ctx)
 	if err != nil {

@@ -58,6 +58,8 @@ func DescribeExport(export []byte) (Description, error) {
 // Import puts an export in a store, and returns its player's secret. A [Keeper] keeps the
 // secret, so that [Open] opens that profile. No profile that it touches may be open. If it
 // would overwrite anything the error is [ErrOccupied]. One that failed can be tried again.
+//
+// It checks all of the file before it touches the store.
 func Import(ctx context.Context, store Store, export []byte, options ImportOptions) (Secret, error) {
 	secret, s, err := decodeExport(export)
 	if err == nil {

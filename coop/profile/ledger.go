@@ -40,6 +40,8 @@ func moving(item Item, amount, signed int64) Change {
 // A profile that is cold or superseded does not know its balances. It takes what is earned,
 // and refuses to spend. Nor does it know every key: one that the store has pays nothing, and
 // its ticket settles as durable.
+//
+// Since only an item's sum is checked, post a stake before its winnings, and not with them.
 func (p *Profile) Post(key RowKey, changes ...Change) (Ticket, error) {
 	if key == "" {
 		return 0, invalid("a post needs a key")

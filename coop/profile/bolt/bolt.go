@@ -2,6 +2,16 @@
 
 // Package bolt keeps profiles in a folder, with bbolt. It needs no set-up: the folder and
 // the player's key are made on first use, for their owner's eyes alone.
+//
+// The folder has mode 0700, and its files 0600. On Windows they inherit the permissions of the
+// folder, so keep it under [os.UserConfigDir].
+//
+// The file is checked in full as it is opened. One that is damaged, cut short or another program's
+// gets [profile.ErrDamaged], and one of a later format [profile.ErrNewer]. Either is left byte for
+// byte as it was. There is no repair: import an export into a new folder.
+//
+// If the file is deleted, moved or replaced while it is open, as by a tool that syncs folders, the
+// game gets [profile.StoreFailing] and its writes wait.
 package bolt
 
 import (

@@ -78,6 +78,9 @@ func (c *Career) RankProgress() float64 {
 
 // Award pays a match's reward under the key of its run. One that has paid before earns
 // nothing. The earnings name only unlocks that are new.
+//
+// It posts only once, and only [Rules.Posted] learns why a reward was refused. A player who is cut
+// off as the run ends is paid on its return.
 func (c *Career) Award(result flow.Result) flow.Earnings {
 	var reward Reward
 	if c.rules.Reward != nil {

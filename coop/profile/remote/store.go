@@ -1,5 +1,3 @@
-// Package remote keeps a player's profile on a signalling server, natively and in a browser.
-// [Open] is all that a game needs. docs/profiles.md is the manual.
 package remote
 
 import (
