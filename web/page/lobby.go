@@ -1,6 +1,7 @@
 package page
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/coopkit/coopkit/coop"
@@ -38,12 +39,16 @@ type lobby[G any] struct {
 	online bool
 	// remember is told the seat that a reload should take, or none.
 	remember func(signal.Code, coop.Token)
+	// after runs work, which may wait, once a channel is closed.
+	after func(closed <-chan struct{}, work func())
 
 	panel
-	changed bool
-	name    string
-	hosts   bool
-	slot    rules.Slot
+	// attempts counts the rooms that the player has asked for.
+	attempts int
+	changed  bool
+	name     string
+	hosts    bool
+	slot     rules.Slot
 	// returning says that the seat is that of a reload, which may well be gone.
 	returning bool
 }
@@ -59,14 +64,18 @@ func (l *lobby[G]) enter(code string, token coop.Token) {
 }
 
 func (l *lobby[G]) open(alone bool) {
-	options := l.game.host()
-	options.Offline = options.Offline || alone || !l.online
-	if l.name != "" {
-		options.Name = l.name
-	}
-	l.client.Host(options)
+	left := l.client.Leave()
 	l.remember("", "")
 	l.begin("Opening a room…")
+	attempt := l.attempts
+	l.after(left, func() { // so that the game's options can have the last seat's save
+		options := l.game.host()
+		options.Offline = options.Offline || alone || !l.online
+		options.Name = cmp.Or(l.name, options.Name)
+		if attempt == l.attempts {
+			l.client.Host(options)
+		}
+	})
 }
 
 func (l *lobby[G]) join(code string, token coop.Token) {
@@ -77,6 +86,7 @@ func (l *lobby[G]) join(code string, token coop.Token) {
 func (l *lobby[G]) begin(status string) {
 	l.panel, l.changed = panel{stage: stageOpening, status: status}, true
 	l.hosts, l.returning = false, false
+	l.attempts++
 }
 
 func (l *lobby[G]) rename(name string) {

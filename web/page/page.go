@@ -23,7 +23,7 @@ type Game[G any] struct {
 
 	// Options, if set, returns those of a client. The page sets their Worker, and their Rooms if those are nil.
 	Options func() coop.Options
-	// Host, if set, returns the options of each room that the player opens.
+	// Host, if set, returns the options of each room that the player opens. It may wait for the browser, as to read a save.
 	Host func() coop.HostOptions
 }
 

@@ -58,6 +58,7 @@ func (ts *tabs) visit(code signal.Code, token coop.Token) *tab {
 	p.lobby = &lobby[testgame.Game]{client: client, game: game, online: true, remember: func(code signal.Code, token coop.Token) {
 		p.storedCode, p.storedToken = code, token
 	}}
+	p.after = func(_ <-chan struct{}, work func()) { work() }
 	p.enter(string(code), token)
 	ts.open = append(ts.open, p)
 	ts.pass(time.Second)

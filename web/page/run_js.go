@@ -21,7 +21,7 @@ func Run[G any](game Game[G]) {
 		show(panel{stage: stageFailed, status: "The game cannot start: " + err.Error()}, false)
 		select {}
 	}
-	l := &lobby[G]{client: client, game: &game, online: options.Rooms != nil, remember: Remember}
+	l := &lobby[G]{client: client, game: &game, online: options.Rooms != nil, remember: Remember, after: after}
 	listen(l)
 	l.enter(Invitation())
 
@@ -40,6 +40,14 @@ func Run[G any](game Game[G]) {
 			s.draw(canvas, now)
 		}
 	})
+}
+
+// after works on a goroutine, since a handler that waits freezes the page.
+func after(closed <-chan struct{}, work func()) {
+	go func() {
+		<-closed
+		work()
+	}()
 }
 
 var document = js.Global().Get("document")

@@ -12,8 +12,9 @@ import (
 
 // Run is the workbench's half in Go. Only "coopkit dev" sets the tag, so no shipped game has it.
 func Run[G any](game Game[G]) {
+	host := game.host() // it may wait, which a frame must not
 	workbench.Serve(workbench.Game[G]{
-		Rules: game.Rules, Options: game.options, Host: game.host,
+		Rules: game.Rules, Options: game.options, Host: func() coop.HostOptions { return host },
 		NewScreen: func(client *coop.Client[G]) workbench.Screen {
 			return benchScreen[G]{screen[G]{client, game.NewView(client)}}
 		},
