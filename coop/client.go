@@ -16,8 +16,8 @@ import (
 	"github.com/coopkit/coopkit/rules"
 )
 
-// Client is one player of a game whose state is G. With no seat it holds no
-// goroutine or socket, so [Client.Leave] is all that it needs in the end.
+// Client is one player of a game whose state is G. With no seat it holds no goroutine or socket,
+// except for a [Client.Browse] under way, so [Client.Leave] is all that it needs in the end.
 type Client[G any] struct {
 	client
 	rules rules.CoopRules[G]

@@ -12,8 +12,8 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
-// Host leaves any seat and opens a room. Like every command it never blocks:
-// what comes of it is told by events.
+// Host leaves any seat and opens a room. Like every command it never blocks: events tell what comes
+// of it. The new seat has no events until the old one is closed.
 func (c *Client[G]) Host(options HostOptions) {
 	s := newSeat(&c.client, JoinOptions{
 		Name: options.Name, Pick: options.Pick, Loadout: options.Loadout, Admit: options.Admit, Password: options.Password,
@@ -60,8 +60,9 @@ func (c *Client[G]) SetName(name string) {
 	c.order(func(s *seat) { s.member.Rename(signal.CleanName(name)) })
 }
 
-// SitOut keeps a guest in the room, but takes it out of what the room is doing: a search, a load
-// or a run, which it leaves for good. It waits in the lobby, and has a part in the next. A host's call is ignored.
+// SitOut keeps a guest in the room, but takes it out of the search, the load or the run under way.
+// It earns nothing from that run, waits in the lobby with [Lobby.Waits] set, and has a part in the
+// next. A host's call is ignored.
 func (c *Client[G]) SitOut() { c.order((*seat).sitOut) }
 
 func (s *seat) sitOut() {
@@ -96,8 +97,8 @@ func (c *Client[G]) ChooseSlot(slot rules.Slot) {
 	c.deliver()
 }
 
-// SetReady sets the player's ready flag, which the lobby shows. It is ignored in
-// a run.
+// SetReady sets the player's ready flag. The lobby only shows it: the host decides when to start.
+// It is ignored in a run.
 func (c *Client[G]) SetReady(ready bool) {
 	c.order(func(s *seat) { s.member.SetReady(ready) })
 }

@@ -9,6 +9,13 @@ import (
 )
 
 // LocalPlayer is one more player at this machine, with a Name and a Pick as in [JoinOptions].
+//
+// The players at a machine enter and leave together. They share one seat, key, team and pause, and
+// one vote in a desync. Only the first has a loadout. The game's LocalEvent is asked for each in
+// turn, until one sees the event. The lobby, matchmaking and the public list count every player.
+//
+// A couch is fixed for a run. A late joiner can bring one if there are slots for all. A start that
+// is full leaves out the last players of the lobby, even those of a couch.
 type LocalPlayer = lockstep.LocalPlayer
 
 // SetCouch replaces the players at this machine beyond the first. Each gets a slot of its own, and

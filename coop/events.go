@@ -15,6 +15,14 @@ import (
 // or stop earlier; more than one Started takes a rematch, or a run that goes on
 // alone. [NoRematch] can follow a run's end. The other kinds come only to a game
 // that turns on the feature behind them.
+//
+// [Predicted], [Cancelled] and [Paced] come among the Run events, and [Message] and [Notice] at any
+// time.
+//
+// A slow reader never stalls a run. Unread Lobby and Waiting events coalesce, and each sender's
+// latest 128 messages are kept. The rest queue up to 65,536, past which the seat fails with
+// [ReasonBug]. While [Controls.Held] has lapsed, the oldest Run and Hashed events beyond 32,768 are
+// dropped instead, but never the run's end. [Debug] counts those.
 type Event interface{ event() }
 
 // Role is a player's part in a room.
@@ -81,12 +89,14 @@ type LoadingPlayer struct {
 	Stage string
 }
 
-// RunID names a run for good, so it can key a reward. The host draws it at random, whatever
-// the seed. It is the same for all players through rejoins, late joins and migrations, and a
-// rematch has another. Zero is no run.
+// RunID names a run for good, so it can key a reward. It is 64 bits that the host draws from
+// [Options.Random], whatever the seed; in a test it follows the table's seed. It is the same for
+// all players through rejoins, late joins and migrations. A rematch has another, and so has a run
+// that is resumed or goes on alone. Zero is no run.
 type RunID = lobby.RunID
 
-// Started says that the run's state exists.
+// Started says that the run's state exists. The events of the game's New follow. A player who comes
+// in late sees no [Run] event from before its entry.
 type Started struct {
 	Run RunID
 	// From is zero, unless the run in hand goes on from here as another: see
@@ -124,6 +134,10 @@ type Run struct {
 
 // Predicted is an event that a predicted step has emitted, under [Options.PredictEvent]. Exactly
 // one [Run] that confirms it, or one [Cancelled], follows. A rollback does not repeat it.
+//
+// An equal event confirms it, or failing that one of its type. It is cancelled if none has come 100
+// ms past its step, or past the landing of the press or command that led to it. At most 256 are
+// open at a time, and any more come only once they are confirmed.
 type Predicted struct {
 	ID PredictionID
 	// Event is as LocalEvent put it. The one that confirms it has its type, and may differ in its fields.
@@ -196,7 +210,8 @@ type Resynced struct {
 	From, To rules.Step
 }
 
-// Migrated says that the run has a new host, under [rules.Migration].
+// Migrated says that the run has a new host, under [rules.Migration]. It also comes after the run's
+// end, since the host calls the rematch.
 type Migrated struct {
 	// Host is [rules.NoSlot] when a dedicated host is back.
 	Host rules.Slot
@@ -283,8 +298,10 @@ const (
 	// PhaseComparing has simulated its last step. It waits for the ending to be
 	// final, compares hashes, or looks into a desync.
 	PhaseComparing Phase = "comparing"
-	// PhaseEnded has ended the run and found no desync. It lasts until Leave
-	// or a rematch.
+	// PhaseEnded has ended the run and found no desync. It lasts until Leave or a rematch. A late
+	// desync or a kick can still fail the seat, and a host that leaves brings [NoRematch] unless
+	// another takes over. A host should stay for this phase: once it has left, each guest can compare
+	// hashes only with it.
 	PhaseEnded Phase = "ended"
 	// PhaseFailing releases the seat. [Failed] follows.
 	PhaseFailing Phase = "failing"

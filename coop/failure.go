@@ -37,20 +37,22 @@ type Failed struct {
 type Reason string
 
 const (
-	// ReasonContent is content or a match that did not load, or that the game could not
-	// start from.
+	// ReasonContent is content or a match that did not load, a host's content that was refused, or an
+	// error from the game's New or Bind.
 	ReasonContent Reason = "content"
 	// ReasonSave is a save or a replay that the room could not be opened on.
 	ReasonSave Reason = "save"
 	// ReasonRoom is signalling or linking that failed before the start.
 	ReasonRoom Reason = "room"
-	// ReasonLeftOut is a host that started without this player.
+	// ReasonLeftOut is a host that started without this player, a run that cannot take it in, or a
+	// match that was called off.
 	ReasonLeftOut Reason = "leftOut"
 	// ReasonTooManyPlayers is a run with more players than this game takes.
 	ReasonTooManyPlayers Reason = "tooManyPlayers"
 	// ReasonUnknownPick is a run with a pick that this game lacks.
 	ReasonUnknownPick Reason = "unknownPick"
-	// ReasonContentMismatch is a host with another version, spec or content.
+	// ReasonContentMismatch is a host with another version, spec, content or size of int. The message
+	// says which, and names the files that differ.
 	ReasonContentMismatch Reason = "contentMismatch"
 	// ReasonHostLost is a host that left or could not be reached: for 10 seconds, or
 	// under [rules.Rejoin] for the grace.
@@ -62,10 +64,13 @@ const (
 	// unreadable input, by a kick or by its admission check. It is also a newer
 	// program that took the seat with its token.
 	ReasonRemoved Reason = "removed"
-	// ReasonBadInput is a confirmed input, or this player's own, that fails its
-	// codec or its limit.
+	// ReasonBadInput is a confirmed input, or this player's own, that fails its codec. It is also a
+	// loadout, settings, a couch, a password or info that is too large, and wrong options for a
+	// dedicated host.
 	ReasonBadInput Reason = "badInput"
-	// ReasonBug is a panic in game or kit code, or events that went unread.
+	// ReasonBug is a panic in game or kit code, events that went unread, or a snapshot that did not
+	// load as it was saved. A panic in an attached [Presentation] counts, but one in the function
+	// given to [Client.View] is the caller's own.
 	ReasonBug Reason = "bug"
 )
 

@@ -26,15 +26,14 @@ func (c *Client[G]) Rematch() {
 	c.deliver()
 }
 
-// SetBots sets how many bots take the slots that players leave free. The
-// game's Step plays them. It is ignored unless the player hosts a room that
-// has not started.
+// SetBots sets how many bots take the slots that players leave free. The game's Step plays them. It
+// is ignored unless the player hosts a room that has not started, and does not resume a save.
 func (c *Client[G]) SetBots(n int) {
 	c.order(func(s *seat) { s.arrange(func(setup *lobby.Setup) { setup.Bots = n }) })
 }
 
-// SetSettings replaces [HostOptions.Settings]. It is ignored unless the player
-// hosts a room that has not started; the error is for too many bytes.
+// SetSettings replaces [HostOptions.Settings]. It is ignored whenever [Client.SetBots] is. The
+// error is for too many bytes.
 func (c *Client[G]) SetSettings(settings []byte) error {
 	if err := checkSize("settings", settings, MaxSettings); err != nil {
 		return fmt.Errorf("coop: %w", err)
@@ -88,6 +87,10 @@ func (c *client) changeListing(change func(*signal.Listing)) {
 
 // SetPace changes the run's pace on one step for all, from [rules.MinPace] to [rules.MaxPace]. It is
 // ignored unless the player hosts a run. Saves and later hosts keep it, and a new run begins at the normal pace.
+//
+// A [rules.Pacer] overrides it, and replays keep it. Whatever counts steps follows the pace: a
+// round's timer, HashInterval and a stated InputDelay, which at 400% covers a quarter of the time.
+// The spec's Grace stays a time.
 func (c *Client[G]) SetPace(pace rules.Pace) error {
 	if err := pace.Check(); err != nil {
 		return fmt.Errorf("coop: %w", err)

@@ -26,6 +26,9 @@ func To(id MemberID) Audience {
 }
 
 // Message is one that a member has sent. It never touches the state, and is in no replay.
+//
+// A newcomer gets no earlier messages. Those of a player who is blocked by [Ties] are dropped.
+// While the room has no host, up to 32 reliable messages and the latest lossy one wait to be sent.
 type Message struct {
 	// From, Name and Key are the sender's, on the host's word. Show the name as plain text.
 	From MemberID

@@ -4,6 +4,17 @@
 //
 // It contacts no server but those that the app names, and those that its
 // signalling server does.
+//
+// # Proxies
+//
+// A native client reaches a wss server through the proxy in HTTPS_PROXY, and a ws server through
+// the one in HTTP_PROXY. It uses none for a server in NO_PROXY or on the LAN: a loopback, private
+// or link-local address, a .local name, or a name with no dot. The proxy's URL is http, https or
+// socks5, and may hold a user and a password. An HTTP proxy must allow CONNECT to the server's
+// port.
+//
+// WebRTC and TURN use no proxy, so a player with no other way out plays through the signalling
+// server's relay.
 package rtc
 
 import (
@@ -22,9 +33,8 @@ import (
 
 // Options say where the servers are. Only Server is required.
 type Options struct {
-	// Server is the signalling server: a ws, wss, http or https URL, or a bare
-	// "host:port", which means ws. Natively it is reached through the proxy that
-	// HTTPS_PROXY names for wss, or HTTP_PROXY for ws, unless it is on the LAN or in NO_PROXY.
+	// Server is the signalling server: a ws, wss, http or https URL, or a bare "host:port", which
+	// means ws.
 	Server string
 	// SignIn returns a token from the game's own login, for a server that asks for one. It is
 	// called for each connection and again before the token expires, so keep the last one while it
@@ -35,8 +45,10 @@ type Options struct {
 	// that the signalling server lends. With none, links reach only as far as the
 	// players' own addresses do.
 	ICEServers []ICEServer
-	// RelayedOnly hides this player's addresses from the other players, by linking
-	// only through a TURN server, or else through the signalling server.
+	// RelayedOnly hides this player's addresses from the other players, natively and in a browser. It
+	// links only through a TURN server, or else through the signalling server. It sends the others no
+	// candidate but the TURN server's, with no related address, and looks up no host name of their
+	// choice. The server's operator still sees its address.
 	RelayedOnly bool
 	// LoopbackOnly keeps links on this machine and sends no multicast, for
 	// tests and local bots. A browser ignores it.
