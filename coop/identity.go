@@ -10,6 +10,11 @@ import (
 )
 
 // Identity proves who a player is. A profile is one.
+//
+// The player proves its key on every new link by signing the host's challenge, which takes one more
+// round trip. A guest fails with [ReasonRemoved], before Admit is asked, if its proof is bad or was
+// made for another server. It also fails so, and loses its seat, if it comes back with no key or
+// another than it proved there, even to a new host.
 type Identity interface {
 	// Key is read once for each seat. With the zero key the player has no identity there.
 	Key() PlayerKey
@@ -32,6 +37,17 @@ func ParsePlayerKey(text string) (PlayerKey, error) {
 
 // Token is the secret that takes a seat back. It is one line of plain text, to
 // store where a restarted program or a reloaded page finds it.
+//
+// It works from any address, also in a full or locked room, and outlives a restart of the server.
+// Its form is seat1.CODE.SECRET. After any player is kicked or turned away, [Seated] gives a longer
+// one, seat2.CODE.RECORD.SECRET, of at most 11 KiB.
+//
+//   - If two programs hold one token, the newer wins. The older fails with [ReasonRemoved] and
+//     [signal.Replaced].
+//   - The token of a player who left, was kicked or outstayed the grace fails with [ReasonRoom] and
+//     [signal.UnknownSeat]. After a kick the message is the host's reason.
+//   - The token of a room that has ended fails with ReasonRoom and [signal.RoomEnded]. A run lives
+//     in its players' programs, and ends with the last of them.
 type Token string
 
 // Code returns the code of the token's room, or "" if it is not a token.

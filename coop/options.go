@@ -38,9 +38,12 @@ type Options struct {
 	Ticker Ticker
 	// Worker sets up the ticker of a client in a browser.
 	Worker WorkerOptions
-	// PredictionBudget is the time that a rollback may take of one frame, if the game's spec
-	// has prediction. A longer one is spread over several, and a game that needs twice the
-	// budget even so is not predicted. The default is 5 ms. Below zero turns it off.
+	// PredictionBudget is the time that a rollback may take of one frame, if the game's spec has
+	// prediction. The default is 5 ms. Below zero turns prediction off, as for a bot or a server.
+	//
+	// While the guesses hold, a view costs one Step and one Copy. A rollback that is over the budget
+	// is spread over several frames. A game whose Copy and two and a half steps take over twice the
+	// budget is not predicted, and is tried again every 5 s. Prediction runs at most 500 ms ahead.
 	PredictionBudget time.Duration
 	// PredictEvent, if set, chooses the game's events that come at once, as [Predicted], from
 	// predicted steps. It is given each as Step emitted it, and runs like the game's rules.
@@ -79,11 +82,15 @@ type HostOptions struct {
 
 	// Offline plays alone, or with bots, and opens no room.
 	Offline bool
-	// Password, unless empty, is asked of every newcomer. At most
-	// [signal.MaxPassword] bytes.
+	// Password, unless empty, is asked of every newcomer and spectator for the life of the room. It
+	// has at most [signal.MaxPassword] bytes. Case and spaces count, but not how an accent is
+	// composed. It travels to the server as it is, so use wss. The server keeps only a keyed digest,
+	// and limits the wrong passwords that an address may try.
 	Password string
-	// Public lists the room for [Client.Browse], while it takes newcomers. Info
-	// describes it there, in at most [signal.MaxInfo] bytes that anyone can read.
+	// Public lists the room for [Client.Browse] while its host is connected, it is not locked, and it
+	// has not started or has late join. A full room stays listed. Info describes it there, in at most
+	// [signal.MaxInfo] bytes that anyone can read. The listing, its attributes and the password
+	// outlive a migration and a restart of the server.
 	Public bool
 	Info   []byte
 	// Attributes are what [Client.BrowseWhere] finds the room by, such as its mode and its map.
@@ -136,7 +143,8 @@ type JoinOptions struct {
 	// token's room is joined. With another room's code, the token's seat is given
 	// up once that room has let the player in.
 	Token Token
-	// Spectate watches without a slot, if the game has [rules.LateJoin].
+	// Spectate watches without a slot, from the lobby or in mid-run, if the game has [rules.LateJoin].
+	// A spectator's stall or desync ends only its own seat.
 	Spectate bool
 	// SitOut waits in the lobby if a load or a run is under way, until [Client.JoinRun] or the next. It is ignored with a Token.
 	SitOut bool
@@ -145,6 +153,11 @@ type JoinOptions struct {
 }
 
 // Applicant is a guest that asks to play.
+//
+// The present host's Admit is asked about a guest that is new, joins late, links to a lobby's new
+// host, brings a key to a seat that had none, or stays for a rematch. It is not asked about one
+// that returns to its slot in a run with the same key, so a block never costs a run a player. To
+// keep out players with no [Identity], refuse the zero key.
 type Applicant = lobby.Applicant
 
 // Controls are the player's input in one frame.

@@ -76,6 +76,8 @@ type LinkStats struct {
 
 // Stats returns the figures of the seat's run. It waits for any tick to end, so
 // the game's rules must not call it.
+//
+// For a rate, take the difference of two readings.
 func (c *Client[G]) Stats() Stats {
 	c.lockCore()
 	defer c.unlockCore()
