@@ -26,6 +26,8 @@ type PageRequest struct {
 // Browse asks for a page of the rooms that hosts of this game and version have
 // made public. From is zero, or the Next of the page before. It never blocks,
 // and needs no seat and no Update.
+//
+// A room that stays listed is on exactly one page, whatever comes and goes between the requests.
 func (c *Client[G]) Browse(from signal.Cursor) *PageRequest { return c.browse(signal.List{From: from}) }
 
 // BrowseWhere is Browse for only the rooms that pass a filter.
@@ -40,6 +42,8 @@ func (c *Client[G]) BrowseWhere(filter signal.Filter, from signal.Cursor) *PageR
 // BrowseFriends is Browse for only the rooms with a friend, whose keys each room lists. A friend is
 // seen if it has this player as a friend too, and took its seat with ShowToFriends. The friends are those of
 // [Options.Identity], which is called on this goroutine.
+//
+// Both players must dial the server by the same name.
 func (c *Client[G]) BrowseFriends(from signal.Cursor) *PageRequest {
 	var ties *signal.Ties
 	if own := c.options.Identity; own != nil {

@@ -13,6 +13,10 @@ import (
 
 // SearchOptions describe the match that a party looks for. The zero value asks
 // for a full game with anybody.
+//
+// Parties meet only if their game, Region, Playlist and fingerprint are equal. The fingerprint
+// covers the version, the lockstep settings, the content and, without the spec's AnyIntSize, the
+// size of int. Skill and Region are the client's own claims.
 type SearchOptions struct {
 	Playlist Playlist
 	// Region is any name that the game gives to players who are near each other,
@@ -24,6 +28,20 @@ type SearchOptions struct {
 
 // Playlist is a kind of match. Parties meet only if theirs are equal in every
 // field, so the server needs to know nothing of a game.
+//
+// Each search is a ticket. The server passes over all tickets about four times a second, the oldest
+// first, and tries these in order:
+//
+//   - Backfill: the party takes open slots on one team of a matched run within its skill window,
+//     but never in the run of its last match. A run has open slots under late join, until it ends:
+//     those that were empty at the start, and those whose players left for good. A bot keeps its
+//     slot.
+//   - A full match: the oldest parties within the window are fitted into full teams.
+//   - Once Patience has run out, the fullest match that was found, with teams as even as the order
+//     of the parties allows. Without bots each team needs a player.
+//
+// In a long queue a ticket sees only those nearest in skill: for each size of party, about 16 more
+// than it could use. That keeps a pass linear.
 type Playlist struct {
 	// Name has at most 64 bytes.
 	Name string

@@ -9,6 +9,10 @@ import (
 
 // Ties is for an [Identity] that knows its player's blocks and friends, as a profile does. A blocked
 // player's messages are then dropped, and matchmaking keeps the two apart. It runs in the client's tick.
+//
+// Matchmaking keeps the two players' whole parties apart, in backfill too, and does not tell the
+// blocked one. A player who has blocked anybody is also kept from players with no key, since one of
+// those could be the blocked player.
 type Ties interface {
 	// Blocks reports whether a key is among Blocked.
 	Blocks(key PlayerKey) bool

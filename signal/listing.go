@@ -53,7 +53,8 @@ type PublicRoom struct {
 	// Host is the host's name. Show it as plain text.
 	Host string `cbor:"2,keyasint,omitempty"`
 	Info []byte `cbor:"3,keyasint,omitempty"`
-	// Players counts those at the members' machines, but for spectators.
+	// Players counts those at the members' machines, but not spectators or bots. MaxPlayers is the
+	// lower of the game's limit and the server's, less the spectators' seats.
 	Players     uint8 `cbor:"4,keyasint,omitempty"`
 	MaxPlayers  uint8 `cbor:"5,keyasint,omitempty"`
 	HasPassword bool  `cbor:"6,keyasint,omitempty"`

@@ -21,11 +21,14 @@ type Options struct {
 	// player hosts: any of play, party, search, cancel, abort, go, report, toLobby and rematch.
 	GuestsMay []Event
 
-	// PreMatch and PostMatch are the countdowns, 3 s and 5 s by default. Below zero is none.
+	// PreMatch and PostMatch are the countdowns, 3 s and 5 s by default. Below zero is none. The
+	// requests go and report cut them short.
 	PreMatch, PostMatch time.Duration
-	// SearchTimeout is by default 5 s more than the playlist's own. LoadTimeout is 90 s,
-	// and should be above the client's. MigrationTimeout is by default 20 s, from the end of
-	// any outage that the client waits out.
+	// SearchTimeout ends a search with timeout, by default 5 s after the playlist's own. LoadTimeout
+	// ends a load with loadFailed, by default after 90 s. Keep it above the client's, which starts
+	// without a slow guest. MigrationTimeout has a guest give up its seat with migrateFailed, by
+	// default after 20 s. That default, and a guest's LoadTimeout, count from the end of any outage
+	// that the client waits out.
 	SearchTimeout, LoadTimeout, MigrationTimeout time.Duration
 
 	// Describe names the mode and the map of a host's settings, which may be a stranger's.
@@ -61,8 +64,8 @@ type env struct {
 
 func (e *env) lacks(s Service) bool { return slices.Contains(e.missing, s) }
 
-// Flow is one player's journey. It holds no goroutine. Its methods are safe from any
-// goroutine, a view or the loop over its news, but not from the game's rules.
+// Flow is one player's journey. It holds no goroutine. Its methods are safe from any goroutine, a
+// view or the loop over its news, but not from the game's rules or Admit.
 type Flow struct {
 	origin time.Duration
 

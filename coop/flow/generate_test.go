@@ -78,7 +78,7 @@ func diagram() string {
 }
 
 func TestGeneratedFilesAreFresh(t *testing.T) {
-	const manual, begin, end = "../../docs/flow.md", "<!-- Made from the table by go generate ./coop/flow -->\n", "<!-- End -->\n"
+	const manual, begin, end = "../../docs/reference/flow.md", "<!-- Made from the table by go generate ./coop/flow -->\n", "<!-- End -->\n"
 	handles, err := handlesSource()
 	require.NoError(t, err)
 	page, err := os.ReadFile(manual)

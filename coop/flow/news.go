@@ -11,6 +11,9 @@ import (
 // News is what a flow tells the screens: a [Transition], [Snapshot], [Countdown],
 // [Search], [LoadProgress], [Fault], [Report] or [Notice]. Any text in it may be another
 // player's: show it as plain text.
+//
+// Unread snapshots and progress coalesce. Past 1,024 unread items the oldest is dropped, and
+// reports last.
 type News interface{ news() }
 
 // Transition is a change of state. A [Snapshot] follows it.
@@ -69,11 +72,13 @@ const (
 	FaultGame FaultKind = "game"
 )
 
-// Report sums up a match. Each that the player entered has exactly one.
+// Report sums up a match. Each match that the player entered has exactly one, just after the
+// [Transition] out of it.
 type Report struct {
 	// Result has only Run and Keys of its Ending if the match was abandoned.
 	Result
-	// Abandoned says that the player quit or was cut off, and so earned nothing.
+	// Abandoned says that the player quit, or was cut off for longer than the grace, and so earned
+	// nothing.
 	Abandoned bool
 	Played    time.Duration
 	Earnings

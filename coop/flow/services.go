@@ -107,6 +107,8 @@ type Match interface {
 
 // Loadout gives what the player takes into the next match. The fallback keeps the one
 // that the seat was taken with.
+//
+// The host's Admit is asked about each change: at the next lobby, if the player is in a run.
 type Loadout interface {
 	Loadout() []byte
 }
