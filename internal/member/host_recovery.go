@@ -98,10 +98,20 @@ func (r *recovery) survivors(yield func(lockstep.Peer, lockstep.Position) bool) 
 		at := g.hello.Position
 		overruled := room.Ending.Covers(uint32(at.Run)) && at.Digest != room.Ending.Digest
 		usable := g.hello.Fingerprint == m.Player.Game.Fingerprint && g.hello.RunID != 0 && !overruled
-		if g.peer.Linked() && usable && !r.outdated(g.hello) && !yield(g.peer.ID, at) {
+		if !g.peer.Linked() || !usable || r.outdated(g.hello) || r.cannotHandOver(g.hello) {
+			continue
+		}
+		if !yield(g.peer.ID, at) {
 			return
 		}
 	}
+}
+
+// cannotHandOver reports whether a survivor has finished a run that the host lacks. An ended run
+// gives no snapshot, so a pull would only time out.
+func (r *recovery) cannotHandOver(survivor lobby.Hello) bool {
+	run := survivor.Position.Run
+	return run != r.h.m.position().Run && survivor.Finished.Covers(uint32(run))
 }
 
 // outdated reports whether a survivor's run is of no use to a dedicated host that has just started:

@@ -117,6 +117,8 @@ func TestTwoWhoSwapRolesHearNothingOfTheirLastLink(t *testing.T) { simulation.Ru
 
 func TestAHostThatOnlyPassesAnEndingOnIsNotNamedAsItsHost(t *testing.T) { simulation.Run(t, 30070928) }
 
+func TestASuccessorInTheLobbyPullsNoRunThatHasEnded(t *testing.T) { simulation.Run(t, 32014556) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
