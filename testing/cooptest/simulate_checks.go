@@ -78,7 +78,7 @@ func (w *world[G]) observeFailure(p *program[G], f coop.Failed) {
 	p.failed = f
 	w.log("  %v fails with %s %s: %v", p, f.Reason, f.Cause, f.Err)
 	backBy := w.roomBackBy + w.hostTrouble()
-	if f.Cause == signal.Restoring && !slices.ContainsFunc(w.alive(), (*program[G]).hosts) {
+	if f.Cause == signal.Restoring && !slices.ContainsFunc(w.alive(), (*program[G]).hostsRoom) {
 		backBy += successorWait
 	}
 	p.early = p.earlier == nil && p.token == "" && w.table.Now() < backBy
@@ -108,6 +108,9 @@ func (w *world[G]) watchSuccessors(p *program[G]) {
 }
 
 func (p *program[G]) started() bool { return len(p.history.runs) > 0 }
+
+// hostsRoom is false for a program that has gone on alone, and so hosts only itself.
+func (p *program[G]) hostsRoom() bool { return p.hosts() && p.history.fork() == 0 }
 
 // canHost reports whether the program has, or had, a slot in a run.
 func (p *program[G]) canHost() bool { return p.started() && !p.watching }
