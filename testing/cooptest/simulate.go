@@ -166,6 +166,8 @@ type program[G any] struct {
 	othersLost bool
 	// early says that it failed as a newcomer, before a restarted server had the room.
 	early bool
+	// crowdedOut says that, as it failed, those before it in the lobby were enough for every slot.
+	crowdedOut bool
 }
 
 func (p *program[G]) alive() bool { return !p.killed && !p.left && p.failed.Reason == "" }

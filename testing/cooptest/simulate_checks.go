@@ -82,6 +82,18 @@ func (w *world[G]) observeFailure(p *program[G], f coop.Failed) {
 		backBy += successorWait
 	}
 	p.early = p.earlier == nil && p.token == "" && w.table.Now() < backBy
+	p.crowdedOut = w.playersAhead(p) >= w.spec.MaxPlayers
+}
+
+// playersAhead counts those who come before a program in the lobby.
+func (w *world[G]) playersAhead(p *program[G]) (n int) {
+	for _, other := range w.alive() {
+		seated := other.member != 0 && !other.replaced && other.history.fork() == 0
+		if seated && !other.watching && other.member < p.member {
+			n += 1 + other.first().couch
+		}
+	}
+	return n
 }
 
 // observeNoRematch holds the loss of a room after its run to the same reasons as that of a host.
@@ -168,8 +180,9 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		return !p.started() && (noRoom || noSeat) || p.missedBeingReplaced(f, kicked) || w.satOutAlone(p, f)
 	case coop.ReasonLeftOut:
 		if p.started() {
-			// It was away from an ending, and meanwhile the rematch had filled.
-			return full && (p.earlier != nil || cutOff) && len(p.history.ended) == len(p.history.runs)
+			// The rematch filled while it was away from an ending, or with those before it in the lobby.
+			wasAway := p.earlier != nil || cutOff
+			return (full && wasAway || p.crowdedOut) && len(p.history.ended) == len(p.history.runs)
 		}
 		return full || len(w.ends) > 0 || p.trouble+w.hostTrouble() > 0
 	}
