@@ -119,6 +119,8 @@ func TestAHostThatOnlyPassesAnEndingOnIsNotNamedAsItsHost(t *testing.T) { simula
 
 func TestASuccessorInTheLobbyPullsNoRunThatHasEnded(t *testing.T) { simulation.Run(t, 32014556) }
 
+func TestAGuestThatCaughtUpInAnOutageOfTheServerTakesOver(t *testing.T) { simulation.Run(t, 32005243) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.

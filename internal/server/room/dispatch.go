@@ -52,6 +52,7 @@ func (r *room) dispatch(sender *seat, m signal.Message) error {
 	case signal.Report:
 		sender.able, sender.ableUnknown = m.Able, false
 		sender.sitsOut = m.SitsOut
+		sender.catchingUp = !m.Able && !m.SitsOut
 		if m.Term == r.election.term {
 			sender.reported, sender.hears = true, m.Hears
 		}

@@ -8,6 +8,10 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
+// catchUpWait is how long a run with no able member waits for a guest that was catching up.
+// Its Report may be held up, or need a new connection.
+const catchUpWait = redialLimit
+
 // election decides who hosts a room. Each host has a term of its own.
 type election struct {
 	room  *room
@@ -17,6 +21,8 @@ type election struct {
 	// resigned says that the host's program is gone, so that settle must replace it.
 	// Its seat may be gone too.
 	resigned bool
+	// vacantAt is when the room lost its host, while it has none.
+	vacantAt time.Duration
 
 	// committing says that the cluster has been asked to commit the next term.
 	committing bool
@@ -36,6 +42,7 @@ func (e *election) resign(s *seat) { e.resigned = e.resigned || s == e.host }
 // disqualify notes that a seat's program is gone, with all that it knew of the run.
 func (e *election) disqualify(s *seat) {
 	s.able, s.ableUnknown = false, false
+	s.catchingUp = false
 	e.resign(s)
 }
 
@@ -87,6 +94,9 @@ func (e *election) deadline() time.Duration {
 	if from := e.nextTermFrom(); e.room.hub.now < from {
 		due = min(due, from)
 	}
+	if e.host == nil && e.awaitsCatchUp() {
+		due = min(due, e.vacantAt+catchUpWait)
+	}
 	return due
 }
 
@@ -117,10 +127,12 @@ func (e *election) fillVacancy() bool {
 		if r.orders.Started && (r.ending.finale != nil || awaitsNextRun) {
 			r.reopen()
 		}
-		if r.orders.Started || !r.seats.has((*seat).plays) {
+		switch {
+		case !r.orders.Started && r.seats.has((*seat).plays):
+			next = r.seats.find((*seat).present)
+		case !e.awaitsCatchUp():
 			return false
 		}
-		next = r.seats.find((*seat).present)
 	}
 	switch {
 	case next != nil && e.mayBeginTerm():
@@ -131,6 +143,19 @@ func (e *election) fillVacancy() bool {
 		e.vacate()
 	}
 	return true
+}
+
+// awaitsCatchUp reports whether a guest may have become able, and have yet to say so. One that
+// has reported since the vacancy that it hears no host has nobody left to catch up from.
+func (e *election) awaitsCatchUp() bool {
+	r, vacant := e.room, e.host == nil
+	if vacant && r.hub.now >= e.vacantAt+catchUpWait {
+		return false
+	}
+	return r.seats.has(func(s *seat) bool {
+		answered := vacant && s.deaf()
+		return s.plays() && s.catchingUp && !answered
+	})
 }
 
 // mayBeginTerm reports whether the next term is this hub's to name, and otherwise asks for it.
@@ -170,6 +195,7 @@ func (e *election) beginTerm(host *seat) {
 func (e *election) become(term uint32, since record.Stamp, host *seat) {
 	e.term, e.since = term, since
 	e.host, e.resigned = host, false
+	e.vacantAt = e.room.hub.now
 	e.room.changed = true
 	e.room.detector.reset()
 	e.seatHostFirst()

@@ -77,8 +77,10 @@ func TestAHostThatGuestsHearOutlastsItsGrace(t *testing.T) {
 
 	bob.leave()
 	w.wait(grace - 1)
-	assert.True(t, ann.seated(), "the grace runs from when it was last heard")
+	assert.Equal(t, "Host in term 0", ann.hostAndTerm(), "the grace runs from when it was last heard")
 	w.wait(1)
+	assert.Equal(t, "nobody in term 1", ann.hostAndTerm())
+	ann.say(signal.Report{Term: 1})
 	assert.Equal(t, signal.HostLeft, ann.cause)
 }
 
@@ -212,6 +214,40 @@ func TestARunThatNobodyCanCarryOnEnds(t *testing.T) {
 	assert.Equal(t, signal.HostLeft, ann.restart().cause)
 	assert.Equal(t, signal.HostLeft, bob.cause)
 	assert.Zero(t, w.rooms())
+}
+
+// leftWithANewcomer has the host leave a run whose only guest last said that it was not able.
+func leftWithANewcomer(t *testing.T) (*world, *client) {
+	w := newWorld(t, 0)
+	host := w.lasting().say(signal.Start{})
+	ann := w.join(host, "Ann").say(signal.Report{})
+	host.say(signal.Leave{})
+	return w, ann
+}
+
+func TestAGuestWhoseReportCrossesTheHostsGoodbyeTakesOver(t *testing.T) {
+	_, ann := leftWithANewcomer(t)
+	ann.say(signal.Report{Hears: true})
+	assert.Equal(t, "nobody in term 1", ann.hostAndTerm())
+	ann.say(signal.Report{Hears: true, Able: true})
+	assert.Equal(t, "Ann in term 2", ann.hostAndTerm())
+
+	w, ann := leftWithANewcomer(t)
+	ann.leave()
+	w.wait(5 * time.Second)
+	assert.Equal(t, "Ann in term 2", ann.reconnect().hears(false).hostAndTerm(), "also on a new connection")
+}
+
+func TestARunWaitsOnlyBrieflyForAGuestThatWasCatchingUp(t *testing.T) {
+	_, ann := leftWithANewcomer(t)
+	ann.say(signal.Report{Term: 1})
+	assert.Equal(t, signal.HostLeft, ann.cause, "it has not caught up")
+
+	w, ann := leftWithANewcomer(t)
+	w.wait(10*time.Second - 1)
+	assert.True(t, ann.seated())
+	w.wait(1)
+	assert.Equal(t, signal.HostLeft, ann.cause)
 }
 
 func TestAnyPlayerCanHostALobby(t *testing.T) {

@@ -26,6 +26,8 @@ type seat struct {
 	join joinAttempt
 	// able says that it could take over as host, and ableUnknown that a restart lost that.
 	able, ableUnknown bool
+	// catchingUp says that by its last word it is not able, but wants a part in the run.
+	catchingUp bool
 	// sitsOut is its last word that it waits for the next run, and skips the search that it has no part in.
 	sitsOut bool
 	skips   uint32
