@@ -1,6 +1,9 @@
 package page
 
 import (
+	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -117,4 +120,42 @@ func TestAReloadWhoseRoomIsGoneOpensAnother(t *testing.T) {
 	stranger.open(true)
 	ts.pass(time.Second)
 	assert.Equal(t, panel{stage: stageLobby, players: []string{"Host"}, canStart: true}, stranger.panel)
+}
+
+// notes is a view, and the pen that it draws with. It notes all that happens to either.
+type notes struct{ lines []string }
+
+func (n *notes) note(words ...any) {
+	n.lines = append(n.lines, strings.TrimSpace(fmt.Sprintln(words...)))
+}
+func (n *notes) call(method string, args ...any) { n.note(method, args) }
+func (n *notes) set(property string, value any)  { n.note(property, value) }
+func (n *notes) Hear(e coop.Event)               { n.note(fmt.Sprintf("%T", e)) }
+
+func (n *notes) Controls(in Input) coop.Controls {
+	n.note("typed", in.Typed)
+	return coop.Controls{}
+}
+
+func (*notes) Draw(c Canvas, _ coop.Frame[testgame.Game], _ time.Duration) { c.Rect(1, 2, 3, 4, "red") }
+
+func TestAViewHearsEachEventAndDrawsOnceThereIsARun(t *testing.T) {
+	var ticker cooptest.Ticker
+	game := &Game[testgame.Game]{Rules: testgame.Rules{}, Options: func() coop.Options { return coop.Options{Ticker: &ticker} }}
+	client, err := coop.NewClient(game.Rules, game.options())
+	require.NoError(t, err)
+	n := &notes{}
+	s := screen[testgame.Game]{client, n}
+	frame := func(input string) []string {
+		n.lines = nil
+		ticker.Advance(cooptest.FrameInterval)
+		s.update(input, func(coop.Event) { client.Start() })
+		s.draw(Canvas{n}, 0)
+		s.draw(Canvas{}, 0)
+		return n.lines
+	}
+	assert.Equal(t, []string{"typed hi"}, frame("||0|0|hi"))
+	client.Host(game.host())
+	all := slices.Concat(frame(""), frame(""), frame(""))
+	assert.Subset(t, all, []string{"coop.Lobby", "coop.Started", "fillStyle red", "fillRect [1 2 3 4]"})
 }
