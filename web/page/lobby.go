@@ -1,3 +1,5 @@
+//go:build !coopkit_dev
+
 package page
 
 import (
