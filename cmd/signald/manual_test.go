@@ -17,7 +17,9 @@ import (
 )
 
 // manual is the guide and then the reference.
-func manual(t *testing.T) string { return docsPage(t, "operating.md") + docsPage(t, "reference/signald.md") }
+func manual(t *testing.T) string {
+	return docsPage(t, "operating.md") + docsPage(t, "reference/signald.md")
+}
 
 func docsPage(t *testing.T, name string) string {
 	text, err := os.ReadFile("../../docs/" + name)
