@@ -149,6 +149,9 @@ func (e *election) fillVacancy() bool {
 // has reported since the vacancy that it hears no host has nobody left to catch up from.
 func (e *election) awaitsCatchUp() bool {
 	r, vacant := e.room, e.host == nil
+	if r.ending.current {
+		return false // a new term would close the links on which the last steps may still come
+	}
 	if vacant && r.hub.now >= e.vacantAt+catchUpWait {
 		return false
 	}

@@ -250,6 +250,15 @@ func TestARunWaitsOnlyBrieflyForAGuestThatWasCatchingUp(t *testing.T) {
 	assert.Equal(t, signal.HostLeft, ann.cause)
 }
 
+func TestARunThatHasEndedWaitsForNoGuestToCatchUp(t *testing.T) {
+	w := newWorld(t, 0)
+	host := w.lasting().say(signal.Start{})
+	ann := w.join(host, "Ann").say(signal.Report{})
+	host.say(signal.Ending{Run: 1}).restart()
+	assert.Equal(t, signal.HostLeft, ann.cause)
+	assert.Equal(t, "Host in term 0", ann.hostAndTerm(), "so it keeps its link")
+}
+
 func TestAnyPlayerCanHostALobby(t *testing.T) {
 	w := newWorld(t, 0)
 	host := w.lasting()
