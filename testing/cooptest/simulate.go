@@ -124,6 +124,8 @@ type world[G any] struct {
 	serverAway time.Duration
 	// roomBackBy is when the members have had time to undo the last restart.
 	roomBackBy time.Duration
+	// endingLost says that a later life ended the room, by replacing a host that alone had the last step.
+	endingLost bool
 
 	digests    map[lineage]map[rules.Step]uint64
 	results    map[coop.RunID]result

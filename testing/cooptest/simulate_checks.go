@@ -83,6 +83,16 @@ func (w *world[G]) observeFailure(p *program[G], f coop.Failed) {
 	}
 	p.early = p.earlier == nil && p.token == "" && w.table.Now() < backBy
 	p.crowdedOut = w.playersAhead(p) >= w.spec.MaxPlayers
+	if f.Cause == signal.RoomEnded && p.earlier != nil && w.aloneHasLastStep(p.earlier) {
+		w.endingLost = true
+	}
+}
+
+// aloneHasLastStep reports whether a host has played its run to the end, and no other player has.
+func (w *world[G]) aloneHasLastStep(host *program[G]) bool {
+	hasLastStep := func(p *program[G]) bool { return w.endAt != 0 && p.canHost() && p.Stats().Step >= w.endAt }
+	shared := slices.ContainsFunc(w.alive(), func(p *program[G]) bool { return p != host && hasLastStep(p) })
+	return host.hostsRoom() && hasLastStep(host) && !shared
 }
 
 // playersAhead counts those who come before a program in the lobby.
@@ -102,7 +112,8 @@ func (w *world[G]) observeNoRematch(p *program[G], why string) {
 	p.roomless = true
 	w.watchSuccessors(p)
 	kicked, _ := w.seatLost(p)
-	if !kicked && p.history.fork() == 0 && !w.explains(p, coop.Failed{Reason: coop.ReasonHostLost}) {
+	explained := kicked || p.history.fork() != 0 || w.endingLost
+	if !explained && !w.explains(p, coop.Failed{Reason: coop.ReasonHostLost}) {
 		w.Fatalf("%v has lost its room, and nothing that happened explains it: %s", p, why)
 	}
 }
@@ -175,7 +186,7 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		noSuccessor := p.othersLost || !p.canHost() && w.hostLostEarly()
 		return outlasted || noSuccessor
 	case coop.ReasonRoom:
-		noRoom := cutOff || p.early || p.othersLost || w.hostLostEarly()
+		noRoom := cutOff || p.early || p.othersLost || w.hostLostEarly() || w.endingLost
 		noSeat := p.earlier != nil && (kicked || outlasted || full && !p.earlier.started()) // that life was left out
 		return !p.started() && (noRoom || noSeat) || p.missedBeingReplaced(f, kicked) || w.satOutAlone(p, f)
 	case coop.ReasonLeftOut:
