@@ -29,6 +29,8 @@ type core struct {
 	decoder   stepDecoder
 	lineage   lineage
 	simulated rules.Step
+	// termStarts are the first steps of the latest lineages.
+	termStarts []rules.Step
 	// opening is what every guest of a reopened run begins with, until the host confirms a step.
 	opening *Transfer
 

@@ -28,7 +28,7 @@ type Host struct {
 	keepsSlots               bool
 	// succeeds says that the run has had another host.
 	succeeds bool
-	// stranded are the slots that played under that one, and have yet to under this.
+	// stranded are the slots that a change of host left behind, and that have yet to play again.
 	stranded Slots
 	// deserted are the kept slots whose peers have left for good.
 	deserted Slots

@@ -1,5 +1,11 @@
 package lockstep
 
+import (
+	"slices"
+
+	"github.com/coopkit/coopkit/rules"
+)
+
 // Detach parts this peer from its host or its guests. It plays the steps that it
 // has, and its position stands still until [Session.Apply].
 func (s *Session) Detach() {
@@ -42,16 +48,43 @@ func (s *Session) Lead(term Term, seat Seat) *Host {
 		return nil
 	}
 	s.enterTerm(term, s.config.Self)
-	s.lineage = lineage{term, s.simulated}
+	s.setLineage(lineage{term, s.simulated})
 	s.local.resample(s.simulated)
 	h := newHost(&s.core, false)
 	h.self.seat, h.heldAt = seat, s.clock.now
 	if s.opening == nil {
-		h.succeeds, h.stranded = true, s.Roster().Playing().with(s.decoder.host).without(h.self.slot)
+		h.succeeds, h.stranded = true, s.strandedSlots().without(h.self.slot)
 	}
 	h.vote.awaitEnd()
 	s.role = h
 	return h
+}
+
+// strandedSlots returns those that a change of host leaves behind: the last host's, all
+// that play, and those that have been away since an earlier term's first step.
+func (s *core) strandedSlots() Slots {
+	stranded := s.decoder.roster().Playing().with(s.decoder.host)
+	for i := range s.decoder.occupants {
+		o := &s.decoder.occupants[i]
+		if o.Standing == Away && slices.Contains(s.termStarts, o.LeftAt) {
+			stranded = stranded.with(rules.Slot(i))
+		}
+	}
+	return stranded
+}
+
+// keptTermStarts bounds the memory of past terms.
+const keptTermStarts = 32
+
+func (s *core) setLineage(l lineage) {
+	if l == s.lineage {
+		return
+	}
+	s.lineage = l
+	if len(s.termStarts) == keptTermStarts {
+		s.termStarts = s.termStarts[1:]
+	}
+	s.termStarts = append(s.termStarts, l.start)
 }
 
 func (s *core) enterTerm(term Term, host Peer) {

@@ -124,7 +124,7 @@ func (s *Session) Apply(t Transfer) error {
 	for _, record := range t.Records {
 		s.log.add(record)
 	}
-	s.lineage = lineage{t.Term, t.TermStart}
+	s.setLineage(lineage{t.Term, t.TermStart})
 	if g, ok := s.role.(*guest); ok {
 		g.finished = t.Done
 		g.hashes.forgetAfter(t.From)

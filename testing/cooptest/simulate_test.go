@@ -121,6 +121,10 @@ func TestASuccessorInTheLobbyPullsNoRunThatHasEnded(t *testing.T) { simulation.R
 
 func TestAGuestThatCaughtUpInAnOutageOfTheServerTakesOver(t *testing.T) { simulation.Run(t, 32005243) }
 
+func TestAnOldHostKeepsItsLongerGraceThroughASecondMigration(t *testing.T) {
+	simulation.Run(t, 32076401)
+}
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
