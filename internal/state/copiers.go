@@ -15,18 +15,21 @@ type copiers struct {
 	idle []*copier
 }
 
-// take returns the copier whose memory dst holds, or a new one. The address of dst would not
-// tell, since a game may swap two states by value.
+// take returns the copier whose memory dst holds, or else one whose memory nobody holds. The address
+// of dst would not tell, since a game may swap two states by value.
 func (all *copiers) take(l *layout, dst, src unsafe.Pointer) *copier {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	for i, c := range all.idle {
-		if c.made(dst) && !c.made(src) {
-			all.idle = slices.Delete(all.idle, i, i+1)
-			return c
-		}
+	i := slices.IndexFunc(all.idle, func(c *copier) bool { return c.made(dst) && !c.made(src) })
+	if i < 0 {
+		i = slices.IndexFunc(all.idle, (*copier).lentNothing)
 	}
-	return newCopier(l)
+	if i < 0 {
+		return newCopier(l)
+	}
+	c := all.idle[i]
+	all.idle = slices.Delete(all.idle, i, i+1)
+	return c
 }
 
 func (all *copiers) put(c *copier) {
@@ -46,6 +49,16 @@ func (c *copier) made(state unsafe.Pointer) bool {
 		}
 	}
 	return false
+}
+
+// lentNothing holds after the copy of a state that refers to nothing, which made cannot know again.
+func (c *copier) lentNothing() bool {
+	for i := range c.slabs {
+		if c.slabs[i].taken > 0 {
+			return false
+		}
+	}
+	return true // a map takes its key from a slab
 }
 
 // reference returns the memory that a place in a state refers to, or nil if that tells nothing.

@@ -63,4 +63,6 @@ func warmAllocations[G any](t *testing.T, original *G) float64 {
 func TestAWarmCopyAllocatesNothing(t *testing.T) {
 	assert.Zero(t, warmAllocations(t, newWorld(1)))
 	assert.Zero(t, warmAllocations(t, newWeb(1)))
+	assert.Zero(t, warmAllocations(t, &struct{ flat [4]int32 }{}))
+	assert.Zero(t, warmAllocations(t, &struct{ empty []int32 }{}))
 }
