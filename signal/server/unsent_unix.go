@@ -9,7 +9,8 @@ import (
 )
 
 // maxUnsent is what the kernel may hold beyond the bytes that are on their way. The
-// rest waits in the queue, where stale input can still be dropped.
+// rest waits in the queue, where stale input can still be dropped. A proxy in front has
+// buffers of its own, which this cannot limit.
 const maxUnsent = 4 << 10
 
 func limitUnsent(tcp *net.TCPConn) {
