@@ -20,6 +20,7 @@ const (
 )
 
 // Map is map.json: the obstacles in the arena. A nil *Map is the open arena.
+// Obstacles stop heroes, enemies, bolts and bullets, but not auras, blades, novas or lightning.
 type Map struct {
 	Name string `json:"name"`
 	// Rows has '#' for a tile with an obstacle, and '.' for floor.
