@@ -35,6 +35,9 @@ type OfferCost struct {
 
 // Offers relays at least so many offers of 1 KiB among the connections, inFlight at
 // a time, after a fifth as many to warm the server up.
+//
+// Half of signald's time for an offer is system calls: a read, a write, and a read
+// that finds nothing more. Under a tenth is garbage collection.
 func (t *Target) Offers(ctx context.Context, connections, offers, inFlight int) (OfferCost, error) {
 	rooms, err := t.open(ctx, connections)
 	defer rooms.close()
