@@ -52,7 +52,7 @@ type Request struct {
 func (p *Player) Sit(r Request) {
 	p.Leave()
 	p.seat = seat{door: &door{progress: p.Progress}, listed: r.Listed}
-	p.recorder.latest.Store(nil)
+	p.recorder.Forget()
 	if r.Bot {
 		p.seat.bot = demo.NewBot(rand.Uint64())
 	}

@@ -20,6 +20,7 @@ import (
 	"github.com/coopkit/coopkit/internal/demo/progress"
 	"github.com/coopkit/coopkit/internal/demo/quickplay"
 	"github.com/coopkit/coopkit/internal/demo/scene"
+	"github.com/coopkit/coopkit/internal/tape"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -34,7 +35,7 @@ type Player struct {
 	flow     *flow.Flow
 	game     rules.CoopRules[demo.Game]
 	source   maps.Source
-	recorder *recorder
+	recorder *tape.Memory
 	keeper   keeper
 	offer    offer
 	// continues is what the menu was last told of the newest save.
@@ -109,8 +110,8 @@ func New(game rules.CoopRules[demo.Game], options coop.Options) (*Player, error)
 		return nil, err
 	}
 	options.Content = func(context.Context) (*content.Set, error) { return set, nil }
-	recorder := &recorder{limit: maxTape}
-	options.Record = recorder.open
+	recorder := &tape.Memory{}
+	options.Record = recorder.Open
 	p := &Player{Looks: scene.LooksOf(catalog), Progress: progress.New(time.Now), game: game, recorder: recorder}
 	p.wardrobe = wardrobe{own: catalog, catalog: catalog, told: catalog}
 	options.ShareContent, options.Fetch = true, cmp.Or(options.Fetch, &coop.FetchOptions{})

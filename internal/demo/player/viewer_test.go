@@ -12,7 +12,7 @@ import (
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/demo"
 	"github.com/coopkit/coopkit/internal/demo/scene"
-	layout "github.com/coopkit/coopkit/internal/tape"
+	"github.com/coopkit/coopkit/internal/tape"
 	"github.com/coopkit/coopkit/rules"
 )
 
@@ -169,7 +169,7 @@ func TestAReplayFollowsItsRecorderOrAnotherHero(t *testing.T) {
 func TestARecordingThatOutgrowsItsBoundPlaysAsCutOff(t *testing.T) {
 	w := newWorld(t)
 	p := w.open(demo.Rules{}, Request{Alone: true, Bot: true, StartAtOnce: true})
-	p.recorder.limit = 1000
+	p.recorder.Limit = 1000
 	w.until("a notice", func() bool {
 		return slices.ContainsFunc(p.notices, func(n scene.Notice) bool { return n.Kind == "recording" })
 	})
@@ -203,7 +203,7 @@ func TestAWrongFileSaysWhatIsWrong(t *testing.T) {
 	}
 	for title, data := range map[string][]byte{
 		"That file is not a replay":        []byte("a shopping list for the week"),
-		"That replay is in another format": flipped(bytes.IndexByte(good, layout.Format)),
+		"That replay is in another format": flipped(bytes.IndexByte(good, tape.Format)),
 		"That replay is damaged":           flipped(len(good) - 1),
 		"That replay is cut off":           good[:40],
 		"That replay is of another game":   playAlone(t, renamed{}, 1).Recording(),
