@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -38,6 +39,8 @@ type TableOptions struct {
 	Identities []coop.Identity
 	// Settings are the host's.
 	Settings []byte
+	// Resume, if set, is the save that the room opens on. [Table.Save] takes one.
+	Resume *replay.Replay
 }
 
 // Table is the players of one room, on one network and one clock. Use it from
@@ -87,7 +90,7 @@ func NewTable[G any](t TB, r rules.CoopRules[G], options TableOptions) *Table[G]
 			pick = options.Picks[i]
 		}
 		if i == 0 {
-			p.Host(coop.HostOptions{Pick: pick, Settings: options.Settings, Seed: cmp.Or(options.Seed, 1)})
+			p.Host(coop.HostOptions{Pick: pick, Settings: options.Settings, Seed: cmp.Or(options.Seed, 1), Resume: options.Resume})
 		} else {
 			p.Join(string(table.Code), coop.JoinOptions{Pick: pick})
 		}

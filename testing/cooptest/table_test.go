@@ -164,3 +164,16 @@ func TestMemoryStaysFlat(t *testing.T) {
 	require.InDelta(t, before, heapBytes(), 16<<10, "less than a byte a step")
 	runtime.KeepAlive(table)
 }
+
+func TestATableResumesAnothersSave(t *testing.T) {
+	ada, bo := cooptest.NewIdentity("Ada"), cooptest.NewIdentity("Bo")
+	first := cooptest.NewTable(t, testgame.Rules{}, cooptest.TableOptions{Identities: []coop.Identity{ada, bo}})
+	first.Start()
+	first.Play(100)
+	save := first.Save(first.Players[1])
+
+	second := cooptest.NewTable(t, testgame.Rules{}, cooptest.TableOptions{Identities: []coop.Identity{bo, ada}, Resume: save})
+	second.Start()
+	assert.GreaterOrEqual(t, second.Players[0].Stats().Step, rules.Step(100))
+	second.Players[0].View(func(f coop.Frame[testgame.Game]) { assert.EqualValues(t, 1, f.Local.Slot, "Bo's own") })
+}
