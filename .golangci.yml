@@ -526,6 +526,10 @@ linters:
             - github.com/coopkit/coopkit/coop/rtc$
             - github.com/coopkit/coopkit/internal/browser$
             - github.com/coopkit/coopkit/internal/workbench$
+            - github.com/coopkit/coopkit/internal/tape$
+            - github.com/coopkit/coopkit/coop/profile/indexeddb$
+            - github.com/coopkit/coopkit/coop/profile/kv$
+            - github.com/coopkit/coopkit/replay$
             - github.com/coopkit/coopkit/rules
             - github.com/coopkit/coopkit/signal$
             - github.com/coopkit/coopkit/testing/cooptest$

@@ -15,14 +15,16 @@ import (
 )
 
 // download clicks a button, and returns the path of the file that it saves.
-func (p *tab) download(selector string) string {
+func (p *tab) download(selector string) string { return p.downloadAs("hollow-king-*", selector) }
+
+func (p *tab) downloadAs(pattern, selector string) string {
 	p.t.Helper()
 	dir := p.t.TempDir()
 	call(p, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
 	p.click(selector)
 	var found []string
 	until(p.t, "the file is saved", func() bool {
-		found, _ = filepath.Glob(filepath.Join(dir, "hollow-king-*"))
+		found, _ = filepath.Glob(filepath.Join(dir, pattern))
 		return len(found) == 1 && filepath.Ext(found[0]) != ".crdownload"
 	})
 	return found[0]

@@ -65,12 +65,15 @@ func (g newGame) hostStatically() (url string) {
 	return web.URL
 }
 
-// shipsAndPlays builds the game, and has a host in an iframe play it with a guest who comes by the link.
-func (g newGame) shipsAndPlays(browser chromium) {
-	t := g.t
-	build := g.coopkit("build", "--server", startSignald(t).addr)
+func (g newGame) build() {
+	build := g.coopkit("build", "--server", startSignald(g.t).addr)
 	<-build.exited // with no limit, since a first build may take minutes
 	build.exits(0)
+}
+
+// shipsAndPlays builds the game, and has a host in an iframe play it with a guest who comes by the link.
+func (g newGame) shipsAndPlays(browser chromium) {
+	g.build()
 	const framed = `document.querySelector("iframe").contentDocument`
 	host := browser.open(g.hostStatically() + "/frame")
 	host.await(framed + `.body?.dataset.stage === "lobby"`)
@@ -92,6 +95,8 @@ func (g newGame) shipsAndPlays(browser chromium) {
 	host.await("(x => x > 0 && x < 0.03)("+blueDog+")", framed)
 	release()
 
+	g.passesATestFrom(guest.downloadAs("run.replay*", "[data-coop=recording]"))
+
 	guest.do("location.reload()")
 	guest.await(`document.body?.dataset.stage === "playing" && `+blueDog+" > 0", "document")
 }
@@ -112,6 +117,50 @@ func TestBrowserANewGamePassesItsTestsAndShips(t *testing.T) {
 	after, err := os.ReadFile("dist/config.json")
 	require.NoError(t, err)
 	assert.Equal(t, before, after, "a game that does not compile leaves the last build")
+}
+
+// passesATestFrom makes a test of a recording, and runs it.
+func (g newGame) passesATestFrom(recording string) {
+	shell(g.t, g.dir, g.env, filepath.Join(binDir, "coopkit"), "test-from", recording)
+	assert.Contains(g.t, shell(g.t, g.dir, g.env, "go", "test", "-v", "-run", "Replay"), "--- PASS: TestReplayRun")
+}
+
+func TestBrowserANewGameLastsBetweenEvenings(t *testing.T) {
+	browser, g := startChromium(t), makeGameOnTheCheckout(t)
+	g.edit("main.go", "height, // Saves: true", "height, Saves: true, //")
+	g.edit("rules.go", "StepsLeft: seconds * 60", "StepsLeft: seconds * 6000")
+	g.build()
+	// Each port has its own storage.
+	adas, bos := g.hostStatically()+"/games/7/", g.hostStatically()+"/games/7/"
+	const code, players = "[data-coop=code]", "[data-coop=players]"
+
+	ada := browser.open(adas)
+	ada.awaitStage("lobby")
+	ada.fill("[data-coop=name]", "Ada")
+	bo := browser.open(bos + "?join=" + ada.text(code))
+	bo.awaitStage("lobby")
+	bo.fill("[data-coop=name]", "Bo")
+	ada.awaitText(players, "AdaBo")
+	bo.fill("[data-coop=say]", "<b>hello\r")
+	ada.awaitText("[data-coop=chat]", "Bo: <b>hello")
+	ada.click("[data-coop=start]")
+	bo.awaitStage("playing")
+	ada.awaitStage("playing")
+	ada.typeKeys("\rgo on\r")
+	bo.awaitText("[data-coop=chat]", "Ada: go on")
+	assert.True(t, ada.hasFocus("body"), "the keys are the game's again")
+	ada.click("[data-coop=save]")
+	ada.awaitText("[data-coop=status]", "Saved.")
+	remembered := eval[string](ada, "location.href")
+	bo.do(`location.href = "about:blank"`)
+	ada.close()
+
+	ada = browser.open(remembered)
+	ada.awaitText(players, "AdaBo (away)")
+	ada.awaitText("[data-coop=worlds] :checked", ": Ada, Bo")
+	browser.open(bos + "?join=" + ada.text(code))
+	ada.await(`document.querySelector(%q).textContent === "AdaBo"`, players)
+	assert.False(t, eval[bool](ada, `document.querySelector("[data-coop=worlds]").checkVisibility()`))
 }
 
 var workbenchAddress = regexp.MustCompile(`http://\S+`)
@@ -158,11 +207,16 @@ func TestBrowserTheWorkbench(t *testing.T) {
 	bench.click("#pause")
 	step, left := eval[int](bench, stepOf, 2), eval[int](bench, "Number("+nodeAt+")", "/StepsLeft")
 
+	g.passesATestFrom(bench.downloadAs("run.replay*", "#recording"))
+
 	// A mistake, and then new rules at the same moment.
 	g.edit("rules.go", "StepsLeft: seconds * 60", "StepsLeft: 100_000 + seconds*60 +")
 	bench.await(`/rules\.go:\d+/.test(document.querySelector("#error").textContent)`)
 	g.edit("rules.go", "seconds*60 +", "seconds*60")
+	savedAt := time.Now()
 	bench.await(nodeAt+` > 100000`, "/StepsLeft")
+	bench.awaitText("#status", "Replayed")
+	t.Log(bench.text("#status"), "Back after", time.Since(savedAt))
 	assert.InDelta(t, step, eval[int](bench, stepOf, 2), 2)
 	assert.InDelta(t, left, eval[int](bench, "Number("+nodeAt+")", "/StepsLeft")-100_000, 2)
 	assert.Contains(t, eval[string](bench, standingOf, 0), "killed")

@@ -4,18 +4,20 @@ import (
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/internal/tape"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/testing/cooptest"
 )
 
 // player is one machine of a bench.
 type player[G any] struct {
-	name     string
-	endpoint *cooptest.Endpoint
-	clock    mortalClock
-	timed    *timedRules[G]
-	client   *coop.Client[G]
-	screen   Screen
+	name      string
+	endpoint  *cooptest.Endpoint
+	clock     mortalClock
+	timed     *timedRules[G]
+	client    *coop.Client[G]
+	screen    Screen
+	recording tape.Memory
 
 	input   string
 	link    Link

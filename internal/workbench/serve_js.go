@@ -44,7 +44,8 @@ func Serve[G any](game Game[G], width, height int) {
 			}
 			return encode(b.Tree(args[0].Int(), open))
 		},
-		"report": func(args []js.Value) any { return browser.NewUint8Array(b.Report(args[0].Int())) },
+		"report":    func(args []js.Value) any { return browser.NewUint8Array(b.Report(args[0].Int())) },
+		"recording": func(args []js.Value) any { return browser.NewUint8Array(b.Recording(args[0].Int())) },
 		"stop": func([]js.Value) any {
 			close(stopped)
 			return nil

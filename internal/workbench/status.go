@@ -65,3 +65,11 @@ func (b *Bench[G]) Report(player int) []byte {
 	}
 	return b.players[player].desync.File
 }
+
+// Recording returns the replay of a player's latest run, or nil.
+func (b *Bench[G]) Recording(player int) []byte {
+	if player < 0 || player >= len(b.players) {
+		return nil
+	}
+	return b.players[player].recording.Bytes()
+}

@@ -27,6 +27,8 @@ type Game[G any] struct {
 	Options   func() coop.Options
 	Host      func() coop.HostOptions
 	NewScreen func(*coop.Client[G]) Screen
+	// Lasting says that the shipped game saves, so that its players have keys and keep their slots.
+	Lasting bool
 }
 
 // Screen is the game's own part of one player.
@@ -121,8 +123,8 @@ func (b *Bench[G]) add() (err error) {
 	options := b.game.Options()
 	options.Rooms, options.Ticker, options.Random = p.endpoint, p.clock, rand.NewPCG(b.seed, uint64(len(b.players)))
 	// Each rebuild plays everything again, which must write over none of the developer's saves.
-	options.Record, options.Autosave = nil, nil
-	if options.Identity != nil {
+	options.Record, options.Autosave = p.recording.Open, nil
+	if options.Identity != nil || b.game.Lasting {
 		options.Identity = cooptest.NewIdentity(p.name)
 	}
 	if p.client, err = coop.NewClient[G](p.timed, options); err != nil {
@@ -164,6 +166,7 @@ func (b *Bench[G]) seat(p *player[G]) {
 	case len(ahead) == 0:
 		options := b.game.Host()
 		options.Name, p.entered = p.name, true
+		options.KeepSlots = options.KeepSlots || b.game.Lasting
 		p.client.Host(options)
 	case b.code != "" && !slices.ContainsFunc(ahead, (*player[G]).isOnItsWay):
 		p.entered = true

@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"bytes"
 	"reflect"
 	"testing"
 	"time"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/replay"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/rules/fixed"
 )
@@ -91,6 +93,9 @@ func TestTheSameActionsLeadToTheSameMoment(t *testing.T) {
 	assert.Equal(t, []string{"killed", "running", "running", "running"}, phases)
 	assert.Equal(t, 1, hosts)
 	assert.Positive(t, b.Statuses()[2].Rollbacks)
+	recorded, err := replay.Read(bytes.NewReader(b.Recording(1)))
+	require.NoError(t, err)
+	assert.InDelta(t, int(b.Statuses()[1].Step), int(recorded.Last), 60)
 	assert.Error(t, b.Do(Action{Kind: ActionKill, Player: 4}))
 }
 

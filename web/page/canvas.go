@@ -5,7 +5,8 @@ import (
 	"strconv"
 )
 
-// Canvas draws on the page. Colours are those of CSS, such as "#fc0" or "tomato". The zero value draws nothing.
+// Canvas draws on the page. Colours are those of CSS, such as "#fc0" or "tomato". The zero value draws
+// nothing, and at no cost, for the frames that the workbench replays.
 type Canvas struct{ pen pen }
 
 // pen is a CanvasRenderingContext2D.
@@ -30,12 +31,18 @@ func (c Canvas) Set(property string, value any) {
 
 // Rect fills a rectangle, from its top left corner.
 func (c Canvas) Rect(x, y, width, height float64, color string) {
+	if c.pen == nil {
+		return
+	}
 	c.Set("fillStyle", color)
 	c.Call("fillRect", x, y, width, height)
 }
 
 // Circle fills a circle.
 func (c Canvas) Circle(x, y, radius float64, color string) {
+	if c.pen == nil {
+		return
+	}
 	c.Set("fillStyle", color)
 	c.Call("beginPath")
 	c.Call("arc", x, y, max(0, radius), 0, 2*math.Pi)
@@ -44,6 +51,9 @@ func (c Canvas) Circle(x, y, radius float64, color string) {
 
 // Line draws a line of a width.
 func (c Canvas) Line(fromX, fromY, toX, toY, width float64, color string) {
+	if c.pen == nil {
+		return
+	}
 	c.Set("strokeStyle", color)
 	c.Set("lineWidth", width)
 	c.Call("beginPath")
@@ -54,6 +64,9 @@ func (c Canvas) Line(fromX, fromY, toX, toY, width float64, color string) {
 
 // Text writes one line, centred on a point.
 func (c Canvas) Text(x, y float64, size int, color, text string) {
+	if c.pen == nil {
+		return
+	}
 	c.Set("fillStyle", color)
 	c.Set("font", strconv.Itoa(size)+"px system-ui, sans-serif")
 	c.Set("textAlign", "center")

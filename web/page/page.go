@@ -1,9 +1,9 @@
-// Package page runs a game in a web page, with a canvas, a lobby and an invite link. A game gives
-// [Run] its rules and a [View], and needs no JavaScript. Under "coopkit dev" the same call
+// Package page runs a game in a web page, with a canvas, a lobby, an invite link, chat and saves.
+// A game gives [Run] its rules and a [View], and needs no JavaScript. Under "coopkit dev" the same call
 // is the workbench.
 //
 // A game with an engine or a page of its own can use the parts alone, in its browser build: Connect,
-// Invitation, Remember, InviteLink and Frames.
+// Invitation, Remember, InviteLink and Frames. To see their docs, set GOOS=js and GOARCH=wasm.
 package page
 
 import (
@@ -21,9 +21,14 @@ type Game[G any] struct {
 	// NewView makes one player's view. The workbench has several players, so keep a view's state out of package variables.
 	NewView func(*coop.Client[G]) View[G]
 
+	// Saves keeps each player's unfinished worlds in its browser, under the spec's Name, and has a host go on
+	// with the last one. It takes the place of Options.Autosave, with a default interval of 5 s. A player with no
+	// Options.Identity gets a key that the browser keeps, by which it has its own slot again.
+	Saves bool
+
 	// Options, if set, returns those of a client. The page sets their Worker, and their Rooms if those are nil.
 	Options func() coop.Options
-	// Host, if set, returns the options of each room that the player opens. It may wait for the browser, as to read a save.
+	// Host, if set, returns the options of each room that the player opens. It may wait for the browser.
 	Host func() coop.HostOptions
 }
 
@@ -36,6 +41,14 @@ type View[G any] interface {
 	// Draw is called while there is a run to show. Now is for animations.
 	Draw(c Canvas, f coop.Frame[G], now time.Duration)
 }
+
+// Line is one line of chat.
+type Line struct {
+	Text string `cbor:"1,keyasint"`
+}
+
+// Chat turns on the page's chat, as a spec's Message. A view hears each line too, as a [coop.Message].
+var Chat = rules.CBOR[Line](rules.MaxMessage)
 
 func (g *Game[G]) options() coop.Options {
 	if g.Options == nil {

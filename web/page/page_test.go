@@ -2,6 +2,7 @@ package page
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
@@ -11,9 +12,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/coop"
+	"github.com/coopkit/coopkit/coop/profile/kv"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 	"github.com/coopkit/coopkit/testing/cooptest"
+	"github.com/coopkit/coopkit/testing/profiletest"
 	"github.com/coopkit/coopkit/testing/testgame"
 )
 
@@ -41,11 +44,37 @@ type tabs struct {
 type tab struct {
 	*lobby[testgame.Game]
 
+	chat     *chat
 	endpoint *cooptest.Endpoint
 	pressed  uint32
 	// storedCode and storedToken are what a reload would find.
 	storedCode  signal.Code
 	storedToken coop.Token
+}
+
+// machine is a browser, with what it keeps between visits.
+type machine struct {
+	stored  items
+	db      *profiletest.DB
+	version string
+}
+
+type items map[item]string
+
+func (s items) get(key item) string        { return s[key] }
+func (s items) set(key item, value string) { s[key] = value }
+
+// chatty is the test game with the page's chat.
+type chatty struct {
+	testgame.Rules
+
+	version string
+}
+
+func (r chatty) Spec() rules.Spec {
+	spec := r.Rules.Spec()
+	spec.Version, spec.Message = r.version, Chat
+	return spec
 }
 
 func newTabs(t *testing.T) *tabs {
@@ -54,11 +83,24 @@ func newTabs(t *testing.T) *tabs {
 	return ts
 }
 
+// visit is from a browser of its own, to a game without saves.
 func (ts *tabs) visit(code signal.Code, token coop.Token) *tab {
-	p, game := &tab{endpoint: ts.network.NewEndpoint()}, &Game[testgame.Game]{Rules: testgame.Rules{Netcode: rules.Resilient}}
-	client, err := coop.NewClient(game.Rules, coop.Options{Rooms: p.endpoint, Ticker: &ts.ticker})
+	return ts.visitFrom(&machine{stored: items{}}, code, token)
+}
+
+func (ts *tabs) visitFrom(m *machine, code signal.Code, token coop.Token) *tab {
+	p := &tab{endpoint: ts.network.NewEndpoint()}
+	game := &Game[testgame.Game]{Rules: chatty{testgame.Rules{Netcode: rules.Resilient}, m.version}}
+	options := coop.Options{Rooms: p.endpoint, Ticker: &ts.ticker, Random: rand.NewPCG(1, uint64(len(ts.open)))}
+	var saves *worlds
+	if m.db != nil {
+		saves = &worlds{db: func() (kv.DB, error) { return m.db, nil }, now: func() time.Time { return time.Unix(0, 0).Add(ts.ticker.Now()) }}
+		options.Autosave, options.AutosaveInterval, options.Identity = saves, time.Second, identityIn(m.stored)
+	}
+	client, err := coop.NewClient(game.Rules, options)
 	require.NoError(ts.t, err)
-	p.lobby = &lobby[testgame.Game]{client: client, game: game, online: true, remember: func(code signal.Code, token coop.Token) {
+	p.chat = newChat(game.Rules.Spec(), client.Send)
+	p.lobby = &lobby[testgame.Game]{client: client, game: game, online: true, stored: m.stored, worlds: saves, remember: func(code signal.Code, token coop.Token) {
 		p.storedCode, p.storedToken = code, token
 	}}
 	p.after = func(_ <-chan struct{}, work func()) { work() }
@@ -74,6 +116,7 @@ func (ts *tabs) pass(d time.Duration) {
 		for _, p := range ts.open {
 			for e := range p.client.Update(coop.Controls{Pressed: p.pressed}) {
 				p.hear(e)
+				p.chat.hear(e)
 			}
 			p.pressed = 0
 			p.follow()
@@ -84,7 +127,7 @@ func (ts *tabs) pass(d time.Duration) {
 func TestFromTheLinkToARematchUnderANewHost(t *testing.T) {
 	ts := newTabs(t)
 	host := ts.visit("", "")
-	assert.Equal(t, panel{stage: stageLobby, status: "Waiting for more players.", code: host.storedCode, players: []string{"Host"}}, host.panel)
+	assert.Equal(t, panel{stage: stageLobby, status: "Waiting for more players.", code: host.storedCode, players: []string{"Host"}, canChoose: true}, host.panel)
 	heir, third := ts.visit(host.code, ""), ts.visit(host.code, "")
 	heir.rename("Bo")
 	ts.pass(time.Second)
@@ -119,7 +162,40 @@ func TestAReloadWhoseRoomIsGoneOpensAnother(t *testing.T) {
 	assert.Equal(t, stageFailed, stranger.stage, "a friend's dead link is no new room")
 	stranger.open(true)
 	ts.pass(time.Second)
-	assert.Equal(t, panel{stage: stageLobby, players: []string{"Host"}, canStart: true}, stranger.panel)
+	assert.Equal(t, panel{stage: stageLobby, players: []string{"Host"}, canStart: true, canChoose: true}, stranger.panel)
+}
+
+func TestALobbyWhoseHostIsGoneOffersAWayOut(t *testing.T) {
+	ts := newTabs(t)
+	host := ts.visit("", "")
+	guest := ts.visit(host.code, "")
+	assert.False(t, guest.stranded)
+	host.client.Start()
+	ts.pass(time.Second)
+	host.endpoint.Kill()
+	guest.endpoint.Kill()
+	late := ts.visit(host.code, "")
+	assert.Equal(t, []any{stageLobby, true, "Trying to reach the host…"}, []any{late.stage, late.stranded, late.status})
+}
+
+func TestChatInTheLobbyAndInARun(t *testing.T) {
+	ts := newTabs(t)
+	host := ts.visit("", "")
+	guest := ts.visit(host.code, "")
+	assert.True(t, guest.chat.say(" hello ") && guest.chat.say(" "))
+	host.client.Start()
+	ts.pass(time.Second)
+	assert.True(t, host.chat.say("<b>"))
+	assert.False(t, host.chat.say(strings.Repeat("x", rules.MaxMessage)), "the field keeps it")
+	ts.pass(time.Second)
+	assert.Equal(t, []said{{"Guest 2", "hello"}, {"Host", "<b>"}}, guest.chat.lines)
+	assert.True(t, slices.ContainsFunc(host.chat.lines, func(l said) bool { return strings.HasPrefix(l.text, "Not sent: ") }))
+
+	for range keptLines {
+		guest.chat.add(said{text: "more"})
+	}
+	assert.Equal(t, slices.Repeat([]said{{text: "more"}}, keptLines), guest.chat.lines)
+	assert.Nil(t, newChat(rules.Spec{Message: rules.CBOR[string](9)}, nil), "a game's own messages are no chat")
 }
 
 // notes is a view, and the pen that it draws with. It notes all that happens to either.

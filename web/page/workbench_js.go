@@ -14,7 +14,7 @@ import (
 func Run[G any](game Game[G]) {
 	host := game.host() // it may wait, which a frame must not
 	workbench.Serve(workbench.Game[G]{
-		Rules: game.Rules, Options: game.options, Host: func() coop.HostOptions { return host },
+		Rules: game.Rules, Lasting: game.Saves, Options: game.options, Host: func() coop.HostOptions { return host },
 		NewScreen: func(client *coop.Client[G]) workbench.Screen {
 			return benchScreen[G]{screen[G]{client, game.NewView(client)}}
 		},

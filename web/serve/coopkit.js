@@ -9,8 +9,10 @@ const SEAT = `coopkit.seat ${location.pathname}`;
 const HIDDEN_INTERVAL = 250;
 // These scroll a page, or the page around an iframe.
 const SCROLLING_KEYS = /^(Arrow|Space$|Page|Home$|End$)/;
+const TAKES_KEYS = 'input, textarea, select, button';
 
 let config = {};
+const saving = document.createElement('a');
 
 async function get(name) {
   const response = await fetch(new URL(name, import.meta.url));
@@ -78,19 +80,19 @@ export function frames(frame) {
   setInterval(() => document.hidden && frame(performance.now(), false), HIDDEN_INTERVAL);
 }
 
-// These two keep a value for this tab, through reloads. Null forgets it.
-export function keep(key, value) {
+// These two keep a value for this tab, through reloads, or in 'localStorage' for good. Null forgets it.
+export function keep(key, value, storage = 'sessionStorage') {
   try {
-    sessionStorage.removeItem(key); // Should the new one not fit, the old one must not pass for it.
-    if (value) sessionStorage.setItem(key, JSON.stringify(value));
+    globalThis[storage].removeItem(key); // Should the new one not fit, the old one must not pass for it.
+    if (value) globalThis[storage].setItem(key, JSON.stringify(value));
   } catch {
     // The browser forbids storage, so it lasts only as long as the page.
   }
 }
 
-export function recall(key) {
+export function recall(key, storage = 'sessionStorage') {
   try {
-    return JSON.parse(sessionStorage.getItem(key));
+    return JSON.parse(globalThis[storage].getItem(key));
   } catch {
     return null;
   }
@@ -149,13 +151,15 @@ export function watchInput(target, canvas, width, height) {
     held.add(code);
   };
   target.addEventListener('keydown', (e) => {
-    if (e.target.matches?.('input, textarea, select, button') || e.metaKey || (e.ctrlKey && !e.altKey)) return;
+    if (e.target.matches?.(TAKES_KEYS) || e.defaultPrevented || e.metaKey || (e.ctrlKey && !e.altKey)) return;
     press(e.code);
     if ([...e.key].length === 1) typed += e.key;
     if (SCROLLING_KEYS.test(e.code)) e.preventDefault();
   });
   target.addEventListener('keyup', (e) => held.delete(e.code));
   target.addEventListener('blur', () => held.clear()); // No keyup would come.
+  // A button that the pointer has clicked would go on to take Space and Enter.
+  target.addEventListener('click', (e) => e.detail > 0 && e.target.closest?.('button')?.blur());
   const point = (e) => {
     const box = canvas.getBoundingClientRect();
     x = Math.round((e.clientX - box.x) * width / box.width);
@@ -181,4 +185,20 @@ export function offer(link, name, bytes) {
   Object.assign(link, { href: URL.createObjectURL(new Blob([bytes])), download: name, hidden: false });
 }
 
-globalThis.coopkit = { network, frames, invitation, seated, inviteLink, copy, surface, watchInput, offer };
+// Has the browser save some bytes as a file.
+export function saveAs(name, bytes) {
+  offer(saving, name, bytes);
+  saving.click();
+}
+
+// Has the key that a field's data-key names go to the field, and Escape leave it.
+export function focusByKey(field) {
+  field.addEventListener('keydown', (e) => e.key === 'Escape' && field.blur());
+  document.addEventListener('keydown', (e) => {
+    if (e.code !== field.dataset.key || e.repeat || field.hidden || e.target.matches?.(`${TAKES_KEYS}, a`)) return;
+    e.preventDefault();
+    field.focus();
+  });
+}
+
+globalThis.coopkit = { network, frames, keep, recall, invitation, seated, inviteLink, copy, surface, watchInput, offer, saveAs, focusByKey };

@@ -12,12 +12,12 @@ import (
 
 func main() {
 	page.Run(page.Game[Game]{
-		Rules: Rules{}, Width: width, Height: height,
+		Rules: Rules{}, Width: width, Height: height, // Saves: true makes a world last between visits
 		NewView: func(client *coop.Client[Game]) page.View[Game] { return &view{client: client} },
 	})
 }
 
-// view is one player's controls and picture. Its client sends chat, takes saves and tells of the network.
+// view is one player's controls and picture. Its client sends commands, and tells of the network.
 type view struct{ client *coop.Client[Game] }
 
 func (v *view) Controls(in page.Input) coop.Controls {
@@ -29,7 +29,7 @@ func (v *view) Controls(in page.Input) coop.Controls {
 	return controls
 }
 
-// Hear is the place for sounds and chat.
+// Hear is the place for sounds.
 func (v *view) Hear(coop.Event) {}
 
 var dogColors = [...]string{"#ff6b5e", "#5ec8ff", "#ffd75e", "#d58cff"}

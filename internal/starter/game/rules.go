@@ -3,6 +3,7 @@ package main
 import (
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/rules/fixed"
+	"github.com/coopkit/coopkit/web/page"
 )
 
 const (
@@ -42,7 +43,7 @@ type Rules struct{ rules.Defaults[Game] }
 
 // Spec describes the game. Resilient brings prediction, late joining and a new host when one is lost.
 func (Rules) Spec() rules.Spec {
-	return rules.Spec{Name: "starter", Version: "1", MinPlayers: 1, MaxPlayers: 4, Netcode: rules.Resilient, Held: sticks}
+	return rules.Spec{Name: "starter", Version: "1", MinPlayers: 1, MaxPlayers: 4, Netcode: rules.Resilient, Held: sticks, Message: page.Chat}
 }
 
 // New makes the state of step 0.

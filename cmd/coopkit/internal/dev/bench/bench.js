@@ -24,7 +24,7 @@ async function nextStatus(crash = '') {
 
 // The kit's script comes with the first build.
 const first = await nextStatus();
-const [{ Session }, { Player }, { Tree }] = await Promise.all([import('./session.js'), import('./player.js'), import('./tree.js')]);
+const [{ saveAs }, { Session }, { Player }, { Tree }] = await Promise.all([import('./coopkit.js'), import('./session.js'), import('./player.js'), import('./tree.js')]);
 
 let session = new Session(), players = [], watched = 0, paused = false, shownAt = 0;
 // built names the build that the session runs on, and crash is what has stopped that.
@@ -123,6 +123,7 @@ const buttons = {
   add: () => guarded(addPlayer),
   again: () => act({ kind: 'again' }),
   'kill-host': () => players.filter(({ status }) => status?.hosts).forEach(({ index }) => act({ kind: 'kill', player: index })),
+  recording: () => guarded(() => saveAs('run.replay', session.bench.recording(watched))),
   restart() {
     session.stop();
     players.forEach((player) => player.remove());
