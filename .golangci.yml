@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [integration]
+
 linters:
   default: standard
   enable:

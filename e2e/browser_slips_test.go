@@ -1,4 +1,4 @@
-//go:build unix && !race
+//go:build integration && unix && !race
 
 package e2e
 

@@ -1,4 +1,4 @@
-//go:build unix && !race
+//go:build integration && unix && !race
 
 // The race detector sees into neither a browser nor a built program, so the
 // browser tests are left out under it.

@@ -1,10 +1,9 @@
-//go:build unix && !race
+//go:build integration && unix && !race
 
 package e2e
 
 import (
 	"flag"
-	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -46,16 +45,11 @@ func TestProgramsFromGoInstall(t *testing.T) {
 	shell(t, checkout, there, "git", "add", "--all")
 	shell(t, checkout, there, "git", "-c", "user.name=test", "-c", "user.email=test@example.com", "commit", "--message=all")
 
-	// An empty module cache, at a path that is always the same so that builds are cached.
-	caches, err := os.UserCacheDir()
-	require.NoError(t, err)
-	modules := filepath.Join(caches, "coopkit-ci", "modules")
-	require.NoError(t, os.RemoveAll(modules))
-	t.Cleanup(func() { assert.NoError(t, os.RemoveAll(modules)) })
-
+	// The module cache is empty. With the flags of a release, the build cache has all but the kit.
+	modules, flags := t.TempDir(), shell(t, "", nil, "go", "env", "GOFLAGS")+" -modcacherw -trimpath"
 	env, err := servingEnv()
 	require.NoError(t, err)
-	env = append(env[:len(env):len(env)], "GOBIN="+bin, "GOPRIVATE="+module, "GOFLAGS=-modcacherw", "GOMODCACHE="+modules,
+	env = append(env[:len(env):len(env)], "GOBIN="+bin, "GOPRIVATE="+module, "GOFLAGS="+flags, "CGO_ENABLED=0", "GOMODCACHE="+modules,
 		// What the kit stands on comes from the usual cache, and git may use nothing but files.
 		"GOPROXY=file://"+shell(t, "", nil, "go", "env", "GOMODCACHE")+"/cache/download,"+shell(t, "", nil, "go", "env", "GOPROXY"),
 		"GIT_ALLOW_PROTOCOL=file", "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=url.file://"+repository+".insteadOf", "GIT_CONFIG_VALUE_0=https://"+module)

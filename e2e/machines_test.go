@@ -1,4 +1,4 @@
-//go:build linux
+//go:build integration && linux
 
 package e2e
 
@@ -93,7 +93,7 @@ func onFiveMachines(t *testing.T, test func(*testing.T, machine)) {
 	for name, m := range map[string]machine{
 		"amd64":    {"GOARCH=amd64 GOAMD64=v1", "qemu-x86_64"},
 		"amd64 v3": {"GOARCH=amd64 GOAMD64=v3", "qemu-x86_64 -cpu max"},
-		"386":      {"GOARCH=386", "qemu-i386"},
+		"386":      {"GOARCH=386 CGO_ENABLED=0", "qemu-i386"},
 		"arm64":    {"GOARCH=arm64", "qemu-aarch64"},
 		"wasm":     {"GOOS=js GOARCH=wasm", "node " + filepath.Join(string(bytes.TrimSpace(root)), "lib/wasm/wasm_exec_node.js")},
 	} {
@@ -107,7 +107,7 @@ func onFiveMachines(t *testing.T, test func(*testing.T, machine)) {
 func (m machine) build(t *testing.T, verb string, args ...string) (program string) {
 	program = filepath.Join(t.TempDir(), "program")
 	build := exec.Command("go", append([]string{verb, "-buildvcs=false", "-o", program}, args...)...)
-	build.Env = append(append(os.Environ(), "CGO_ENABLED=0"), strings.Fields(m.env)...)
+	build.Env = append(os.Environ(), strings.Fields(m.env)...)
 	out, err := build.CombinedOutput()
 	require.NoError(t, err, "%s", out)
 	return program

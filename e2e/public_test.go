@@ -1,4 +1,4 @@
-//go:build linux && !race
+//go:build integration && linux && !race
 
 package e2e
 

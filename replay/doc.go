@@ -20,7 +20,7 @@
 // Each change of a player's held input costs its size and two bytes, so round an analog stick to as
 // few values as the game needs. An hour of four of the demo's bots takes 1.25 MB:
 //
-//	go test ./e2e -run '^$' -bench AnHour
+//	go test -tags integration ./e2e -run '^$' -bench AnHour
 //
 // A late joiner's replay begins where it joined, and a resumed run's on its save; [Replay.First]
 // says where. Where the recorder took a snapshot in place of steps, after a long absence or a

@@ -6,6 +6,7 @@ import (
 	"net"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -63,4 +64,22 @@ func TestAnAddressInUseIsAFailure(t *testing.T) {
 	var stderr strings.Builder
 	assert.Equal(t, 1, run(t.Context(), &stderr, "--addr", taken.Addr().String()))
 	assert.Contains(t, stderr.String(), taken.Addr().String())
+}
+
+const clusterSecret = "sixteen or more bytes"
+
+func refusal(t *testing.T, args ...string) string {
+	for began := time.Now(); ; {
+		s := launch(t, args...)
+		_, started := s.awaitLog(t, "listening")
+		s.stop()
+		<-s.ended
+		logs := strings.Join(s.logged(), "")
+		if !started {
+			assert.Equal(t, 1, s.status)
+			return logs
+		}
+		require.Contains(t, logs, "NATS is away")
+		require.Less(t, time.Since(began), patience)
+	}
 }

@@ -1,6 +1,9 @@
+//go:build integration
+
 package main
 
 import (
+	"encoding/json"
 	"net/http"
 	"path/filepath"
 	"strings"
@@ -14,9 +17,8 @@ import (
 
 	"github.com/coopkit/coopkit/internal/natstest"
 	"github.com/coopkit/coopkit/signal"
+	"github.com/coopkit/coopkit/signal/server/admin"
 )
-
-const clusterSecret = "sixteen or more bytes"
 
 func startNode(t *testing.T, nats *natstest.Server, args ...string) (url string) {
 	s := startServer(t, append(args, "--nats", nats.URL, "--secret", clusterSecret)...)
@@ -46,22 +48,6 @@ func awaitWelcome(t *testing.T, url string, first signal.Message) signal.Welcome
 
 // refusal returns what a node says as it fails to start. One that takes a slow NATS for one that
 // is away starts after all, and is started again.
-func refusal(t *testing.T, args ...string) string {
-	for began := time.Now(); ; {
-		s := launch(t, args...)
-		_, started := s.awaitLog(t, "listening")
-		s.stop()
-		<-s.ended
-		logs := strings.Join(s.logged(), "")
-		if !started {
-			assert.Equal(t, 1, s.status)
-			return logs
-		}
-		require.Contains(t, logs, "NATS is away")
-		require.Less(t, time.Since(began), patience)
-	}
-}
-
 func TestANodeSaysThatNATSIsAwayAndHeals(t *testing.T) {
 	t.Parallel()
 	nats := natstest.Start(t)
@@ -130,4 +116,22 @@ func TestWrongUsageOfNATS(t *testing.T) {
 		assert.Equal(t, 2, run(t.Context(), &stderr, args...), want)
 		assert.Contains(t, stderr.String(), want)
 	}
+}
+
+func TestAnOrderReachesANodeWithNoAPIOfItsOwn(t *testing.T) {
+	cluster := []string{"--nats", natstest.Start(t).URL, "--secret", clusterSecret}
+	flags := publicFlags(t, cluster...)
+	called, other := startServer(t, flags...), startServer(t, flags[:len(flags)-4]...)
+	other.addr(t, "in the cluster")
+	host := other.signIn(t, "ann", signal.Create{Version: signal.Version})
+	heard[signal.Welcome](host)
+
+	var report admin.Report
+	require.Eventually(t, func() bool {
+		return json.Unmarshal([]byte(called.operate(t, 0, "rooms", "--json")), &report) == nil && len(report.Nodes) == 2
+	}, patience, poll)
+	require.Len(t, report.Rooms, 1)
+	called.operate(t, 0, "ban", "--address", "127.0.0.1", "--for", "ever")
+	assert.Equal(t, signal.Banned, heard[signal.Error](host).Cause)
+	assert.Equal(t, signal.Banned, heard[signal.Error](startServer(t, flags...).signIn(t, "bob", signal.List{Version: signal.Version})).Cause)
 }

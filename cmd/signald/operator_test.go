@@ -18,9 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/coopkit/coopkit/internal/cli"
-	"github.com/coopkit/coopkit/internal/natstest"
 	"github.com/coopkit/coopkit/signal"
-	"github.com/coopkit/coopkit/signal/server/admin"
 )
 
 const adminToken = "the operator's own token"
@@ -122,24 +120,6 @@ func TestTheOperatorsCommands(t *testing.T) {
 	assert.Regexp(t, `^reserve +CAVES2 +for ever +\w+\nban +bob +until .* cheating\nclose +`+code, s.operate(t, 0, "orders"))
 	assert.Equal(t, signal.Banned, heard[signal.Error](s.signIn(t, "bob", create)).Cause)
 	assert.EqualValues(t, "CAVES2", heard[signal.Welcome](s.signIn(t, "world", world)).Code)
-}
-
-func TestAnOrderReachesANodeWithNoAPIOfItsOwn(t *testing.T) {
-	cluster := []string{"--nats", natstest.Start(t).URL, "--secret", "sixteen or more bytes"}
-	flags := publicFlags(t, cluster...)
-	called, other := startServer(t, flags...), startServer(t, flags[:len(flags)-4]...)
-	other.addr(t, "in the cluster")
-	host := other.signIn(t, "ann", signal.Create{Version: signal.Version})
-	heard[signal.Welcome](host)
-
-	var report admin.Report
-	require.Eventually(t, func() bool {
-		return json.Unmarshal([]byte(called.operate(t, 0, "rooms", "--json")), &report) == nil && len(report.Nodes) == 2
-	}, patience, poll)
-	require.Len(t, report.Rooms, 1)
-	called.operate(t, 0, "ban", "--address", "127.0.0.1", "--for", "ever")
-	assert.Equal(t, signal.Banned, heard[signal.Error](host).Cause)
-	assert.Equal(t, signal.Banned, heard[signal.Error](startServer(t, flags...).signIn(t, "bob", signal.List{Version: signal.Version})).Cause)
 }
 
 func TestEachOfTheOperatorsCommandsIsFoundAndInTheManual(t *testing.T) {

@@ -1,4 +1,4 @@
-//go:build !js
+//go:build integration && !js
 
 // Package acmetest runs Pebble, the ACME server for tests, on loopback.
 package acmetest

@@ -1,4 +1,4 @@
-//go:build !js
+//go:build integration && !js
 
 // Package natstest runs a NATS server with JetStream inside a test.
 package natstest

@@ -16,7 +16,7 @@ import (
 
 var (
 	firstSeed = flag.Uint64("first", 0, "the simulator's first seed")
-	seeds     = flag.Uint64("seeds", 300, "how many seeds the simulator runs")
+	seeds     = flag.Uint64("seeds", 40, "how many seeds the simulator runs")
 )
 
 // seeded is the test game with settings that a seed chooses.

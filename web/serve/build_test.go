@@ -1,10 +1,11 @@
-//go:build !js
+//go:build integration && !js
 
 package serve
 
 import (
 	"bytes"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
 	"time"
@@ -97,4 +98,74 @@ func TestADamagedBuildIsNotUsed(t *testing.T) {
 	c, build := cache(t.TempDir()), gzipped([]byte("wasm"))
 	require.True(t, c.put(content.Hash{1}, build[:len(build)-1]))
 	assert.Nil(t, c.get(content.Hash{1}))
+}
+
+// switching resumes functions in every way: after a goroutine switch, a grown stack and a recover.
+const switching = `package main
+
+import "runtime"
+
+func deep(n int, out chan<- int) {
+	for i := range n % 3 {
+		if i == 0 {
+			out <- n
+		}
+	}
+	if n > 0 {
+		deep(n-1, out)
+	}
+}
+
+func divide(a, b int) (quotient int) {
+	defer func() {
+		if recover() != nil {
+			quotient = -1
+		}
+	}()
+	return a / b
+}
+
+func main() {
+	out := make(chan int)
+	go func() { deep(3000, out); close(out) }()
+	sum := 0
+	for n := range out {
+		if n%500 == 1 {
+			runtime.GC()
+		}
+		sum += divide(n, n%7)
+	}
+	println("sum", sum)
+	deep(1, out)
+}
+`
+
+func TestAShrunkProgramPrintsTheSameAndPanicsTheSame(t *testing.T) {
+	if _, err := exec.LookPath("node"); err != nil {
+		t.Skip("node is not on PATH")
+	}
+	p := newProject(t)
+	p.write("main.go", switching)
+	_, err := runGo(t.Context(), p.Dir, "build", "-o", "game.wasm", ".")
+	require.NoError(t, err)
+	root, err := runGo(t.Context(), p.Dir, "env", "GOROOT")
+	require.NoError(t, err)
+	loader := filepath.Join(string(bytes.TrimSpace(root)), "lib", "wasm", "wasm_exec_node.js")
+	path := filepath.Join(p.Dir, "game.wasm")
+	run := func() string {
+		cmd := exec.CommandContext(t.Context(), "node", "--stack-size=8192", loader, path)
+		cmd.Env = []string{} // the loader has little room for it
+		out, err := cmd.CombinedOutput()
+		require.Error(t, err, "it ends in a panic")
+		return string(out)
+	}
+	want := run()
+	require.Regexp(t, `(?s)^sum \d+\npanic: send on closed channel.*main\.go:8`, want)
+
+	wasm, err := os.ReadFile(path)
+	require.NoError(t, err)
+	shortened := shortenBranches(wasm)
+	require.False(t, bytes.Equal(wasm, shortened), "this toolchain's functions were not recognized")
+	require.NoError(t, os.WriteFile(path, joinSegments(shortened), 0o644))
+	assert.Equal(t, want, run())
 }

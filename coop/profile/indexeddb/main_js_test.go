@@ -17,7 +17,7 @@ import (
 func TestMain(m *testing.M) {
 	switch page := js.Global().Get("page"); {
 	case page.IsUndefined():
-		fmt.Println("skipped: go test ./e2e -run BrowserStore runs these in a browser")
+		fmt.Println("skipped: go test -tags integration ./e2e -run BrowserStore runs these in a browser")
 	case page.Get("player").Truthy():
 		servePlayer(page)
 		select {}

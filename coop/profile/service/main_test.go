@@ -11,7 +11,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/nats-io/nats.go"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/goleak"
@@ -19,10 +18,8 @@ import (
 	"github.com/coopkit/coopkit/coop/profile"
 	"github.com/coopkit/coopkit/coop/profile/bolt"
 	"github.com/coopkit/coopkit/coop/profile/kv"
-	"github.com/coopkit/coopkit/coop/profile/natsdb"
 	"github.com/coopkit/coopkit/coop/profile/remote"
 	"github.com/coopkit/coopkit/coop/profile/service"
-	"github.com/coopkit/coopkit/internal/natstest"
 	"github.com/coopkit/coopkit/signal/server"
 	"github.com/coopkit/coopkit/testing/profiletest"
 )
@@ -46,18 +43,6 @@ func inFolder(t testing.TB) func() kv.DB {
 	dir := t.TempDir()
 	return func() kv.DB {
 		db, err := bolt.OpenDB(dir)
-		require.NoError(t, err)
-		return db
-	}
-}
-
-func inNATS(t testing.TB) func() kv.DB {
-	url := natstest.Start(t).URL
-	return func() kv.DB {
-		conn, err := nats.Connect(url, nats.Timeout(patience))
-		require.NoError(t, err)
-		t.Cleanup(conn.Close)
-		db, err := natsdb.Open(conn, natsdb.Options{})
 		require.NoError(t, err)
 		return db
 	}
