@@ -213,8 +213,12 @@ func (p *tab) await(format string, args ...any) {
 // click waits until a person could click the element, and clicks its middle.
 func (p *tab) click(selector string) {
 	p.t.Helper()
-	x, y := p.middleOf(selector)
-	run(p, chromedp.MouseClickXY(x, y))
+	until(p.t, "a click lands on "+selector, func() bool {
+		x, y := p.middleOf(selector)
+		p.do("spy.aim = %q, spy.missed = false", selector)
+		run(p, chromedp.MouseClickXY(x, y))
+		return !eval[bool](p, "spy.aim = null, spy.missed === true")
+	})
 }
 
 func (p *tab) middleOf(selector string) (x, y float64) {

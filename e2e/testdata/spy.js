@@ -13,6 +13,17 @@
       window.requestAnimationFrame = (frame) => setTimeout(() => request(frame), ms);
     },
   };
+  // A page may move while a click is on its way. One that lands beside spy.aim then does nothing.
+  for (const type of ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+    addEventListener(type, (e) => {
+      if (!spy.aim || !e.isTrusted) return;
+      const judged = type === "pointerdown" || type === "pointerup" && document.querySelector(spy.aim)?.checkVisibility();
+      spy.missed ||= Boolean(judged) && !e.target.closest(spy.aim);
+      if (!spy.missed) return;
+      e.preventDefault();
+      e.stopImmediatePropagation();
+    }, true);
+  }
   window.RTCPeerConnection = class extends RTCPeerConnection {
     constructor(config) {
       super(config);
