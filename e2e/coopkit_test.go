@@ -149,6 +149,14 @@ func TestBrowserANewGameLastsBetweenEvenings(t *testing.T) {
 	ada.typeKeys("\rgo on\r")
 	bo.awaitText("[data-coop=chat]", "Ada: go on")
 	assert.True(t, ada.hasFocus("body"), "the keys are the game's again")
+	browser.open(eval[string](bo, "location.href")).awaitText("[data-coop=status]", "in another tab")
+	late := browser.open(g.hostStatically() + "/games/7/?join=" + ada.text(code))
+	late.fill("[data-coop=name]", "Cy")
+	late.click("[data-coop=enter]")
+	late.awaitStage("playing")
+	late.typeKeys("\rhere\r")
+	ada.awaitText("[data-coop=chat]", "Cy: here")
+	late.close()
 	ada.click("[data-coop=save]")
 	ada.awaitText("[data-coop=status]", "Saved.")
 	remembered := eval[string](ada, "location.href")
@@ -156,10 +164,10 @@ func TestBrowserANewGameLastsBetweenEvenings(t *testing.T) {
 	ada.close()
 
 	ada = browser.open(remembered)
-	ada.awaitText(players, "AdaBo (away)")
-	ada.awaitText("[data-coop=worlds] :checked", ": Ada, Bo")
+	ada.awaitText(players, "AdaBo (away)Cy (away)")
+	ada.awaitText("[data-coop=worlds] :checked", ": Ada, Bo, Cy")
 	browser.open(bos + "?join=" + ada.text(code))
-	ada.await(`document.querySelector(%q).textContent === "AdaBo"`, players)
+	ada.await(`document.querySelector(%q).textContent === "AdaBoCy (away)"`, players)
 	assert.False(t, eval[bool](ada, `document.querySelector("[data-coop=worlds]").checkVisibility()`))
 }
 

@@ -6,7 +6,6 @@ import (
 	"strconv"
 	"syscall/js"
 
-	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/browser"
 )
 
@@ -35,8 +34,8 @@ func (p *player[G]) listen() {
 		}
 	})
 	listeners.Add(part("worlds"), "change", func(js.Value) {
-		run, _ := strconv.ParseUint(valueOf("worlds"), 16, 64) // the page has written it
-		p.choose(coop.RunID(run))
+		id, _ := strconv.ParseUint(valueOf("worlds"), 16, 64) // the page has written it
+		p.choose(worldID(id))
 	})
 	if p.chat != nil {
 		onEnter("say", p.say)
@@ -53,6 +52,7 @@ func (p *player[G]) listen() {
 func (p *player[G]) buttons() map[string]func() {
 	buttons := map[string]func(){
 		"start": p.client.Start,
+		"enter": p.client.JoinRun,
 		"again": p.client.Rematch,
 		"host":  func() { p.open(false) },
 		"alone": func() { p.open(true) },

@@ -12,35 +12,6 @@ import (
 	"github.com/coopkit/coopkit/signal"
 )
 
-// stage is what a page shows. The page's body has it as its data-stage, for a style sheet.
-type stage string
-
-const (
-	stageOpening stage = "opening"
-	stageLobby   stage = "lobby"
-	stagePlaying stage = "playing"
-	stageEnded   stage = "ended"
-	stageFailed  stage = "failed"
-)
-
-// panel is all that the page shows around the canvas.
-type panel struct {
-	stage   stage
-	status  string
-	code    signal.Code
-	players []string
-	// canStart and canRepeat say which of the host's buttons work.
-	canStart, canRepeat bool
-	// stranded says that the player is in a lobby whose host it cannot reach.
-	stranded bool
-	// canChoose says that the player can open a room on another world, and leave nobody behind.
-	canChoose bool
-	// world is the saved run that the lobby goes on from, if any.
-	world coop.RunID
-	// report is a desync's file, or nil.
-	report []byte
-}
-
 // lobby takes a player from the page's address into a room, and from one run to the next.
 type lobby[G any] struct {
 	client *coop.Client[G]
@@ -49,6 +20,10 @@ type lobby[G any] struct {
 	stored storage
 	// worlds is nil for a game without saves.
 	worlds *worlds
+	// asksName says that a late joiner with no name can type one first.
+	asksName bool
+	// isOpenElsewhere waits to hear whether another tab is in a room.
+	isOpenElsewhere func(code string) bool
 	// remember is told the seat that a reload should take, or none.
 	remember func(signal.Code, coop.Token)
 	// after runs work, which may wait, once a channel is closed. With none it begins at once.
@@ -60,7 +35,9 @@ type lobby[G any] struct {
 	changed  bool
 	name     string
 	chosen   choice
-	alone    bool
+	// world is the one that the lobby goes on from.
+	world worldID
+	alone bool
 	// hasPlayed says that a run has started since the page was loaded.
 	hasPlayed bool
 	hosts     bool
@@ -76,19 +53,27 @@ func (l *lobby[G]) enter(code string, token coop.Token) {
 		l.open(!l.online)
 		return
 	}
-	l.listWorlds()
 	l.join(code, token)
 	l.returning = token != "" && string(token.Code()) == code || code == l.stored.get(itemHosted)
 }
 
-// listWorlds is for the choice that a failure offers.
-func (l *lobby[G]) listWorlds() {
-	if l.worlds == nil {
-		return
-	}
+func (l *lobby[G]) join(code string, token coop.Token) {
+	l.begin("Joining…")
+	attempt := l.attempts
 	l.after(nil, func() {
-		_ = l.worlds.refresh() // opening a room will say what is wrong
-		l.changed = true
+		// Two tabs have one key, so the second would take a slot that the world keeps for good.
+		twice := l.worlds != nil && l.isOpenElsewhere(code)
+		if l.worlds != nil {
+			_ = l.worlds.refresh() // opening a room will say what is wrong
+		}
+		switch {
+		case attempt != l.attempts:
+		case twice:
+			l.client.Leave()
+			l.fail(coop.Failed{Message: "this browser is in that room already, in another tab"})
+		default:
+			l.client.Join(code, coop.JoinOptions{Name: l.name, Token: token, SitOut: l.asksName && l.name == ""})
+		}
 	})
 }
 
@@ -103,8 +88,7 @@ func (l *lobby[G]) open(alone bool) {
 		switch {
 		case attempt != l.attempts:
 		case err != nil:
-			l.fail(coop.Failed{Reason: coop.ReasonSave, Message: "the save cannot be read: " + err.Error()})
-			l.changed = true
+			l.fail(coop.Failed{Reason: coop.ReasonSave, Message: err.Error()})
 		default:
 			l.client.Host(options)
 		}
@@ -116,21 +100,21 @@ func (l *lobby[G]) hostOptions() (options coop.HostOptions, err error) {
 	options.Offline = options.Offline || l.alone || !l.online
 	options.Name = cmp.Or(l.name, options.Name)
 	if l.worlds != nil && options.Resume == nil {
-		options.Resume, err = l.worlds.read(l.chosen)
+		l.world, options.Resume, err = l.worlds.read(l.chosen)
 	}
 	return options, err
 }
 
-// choose names a saved run, or with zero a new game. A lobby opens again on it.
-func (l *lobby[G]) choose(run coop.RunID) {
-	l.chosen, l.changed = choice{made: true, run: run}, true
+// choose names the world of the next room. A lobby opens again on it.
+func (l *lobby[G]) choose(id worldID) {
+	l.chosen, l.changed = choice{made: true, id: id}, true
 	if l.stage != stageFailed {
 		l.open(l.alone)
 	}
 }
 
 // selected returns the world that the lobby is on, or else that of the next room.
-func (l *lobby[G]) selected() coop.RunID {
+func (l *lobby[G]) selected() worldID {
 	if l.stage == stageFailed {
 		return l.chosen.among(l.worlds.listed())
 	}
@@ -138,20 +122,14 @@ func (l *lobby[G]) selected() coop.RunID {
 }
 
 // forget deletes a world, and chooses a new game.
-func (l *lobby[G]) forget(run coop.RunID) {
+func (l *lobby[G]) forget(id worldID) {
 	l.after(l.client.Leave(), func() {
-		if err := l.worlds.forget(run); err != nil {
+		if err := l.worlds.forget(id); err != nil {
 			l.fail(coop.Failed{Message: "the save cannot be deleted: " + err.Error()})
-			l.changed = true
 			return
 		}
 		l.choose(0)
 	})
-}
-
-func (l *lobby[G]) join(code string, token coop.Token) {
-	l.client.Join(code, coop.JoinOptions{Name: l.name, Token: token})
-	l.begin("Joining…")
 }
 
 func (l *lobby[G]) begin(status string) {
@@ -221,27 +199,16 @@ func (l *lobby[G]) showLobby(e coop.Lobby) {
 	if l.hosts && e.Code != "" {
 		l.stored.set(itemHosted, string(e.Code))
 	}
-	l.panel = panel{
-		stage: stageLobby, code: e.Code, report: l.report, world: e.Resumed.Run,
-		canStart: l.hosts && e.CanStart, canChoose: l.hosts && len(e.Players) == 1,
+	if e.Resumed.Run == 0 {
+		l.world = 0 // as in a rematch
 	}
-	for _, p := range e.Players {
-		l.players = append(l.players, p.Name)
-		l.stranded = l.stranded || !l.hosts && p.ID == e.Self && !p.Linked
+	var own []world
+	if l.worlds != nil {
+		own = l.worlds.listed()
 	}
-	for _, slot := range e.Saved {
-		if slot.Taker == 0 && !slot.Bot {
-			l.players = append(l.players, slot.Name+" (away)")
-		}
-	}
-	switch {
-	case l.stranded:
-		l.status = "Trying to reach the host…"
-	case !l.hosts:
-		l.status = "Waiting for the host to start."
-	case !e.CanStart:
-		l.status = "Waiting for more players."
-	}
+	report := l.report
+	l.panel = panelOf(e, own)
+	l.report = report
 }
 
 func (l *lobby[G]) fail(e coop.Failed) {
@@ -251,7 +218,9 @@ func (l *lobby[G]) fail(e coop.Failed) {
 		return
 	}
 	l.panel = panel{stage: stageFailed, status: "Sorry: " + e.Message + ".", canChoose: true}
+	l.changed = true
 	if e.Reason == coop.ReasonSave {
+		l.status = "Your saved game cannot go on, but you can host a new one. (" + e.Message + ")"
 		l.chosen = choice{made: true} // or no room would ever open again
 	}
 	if e.Desync != nil {

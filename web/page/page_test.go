@@ -57,6 +57,8 @@ type machine struct {
 	stored  items
 	db      *profiletest.DB
 	version string
+	// room is one that another tab is in.
+	room signal.Code
 }
 
 type items map[item]string
@@ -94,7 +96,11 @@ func (ts *tabs) visitFrom(m *machine, code signal.Code, token coop.Token) *tab {
 	options := coop.Options{Rooms: p.endpoint, Ticker: &ts.ticker, Random: rand.NewPCG(1, uint64(len(ts.open)))}
 	var saves *worlds
 	if m.db != nil {
-		saves = &worlds{db: func() (kv.DB, error) { return m.db, nil }, now: func() time.Time { return time.Unix(0, 0).Add(ts.ticker.Now()) }}
+		saves = &worlds{
+			open:   func() (kv.DB, error) { return m.db, nil },
+			now:    func() time.Time { return time.Unix(0, 0).Add(ts.ticker.Now()) },
+			random: rand.NewPCG(2, uint64(len(ts.open))).Uint64,
+		}
 		options.Autosave, options.AutosaveInterval, options.Identity = saves, time.Second, identityIn(m.stored)
 	}
 	client, err := coop.NewClient(game.Rules, options)
@@ -103,6 +109,7 @@ func (ts *tabs) visitFrom(m *machine, code signal.Code, token coop.Token) *tab {
 	p.lobby = &lobby[testgame.Game]{client: client, game: game, online: true, stored: m.stored, worlds: saves, remember: func(code signal.Code, token coop.Token) {
 		p.storedCode, p.storedToken = code, token
 	}}
+	p.asksName, p.isOpenElsewhere = true, func(code string) bool { return code == string(m.room) }
 	p.after = func(_ <-chan struct{}, work func()) { work() }
 	p.enter(string(code), token)
 	ts.open = append(ts.open, p)
@@ -176,6 +183,22 @@ func TestALobbyWhoseHostIsGoneOffersAWayOut(t *testing.T) {
 	guest.endpoint.Kill()
 	late := ts.visit(host.code, "")
 	assert.Equal(t, []any{stageLobby, true, "Trying to reach the host…"}, []any{late.stage, late.stranded, late.status})
+	assert.NotContains(t, late.players, "Guest 2", "the seat of a closed tab")
+}
+
+func TestALateJoinerWithNoNameTypesOneFirst(t *testing.T) {
+	ts := newTabs(t)
+	host := ts.visit("", "")
+	ts.visit(host.code, "")
+	host.client.Start()
+	ts.pass(time.Second)
+	late := ts.visit(host.code, "")
+	require.True(t, late.canEnter)
+	late.rename("Cy")
+	late.client.JoinRun()
+	ts.pass(time.Second)
+	assert.True(t, host.client.View(func(f coop.Frame[testgame.Game]) { assert.Equal(t, "Cy", f.Local.Names[2]) }))
+	assert.Equal(t, stagePlaying, ts.visitFrom(machineOf("Di"), host.code, "").stage)
 }
 
 func TestChatInTheLobbyAndInARun(t *testing.T) {

@@ -5,14 +5,16 @@ package page
 import (
 	"cmp"
 	"context"
-	"sync"
+	"math/rand/v2"
 	"syscall/js"
 	"time"
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile/indexeddb"
 	"github.com/coopkit/coopkit/coop/profile/kv"
+	"github.com/coopkit/coopkit/internal/browser"
 	"github.com/coopkit/coopkit/internal/tape"
+	"github.com/coopkit/coopkit/rules"
 )
 
 // autosaveInterval is short, because a page that closes has no time to write.
@@ -58,16 +60,16 @@ func newPlayer[G any](game *Game[G]) (*player[G], error) {
 	}
 	spec, p := game.Rules.Spec(), &player[G]{}
 	p.lobby = lobby[G]{game: game, online: options.Rooms != nil, stored: localStorage(spec.Name), remember: Remember, after: after}
+	p.asksName = spec.Netcode.Has(rules.LateJoin) && hasPart("enter")
 	if game.Saves {
-		p.worlds = &worlds{now: time.Now, db: sync.OnceValues(func() (kv.DB, error) {
-			return indexeddb.OpenDB(context.Background(), "coopkit-worlds/"+spec.Name)
-		})}
+		open := func() (kv.DB, error) { return indexeddb.OpenDB(context.Background(), "coopkit-worlds/"+spec.Name) }
+		p.worlds, p.isOpenElsewhere = &worlds{open: open, now: time.Now, random: rand.Uint64}, isOpenElsewhere
 		options.Autosave, options.AutosaveInterval = p.worlds, cmp.Or(options.AutosaveInterval, autosaveInterval)
 	}
 	if game.Saves && options.Identity == nil {
 		options.Identity = identityIn(p.stored)
 	}
-	if options.Record == nil && part("recording").Get("isConnected").Bool() {
+	if options.Record == nil && hasPart("recording") {
 		p.recording = &tape.Memory{}
 		options.Record = p.recording.Open
 	}
@@ -93,6 +95,11 @@ func after(closed <-chan struct{}, work func()) {
 		}
 		work()
 	}()
+}
+
+func isOpenElsewhere(code string) bool {
+	answer, err := browser.Await(kit().Call("isOpenElsewhere", code))
+	return err == nil && answer.Truthy()
 }
 
 // localStorage is a game's name.

@@ -5,7 +5,6 @@ package page
 import (
 	"syscall/js"
 
-	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/browser"
 )
 
@@ -20,6 +19,8 @@ func part(name string) js.Value {
 	}
 	return document.Call("createElement", "input")
 }
+
+func hasPart(name string) bool { return part(name).Get("isConnected").Bool() }
 
 func showIf(name string, shown bool) { part(name).Set("hidden", !shown) }
 
@@ -61,6 +62,7 @@ func showPanel(p panel, online bool) {
 	part("invite").Set("value", InviteLink(p.code))
 	showIf("invitation", p.code != "")
 	showIf("start", p.canStart)
+	showIf("enter", p.canEnter)
 	showIf("again", p.canRepeat)
 	showIf("host", online && (p.stage == stageFailed || p.stranded))
 	showIf("alone", p.stage == stageFailed)
@@ -90,14 +92,14 @@ func showChat(lines []said) {
 	list.Set("scrollTop", list.Get("scrollHeight"))
 }
 
-func showWorlds(list []world, selected coop.RunID, canChoose bool) {
-	option := func(text string, run coop.RunID) any { return js.Global().Get("Option").New(text, run.String()) }
+func showWorlds(list []world, selected worldID, canChoose bool) {
+	option := func(text string, id worldID) any { return js.Global().Get("Option").New(text, id.String()) }
 	localTime := func(unixMilli int64) string {
 		return js.Global().Get("Date").New(unixMilli).Call("toLocaleString").String()
 	}
 	options := []any{option("New game", 0)}
 	for _, w := range list {
-		options = append(options, option(w.label(localTime), w.Run))
+		options = append(options, option(w.label(localTime), w.ID))
 	}
 	part("worlds").Call("replaceChildren", options...)
 	part("worlds").Set("value", selected.String())

@@ -9,65 +9,59 @@ import (
 	"fmt"
 	"slices"
 	"sort"
-	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/fxamacker/cbor/v2"
 
-	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/coop/profile/kv"
 	"github.com/coopkit/coopkit/replay"
-	"github.com/coopkit/coopkit/rules"
 )
-
-// world describes the last save of a run.
-type world struct {
-	Run     coop.RunID `cbor:"1,keyasint"`
-	Step    rules.Step `cbor:"2,keyasint"`
-	Version string     `cbor:"3,keyasint"`
-	Names   []string   `cbor:"4,keyasint"`
-	// SavedAt is in Unix milliseconds.
-	SavedAt int64 `cbor:"5,keyasint"`
-}
 
 // A world has two rows, so that a listing reads none of the large ones.
 const worldRow, saveRow = "world/", "save/"
 
-func row(kind string, run coop.RunID) []byte { return []byte(kind + run.String()) }
+func row(kind string, id worldID) []byte { return []byte(kind + id.String()) }
 
-// label has the names that others have typed, so show it as text.
-func (w world) label(formatTime func(unixMilli int64) string) string {
-	names := slices.DeleteFunc(slices.Clone(w.Names), func(name string) bool { return name == "" })
-	return formatTime(w.SavedAt) + ": " + strings.Join(names, ", ")
-}
+var (
+	errNoStorage = errors.New("the browser's storage cannot be opened")
+	errGone      = errors.New("another tab has played it on, or deleted it")
+)
 
 // worlds keeps a save of each unfinished game that the player has been in, as host or as guest.
 // So a visit to a friend's world replaces none of its own. All methods but listed wait for the browser.
 type worlds struct {
-	// db is asked at each use, and opens the database at the first.
-	db  func() (kv.DB, error)
-	now func() time.Time
+	open   func() (kv.DB, error)
+	now    func() time.Time
+	random func() uint64
+	list   atomic.Pointer[[]world]
+	// own is the last that this tab has stored. Only Put has it.
+	own world
 
-	mu   sync.Mutex
-	list []world
+	mu sync.Mutex
+	db kv.DB
 }
 
 // listed returns the worlds as of the last use, the newest first.
 func (w *worlds) listed() []world {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.list
+	if list := w.list.Load(); list != nil {
+		return *list
+	}
+	return nil
 }
 
 // change gives edit all the worlds, which other tabs may have changed, and lists those that it returns.
-func (w *worlds) change(edit func(kv.Tx, []world) ([]world, error)) error {
-	db, err := w.db()
-	if err != nil {
-		return err
+func (w *worlds) change(edit func(kv.Tx, []world) ([]world, error)) (err error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.db == nil {
+		if w.db, err = w.open(); err != nil {
+			return fmt.Errorf("%w: %w", errNoStorage, err)
+		}
 	}
 	var list []world
-	err = db.Transact(context.Background(), true, func(tx kv.Tx) (err error) {
+	err = w.db.Transact(context.Background(), true, func(tx kv.Tx) (err error) {
 		list, err = readWorlds(tx)
 		if err == nil {
 			list, err = edit(tx, list)
@@ -75,11 +69,11 @@ func (w *worlds) change(edit func(kv.Tx, []world) ([]world, error)) error {
 		return err
 	})
 	if err != nil {
+		// After the site's data has been cleared, only a new connection works.
+		err, w.db = errors.Join(err, w.db.Close()), nil
 		return err
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.list = list
+	w.list.Store(&list)
 	return nil
 }
 
@@ -99,7 +93,7 @@ func readWorlds(tx kv.Tx) (list []world, err error) {
 func removeWorlds(tx kv.Tx, list []world, goes func(world) bool) (_ []world, err error) {
 	for _, old := range list {
 		if goes(old) {
-			err = errors.Join(err, tx.Delete(row(worldRow, old.Run)), tx.Delete(row(saveRow, old.Run)))
+			err = errors.Join(err, tx.Delete(row(worldRow, old.ID)), tx.Delete(row(saveRow, old.ID)))
 		}
 	}
 	return slices.DeleteFunc(list, goes), err
@@ -111,67 +105,58 @@ func (w *worlds) Put(data []byte) error {
 	if err != nil {
 		return err
 	}
-	h := save.Header
-	latest := world{Run: h.Run, Step: save.Last, Version: h.Version, Names: h.Names, SavedAt: w.now().UnixMilli()}
+	latest := describe(save)
+	latest.ID, latest.SavedAt = w.own.ID, w.now().UnixMilli()
+	replaced := func(old world) bool { return old.ID == latest.ID }
+	if latest.Run != w.own.Run {
+		latest.ID = worldID(max(1, w.random()))
+		replaced = func(old world) bool { return old.isContinuedBy(save) }
+	}
 	summary, err := cbor.Marshal(latest)
 	if err != nil {
 		return err
 	}
-	// A friend may have resumed an earlier save than ours, and a new version may have upgraded it badly.
-	replaced := func(old world) bool {
-		continued := old.Run == h.Resumed.Run && old.Step <= h.Resumed.Step && old.Version == h.Version
-		return continued || old.Run == h.Run
-	}
-	return w.change(func(tx kv.Tx, list []world) ([]world, error) {
+	err = w.change(func(tx kv.Tx, list []world) ([]world, error) {
 		list, err := removeWorlds(tx, list, replaced)
 		if err != nil || save.Ended {
 			return list, err
 		}
-		return append([]world{latest}, list...), errors.Join(tx.Put(row(worldRow, h.Run), summary), tx.Put(row(saveRow, h.Run), data))
+		err = errors.Join(tx.Put(row(worldRow, latest.ID), summary), tx.Put(row(saveRow, latest.ID), data))
+		return append([]world{latest}, list...), err
 	})
+	if err == nil {
+		w.own = latest
+	}
+	return err
 }
 
 func (w *worlds) refresh() error {
 	return w.change(func(_ kv.Tx, list []world) ([]world, error) { return list, nil })
 }
 
-func (w *worlds) forget(run coop.RunID) error {
+func (w *worlds) forget(id worldID) error {
 	return w.change(func(tx kv.Tx, list []world) ([]world, error) {
-		return removeWorlds(tx, list, func(old world) bool { return old.Run == run })
+		return removeWorlds(tx, list, func(old world) bool { return old.ID == id })
 	})
 }
 
-// choice is the world that the player's next room opens on. The zero value is the newest.
-type choice struct {
-	made bool
-	// run is zero for a new game.
-	run coop.RunID
-}
-
-// among takes a list with the newest first.
-func (c choice) among(list []world) coop.RunID {
-	if c.made || len(list) == 0 {
-		return c.run
-	}
-	return list[0].Run
-}
-
-// read returns nil for a new game, and where nothing can be stored: each save then says why.
-func (w *worlds) read(c choice) (*replay.Replay, error) {
-	if _, err := w.db(); err != nil {
-		return nil, nil //nolint:nilerr // the game can still be played
-	}
+// read returns no save for a new game, and where nothing can be stored: each autosave then says why.
+func (w *worlds) read(c choice) (id worldID, _ *replay.Replay, _ error) {
 	var data []byte
 	err := w.change(func(tx kv.Tx, list []world) (_ []world, err error) {
-		data, err = tx.Get(row(saveRow, c.among(list)))
+		id = c.among(list)
+		data, err = tx.Get(row(saveRow, id))
 		data = bytes.Clone(data)
 		return list, err
 	})
 	switch {
-	case c.made && c.run == 0:
-		return nil, nil // whatever is wrong with the old worlds
-	case err != nil || data == nil:
-		return nil, err
+	case c == choice{made: true} || errors.Is(err, errNoStorage):
+		return 0, nil, nil
+	case err != nil || id == 0:
+		return 0, nil, err
+	case data == nil:
+		return 0, nil, errGone
 	}
-	return replay.Read(bytes.NewReader(data))
+	save, err := replay.Read(bytes.NewReader(data))
+	return id, save, err
 }

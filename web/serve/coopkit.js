@@ -7,15 +7,16 @@ const LOCAL_HOSTS = /^(localhost|127(\.\d+){3}|\[::1\]|0\.0\.0\.0)$/;
 const SEAT = `coopkit.seat ${location.pathname}`;
 // A hidden tab has no frames, and its events should not pile up meanwhile.
 const HIDDEN_INTERVAL = 250;
+const ANSWER_MS = 200;
 // These scroll a page, or the page around an iframe.
 const SCROLLING_KEYS = /^(Arrow|Space$|Page|Home$|End$)/;
 const TAKES_KEYS = 'input, textarea, select, button';
 
-let config = {};
+let config = {}, room = '';
 const saving = document.createElement('a');
 
 async function get(name) {
-  const response = await fetch(new URL(name, import.meta.url));
+  const response = await fetch(new URL(name, import.meta.url), { cache: 'no-cache' }); // Or friends could run two versions.
   if (!response.ok) throw new Error(`${name}: ${response.status} ${(await response.text()).slice(0, 300)}`);
   return response;
 }
@@ -105,11 +106,31 @@ export function invitation() {
 
 // Has a reload take the same seat, or with '' none.
 export function seated(code, token) {
+  room = code;
   keep(SEAT, token);
   const address = new URL(location.href);
   address.searchParams.delete('join');
   if (code) address.searchParams.set('join', code);
   history.replaceState(null, '', address);
+}
+
+// The other tabs of this page, unless the browser forbids it, as some do in an iframe.
+let tabs = null, heardOf = () => {};
+try {
+  tabs = new BroadcastChannel(SEAT);
+  tabs.onmessage = ({ data }) => (room && data.asked === room ? tabs.postMessage({ seatedIn: room }) : heardOf(data.seatedIn));
+} catch {
+  // Then the tabs share no storage either.
+}
+
+// Resolves to whether another tab has a seat in a room. One that is frozen does not answer.
+export function isOpenElsewhere(code) {
+  const asked = code.toUpperCase().replace(/[^0-9A-Z]/g, '');
+  return new Promise((resolve) => {
+    heardOf = (seatedIn) => seatedIn === asked && resolve(true);
+    tabs?.postMessage({ asked });
+    setTimeout(resolve, ANSWER_MS, false);
+  });
 }
 
 // Friends cannot reach this machine by the name that it calls itself.
@@ -201,4 +222,4 @@ export function focusByKey(field) {
   });
 }
 
-globalThis.coopkit = { network, frames, keep, recall, invitation, seated, inviteLink, copy, surface, watchInput, offer, saveAs, focusByKey };
+globalThis.coopkit = { network, frames, keep, recall, invitation, seated, isOpenElsewhere, inviteLink, copy, surface, watchInput, offer, saveAs, focusByKey };
