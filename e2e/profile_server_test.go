@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"path/filepath"
+	"slices"
 	"sync"
 	"syscall"
 	"testing"
@@ -161,9 +162,20 @@ func TestNoRowIsLostOrDoubledWhenANodeOrNATSIsKilled(t *testing.T) {
 	nats := natstest.Start(t)
 	args := []string{"--profiles", "nats", "--nats", nats.URL, "--secret", "sixteen or more bytes"}
 	nodes := []signald{startSignald(t, args...), startSignald(t, args...)}
-	earnThroughKills(t, balanceInTurn(t, nodes...).addr, func(random *rand.Rand) {
+	var mu sync.Mutex
+	turn := 0
+	front := balanceBy(t, slices.Clone(nodes), func() []signald {
+		mu.Lock()
+		defer mu.Unlock()
+		turn++
+		return slices.Clone(nodes[turn%2:])
+	})
+	earnThroughKills(t, front.addr, func(random *rand.Rand) {
 		if i := random.IntN(5); i < 4 {
-			nodes[i%2] = killAndRestart(t, nodes[i%2], args...)
+			restarted := killAndRestart(t, nodes[i%2], args...)
+			mu.Lock()
+			defer mu.Unlock()
+			nodes[i%2] = restarted
 			return
 		}
 		nats.Stop()
