@@ -94,7 +94,7 @@ func onFiveMachines(t *testing.T, test func(*testing.T, machine)) {
 		"amd64":    {"GOARCH=amd64 GOAMD64=v1", "qemu-x86_64"},
 		"amd64 v3": {"GOARCH=amd64 GOAMD64=v3", "qemu-x86_64 -cpu max"},
 		"386":      {"GOARCH=386 CGO_ENABLED=0", "qemu-i386"},
-		"arm64":    {"GOARCH=arm64", "qemu-aarch64"},
+		"arm64":    {"GOARCH=arm64 CGO_ENABLED=0", "qemu-aarch64"},
 		"wasm":     {"GOOS=js GOARCH=wasm", "node " + filepath.Join(string(bytes.TrimSpace(root)), "lib/wasm/wasm_exec_node.js")},
 	} {
 		t.Run(name, func(t *testing.T) {
