@@ -120,6 +120,29 @@ func TestTheOldHostComesBackFromItsDeadLineage(t *testing.T) {
 	stillPlaying(t, tb, tb.Players...)
 }
 
+func TestASuccessorFromADeadLineageFetchesAnUncommittedEnding(t *testing.T) {
+	tb := runOf(t, 3, resilient)
+	old, second, survivor := tb.Players[0], tb.Players[1], tb.Players[2]
+	old.Endpoint.SetCut(true)
+	tb.Advance(8 * time.Second)
+	tb.Network.SetServerCut(true)
+	survivor.Press(testgame.ButtonFinish)
+	tb.Advance(time.Second)
+	require.Equal(t, coop.PhaseComparing, survivor.Phase())
+	last := survivor.Stats().Step
+
+	second.Kill()
+	survivor.Endpoint.SetCut(true) // so that the old host is the successor
+	old.Endpoint.SetCut(false)
+	tb.Network.SetServerCut(false)
+	tb.Advance(6 * time.Second)
+	survivor.Endpoint.SetCut(false)
+	tb.Finish()
+	assert.Equal(t, []coop.Migrated{{Host: 0, Step: last, Term: 2}}, eventsOf[coop.Migrated](old))
+	assert.Equal(t, survivor.State(), old.State())
+	assert.Empty(t, eventsOf[coop.Resynced](survivor))
+}
+
 func TestTwoMigrationsInARow(t *testing.T) {
 	for gap := time.Duration(0); gap < 3*time.Second; gap += 120 * ms {
 		tb := runOf(t, 4, resilient)

@@ -1,6 +1,7 @@
 package member
 
 import (
+	"errors"
 	"time"
 
 	"github.com/coopkit/coopkit/internal/clock"
@@ -11,6 +12,7 @@ import (
 	"github.com/coopkit/coopkit/internal/sigclient"
 	"github.com/coopkit/coopkit/internal/wire"
 	"github.com/coopkit/coopkit/lobby"
+	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/rules"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -241,6 +243,9 @@ func (g *guest) handOver(pull wire.Pull) {
 		return
 	}
 	t, err := r.Transfer(pull.Position, true)
+	if errors.Is(err, lockstep.ErrRunOver) {
+		t, err = r.LastSteps() // the host needs a snapshot, and must play the last step itself
+	}
 	if err == nil {
 		err = sendTransfer(g.host, t)
 	}

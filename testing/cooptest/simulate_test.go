@@ -125,6 +125,8 @@ func TestAnOldHostKeepsItsLongerGraceThroughASecondMigration(t *testing.T) {
 	simulation.Run(t, 32076401)
 }
 
+func TestASuccessorFromADeadLineagePullsTheLastSteps(t *testing.T) { simulation.Run(t, 34000795) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
