@@ -164,6 +164,8 @@ type program[G any] struct {
 	// These are what may make a failure true.
 	kicked, replaced, left bool
 	trouble                time.Duration
+	// dismissed says that a run's host has kicked it, whether or not it has heard.
+	dismissed bool
 	// othersLost says that at some time no other program could have been its host.
 	othersLost bool
 	// early says that it failed as a newcomer, before a restarted server had the room.

@@ -120,7 +120,7 @@ func (w *world[G]) observeNoRematch(p *program[G], why string) {
 
 // watchSuccessors notices when a program that cannot host has no peer left that could.
 func (w *world[G]) watchSuccessors(p *program[G]) {
-	couldTakeOver := p.canHost() && !p.replaced
+	couldTakeOver := p.canHost() && !p.replaced && !p.dismissed
 	if p.othersLost || couldTakeOver || len(w.digests) == 0 {
 		return
 	}

@@ -101,6 +101,9 @@ func (w *world[G]) fault() {
 	case kind < 25:
 		w.log("%v kicks %v, if it hosts", p, other)
 		other.kicked = true
+		if p != other && p.hostsRoom() {
+			other.dismissed = true
+		}
 		p.Kick(other.id())
 	case kind < 27:
 		w.log("the server restarts")
