@@ -1,17 +1,11 @@
 // Files: saving one, and choosing a replay or dropping one on the page.
 
-import { $, element } from './dom.js';
-
-// A browser reads the address some time after the click.
-const ADDRESS_MS = 60_000;
+import { saveAs } from '../../coopkit.js';
+import { $ } from './dom.js';
 
 export function saveFile(bytes, kind, extension = 'replay') {
-  const link = element('a');
   const time = new Date().toLocaleString('sv').replace(/\D+/g, '-'); // That locale writes the year first.
-  link.download = `hollow-king-${kind}-${time}.${extension}`;
-  link.href = URL.createObjectURL(new Blob([bytes], { type: 'application/octet-stream' }));
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), ADDRESS_MS);
+  saveAs(`hollow-king-${kind}-${time}.${extension}`, bytes);
 }
 
 // Calls open(file) with a file that is chosen, or dropped while welcome() holds.
