@@ -122,6 +122,8 @@ type world[G any] struct {
 	repairs []repair
 	// serverAway is how long the server has been out of reach, in all.
 	serverAway time.Duration
+	// reachableAt is when the last such outage ends.
+	reachableAt time.Duration
 	// roomBackBy is when the members have had time to undo the last restart.
 	roomBackBy time.Duration
 	// endingLost says that a later life ended the room, by replacing a host that alone had the last step.

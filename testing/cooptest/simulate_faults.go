@@ -154,10 +154,7 @@ func (w *world[G]) rareEvent() {
 		victim.trouble += outage
 		w.cutOff(outage, victim)
 	case 1:
-		w.serverAway += outage
-		if w.table.Now() < w.roomBackBy { // nobody can bring the room back meanwhile
-			w.roomBackBy += outage
-		}
+		w.countOutage(outage)
 		w.cutOff(outage, alive...)
 	case 2:
 		if victim.reconnecting {
@@ -187,10 +184,19 @@ func (w *world[G]) cutOff(outage time.Duration, programs ...*program[G]) {
 	}
 }
 
+// countOutage notes a time in which nobody reaches the server, and so nobody can bring a lost room back.
+func (w *world[G]) countOutage(outage time.Duration) {
+	w.serverAway += outage
+	w.reachableAt = max(w.reachableAt, w.table.Now()+outage)
+	if w.table.Now() < w.roomBackBy {
+		w.roomBackBy += outage
+	}
+}
+
 func (w *world[G]) countRestart(down time.Duration) {
 	const slowestReturn = 4 * time.Second
 	w.serverAway += down
-	w.roomBackBy = max(w.roomBackBy, w.table.Now()+down+slowestReturn)
+	w.roomBackBy = max(w.roomBackBy, w.table.Now()+down+slowestReturn, w.reachableAt+slowestReturn)
 }
 
 func (w *world[G]) networkFault(kind int, p, other *program[G]) {
@@ -213,7 +219,7 @@ func (w *world[G]) networkFault(kind int, p, other *program[G]) {
 		p.Endpoint.Move()
 		p.trouble += 5 * time.Second
 	case 5:
-		w.serverAway += w.lasting("the server is out of reach", net.SetServerCut)
+		w.countOutage(w.lasting("the server is out of reach", net.SetServerCut))
 	}
 }
 
