@@ -109,7 +109,8 @@ func (h *Host) vacancies(newcomer Peer) int {
 			free--
 		}
 	}
-	for _, g := range h.remotes {
+	// A successor may be a newcomer itself.
+	for _, g := range append([]*remote{&h.self}, h.remotes...) {
 		if g.seat.Peer != newcomer && !g.watching && h.slotOf(g.seat.Peer) == rules.NoSlot {
 			free -= h.needs(g.seat)
 		}

@@ -43,6 +43,25 @@ func (p *peer) hashFrom(host Peer, c Checkpoint) {
 	p.Receive(p.clock.wall, host, out.take()[0].Data)
 }
 
+func TestASuccessorWithNoSlotYetKeepsRoomForItself(t *testing.T) {
+	spec := withNetcode(rules.Resilient)
+	spec.MaxPlayers = 3
+	s := newStar(t, spec, 2, 1)
+	lost, successor := s.peers[0], s.peers[1]
+	s.advance(time.Second)
+	successor.Detach()
+	lost.Host().Withdraw(1)
+	s.advance(time.Second)
+	lost.frozen = true
+	s.pull(successor, lost)
+
+	host := successor.Lead(1, Seat{Peer: 1})
+	_, err := host.Admit(Seat{Peer: 2, Couch: make([]LocalPlayer, 1)}, false, Position{})
+	require.ErrorIs(t, err, ErrRunFull)
+	_, err = host.Admit(Seat{Peer: 2}, false, Position{})
+	assert.NoError(t, err)
+}
+
 func TestASuccessorsOwnSlotDoesNotExpire(t *testing.T) {
 	spec := withNetcode(rules.Resilient)
 	spec.Grace = 20 * time.Second

@@ -127,6 +127,8 @@ func TestAnOldHostKeepsItsLongerGraceThroughASecondMigration(t *testing.T) {
 
 func TestASuccessorFromADeadLineagePullsTheLastSteps(t *testing.T) { simulation.Run(t, 34000795) }
 
+func TestASuccessorThatIsANewcomerTurnsAwayOneTooMany(t *testing.T) { simulation.Run(t, 36044127) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
