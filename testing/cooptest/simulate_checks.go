@@ -132,6 +132,9 @@ func (w *world[G]) watchSuccessors(p *program[G]) {
 
 func (p *program[G]) started() bool { return len(p.history.runs) > 0 }
 
+// betweenRuns reports whether every run that the program started has ended for it.
+func (p *program[G]) betweenRuns() bool { return len(p.history.ended) == len(p.history.runs) }
+
 // hostsRoom is false for a program that has gone on alone, and so hosts only itself.
 func (p *program[G]) hostsRoom() bool { return p.hosts() && p.history.fork() == 0 }
 
@@ -187,13 +190,13 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		return outlasted || noSuccessor
 	case coop.ReasonRoom:
 		noRoom := cutOff || p.early || p.othersLost || w.hostLostEarly() || w.endingLost
-		noSeat := p.earlier != nil && (kicked || outlasted || full && !p.earlier.started()) // that life was left out
+		noSeat := p.earlier != nil && (kicked || outlasted || full && p.earlier.betweenRuns()) // that life was left out
 		return !p.started() && (noRoom || noSeat) || p.missedBeingReplaced(f, kicked) || w.satOutAlone(p, f)
 	case coop.ReasonLeftOut:
 		if p.started() {
 			// The rematch filled while it was away from an ending, or with those before it in the lobby.
 			wasAway := p.earlier != nil || cutOff
-			return (full && wasAway || p.crowdedOut) && len(p.history.ended) == len(p.history.runs)
+			return (full && wasAway || p.crowdedOut) && p.betweenRuns()
 		}
 		return full || len(w.ends) > 0 || p.trouble+w.hostTrouble() > 0
 	}
@@ -216,9 +219,8 @@ func (w *world[G]) seatLost(p *program[G]) (kicked, replaced bool) {
 // missedBeingReplaced reports whether a program in the lobby after a run never heard that a later life
 // had taken its seat, and came back only once the seat was given up or the room had ended.
 func (p *program[G]) missedBeingReplaced(f coop.Failed, seatGivenUp bool) bool {
-	betweenRuns := len(p.history.ended) == len(p.history.runs)
 	gone := f.Cause == signal.UnknownSeat && seatGivenUp || f.Cause == signal.RoomEnded && p.othersLost
-	return p.started() && p.replaced && betweenRuns && gone
+	return p.started() && p.replaced && p.betweenRuns() && gone
 }
 
 // satOutAlone reports whether a program that had left its run found no link, since all who could host were gone.

@@ -135,8 +135,8 @@ func (w *world[G]) observeFlow(p *program[G]) {
 func (w *world[G]) observeFault(p *program[G], f flow.Fault) {
 	switch {
 	case !p.alive():
-	case f.Kind == flow.FaultLoad && p.flow.Snapshot().Room.Code != "":
-		// A rematch with too few players leaves the seat as it is.
+	case f.Kind == flow.FaultLoad && (p.flow.Snapshot().Room.Code != "" || p.replaced && p.betweenRuns() && p.started()):
+		// A rematch with too few players leaves the seat as it is, though a later life may take it.
 	case f.Kind == flow.FaultMatch && f.Failure == nil && w.startedAlone(p):
 		// Its plan reached nobody, and the room has had another run since.
 	case f.Failure == nil || f.Kind == flow.FaultLoad:
