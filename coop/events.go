@@ -184,7 +184,7 @@ type Hashed struct {
 type Agreed Hashed
 
 // Seated gives the seat's token, under [rules.Rejoin]. It is a seat's first event, and
-// comes again when a player is kicked or turned away. Store the latest.
+// comes again when a run ends, and when a player is kicked or turned away. Store the latest.
 type Seated struct {
 	Token Token
 }

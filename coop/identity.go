@@ -39,8 +39,8 @@ func ParsePlayerKey(text string) (PlayerKey, error) {
 // store where a restarted program or a reloaded page finds it.
 //
 // It works from any address, also in a full or locked room, and outlives a restart of the server.
-// Its form is seat1.CODE.SECRET. After any player is kicked or turned away, [Seated] gives a longer
-// one, seat2.CODE.RECORD.SECRET, of at most 11 KiB.
+// Its form is seat1.CODE.SECRET. After a run ends, or any player is kicked or turned away, [Seated]
+// gives a longer one, seat2.CODE.RECORD.SECRET, of at most 11 KiB.
 //
 //   - If two programs hold one token, the newer wins. The older fails with [ReasonRemoved] and
 //     [signal.Replaced].

@@ -261,7 +261,7 @@ type Roster struct {
 	Setup  Setup  `cbor:"10,keyasint,omitzero"`
 	Ending Ending `cbor:"11,keyasint,omitzero"`
 	// LastKick rises when a member is kicked or not admitted. Record is then worth storing
-	// with the token, since that member still has an older one.
+	// with the token, since that member still has an older one. So it is after a new Ending.
 	LastKick uint64 `cbor:"12,keyasint,omitempty"`
 }
 

@@ -367,6 +367,25 @@ func TestARecordFromBeforeAnEndingGivesNoSecondResult(t *testing.T) {
 	}
 }
 
+func TestATokenKeepsAnEndingThatDiedWithItsProgramAndTheServer(t *testing.T) {
+	for cut := range 2 {
+		w, party := liveParty(t, resilient, 2)
+		stale, other := party[cut], party[1-cut]
+		setCut(true, stale)
+		w.Advance(6 * time.Second)
+		w.finish(other)
+		other.client.Kill()
+		w.Network.RestartServer()
+		back := w.reload(other)
+		stale.client.Endpoint.Move()
+		setCut(false, stale)
+		w.Advance(time.Minute)
+		w.finish(stale)
+		assert.NotEqual(t, requireOneResult(t, other).Run, requireOneResult(t, stale).Run)
+		assert.Empty(t, back.bank.paid, "its seat was paid already")
+	}
+}
+
 func TestAGuestPastTheGraceBlamesItsOwnNetwork(t *testing.T) {
 	w, party := liveParty(t, resilient, 2)
 	setCut(true, party[1])

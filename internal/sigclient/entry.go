@@ -39,9 +39,10 @@ type entry struct {
 
 	// other is a stored seat in another room, to give up.
 	other Stored
-	// storedRecord is the one in the app's token, and lastKick the kick that it knows of.
+	// storedRecord is the one in the app's token, which knows of lastKick and lastEnding.
 	storedRecord []byte
 	lastKick     uint64
+	lastEnding   signal.Ending
 }
 
 // Create opens a room. With a secret the member is a dedicated host, and may get its old room back.
@@ -174,10 +175,13 @@ func (c *Client) hearWelcome(m signal.Welcome) {
 	}
 }
 
-// noteKick has the app store a record that knows of the latest kick.
-func (c *Client) noteKick(r signal.Roster) {
-	if r.LastKick > c.entry.lastKick && !c.party.parked {
-		c.entry.lastKick, c.entry.storedRecord = r.LastKick, r.Record
+// renewToken has the app store a record that knows of the latest kick and the latest ending.
+// Should the server and this program both die, nobody else may know of them.
+func (c *Client) renewToken(r signal.Roster) {
+	e := &c.entry
+	newEnding := r.Ending.Run != 0 && !e.lastEnding.Covers(r.Ending.Run)
+	if (r.LastKick > e.lastKick || newEnding) && !c.party.parked {
+		e.lastKick, e.lastEnding, e.storedRecord = r.LastKick, r.Ending, r.Record
 		c.emit(Event{Kind: Seated})
 	}
 }

@@ -57,7 +57,7 @@ func (c *Client) hearRoster(r signal.Roster) {
 		c.emit(Event{Kind: Refused, Err: errNoDedicated})
 		return
 	}
-	c.noteKick(r)
+	c.renewToken(r)
 	last, self := c.Room, &r.Members[i]
 	change := Change{
 		First: c.state == Entering, Back: !c.Connected(), Former: last.Host, Playing: self.Playing,

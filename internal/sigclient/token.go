@@ -17,8 +17,8 @@ const (
 type Stored struct {
 	Code   signal.Code
 	Secret signal.Token
-	// Record is the room's as of its last kick, or nil. After a restart it voids the older
-	// record of the player who was kicked.
+	// Record is the room's as of its last kick or ending, or nil. After a restart it voids
+	// the older record of a player who was kicked, or who missed the ending.
 	Record []byte
 }
 

@@ -129,6 +129,8 @@ func TestASuccessorFromADeadLineagePullsTheLastSteps(t *testing.T) { simulation.
 
 func TestASuccessorThatIsANewcomerTurnsAwayOneTooMany(t *testing.T) { simulation.Run(t, 36044127) }
 
+func TestAnEndingOutlivesItsHostAndTheServer(t *testing.T) { simulation.Run(t, 38005186) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
