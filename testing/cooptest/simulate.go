@@ -159,6 +159,8 @@ type program[G any] struct {
 	founder bool
 	// member is its id in the room, once it has one.
 	member coop.MemberID
+	// startedAt is when it began to play.
+	startedAt time.Duration
 
 	asked                  coop.Stats
 	read                   int

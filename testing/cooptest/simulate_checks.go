@@ -1,6 +1,7 @@
 package cooptest
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -23,6 +24,7 @@ func (w *world[G]) observe(p *program[G]) {
 				p.member = e.Self
 			}
 		case coop.Started:
+			p.startedAt = cmp.Or(p.startedAt, w.table.Now())
 			p.history.runs = append(p.history.runs, e)
 			w.log("  %v starts run %v (from %v) on step %d, in slot %d", p, e.Run, e.From, e.Step, e.Slot)
 		case coop.Run:
@@ -237,6 +239,14 @@ func (p *program[G]) first() *program[G] {
 	return p
 }
 
+// livesOf returns the lives of a program's seat, in the order that they played.
+// One that is slow to connect may take the seat from one that came after it.
+func (w *world[G]) livesOf(p *program[G]) []*program[G] {
+	lives := slices.DeleteFunc(slices.Clone(w.programs), func(life *program[G]) bool { return life.first() != p.first() })
+	slices.SortStableFunc(lives, func(a, b *program[G]) int { return cmp.Compare(a.startedAt, b.startedAt) })
+	return lives
+}
+
 // hostTrouble bounds the time for which a host could not be reached.
 func (w *world[G]) hostTrouble() (most time.Duration) {
 	for _, p := range w.programs {
@@ -270,12 +280,10 @@ func (w *world[G]) checkActionsOf(p *program[G], index rules.LocalIndex, slot ru
 	given := p.witness.givenIn(seed, index)
 	var lives [][]string
 	var most [32]int
-	for _, life := range w.programs {
-		if life.first() == p.first() {
-			lives = append(lives, life.witness.givenIn(seed, index).Commands)
-			for bit, n := range life.witness.givenIn(seed, index).Presses {
-				most[bit] += n
-			}
+	for _, life := range w.livesOf(p) {
+		lives = append(lives, life.witness.givenIn(seed, index).Commands)
+		for bit, n := range life.witness.givenIn(seed, index).Presses {
+			most[bit] += n
 		}
 	}
 	landed := p.witness.trace.Slots[slot]

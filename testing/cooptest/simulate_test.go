@@ -131,6 +131,8 @@ func TestASuccessorThatIsANewcomerTurnsAwayOneTooMany(t *testing.T) { simulation
 
 func TestAnEndingOutlivesItsHostAndTheServer(t *testing.T) { simulation.Run(t, 38005186) }
 
+func TestASlowLifeTakesTheSeatFromALaterOne(t *testing.T) { simulation.Run(t, 40003784) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
