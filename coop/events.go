@@ -104,7 +104,8 @@ type Started struct {
 	From RunID
 	// Resumed is the save that the run was opened on, if any.
 	Resumed Resumed
-	// Slot is [rules.NoSlot] for a spectator, and for a dedicated host.
+	// Slot is [rules.NoSlot] for a spectator and a dedicated host, and for a late joiner
+	// whose run goes on as another that it never entered.
 	Slot rules.Slot
 	// Slots are those of all the players at this machine, with Slot first.
 	Slots []rules.Slot

@@ -211,8 +211,21 @@ func (w *world[G]) checkPaid(p *program[G]) {
 // replaced. It has no slot in the result, so it is owed the ending and a report, and no reward.
 func (w *world[G]) entryWasUndone(p *program[G], started coop.Started) bool {
 	players, known := w.players[started.Run]
-	unseated := known && started.Step > 0 && !slices.Contains(players, started.Keys[started.Slot])
+	key, entered := p.key()
+	unseated := known && entered && started.Step > 0 && !slices.Contains(players, key)
 	return unseated && slices.Contains(p.history.ended, started.Run) && slices.Contains(p.history.reported, started.Run)
+}
+
+// key returns the key with which a program's seat has played, if it has had a slot.
+func (p *program[G]) key() (coop.PlayerKey, bool) {
+	for life := p; life != nil; life = life.earlier {
+		for _, started := range life.history.runs {
+			if started.Slot != rules.NoSlot {
+				return started.Keys[started.Slot], true
+			}
+		}
+	}
+	return coop.PlayerKey{}, false
 }
 
 // wentOn reports whether a life of the program's seat has made another run of this one, or has abandoned it.
