@@ -2,6 +2,7 @@ package flow_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 	"time"
 
@@ -211,6 +212,29 @@ func TestAGuestThatMissesTheEndGetsItWhereverTheOthersHaveGone(t *testing.T) {
 				requireNoFaults(t, party[2])
 			})
 		}
+	}
+}
+
+func TestAHostThatLeavesAtTheEndLeavesItsLastSteps(t *testing.T) {
+	const frame = 16 * time.Millisecond
+	// The host leaves before it asks the server, before the answer comes, or after that.
+	for frames := range 15 {
+		w, party := liveParty(t, resilient, 2)
+		host, guest := party[0], party[1]
+		host.client.Endpoint.SetConditions(cooptest.Conditions{Delay: 20 * time.Millisecond})
+		w.Network.SetBlocked(host.client.Endpoint, guest.client.Endpoint, true)
+		host.client.Press(testgame.ButtonFinish)
+		w.Advance(time.Duration(frames) * frame)
+		setCut(true, guest)
+		host.client.Leave()
+		w.Advance(3 * time.Second)
+		guest.client.Endpoint.Move()
+		setCut(false, guest)
+		w.Advance(30 * time.Second)
+		if slices.ContainsFunc(eventsOf[coop.Run](host), func(e coop.Run) bool { return e.Ended }) {
+			assert.Equal(t, flow.StateAfterAction, guest.State(), "the host left after %d frames", frames)
+		}
+		assert.Len(t, eventsOf[coop.Started](guest), 1, "the run has no fork after %d frames", frames)
 	}
 }
 

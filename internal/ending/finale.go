@@ -55,6 +55,14 @@ func (f *Finale) MayLeave(server *sigclient.Client, r *run.Run) bool {
 	return server.Connected() && f.leftOn != server.Conn() && r.Has(server.Room.Ending)
 }
 
+// MayBequeath is MayLeave for a host that cannot wait to hear whether the server has recorded
+// its ending. A server that has not ignores the steps.
+func (f *Finale) MayBequeath(server *sigclient.Client, r *run.Run) bool {
+	recorded := server.Room.Ending
+	unopposed := r.Has(recorded) || !r.CoveredBy(recorded)
+	return server.Connected() && f.leftOn != server.Conn() && r.Game.Over && unopposed
+}
+
 // Overdue reports whether a guest that hears its host would have the ending by now. The
 // first call starts that time.
 func (f *Finale) Overdue(now time.Duration) bool {

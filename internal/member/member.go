@@ -315,6 +315,7 @@ func (m *Member) Release(final bool) {
 	m.released = true
 	if h := m.Host(); h != nil {
 		h.relay.Tick(m.clock.Now) // what was said just before
+		h.catchUp.bequeathFinale()
 	}
 	if m.play != nil {
 		m.play.run.Leave(final)

@@ -133,6 +133,10 @@ func TestAnEndingOutlivesItsHostAndTheServer(t *testing.T) { simulation.Run(t, 3
 
 func TestASlowLifeTakesTheSeatFromALaterOne(t *testing.T) { simulation.Run(t, 40003784) }
 
+func TestGuestsThatAreStillCatchingUpOutliveAHostThatLeavesAtTheEnd(t *testing.T) {
+	simulation.Run(t, 42001778)
+}
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
