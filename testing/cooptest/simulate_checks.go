@@ -14,6 +14,9 @@ import (
 // successorWait is how long a restored room names no successor. Without a host it takes no newcomer.
 const successorWait = 10 * time.Second
 
+// linkWait is how long a guest keeps its link to a silent host.
+const linkWait = 3 * time.Second
+
 // observe checks what a program has done in the last frame.
 func (w *world[G]) observe(p *program[G]) {
 	for _, e := range p.Events[p.read:] {
@@ -97,11 +100,15 @@ func (w *world[G]) aloneHasLastStep(host *program[G]) bool {
 	return host.hostsRoom() && hasLastStep(host) && !shared
 }
 
-// playersAhead counts those who come before a program in the lobby.
+// playersAhead counts those who come before a program in the lobby. A host that was out of reach
+// has lost some links, and seats whoever links first, so then anybody may.
 func (w *world[G]) playersAhead(p *program[G]) (n int) {
+	anyOrder := slices.ContainsFunc(w.alive(), func(host *program[G]) bool {
+		return host.hostsRoom() && host.trouble >= linkWait
+	})
 	for _, other := range w.alive() {
 		seated := other.member != 0 && !other.replaced && other.history.fork() == 0
-		if seated && !other.watching && other.member < p.member {
+		if seated && !other.watching && (anyOrder || other.member < p.member) {
 			n += 1 + other.first().couch
 		}
 	}
