@@ -120,6 +120,8 @@ func (w *world[G]) observeNoRematch(p *program[G], why string) {
 	w.log("  %v has no room: %s", p, why)
 	p.roomless = true
 	w.watchSuccessors(p)
+	tookLastStep := func(host *program[G]) bool { return host.killed && w.aloneHasLastStep(host) }
+	w.endingLost = w.endingLost || slices.ContainsFunc(w.programs, tookLastStep)
 	kicked, _ := w.seatLost(p)
 	explained := kicked || p.history.fork() != 0 || w.endingLost
 	if !explained && !w.explains(p, coop.Failed{Reason: coop.ReasonHostLost}) {
