@@ -28,7 +28,7 @@ type Options struct {
 	// ends a load with loadFailed, by default after 90 s. Keep it above the client's, which starts
 	// without a slow guest. MigrationTimeout has a guest give up its seat with migrateFailed, by
 	// default after 20 s. That default, and a guest's LoadTimeout, count from the end of any outage
-	// that the client waits out.
+	// that the client waits out, and leave out the time for which the program was suspended.
 	SearchTimeout, LoadTimeout, MigrationTimeout time.Duration
 
 	// Describe names the mode and the map of a host's settings, which may be a stranger's.
@@ -184,7 +184,9 @@ const maxReactions = 64
 
 // advance reacts to the services and the clock until nothing is left to do.
 func (f *Flow) advance() {
+	last := f.env.now
 	f.env.now = f.env.Now() - f.origin
+	f.machine.visit.excuseSleep(f.env.now - last)
 	for range maxReactions {
 		if f.machine.state == StateShutdown || !f.react() {
 			break

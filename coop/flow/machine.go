@@ -38,6 +38,13 @@ type visit struct {
 	asked, seen bool
 }
 
+// longestTick is the most that one tick counts towards a wait for another player.
+const longestTick = time.Second
+
+// excuseSleep leaves the rest of a longer tick out. The program was suspended, and its
+// client needs time to find out whom it can still reach.
+func (v *visit) excuseSleep(tick time.Duration) { v.outageEnd += max(0, tick-longestTick) }
+
 // move changes the state and announces it. It starts and ends nothing.
 func (m *machine) move(e Event, to State) {
 	movesRoom := m.state.has(hosted|recovery) && to.has(hosted) || e == EventDisband

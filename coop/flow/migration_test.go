@@ -123,6 +123,23 @@ func TestAFailedMigrationGivesOneAbandonedReport(t *testing.T) {
 	}
 }
 
+func TestAGuestThatSleepsThroughAMigrationInTheLobbyKeepsItsSeat(t *testing.T) {
+	w := newWorld(t, resilient)
+	party := w.party(3, flow.Options{})
+	heir, guest := party[1].client, party[2].client
+	w.Network.SetPartitioned(heir.Endpoint, guest.Endpoint, true)
+	party[0].client.Leave()
+	w.reach(flow.StateMigrating, party[2])
+	w.Advance(9 * time.Second)
+	guest.Frozen = true
+	w.Advance(13 * time.Second)
+	guest.Frozen = false
+	w.Network.SetPartitioned(heir.Endpoint, guest.Endpoint, false)
+	w.Advance(10 * time.Second)
+	requireNoFaults(t, party[2])
+	w.requireTogether(party[1:]...)
+}
+
 func TestARestartedProgramTakesUpItsJourneyByItsToken(t *testing.T) {
 	for _, state := range []flow.State{flow.StateLobby, flow.StatePreMatch, flow.StateLive} {
 		for who, name := range []string{"host", "guest"} {
