@@ -205,9 +205,10 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		return !p.started() && (noRoom || noSeat) || p.missedBeingReplaced(f, kicked) || w.satOutAlone(p, f)
 	case coop.ReasonLeftOut:
 		if p.started() {
-			// The rematch filled while it was away from an ending, or with those before it in the lobby.
+			// The rematch filled while it was away from an ending or in a run whose plan reached
+			// nobody, or with those before it in the lobby.
 			wasAway := p.earlier != nil || cutOff
-			return (full && wasAway || p.crowdedOut) && p.betweenRuns()
+			return (full && wasAway || p.crowdedOut) && (p.betweenRuns() || w.startedAlone(p))
 		}
 		return full || len(w.ends) > 0 || p.trouble+w.hostTrouble() > 0
 	}

@@ -208,12 +208,14 @@ func (w *world[G]) checkPaid(p *program[G]) {
 }
 
 // entryWasUndone reports whether a newcomer entered only under a host whose steps a later one has
-// replaced. It has no slot in the result, so it is owed the ending and a report, and no reward.
+// replaced. It has no slot in the result, so it is owed no reward. A life that played is still owed
+// the ending and a report.
 func (w *world[G]) entryWasUndone(p *program[G], started coop.Started) bool {
 	players, known := w.players[started.Run]
 	key, entered := p.key()
 	unseated := known && entered && started.Step > 0 && !slices.Contains(players, key)
-	return unseated && slices.Contains(p.history.ended, started.Run) && slices.Contains(p.history.reported, started.Run)
+	told := slices.Contains(p.history.ended, started.Run) && slices.Contains(p.history.reported, started.Run)
+	return unseated && (told || !p.history.played(started.Run))
 }
 
 // key returns the key with which a program's seat has played, if it has had a slot.
