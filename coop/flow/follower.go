@@ -64,13 +64,18 @@ func (g *follower) adoptNext() bool {
 	m, load, run := g.pending[0], g.Services.Loading.LoadStatus(), g.Services.Match.RunStatus()
 	inOwnRun := ms.playing() && ms.current.run == run.Run && running(run)
 	hostFinished := m.State.is(StatePostMatch, StateAfterAction)
+	hostPlaysNext := slices.ContainsFunc(g.pending[1:], func(m message) bool { return m.State == StateLive })
 	switch {
 	case m.State == StateLive && state == StateLobby && ms.hasNewRun():
 		g.machine.walk(StateLive) // the flow was installed on a running match
 	case g.hostMovedOn(m):
 		g.machine.enterPostMatch()
 		g.machine.move(EventReport, StateAfterAction)
-	case m.State != StateLive && inOwnRun:
+	case inOwnRun && m.State != StateLive && !hostFinished && hostPlaysNext:
+		g.pending = g.pending[1:] // a successor that was not in the run comes to it through the lobby
+	case inOwnRun && hostFinished && state == StateMigrating:
+		g.machine.move(EventResumeLive, StateLive) // the last steps may take longer than a migration may
+	case inOwnRun && m.State != StateLive:
 		return false // this player's run has yet to end
 	case g.confirmed(m):
 		g.pending = g.pending[1:]

@@ -168,3 +168,44 @@ func TestARestartedProgramTakesUpItsJourneyByItsToken(t *testing.T) {
 		}
 	}
 }
+
+// newMigratingGuest returns a guest in mid-run, and a way to give it its new host's states.
+func newMigratingGuest(t *testing.T) (k *fake, hear func(...flow.State) []string) {
+	k = newFakeGuest(t)
+	k.run.Run = 1
+	k.hear(wire{1: 1, 2: "live"})
+	k.seat.Term, k.seat.Host, k.sender = 1, 3, 3
+	require.Equal(t, []string{"hostLost:migrating"}, k.trail())
+	seq := uint64(1) << 32
+	return k, func(states ...flow.State) (trail []string) {
+		for _, state := range states {
+			seq++
+			trail = append(trail, k.hear(wire{1: seq, 2: state})...)
+		}
+		return trail
+	}
+}
+
+func TestAGuestPlaysOnUnderAHostThatComesToItsRunThroughTheLobby(t *testing.T) {
+	k, hear := newMigratingGuest(t)
+	assert.Equal(t, []string{"resumeLive:live"}, hear("lobby", "matchmaking", "loading", "preMatch", "live"))
+	k.pass(time.Minute)
+	k.run.Last.Run = 1
+	assert.Equal(t, []string{"finished:postMatch", "report:afterAction"}, hear("postMatch", "afterAction"))
+	assert.Empty(t, k.faults())
+}
+
+func TestAGuestThatIsFarBehindPlaysOnUnderAHostThatHasFinished(t *testing.T) {
+	for _, states := range [][]flow.State{
+		{"postMatch", "afterAction"},
+		{"lobby", "matchmaking", "loading", "preMatch", "live", "postMatch", "afterAction"},
+	} {
+		k, hear := newMigratingGuest(t)
+		assert.Equal(t, []string{"resumeLive:live"}, hear(states...))
+		k.pass(time.Minute)
+		k.run.Last.Run = 1
+		assert.Equal(t, []string{"finished:postMatch", "report:afterAction"}, k.trail())
+		assert.Len(t, k.paid, 1)
+		assert.Empty(t, k.faults())
+	}
+}
