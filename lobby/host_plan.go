@@ -64,14 +64,16 @@ func (h *Host) nextRun() lockstep.Serial {
 // game has slots.
 //
 // A game is never set up for fewer than its MinPlayers: if players have gone
-// since the start, enough of them keep a slot, to leave it at step 0.
+// since the start, enough of them keep a slot, to leave it at step 0. Each keeps its
+// whole couch, since one that comes back gets only the slots that it had.
 func (h *Host) planSeats() []lockstep.Seat {
 	game := h.player.Game
 	seats := slices.DeleteFunc(h.presentSeats(), func(s lockstep.Seat) bool { return h.stillLoads(s.Peer) })
+	var kept lockstep.Peer
 	for _, gone := range h.start.promised {
 		seated := slices.ContainsFunc(seats, func(s lockstep.Seat) bool { return s.Peer == gone.Peer && s.LocalIndex >= gone.LocalIndex })
-		if !seated && len(seats)+h.bots() < game.MinPlayers {
-			seats = append(seats, gone)
+		if !seated && (len(seats)+h.bots() < game.MinPlayers || gone.Peer == kept) {
+			seats, kept = append(seats, gone), gone.Peer
 		}
 	}
 	for i := range h.bots() {

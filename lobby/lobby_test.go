@@ -104,6 +104,21 @@ func TestAGameIsNeverSetUpShortOfPlayers(t *testing.T) {
 	assert.Equal(t, []lockstep.Seat{{Peer: 1, Pick: "a"}, {Peer: 2, Pick: "a"}}, r.plan(t).Seats)
 }
 
+func TestAGuestThatIsKeptToMakeUpTheNumberKeepsItsCouch(t *testing.T) {
+	r := newRoom(newGame(t, rules.Spec{MaxPlayers: 6}, nil, "a"), "", "", "")
+	r.Receive(2, lobby.CouchChange{Couch: lobby.Couch{{Name: "B"}, {Name: "C"}}})
+	r.Receive(3, lobby.CouchChange{Couch: lobby.Couch{{Name: "D"}}})
+	r.Start(0)
+	r.Disconnect(2)
+	r.Disconnect(3)
+	assert.Equal(t, []lockstep.Seat{
+		{Peer: 1, Pick: "a"},
+		{Peer: 2, Pick: "a"},
+		{Peer: 2, Pick: "a", Name: "B", LocalIndex: 1},
+		{Peer: 2, Pick: "a", Name: "C", LocalIndex: 2},
+	}, r.plan(t).Seats)
+}
+
 func TestTheStatusShowsLinksAndFingerprints(t *testing.T) {
 	r := newRoom(newGame(t, rules.Spec{}, nil, "a"), "", "", "")
 	r.Disconnect(2)
