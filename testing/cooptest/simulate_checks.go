@@ -66,7 +66,7 @@ func (w *world[G]) observe(p *program[G]) {
 		p.witness.fresh = nil // it has let go of that run, and so of its term
 	}
 	for _, s := range p.witness.fresh {
-		of := lineage{s.seed, term, p.history.fork()}
+		of := lineage{s.seed, term, w.forkOf(p)}
 		if w.digests[of] == nil {
 			w.digests[of] = map[rules.Step]uint64{}
 		}
@@ -77,6 +77,19 @@ func (w *world[G]) observe(p *program[G]) {
 		w.digests[of][s.step] = s.digest
 	}
 	p.witness.fresh = p.witness.fresh[:0]
+}
+
+// forkOf returns the id of a program's last run if that is a fork, or zero. A later life that
+// comes into a fork is not told that it is one.
+func (w *world[G]) forkOf(p *program[G]) coop.RunID {
+	for _, other := range w.programs {
+		for _, s := range other.history.runs {
+			if s.From != 0 && p.started() && s.Run == p.history.latest().Run {
+				return s.Run
+			}
+		}
+	}
+	return 0
 }
 
 func (w *world[G]) observeFailure(p *program[G], f coop.Failed) {
@@ -146,6 +159,11 @@ func (p *program[G]) started() bool { return len(p.history.runs) > 0 }
 // betweenRuns reports whether every run that the program started has ended for it.
 func (p *program[G]) betweenRuns() bool { return len(p.history.ended) == len(p.history.runs) }
 
+// sitsOut reports whether the program has left its last run for the lobby.
+func (p *program[G]) sitsOut() bool {
+	return p.started() && slices.Contains(p.history.abandoned, p.history.latest().Run)
+}
+
 // hostsRoom is false for a program that has gone on alone, and so hosts only itself.
 func (p *program[G]) hostsRoom() bool { return p.hosts() && p.history.fork() == 0 }
 
@@ -202,7 +220,8 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 	case coop.ReasonRoom:
 		noRoom := cutOff || p.early || p.othersLost || w.hostLostEarly() || w.endingLost
 		noSeat := p.earlier != nil && (kicked || outlasted || full && p.earlier.betweenRuns()) // that life was left out
-		return !p.started() && (noRoom || noSeat) || p.missedBeingReplaced(f, kicked) || w.satOutAlone(p, f)
+		lobbyOutlasted := f.Cause == signal.Unreachable && outlasted && (p.betweenRuns() || p.sitsOut())
+		return !p.started() && (noRoom || noSeat) || lobbyOutlasted || p.missedBeingReplaced(f, kicked) || w.satOutAlone(p, f)
 	case coop.ReasonLeftOut:
 		if p.started() {
 			// The rematch filled while it was away from an ending or in a run whose plan reached
@@ -237,8 +256,7 @@ func (p *program[G]) missedBeingReplaced(f coop.Failed, seatGivenUp bool) bool {
 
 // satOutAlone reports whether a program that had left its run found no link, since all who could host were gone.
 func (w *world[G]) satOutAlone(p *program[G], f coop.Failed) bool {
-	sitsOut := p.started() && slices.Contains(p.history.abandoned, p.history.latest().Run)
-	return f.Cause == signal.NoLink && sitsOut && !slices.ContainsFunc(w.alive(), (*program[G]).canHost)
+	return f.Cause == signal.NoLink && p.sitsOut() && !slices.ContainsFunc(w.alive(), (*program[G]).canHost)
 }
 
 // first returns the life with which the program's seat began.
