@@ -44,6 +44,43 @@ func TestTheHostSetsThePaceOnOneStepForAll(t *testing.T) {
 	})
 }
 
+func TestAGuestKeepsControlWhenThePaceFalls(t *testing.T) {
+	eachPreset(t, func(t *testing.T, r testgame.Rules) {
+		for _, delay := range []time.Duration{25 * ms, 100 * ms, 350 * ms} {
+			tb := cooptest.NewTable(t, r, cooptest.TableOptions{Conditions: cooptest.Conditions{Delay: delay, Jitter: 2 * ms, Loss: 0.02}})
+			tb.Start()
+			host, guest := tb.Players[0], tb.Players[1]
+			require.NoError(t, host.SetPace(400))
+			tb.Advance(8 * time.Second)
+			require.NoError(t, host.SetPace(25))
+			guest.Press(testgame.ButtonCount) // it has yet to hear
+			tb.Advance(delay + 100*ms)
+			guest.Press(testgame.ButtonCount)
+			guest.Held = testgame.Held{Walk: 1}
+			start := host.State().Players[1].X
+			tb.Advance(delay + 400*ms)
+			assert.Equal(t, 2, host.State().Players[1].Presses, "with a delay of %v", delay)
+			assert.Greater(t, host.State().Players[1].X, start, "with a delay of %v", delay)
+
+			x := host.State().Players[1].X
+			steps := stepsIn(tb, host, 15*time.Second)
+			assert.InDelta(t, steps, host.State().Players[1].X-x, 0, "no step goes back to an older sample, with a delay of %v", delay)
+		}
+	})
+}
+
+func TestInputIsInTimeAfterThePaceHasFallen(t *testing.T) {
+	for delay := 24 * ms; delay < 28*ms; delay += ms { // each phase of a tick
+		r := testgame.Rules{Netcode: rules.Resilient}
+		tb := cooptest.NewTable(t, r, cooptest.TableOptions{Conditions: cooptest.Conditions{Delay: delay, Jitter: 2 * ms}})
+		tb.Start()
+		tb.Advance(3 * time.Second)
+		require.NoError(t, tb.Players[0].SetPace(50))
+		tb.Advance(20 * time.Second)
+		assert.LessOrEqual(t, tb.Players[0].Stats().Players[1].ReplacedInputs, 6, "with a delay of %v", delay)
+	}
+}
+
 type twentyHertz struct{ testgame.Rules }
 
 func (r twentyHertz) Spec() rules.Spec {

@@ -16,6 +16,8 @@ type guest struct {
 	// These are the host's last word. StandsIn says that it needs no samples while the input stands.
 	batching        batching
 	quiet, standsIn bool
+	// paced says that the timetable has a new pace.
+	paced bool
 	// spokeAt is the last time at which the input did not stand.
 	spokeAt time.Duration
 	// confirmed is memory for the local sample that the last step held.
@@ -118,11 +120,12 @@ func (g *guest) receiveSteps(r *reader) {
 		g.standsIn = stamps.stands
 		g.followBatch(stamps.batching)
 		if scheduled {
+			g.paced = g.paced || stamps.table.pace != g.schedule.table.pace
 			g.schedule.follow(stamps.table)
 		}
 	}
 	sent := g.local.acks()
-	g.acked.sample = max(g.acked.sample, min(acked.sample, sent.sample))
+	g.acked.sample = max(g.acked.sample, g.ackable(acked.sample))
 	g.acked.press = max(g.acked.press, min(acked.press, sent.press))
 	g.acked.command = max(g.acked.command, min(acked.command, sent.command))
 	had := g.log.next
@@ -151,6 +154,11 @@ func (g *guest) tick() {
 	before := g.local.samples.next
 	if g.schedule.known && g.phase == Running && g.following {
 		g.schedule.update(&g.clock, g.log.next)
+		if g.paced {
+			g.paced = false
+			g.retake()
+			before = g.local.samples.next
+		}
 		g.sampleOnSchedule()
 	}
 	g.compare()
@@ -198,6 +206,7 @@ func (g *guest) sendInput(before rules.Step) {
 	if due {
 		stamps := g.uplink.send(&g.clock)
 		stamps.slow, stamps.payloads, stamps.stands = g.ownSlowness(), g.payloads.next, stands
+		stamps.retakes = g.retakes()
 		data := appendNumber(appendStamps(g.out.open(kindInput), stamps), g.log.next)
 		g.out.send(g.config.Host, false, g.appendInput(data))
 	}

@@ -147,6 +147,8 @@ func (h *Host) receiveInput(g *remote, r *reader) bool {
 	if g.link.receive(&h.clock, stamps) {
 		g.slow, g.stands = stamps.slow != 0, stamps.stands && h.timing.mayGoQuiet
 		h.adaptBatch(g)
+	} else {
+		stamps.retakes = false // a later packet has overtaken this one
 	}
 	if h.load.starved {
 		g.stall = stall{} // the delay may be all this host's own, so only silence counts

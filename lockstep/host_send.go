@@ -78,6 +78,7 @@ func (h *Host) sendPacket(g *remote, from rules.Step, reliable bool) (next rules
 	g.uplink.update(h.clock.now)
 	if h.begun && g.uplink.known {
 		origin := h.clock.wallOf(h.due) - time.Duration(h.log.next)*h.timing.step
+		origin = origin%stampTurn + stampTurn // a slower pace can put it below zero, where a stamp would round up
 		stamps.table, stamps.scheduled = timetable{origin: stampOf(origin), lead: stampOf(g.uplink.estimate)}, true
 		if h.timing.pace != rules.NormalPace {
 			stamps.table.pace = h.timing.pace

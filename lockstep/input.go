@@ -122,6 +122,8 @@ type Input struct {
 	sampledFor time.Duration
 	// answerSent keeps an answer from being settled before it is sure to land.
 	answerSent [rules.MaxLocalPlayers]bool
+	// retaken is the step after the last for which the host may have an older sample.
+	retaken rules.Step
 	// sealed is the number of presses that a host may have, whatever their step.
 	sealed actionID
 	// spill holds the presses that found the queue full.
@@ -141,7 +143,8 @@ func (s *core) sampleUpTo(end rules.Step, due time.Duration) {
 				l.press(player, 0)
 			}
 			// Where the host may fill in, only a step proves that it had the answer.
-			l.answerSent[player] = l.answerSent[player] || !s.timing.carryOn
+			awaited := !s.timing.carryOn && l.samples.next >= l.retaken
+			l.answerSent[player] = l.answerSent[player] || awaited
 		}
 		taken := l.samples.push()
 		taken.set(&l.now)

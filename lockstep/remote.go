@@ -90,6 +90,11 @@ func (h *Host) readInput(g *remote, stamps stamps, r *reader) error {
 	for i := range count {
 		age := r.sample(&s, h.timing.adaptive)
 		step := rules.Step(first) + rules.Step(i)
+		if stamps.retakes && step < g.sampled && !r.bad {
+			if err := g.replace(step, &s, spec); err != nil {
+				return err
+			}
+		}
 		// A guest samples only so far past the steps that it has. Holding it
 		// to that bounds its queue, and the log that is kept for it.
 		inReach := step >= g.sampled && step < g.has+h.timing.reach
@@ -116,6 +121,9 @@ func (h *Host) readInput(g *remote, stamps stamps, r *reader) error {
 			g.uplink.add(h.clock.now, h.clock.stamp()-stamps.sent+uint16(age))
 		}
 		g.take(step, &s, h.log.next)
+	}
+	if stamps.retakes { // what it sent with the first takes must not wait for their steps
+		g.in.bringForward(h.log.next+h.timing.outageSteps+h.timing.delay, h.log.next)
 	}
 	if err := readActions(r, &g.feed.presses, validatePress); err != nil {
 		return err

@@ -115,8 +115,10 @@ func (c *clock) stamp() uint16 { return stampOf(c.wall) }
 // wallOf returns the wall time of a moment of the session's own time.
 func (c *clock) wallOf(moment time.Duration) time.Duration { return c.wall + moment - c.now }
 
-// stampOf returns a time as packets carry it: in milliseconds, which wrap
-// around about once a minute.
+// stampTurn is the time after which stamps wrap around.
+const stampTurn = 1 << 16 * time.Millisecond
+
+// stampOf returns a time as packets carry it, in milliseconds.
 func stampOf(t time.Duration) uint16 { return uint16(t / time.Millisecond) }
 
 // between returns the time from one stamp to another, the short way round.

@@ -99,6 +99,8 @@ type stamps struct {
 	echoing, scheduled bool
 	// quiet is the host's word that the run is. Stands is a guest's that its input does, and the host's ack of that.
 	quiet, stands bool
+	// retakes is a guest's word that its samples replace any that the host has. It has the flag of quiet.
+	retakes bool
 }
 
 // The flags say which of the stamps' fields follow.
@@ -153,7 +155,7 @@ func appendStamps(dst []byte, s stamps) []byte {
 		dst[flags] |= stampPace
 		dst = put(dst, uint16(s.table.pace))
 	}
-	if s.quiet {
+	if s.quiet || s.retakes {
 		dst[flags] |= stampQuiet
 	}
 	if s.stands {
@@ -259,6 +261,7 @@ func (r *reader) stamps() stamps {
 		s.table.pace = r.pace()
 	}
 	s.quiet, s.stands = flags&stampQuiet != 0, flags&stampStands != 0
+	s.retakes = s.quiet
 	return s
 }
 
