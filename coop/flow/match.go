@@ -115,6 +115,9 @@ func (ms *matches) track() runChange {
 		}
 	}
 	if m == nil {
+		if status.Run == 0 && !continues(status.Last, ms.lastEntered) {
+			ms.lastEntered = 0 // the room has lost that run, and a later host may find it again
+		}
 		return runUnchanged
 	}
 	if m.run == 0 {

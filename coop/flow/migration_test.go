@@ -209,3 +209,15 @@ func TestAGuestThatIsFarBehindPlaysOnUnderAHostThatHasFinished(t *testing.T) {
 		assert.Empty(t, k.faults())
 	}
 }
+
+func TestAGuestIsPaidForARunThatOneHostLostAndTheNextFound(t *testing.T) {
+	k, hear := newMigratingGuest(t)
+	k.run.Run = 0
+	require.Equal(t, []string{":afterAction"}, hear("afterAction"))
+	k.run.Run = 1
+	hear("live")
+	require.Equal(t, flow.StateLive, k.State())
+	k.run.Last.Run = 1
+	assert.Equal(t, []string{"finished:postMatch"}, hear("postMatch"))
+	assert.Len(t, k.paid, 1)
+}
