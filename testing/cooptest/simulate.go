@@ -161,6 +161,8 @@ type program[G any] struct {
 	member coop.MemberID
 	// startedAt is when it began to play.
 	startedAt time.Duration
+	// term is that of the last step that it simulated.
+	term coop.Term
 
 	asked                  coop.Stats
 	read                   int

@@ -66,6 +66,7 @@ func (w *world[G]) observe(p *program[G]) {
 		p.witness.fresh = nil // it has let go of that run, and so of its term
 	}
 	for _, s := range p.witness.fresh {
+		p.term = term
 		of := lineage{s.seed, term, w.forkOf(p)}
 		if w.digests[of] == nil {
 			w.digests[of] = map[rules.Step]uint64{}
@@ -227,11 +228,18 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 			// The rematch filled while it was away from an ending or in a run whose plan reached
 			// nobody, or with those before it in the lobby.
 			wasAway := p.earlier != nil || cutOff
-			return (full && wasAway || p.crowdedOut) && (p.betweenRuns() || w.startedAlone(p))
+			return (full && wasAway || p.crowdedOut) && (p.betweenRuns() || w.startedAlone(p)) || full && w.enteredDeadLineage(p)
 		}
 		return full || len(w.ends) > 0 || p.trouble+w.hostTrouble() > 0
 	}
 	return false
+}
+
+// enteredDeadLineage reports whether a newcomer came in under a host that a later one has replaced,
+// and never played under that one.
+func (w *world[G]) enteredDeadLineage(p *program[G]) bool {
+	_, replaced := w.hosts[p.term+1]
+	return p.earlier == nil && p.history.latest().Step > 0 && replaced
 }
 
 // seatLost reports whether any life of a program's seat was kicked or gave it up, and whether another may have taken it.
@@ -247,11 +255,11 @@ func (w *world[G]) seatLost(p *program[G]) (kicked, replaced bool) {
 	return kicked, replaced
 }
 
-// missedBeingReplaced reports whether a program in the lobby after a run never heard that a later life
+// missedBeingReplaced reports whether a program that is back in the lobby never heard that a later life
 // had taken its seat, and came back only once the seat was given up or the room had ended.
 func (p *program[G]) missedBeingReplaced(f coop.Failed, seatGivenUp bool) bool {
 	gone := f.Cause == signal.UnknownSeat && seatGivenUp || f.Cause == signal.RoomEnded && p.othersLost
-	return p.started() && p.replaced && p.betweenRuns() && gone
+	return p.started() && p.replaced && (p.betweenRuns() || p.sitsOut()) && gone
 }
 
 // satOutAlone reports whether a program that had left its run found no link, since all who could host were gone.

@@ -143,11 +143,15 @@ func TestACouchThatMissesTheStartComesInWhole(t *testing.T) { simulation.Run(t, 
 
 func TestALaterLifeIsHeldToTheStepsOfItsFork(t *testing.T) { simulation.Run(t, 48031724) }
 
+func TestAFlowComesBackIntoARunThatWasLost(t *testing.T) { simulation.Run(t, 48050610) }
+
+func TestAGuestThatSampledFarAheadOutlastsASlowerPace(t *testing.T) { simulation.Run(t, 48095999) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
 func TestSeedsWithARareButTrueFailure(t *testing.T) {
-	for _, seed := range []uint64{10493, 11678, 12423, 26000858, 26002612, 28000050, 29013426, 30003555, 30012750, 30030403, 30057389, 30062735, 32016303, 32019058, 32074739, 34017547, 36028402, 36050401, 36076664, 36090664, 40082952, 42040179, 44006718, 44012549, 46006120, 46033580, 48003407} {
+	for _, seed := range []uint64{10493, 11678, 12423, 26000858, 26002612, 28000050, 29013426, 30003555, 30012750, 30030403, 30057389, 30062735, 32016303, 32019058, 32074739, 34017547, 36028402, 36050401, 36076664, 36090664, 40082952, 42040179, 44006718, 44012549, 46006120, 46033580, 48003407, 48044575, 48096754} {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) { simulation.Run(t, seed) })
 	}
 }
