@@ -219,9 +219,12 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		noSuccessor := p.othersLost || !p.canHost() && w.hostLostEarly()
 		return outlasted || noSuccessor
 	case coop.ReasonRoom:
-		noRoom := cutOff || p.early || p.othersLost || w.hostLostEarly() || w.endingLost
+		// A token alone cannot restore a room.
+		recordInReach := slices.ContainsFunc(w.alive(), func(other *program[G]) bool { return other.founder && other.trouble < timeOut })
+		noRecord := f.Cause == signal.Restoring && p.earlier != nil && !recordInReach
+		noRoom := cutOff || p.early || p.othersLost || w.hostLostEarly() || w.endingLost || noRecord
 		noSeat := p.earlier != nil && (kicked || outlasted || full && p.earlier.betweenRuns()) // that life was left out
-		lobbyOutlasted := f.Cause == signal.Unreachable && outlasted && (p.betweenRuns() || p.sitsOut())
+		lobbyOutlasted := f.Cause == signal.Unreachable && outlasted && (p.betweenRuns() || p.sitsOut() || w.startedAlone(p))
 		return !p.started() && (noRoom || noSeat) || lobbyOutlasted || p.missedBeingReplaced(f, kicked) || w.satOutAlone(p, f)
 	case coop.ReasonLeftOut:
 		if p.started() {
@@ -264,7 +267,8 @@ func (p *program[G]) missedBeingReplaced(f coop.Failed, seatGivenUp bool) bool {
 
 // satOutAlone reports whether a program that had left its run found no link, since all who could host were gone.
 func (w *world[G]) satOutAlone(p *program[G], f coop.Failed) bool {
-	return f.Cause == signal.NoLink && p.sitsOut() && !slices.ContainsFunc(w.alive(), (*program[G]).canHost)
+	couldHost := func(other *program[G]) bool { return other.canHost() && other.history.fork() == 0 }
+	return f.Cause == signal.NoLink && p.sitsOut() && !slices.ContainsFunc(w.alive(), couldHost)
 }
 
 // first returns the life with which the program's seat began.
