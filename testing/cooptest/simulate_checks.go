@@ -65,9 +65,10 @@ func (w *world[G]) observe(p *program[G]) {
 	if len(stats.Players) == 0 {
 		p.witness.fresh = nil // it has let go of that run, and so of its term
 	}
+	fork := w.forkOf(p)
 	for _, s := range p.witness.fresh {
 		p.term = term
-		of := lineage{s.seed, term, w.forkOf(p)}
+		of := lineage{s.seed, term, fork}
 		if w.digests[of] == nil {
 			w.digests[of] = map[rules.Step]uint64{}
 		}
@@ -224,18 +225,25 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		noRecord := f.Cause == signal.Restoring && p.earlier != nil && !recordInReach
 		noRoom := cutOff || p.early || p.othersLost || w.hostLostEarly() || w.endingLost || noRecord
 		noSeat := p.earlier != nil && (kicked || outlasted || full && p.earlier.betweenRuns()) // that life was left out
-		lobbyOutlasted := f.Cause == signal.Unreachable && outlasted && (p.betweenRuns() || p.sitsOut() || w.startedAlone(p))
+		lobbyOutlasted := f.Cause == signal.Unreachable && outlasted && (w.hasNoRun(p) || p.sitsOut())
 		return !p.started() && (noRoom || noSeat) || lobbyOutlasted || p.missedBeingReplaced(f, kicked) || w.satOutAlone(p, f)
 	case coop.ReasonLeftOut:
 		if p.started() {
 			// The rematch filled while it was away from an ending or in a run whose plan reached
 			// nobody, or with those before it in the lobby.
 			wasAway := p.earlier != nil || cutOff
-			return (full && wasAway || p.crowdedOut) && (p.betweenRuns() || w.startedAlone(p)) || full && w.enteredDeadLineage(p)
+			filled := full && wasAway || p.crowdedOut
+			return filled && w.hasNoRun(p) || full && w.enteredDeadLineage(p)
 		}
 		return full || len(w.ends) > 0 || p.trouble+w.hostTrouble() > 0
 	}
 	return false
+}
+
+// hasNoRun reports whether a program is between runs, or in one whose plan reached nobody.
+// A fork has no other player either, but it needs no room.
+func (w *world[G]) hasNoRun(p *program[G]) bool {
+	return p.betweenRuns() || w.startedAlone(p) && p.history.fork() == 0
 }
 
 // enteredDeadLineage reports whether a newcomer came in under a host that a later one has replaced,
