@@ -66,7 +66,8 @@ func rewind(pending, landed *actions, count actionID) {
 // resample forgets the samples that were meant for another host, and has
 // whatever waits land as soon as it can.
 func (l *Input) resample(step rules.Step) {
-	l.samples.first, l.samples.next, l.retaken = step, step, 0
+	l.samples.first, l.samples.next = step, step
+	l.retaken = 0
 	l.sealed = l.presses.next
 	clear(l.answerSent[:])
 	for _, q := range []*actions{&l.presses, &l.commands} {

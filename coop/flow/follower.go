@@ -64,19 +64,14 @@ func (g *follower) adoptNext() bool {
 	m, load, run := g.pending[0], g.Services.Loading.LoadStatus(), g.Services.Match.RunStatus()
 	inOwnRun := ms.playing() && ms.current.run == run.Run && running(run)
 	hostFinished := m.State.is(StatePostMatch, StateAfterAction)
-	hostPlaysNext := slices.ContainsFunc(g.pending[1:], func(m message) bool { return m.State == StateLive })
 	switch {
 	case m.State == StateLive && state == StateLobby && ms.hasNewRun():
 		g.machine.walk(StateLive) // the flow was installed on a running match
 	case g.hostMovedOn(m):
 		g.machine.enterPostMatch()
 		g.machine.move(EventReport, StateAfterAction)
-	case inOwnRun && m.State != StateLive && !hostFinished && hostPlaysNext:
-		g.pending = g.pending[1:] // a successor that was not in the run comes to it through the lobby
-	case inOwnRun && hostFinished && state == StateMigrating:
-		g.machine.move(EventResumeLive, StateLive) // the last steps may take longer than a migration may
-	case inOwnRun && m.State != StateLive:
-		return false // this player's run has yet to end
+	case m.State != StateLive && inOwnRun:
+		return g.playOn(hostFinished)
 	case g.confirmed(m):
 		g.pending = g.pending[1:]
 		g.adopt(m)
@@ -90,6 +85,21 @@ func (g *follower) adoptNext() bool {
 		g.adopt(message{State: StateLoading}) // the others are playing already
 	case hostFinished && !load.Active && state != StateLobby:
 		g.adopt(message{State: StateLobby}) // this player had no part in that match
+	default:
+		return false
+	}
+	return true
+}
+
+// playOn answers a host that is not live while this player's run has yet to end.
+// It reports whether it did anything.
+func (g *follower) playOn(hostFinished bool) bool {
+	hostPlaysNext := slices.ContainsFunc(g.pending[1:], func(m message) bool { return m.State == StateLive })
+	switch {
+	case hostFinished && g.machine.state == StateMigrating:
+		g.machine.move(EventResumeLive, StateLive) // the last steps may take longer than a migration may
+	case !hostFinished && hostPlaysNext:
+		g.pending = g.pending[1:] // a successor that was not in the run comes to it through the lobby
 	default:
 		return false
 	}

@@ -216,7 +216,6 @@ func TestAGuestThatMissesTheEndGetsItWhereverTheOthersHaveGone(t *testing.T) {
 }
 
 func TestAHostThatLeavesAtTheEndLeavesItsLastSteps(t *testing.T) {
-	const frame = 16 * time.Millisecond
 	// The host leaves before it asks the server, before the answer comes, or after that.
 	for frames := range 15 {
 		w, party := liveParty(t, resilient, 2)
@@ -224,7 +223,7 @@ func TestAHostThatLeavesAtTheEndLeavesItsLastSteps(t *testing.T) {
 		host.client.Endpoint.SetConditions(cooptest.Conditions{Delay: 20 * time.Millisecond})
 		w.Network.SetBlocked(host.client.Endpoint, guest.client.Endpoint, true)
 		host.client.Press(testgame.ButtonFinish)
-		w.Advance(time.Duration(frames) * frame)
+		w.Advance(time.Duration(frames) * cooptest.FrameInterval)
 		setCut(true, guest)
 		host.client.Leave()
 		w.Advance(3 * time.Second)

@@ -52,7 +52,7 @@ func (c *Copy) HasPlayer(id signal.MemberID) bool {
 
 // MayLeave reports whether the server has recorded a run's ending, and lacks its steps.
 func (f *Finale) MayLeave(server *sigclient.Client, r *run.Run) bool {
-	return server.Connected() && f.leftOn != server.Conn() && r.Has(server.Room.Ending)
+	return f.unsent(server) && r.Has(server.Room.Ending)
 }
 
 // MayBequeath is MayLeave for a host that cannot wait to hear whether the server has recorded
@@ -60,7 +60,12 @@ func (f *Finale) MayLeave(server *sigclient.Client, r *run.Run) bool {
 func (f *Finale) MayBequeath(server *sigclient.Client, r *run.Run) bool {
 	recorded := server.Room.Ending
 	unopposed := r.Has(recorded) || !r.CoveredBy(recorded)
-	return server.Connected() && f.leftOn != server.Conn() && r.Game.Over && unopposed
+	return f.unsent(server) && r.Game.Over && unopposed
+}
+
+// unsent reports whether there is a connection on which the steps have yet to go.
+func (f *Finale) unsent(server *sigclient.Client) bool {
+	return server.Connected() && f.leftOn != server.Conn()
 }
 
 // Overdue reports whether a guest that hears its host would have the ending by now. The

@@ -122,7 +122,10 @@ func (c catchUp) leaveFinale() {
 // bequeathFinale is leaveFinale for a host that goes, after which no guest is about to have them.
 func (c catchUp) bequeathFinale() {
 	m, r := c.h.m, c.h.m.Run()
-	if r != nil && m.has(rules.Migration) && m.finale.MayBequeath(m.Server, r) && len(m.play.absentPlayers()) > 0 {
+	if r == nil || !m.has(rules.Migration) {
+		return
+	}
+	if m.finale.MayBequeath(m.Server, r) && len(m.play.absentPlayers()) > 0 {
 		m.finale.Leave(m.Server, r, m.Player.Keys())
 	}
 }
