@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/coopkit/coopkit/signal"
 )
 
 func TestBrowserFindsAPublicRoomAndGivesItsPassword(t *testing.T) {
@@ -44,4 +46,19 @@ func TestBrowserFindsAPublicRoomAndGivesItsPassword(t *testing.T) {
 	guest.awaitScreen("password")
 	guest.click("#password-back")
 	guest.awaitScreen("menu")
+}
+
+func TestBrowserListsRoomsAPageAtATime(t *testing.T) {
+	browser, site := startChromium(t), serveDemo(t)
+	for range signal.PageSize + 1 {
+		site.host("--public")
+	}
+	p := browser.openPage(site.url)
+	p.click("#browse")
+	p.awaitCount(".room", signal.PageSize)
+	p.click("#rooms-more")
+	p.awaitCount(".room", signal.PageSize+1)
+	assert.True(t, p.hasFocus("#room-list li:last-child .room"))
+	p.click("#rooms-refresh")
+	p.awaitCount(".room", signal.PageSize)
 }

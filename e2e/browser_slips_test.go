@@ -18,12 +18,28 @@ import (
 	"github.com/coopkit/coopkit/testing/profiletest"
 )
 
+// press holds the mouse's button down, for the given click of a series.
+func (p *tab) press(x, y float64, click int64) (release func()) {
+	p.t.Helper()
+	event := input.DispatchMouseEventParams{Type: "mousePressed", X: x, Y: y, Button: "left", ClickCount: click}
+	call(p, input.DispatchMouseEvent, event)
+	event.Type = "mouseReleased"
+	return func() { call(p, input.DispatchMouseEvent, event) }
+}
+
 // clickAgain sends the second click of a double click.
 func (p *tab) clickAgain(x, y float64) {
 	p.t.Helper()
-	for _, kind := range []input.DispatchMouseEventType{"mousePressed", "mouseReleased"} {
-		call(p, input.DispatchMouseEvent, input.DispatchMouseEventParams{Type: kind, X: x, Y: y, Button: "left", ClickCount: 2})
-	}
+	p.press(x, y, 2)()
+}
+
+// clickAround has something happen between the press and the release of a click.
+func (p *tab) clickAround(selector string, meanwhile func()) {
+	p.t.Helper()
+	x, y := p.middleOf(selector)
+	release := p.press(x, y, 1)
+	meanwhile()
+	release()
 }
 
 func (p *tab) doubleClick(selector string) {
@@ -130,6 +146,43 @@ func TestBrowserTakesADoubleTapAcrossScreensAsOne(t *testing.T) {
 		target.dispatchEvent(new PointerEvent("click", {pointerType: "touch", detail: 1, bubbles: true}));
 	})`)
 	assert.Equal(t, "profile", eval[string](p, "document.body.dataset.screen"))
+}
+
+func TestBrowserKeepsAClickThatNewsInterrupts(t *testing.T) {
+	browser, site := startChromium(t), serveDemo(t)
+	path := filepath.Join(t.TempDir(), "run.replay")
+	start(t, "coopdemo", "bots", "--players", "2", "--steps", "60", "--record", path).exits(0)
+	host := browser.openPage(site.url + "/?name=Ada")
+	host.chooseFile("#replay-file", readFile(t, path))
+	host.click("#replay-play")
+	host.do(`Object.assign(document.querySelector("#replay-seek"), {value: 30}).dispatchEvent(new Event("input"))`)
+	host.await("coopdemo.debug().replay?.step === 30 && !coopdemo.debug().replay.seeking")
+	host.click("#replay-resume")
+	host.awaitText("#saved-0", "Played by Ada")
+
+	host.clickAround("#saved-1", func() {
+		host.do(`document.querySelector("#lock").click()`)
+		host.awaitText("#room-label", "Locked room")
+	})
+	host.awaitText("#saved-1", "Played by Ada")
+	assert.True(t, host.shows("#saved-1 .story"), "a short window too says who plays")
+}
+
+func TestBrowserKeepsAClickOnARoomThatIsListedAgain(t *testing.T) {
+	browser, site := startChromium(t), serveDemo(t)
+	host := browser.openPage(site.url)
+	host.click("#public")
+	code := host.hostRoom()
+	guest := browser.openPage(site.url)
+	guest.click("#browse")
+
+	guest.clickAround(".room", func() {
+		site.join(code)
+		host.awaitCount("#players .state.good", 2)
+		guest.do(`document.querySelector("#rooms-refresh").click()`)
+		guest.awaitText(".room .count", "2 /")
+	})
+	host.awaitCount("#players .state.good", 3)
 }
 
 func TestBrowserBlamesADeadServerAndNotItsTimer(t *testing.T) {

@@ -1,11 +1,12 @@
 // The list of public rooms.
 
-import { $, element, setText } from './dom.js';
+import { $, element, rowFor, setChildren, setText } from './dom.js';
 import { showScreen } from './screens.js';
 
 export class RoomBrowser {
   // Whether the page that was asked for goes below those shown.
   #adding = false;
+  #rooms = [];
 
   // onPick is told the player.Room that was chosen.
   constructor(game, onPick) {
@@ -25,17 +26,17 @@ export class RoomBrowser {
   // Shows a player.Rooms.
   show({ rooms, more, problem }) {
     const list = $('room-list');
-    const rows = rooms.map((room) => this.#row(room));
-    if (this.#adding) list.append(...rows);
-    else list.replaceChildren(...rows);
-    if (this.#adding) rows[0]?.firstChild.focus();
+    const kept = this.#adding ? this.#rooms : [];
+    this.#rooms = [...kept, ...rooms.filter(({ code }) => !kept.some((room) => room.code === code))];
+    this.#list(list, this.#rooms);
+    if (this.#adding) list.children[kept.length]?.firstChild.focus();
     $('rooms-more').hidden = !more;
     setText($('rooms-status'), problem ? `The list did not come: ${problem}.`
       : list.firstChild ? '' : 'No public room is open. You could host the first.');
   }
 
   showFriends({ rooms }) {
-    $('friends-rooms').replaceChildren(...rooms.map((room) => this.#row(room)));
+    this.#list($('friends-rooms'), rooms);
   }
 
   #ask(more) {
@@ -45,10 +46,19 @@ export class RoomBrowser {
     this.game.browse(more);
   }
 
-  #row(room) {
+  // A room keeps its button when the list is refreshed.
+  #list(list, rooms) {
+    setChildren(list, rooms.map((room) => {
+      const row = rowFor(list, room.code, () => [element('button', 'room')]);
+      this.#describe(row.firstChild, room);
+      return row;
+    }));
+  }
+
+  #describe(button, room) {
     const full = room.players >= room.maxPlayers;
     const badges = [room.hasPassword && 'password', room.started && 'under way', full && 'full'].filter(Boolean);
-    const button = element('button', 'room',
+    button.replaceChildren(
       element('bdi', 'name title', room.title || room.host),
       element('span', 'count', `${room.players} / ${room.maxPlayers}`),
       element('span', 'name hint', room.friends ? 'With ' : 'Hosted by ', element('bdi', '', room.friends?.join(', ') ?? room.host)),
@@ -56,6 +66,5 @@ export class RoomBrowser {
     button.dataset.code = room.code;
     button.disabled = full;
     button.onclick = () => this.onPick(room);
-    return element('li', '', button);
   }
 }
