@@ -58,19 +58,25 @@ func TestBrowserAloneKeepsItsRunThroughReloads(t *testing.T) {
 	}
 }
 
+// playFrom opens a room on a step of a replay.
+func (p *tab) playFrom(recording []byte, step int) {
+	p.t.Helper()
+	p.chooseFile("#replay-file", recording)
+	p.awaitScreen("replay")
+	p.await(`document.querySelector("#replay-seek").max > %d`, step)
+	// In one go, since the same button starts a replay again once it has ended.
+	p.do(`document.querySelector("#replay-play:not(.paused)")?.click();
+		Object.assign(document.querySelector("#replay-seek"), {value: %d}).dispatchEvent(new Event("input"))`, step)
+	p.await("coopdemo.debug().replay.step === %d && !coopdemo.debug().replay.seeking", step)
+	p.click("#replay-resume")
+}
+
 func TestBrowserPlaysFromAStepOfAReplay(t *testing.T) {
 	browser, site := startChromium(t), serveDemo(t)
 	path := filepath.Join(t.TempDir(), "run.replay")
 	start(t, "coopdemo", "bots", "--players", "2", "--steps", "180", "--name", "<b>Ada", "--record", path).exits(0)
 	p := browser.openPage(site.url + "/?name=Grace")
-	p.chooseFile("#replay-file", readFile(t, path))
-	p.awaitScreen("replay")
-	p.await("coopdemo.debug().replay")
-	p.click("#replay-play")
-	p.do(`Object.assign(document.querySelector("#replay-seek"), {value: 123}).dispatchEvent(new Event("input"))`)
-	p.await("coopdemo.debug().replay.step === 123 && !coopdemo.debug().replay.seeking")
-
-	p.click("#replay-resume")
+	p.playFrom(readFile(t, path), 123)
 	p.awaitText("#saved-0", "<b>AdaPlayed by Grace")
 	p.click("#saved-1")
 	p.awaitText("#saved-1", "Played by Grace")

@@ -153,11 +153,7 @@ func TestBrowserKeepsAClickThatNewsInterrupts(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "run.replay")
 	start(t, "coopdemo", "bots", "--players", "2", "--steps", "60", "--record", path).exits(0)
 	host := browser.openPage(site.url + "/?name=Ada")
-	host.chooseFile("#replay-file", readFile(t, path))
-	host.click("#replay-play")
-	host.do(`Object.assign(document.querySelector("#replay-seek"), {value: 30}).dispatchEvent(new Event("input"))`)
-	host.await("coopdemo.debug().replay?.step === 30 && !coopdemo.debug().replay.seeking")
-	host.click("#replay-resume")
+	host.playFrom(readFile(t, path), 30)
 	host.awaitText("#saved-0", "Played by Ada")
 
 	host.clickAround("#saved-1", func() {
