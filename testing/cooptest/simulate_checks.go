@@ -229,9 +229,9 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		return !p.started() && (noRoom || noSeat) || lobbyOutlasted || p.missedBeingReplaced(f, kicked) || w.satOutAlone(p, f)
 	case coop.ReasonLeftOut:
 		if p.started() {
-			// The rematch filled while it was away from an ending or in a run whose plan reached
+			// The rematch filled while it had no link or was in a run whose plan reached
 			// nobody, or with those before it in the lobby.
-			wasAway := p.earlier != nil || cutOff
+			wasAway := p.earlier != nil || cutOff || p.trouble >= linkWait
 			filled := full && wasAway || p.crowdedOut
 			return filled && w.hasNoRun(p) || full && w.enteredDeadLineage(p)
 		}
