@@ -98,7 +98,7 @@ func (r *recovery) survivors(yield func(lockstep.Peer, lockstep.Position) bool) 
 		at := g.hello.Position
 		overruled := room.Ending.Covers(uint32(at.Run)) && at.Digest != room.Ending.Digest
 		usable := g.hello.Fingerprint == m.Player.Game.Fingerprint && g.hello.RunID != 0 && !overruled
-		if !g.peer.Linked() || !usable || r.outdated(g.hello) || r.cannotHandOver(g.hello) {
+		if !g.peer.Linked() || !usable || r.outdated(g.hello) || r.isPast(g.hello) {
 			continue
 		}
 		if !yield(g.peer.ID, at) {
@@ -107,11 +107,16 @@ func (r *recovery) survivors(yield func(lockstep.Peer, lockstep.Position) bool) 
 	}
 }
 
-// cannotHandOver reports whether a survivor has finished a run that the host lacks. An ended run
-// gives no snapshot, so a pull would only time out.
-func (r *recovery) cannotHandOver(survivor lobby.Hello) bool {
-	run := survivor.Position.Run
-	return run != r.h.m.position().Run && survivor.Finished.Covers(uint32(run))
+// isPast reports whether a survivor has finished a run that the host must not go back into, since
+// it has had that ending or awaits another. Any other ended run is pulled, for those who lack its end.
+func (r *recovery) isPast(survivor lobby.Hello) bool {
+	m := r.h.m
+	theirs, own := uint32(survivor.Position.Run), uint32(m.position().Run)
+	if theirs == own || !survivor.Finished.Covers(theirs) {
+		return false
+	}
+	awaitsEnding := m.play != nil && !m.finished.Covers(own)
+	return m.finished.Covers(theirs) || awaitsEnding
 }
 
 // outdated reports whether a survivor's run is of no use to a dedicated host that has just started:

@@ -117,7 +117,7 @@ func TestTwoWhoSwapRolesHearNothingOfTheirLastLink(t *testing.T) { simulation.Ru
 
 func TestAHostThatOnlyPassesAnEndingOnIsNotNamedAsItsHost(t *testing.T) { simulation.Run(t, 30070928) }
 
-func TestASuccessorInTheLobbyPullsNoRunThatHasEnded(t *testing.T) { simulation.Run(t, 32014556) }
+func TestASuccessorInTheLobbyPullsNoRunThatItHasFinished(t *testing.T) { simulation.Run(t, 32014556) }
 
 func TestAGuestThatCaughtUpInAnOutageOfTheServerTakesOver(t *testing.T) { simulation.Run(t, 32005243) }
 
@@ -146,6 +146,8 @@ func TestALaterLifeIsHeldToTheStepsOfItsFork(t *testing.T) { simulation.Run(t, 4
 func TestAFlowComesBackIntoARunThatWasLost(t *testing.T) { simulation.Run(t, 48050610) }
 
 func TestAGuestThatSampledFarAheadOutlastsASlowerPace(t *testing.T) { simulation.Run(t, 48095999) }
+
+func TestASuccessorThatMissedARunPassesItsEndingOn(t *testing.T) { simulation.Run(t, 52078777) }
 
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
