@@ -262,7 +262,7 @@ func (w *world[G]) settle() {
 	deadline, since := w.table.Now()+w.spec.Grace+2*time.Minute, w.table.Now()
 	for w.table.Now()-since < steady {
 		w.pass(steady / 6)
-		i := slices.IndexFunc(w.programs, func(p *program[G]) bool { return p.alive() && (!p.playing() || w.onDeadLineage(p)) })
+		i := slices.IndexFunc(w.programs, w.unsettled)
 		if i < 0 {
 			continue
 		}
@@ -271,6 +271,20 @@ func (w *world[G]) settle() {
 			w.Fatalf("%v neither plays nor fails: it is %s, with %+v", w.programs[i], w.programs[i].Phase(), w.programs[i].Stats())
 		}
 	}
+}
+
+func (w *world[G]) unsettled(p *program[G]) bool {
+	return p.alive() && (!p.playing() || w.onDeadLineage(p) || w.inEndedRun(p))
+}
+
+// inEndedRun reports whether a player plays on in a run whose ending is lost with all who had it.
+// It is paid once it has come to the end itself.
+func (w *world[G]) inEndedRun(p *program[G]) bool {
+	if p.Phase() != coop.PhaseRunning || !p.canHost() {
+		return false
+	}
+	_, ended := w.ends[p.history.latest().Run]
+	return ended
 }
 
 // landed counts the presses and commands in all programs' states.

@@ -149,6 +149,8 @@ func TestAGuestThatSampledFarAheadOutlastsASlowerPace(t *testing.T) { simulation
 
 func TestASuccessorThatMissedARunPassesItsEndingOn(t *testing.T) { simulation.Run(t, 52078777) }
 
+func TestAPlayerWhoOutlivesAnEndingIsPaidAtItsOwn(t *testing.T) { simulation.Run(t, 54005725) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
