@@ -205,7 +205,9 @@ func (g *guest) sendInput(before rules.Step) {
 	}
 	if due {
 		stamps := g.uplink.send(&g.clock)
-		stamps.slow, stamps.payloads, stamps.stands = g.ownSlowness(), g.payloads.next, stands
+		stamps.slow = g.ownSlowness()
+		stamps.payloads = g.payloads.next
+		stamps.stands = stands
 		stamps.retakes = g.retakes()
 		data := appendNumber(appendStamps(g.out.open(kindInput), stamps), g.log.next)
 		g.out.send(g.config.Host, false, g.appendInput(data))
@@ -243,8 +245,9 @@ func (g *guest) slowed() bool { return !g.timing.carryOn && g.slow() != 0 }
 
 // ready counts the confirmed steps whose time has come.
 func (g *guest) ready() int {
-	end := g.log.next
-	if s := &g.schedule; s.known && s.downlink.known && g.following && !g.slowed() {
+	end, s := g.log.next, &g.schedule
+	onSchedule := s.known && s.downlink.known && g.following
+	if onSchedule && !g.slowed() {
 		end = min(end, max(g.simulated, s.stepsDue(s.playOrigin, g.clock.wall)))
 	}
 	return int(end - g.simulated)

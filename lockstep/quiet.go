@@ -83,8 +83,11 @@ func (g *guest) dropSamples() {
 // stands reports whether a guest of a quiet run has nothing to say. It speaks up once it has missed a packet,
 // so that a lossy link does not pass for a dead one, and when it is slow, so that the run waits for it.
 func (g *guest) stands() bool {
+	if !g.quiet || g.retakes() {
+		return false
+	}
 	missedPacket := g.clock.now-g.uplink.heardAt > 2*quietBeat
-	if !g.quiet || g.retakes() || missedPacket || g.ownSlowness() != 0 {
+	if missedPacket || g.ownSlowness() != 0 {
 		return false
 	}
 	own, in := g.own(), &g.local

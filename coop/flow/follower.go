@@ -23,7 +23,12 @@ type follower struct {
 	satOut bool
 }
 
-func (g *follower) reset()       { g.pending, g.latest, g.satOut = nil, message{}, false }
+func (g *follower) reset() {
+	g.dropPending()
+	g.latest = message{}
+	g.satOut = false
+}
+
 func (g *follower) dropPending() { g.pending = nil }
 
 // led reports whether the host has a flow, from which this seat has heard.

@@ -98,7 +98,10 @@ func (r *recovery) survivors(yield func(lockstep.Peer, lockstep.Position) bool) 
 		at := g.hello.Position
 		overruled := room.Ending.Covers(uint32(at.Run)) && at.Digest != room.Ending.Digest
 		usable := g.hello.Fingerprint == m.Player.Game.Fingerprint && g.hello.RunID != 0 && !overruled
-		if !g.peer.Linked() || !usable || r.outdated(g.hello) || r.isPast(g.hello) {
+		if !g.peer.Linked() || !usable {
+			continue
+		}
+		if r.outdated(g.hello) || r.isPast(g.hello) {
 			continue
 		}
 		if !yield(g.peer.ID, at) {

@@ -123,7 +123,8 @@ func (w *world[G]) playersAhead(p *program[G]) (n int) {
 	})
 	for _, other := range w.alive() {
 		seated := other.member != 0 && !other.replaced && other.history.fork() == 0
-		if seated && !other.watching && (anyOrder || other.member < p.member) {
+		ahead := anyOrder || other.member < p.member
+		if seated && !other.watching && ahead {
 			n += 1 + other.first().couch
 		}
 	}
@@ -226,14 +227,16 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		noRoom := cutOff || p.early || p.othersLost || w.hostLostEarly() || w.endingLost || noRecord
 		noSeat := p.earlier != nil && (kicked || outlasted || full && p.earlier.betweenRuns()) // that life was left out
 		lobbyOutlasted := f.Cause == signal.Unreachable && outlasted && (w.hasNoRun(p) || p.sitsOut())
-		return !p.started() && (noRoom || noSeat) || lobbyOutlasted || p.missedBeingReplaced(f, kicked) || w.satOutAlone(p, f)
+		neverGotIn := !p.started() && (noRoom || noSeat)
+		return neverGotIn || lobbyOutlasted || p.missedBeingReplaced(f, kicked) || w.satOutAlone(p, f)
 	case coop.ReasonLeftOut:
 		if p.started() {
 			// The rematch filled while it had no link or was in a run whose plan reached
 			// nobody, or with those before it in the lobby.
 			wasAway := p.earlier != nil || cutOff || p.trouble >= linkWait
 			filled := full && wasAway || p.crowdedOut
-			return filled && w.hasNoRun(p) || full && w.enteredDeadLineage(p)
+			lostItsEntry := full && w.enteredDeadLineage(p)
+			return filled && w.hasNoRun(p) || lostItsEntry
 		}
 		return full || len(w.ends) > 0 || p.trouble+w.hostTrouble() > 0
 	}
@@ -259,7 +262,8 @@ func (w *world[G]) seatLost(p *program[G]) (kicked, replaced bool) {
 	for _, other := range w.programs {
 		sameSeat := other.token != "" && p.token != "" && other.first() == p.first()
 		sameToken := p.earlier != nil && other.earlier == p.earlier
-		if other == p || other == p.earlier || sameSeat || sameToken {
+		ownLife := other == p || other == p.earlier
+		if ownLife || sameSeat || sameToken {
 			kicked, replaced = kicked || other.kicked, replaced || other != p && other.earlier != nil
 		}
 	}
@@ -270,7 +274,8 @@ func (w *world[G]) seatLost(p *program[G]) (kicked, replaced bool) {
 // had taken its seat, and came back only once the seat was given up or the room had ended.
 func (p *program[G]) missedBeingReplaced(f coop.Failed, seatGivenUp bool) bool {
 	gone := f.Cause == signal.UnknownSeat && seatGivenUp || f.Cause == signal.RoomEnded && p.othersLost
-	return p.started() && p.replaced && (p.betweenRuns() || p.sitsOut()) && gone
+	backInLobby := p.started() && (p.betweenRuns() || p.sitsOut())
+	return backInLobby && p.replaced && gone
 }
 
 // satOutAlone reports whether a program that had left its run found no link, since all who could host were gone.

@@ -274,7 +274,10 @@ func (w *world[G]) settle() {
 }
 
 func (w *world[G]) unsettled(p *program[G]) bool {
-	return p.alive() && (!p.playing() || w.onDeadLineage(p) || w.inEndedRun(p))
+	if !p.alive() {
+		return false
+	}
+	return !p.playing() || w.onDeadLineage(p) || w.inEndedRun(p)
 }
 
 // inEndedRun reports whether a player plays on in a run whose ending is lost with all who had it.
