@@ -151,6 +151,8 @@ func TestASuccessorThatMissedARunPassesItsEndingOn(t *testing.T) { simulation.Ru
 
 func TestAPlayerWhoOutlivesAnEndingIsPaidAtItsOwn(t *testing.T) { simulation.Run(t, 54005725) }
 
+func TestAGuestsReportCrossesAReloadAtTheEnd(t *testing.T) { simulation.Run(t, 54087796) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.

@@ -120,8 +120,7 @@ func (e *election) replaceAt() time.Duration {
 
 func (e *election) fillVacancy() bool {
 	r, next := e.room, e.successor()
-	mayCarryOn := func(s *seat) bool { return s.plays() && (s.able || s.ableUnknown) }
-	runGoesOn := next != nil || r.Migrate && r.seats.has(mayCarryOn)
+	runGoesOn := next != nil || r.Migrate && r.seats.has((*seat).mayCarryOn)
 	if !runGoesOn { // but anyone can host a lobby, and fetch a finale there
 		awaitsNextRun := r.seats.has(func(s *seat) bool { return s.sitsOut })
 		if r.orders.Started && (r.ending.finale != nil || awaitsNextRun) {
@@ -137,6 +136,8 @@ func (e *election) fillVacancy() bool {
 	switch {
 	case next != nil && e.mayBeginTerm():
 		e.beginTerm(next)
+	case e.sparesLinks():
+		e.vacate()
 	case e.host != nil && !r.hub.clustered(): // a term with no host is not worth a commit
 		e.beginTerm(nil)
 	default:
@@ -145,20 +146,31 @@ func (e *election) fillVacancy() bool {
 	return true
 }
 
-// awaitsCatchUp reports whether a guest may have become able, and have yet to say so. One that
-// has reported since the vacancy that it hears no host has nobody left to catch up from.
-func (e *election) awaitsCatchUp() bool {
-	r, vacant := e.room, e.host == nil
-	if r.ending.current {
-		return false // a new term would close the links on which the last steps may still come
-	}
-	if vacant && r.hub.now >= e.vacantAt+catchUpWait {
+// awaitsCatchUp reports whether a guest may have become able, and have yet to say so.
+func (e *election) awaitsCatchUp() bool { return e.room.seats.has(e.mayCatchUp) }
+
+// mayCatchUp reports whether a vacancy waits for this guest. One that has reported since the
+// vacancy that it hears no host has nobody left to catch up from.
+func (e *election) mayCatchUp(s *seat) bool {
+	over := e.host == nil && (s.deaf() || e.room.hub.now >= e.vacantAt+catchUpWait)
+	return s.plays() && s.catchingUp && !over
+}
+
+// sparesLinks reports whether the room keeps a vacancy to itself. At that news a guest would
+// close its link to the old host, which may be all that still has an ended run's last steps.
+func (e *election) sparesLinks() bool {
+	r := e.room
+	if !r.ending.current || r.seats.has((*seat).mayCarryOn) {
 		return false
 	}
-	return r.seats.has(func(s *seat) bool {
-		answered := vacant && s.deaf()
-		return s.plays() && s.catchingUp && !answered
-	})
+	return r.seats.has(func(s *seat) bool { return s.welcomed && e.mayCatchUp(s) })
+}
+
+// holdsRoster reports whether the room has no host, and must not say so yet.
+func (e *election) holdsRoster() bool {
+	// A successor that only waits for its term's commit comes in the same roster.
+	naming := e.committing && !e.room.hub.cutOff
+	return e.host == nil && (naming || e.sparesLinks())
 }
 
 // mayBeginTerm reports whether the next term is this hub's to name, and otherwise asks for it.

@@ -250,11 +250,40 @@ func TestARunWaitsOnlyBrieflyForAGuestThatWasCatchingUp(t *testing.T) {
 	assert.Equal(t, signal.HostLeft, ann.cause)
 }
 
-func TestARunThatHasEndedWaitsForNoGuestToCatchUp(t *testing.T) {
-	w := newWorld(t, 0)
-	host := w.lasting().say(signal.Start{})
-	ann := w.join(host, "Ann").say(signal.Report{})
-	host.say(signal.Ending{Run: 1}).restart()
+// reloadedAtTheEnd has a new program take the seat of a host whose run has ended. The only
+// guest last said that it was not able.
+func reloadedAtTheEnd(t *testing.T) (w *world, host, ann *client) {
+	w = newWorld(t, 0)
+	host = w.lasting().say(signal.Start{})
+	ann = w.join(host, "Ann").say(signal.Report{Hears: true})
+	return w, host.say(signal.Ending{Run: 1}).restart(), ann
+}
+
+func TestAGuestThatGetsTheLastStepsFromAReplacedHostTakesOver(t *testing.T) {
+	w, host, ann := reloadedAtTheEnd(t)
+	w.wait(time.Second)
+	assert.Equal(t, "Host in term 0", ann.hostAndTerm(), "so it keeps its link")
+	assert.False(t, host.seated(), "and the new program is not told that it hosts")
+	ann.say(signal.Report{Hears: true, Able: true})
+	assert.Equal(t, "Ann in term 1", ann.hostAndTerm())
+	assert.Equal(t, "Ann in term 1", host.hostAndTerm())
+
+	_, host, ann = reloadedAtTheEnd(t)
+	ann.leave()
+	ann.reconnect().hears(false)
+	assert.Equal(t, "Ann in term 1", host.hostAndTerm(), "also on a new connection")
+}
+
+func TestARunThatHasEndedWaitsOnlyBrieflyForAGuestToCatchUp(t *testing.T) {
+	_, host, ann := reloadedAtTheEnd(t)
+	ann.say(signal.Report{})
+	assert.Equal(t, signal.HostLeft, ann.cause, "its link is gone")
+	assert.Equal(t, signal.HostLeft, host.cause)
+
+	w, _, ann := reloadedAtTheEnd(t)
+	w.wait(10*time.Second - 1)
+	assert.True(t, ann.seated())
+	w.wait(1)
 	assert.Equal(t, signal.HostLeft, ann.cause)
 	assert.Equal(t, "Host in term 0", ann.hostAndTerm(), "so it keeps its link")
 }

@@ -83,6 +83,9 @@ func (s *seat) mayBelongTo(subject signal.Subject) bool {
 // present reports whether the member could be told to host now.
 func (s *seat) present() bool { return s.plays() && s.connected() && !s.silent }
 
+// mayCarryOn reports whether the member could host the run, as far as the server knows.
+func (s *seat) mayCarryOn() bool { return s.plays() && (s.able || s.ableUnknown) }
+
 // alive takes an Alive. A connection's first one answers its Welcome.
 func (s *seat) alive(now time.Duration) {
 	if !s.timed {

@@ -80,9 +80,7 @@ func (r *room) expireSeats() {
 // announce sends a changed roster to every connection, after its Welcome.
 func (r *room) announce() {
 	h := r.hub
-	// A successor that only waits for its term's commit comes in the same roster.
-	naming := r.election.committing && r.host() == nil && !h.cutOff
-	if (!r.changed || naming) && h.now < r.renewAt {
+	if (!r.changed || r.election.holdsRoster()) && h.now < r.renewAt {
 		return
 	}
 	r.changed, r.renewAt = false, h.now+renewAfter
