@@ -147,15 +147,17 @@ func (w *world[G]) observeNoRematch(p *program[G], why string) {
 
 // watchSuccessors notices when a program that cannot host has no peer left that could.
 func (w *world[G]) watchSuccessors(p *program[G]) {
-	couldTakeOver := p.canHost() && !p.replaced && !p.dismissed
-	if p.othersLost || couldTakeOver || len(w.digests) == 0 {
+	if p.othersLost || p.couldTakeOver() || len(w.digests) == 0 {
 		return
 	}
 	p.othersLost = !slices.ContainsFunc(w.programs, func(other *program[G]) bool {
-		inTheRun := other.alive() && !other.replaced && other.history.fork() == 0
-		return other != p && inTheRun && other.canHost()
+		inTheRun := other.alive() && other.history.fork() == 0
+		return other != p && inTheRun && other.couldTakeOver()
 	})
 }
+
+// couldTakeOver reports whether the program can host, and still has its seat.
+func (p *program[G]) couldTakeOver() bool { return p.canHost() && !p.replaced && !p.dismissed }
 
 func (p *program[G]) started() bool { return len(p.history.runs) > 0 }
 
