@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"syscall/js"
+	"time"
 
 	"github.com/coopkit/coopkit/coop"
 	"github.com/coopkit/coopkit/internal/browser"
@@ -100,6 +102,9 @@ func (c *browserConnection) addChannel(ch coop.Channel, on channelHandlers) (dat
 	c.listeners.Add(dc, "open", func(js.Value) { on.opened() })
 	c.listeners.Add(dc, "message", func(event js.Value) { on.message(browser.MessageBytes(event)) })
 	c.listeners.Add(dc, "close", func(js.Value) { on.closed() })
+	if ch == coop.Unreliable {
+		return &freshChannel{browserChannel: browserChannel{dc}}, nil
+	}
 	return browserChannel{dc}, nil
 }
 
@@ -158,4 +163,21 @@ func (c browserChannel) BufferedAmount() uint64 { return uint64(c.dc.Get("buffer
 func (c browserChannel) Close() error {
 	c.dc.Call("close")
 	return nil
+}
+
+// freshChannel drops a message that would wait behind a stale [backlog].
+type freshChannel struct {
+	browserChannel
+
+	mu      sync.Mutex
+	backlog backlog
+}
+
+func (c *freshChannel) Send(data []byte) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.backlog.admit(uint64(len(data)), c.BufferedAmount(), time.Now()) {
+		return nil
+	}
+	return c.browserChannel.Send(data)
 }
