@@ -205,10 +205,12 @@ func (g *guest) leaveRun() {
 	if m.play != nil {
 		m.playFinale()
 	}
-	for moved := m.play != nil; moved && !m.released; {
+	for m.play != nil && !m.released { // a tick may itself let go of the run
 		before := m.play.run.Session.Status().Step
 		m.play.tick()
-		moved = m.play.run.Session.Status().Step != before
+		if m.play != nil && m.play.run.Session.Status().Step == before {
+			break
+		}
 	}
 	if !m.released && m.Player.Stage() == lobby.Playing {
 		m.returnToLobby()

@@ -153,6 +153,8 @@ func TestAPlayerWhoOutlivesAnEndingIsPaidAtItsOwn(t *testing.T) { simulation.Run
 
 func TestAGuestsReportCrossesAReloadAtTheEnd(t *testing.T) { simulation.Run(t, 54087796) }
 
+func TestAGuestFindsThatItCameTooLateAsItsHostMovesOn(t *testing.T) { simulation.Run(t, 58021354) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
