@@ -228,7 +228,7 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		noRecord := f.Cause == signal.Restoring && p.earlier != nil && !recordInReach
 		noRoom := cutOff || p.early || p.othersLost || w.hostLostEarly() || w.endingLost || noRecord
 		noSeat := p.earlier != nil && (kicked || outlasted || full && p.earlier.betweenRuns()) // that life was left out
-		lobbyOutlasted := f.Cause == signal.Unreachable && outlasted && (w.hasNoRun(p) || p.sitsOut())
+		lobbyOutlasted := f.Cause == signal.Unreachable && outlasted && w.hasNoRun(p)
 		neverGotIn := !p.started() && (noRoom || noSeat)
 		return neverGotIn || lobbyOutlasted || p.missedBeingReplaced(f, kicked) || w.satOutAlone(p, f)
 	case coop.ReasonLeftOut:
@@ -245,10 +245,10 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 	return false
 }
 
-// hasNoRun reports whether a program is between runs, or in one whose plan reached nobody.
+// hasNoRun reports whether a program is between runs, has left its run, or is in one whose plan reached nobody.
 // A fork has no other player either, but it needs no room.
 func (w *world[G]) hasNoRun(p *program[G]) bool {
-	return p.betweenRuns() || w.startedAlone(p) && p.history.fork() == 0
+	return p.betweenRuns() || p.sitsOut() || w.startedAlone(p) && p.history.fork() == 0
 }
 
 // enteredDeadLineage reports whether a newcomer came in under a host that a later one has replaced,
