@@ -44,7 +44,7 @@ func (p *play) tick() {
 		return
 	}
 	if p.cameTooLate() {
-		m.awaitRematch()
+		p.goToLobby()
 		return
 	}
 	p.tickEnding()
@@ -63,20 +63,26 @@ func (p *play) tick() {
 // cameTooLate reports whether the run has ended before it let this newcomer in, in a room that may have another.
 func (p *play) cameTooLate() bool {
 	m, r := p.m, p.run
-	g, isGuest := m.role.(*guest)
-	if !isGuest || r.Started() || m.hasSlot(m.Player.Self) || m.Server.Room.Match != nil {
+	if r.Started() || m.hasSlot(m.Player.Self) || m.Server.Room.Match != nil {
 		return false
 	}
 	status := r.Session.Status()
 	// Without rejoin, a host that finishes before it has sent this guest the last steps counts as lost.
-	hostFinished := errors.Is(status.Err, lockstep.ErrHostLost) && g.hears()
+	g, isGuest := m.role.(*guest)
+	hostFinished := isGuest && errors.Is(status.Err, lockstep.ErrHostLost) && g.hears()
 	return status.Phase == lockstep.Over && !r.Checking() && (status.Err == nil || hostFinished)
 }
 
-// awaitRematch has a guest let go of its run, and ask the host for a place anew.
-func (m *Member) awaitRematch() {
-	m.SitOut(true)
-	m.SitOut(false)
+// goToLobby lets go of a run that the app was never told of. A guest asks its host for a place
+// anew. A successor first commits the ending, to pass it on to those who lack it.
+func (p *play) goToLobby() {
+	if h := p.m.Host(); h != nil {
+		p.tickEnding()
+		h.Rematch()
+		return
+	}
+	p.m.SitOut(true)
+	p.m.SitOut(false)
 }
 
 // hostless reports whether the run stands still, or its ending does.

@@ -155,6 +155,8 @@ func TestAGuestsReportCrossesAReloadAtTheEnd(t *testing.T) { simulation.Run(t, 5
 
 func TestAGuestFindsThatItCameTooLateAsItsHostMovesOn(t *testing.T) { simulation.Run(t, 58021354) }
 
+func TestASuccessorWithNoPartInAnEndedRunOpensTheLobby(t *testing.T) { simulation.Run(t, 60096142) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
