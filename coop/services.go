@@ -136,7 +136,8 @@ func (s *seat) seatStatus() SeatStatus {
 	status.Dedicated = room.Host != 0 && room.Members[0].Dedicated
 	status.Alone = state == sigclient.Lost && s.server.Hosting() && r != nil && r.From != 0
 	if s.has(rules.Rejoin) {
-		hostless := room.Host == 0 || r != nil && !standing.InTouch
+		hostAway := room.Host != 0 && room.Members[0].Away
+		hostless := room.Host == 0 || !standing.InTouch && (r != nil || hostAway)
 		status.Outage = state == sigclient.Reconnecting || state == sigclient.Connected && hostless
 	}
 	status.SitsOut, status.PartySize = s.member.Player.SitsOut, cmp.Or(s.party, s).players()

@@ -157,6 +157,8 @@ func TestAGuestFindsThatItCameTooLateAsItsHostMovesOn(t *testing.T) { simulation
 
 func TestASuccessorWithNoPartInAnEndedRunOpensTheLobby(t *testing.T) { simulation.Run(t, 60096142) }
 
+func TestAFlowWithNoRunYetOutwaitsAHostThatIsAway(t *testing.T) { simulation.Run(t, 62027678) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
