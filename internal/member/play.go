@@ -67,10 +67,13 @@ func (p *play) cameTooLate() bool {
 		return false
 	}
 	status := r.Session.Status()
-	// Without rejoin, a host that finishes before it has sent this guest the last steps counts as lost.
+	if status.Phase != lockstep.Over || r.Checking() {
+		return false
+	}
 	g, isGuest := m.role.(*guest)
+	// Without rejoin, a host that finishes before it has sent this guest the last steps counts as lost.
 	hostFinished := isGuest && errors.Is(status.Err, lockstep.ErrHostLost) && g.hears()
-	return status.Phase == lockstep.Over && !r.Checking() && (status.Err == nil || hostFinished)
+	return status.Err == nil || hostFinished
 }
 
 // goToLobby lets go of a run that the app was never told of. A guest asks its host for a place

@@ -230,7 +230,8 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 		noSeat := p.earlier != nil && (kicked || outlasted || full && p.earlier.betweenRuns()) // that life was left out
 		lobbyOutlasted := f.Cause == signal.Unreachable && outlasted && w.hasNoRun(p)
 		neverGotIn := !p.started() && (noRoom || noSeat)
-		return neverGotIn || lobbyOutlasted || p.missedBeingReplaced(f, kicked) || w.satOutAlone(p, f)
+		lostLobby := lobbyOutlasted || p.missedBeingReplaced(f, kicked) || w.satOutAlone(p, f)
+		return neverGotIn || lostLobby
 	case coop.ReasonLeftOut:
 		if p.started() {
 			// The rematch filled while it had no link or was in a run whose plan reached
@@ -248,7 +249,8 @@ func (w *world[G]) explains(p *program[G], f coop.Failed) bool {
 // hasNoRun reports whether a program is between runs, has left its run, or is in one whose plan reached nobody.
 // A fork has no other player either, but it needs no room.
 func (w *world[G]) hasNoRun(p *program[G]) bool {
-	return p.betweenRuns() || p.sitsOut() || w.startedAlone(p) && p.history.fork() == 0
+	planReachedNobody := w.startedAlone(p) && p.history.fork() == 0
+	return p.betweenRuns() || p.sitsOut() || planReachedNobody
 }
 
 // enteredDeadLineage reports whether a newcomer came in under a host that a later one has replaced,
