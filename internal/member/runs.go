@@ -87,6 +87,13 @@ func (m *Member) apply(t lockstep.Transfer, plan lobby.Plan) error {
 	return nil
 }
 
+// noteHost tells the app of a new host. One that passes on an earlier term's ending never led those steps.
+func (m *Member) noteHost() {
+	if uint32(m.position().Term) == m.Server.Room.Term {
+		m.play.run.NoteHost()
+	}
+}
+
 // returnToLobby lets go of a run that the room has moved on from.
 func (m *Member) returnToLobby() {
 	if m.play != nil {

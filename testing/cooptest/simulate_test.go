@@ -159,6 +159,11 @@ func TestASuccessorWithNoPartInAnEndedRunOpensTheLobby(t *testing.T) { simulatio
 
 func TestAFlowWithNoRunYetOutwaitsAHostThatIsAway(t *testing.T) { simulation.Run(t, 62027678) }
 
+func TestAHostThatIsOverruledPassesTheEndingOnUnderItsOwnTerm(t *testing.T) {
+	simulation.Run(t, 64041467)
+	simulation.Run(t, 64079479)
+}
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
