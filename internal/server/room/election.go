@@ -136,12 +136,10 @@ func (e *election) fillVacancy() bool {
 	switch {
 	case next != nil && e.mayBeginTerm():
 		e.beginTerm(next)
-	case e.sparesLinks():
+	case e.sparesLinks(), e.host == nil, r.hub.clustered(): // a term with no host is not worth a commit
 		e.vacate()
-	case e.host != nil && !r.hub.clustered(): // a term with no host is not worth a commit
-		e.beginTerm(nil)
 	default:
-		e.vacate()
+		e.beginTerm(nil)
 	}
 	return true
 }
