@@ -64,6 +64,15 @@ func TestALinkIsMadeAgainWhenAnAddressChanges(t *testing.T) {
 	}
 }
 
+func TestAGuestThatMovesToANetworkWithoutUDPWaitsForNoHandshake(t *testing.T) {
+	tb := runOf(t, 2, resilient)
+	guest := tb.Players[1]
+	guest.Endpoint.Move()
+	guest.Endpoint.SetUDPBlocked(true)
+	assert.Less(t, stall(tb, guest, 10*time.Second), 3500*ms)
+	stillPlaying(t, tb, tb.Players...)
+}
+
 func TestALostWebSocketComesBackAndUnseatsNobody(t *testing.T) {
 	tb := runOf(t, 3, resilient)
 	tb.Network.SetServerCut(true)

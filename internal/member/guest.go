@@ -38,7 +38,6 @@ func newGuest(m *Member) *guest {
 	g := &guest{m: m, lobby: lobby.NewGuest(m.Player, host), host: m.links.AddHost(host)}
 	g.watch = watch{g: g, linkedAt: now, openAt: now}
 	g.vote.g = g
-	g.host.Urgent = m.play != nil
 	switch before := m.role.(type) { // whoever could host in the last term still can
 	case *guest:
 		g.vote.reported.Able = before.vote.reported.Able

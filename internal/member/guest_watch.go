@@ -155,7 +155,7 @@ func (w *watch) retryLink() {
 	m := w.g.m
 	if m.clock.Since(w.linkedAt) < w.linkLimit() {
 		// The host's connection, or this one, may be dead without saying so.
-		if timedOut := w.g.host.Dial(); timedOut && m.has(rules.Rejoin) {
+		if timedOut := w.g.host.Dial(m.play != nil); timedOut && m.has(rules.Rejoin) {
 			m.Server.Suspect()
 		}
 		return

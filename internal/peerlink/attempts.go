@@ -32,23 +32,24 @@ type offer struct {
 	signals [][]byte
 }
 
-func (p *Peer) begin(attempt uint8) {
+func (p *Peer) begin(attempt uint8, urgent bool) {
 	p.Close()
 	e := p.endpoint
 	p.attempt, p.attemptAt = attempt, e.clock.Now
 	p.conn = e.server.Conn()
-	p.link = newLink(e.clock, e.server, address{p.ID, attempt}, p.offers, e.needsRelay || p.Urgent)
+	p.link = newLink(e.clock, e.server, address{p.ID, attempt}, p.offers, e.needsRelay || urgent)
 }
 
 // Dial moves a guest's attempts on, for as long as it is not linked. It reports whether
 // one has just run out of time, which a dead connection to the server would explain.
-func (p *Peer) Dial() (timedOut bool) {
+// Urgent says that a run stands still for the link, which then opens on the relay while WebRTC shakes hands.
+func (p *Peer) Dial(urgent bool) (timedOut bool) {
 	e, d := p.endpoint, &p.dialing
 	age := e.clock.Since(p.attemptAt)
 	unanswered := d.unanswered > 0
 	switch {
 	case p.link == nil && age >= attemptGap:
-		p.begin(e.nextAttempt(p.ID))
+		p.begin(e.nextAttempt(p.ID), urgent)
 		*d = dialing{unanswered: d.unanswered + 1}
 	case p.link == nil:
 	case p.conn != e.server.Conn():
@@ -90,7 +91,7 @@ func (p *Peer) HasOffer() bool {
 
 // Answer takes that attempt up, in place of any link.
 func (p *Peer) Answer() {
-	p.begin(p.nextOffer.attempt)
+	p.begin(p.nextOffer.attempt, false)
 	for _, data := range p.nextOffer.signals {
 		p.link.signal(data)
 	}

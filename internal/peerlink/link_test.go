@@ -71,7 +71,7 @@ func newPair(t *testing.T) *pair {
 	now := func(work func()) { work() }
 	p.guest.peer = NewEndpoint(&p.clock, &p.guest.server, now).AddHost(1)
 	p.host.peer = NewEndpoint(&p.clock, &p.host.server, now).AddGuest(2, 1)
-	p.guest.peer.Dial()
+	p.guest.peer.Dial(false)
 	p.pass(relayAfter + time.Second)
 	require.Equal(t, []linkState{linkOpen, linkOpen}, []linkState{p.guest.peer.link.state, p.host.peer.link.state})
 	return p
@@ -160,7 +160,7 @@ func TestOffersThatGetNoAnswerWaitLongerEachTime(t *testing.T) {
 	host := NewEndpoint(&c, new(relayOnly), nil).AddHost(1)
 	var timedOut []time.Duration
 	for ; c.Now < 40*time.Second; c.Advance(c.Wall + 4*ms) {
-		if host.Dial() {
+		if host.Dial(false) {
 			timedOut = append(timedOut, c.Now.Truncate(time.Second)/time.Second)
 		}
 	}

@@ -16,9 +16,6 @@ type Peer struct {
 	// Transfer is nil unless one is expected. All four end with the link.
 	Transfer              *Download
 	Desync, Bulk, Content Download
-	// Urgent says that a run stands still for the first link, which then opens on the relay
-	// while WebRTC shakes hands.
-	Urgent bool
 
 	endpoint *Endpoint
 	// offers says that this end makes the offers.
@@ -50,7 +47,7 @@ func (p *Peer) Linked() bool { return p.linked }
 
 // MarkLinked follows the other end's greeting.
 func (p *Peer) MarkLinked() {
-	p.linked, p.Urgent = true, false
+	p.linked = true
 	p.path = p.link.path()
 }
 

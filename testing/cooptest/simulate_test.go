@@ -164,6 +164,10 @@ func TestAHostThatIsOverruledPassesTheEndingOnUnderItsOwnTerm(t *testing.T) {
 	simulation.Run(t, 64079479)
 }
 
+func TestAGuestLinksThroughTheRelayBetweenTwoRestartsOfTheServer(t *testing.T) {
+	simulation.Run(t, 64044187)
+}
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
