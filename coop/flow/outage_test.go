@@ -390,6 +390,41 @@ func TestARecordFromBeforeAnEndingGivesNoSecondResult(t *testing.T) {
 	}
 }
 
+func TestAHostThatADeposedOneOverrulesPassesTheEndingOnInANewTerm(t *testing.T) {
+	for _, size := range []int{2, 3} {
+		for _, stays := range []bool{true, false} {
+			t.Run(fmt.Sprint(size, " players, and the first host stays: ", stays), func(t *testing.T) {
+				w, party := liveParty(t, resilient, size)
+				deposed, rest := party[0], party[1:]
+				setCut(true, deposed)
+				deposed.client.Press(testgame.ButtonFinish)
+				w.Advance(10 * time.Second)
+				require.EqualValues(t, 1, rest[0].client.Stats().Term)
+				setCut(true, rest...)
+				w.Network.RestartServer()
+				setCut(false, deposed)
+				w.reach(flow.StateAfterAction, deposed)
+				w.Advance(5 * time.Second)
+				present := party
+				if !stays {
+					deposed.client.Leave()
+					present = rest
+					w.Advance(time.Second)
+				}
+				setCut(false, rest...)
+				w.reach(flow.StateAfterAction, rest...)
+				w.Advance(5 * time.Second)
+				requireOneResult(t, party...)
+				requireNoFaults(t, present...)
+				for _, p := range present {
+					assert.Greater(t, p.client.Stats().Term, coop.Term(1))
+					assert.Empty(t, eventsOf[coop.NoRematch](p))
+				}
+			})
+		}
+	}
+}
+
 func TestATokenKeepsAnEndingThatDiedWithItsProgramAndTheServer(t *testing.T) {
 	for cut := range 2 {
 		w, party := liveParty(t, resilient, 2)

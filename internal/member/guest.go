@@ -267,7 +267,10 @@ func (g *guest) catchUp(chunk wire.Chunk) {
 		m.owner.Fail(transferFailure(err))
 	case t != nil && !m.released:
 		m.play.run.Session.Follow(g.host.ID)
-		m.noteHost()
+		// The ending of a run from an earlier term comes from a host that never led it.
+		if uint32(t.Term) == m.Server.Room.Term {
+			m.play.run.NoteHost()
+		}
 	}
 }
 

@@ -129,7 +129,8 @@ func (o *outage) awaitsRelay() (waits bool) {
 }
 
 // yield is all that a host may do with a run that has ended without it. If the server does not
-// have the last steps, it makes way for a member who may.
+// have the last steps, it makes way for a member who may. It also resigns if it has led, since
+// a term has one line of steps.
 func (o *outage) yield() {
 	m, p := o.h.m, o.h.m.play
 	if session := p.run.Session.Host(); session != nil {
@@ -138,20 +139,28 @@ func (o *outage) yield() {
 	switch {
 	case m.Server.Lost() || m.Server.GraceOver(0):
 		p.finishAlone(fault.HostLost.Wrap(run.ErrNoLastSteps))
-	case !p.missedEnding() || !m.Server.Connected() || o.resigned:
+	case !m.Server.Connected() || o.resigned:
+	case m.finale.Copy != nil && m.leads():
+		o.resign()
+	case !p.missedEnding():
 	case m.finale.Yielded || !ending.HasRival(m.Server):
 		p.finishAlone(fault.HostLost.Wrap(run.ErrNoLastSteps))
 	default:
-		o.resigned, m.finale.Yielded = true, true
-		m.Server.Send(signal.Leave{Keep: true})
+		m.finale.Yielded = true
+		o.resign()
 	}
 }
 
 // decline makes way for another, since the server has named this member before it heard that it sits out.
 func (o *outage) decline() {
 	if m := o.h.m; m.Server.Connected() && !o.resigned {
-		o.resigned = true
 		m.Server.Send(signal.Report{Term: m.Server.Room.Term, SitsOut: true})
-		m.Server.Send(signal.Leave{Keep: true})
+		o.resign()
 	}
+}
+
+// resign ends the term. The member keeps its seat, and may be named again.
+func (o *outage) resign() {
+	o.resigned = true
+	o.h.m.Server.Send(signal.Leave{Keep: true})
 }

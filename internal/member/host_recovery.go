@@ -234,7 +234,7 @@ func (r *recovery) recallEnd() (waits bool) {
 func (r *recovery) lead() {
 	h, m := r.h, r.h.m
 	self, run := m.Player.Self, m.play.run
-	session := run.Session.Lead(r.term(), h.lobby.Seat(*m.Server.Member(self)))
+	session := run.Session.Lead(lockstep.Term(m.Server.Room.Term), h.lobby.Seat(*m.Server.Member(self)))
 	if session == nil {
 		return
 	}
@@ -258,15 +258,5 @@ func (r *recovery) lead() {
 		}
 	}
 	session.Begin()
-	m.noteHost()
-}
-
-// term returns the one in which to lead. A term has one line of steps, so a host whose own
-// were overruled passes the ending on under the term that it came from.
-func (r *recovery) term() lockstep.Term {
-	m := r.h.m
-	if r.former == m.Player.Self && m.ended() {
-		return m.position().Term
-	}
-	return lockstep.Term(m.Server.Room.Term)
+	run.NoteHost()
 }

@@ -330,6 +330,12 @@ func (m *Member) has(netcode rules.Netcode) bool { return m.env.Spec.Netcode.Has
 // resumable reports whether a link can be made, and used, in mid-run.
 func (m *Member) resumable() bool { return m.has(rules.Rejoin) || m.has(rules.LateJoin) }
 
+// leads reports whether the member hosts, and is past any recovery.
+func (m *Member) leads() bool {
+	h := m.Host()
+	return h != nil && h.recovery == nil
+}
+
 // ended reports whether the run is over for good, after which no stop is a failure.
 func (m *Member) ended() bool { return m.play != nil && m.play.run.Committed() }
 

@@ -203,6 +203,7 @@ func (p *play) seekFinale() {
 	case isGuest && g.hears():
 	case m.finale.Copy == nil:
 		m.finale.Ask(m.Server, p.run.Serial, m.clock.Now)
+	case m.leads(): // it waits for the next term
 	case !isGuest || !g.lobby.Connected() && hostIsLate:
 		m.playFinale()
 	}

@@ -87,13 +87,6 @@ func (m *Member) apply(t lockstep.Transfer, plan lobby.Plan) error {
 	return nil
 }
 
-// noteHost tells the app of a new host. One that passes on an earlier term's ending never led those steps.
-func (m *Member) noteHost() {
-	if uint32(m.position().Term) == m.Server.Room.Term {
-		m.play.run.NoteHost()
-	}
-}
-
 // returnToLobby lets go of a run that the room has moved on from.
 func (m *Member) returnToLobby() {
 	if m.play != nil {
@@ -129,8 +122,8 @@ func (m *Member) playFinale() {
 		return
 	}
 	m.finale.Copy = nil
-	if h := m.Host(); h != nil && h.recovery == nil {
-		m.beginTerm(m.Player.Self) // it must lead anew, from other steps
+	if m.leads() {
+		m.beginTerm(m.Player.Self) // it has no room left, and must lead anew from other steps
 	}
 	if m.play != nil {
 		m.play.run.Session.Detach()

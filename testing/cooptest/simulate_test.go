@@ -159,7 +159,7 @@ func TestASuccessorWithNoPartInAnEndedRunOpensTheLobby(t *testing.T) { simulatio
 
 func TestAFlowWithNoRunYetOutwaitsAHostThatIsAway(t *testing.T) { simulation.Run(t, 62027678) }
 
-func TestAHostThatIsOverruledPassesTheEndingOnUnderItsOwnTerm(t *testing.T) {
+func TestAHostThatIsOverruledEndsItsTerm(t *testing.T) {
 	simulation.Run(t, 64041467)
 	simulation.Run(t, 64079479)
 }
