@@ -1,6 +1,7 @@
 package member
 
 import (
+	"cmp"
 	"errors"
 	"time"
 
@@ -109,8 +110,8 @@ func (w *watch) giveUp(why error) {
 		m.owner.Fail(why)
 	case m.ended():
 		w.closeRoom(why)
-	case p.lapsed != nil:
-		p.removed = p.lapsed
+	case p.removed != nil || p.lapsed != nil:
+		p.removed = cmp.Or(p.removed, p.lapsed)
 	case p.run.Started() && (p.run.Pending() || p.commit.Overruled()):
 		p.finishAlone(why) // it has an ending to lose
 	default:

@@ -168,6 +168,8 @@ func TestAGuestLinksThroughTheRelayBetweenTwoRestartsOfTheServer(t *testing.T) {
 	simulation.Run(t, 64044187)
 }
 
+func TestAGuestThatIsKickedAsItMissesTheEndLearnsWhy(t *testing.T) { simulation.Run(t, 68039614) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
