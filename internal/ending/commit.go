@@ -8,12 +8,14 @@
 package ending
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
 	"github.com/coopkit/coopkit/internal/clock"
 	"github.com/coopkit/coopkit/internal/run"
 	"github.com/coopkit/coopkit/internal/sigclient"
+	"github.com/coopkit/coopkit/lobby"
 	"github.com/coopkit/coopkit/lockstep"
 	"github.com/coopkit/coopkit/signal"
 )
@@ -34,19 +36,9 @@ type Commit struct {
 	// unheard may have ended the run on a server that has since forgotten it.
 	unheard   []signal.MemberID
 	doubtedAt time.Duration
+	// fork is the ending's id, once that cannot be the run's own.
+	fork lobby.RunID
 }
-
-// Decision is what a host does with a pending ending.
-type Decision uint8
-
-const (
-	// Wait leaves it pending.
-	Wait Decision = iota
-	// Safe commits it.
-	Safe
-	// Fork commits it under a new run id.
-	Fork
-)
 
 // NewCommit begins with the run.
 func NewCommit(r *run.Run, server *sigclient.Client, c *clock.Clock) Commit {
@@ -68,8 +60,8 @@ func (c *Commit) Overruled() bool {
 	return !c.run.Committed() && c.run.CoveredBy(recorded) && !c.run.Has(recorded)
 }
 
-// NewTerm has a new host ask at once.
-func (c *Commit) NewTerm() { c.askAt = 0 }
+// NewTerm has a new host ask at once. Its steps may be others by then, and so must a fork's id.
+func (c *Commit) NewTerm() { c.askAt, c.fork = 0, 0 }
 
 // NoteQuit takes a player's last goodbye.
 func (c *Commit) NoteQuit(id signal.MemberID) { c.quitters = append(c.quitters, id) }
@@ -95,18 +87,29 @@ func (c *Commit) Trust(heard func(signal.MemberID) bool) {
 	c.unheard = slices.DeleteFunc(c.unheard, heard)
 }
 
-// Decide is for the host of a run that is pending and not overruled. Meanwhile it asks the server.
-func (c *Commit) Decide() Decision {
-	switch {
-	case !c.Doubtful() && !slices.ContainsFunc(c.server.Room.Members, c.couldOverrule):
-		return Safe
-	case c.run.Session.Status().Phase == lockstep.Over && c.hopeless():
-		return Fork
-	case !c.Doubtful() && c.server.Connected() && c.clock.Now >= c.askAt:
+// Decide is for the host of a run that is pending and not overruled. It returns the id under which
+// to commit the ending, if that has become safe. Meanwhile it asks the server.
+func (c *Commit) Decide(newID func() lobby.RunID) (id lobby.RunID, safe bool) {
+	if !c.Doubtful() && !slices.ContainsFunc(c.server.Room.Members, c.couldOverrule) {
+		return c.id(), true
+	}
+	over := c.run.Session.Status().Phase == lockstep.Over
+	givesUp := over && c.hopeless()
+	if c.fork == 0 && (givesUp || over && c.forgotten()) {
+		c.fork = newID()
+	}
+	if givesUp {
+		return c.fork, true
+	}
+	// The server records a fork too, since this host may be deposed and not know it yet.
+	mayAsk := !c.Doubtful() || c.fork != 0
+	if mayAsk && c.server.Connected() && c.clock.Now >= c.askAt {
 		c.ask()
 	}
-	return Wait
+	return 0, false
 }
+
+func (c *Commit) id() lobby.RunID { return cmp.Or(c.fork, c.run.ID) }
 
 // couldOverrule reports whether the server might name a member host that lacks the last step.
 func (c *Commit) couldOverrule(m signal.Member) bool {
@@ -115,17 +118,23 @@ func (c *Commit) couldOverrule(m signal.Member) bool {
 
 func (c *Commit) ask() {
 	c.askAt = c.clock.Now + AskInterval
-	c.server.Send(c.run.Ending())
+	ending := c.run.Ending()
+	ending.ID = uint64(c.id())
+	c.server.Send(ending)
 	endedAt, _ := c.run.LastStep()
 	if c.clock.Since(max(endedAt, c.server.Outage.HeardAt)) >= clock.SuspectAfter {
 		c.server.Suspect()
 	}
 }
 
+// forgotten reports whether it is no use to wait for those who could end the doubt.
+func (c *Commit) forgotten() bool {
+	return c.Doubtful() && c.server.Connected() && c.clock.Since(c.doubtedAt) >= clock.ReturnLimit
+}
+
 // hopeless reports whether it is no use to wait for the server's word.
 func (c *Commit) hopeless() bool {
 	endedAt, _ := c.run.LastStep()
-	forgotten := c.Doubtful() && c.server.Connected() && c.clock.Since(c.doubtedAt) >= clock.ReturnLimit
 	waitedOut := c.server.GraceOver(0) || c.clock.Since(endedAt) >= c.server.OutageLimit()
-	return c.server.Lost() || forgotten || waitedOut
+	return c.server.Lost() || waitedOut
 }

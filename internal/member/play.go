@@ -172,11 +172,8 @@ func (p *play) decide() {
 		if role.recovery != nil || p.commit.Overruled() {
 			return
 		}
-		switch p.commit.Decide() {
-		case ending.Safe:
-			r.Commit(r.ID)
-		case ending.Fork:
-			r.Commit(m.Player.NewRunID())
+		if id, safe := p.commit.Decide(m.Player.NewRunID); safe {
+			r.Commit(id)
 		}
 	}
 }

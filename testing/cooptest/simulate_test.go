@@ -170,6 +170,8 @@ func TestAGuestLinksThroughTheRelayBetweenTwoRestartsOfTheServer(t *testing.T) {
 
 func TestAGuestThatIsKickedAsItMissesTheEndLearnsWhy(t *testing.T) { simulation.Run(t, 68039614) }
 
+func TestAHostThatIsDeposedAsItForksRejoinsTheRun(t *testing.T) { simulation.Run(t, 68040803) }
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
