@@ -159,8 +159,8 @@ type program[G any] struct {
 	founder bool
 	// member is its id in the room, once it has one.
 	member coop.MemberID
-	// startedAt is when it began to play.
-	startedAt time.Duration
+	// startedAt is when it began to play, and killedAt is zero unless it was killed.
+	startedAt, killedAt time.Duration
 	// term is that of the last step that it simulated.
 	term coop.Term
 

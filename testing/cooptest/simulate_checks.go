@@ -121,8 +121,10 @@ func (w *world[G]) playersAhead(p *program[G]) (n int) {
 	anyOrder := slices.ContainsFunc(w.alive(), func(host *program[G]) bool {
 		return host.hostsRoom() && host.trouble >= linkWait
 	})
-	for _, other := range w.alive() {
-		seated := other.member != 0 && !other.replaced && other.history.fork() == 0
+	for _, other := range w.programs {
+		justKilled := other.killed && w.table.Now()-other.killedAt < linkWait // the host has yet to miss it
+		linked := other.alive() || justKilled
+		seated := linked && other.member != 0 && !other.replaced && other.history.fork() == 0
 		ahead := anyOrder || other.member < p.member
 		if seated && !other.watching && ahead {
 			n += 1 + other.first().couch

@@ -81,6 +81,7 @@ func (w *world[G]) fault() {
 	case kind < 17:
 		w.log("%v is killed", p)
 		p.Kill()
+		p.killedAt = w.table.Now()
 		w.maybeRestart(p)
 	case kind < 18:
 		w.log("%v steps away", p)
