@@ -91,14 +91,17 @@ func (r *recovery) patience(with signal.MemberID) time.Duration {
 // survivors yields the linked guests that have a run which could be carried on.
 func (r *recovery) survivors(yield func(lockstep.Peer, lockstep.Position) bool) {
 	m, room := r.h.m, &r.h.m.Server.Room
-	if m.play == nil && !room.Started || !m.has(rules.Migration) {
+	if !m.has(rules.Migration) {
 		return
 	}
+	inLobby := m.play == nil && !room.Started
 	for _, g := range r.h.guests {
 		at := g.hello.Position
-		overruled := room.Ending.Covers(uint32(at.Run)) && at.Digest != room.Ending.Digest
+		ended := room.Ending.Covers(uint32(at.Run))
+		overruled := ended && at.Digest != room.Ending.Digest
 		usable := g.hello.Fingerprint == m.Player.Game.Fingerprint && g.hello.RunID != 0 && !overruled
-		if !g.peer.Linked() || !usable {
+		wanted := !inLobby || ended && m.mayHaveMissedEnd() // for itself, and for any guest that lacks it
+		if !g.peer.Linked() || !usable || !wanted {
 			continue
 		}
 		if r.outdated(g.hello) || r.isPast(g.hello) {

@@ -172,6 +172,10 @@ func TestAGuestThatIsKickedAsItMissesTheEndLearnsWhy(t *testing.T) { simulation.
 
 func TestAHostThatIsDeposedAsItForksRejoinsTheRun(t *testing.T) { simulation.Run(t, 68040803) }
 
+func TestALaterLifeThatHostsALobbyPullsTheEndingForTheAbsent(t *testing.T) {
+	simulation.Run(t, 68098799)
+}
+
 func TestACouchFillsTheQueueOfPressesInAnOutage(t *testing.T) { simulation.Run(t, 30046834) }
 
 // In each of these a player is rightly left out of a run, or loses one.
