@@ -264,6 +264,25 @@ func TestAGuestThatMissesTheEndIsPaidAndThenJoinsTheRematch(t *testing.T) {
 	}
 }
 
+func TestARestartOfTheServerInTheRematchLosesNoLastSteps(t *testing.T) {
+	w, party := liveParty(t, resilient, 3)
+	host, guest, absent := party[0], party[1], party[2]
+	setCut(true, absent)
+	w.Advance(500 * time.Millisecond)
+	w.finish(host, guest)
+	host.Request(flow.EventRematch)
+	w.Advance(500 * time.Millisecond)
+	w.Network.RestartServer()
+	w.Advance(15 * time.Second)
+	guest.client.Leave()
+	host.client.Leave()
+	absent.client.Endpoint.Move()
+	setCut(false, absent)
+	w.Advance(30 * time.Second)
+	require.Len(t, absent.bank.paid, 1)
+	assert.Equal(t, host.bank.paid[0].Run, absent.bank.paid[0].Run)
+}
+
 func TestAReloadAtMatchOverHasTheReportAndIsPaidOnce(t *testing.T) {
 	for _, reloader := range []int{0, 1} {
 		for wait := time.Duration(0); wait < 200*time.Millisecond; wait += cooptest.FrameInterval {

@@ -54,6 +54,17 @@ func (a *Archive) Owes(id signal.MemberID) bool {
 	return slices.ContainsFunc(a.runs, func(r *archived) bool { return slices.Contains(r.absent, id) })
 }
 
+// Missed returns the latest run if a player has yet to come back for its ending, or else nil.
+func (a *Archive) Missed() *run.Run {
+	if len(a.runs) == 0 {
+		return nil
+	}
+	if latest := a.runs[len(a.runs)-1]; len(latest.absent) > 0 {
+		return latest.run
+	}
+	return nil
+}
+
 // Played reports whether a member has a slot in any of the runs.
 func (a *Archive) Played(id signal.MemberID) bool {
 	return slices.ContainsFunc(a.runs, func(r *archived) bool { return r.run.Holds(id) })

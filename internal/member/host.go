@@ -64,6 +64,7 @@ func (h *Host) tick() {
 	h.outage.watchServer()
 	h.relay.Tick(m.clock.Now)
 	h.tellOver()
+	h.catchUp.renewFinale()
 	inLobby := h.lobby.State().BeforeRun()
 	h.noteDownloads()
 	h.lobby.Tick(m.clock.Now, m.Server.Connected())

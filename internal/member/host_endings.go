@@ -119,6 +119,14 @@ func (c catchUp) leaveFinale() {
 	}
 }
 
+// renewFinale is leaveFinale for a run that the room has moved on from, since a restart loses the server's copy.
+func (c catchUp) renewFinale() {
+	m := c.h.m
+	if r := m.archive.Missed(); r != nil && m.finale.MayLeave(m.Server, r) {
+		m.finale.Leave(m.Server, r, m.Player.Keys())
+	}
+}
+
 // bequeathFinale is leaveFinale for a host that goes, after which no guest is about to have them.
 func (c catchUp) bequeathFinale() {
 	m, r := c.h.m, c.h.m.Run()
