@@ -95,7 +95,8 @@ func (c *Commit) Decide(newID func() lobby.RunID) (id lobby.RunID, safe bool) {
 	}
 	over := c.run.Session.Status().Phase == lockstep.Over
 	givesUp := over && c.hopeless()
-	if c.fork == 0 && (givesUp || over && c.forgotten()) {
+	mustFork := givesUp || over && c.forgotten()
+	if mustFork && c.fork == 0 {
 		c.fork = newID()
 	}
 	if givesUp {

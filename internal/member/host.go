@@ -190,8 +190,9 @@ func (h *Host) launch(plan lobby.Plan) {
 func (h *Host) seatGuests(plan lobby.Plan, at stage) {
 	h.takeCharge()
 	for _, seat := range plan.Seats {
+		ofGuest := !seat.Bot && seat.Peer != lockstep.NoPeer && seat.Peer != h.m.Player.Self
 		switch g := h.guest(seat.Peer); {
-		case seat.Bot || seat.Peer == h.m.Player.Self || seat.Peer == lockstep.NoPeer || seat.LocalIndex > 0:
+		case !ofGuest || seat.LocalIndex > 0:
 		case h.lobby.SitsOut(seat.Peer): // it has a slot only so that the game has its MinPlayers
 		case g != nil && g.peer.Linked():
 			g.stage = at

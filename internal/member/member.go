@@ -235,7 +235,8 @@ func (m *Member) hearServer(message signal.Message) {
 
 func (m *Member) takesSignal(relay signal.Relay) bool {
 	onlyWaits := m.Host() != nil && !m.hasSlot(relay.Peer)
-	return m.play == nil || m.resumable() || onlyWaits || m.links.OnAttempt(relay.Peer, relay.Data) != nil
+	takesNewLink := m.play == nil || m.resumable() || onlyWaits
+	return takesNewLink || m.links.OnAttempt(relay.Peer, relay.Data) != nil
 }
 
 func (m *Member) hearRoster(change sigclient.Change) {
